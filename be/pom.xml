@@ -1,0 +1,28 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 http://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.squire</groupId>
+    <artifactId>squire</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>squire-be</artifactId>
+  <description>The backend: reads, searches, and the workers that build and commit.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.squire</groupId>
+      <artifactId>squire-thrift</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.lance</groupId>
+      <artifactId>lance-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>ch.qos.logback</groupId>
+      <artifactId>logback-classic</artifactId>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,32 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 http://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.squire</groupId>
+    <artifactId>squire</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>squire-cli</artifactId>
+  <description>The squire command.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.squire</groupId>
+      <artifactId>squire-fe</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.squire</groupId>
+      <artifactId>squire-be</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.mariadb.jdbc</groupId>
+      <artifactId>mariadb-java-client</artifactId>
+    </dependency>
+  </dependencies>
+</project>

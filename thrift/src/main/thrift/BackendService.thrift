@@ -1,0 +1,47 @@
+namespace java io.squire.thrift
+
+include "Status.thrift"
+include "Metadata.thrift"
+include "Mutation.thrift"
+include "Scan.thrift"
+
+struct TTaskProgress {
+  1: required string invocation_id
+  // One lower-case word, such as queued, sampling, training, encoding or committing.
+  2: required string phase
+  // Share of the whole task that is done, from 0 to 1. Never decreases.
+  3: required double done
+}
+
+struct THeartbeatResult {
+  1: required Status.TStatus status
+  // Differs after every start of the process.
+  2: required i64 be_process_epoch
+  3: required string version
+  4: optional list<TTaskProgress> tasks
+  // How many stage and mutate calls the backend runs at once.
+  5: optional i32 worker_slots
+}
+
+// Binary protocol on an unframed socket. Every call blocks until it has its answer.
+service BackendService {
+  THeartbeatResult heartbeat()
+
+  // The cheapest round trip: tells whether a pooled connection still works.
+  void ping()
+
+  Metadata.TListResult lance_list(1: Metadata.TListRequest request)
+  Metadata.TDescribeResult lance_describe(1: Metadata.TDescribeRequest request)
+  Status.TStatus lance_refresh(1: Metadata.TRefreshRequest request)
+
+  // Opening returns the first page, so a small result takes one call.
+  Scan.TScanPage lance_scan_open(1: Scan.TScanRequest request)
+  Scan.TScanPage lance_scan_next(1: string scan_id)
+  void lance_scan_close(1: string scan_id)
+
+  Mutation.TLanceIndexStageResult lance_index_stage(1: Mutation.TLanceIndexStageRequest request)
+  Mutation.TLanceIndexMutationResult lance_index_mutate(1: Mutation.TLanceIndexMutationRequest request)
+  Mutation.TLanceIndexTerminateResult lance_index_terminate(1: Mutation.TLanceIndexTerminateRequest request)
+  Mutation.TLanceIndexSettleResult lance_index_settle(1: Mutation.TLanceIndexSettleRequest request)
+  Mutation.TLanceIndexDiscardResult lance_index_discard(1: Mutation.TLanceIndexDiscardRequest request)
+}

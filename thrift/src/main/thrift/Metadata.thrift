@@ -1,0 +1,136 @@
+namespace java io.squire.thrift
+
+include "Status.thrift"
+
+// A warehouse or a dataset.
+struct TLocation {
+  1: required string uri
+  // Holds secrets; never logged.
+  2: optional map<string, string> storage_options
+}
+
+// One version of one dataset. The number alone is not enough, since a dataset can be recreated at its path.
+struct TVersionStamp {
+  1: required i64 version
+  2: required i64 timestamp_nanos
+}
+
+// Time travel. With nothing set: the latest version of the main branch.
+struct TVersionSelector {
+  1: optional i64 version
+  // The newest version not after this instant.
+  2: optional i64 timestamp_ms
+  3: optional string tag
+  4: optional string branch
+}
+
+struct TTableEntry {
+  1: required string name
+  2: required string uri
+}
+
+struct TNamespaceEntry {
+  // Empty for the root.
+  1: required list<string> levels
+  2: required list<TTableEntry> tables
+}
+
+struct TListRequest {
+  1: required TLocation warehouse
+  // Only this namespace; the result is empty if it does not exist. Unset: all of them.
+  2: optional list<string> levels
+}
+
+struct TListResult {
+  1: required Status.TStatus status
+  2: optional list<TNamespaceEntry> namespaces
+}
+
+enum TTypeKind {
+  UNSUPPORTED = 0,
+  NULL_TYPE = 1,
+  BOOLEAN = 2,
+  TINYINT = 3,
+  SMALLINT = 4,
+  INT = 5,
+  BIGINT = 6,
+  LARGEINT = 7,
+  FLOAT = 8,
+  DOUBLE = 9,
+  DECIMAL = 10,
+  TEXT = 11,
+  VARBINARY = 12,
+  DATE = 13,
+  TIME = 14,
+  DATETIME = 15,
+  TIMESTAMPTZ = 16,
+  JSON = 17,
+  ARRAY = 18,
+  STRUCT = 19,
+  MAP = 20
+}
+
+struct TField {
+  // Lance's field id; -1 for the element of a fixed-size list, which has none.
+  1: required i32 id
+  2: required string name
+  3: required bool nullable
+  4: required TTypeKind kind
+  // As DESC prints it.
+  5: required string sql_type
+  // The schema contract's spelling: bool, int<64>, uint<8>, float32, utf8, fixed_size_list and so on.
+  // Types outside the contract are list, large_list, struct, duration, dictionary or another lower-case name.
+  6: required string native_type
+  7: optional i32 precision
+  // Decimal places of a decimal or of a time's seconds.
+  8: optional i32 scale
+  // Fixed-size lists only.
+  9: optional i32 dimension
+  // A struct's members, a list's element, or a map's key and value.
+  10: optional list<TField> children
+}
+
+struct TSegmentEntry {
+  1: required string uuid
+  2: required i64 dataset_version
+}
+
+// All physical entries that share one exact name.
+struct TIndexEntry {
+  1: required string name
+  2: required list<i32> field_ids
+  3: required list<TSegmentEntry> segments
+  // Lance's spelling, such as BTree or IVF_PQ. Unset for a legacy index without readable details.
+  4: optional string index_type
+  // The Properties column of SHOW INDEX: compact JSON with sorted keys, {} when empty.
+  5: required string properties_json
+}
+
+struct TFragmentEntry {
+  1: required i32 id
+  2: required i64 rows
+}
+
+struct TDescribeRequest {
+  1: required TLocation dataset
+  2: optional TVersionSelector version
+  // Also return indexes, fragments and row_count.
+  3: optional bool with_indexes
+}
+
+struct TDescribeResult {
+  1: required Status.TStatus status
+  2: optional TVersionStamp stamp
+  3: optional list<TField> fields
+  // Changes whenever a field's id, name, type or nullability does.
+  4: optional string schema_fingerprint
+  // Without Lance's own __lance_ indexes.
+  5: optional list<TIndexEntry> indexes
+  6: optional list<TFragmentEntry> fragments
+  7: optional i64 row_count
+}
+
+// Drops the warm handles of every dataset at or under a URI.
+struct TRefreshRequest {
+  1: required string uri
+}

@@ -1,0 +1,141 @@
+namespace java io.squire.thrift
+
+include "Status.thrift"
+include "Metadata.thrift"
+
+enum TLanceIndexMutationType {
+  CREATE = 1,
+  REPLACE = 2,
+  DROP = 3
+}
+
+enum TLanceIndexWorkerPhase {
+  PRE_INVOCATION_REJECTED = 1,
+  NATIVE_RETURN = 2,
+  INDETERMINATE_AFTER_LAUNCH = 3
+}
+
+// Index files that are written but not committed. The frontend carries this from stage to commit unread.
+struct TIndexSegment {
+  1: required string uuid
+  2: required list<i32> field_ids
+  3: required list<i32> fragment_ids
+  4: required i64 dataset_version
+  5: required i32 index_version
+  6: optional binary index_details
+  // Lance Java's IndexType name.
+  7: optional string lance_index_type
+  // Size by path under the segment's directory; the commit checks that each is still there.
+  8: optional map<string, i64> files
+}
+
+// Ids 1 to 15 are Apache Doris's.
+struct TLanceIndexMutationRequest {
+  1: required string invocation_id
+  2: required i64 be_process_epoch
+  3: required i64 deadline_ms
+  4: required TLanceIndexMutationType mutation_type
+  // Normalised.
+  5: required string index_name
+  // Stored spelling, dotted if nested; empty for DROP. The contract's field id is what identifies the column.
+  6: required string column_name
+  7: required string index_type
+  8: optional string properties_json
+  9: optional bool if_not_exists
+  10: optional bool if_exists
+  11: required string dataset_uri
+  12: required i64 admitted_dataset_version
+  13: optional string schema_contract_json
+  // Holds secrets; never logged.
+  14: optional map<string, string> storage_options
+  15: optional string index_display_name
+  // Commit these instead of building.
+  16: optional list<TIndexSegment> staged_segments
+  // With field 12, the identity of the dataset.
+  17: optional i64 admitted_timestamp_nanos
+  // Build under this UUID, which the frontend has journalled. Unset: the backend picks one.
+  18: optional string segment_uuid
+}
+
+// A status other than OK, and lance_error_code 8, each prove that nothing was or can be committed.
+// OK with code 0 proves the commit. Nothing else proves anything.
+// Any answer but a refused repeat of an invocation id also proves that its worker has ended.
+struct TLanceIndexMutationResult {
+  1: required Status.TStatus status
+  2: optional i32 lance_error_code
+  3: optional string message
+  4: optional TLanceIndexWorkerPhase worker_phase
+  5: optional string invocation_id
+  6: optional i64 be_process_epoch
+  7: optional i64 observed_latest_version
+  8: optional i64 committed_version
+}
+
+struct TLanceIndexStageRequest {
+  // What to build. Its invocation_id names this task alone; the later commit has another.
+  1: required TLanceIndexMutationRequest mutation
+}
+
+// Any answer proves that the worker has ended.
+struct TLanceIndexStageResult {
+  1: required Status.TStatus status
+  2: optional list<TIndexSegment> segments
+  // The latest version of the admitted dataset when staging ended. Settling reads history from here.
+  3: optional Metadata.TVersionStamp latest
+}
+
+// Kills the invocation's worker, and makes sure that the invocation never starts if it has not arrived yet.
+struct TLanceIndexTerminateRequest {
+  1: required string invocation_id
+  2: required i64 be_process_epoch
+  // The invocation's own deadline, after which the backend may forget it.
+  3: required i64 deadline_ms
+}
+
+enum TTerminationProof {
+  CHILD_REAPED = 1,
+  BE_PROCESS_EPOCH_GONE = 2,
+  NEVER_LAUNCHED = 3,
+  WORKER_REPLIED = 4
+}
+
+struct TLanceIndexTerminateResult {
+  1: required Status.TStatus status
+  2: optional TTerminationProof proof
+}
+
+struct TLanceIndexSettleRequest {
+  1: required string invocation_id
+  2: required i64 deadline_ms
+  3: required Metadata.TLocation dataset
+  // A version that existed before the invocation was sent.
+  4: required Metadata.TVersionStamp base
+}
+
+enum TVerdict {
+  UNKNOWN = 0,
+  COMMITTED = 1,
+  NOT_COMMITTED = 2
+}
+
+struct TLanceIndexSettleResult {
+  1: required Status.TStatus status
+  2: optional TVerdict verdict
+  // The version of the commit or of the seal.
+  3: optional i64 version
+  // The evidence, or what is missing.
+  4: optional string message
+}
+
+// Deletes the files of segments that were never committed. A UUID that the dataset refers to is left alone.
+struct TLanceIndexDiscardRequest {
+  1: required Metadata.TLocation dataset
+  2: required list<string> segment_uuids
+  3: required i64 deadline_ms
+}
+
+struct TLanceIndexDiscardResult {
+  1: required Status.TStatus status
+  // Bytes deleted, by UUID. A UUID without files is absent.
+  2: optional map<string, i64> removed_bytes
+}

@@ -1,0 +1,76 @@
+namespace java io.squire.thrift
+
+include "Status.thrift"
+include "Metadata.thrift"
+
+// Columns are named in their stored spelling. A path has several parts for a member of a struct.
+struct TColumnRef {
+  1: required list<string> path
+}
+
+struct TOrdering {
+  1: required TColumnRef column
+  2: required bool ascending
+  3: required bool nulls_first
+}
+
+struct TVectorSearch {
+  1: required TColumnRef column
+  2: required list<double> query_vector
+  3: required i64 top_k
+  4: required i64 offset
+  // l2, cosine, dot or hamming.
+  5: required string metric
+  6: required bool use_index
+  // A predicate in Lance's SQL, rendered by the frontend from its parsed tree.
+  7: optional string filter
+  8: required bool prefilter
+  9: optional i32 nprobes
+  10: optional i32 refine_factor
+  11: optional i32 ef
+  12: optional double distance_lower_bound
+  13: optional double distance_upper_bound
+}
+
+// Runs in this order: the search if any (it adds the column _distance), filter, order_by, offset and limit, columns.
+struct TScanRequest {
+  // Chosen by the frontend, so that it can close a scan whose opening has not answered.
+  1: required string scan_id
+  2: required i64 deadline_ms
+  3: required Metadata.TLocation dataset
+  4: optional Metadata.TVersionSelector version
+  // Any other schema in storage gives STALE_SNAPSHOT before the first row.
+  5: required string schema_fingerprint
+  6: required list<TColumnRef> columns
+  7: optional TVectorSearch search
+  // A predicate in Lance's SQL, rendered by the frontend from its parsed tree.
+  8: optional string filter
+  9: optional list<TOrdering> order_by
+  10: optional i64 offset
+  11: optional i64 limit
+  // Return one row with the number of rows that pass the filter; columns, order and limits are ignored.
+  12: optional bool count_only
+  // Return the plan and no rows.
+  13: optional bool explain
+  // Zone in which timestamptz values are printed. Unset: UTC.
+  14: optional string time_zone
+}
+
+// Values are in MySQL's text form (UTF-8, or raw bytes for varbinary); a NULL is an empty value with its bit set.
+struct TColumnData {
+  1: required list<binary> values
+  // java.util.BitSet.toByteArray: bit i is set if row i is NULL.
+  2: required binary nulls
+}
+
+struct TScanPage {
+  1: required Status.TStatus status
+  2: optional i32 row_count
+  3: optional list<TColumnData> columns
+  // The backend has closed the scan. So it has after any status but OK.
+  4: optional bool last
+  // Such as why a search could not use an index.
+  5: optional list<string> warnings
+  // For explain: lines to show, naming each index used as "index=<name>".
+  6: optional list<string> plan
+}

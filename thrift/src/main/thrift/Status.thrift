@@ -1,0 +1,25 @@
+// Field ids and enum values in these files are only ever added, never changed or reused.
+namespace java io.squire.thrift
+
+enum TStatusCode {
+  OK = 0,
+  // Cancelled, stopping, or too little time left.
+  CANCELLED = 1,
+  NOT_IMPLEMENTED_ERROR = 3,
+  INTERNAL_ERROR = 6,
+  // A worker ran into its memory cap.
+  MEM_LIMIT_EXCEEDED = 7,
+  TIMEOUT = 14,
+  TOO_MANY_TASKS = 16,
+  // No such warehouse, dataset, version, tag, branch or scan.
+  NOT_FOUND = 31,
+  INVALID_ARGUMENT = 33,
+  IO_ERROR = 37,
+  // Storage no longer matches the snapshot that the request was planned on.
+  STALE_SNAPSHOT = 100
+}
+
+struct TStatus {
+  1: required TStatusCode status_code
+  2: optional list<string> error_msgs
+}
