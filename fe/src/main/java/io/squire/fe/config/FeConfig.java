@@ -1,0 +1,176 @@
+package io.squire.fe.config;
+
+import static io.squire.common.config.ConfigKey.fixed;
+import static io.squire.common.config.ConfigKey.live;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableList;
+import com.google.common.net.HostAndPort;
+import io.squire.common.config.ConfigKey;
+import io.squire.common.config.ValueType;
+import java.net.InetAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** The keys of fe.conf. */
+public final class FeConfig {
+    private static final int MAX_DEADLINE_SECONDS = 7 * 86_400;
+
+    public static final ConfigKey<InetAddress> BIND_ADDRESS =
+            fixed("bind_address", ValueType.loopbackAddress(), "127.0.0.1", "Address of all ports.");
+    public static final ConfigKey<Integer> QUERY_PORT =
+            fixed("query_port", ValueType.port(), "9030", "MySQL protocol.");
+    public static final ConfigKey<Integer> HTTP_PORT = fixed("http_port", ValueType.port(), "8030", "HTTP.");
+    public static final ConfigKey<Integer> EDIT_LOG_PORT =
+            fixed("edit_log_port", ValueType.port(), "9010", "The journal's Raft port.");
+    public static final ConfigKey<Path> META_DIR = fixed("meta_dir", ValueType.path(), "data/fe", "Holds the journal.");
+    public static final ConfigKey<Path> AUDIT_LOG_DIR =
+            fixed("audit_log_dir", ValueType.path(), "log", "Holds fe.audit.log.");
+    public static final ConfigKey<List<HostAndPort>> BACKENDS = fixed(
+            "backends",
+            new ValueType<>("a list of host:port, separated by commas", FeConfig::addresses),
+            "127.0.0.1:9060",
+            "The backends to use.");
+    public static final ConfigKey<Optional<Path>> DEBUG_POINT_DIR = fixed(
+            "debug_point_dir",
+            ValueType.path().orEmpty(),
+            "",
+            "For fault tests only: files here hold the node at named steps.");
+    public static final ConfigKey<Integer> MAX_CONNECTIONS =
+            fixed("qe_max_connection", ValueType.integer(1, 65_536), "1024", "Client connections at once.");
+    public static final ConfigKey<Integer> SNAPSHOT_RECORDS =
+            fixed("edit_log_roll_num", ValueType.positive(), "10000", "Journal records between snapshots.");
+
+    public static final ConfigKey<Duration> HEARTBEAT_INTERVAL = fixed(
+            "heartbeat_interval_ms", ValueType.millis(), "500", "Pause between heartbeats, which also carry progress.");
+    public static final ConfigKey<Duration> HEARTBEAT_TIMEOUT = fixed(
+            "heartbeat_timeout_second",
+            ValueType.integer(1, 3600).map(Duration::ofSeconds),
+            "10",
+            "A backend that does not answer a heartbeat for this long is dead.");
+    public static final ConfigKey<Duration> METADATA_TIMEOUT = live(
+            "lance_metadata_timeout_second",
+            ValueType.seconds(),
+            "60",
+            "Longest wait for one listing, schema read, refresh, settle or clean-up call.");
+
+    public static final ConfigKey<Boolean> MUTATION_ENABLED =
+            live("enable_lance_index_mutation", ValueType.bool(), "true", "When false, index DDL gets 5102.");
+    public static final ConfigKey<Integer> MAX_PARTITIONS =
+            live("lance_index_max_num_partitions", ValueType.positive(), "4096", "Largest num_partitions.");
+    public static final ConfigKey<Integer> MAX_SUB_VECTORS =
+            live("lance_index_max_num_sub_vectors", ValueType.positive(), "256", "Largest num_sub_vectors.");
+    public static final ConfigKey<Integer> MAX_CONCURRENCY =
+            fixed("lance_index_mutation_max_concurrency", ValueType.integer(1, 1024), "2", "Jobs that run at once.");
+    public static final ConfigKey<Integer> MAX_QUEUED = fixed(
+            "lance_index_mutation_max_queued",
+            ValueType.integer(1, 65_536),
+            "16",
+            "Jobs that wait for their turn; one more gets 5106.");
+    public static final ConfigKey<Duration> BUDGET_CAP = live(
+            "lance_index_mutation_budget_cap_seconds",
+            deadline(),
+            "3600",
+            "Longest budget of a synchronous statement, whatever its query_timeout.");
+    public static final ConfigKey<Duration> ASYNC_DEADLINE =
+            live("lance_index_job_execute_deadline_second", deadline(), "86400", "Budget of an asynchronous job.");
+    public static final ConfigKey<Integer> MAX_UNRESOLVED_PER_TABLE = live(
+            "lance_index_job_max_unresolved_per_table", ValueType.positive(), "8", "Unresolved jobs on one table.");
+    public static final ConfigKey<Integer> MAX_UNRESOLVED_PER_CATALOG = live(
+            "lance_index_job_max_unresolved_per_catalog",
+            ValueType.positive(),
+            "64",
+            "Unresolved jobs in one catalog.");
+    public static final ConfigKey<Integer> MAX_UNRESOLVED = live(
+            "lance_index_job_max_unresolved_global", ValueType.positive(), "256", "Unresolved jobs in the cluster.");
+    public static final ConfigKey<Integer> MAX_INFLIGHT_PER_BACKEND = live(
+            "lance_index_job_max_inflight_per_backend",
+            ValueType.positive(),
+            "2",
+            "Worker slots used on one backend, counting workers that may still be live.");
+    public static final ConfigKey<Boolean> AUTO_SETTLE = live(
+            "lance_index_auto_settle",
+            ValueType.bool(),
+            "true",
+            "Resolve UNKNOWN jobs from the dataset's history. When false, only FORCE_RELEASE frees their names.");
+    public static final ConfigKey<Duration> SETTLE_WAIT = live(
+            "lance_index_settle_wait_second",
+            ValueType.seconds(),
+            "10",
+            "How long a statement waits for its UNKNOWN job to settle before it reports 5104.");
+    public static final ConfigKey<Duration> REFRESH_RETRY = live(
+            "lance_index_job_refresh_retry_second",
+            ValueType.seconds(),
+            "300",
+            "Pause before a failed refresh is tried again.");
+    public static final ConfigKey<Duration> KEEP_FINISHED =
+            live("lance_index_job_keep_max_second", ValueType.seconds(), "604800", "How long a finished job is kept.");
+    public static final ConfigKey<Integer> KEEP_FINISHED_COUNT = live(
+            "lance_index_job_keep_max_num",
+            ValueType.positive(),
+            "100000",
+            "Finished jobs kept; the oldest expire first.");
+    public static final ConfigKey<Duration> CLEAN_INTERVAL = live(
+            "lance_index_job_clean_interval_second",
+            ValueType.seconds(),
+            "3600",
+            "Pause between searches for expired jobs.");
+
+    public static final ImmutableList<ConfigKey<?>> KEYS = ImmutableList.of(
+            BIND_ADDRESS,
+            QUERY_PORT,
+            HTTP_PORT,
+            EDIT_LOG_PORT,
+            META_DIR,
+            AUDIT_LOG_DIR,
+            BACKENDS,
+            DEBUG_POINT_DIR,
+            MAX_CONNECTIONS,
+            SNAPSHOT_RECORDS,
+            HEARTBEAT_INTERVAL,
+            HEARTBEAT_TIMEOUT,
+            METADATA_TIMEOUT,
+            MUTATION_ENABLED,
+            MAX_PARTITIONS,
+            MAX_SUB_VECTORS,
+            MAX_CONCURRENCY,
+            MAX_QUEUED,
+            BUDGET_CAP,
+            ASYNC_DEADLINE,
+            MAX_UNRESOLVED_PER_TABLE,
+            MAX_UNRESOLVED_PER_CATALOG,
+            MAX_UNRESOLVED,
+            MAX_INFLIGHT_PER_BACKEND,
+            AUTO_SETTLE,
+            SETTLE_WAIT,
+            REFRESH_RETRY,
+            KEEP_FINISHED,
+            KEEP_FINISHED_COUNT,
+            CLEAN_INTERVAL);
+
+    private FeConfig() {}
+
+    private static ValueType<Duration> deadline() {
+        return ValueType.integer(1, MAX_DEADLINE_SECONDS).map(Duration::ofSeconds);
+    }
+
+    private static Optional<List<HostAndPort>> addresses(String text) {
+        try {
+            List<HostAndPort> all = Splitter.on(',')
+                    .trimResults()
+                    .omitEmptyStrings()
+                    .splitToStream(text)
+                    .map(HostAndPort::fromString)
+                    .distinct()
+                    .toList();
+            return Optional.of(all)
+                    .filter(list -> list.stream()
+                            .allMatch(address ->
+                                    address.hasPort() && address.getHost().matches("\\S+")));
+        } catch (IllegalArgumentException e) {
+            return Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,50 @@
+package io.squire.fe.error;
+
+/** Every error that a client can get. Numbers are never reused; 5103 is retired. */
+public enum ErrorCode {
+    TOO_MANY_CONNECTIONS(1040, "08004"),
+    BAD_HANDSHAKE(1043, "08S01"),
+    ACCESS_DENIED(1045, "28000"),
+    NO_DATABASE_SELECTED(1046, "3D000"),
+    UNKNOWN_COMMAND(1047, "08S01"),
+    UNKNOWN_DATABASE(1049, "42000"),
+    UNKNOWN_TABLE(1051, "42S02"),
+    PARSE_ERROR(1064, "42000"),
+    NO_SUCH_THREAD(1094, "HY000"),
+    /** Doris's number for whatever has none of its own. */
+    GENERIC(1105, "HY000"),
+    PACKET_TOO_LARGE(1153, "08S01"),
+    UNKNOWN_SYSTEM_VARIABLE(1193, "HY000"),
+    WRONG_VALUE_FOR_VARIABLE(1231, "42000"),
+    UNSUPPORTED_PREPARED_STATEMENT(1295, "HY000"),
+    QUERY_INTERRUPTED(1317, "70100"),
+    QUERY_TIMEOUT(3024, "HY000"),
+    INDEX_INVALID(5100, "42000"),
+    INDEX_OPERATION_NOT_SUPPORTED(5101, "42000"),
+    MUTATION_DISABLED(5102, "42000"),
+    /** The mutation may or may not have been committed. */
+    MUTATION_INDETERMINATE(5104, "HY000"),
+    MUTATION_COMMITTED_REFRESH_INCOMPLETE(5105, "HY000"),
+    MUTATION_BUSY(5106, "HY000"),
+    MUTATION_REFRESH_FAILED(5107, "HY000"),
+    /** Proven: nothing was committed, and nothing will be. */
+    MUTATION_REJECTED(5108, "HY000"),
+    JOB_NOT_FOUND(5109, "42000"),
+    JOB_WRONG_STATE(5110, "HY000");
+
+    private final int number;
+    private final String sqlState;
+
+    ErrorCode(int number, String sqlState) {
+        this.number = number;
+        this.sqlState = sqlState;
+    }
+
+    public int number() {
+        return number;
+    }
+
+    public String sqlState() {
+        return sqlState;
+    }
+}
