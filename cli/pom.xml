@@ -29,4 +29,32 @@
       <artifactId>mariadb-java-client</artifactId>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- Lists the jars that bin/squire puts on the class path. -->
+    <profile>
+      <id>launcher</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.apache.maven.plugins</groupId>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>build-classpath</goal>
+                </goals>
+                <configuration>
+                  <includeScope>runtime</includeScope>
+                  <excludeGroupIds>io.squire</excludeGroupIds>
+                  <outputFile>${project.build.directory}/dependencies</outputFile>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

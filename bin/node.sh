@@ -1,0 +1,83 @@
+#!/usr/bin/env bash
+# What the start and stop scripts share: node.sh start|stop fe|be [options]
+set -euo pipefail
+
+action=$1 role=$2
+shift 2
+home=$(CDPATH='' cd -P "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+pid_file=$home/run/$role.pid
+log=$home/log/$role.log
+usage="usage: ${action}_$role.sh"
+[[ $action == stop ]] || usage+=" [--daemon]"
+
+die() {
+  echo "squire: $*" >&2
+  exit 1
+}
+
+# Process ids are reused, so the command line decides.
+is_node() {
+  [[ $(ps -ww -o args= -p "$1" 2>/dev/null) == *"$role --conf $home/conf/$role.conf"* ]]
+}
+
+running_pid() {
+  local pid
+  [[ -f $pid_file ]] && pid=$(<"$pid_file") && is_node "$pid" && echo "$pid"
+}
+
+start() {
+  local pid offset
+  if pid=$(running_pid); then die "the $role already runs as process $pid; stop it with stop_$role.sh"; fi
+  # Relative paths in the config file start here.
+  cd "$home"
+  mkdir -p run log
+  bin/squire --version >/dev/null
+  if [[ -z $daemon ]]; then
+    echo $$ >"$pid_file"
+    exec bin/squire "$role" --conf "$home/conf/$role.conf"
+  fi
+  touch "$log"
+  offset=$(($(wc -c <"$log") + 1))
+  nohup bin/squire "$role" --conf "$home/conf/$role.conf" </dev/null >>"$log" 2>&1 &
+  pid=$!
+  echo "$pid" >"$pid_file"
+  until tail -c "+$offset" "$log" | grep -i 'listening on' >/dev/null; do
+    if ! kill -0 "$pid" 2>/dev/null; then
+      rm -f "$pid_file"
+      tail -c "+$offset" "$log" | tail -n 5 >&2
+      die "the $role could not start; its log is $log"
+    fi
+    sleep 0.1
+  done
+  echo "The $role runs as process $pid; its log is $log"
+}
+
+stop() {
+  local pid tenths=0
+  if ! pid=$(running_pid); then
+    rm -f "$pid_file"
+    echo "The $role is not running."
+    return
+  fi
+  kill "$pid"
+  while is_node "$pid"; do
+    if ((++tenths == 300)); then
+      echo "The $role did not stop within 30 s; killing it." >&2
+      kill -9 "$pid"
+    fi
+    sleep 0.1
+  done
+  rm -f "$pid_file"
+  echo "The $role has stopped."
+}
+
+daemon=''
+for option in "$@"; do
+  case $action:$option in
+    start:--daemon) daemon=yes ;;
+    *:--help | *:-h) echo "$usage" && exit ;;
+    *) die "unknown option $option; $usage" ;;
+  esac
+done
+command -v ps >/dev/null || die "found no ps command; install procps, or run 'squire $role --conf FILE' directly"
+"$action"
