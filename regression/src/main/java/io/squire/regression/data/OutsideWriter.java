@@ -1,0 +1,128 @@
+package io.squire.regression.data;
+
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.arrow.c.ArrowArrayStream;
+import org.apache.arrow.c.Data;
+import org.lance.CommitBuilder;
+import org.lance.Dataset;
+import org.lance.Fragment;
+import org.lance.Transaction;
+import org.lance.WriteParams.WriteMode;
+import org.lance.cleanup.CleanupPolicy;
+import org.lance.fragment.FragmentUpdateResult;
+import org.lance.index.IndexOptions;
+import org.lance.index.IndexParams;
+import org.lance.index.IndexType;
+import org.lance.index.scalar.ScalarIndexParams;
+import org.lance.operation.Update;
+
+/** Another program that writes a dataset with Lance's ordinary calls and knows nothing of Squire. */
+public record OutsideWriter(Path dataset, Table table) {
+    /** Adds the rows numbered from {@code from} to just before {@code to}. */
+    public void append(long from, long to) throws IOException {
+        table.write(dataset, WriteMode.APPEND, from, to);
+    }
+
+    public void overwrite(long from, long to) throws IOException {
+        table.write(dataset, WriteMode.OVERWRITE, from, to);
+    }
+
+    /** Deletes the directory and writes another dataset in its place. */
+    @CanIgnoreReturnValue
+    public OutsideWriter recreate(Table shape, long from, long to) throws IOException {
+        MoreFiles.deleteRecursively(dataset, RecursiveDeleteOption.ALLOW_INSECURE);
+        shape.write(dataset, WriteMode.CREATE, from, to);
+        return new OutsideWriter(dataset, shape);
+    }
+
+    public void delete(String predicate) {
+        change(latest -> latest.delete(predicate));
+    }
+
+    public void restore(long version) {
+        change(latest -> {
+            try (Dataset old = latest.checkoutVersion(version)) {
+                old.restore();
+            }
+        });
+    }
+
+    public void compact() {
+        change(Dataset::compact);
+    }
+
+    public void dropColumn(String name) {
+        change(latest -> latest.dropColumns(List.of(name)));
+    }
+
+    /** Gives a column of the first fragment new values in place: fragment, row addresses and field id all stay. */
+    public void rewriteColumn(Column column) {
+        change(latest -> {
+            Fragment fragment = latest.getFragments().get(0);
+            List<Column> columns = List.of(Column.bigint("id", row -> row), column);
+            FragmentUpdateResult result;
+            try (ArrowArrayStream stream = ArrowArrayStream.allocateNew(latest.allocator())) {
+                Data.exportArrayStream(
+                        latest.allocator(),
+                        new GeneratedRows(latest.allocator(), columns, 0, fragment.countRows()),
+                        stream);
+                result = fragment.updateColumns(stream, "id", "id");
+            }
+            Update update = Update.builder()
+                    .updatedFragments(List.of(result.getUpdatedFragment()))
+                    .fieldsModified(result.getFieldsModified())
+                    .updateMode(Optional.of(Update.UpdateMode.RewriteColumns))
+                    .build();
+            try (Transaction transaction = new Transaction(latest.version(), update)) {
+                new CommitBuilder(latest).execute(transaction).close();
+            }
+        });
+    }
+
+    /** Creates or replaces a BTREE. */
+    public void createIndex(String name, String column) {
+        change(latest -> latest.createIndex(btree(name, column).replace(true).build()));
+    }
+
+    /** Builds a BTREE and does not commit it. Returns its UUID. */
+    public String stageIndex(String name, String column) {
+        try (Dataset latest = Datasets.open(dataset)) {
+            List<Integer> fragments =
+                    latest.getFragments().stream().map(Fragment::getId).toList();
+            return latest.createIndex(
+                            btree(name, column).withFragmentIds(fragments).build())
+                    .uuid()
+                    .toString();
+        }
+    }
+
+    public void dropIndex(String name) {
+        change(latest -> latest.dropIndex(name));
+    }
+
+    /** Removes every version but the latest. */
+    public void cleanUp() {
+        change(latest -> latest.cleanupWithPolicy(
+                CleanupPolicy.builder().withBeforeVersion(latest.version()).build()));
+    }
+
+    private static IndexOptions.Builder btree(String name, String column) {
+        IndexParams params = IndexParams.builder()
+                .setScalarIndexParams(ScalarIndexParams.create("btree"))
+                .build();
+        return IndexOptions.builder(List.of(column), IndexType.BTREE, params).withIndexName(name);
+    }
+
+    private void change(Consumer<Dataset> action) {
+        try (Dataset latest = Datasets.open(dataset)) {
+            action.accept(latest);
+        }
+    }
+}
