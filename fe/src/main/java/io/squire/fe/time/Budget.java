@@ -3,6 +3,7 @@ package io.squire.fe.time;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import java.time.Clock;
@@ -39,6 +40,11 @@ public final class Budget {
         return new Budget(clock, startMs, Math.min(deadlineMs, startMs + cap.toMillis()), cancelled);
     }
 
+    /** The same budget, ending at most {@code wait} from now. */
+    public Budget endingWithin(Duration wait) {
+        return cappedAt(wait.plusMillis(clock.millis() - startMs));
+    }
+
     public long deadlineMs() {
         return deadlineMs;
     }
@@ -67,16 +73,30 @@ public final class Budget {
     }
 
     /** Waits until the future is done, the time is up or the statement is cancelled, and tells whether it is done. */
+    @CanIgnoreReturnValue
     public boolean waitFor(CompletableFuture<?> future) {
+        CompletableFuture<Object> first = CompletableFuture.anyOf(future, cancelled);
         try {
-            CompletableFuture.anyOf(future, cancelled).get(remainingMs(), TimeUnit.MILLISECONDS);
+            // The wait and the clock may differ by a moment; callers rely on the clock.
+            while (!first.isDone() && remainingMs() > 0) {
+                waitOnce(first);
+            }
+        } finally {
+            // Unhooks this wait from futures that live on.
+            first.complete(this);
+        }
+        return future.isDone();
+    }
+
+    private void waitOnce(CompletableFuture<?> first) {
+        try {
+            first.get(remainingMs(), TimeUnit.MILLISECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             cancel();
         } catch (ExecutionException | TimeoutException | CancellationException expected) {
             // The future itself tells which.
         }
-        return future.isDone();
     }
 
     /** The future's value or its unchecked failure; or the error of {@link #check} if the budget ends first. */

@@ -1,0 +1,25 @@
+package io.squire.fe.admission;
+
+import io.squire.common.index.IndexSpec;
+import io.squire.fe.catalog.TableName;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An admitted statement, as journalled.
+ *
+ * @param name the index name as typed
+ * @param conditional IF EXISTS or IF NOT EXISTS
+ * @param definition absent for a drop
+ */
+public record IndexPlan(
+        TableName table,
+        List<String> catalogLocation,
+        String uri,
+        Operation operation,
+        String name,
+        boolean conditional,
+        @Nullable Definition definition) {
+    /** The column in its stored spelling, and the properties that the user stated. */
+    public record Definition(List<String> column, IndexSpec spec) {}
+}

@@ -1,0 +1,103 @@
+package io.squire.fe.backend;
+
+import com.google.common.net.HostAndPort;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.commons.pool2.BasePooledObjectFactory;
+import org.apache.commons.pool2.PooledObject;
+import org.apache.commons.pool2.impl.DefaultPooledObject;
+import org.apache.commons.pool2.impl.GenericObjectPool;
+import org.apache.commons.pool2.impl.GenericObjectPoolConfig;
+import org.apache.thrift.TApplicationException;
+import org.apache.thrift.TException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The connections to one backend. Each is proven to work when it is borrowed. Thread-safe. */
+final class ConnectionPool implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ConnectionPool.class);
+    private static final int MAX_CONNECTIONS = 256;
+    private static final int MAX_IDLE = 32;
+
+    private final HostAndPort address;
+    private final Duration timeout;
+    private final Set<BackendConnection> open = ConcurrentHashMap.newKeySet();
+    private final GenericObjectPool<BackendConnection> pool;
+
+    ConnectionPool(HostAndPort address, Duration timeout) {
+        this.address = address;
+        this.timeout = timeout;
+        GenericObjectPoolConfig<BackendConnection> config = new GenericObjectPoolConfig<>();
+        config.setMaxTotal(MAX_CONNECTIONS);
+        config.setMaxIdle(MAX_IDLE);
+        config.setTestOnBorrow(true);
+        config.setJmxEnabled(false);
+        pool = new GenericObjectPool<>(new Factory(), config);
+    }
+
+    BackendConnection borrow(Duration wait) throws Exception {
+        return pool.borrowObject(wait);
+    }
+
+    /** Never throws: a problem here must not replace the answer that the connection brought. */
+    void giveBack(BackendConnection connection, boolean reusable) {
+        try {
+            if (reusable) {
+                pool.returnObject(connection);
+            } else {
+                pool.invalidateObject(connection);
+            }
+        } catch (Exception e) {
+            LOG.warn("Could not give back a connection to {}", address, e);
+            connection.close();
+        }
+    }
+
+    /** Breaks every connection, borrowed or not. */
+    void disconnect() {
+        open.forEach(BackendConnection::close);
+        pool.clear();
+    }
+
+    @Override
+    public void close() {
+        disconnect();
+        pool.close();
+    }
+
+    private final class Factory extends BasePooledObjectFactory<BackendConnection> {
+        @Override
+        public BackendConnection create() throws IOException, TException {
+            BackendConnection connection = BackendConnection.open(address, timeout);
+            open.add(connection);
+            return connection;
+        }
+
+        @Override
+        public PooledObject<BackendConnection> wrap(BackendConnection connection) {
+            return new DefaultPooledObject<>(connection);
+        }
+
+        @Override
+        public boolean validateObject(PooledObject<BackendConnection> pooled) {
+            try {
+                return pooled.getObject().call(timeout, backend -> {
+                    backend.ping();
+                    return true;
+                });
+            } catch (TApplicationException e) {
+                return e.getType() == TApplicationException.UNKNOWN_METHOD;
+            } catch (IOException | TException e) {
+                return false;
+            }
+        }
+
+        @Override
+        public void destroyObject(PooledObject<BackendConnection> pooled) {
+            open.remove(pooled.getObject());
+            pooled.getObject().close();
+        }
+    }
+}

@@ -1,0 +1,198 @@
+package io.squire.fe.catalog;
+
+import com.google.common.collect.Lists;
+import io.squire.common.Spelling;
+import io.squire.common.Statuses;
+import io.squire.common.config.Config;
+import io.squire.fe.backend.BackendCall;
+import io.squire.fe.backend.BackendLink;
+import io.squire.fe.backend.BackendRpc;
+import io.squire.fe.backend.BackendStatus;
+import io.squire.fe.backend.Delivery;
+import io.squire.fe.config.FeConfig;
+import io.squire.fe.error.ErrorCode;
+import io.squire.fe.error.SqlException;
+import io.squire.fe.time.Budget;
+import io.squire.thrift.TDescribeRequest;
+import io.squire.thrift.TDescribeResult;
+import io.squire.thrift.TListRequest;
+import io.squire.thrift.TListResult;
+import io.squire.thrift.TLocation;
+import io.squire.thrift.TNamespaceEntry;
+import io.squire.thrift.TRefreshRequest;
+import io.squire.thrift.TStatus;
+import io.squire.thrift.TTableEntry;
+import io.squire.thrift.TVersionSelector;
+import java.time.Clock;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads listings and schemas through the backends. Failures throw {@link SqlException}. Thread-safe. */
+public final class Metadata {
+    private final CatalogTable catalogs;
+    private final BackendLink link;
+    private final BackendRpc rpc;
+    private final Config config;
+    private final Clock clock;
+    private final SchemaCache schemas = new SchemaCache();
+
+    public Metadata(CatalogTable catalogs, BackendLink link, Config config, Clock clock) {
+        this.catalogs = catalogs;
+        this.link = link;
+        this.rpc = new BackendRpc(link);
+        this.config = config;
+        this.clock = clock;
+    }
+
+    /** Sorted. */
+    public List<String> databases(String catalogName, Budget budget) {
+        Catalog catalog = catalogs.get(catalogName);
+        Stream<String> found = list(catalog, null, budget).stream()
+                .flatMap(namespace -> DatabaseNames.name(catalog, namespace.getLevels()).stream());
+        return Stream.concat(Stream.of(catalog.rootDatabase()), found)
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    /** Sorted. Throws 1049 if there is no such database. */
+    public List<String> tables(String catalogName, String database, Budget budget) {
+        return entries(catalogs.get(catalogName), database, budget).stream()
+                .map(TTableEntry::getName)
+                .sorted()
+                .toList();
+    }
+
+    /** The latest version with its indexes, from storage. Throws 1049 or 1051 if there is no such database or table. */
+    public TableSnapshot withIndexes(TableName name, Budget budget) {
+        return describe(name, request -> request.setWith_indexes(true), budget);
+    }
+
+    /** The latest schema, from storage; it then serves {@link #cached}. */
+    public TableSnapshot latest(TableName name, Budget budget) {
+        return schemas.load(() -> describe(name, request -> request, budget));
+    }
+
+    /** The schema of a chosen version, from storage. */
+    public TableSnapshot at(TableName name, TVersionSelector version, Budget budget) {
+        return describe(name, request -> request.setVersion(version), budget);
+    }
+
+    /** A schema that may be stale, and so is only fit for a request that the backend checks against storage. */
+    public Optional<TableSnapshot> cached(TableName name) {
+        return schemas.find(name)
+                .filter(snapshot -> catalogs.find(name.catalog()).equals(Optional.of(snapshot.catalog())));
+    }
+
+    public void forget(TableName name) {
+        schemas.invalidate(snapshot -> snapshot.name().equals(name));
+    }
+
+    void forget(String catalog) {
+        schemas.invalidate(snapshot -> snapshot.name().catalog().equals(catalog));
+    }
+
+    /** REFRESH TABLE. */
+    public void refreshTable(TableName name, Budget budget) {
+        refreshNow(uri(catalogs.get(name.catalog()), name, budget), budget);
+        forget(name);
+    }
+
+    /** REFRESH CATALOG and REFRESH DATABASE. */
+    public void refreshCatalog(String catalog, Budget budget) {
+        refreshNow(catalogs.get(catalog).warehouse(), budget);
+        forget(catalog);
+    }
+
+    /** Drops what this frontend and the live backends hold of a dataset. The result is what went wrong, if anything. */
+    public CompletableFuture<Optional<String>> refresh(String uri, long deadlineMs) {
+        schemas.invalidate(snapshot -> snapshot.uri().equals(uri));
+        CompletableFuture<Optional<String>> all = CompletableFuture.completedFuture(Optional.empty());
+        for (BackendStatus backend : link.alive()) {
+            all = all.thenCombine(
+                    link.send(
+                            backend.address(),
+                            Math.min(deadlineMs, innerDeadline()),
+                            be -> be.lance_refresh(new TRefreshRequest(uri))),
+                    (earlier, delivery) -> earlier.or(() -> refreshProblem(delivery)));
+        }
+        return all;
+    }
+
+    void probe(Catalog catalog, Budget budget) {
+        list(catalog, catalog.parent(), budget);
+    }
+
+    private void refreshNow(String uri, Budget budget) {
+        budget.await(refresh(uri, budget.deadlineMs())).ifPresent(problem -> {
+            throw SqlException.generic("The refresh is incomplete: " + problem);
+        });
+    }
+
+    private static Optional<String> refreshProblem(Delivery<TStatus> delivery) {
+        if (delivery instanceof Delivery.Answered<TStatus> answer) {
+            return Optional.of(answer.value())
+                    .filter(status -> !Statuses.isOk(status))
+                    .map(Statuses::message);
+        }
+        // A backend without the call keeps nothing that it could drop.
+        return delivery instanceof Delivery.Unsupported
+                ? Optional.empty()
+                : Optional.of(((Delivery.Failed<TStatus>) delivery).reason());
+    }
+
+    private TableSnapshot describe(TableName name, UnaryOperator<TDescribeRequest> options, Budget budget) {
+        Catalog catalog = catalogs.get(name.catalog());
+        String uri = uri(catalog, name, budget);
+        TDescribeRequest request = options.apply(new TDescribeRequest(new TLocation(uri)));
+        TDescribeResult result = read(uri, budget, backend -> backend.lance_describe(request));
+        if (!Statuses.isOk(result.getStatus())) {
+            throw SqlException.generic("Cannot read table " + name + ": " + Statuses.message(result.getStatus()));
+        }
+        return new TableSnapshot(name, catalog, uri, result);
+    }
+
+    private String uri(Catalog catalog, TableName name, Budget budget) {
+        List<TTableEntry> tables = entries(catalog, name.database(), budget);
+        return tables.stream()
+                .filter(table -> table.getName().equals(name.table()))
+                .map(TTableEntry::getUri)
+                .findFirst()
+                .orElseThrow(() -> new SqlException(
+                        ErrorCode.UNKNOWN_TABLE,
+                        "Unknown table '" + name + "' (see SHOW TABLES)"
+                                + Spelling.suggestion(name.table(), Lists.transform(tables, TTableEntry::getName))));
+    }
+
+    private List<TTableEntry> entries(Catalog catalog, String database, Budget budget) {
+        return DatabaseNames.levels(catalog, database)
+                .flatMap(levels -> list(catalog, levels, budget).stream().findFirst())
+                .map(TNamespaceEntry::getTables)
+                .or(() -> database.equals(catalog.rootDatabase()) ? Optional.of(List.of()) : Optional.empty())
+                .orElseThrow(() -> new SqlException(
+                        ErrorCode.UNKNOWN_DATABASE,
+                        "Unknown database '" + database + "' in catalog " + catalog.name() + " (see SHOW DATABASES)"));
+    }
+
+    private List<TNamespaceEntry> list(Catalog catalog, @Nullable List<String> levels, Budget budget) {
+        TListRequest request = new TListRequest(new TLocation(catalog.warehouse())).setLevels(levels);
+        TListResult result = read(catalog.warehouse(), budget, backend -> backend.lance_list(request));
+        if (!Statuses.isOk(result.getStatus())) {
+            throw SqlException.generic(
+                    "Cannot list catalog " + catalog.name() + ": " + Statuses.message(result.getStatus()));
+        }
+        return result.getNamespaces();
+    }
+
+    private <T> T read(String uri, Budget budget, BackendCall<T> call) {
+        return rpc.any(uri, budget, innerDeadline(), call).value();
+    }
+
+    private long innerDeadline() {
+        return clock.millis() + config.get(FeConfig.METADATA_TIMEOUT).toMillis();
+    }
+}

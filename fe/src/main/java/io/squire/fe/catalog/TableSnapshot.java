@@ -1,0 +1,29 @@
+package io.squire.fe.catalog;
+
+import static java.util.Objects.requireNonNull;
+
+import io.squire.thrift.TDescribeResult;
+import io.squire.thrift.TField;
+import io.squire.thrift.TIndexEntry;
+import io.squire.thrift.TLocation;
+import java.util.List;
+
+/** A table as one read of storage found it. A statement carries this to each of its later steps. */
+public record TableSnapshot(TableName name, Catalog catalog, String uri, TDescribeResult described) {
+    public TLocation location() {
+        return new TLocation(uri);
+    }
+
+    public List<TField> fields() {
+        return described.getFields();
+    }
+
+    public String schemaFingerprint() {
+        return described.getSchema_fingerprint();
+    }
+
+    /** Only for a snapshot from {@link Metadata#withIndexes}. */
+    public List<TIndexEntry> indexes() {
+        return requireNonNull(described.getIndexes());
+    }
+}

@@ -1,0 +1,8 @@
+package io.squire.fe.job;
+
+/** Whether the files that a failed job staged have been deleted. */
+public enum CleanupState {
+    NOT_REQUIRED,
+    REQUIRED,
+    DONE
+}

@@ -1,0 +1,87 @@
+package io.squire.fe.job;
+
+import io.squire.fe.admission.IndexPlan;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A mutation, as journalled. Each change is a new value with the next revision.
+ *
+ * @param admitted the version that preflight read
+ * @param settleBase a version from before the commit was sent; settling reads history from it
+ */
+public record Job(
+        long id,
+        long revision,
+        String creator,
+        long createMs,
+        long updateMs,
+        long deadlineMs,
+        IndexPlan plan,
+        JobState state,
+        @Nullable DatasetVersion admitted,
+        List<Invocation> invocations,
+        @Nullable DatasetVersion settleBase,
+        @Nullable JobResult result,
+        RefreshState refresh,
+        CleanupState cleanup,
+        @Nullable ForceRelease release) {
+    public Job {
+        invocations = List.copyOf(invocations);
+    }
+
+    public static Job pending(long id, String creator, long nowMs, long deadlineMs, IndexPlan plan) {
+        return new Job(
+                id,
+                1,
+                creator,
+                nowMs,
+                nowMs,
+                deadlineMs,
+                plan,
+                JobState.PENDING,
+                null,
+                List.of(),
+                null,
+                null,
+                RefreshState.NOT_REQUIRED,
+                CleanupState.NOT_REQUIRED,
+                null);
+    }
+
+    /** Whether the job holds its index name and counts against the quotas. */
+    public boolean unresolved() {
+        return state.isActive() || (state == JobState.UNKNOWN && release == null);
+    }
+
+    /** The invocations that hold a worker slot. */
+    public List<Invocation> holdingSlots() {
+        return release != null
+                ? List.of()
+                : invocations.stream().filter(Invocation::possiblyLive).toList();
+    }
+
+    public boolean needsRefresh() {
+        return refresh == RefreshState.REQUIRED || refresh == RefreshState.FAILED;
+    }
+
+    /** Whether nothing is left to do, so that the job may expire. */
+    public boolean finished() {
+        return !unresolved() && holdingSlots().isEmpty() && !needsRefresh() && cleanup != CleanupState.REQUIRED;
+    }
+
+    public Optional<Invocation> commit() {
+        return invocations.stream()
+                .filter(invocation -> invocation.kind() == Invocation.Kind.COMMIT)
+                .findFirst();
+    }
+
+    public List<String> segmentUuids() {
+        return invocations.stream()
+                .map(Invocation::segmentUuid)
+                .filter(Objects::nonNull)
+                .toList();
+    }
+}

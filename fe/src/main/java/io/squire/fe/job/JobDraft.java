@@ -1,0 +1,108 @@
+package io.squire.fe.job;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The next revision of a job, while it is being decided. */
+public final class JobDraft {
+    private final Job before;
+    private final List<Invocation> invocations;
+    private JobState state;
+    private @Nullable DatasetVersion admitted;
+    private @Nullable DatasetVersion settleBase;
+    private @Nullable JobResult result;
+    private RefreshState refresh;
+    private CleanupState cleanup;
+    private @Nullable ForceRelease release;
+
+    public JobDraft(Job before) {
+        this.before = before;
+        invocations = new ArrayList<>(before.invocations());
+        state = before.state();
+        admitted = before.admitted();
+        settleBase = before.settleBase();
+        result = before.result();
+        refresh = before.refresh();
+        cleanup = before.cleanup();
+        release = before.release();
+    }
+
+    public Job before() {
+        return before;
+    }
+
+    public void dispatch(DatasetVersion admitted, Invocation invocation) {
+        this.admitted = admitted;
+        state = JobState.RUNNING;
+        invocations.add(invocation);
+    }
+
+    public void settleFrom(DatasetVersion base) {
+        settleBase = base;
+    }
+
+    public void workerEnded(String invocationId, TerminationProof proof) {
+        invocations.replaceAll(
+                invocation -> invocation.id().equals(invocationId) ? invocation.ended(proof) : invocation);
+        // The worker may have written more files since an earlier clean-up.
+        if (cleanup == CleanupState.DONE) {
+            cleanup = CleanupState.REQUIRED;
+        }
+    }
+
+    public void conclude(JobResult outcome) {
+        result = outcome;
+        state = outcome.code().state();
+        if (state == JobState.COMMITTED
+                || outcome.code() == ResultCode.IF_CONDITION_NOOP
+                || outcome.code() == ResultCode.NATIVE_COMMIT_CONFLICT) {
+            refresh = RefreshState.REQUIRED;
+        }
+        if (state == JobState.NOT_COMMITTED && !before.segmentUuids().isEmpty()) {
+            cleanup = CleanupState.REQUIRED;
+        }
+    }
+
+    public void refreshed(boolean done) {
+        refresh = done ? RefreshState.DONE : RefreshState.FAILED;
+    }
+
+    /** A clean-up is not complete if a worker may have written files that it did not see. */
+    public void cleanedUp(Map<String, Long> bytesByUuid, boolean complete) {
+        invocations.replaceAll(invocation -> invocation.removed(bytesByUuid));
+        cleanup = complete ? CleanupState.DONE : CleanupState.REQUIRED;
+    }
+
+    public void release(ForceRelease release) {
+        this.release = release;
+    }
+
+    /** Empty if nothing has changed. */
+    public Optional<Job> next(long nowMs) {
+        return build(before.revision(), before.updateMs()).equals(before)
+                ? Optional.empty()
+                : Optional.of(build(before.revision() + 1, nowMs));
+    }
+
+    private Job build(long revision, long updateMs) {
+        return new Job(
+                before.id(),
+                revision,
+                before.creator(),
+                before.createMs(),
+                updateMs,
+                before.deadlineMs(),
+                before.plan(),
+                state,
+                admitted,
+                invocations,
+                settleBase,
+                result,
+                refresh,
+                cleanup,
+                release);
+    }
+}

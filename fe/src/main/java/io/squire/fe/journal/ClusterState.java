@@ -1,0 +1,75 @@
+package io.squire.fe.journal;
+
+import io.squire.fe.catalog.Catalog;
+import io.squire.fe.catalog.CatalogTable;
+import io.squire.fe.job.Job;
+import io.squire.fe.job.JobTable;
+import java.util.List;
+import java.util.Optional;
+
+/** Everything durable. Replay and live traffic change it only through {@link #apply}, on one thread. */
+public final class ClusterState {
+    private final CatalogTable catalogs = new CatalogTable();
+    private final JobTable jobs = new JobTable();
+
+    /** The content of a snapshot. The last ids are kept so that none is given out twice. */
+    public record Image(List<Catalog> catalogs, long lastCatalogId, List<Job> jobs, long lastJobId) {}
+
+    public CatalogTable catalogs() {
+        return catalogs;
+    }
+
+    public JobTable jobs() {
+        return jobs;
+    }
+
+    /** Depends only on earlier changes, so that every replay refuses the same ones. */
+    public Journal.Receipt apply(Change change) {
+        Optional<String> objection = objection(change);
+        if (objection.isPresent()) {
+            return new Journal.Receipt.Refused(objection.get());
+        }
+        if (change instanceof Change.CatalogSaved saved) {
+            catalogs.put(saved.catalog());
+        } else if (change instanceof Change.CatalogDropped dropped) {
+            catalogs.remove(dropped.name());
+        } else if (change instanceof Change.JobSaved saved) {
+            jobs.put(saved.job());
+        } else {
+            ((Change.JobsExpired) change).ids().forEach(jobs::expire);
+        }
+        return new Journal.Receipt.Applied();
+    }
+
+    public Image image() {
+        return new Image(catalogs.list(), catalogs.lastId(), jobs.list(), jobs.lastId());
+    }
+
+    public void restore(Image image) {
+        catalogs.restore(image.catalogs(), image.lastCatalogId());
+        jobs.restore(image.jobs(), image.lastJobId());
+    }
+
+    private Optional<String> objection(Change change) {
+        if (change instanceof Change.CatalogSaved saved) {
+            return catalogs.find(saved.catalog().name())
+                    .filter(old -> !old.location().equals(saved.catalog().location()))
+                    .flatMap(old -> inUse(old.name(), "moved"));
+        }
+        if (change instanceof Change.CatalogDropped dropped) {
+            return inUse(dropped.name(), "dropped");
+        }
+        if (change instanceof Change.JobSaved saved) {
+            return jobs.objection(saved.job());
+        }
+        return Optional.empty();
+    }
+
+    private Optional<String> inUse(String catalog, String verb) {
+        return jobs.unfinished().stream()
+                .filter(job -> job.unresolved() && job.plan().table().catalog().equals(catalog))
+                .findFirst()
+                .map(job -> "Catalog %s cannot be %s while job %d is %s; wait for the job, cancel it or resolve it"
+                        .formatted(catalog, verb, job.id(), job.state()));
+    }
+}

@@ -1,0 +1,53 @@
+package io.squire.fe.journal;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.databind.MapperFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The stored form of records and snapshots: the line {@code squire <format version>}, then JSON. */
+public final class JournalFormat {
+    public static final int VERSION = 1;
+
+    private static final Pattern HEADER = Pattern.compile("squire (\\d{1,6})");
+    private static final int MAX_HEADER = 16;
+    private static final ObjectMapper JSON = JsonMapper.builder()
+            .defaultPropertyInclusion(
+                    JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS))
+            .disable(MapperFeature.AUTO_DETECT_IS_GETTERS)
+            .disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET)
+            .disable(JsonParser.Feature.AUTO_CLOSE_SOURCE)
+            .build();
+
+    private JournalFormat() {}
+
+    public static void write(Object value, OutputStream out) throws IOException {
+        out.write(("squire " + VERSION + "\n").getBytes(StandardCharsets.US_ASCII));
+        JSON.writeValue(out, value);
+    }
+
+    public static <T> T read(InputStream in, Class<T> type) throws IOException {
+        StringBuilder line = new StringBuilder();
+        for (int c = in.read(); c != '\n' && c >= 0 && line.length() < MAX_HEADER; c = in.read()) {
+            line.append((char) c);
+        }
+        Matcher header = HEADER.matcher(line);
+        if (!header.matches()) {
+            throw new IOException("it holds data that Squire did not write");
+        }
+        int version = Integer.parseInt(header.group(1));
+        if (version > VERSION) {
+            throw new IOException("it has format version " + version + ", and this release reads up to " + VERSION
+                    + "; run the newer release that wrote it");
+        }
+        return JSON.readValue(in, type);
+    }
+}

@@ -1,0 +1,88 @@
+package io.squire.fe.mutation;
+
+import io.squire.common.Messages;
+import io.squire.fe.audit.Caller;
+import io.squire.fe.backend.BackendStatus;
+import io.squire.fe.error.ErrorCode;
+import io.squire.fe.error.SqlException;
+import io.squire.fe.job.ForceRelease;
+import io.squire.fe.job.Job;
+import io.squire.fe.job.JobView;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** SHOW, WAIT, CANCEL and RESOLVE for jobs. Errors throw {@link SqlException}. Thread-safe. */
+public final class JobStatements {
+    private final JobContext context;
+    private final JobEngine engine;
+    private final JobWaiter waiter;
+
+    public JobStatements(JobContext context, JobEngine engine) {
+        this.context = context;
+        this.engine = engine;
+        this.waiter = new JobWaiter(context);
+    }
+
+    /** Oldest first. */
+    public List<JobView> list(Predicate<Job> filter) {
+        List<BackendStatus> backends = context.link().statuses();
+        return context.jobs().list().stream()
+                .filter(filter)
+                .map(job -> new JobView(job, backends))
+                .toList();
+    }
+
+    public JobView get(long id) {
+        return new JobView(waiter.get(id), context.link().statuses());
+    }
+
+    /** Ends as the synchronous statement would. If this statement ends first, that is 5104, and the job goes on. */
+    public void await(Caller caller, long id) {
+        waiter.report(waiter.outcome(id, caller.budget()));
+    }
+
+    /** Returns once the job is durably NOT_COMMITTED. */
+    public void cancel(Caller caller, long id) {
+        context.audit().statement(caller, "CANCEL LANCE INDEX JOB " + id, () -> {
+            waiter.get(id);
+            if (!caller.budget().await(engine.cancel(id, caller.user()))) {
+                Job job = waiter.get(id);
+                throw new SqlException(
+                        ErrorCode.JOB_WRONG_STATE,
+                        job.state().isActive()
+                                ? "Job %d cannot be cancelled, because its commit has been sent; WAIT LANCE INDEX JOB %d gives the outcome"
+                                        .formatted(id, id)
+                                : "Job %d cannot be cancelled, because it is already %s".formatted(id, job.state()));
+            }
+            Job job = waiter.until(id, caller.budget(), seen -> !seen.state().isActive());
+            if (job.state().isActive()) {
+                waiter.report(job);
+            }
+            return job;
+        });
+    }
+
+    /** Frees the name and quota of an UNKNOWN job, and returns the warning to show. May be repeated. */
+    public String forceRelease(Caller caller, long id, String note) {
+        return context.audit().statement(caller, "RESOLVE LANCE INDEX JOB " + id + " AS FORCE_RELEASE", () -> {
+            waiter.get(id);
+            if (note.isBlank() || note.getBytes(StandardCharsets.UTF_8).length > Messages.MAX_BYTES) {
+                throw new SqlException(
+                        ErrorCode.INDEX_INVALID,
+                        "FORCE_RELEASE needs a COMMENT that says why, of at most " + Messages.MAX_BYTES + " bytes");
+            }
+            if (!waiter.waitFor(engine.release(id, caller.user(), Messages.clean(note)), caller.budget())) {
+                throw SqlException.generic("The release may or may not have been saved; check SHOW LANCE INDEX JOB "
+                        + id + ". " + context.journal().failure().orElse(""));
+            }
+            Job job = waiter.get(id);
+            if (job.release() == null) {
+                throw new SqlException(
+                        ErrorCode.JOB_WRONG_STATE,
+                        "Only an UNKNOWN job can be released, and job " + id + " is " + job.state());
+            }
+            return ForceRelease.WARNING;
+        });
+    }
+}

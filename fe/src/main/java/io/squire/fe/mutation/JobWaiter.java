@@ -1,0 +1,85 @@
+package io.squire.fe.mutation;
+
+import io.squire.fe.config.FeConfig;
+import io.squire.fe.error.ErrorCode;
+import io.squire.fe.error.SqlException;
+import io.squire.fe.job.Job;
+import io.squire.fe.job.JobState;
+import io.squire.fe.job.RefreshState;
+import io.squire.fe.time.Budget;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+
+/** Blocks a statement's thread until a job's record has something to tell. Thread-safe. */
+final class JobWaiter {
+    /** How long a statement outlives its budget so that the journal can record why. */
+    static final Duration GRACE = Duration.ofSeconds(5);
+
+    // A failed journal changes no record, so it has to be looked for.
+    private static final Duration JOURNAL_POLL = Duration.ofMillis(250);
+
+    private final JobContext context;
+
+    JobWaiter(JobContext context) {
+        this.context = context;
+    }
+
+    Job get(long id) {
+        return context.jobs()
+                .find(id)
+                .orElseThrow(() -> new SqlException(
+                        ErrorCode.JOB_NOT_FOUND,
+                        "There is no job " + id + "; finished jobs expire. See SHOW LANCE INDEX JOBS"));
+    }
+
+    /** Waits for the first outcome, then briefly for an unknown one to settle, then for the refresh. */
+    Job outcome(long id, Budget budget) {
+        Job job = until(id, budget, seen -> !seen.state().isActive());
+        if (job.state() == JobState.UNKNOWN && context.config().get(FeConfig.AUTO_SETTLE)) {
+            job = until(
+                    id, budget.endingWithin(context.config().get(FeConfig.SETTLE_WAIT)), seen -> !seen.unresolved());
+        }
+        return job.unresolved() ? job : until(id, budget, seen -> seen.refresh() != RefreshState.REQUIRED);
+    }
+
+    /** Gives up when the budget ends or the journal fails. */
+    Job until(long id, Budget budget, Predicate<Job> enough) {
+        Job job = get(id);
+        while (!enough.test(job) && canGoOn(budget)) {
+            budget.endingWithin(JOURNAL_POLL).waitFor(context.jobs().changeOf(job));
+            job = context.jobs().find(id).orElse(job);
+        }
+        return job;
+    }
+
+    /** Tells whether the future is done. */
+    boolean waitFor(CompletableFuture<?> future, Budget budget) {
+        while (!future.isDone() && canGoOn(budget)) {
+            budget.endingWithin(JOURNAL_POLL).waitFor(future);
+        }
+        return future.isDone();
+    }
+
+    /** Throws the job's error, if it has one. */
+    void report(Job job) {
+        Optional<String> journalFailure = context.journal().failure();
+        if (job.state().isActive() && journalFailure.isPresent()) {
+            throw JobAnswer.indeterminate(job.id(), journalFailure.get());
+        }
+        JobAnswer.of(job).ifPresent(error -> {
+            throw error;
+        });
+    }
+
+    Budget grace() {
+        return Budget.start(context.clock(), GRACE);
+    }
+
+    private boolean canGoOn(Budget budget) {
+        return budget.remainingMs() > 0
+                && !budget.isCancelled()
+                && context.journal().failure().isEmpty();
+    }
+}

@@ -1,0 +1,51 @@
+package io.squire.fe.mutation;
+
+import io.squire.common.index.IndexName;
+import io.squire.common.index.SchemaContract;
+import io.squire.fe.admission.Decision;
+import io.squire.fe.admission.IndexPlan;
+import io.squire.fe.admission.Operation;
+import io.squire.fe.job.Invocation;
+import io.squire.fe.job.Job;
+import io.squire.thrift.TLanceIndexMutationRequest;
+import io.squire.thrift.TLanceIndexMutationType;
+import io.squire.thrift.TVersionStamp;
+
+/** Maps a decided plan to the wire. */
+final class MutationRequests {
+    private MutationRequests() {}
+
+    static TLanceIndexMutationRequest of(Job job, Decision.Mutate decision, Invocation invocation) {
+        IndexPlan plan = job.plan();
+        TVersionStamp admitted = decision.admitted().getStamp();
+        TLanceIndexMutationRequest request = new TLanceIndexMutationRequest()
+                .setInvocation_id(invocation.id())
+                .setBe_process_epoch(invocation.epoch())
+                .setDeadline_ms(job.deadlineMs())
+                .setMutation_type(
+                        TLanceIndexMutationType.valueOf(plan.operation().name()))
+                .setIndex_name(IndexName.normalise(plan.name()))
+                .setIndex_display_name(decision.storedName())
+                .setColumn_name("")
+                .setIndex_type("")
+                .setDataset_uri(plan.uri())
+                .setAdmitted_dataset_version(admitted.getVersion())
+                .setAdmitted_timestamp_nanos(admitted.getTimestamp_nanos())
+                .setSegment_uuid(invocation.segmentUuid());
+        if (plan.conditional() && plan.operation() == Operation.DROP) {
+            request.setIf_exists(true);
+        } else if (plan.conditional()) {
+            request.setIf_not_exists(true);
+        }
+        decision.build()
+                .ifPresent(build -> request.setColumn_name(build.column().dotted())
+                        .setIndex_type(build.spec().kind().name())
+                        .setProperties_json(
+                                build.spec().properties().isEmpty()
+                                        ? null
+                                        : build.spec().propertiesJson())
+                        .setSchema_contract_json(
+                                SchemaContract.of(build.column().leaf()).toJson()));
+        return request;
+    }
+}

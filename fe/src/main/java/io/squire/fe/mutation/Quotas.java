@@ -1,0 +1,59 @@
+package io.squire.fe.mutation;
+
+import io.squire.common.config.Config;
+import io.squire.common.config.ConfigKey;
+import io.squire.fe.admission.IndexPlan;
+import io.squire.fe.config.FeConfig;
+import io.squire.fe.job.JobState;
+import io.squire.fe.job.JobTable;
+import io.squire.fe.job.NameGuard;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** Says why a new job cannot be taken now. Each reason names a job that is in the way. */
+final class Quotas {
+    private Quotas() {}
+
+    static String nameInUse(NameGuard.Holder holder, JobTable jobs) {
+        long id = holder.jobId();
+        boolean fenced =
+                jobs.find(id).filter(job -> job.state() == JobState.UNKNOWN).isPresent();
+        return fenced
+                ? "Index '%s' is fenced by job %d, whose outcome is unknown. See SHOW LANCE INDEX JOB %d; it settles by itself, or RESOLVE LANCE INDEX JOB frees the name"
+                        .formatted(holder.plan().name(), id, id)
+                : "Index '%s' is being changed by job %d; try again after WAIT LANCE INDEX JOB %d"
+                        .formatted(holder.plan().name(), id, id);
+    }
+
+    /** @param holders all unresolved jobs, oldest first */
+    static Optional<String> exceeded(Config config, List<NameGuard.Holder> holders, IndexPlan plan) {
+        return over(
+                        config,
+                        FeConfig.MAX_UNRESOLVED_PER_TABLE,
+                        "Table " + plan.table(),
+                        holders,
+                        other -> other.uri().equals(plan.uri()))
+                .or(() -> over(
+                        config,
+                        FeConfig.MAX_UNRESOLVED_PER_CATALOG,
+                        "Catalog " + plan.table().catalog(),
+                        holders,
+                        other -> other.table().catalog().equals(plan.table().catalog())))
+                .or(() -> over(config, FeConfig.MAX_UNRESOLVED, "The cluster", holders, other -> true));
+    }
+
+    private static Optional<String> over(
+            Config config,
+            ConfigKey<Integer> quota,
+            String scope,
+            List<NameGuard.Holder> holders,
+            Predicate<IndexPlan> counts) {
+        List<NameGuard.Holder> counted =
+                holders.stream().filter(holder -> counts.test(holder.plan())).toList();
+        return counted.size() < config.get(quota)
+                ? Optional.empty()
+                : Optional.of("%s has %d unresolved jobs, the oldest being job %d. Wait for one, or raise %s"
+                        .formatted(scope, counted.size(), counted.get(0).jobId(), quota.name()));
+    }
+}

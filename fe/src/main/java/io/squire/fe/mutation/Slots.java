@@ -1,0 +1,63 @@
+package io.squire.fe.mutation;
+
+import io.squire.fe.backend.BackendStatus;
+import io.squire.fe.config.FeConfig;
+import io.squire.fe.job.Invocation;
+import io.squire.fe.job.TerminationProof;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses backends for workers. A slot counts as used from its reservation until the journal has proof of the worker's end. */
+final class Slots {
+    private final JobContext context;
+    private final Map<String, Invocation> reserved = new HashMap<>();
+
+    Slots(JobContext context) {
+        this.context = context;
+    }
+
+    /**
+     * Takes a slot on the least busy live backend that has one.
+     *
+     * @param ended invocations whose workers have replied, though the journal does not say so yet
+     * @param preference breaks ties: lower comes first
+     */
+    Optional<Invocation> reserve(
+            Invocation.Kind kind,
+            @Nullable String segmentUuid,
+            Set<String> ended,
+            Comparator<BackendStatus> preference) {
+        Map<String, Long> used = Stream.concat(
+                        reserved.values().stream(),
+                        context.jobs().unfinished().stream().flatMap(job -> job.holdingSlots().stream()))
+                .filter(invocation -> !ended.contains(invocation.id()))
+                .distinct()
+                .collect(Collectors.groupingBy(Invocation::backend, Collectors.counting()));
+        int limit = context.config().get(FeConfig.MAX_INFLIGHT_PER_BACKEND);
+        Optional<Invocation> chosen = context.link().alive().stream()
+                .filter(backend -> used.getOrDefault(backend.address(), 0L) < limit)
+                .min(Comparator.<BackendStatus>comparingLong(backend -> used.getOrDefault(backend.address(), 0L))
+                        .thenComparing(preference))
+                .map(backend -> new Invocation(
+                        context.newUuid(),
+                        kind,
+                        backend.address(),
+                        backend.epoch(),
+                        segmentUuid,
+                        TerminationProof.NONE,
+                        0));
+        chosen.ifPresent(invocation -> reserved.put(invocation.id(), invocation));
+        return chosen;
+    }
+
+    /** From now on the job's record holds the slot. */
+    void journalled(Invocation invocation) {
+        reserved.remove(invocation.id());
+    }
+}
