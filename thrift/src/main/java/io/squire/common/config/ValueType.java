@@ -1,7 +1,7 @@
 package io.squire.common.config;
 
 import com.google.common.net.InetAddresses;
-import com.google.common.primitives.Ints;
+import com.google.common.primitives.Longs;
 import java.net.InetAddress;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -41,9 +41,13 @@ public record ValueType<T>(String expected, Function<String, Optional<T>> parser
     }
 
     public static ValueType<Integer> integer(int min, int max) {
+        return wholeNumber(min, max).map(Long::intValue);
+    }
+
+    public static ValueType<Long> wholeNumber(long min, long max) {
         return new ValueType<>(
                 "a whole number from " + min + " to " + max,
-                text -> Optional.ofNullable(Ints.tryParse(text)).filter(n -> n >= min && n <= max));
+                text -> Optional.ofNullable(Longs.tryParse(text)).filter(n -> n >= min && n <= max));
     }
 
     public static ValueType<Integer> positive() {

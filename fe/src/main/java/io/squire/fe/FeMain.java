@@ -1,0 +1,50 @@
+package io.squire.fe;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.squire.common.Messages;
+import io.squire.common.Release;
+import io.squire.common.config.Config;
+import io.squire.common.config.ConfigException;
+import io.squire.fe.config.FeConfig;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.concurrent.CountDownLatch;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs a frontend as a process. */
+public final class FeMain {
+    private static final Logger LOG = LoggerFactory.getLogger(FeMain.class);
+
+    private FeMain() {}
+
+    /** Blocks until the process is told to stop. A failure to start is one line on stderr and a result other than 0. */
+    public static int run(Path conf) {
+        Frontend frontend;
+        try {
+            frontend = Frontend.start(Config.load(FeConfig.KEYS, conf), Clock.systemUTC());
+        } catch (ConfigException | IOException e) {
+            System.err.println("squire fe: " + Messages.of(e));
+            return 1;
+        }
+        CountDownLatch stopped = new CountDownLatch(1);
+        Runtime.getRuntime()
+                .addShutdownHook(new Thread(
+                        () -> {
+                            try (frontend) {
+                                LOG.info("Stopping");
+                            } finally {
+                                stopped.countDown();
+                            }
+                        },
+                        "shutdown"));
+        LOG.info(
+                "Squire {} frontend listening on ports {} (SQL) and {} (HTTP)",
+                Release.VERSION,
+                frontend.queryPort(),
+                frontend.httpPort());
+        Uninterruptibles.awaitUninterruptibly(stopped);
+        return 0;
+    }
+}

@@ -1,0 +1,100 @@
+package io.squire.fe;
+
+import com.google.common.io.Closer;
+import io.squire.common.Messages;
+import io.squire.common.config.Config;
+import io.squire.common.config.ConfigKey;
+import io.squire.fe.config.FeConfig;
+import io.squire.fe.http.HttpService;
+import io.squire.fe.mysql.Authenticator;
+import io.squire.fe.mysql.MysqlServer;
+import io.squire.fe.mysql.ServerLimits;
+import io.squire.fe.session.FrontendInfo;
+import io.squire.fe.session.Sessions;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.time.Clock;
+import java.util.concurrent.CompletableFuture;
+
+/** A running frontend: the core, and the ports through which clients reach it. */
+public final class Frontend implements AutoCloseable {
+    private final FeCore core;
+    private final FrontendInfo info;
+    private final Closer resources;
+
+    @FunctionalInterface
+    private interface Listener<T> {
+        T on(InetSocketAddress address) throws IOException;
+    }
+
+    private Frontend(FeCore core, FrontendInfo info, Closer resources) {
+        this.core = core;
+        this.info = info;
+        this.resources = resources;
+    }
+
+    /** The message of a failure names its cause and remedy. */
+    public static Frontend start(Config config, Clock clock) throws IOException {
+        Closer resources = Closer.create();
+        try {
+            FeCore core = FeCore.start(config, clock);
+            resources.register(core::close);
+            HttpService http = listen(
+                    config, FeConfig.HTTP_PORT, address -> HttpService.start(address, core.backends(), core.journal()));
+            resources.register(http::close);
+            // The SQL port's number is known only once it is open.
+            CompletableFuture<FrontendInfo> info = new CompletableFuture<>();
+            Sessions sessions = new Sessions(core, info::join, clock);
+            MysqlServer mysql = listen(
+                    config,
+                    FeConfig.QUERY_PORT,
+                    address -> MysqlServer.start(
+                            address,
+                            ServerLimits.of(config.get(FeConfig.MAX_CONNECTIONS)),
+                            Authenticator.ROOT_WITHOUT_PASSWORD,
+                            sessions,
+                            clock));
+            resources.register(mysql::close);
+            info.complete(new FrontendInfo(
+                    config.get(FeConfig.BIND_ADDRESS).getHostAddress(), mysql.port(), http.port(), clock.millis()));
+            return new Frontend(core, info.join(), resources);
+        } catch (IOException | RuntimeException e) {
+            resources.close();
+            throw e;
+        }
+    }
+
+    public int queryPort() {
+        return info.queryPort();
+    }
+
+    public int httpPort() {
+        return info.httpPort();
+    }
+
+    public FeCore core() {
+        return core;
+    }
+
+    /** Clients go first, so that none is told of a failure that is only the shutdown. */
+    @Override
+    public void close() {
+        try {
+            resources.close();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static <T> T listen(Config config, ConfigKey<Integer> port, Listener<T> listener) throws IOException {
+        try {
+            return listener.on(new InetSocketAddress(config.get(FeConfig.BIND_ADDRESS), config.get(port)));
+        } catch (IOException e) {
+            throw new IOException(
+                    "Cannot listen on port " + config.get(port) + " (" + Messages.of(e)
+                            + "); stop what uses it, or change " + port.name(),
+                    e);
+        }
+    }
+}

@@ -1,0 +1,182 @@
+package io.squire.fe.mysql;
+
+import com.google.common.net.HostAndPort;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.SimpleChannelInboundHandler;
+import io.squire.fe.error.ErrorCode;
+import io.squire.fe.error.SqlException;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One connection; all of its state belongs to the event loop. It goes on reading while a command runs, which is how it
+ * notices that the client has left.
+ */
+final class ClientHandler extends SimpleChannelInboundHandler<Packet> {
+    private static final Logger LOG = LoggerFactory.getLogger(ClientHandler.class);
+    private static final int PIPELINED_PACKETS = 64;
+    private static final int PIPELINED_BYTES = 1 << 20;
+
+    private final MysqlServer.Shared server;
+    private final Channel channel;
+    private final PacketDecoder decoder;
+    private final long id;
+    private final Login login;
+    private final Queue<Packet> waiting = new ArrayDeque<>();
+    private long waitingBytes;
+    private boolean admitted;
+    private boolean busy;
+    private @Nullable Commands commands;
+    private @Nullable Future<?> timeout;
+
+    ClientHandler(MysqlServer.Shared server, Channel channel, PacketDecoder decoder, long id) {
+        this.server = server;
+        this.channel = channel;
+        this.decoder = decoder;
+        this.id = id;
+        this.login = new Login(server.authenticator(), server.random());
+    }
+
+    @Override
+    public void channelActive(ChannelHandlerContext context) {
+        PacketWriter writer = new PacketWriter(channel, 0);
+        closeAfter(server.limits().loginTimeout());
+        admitted = server.seats().tryAcquire();
+        if (admitted) {
+            writer.packet(out -> login.greet(out, id)).flush();
+        } else {
+            refuse(
+                    writer,
+                    new SqlException(
+                            ErrorCode.TOO_MANY_CONNECTIONS,
+                            "Too many connections: the limit is "
+                                    + server.limits().connections() + "; close some, or raise qe_max_connection"));
+        }
+    }
+
+    @Override
+    protected void channelRead0(ChannelHandlerContext context, Packet packet) {
+        waiting.add(packet);
+        waitingBytes += packet.size();
+        advance();
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+        cancelTimeout();
+        waiting.clear();
+        if (commands != null) {
+            commands.close();
+        }
+        if (admitted) {
+            server.seats().release();
+        }
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        if (!(cause instanceof IOException)) {
+            LOG.warn("Closing connection {}", id, cause);
+        }
+        disconnect();
+    }
+
+    private void advance() {
+        while (!busy && !waiting.isEmpty() && channel.isActive()) {
+            Packet packet = waiting.remove();
+            waitingBytes -= packet.size();
+            PacketWriter writer = PacketWriter.answering(channel, packet);
+            Commands ready = commands;
+            if (ready == null) {
+                logIn(packet, writer);
+            } else {
+                offload(writer, () -> ready.run(packet, writer));
+            }
+        }
+        channel.config().setAutoRead(waiting.size() < PIPELINED_PACKETS && waitingBytes < PIPELINED_BYTES);
+    }
+
+    private void logIn(Packet packet, PacketWriter writer) {
+        try {
+            login.read(packet.payloadWithin(Login.PACKET_BYTES), writer)
+                    .ifPresentOrElse(request -> open(request, writer), writer::flush);
+        } catch (SqlException e) {
+            refuse(writer, e);
+        }
+    }
+
+    private void open(Login.Request request, PacketWriter writer) {
+        InetSocketAddress peer = (InetSocketAddress) channel.remoteAddress();
+        String address =
+                HostAndPort.fromParts(peer.getHostString(), peer.getPort()).toString();
+        ClientSession session =
+                server.sessions().open(new ClientSession.Client(id, request.user(), address, this::disconnect));
+        Commands opened = new Commands(server, session, request.capabilities());
+        commands = opened;
+        decoder.raiseLimit(server.limits().packetBytes());
+        offload(writer, () -> opened.welcome(request.database(), writer));
+    }
+
+    private void refuse(PacketWriter writer, SqlException error) {
+        busy = true;
+        writer.error(error).flushAndClose();
+    }
+
+    private void offload(PacketWriter writer, BooleanSupplier staysOpen) {
+        busy = true;
+        cancelTimeout();
+        server.statements().execute(() -> {
+            boolean open = false;
+            try {
+                open = staysOpen.getAsBoolean();
+            } finally {
+                boolean proceed = open;
+                if (channel.isActive()) {
+                    channel.eventLoop().execute(() -> finish(writer, proceed));
+                }
+            }
+        });
+    }
+
+    private void finish(PacketWriter writer, boolean open) {
+        if (!channel.isActive()) {
+            return;
+        }
+        closeAfter(server.limits().idleTimeout());
+        if (!open) {
+            writer.flushAndClose();
+            return;
+        }
+        // Replies must not pile up behind a client that sends and never reads.
+        writer.flushThen(() -> {
+            busy = false;
+            advance();
+        });
+    }
+
+    private void closeAfter(Duration delay) {
+        cancelTimeout();
+        timeout = channel.eventLoop().schedule(this::disconnect, delay.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    private void cancelTimeout() {
+        if (timeout != null) {
+            timeout.cancel(false);
+        }
+    }
+
+    private void disconnect() {
+        channel.close().addListener(ChannelFutureListener.FIRE_EXCEPTION_ON_FAILURE);
+    }
+}

@@ -1,0 +1,119 @@
+package io.squire.fe.mysql;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.netty.buffer.ByteBuf;
+import io.squire.common.Messages;
+import io.squire.fe.error.ErrorCode;
+import io.squire.fe.error.SqlException;
+import java.nio.charset.StandardCharsets;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs the commands of one logged-in client. Blocks, so it stays off the event loop. */
+final class Commands {
+    private static final Logger LOG = LoggerFactory.getLogger(Commands.class);
+
+    private static final int QUIT = 0x01;
+    private static final int INIT_DB = 0x02;
+    private static final int QUERY = 0x03;
+    private static final int FIELD_LIST = 0x04;
+    private static final int STATISTICS = 0x09;
+    private static final int PROCESS_INFO = 0x0a;
+    private static final int PROCESS_KILL = 0x0c;
+    private static final int PING = 0x0e;
+    private static final int STMT_PREPARE = 0x16;
+    private static final int STMT_EXECUTE = 0x17;
+    private static final int STMT_SEND_LONG_DATA = 0x18;
+    private static final int STMT_CLOSE = 0x19;
+    private static final int STMT_RESET = 0x1a;
+    private static final int STMT_FETCH = 0x1c;
+    private static final int RESET_CONNECTION = 0x1f;
+
+    private final MysqlServer.Shared server;
+    private final ClientSession session;
+    private final int capabilities;
+
+    Commands(MysqlServer.Shared server, ClientSession session, int capabilities) {
+        this.server = server;
+        this.session = session;
+        this.capabilities = capabilities;
+    }
+
+    /** Ends the login, and tells whether the connection stays open. */
+    boolean welcome(String database, PacketWriter writer) {
+        return answer(writer, () -> {
+            if (!database.isEmpty()) {
+                session.useDatabase(database);
+            }
+            new Reply(writer, capabilities, session).succeed(0);
+        });
+    }
+
+    /** Tells whether the connection stays open. */
+    boolean run(Packet packet, PacketWriter writer) {
+        ByteBuf payload = packet.payload();
+        if (payload != null && payload.isReadable() && payload.getByte(0) == QUIT) {
+            return false;
+        }
+        answer(writer, () -> dispatch(packet.payloadWithin(server.limits().packetBytes()), writer));
+        return true;
+    }
+
+    void close() {
+        session.close();
+    }
+
+    private void dispatch(ByteBuf in, PacketWriter writer) {
+        Reply reply = new Reply(writer, capabilities, session);
+        int command = in.isReadable() ? in.readUnsignedByte() : 0;
+        switch (command) {
+            case QUERY -> query(Wire.readRest(in), reply);
+            case PROCESS_INFO -> query("SHOW PROCESSLIST", reply);
+            case PROCESS_KILL -> query("KILL " + (in.isReadable(Integer.BYTES) ? in.readUnsignedIntLE() : 0), reply);
+            case INIT_DB -> {
+                session.useDatabase(Wire.readRest(in));
+                reply.succeed(0);
+            }
+            case FIELD_LIST -> {
+                reply.fields(session.columnsOf(Wire.readTerminated(in)));
+                reply.succeed(0);
+            }
+            case RESET_CONNECTION -> {
+                session.reset();
+                reply.succeed(0);
+            }
+            case PING -> reply.succeed(0);
+            case STATISTICS -> writer.packet(out -> out.writeCharSequence(server.statistics(), StandardCharsets.UTF_8));
+            case STMT_PREPARE, STMT_EXECUTE, STMT_RESET, STMT_FETCH ->
+                throw new SqlException(
+                        ErrorCode.UNSUPPORTED_PREPARED_STATEMENT,
+                        "Server-side prepared statements are not supported; let the driver prepare on the client"
+                                + " (useServerPrepStmts=false, or query() instead of execute() in mysql2)");
+            // The protocol has no answer to these.
+            case STMT_SEND_LONG_DATA, STMT_CLOSE -> {}
+            default ->
+                throw new SqlException(
+                        ErrorCode.UNKNOWN_COMMAND, "Command " + command + " of the MySQL protocol is not supported");
+        }
+    }
+
+    private void query(String sql, Reply reply) {
+        server.questions().incrementAndGet();
+        session.execute(sql, reply);
+        reply.succeed(session.warningCount());
+    }
+
+    @CanIgnoreReturnValue
+    private static boolean answer(PacketWriter writer, Runnable action) {
+        try {
+            action.run();
+            return true;
+        } catch (SqlException e) {
+            writer.error(e);
+        } catch (RuntimeException e) {
+            LOG.error("A command failed unexpectedly", e);
+            writer.error(SqlException.generic("Internal error; the frontend's log has the details: " + Messages.of(e)));
+        }
+        return false;
+    }
+}

@@ -1,0 +1,115 @@
+package io.squire.fe.mysql;
+
+import io.netty.buffer.ByteBuf;
+import io.squire.fe.error.ErrorCode;
+import io.squire.fe.error.SqlException;
+import io.squire.fe.mysql.Authenticator.Method;
+import java.security.SecureRandom;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The exchange that opens a connection: greeting, response and, for some clients, a switch of method. */
+final class Login {
+    static final int PACKET_BYTES = 64 * 1024;
+
+    private static final int NONCE_BYTES = 20;
+    private static final int NONCE_HEAD = 8;
+    private static final int FIXED_RESPONSE_BYTES = 28;
+
+    private final Authenticator authenticator;
+    private final byte[] nonce = new byte[NONCE_BYTES];
+    private Method method = Method.CACHING_SHA2_PASSWORD;
+    private @Nullable Request request;
+
+    /** What the client asked for; the database is empty if it named none. */
+    record Request(int capabilities, String user, String database) {}
+
+    Login(Authenticator authenticator, SecureRandom random) {
+        this.authenticator = authenticator;
+        for (int i = 0; i < NONCE_BYTES; i++) {
+            // Printable, since some clients treat the nonce as a string.
+            nonce[i] = (byte) ('!' + random.nextInt('~' - '!'));
+        }
+    }
+
+    void greet(ByteBuf out, long connectionId) {
+        Wire.writeTerminated(out.writeByte(10), MysqlServer.VERSION);
+        out.writeIntLE((int) connectionId)
+                .writeBytes(nonce, 0, NONCE_HEAD)
+                .writeByte(0)
+                .writeShortLE(Capabilities.OFFERED)
+                .writeByte(Wire.UTF8MB4)
+                .writeShortLE(2)
+                .writeShortLE(Capabilities.OFFERED >>> 16)
+                .writeByte(NONCE_BYTES + 1)
+                .writeZero(10)
+                .writeBytes(nonce, NONCE_HEAD, NONCE_BYTES - NONCE_HEAD)
+                .writeByte(0);
+        Wire.writeTerminated(out, method.plugin());
+    }
+
+    /** Gives the request once the client is accepted, nothing while more must come, and throws to refuse it. */
+    Optional<Request> read(ByteBuf in, PacketWriter writer) {
+        try {
+            return request == null
+                    ? readResponse(in, writer)
+                    : Optional.of(check(request, Wire.readBytes(in, in.readableBytes()), writer));
+        } catch (IndexOutOfBoundsException e) {
+            throw new SqlException(ErrorCode.BAD_HANDSHAKE, "Bad handshake; this port speaks the MySQL protocol", e);
+        }
+    }
+
+    private Optional<Request> readResponse(ByteBuf in, PacketWriter writer) {
+        int asked = in.readIntLE();
+        if (!Capabilities.has(asked, Capabilities.PROTOCOL_41)) {
+            throw new SqlException(ErrorCode.BAD_HANDSHAKE, "Bad handshake; use a client for MySQL 4.1 or later");
+        }
+        in.skipBytes(FIXED_RESPONSE_BYTES);
+        if (Capabilities.has(asked, Capabilities.SSL) && !in.isReadable()) {
+            throw new SqlException(
+                    ErrorCode.BAD_HANDSHAKE, "This server does not offer TLS; turn it off in the client");
+        }
+        int flags = asked & Capabilities.OFFERED;
+        String user = Wire.readTerminated(in);
+        byte[] proof = Wire.readBytes(
+                in,
+                Capabilities.has(flags, Capabilities.PLUGIN_AUTH_LENENC_DATA)
+                        ? Wire.readLength(in)
+                        : in.readUnsignedByte());
+        String database = Capabilities.has(flags, Capabilities.CONNECT_WITH_DB) ? Wire.readTerminated(in) : "";
+        request = new Request(flags, user, database);
+        if (!Capabilities.has(flags, Capabilities.PLUGIN_AUTH)) {
+            method = Method.MYSQL_NATIVE_PASSWORD;
+            return Optional.of(check(request, proof, writer));
+        }
+        String plugin = Wire.readTerminated(in);
+        if (plugin.equals(method.plugin())) {
+            return Optional.of(check(request, proof, writer));
+        }
+        // A client that prefers another method may have left its proof out, so ask again.
+        if (plugin.equals(Method.MYSQL_NATIVE_PASSWORD.plugin())) {
+            method = Method.MYSQL_NATIVE_PASSWORD;
+        }
+        writer.packet(out -> {
+            Wire.writeTerminated(out.writeByte(0xfe), method.plugin());
+            out.writeBytes(nonce).writeByte(0);
+        });
+        return Optional.empty();
+    }
+
+    private Request check(Request asked, byte[] sent, PacketWriter writer) {
+        // Some clients spell "no password" as one zero byte.
+        byte[] proof = sent.length == 1 && sent[0] == 0 ? new byte[0] : sent;
+        if (!authenticator.accepts(asked.user(), method, nonce.clone(), proof)) {
+            throw new SqlException(
+                    ErrorCode.ACCESS_DENIED,
+                    "Access denied for user '" + asked.user() + "' (using password: "
+                            + (proof.length > 0 ? "YES" : "NO") + "); log in as root without a password");
+        }
+        if (method == Method.CACHING_SHA2_PASSWORD && proof.length > 0) {
+            // "Fast authentication succeeded".
+            writer.packet(out -> out.writeByte(1).writeByte(3));
+        }
+        return asked;
+    }
+}

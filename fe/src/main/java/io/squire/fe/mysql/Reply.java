@@ -1,0 +1,89 @@
+package io.squire.fe.mysql;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import io.netty.buffer.ByteBuf;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** The answer to one command, in the text protocol. */
+final class Reply implements RowSink {
+    private static final int OK = 0x00;
+    private static final int EOF = 0xfe;
+    private static final int NULL_VALUE = 0xfb;
+    private static final int AUTOCOMMIT = 2;
+
+    private final PacketWriter writer;
+    private final boolean deprecateEof;
+    private final ClientSession session;
+    private boolean hasColumns;
+
+    Reply(PacketWriter writer, int capabilities, ClientSession session) {
+        this.writer = writer;
+        this.deprecateEof = Capabilities.has(capabilities, Capabilities.DEPRECATE_EOF);
+        this.session = session;
+    }
+
+    @Override
+    public void columns(List<Column> columns) {
+        checkState(!hasColumns, "a reply has one header");
+        hasColumns = true;
+        writer.packet(out -> Wire.writeLength(out, columns.size()));
+        columns.forEach(column -> writer.packet(column::define));
+        if (!deprecateEof) {
+            writer.packet(out -> eof(out, 0));
+        }
+    }
+
+    @Override
+    public void row(List<@Nullable ByteBuffer> values) {
+        writer.packet(out -> {
+            for (ByteBuffer value : values) {
+                if (value == null) {
+                    out.writeByte(NULL_VALUE);
+                } else {
+                    Wire.writeLength(out, value.remaining());
+                    out.writeBytes(value.duplicate());
+                }
+            }
+        });
+    }
+
+    @Override
+    public CompletableFuture<Void> flush() {
+        return writer.flush();
+    }
+
+    /** The answer to COM_FIELD_LIST: definitions with a default value each, and no count. */
+    void fields(List<Column> columns) {
+        hasColumns = true;
+        columns.forEach(column -> writer.packet(out -> {
+            column.define(out);
+            out.writeByte(NULL_VALUE);
+        }));
+    }
+
+    void succeed(int warnings) {
+        writer.packet(out -> {
+            if (hasColumns && !deprecateEof) {
+                eof(out, warnings);
+            } else {
+                // No affected rows and no insert id.
+                out.writeByte(hasColumns ? EOF : OK)
+                        .writeZero(2)
+                        .writeShortLE(status())
+                        .writeShortLE(warnings);
+            }
+        });
+    }
+
+    private void eof(ByteBuf out, int warnings) {
+        out.writeByte(EOF).writeShortLE(warnings).writeShortLE(status());
+    }
+
+    private int status() {
+        return session.autocommit() ? AUTOCOMMIT : 0;
+    }
+}

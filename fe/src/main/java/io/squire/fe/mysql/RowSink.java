@@ -1,0 +1,17 @@
+package io.squire.fe.mysql;
+
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Takes the result of one statement. A statement that never names columns is answered with a plain OK. */
+public interface RowSink {
+    void columns(List<Column> columns);
+
+    /** Values in MySQL's text form. */
+    void row(List<@Nullable ByteBuffer> values);
+
+    /** Sends the rows so far. A producer waits for this future, so that a slow client slows it down. */
+    CompletableFuture<Void> flush();
+}

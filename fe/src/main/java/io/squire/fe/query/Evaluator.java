@@ -1,0 +1,181 @@
+package io.squire.fe.query;
+
+import io.squire.fe.error.SqlException;
+import io.squire.fe.sql.Expression;
+import io.squire.fe.sql.Name;
+import io.squire.fe.sql.Numbers;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Computes expressions over constants and the frontend's own listings. Text compares ignoring case, as in MySQL. */
+public final class Evaluator {
+    private static final int MAX_TEXT_CHARS = 1 << 20;
+
+    private final Environment environment;
+    private final Function<Name, Value> columns;
+
+    Evaluator(Environment environment, Function<Name, Value> columns) {
+        this.environment = environment;
+        this.columns = columns;
+    }
+
+    public static Value constant(Expression expression, Environment environment) {
+        return new Evaluator(environment, name -> {
+                    throw SqlException.generic(
+                            "Unknown column '" + name + "'; there is no table here, and text needs quotes");
+                })
+                .evaluate(expression);
+    }
+
+    /** Neither may be NULL. */
+    static int compare(Value left, Value right) {
+        return left instanceof Value.Text && right instanceof Value.Text
+                ? left.text().compareToIgnoreCase(right.text())
+                : left.toNumber().compareTo(right.toNumber());
+    }
+
+    Value evaluate(Expression expression) {
+        if (expression instanceof Expression.Null) {
+            return Value.none();
+        } else if (expression instanceof Expression.Bool bool) {
+            return Value.of(bool.value());
+        } else if (expression instanceof Expression.Numeral numeral) {
+            return new Value.Numeric(numeral.value());
+        } else if (expression instanceof Expression.Text text) {
+            return Value.of(text.value());
+        } else if (expression instanceof Expression.ColumnName column) {
+            return columns.apply(column.name());
+        } else if (expression instanceof Expression.Variable variable) {
+            return environment.variable(variable.name(), variable.global());
+        } else if (expression instanceof Expression.Call call) {
+            return call(
+                    call.function(),
+                    call.arguments().stream().map(this::evaluate).toList());
+        } else if (expression instanceof Expression.Arithmetic sum) {
+            return arithmetic(evaluate(sum.left()), sum.operator(), evaluate(sum.right()));
+        }
+        return condition(expression);
+    }
+
+    private Value condition(Expression expression) {
+        if (expression instanceof Expression.Comparison test) {
+            return holds(evaluate(test.left()), test.operator(), evaluate(test.right()));
+        } else if (expression instanceof Expression.IsNull test) {
+            return Value.of(evaluate(test.value()).isNull());
+        } else if (expression instanceof Expression.IsBool test) {
+            Value value = evaluate(test.value());
+            return Value.of(!value.isNull() && value.isTrue() == test.expected());
+        } else if (expression instanceof Expression.In test) {
+            Value value = evaluate(test.value());
+            return junction(
+                    true,
+                    test.choices().stream().map(choice -> holds(value, Expression.Operator.EQUAL, evaluate(choice))));
+        } else if (expression instanceof Expression.Between test) {
+            Value value = evaluate(test.value());
+            return junction(
+                    false,
+                    Stream.of(
+                            holds(value, Expression.Operator.AT_LEAST, evaluate(test.low())),
+                            holds(value, Expression.Operator.AT_MOST, evaluate(test.high()))));
+        } else if (expression instanceof Expression.Like test) {
+            Value value = evaluate(test.value());
+            Value pattern = evaluate(test.pattern());
+            return value.isNull() || pattern.isNull()
+                    ? Value.none()
+                    : Value.of(new LikePattern(pattern.text()).matchesIgnoringCase(value.text()));
+        } else if (expression instanceof Expression.Not not) {
+            Value value = evaluate(not.condition());
+            return value.isNull() ? value : Value.of(!value.isTrue());
+        } else if (expression instanceof Expression.And and) {
+            return junction(false, and.conditions().stream().map(this::evaluate));
+        } else if (expression instanceof Expression.Or or) {
+            return junction(true, or.conditions().stream().map(this::evaluate));
+        }
+        throw SqlException.generic("count(*) can stand only by itself in the select list");
+    }
+
+    private static Value holds(Value left, Expression.Operator operator, Value right) {
+        return left.isNull() || right.isNull() ? Value.none() : Value.of(operator.holds(compare(left, right)));
+    }
+
+    /** OR if {@code decisive} is true, else AND. Looks at every part, so that a mistake in any is reported. */
+    private static Value junction(boolean decisive, Stream<Value> parts) {
+        List<Value> all = parts.toList();
+        if (all.stream().anyMatch(part -> !part.isNull() && part.isTrue() == decisive)) {
+            return Value.of(decisive);
+        }
+        return all.contains(Value.none()) ? Value.none() : Value.of(!decisive);
+    }
+
+    private static Value arithmetic(Value left, char operator, Value right) {
+        if (left.isNull() || right.isNull() || ((operator == '/' || operator == '%') && !right.isTrue())) {
+            return Value.none();
+        }
+        BigDecimal first = left.toNumber();
+        BigDecimal second = right.toNumber();
+        BigDecimal result = switch (operator) {
+            case '+' -> first.add(second);
+            case '-' -> first.subtract(second);
+            case '*' -> first.multiply(second);
+            case '/' -> first.divide(second, MathContext.DECIMAL64);
+            default -> first.remainder(second);
+        };
+        if (!Numbers.isBounded(result)) {
+            throw SqlException.generic("The result of '" + operator + "' has too many digits");
+        }
+        return new Value.Numeric(result);
+    }
+
+    private Value call(String function, List<Value> arguments) {
+        return switch (function) {
+            case "concat" -> concat(arguments);
+            case "coalesce", "ifnull" ->
+                arguments.stream().filter(value -> !value.isNull()).findFirst().orElse(Value.none());
+            case "lower" ->
+                unary(function, arguments, value -> Value.of(value.text().toLowerCase(Locale.ROOT)));
+            case "upper" ->
+                unary(function, arguments, value -> Value.of(value.text().toUpperCase(Locale.ROOT)));
+            case "length" ->
+                unary(function, arguments, value -> Value.of(value.text().getBytes(StandardCharsets.UTF_8).length));
+            case "char_length" ->
+                unary(
+                        function,
+                        arguments,
+                        value -> Value.of(value.text().codePoints().count()));
+            case "abs" ->
+                unary(
+                        function,
+                        arguments,
+                        value -> new Value.Numeric(value.toNumber().abs()));
+            default ->
+                environment
+                        .function(function)
+                        .filter(value -> arguments.isEmpty())
+                        .orElseThrow(() -> SqlException.generic("Function " + function + " with " + arguments.size()
+                                + " argument(s) is not supported"));
+        };
+    }
+
+    private static Value concat(List<Value> parts) {
+        if (parts.stream().mapToLong(part -> part.text().length()).sum() > MAX_TEXT_CHARS) {
+            throw SqlException.generic("The result of concat may have at most " + MAX_TEXT_CHARS + " characters");
+        }
+        return parts.contains(Value.none())
+                ? Value.none()
+                : Value.of(parts.stream().map(Value::text).collect(Collectors.joining()));
+    }
+
+    private static Value unary(String function, List<Value> arguments, UnaryOperator<Value> body) {
+        if (arguments.size() != 1) {
+            throw SqlException.generic("Function " + function + " takes one argument");
+        }
+        return arguments.get(0).isNull() ? Value.none() : body.apply(arguments.get(0));
+    }
+}

@@ -1,0 +1,169 @@
+package io.squire.fe.query;
+
+import com.google.common.collect.Lists;
+import io.squire.common.Spelling;
+import io.squire.fe.error.SqlException;
+import io.squire.fe.mysql.Column;
+import io.squire.fe.sql.Expression;
+import io.squire.fe.sql.Name;
+import io.squire.fe.sql.Query;
+import io.squire.fe.sql.RowFilter;
+import io.squire.fe.sql.Selection;
+import io.squire.fe.time.Budget;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Filters, sorts and projects a {@link Listing}. */
+public final class ListingQuery {
+    private final Listing listing;
+    private final Optional<String> alias;
+    private final Environment environment;
+    private final Budget budget;
+
+    private record Output(String label, Expression expression) {}
+
+    private record SortedRow(List<Value> keys, List<Value> values) {}
+
+    private ListingQuery(Listing listing, Optional<String> alias, Environment environment, Budget budget) {
+        this.listing = listing;
+        this.alias = alias;
+        this.environment = environment;
+        this.budget = budget;
+    }
+
+    /** The pattern applies to the first column. */
+    public static Listing filter(Listing listing, RowFilter filter, Environment environment, Budget budget) {
+        Listing matching = filter.like()
+                .map(LikePattern::new)
+                .map(like -> new Listing(
+                        listing.columns(),
+                        listing.rows().stream()
+                                .filter(row ->
+                                        like.matchesIgnoringCase(row.get(0).text()))
+                                .toList()))
+                .orElse(listing);
+        return filter.selection().equals(Selection.ALL)
+                ? matching
+                : select(
+                        matching,
+                        new Query(List.of(new Query.Star(Optional.empty())), Optional.empty(), filter.selection()),
+                        environment,
+                        budget);
+    }
+
+    static Listing select(Listing listing, Query query, Environment environment, Budget budget) {
+        return new ListingQuery(listing, query.source().flatMap(Query.Source::alias), environment, budget).run(query);
+    }
+
+    private Listing run(Query query) {
+        Selection selection = query.selection();
+        List<Output> outputs = query.items().stream().flatMap(this::outputs).toList();
+        // A misspelt name must fail even when there are no rows.
+        List<Value> blank = Collections.nCopies(listing.columns().size(), Value.none());
+        selection.where().ifPresent(where -> on(blank).evaluate(where));
+        List<List<Value>> kept = listing.rows().stream()
+                .filter(row -> selection
+                        .where()
+                        .map(where -> on(row).evaluate(where).isTrue())
+                        .orElse(true))
+                .toList();
+        Stream<List<Value>> rows;
+        if (Expressions.counts(query)) {
+            rows = Stream.of(outputs.stream()
+                    .map(output -> output.expression() instanceof Expression.CountAll
+                            ? Value.of(kept.size())
+                            : on(blank).evaluate(output.expression()))
+                    .toList());
+        } else {
+            project(blank, outputs, selection.order());
+            rows = kept.stream()
+                    .map(row -> project(row, outputs, selection.order()))
+                    .sorted(order(selection.order()))
+                    .map(SortedRow::values);
+        }
+        List<List<Value>> result = rows.skip(selection.offset())
+                .limit(selection.limit().orElse(Long.MAX_VALUE))
+                .toList();
+        return new Listing(
+                IntStream.range(0, outputs.size())
+                        .mapToObj(i -> column(outputs.get(i), result, i))
+                        .toList(),
+                result);
+    }
+
+    private Stream<Output> outputs(Query.Item item) {
+        if (item instanceof Query.Value value) {
+            return Stream.of(new Output(value.label(), value.expression()));
+        }
+        if (listing.columns().isEmpty()) {
+            throw SqlException.generic("SELECT * needs a FROM");
+        }
+        List<String> qualifier =
+                ((Query.Star) item).qualifier().map(Name::parts).orElse(List.of());
+        return listing.columns().stream()
+                .map(column -> new Output(
+                        column.name(),
+                        new Expression.ColumnName(new Name(Stream.concat(qualifier.stream(), Stream.of(column.name()))
+                                .toList()))));
+    }
+
+    private SortedRow project(List<Value> row, List<Output> outputs, List<Selection.SortKey> order) {
+        Evaluator evaluator = on(row);
+        List<Value> values = outputs.stream()
+                .map(output -> evaluator.evaluate(output.expression()))
+                .toList();
+        List<String> labels = Lists.transform(outputs, Output::label);
+        List<Value> keys = new ArrayList<>();
+        for (Selection.SortKey key : order) {
+            OptionalInt selected = Expressions.selected(key.value(), labels);
+            keys.add(selected.isPresent() ? values.get(selected.getAsInt()) : evaluator.evaluate(key.value()));
+        }
+        return new SortedRow(keys, values);
+    }
+
+    private static Comparator<SortedRow> order(List<Selection.SortKey> keys) {
+        return (first, second) -> {
+            for (int i = 0; i < keys.size(); i++) {
+                Value left = first.keys().get(i);
+                Value right = second.keys().get(i);
+                int order = left.isNull() || right.isNull()
+                        ? Boolean.compare(left.isNull(), right.isNull())
+                                * (keys.get(i).nullsFirst() ? -1 : 1)
+                        : Evaluator.compare(left, right) * (keys.get(i).ascending() ? 1 : -1);
+                if (order != 0) {
+                    return order;
+                }
+            }
+            return 0;
+        };
+    }
+
+    private Column column(Output output, List<List<Value>> rows, int index) {
+        return output.expression() instanceof Expression.ColumnName column
+                ? listing.columns().get(position(column.name())).named(output.label())
+                : ResultColumns.computed(output.label(), Lists.transform(rows, row -> row.get(index)));
+    }
+
+    private Evaluator on(List<Value> row) {
+        budget.check();
+        return new Evaluator(environment, name -> row.get(position(name)));
+    }
+
+    private int position(Name name) {
+        List<String> names = Lists.transform(listing.columns(), Column::name);
+        boolean ours = name.size() == 1
+                || (name.size() == 2
+                        && alias.filter(name.parts().get(0)::equalsIgnoreCase).isPresent());
+        return IntStream.range(0, names.size())
+                .filter(i -> ours && names.get(i).equalsIgnoreCase(name.last()))
+                .findFirst()
+                .orElseThrow(() -> SqlException.generic(
+                        "Unknown column '" + name + "'" + Spelling.suggestion(name.last(), names)));
+    }
+}

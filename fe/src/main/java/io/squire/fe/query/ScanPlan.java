@@ -1,0 +1,119 @@
+package io.squire.fe.query;
+
+import com.google.common.collect.Lists;
+import io.squire.common.index.FieldPath;
+import io.squire.fe.error.SqlException;
+import io.squire.fe.mysql.Column;
+import io.squire.fe.sql.Expression;
+import io.squire.fe.sql.Query;
+import io.squire.fe.sql.Selection;
+import io.squire.thrift.TColumnRef;
+import io.squire.thrift.TField;
+import io.squire.thrift.TOrdering;
+import io.squire.thrift.TScanRequest;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/**
+ * A query on one table, checked against one schema.
+ *
+ * @param request lacks what names the scan and its dataset
+ * @param outputs the select list
+ */
+record ScanPlan(TScanRequest request, List<Output> outputs) {
+    /** A column of the result: a column of the backend's pages, or a constant. */
+    sealed interface Output {
+        Column column();
+    }
+
+    record Scanned(Column column, int index) implements Output {}
+
+    record Constant(Column column, Value value) implements Output {}
+
+    static ScanPlan of(Query query, TableScope scope, Environment environment) {
+        TScanRequest request = new TScanRequest()
+                .setColumns(new ArrayList<>())
+                .setTime_zone(environment.zone().getId());
+        Selection selection = query.selection();
+        List<Output> outputs = new ArrayList<>();
+        for (Query.Item item : query.items()) {
+            if (item instanceof Query.Value value) {
+                outputs.add(output(value, scope, request, environment));
+            } else if (item instanceof Query.Star star) {
+                star.qualifier()
+                        .filter(name -> !scope.isQualifier(name.parts()))
+                        .ifPresent(name -> {
+                            throw SqlException.generic("Unknown table '" + name + "' in the select list");
+                        });
+                scope.fields()
+                        .forEach(
+                                field -> outputs.add(scanned(field.getName(), new FieldPath(List.of(field)), request)));
+            }
+        }
+        selection.where().ifPresent(where -> request.setFilter(LanceFilter.render(where, scope, environment)));
+        if (Expressions.counts(query)) {
+            return new ScanPlan(request.setCount_only(true), outputs);
+        }
+        for (Selection.SortKey key : selection.order()) {
+            sortColumn(key.value(), outputs, scope, request)
+                    .ifPresent(
+                            column -> request.addToOrder_by(new TOrdering(column, key.ascending(), key.nullsFirst())));
+        }
+        if (request.getColumns().isEmpty()) {
+            // Constants still need rows to stand in.
+            request.addToColumns(new TColumnRef(List.of(scope.fields().get(0).getName())));
+        }
+        if (selection.offset() > 0) {
+            request.setOffset(selection.offset());
+        }
+        selection.limit().ifPresent(request::setLimit);
+        return new ScanPlan(request, outputs);
+    }
+
+    List<Column> columns() {
+        return outputs.stream().map(Output::column).toList();
+    }
+
+    private static Output output(Query.Value item, TableScope scope, TScanRequest request, Environment environment) {
+        Expression expression = item.expression();
+        if (expression instanceof Expression.CountAll) {
+            return new Scanned(Column.bigint(item.label()), 0);
+        }
+        if (expression instanceof Expression.ColumnName column) {
+            return scanned(item.label(), scope.resolve(column.name()), request);
+        }
+        if (!Expressions.isConstant(expression)) {
+            throw SqlException.generic("'" + item.label()
+                    + "' is not supported in the select list, which takes columns, constants and count(*)");
+        }
+        Value value = Evaluator.constant(expression, environment);
+        return new Constant(ResultColumns.computed(item.label(), List.of(value)), value);
+    }
+
+    private static Output scanned(String label, FieldPath path, TScanRequest request) {
+        TColumnRef column = new TColumnRef(path.names());
+        if (!request.getColumns().contains(column)) {
+            request.addToColumns(column);
+        }
+        // A member is NULL wherever its struct is.
+        TField field = path.leaf().deepCopy().setNullable(path.fields().stream().anyMatch(TField::isNullable));
+        return new Scanned(ResultColumns.of(label, field), request.getColumns().indexOf(column));
+    }
+
+    private static Optional<TColumnRef> sortColumn(
+            Expression key, List<Output> outputs, TableScope scope, TScanRequest request) {
+        OptionalInt selected = Expressions.selected(
+                key, Lists.transform(outputs, output -> output.column().name()));
+        if (selected.isPresent()) {
+            return outputs.get(selected.getAsInt()) instanceof Scanned scanned
+                    ? Optional.of(request.getColumns().get(scanned.index()))
+                    : Optional.empty();
+        }
+        if (key instanceof Expression.ColumnName column) {
+            return Optional.of(new TColumnRef(scope.resolve(column.name()).names()));
+        }
+        throw SqlException.generic("ORDER BY takes columns, aliases and positions, but no expressions");
+    }
+}

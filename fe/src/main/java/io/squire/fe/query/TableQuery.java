@@ -1,0 +1,167 @@
+package io.squire.fe.query;
+
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Lists;
+import io.squire.common.Statuses;
+import io.squire.fe.FeCore;
+import io.squire.fe.catalog.TableName;
+import io.squire.fe.catalog.TableSnapshot;
+import io.squire.fe.error.ErrorCode;
+import io.squire.fe.error.SqlException;
+import io.squire.fe.sql.Query;
+import io.squire.thrift.TColumnData;
+import io.squire.thrift.TField;
+import io.squire.thrift.TScanPage;
+import io.squire.thrift.TStatusCode;
+import io.squire.thrift.TVectorSearch;
+import io.squire.thrift.TVersionSelector;
+import java.nio.ByteBuffer;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** One query on a table or a search of it: plans, opens the scan and streams its pages. */
+final class TableQuery {
+    private static final int MAX_PLANS = 5;
+    private static final ImmutableSet<TStatusCode> MAYBE_STALE =
+            ImmutableSet.of(TStatusCode.STALE_SNAPSHOT, TStatusCode.NOT_FOUND, TStatusCode.INVALID_ARGUMENT);
+
+    private final FeCore core;
+    private final Clock clock;
+    private final QueryContext context;
+    private final Query query;
+    private final Target target;
+    private final boolean explain;
+
+    /** What a query reads. The arguments of a search are checked later, against a schema. */
+    record Target(TableName table, Optional<TVersionSelector> version, Optional<Arguments> search) {}
+
+    TableQuery(FeCore core, Clock clock, QueryContext context, Query query, Target target, boolean explain) {
+        this.core = core;
+        this.clock = clock;
+        this.context = context;
+        this.query = query;
+        this.target = target;
+        this.explain = explain;
+    }
+
+    void run() {
+        Optional<TableSnapshot> cached = target.version().isPresent()
+                ? Optional.empty()
+                : core.metadata().cached(target.table());
+        if (cached.isPresent() && runOnCached(cached.get())) {
+            return;
+        }
+        for (int i = 0; i < MAX_PLANS; i++) {
+            core.metadata().forget(target.table());
+            TableSnapshot fresh = target.version()
+                    .map(version -> core.metadata().at(target.table(), version, context.budget()))
+                    .orElseGet(() -> core.metadata().latest(target.table(), context.budget()));
+            if (scan(plan(fresh), fresh, Set.of(TStatusCode.STALE_SNAPSHOT))) {
+                return;
+            }
+        }
+        throw SqlException.generic("The schema of " + target.table() + " changed " + MAX_PLANS
+                + " times while the query was starting; run it again");
+    }
+
+    private boolean runOnCached(TableSnapshot table) {
+        ScanPlan plan;
+        try {
+            plan = plan(table);
+        } catch (SqlException e) {
+            // Only today's schema can tell whether the query is wrong.
+            return false;
+        }
+        return scan(plan, table, MAYBE_STALE);
+    }
+
+    private ScanPlan plan(TableSnapshot table) {
+        TableName name = table.name();
+        List<String> qualifier = query.source()
+                .flatMap(Query.Source::alias)
+                .map(List::of)
+                .orElse(List.of(name.catalog(), name.database(), name.table()));
+        List<TField> fields = target.search().isPresent() ? VectorSearch.resultFields(table.fields()) : table.fields();
+        Optional<TVectorSearch> search =
+                target.search().map(arguments -> VectorSearch.plan(arguments, table.fields(), context.environment()));
+        ScanPlan plan = ScanPlan.of(query, new TableScope(fields, qualifier), context.environment());
+        search.ifPresent(plan.request()::setSearch);
+        target.version().ifPresent(plan.request()::setVersion);
+        plan.request().setExplain(explain);
+        return plan;
+    }
+
+    /** False if the opening failed with one of {@code planAgainOn}; the client has then been sent nothing. */
+    private boolean scan(ScanPlan plan, TableSnapshot table, Set<TStatusCode> planAgainOn) {
+        try (Scan scan = new Scan(core, clock, context.budget())) {
+            TScanPage first = scan.open(plan.request(), table);
+            if (planAgainOn.contains(first.getStatus().getStatus_code())) {
+                return false;
+            }
+            check(first);
+            if (explain) {
+                Listing.ofText(List.of("Explain String"), Lists.transform(first.getPlan(), List::of))
+                        .send(context.rows());
+                return true;
+            }
+            context.rows().columns(plan.columns());
+            if (!plan.request().isCount_only() || query.selection().keepsFirstRow()) {
+                send(plan, first);
+            }
+            while (scan.hasNext()) {
+                // The next page is fetched while this one drains, but goes no further until it has.
+                CompletableFuture<Void> drained = context.rows().flush();
+                TScanPage page = scan.next();
+                context.budget().await(drained);
+                context.budget().check();
+                check(page);
+                send(plan, page);
+            }
+            return true;
+        }
+    }
+
+    private void check(TScanPage page) {
+        if (!Statuses.isOk(page.getStatus())) {
+            context.budget().check();
+            boolean late = page.getStatus().getStatus_code() == TStatusCode.TIMEOUT;
+            throw new SqlException(
+                    late ? ErrorCode.QUERY_TIMEOUT : ErrorCode.GENERIC,
+                    "Cannot read table " + target.table() + ": " + Statuses.message(page.getStatus()));
+        }
+        if (page.isSetWarnings()) {
+            page.getWarnings().forEach(context::warn);
+        }
+    }
+
+    private void send(ScanPlan plan, TScanPage page) {
+        if (page.getRow_count() == 0) {
+            return;
+        }
+        List<TColumnData> columns = page.getColumns();
+        List<BitSet> nulls = columns.stream()
+                .map(column -> BitSet.valueOf(column.getNulls()))
+                .toList();
+        List<@Nullable ByteBuffer> values = new ArrayList<>();
+        for (int row = 0; row < page.getRow_count(); row++) {
+            values.clear();
+            for (ScanPlan.Output output : plan.outputs()) {
+                if (output instanceof ScanPlan.Scanned scanned) {
+                    values.add(
+                            nulls.get(scanned.index()).get(row)
+                                    ? null
+                                    : columns.get(scanned.index()).getValues().get(row));
+                } else {
+                    values.add(((ScanPlan.Constant) output).value().toWire());
+                }
+            }
+            context.rows().row(values);
+        }
+    }
+}

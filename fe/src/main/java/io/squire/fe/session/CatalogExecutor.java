@@ -1,0 +1,67 @@
+package io.squire.fe.session;
+
+import io.squire.fe.catalog.Catalog;
+import io.squire.fe.catalog.Catalogs;
+import io.squire.fe.query.Listing;
+import io.squire.fe.query.Listing.Field;
+import io.squire.fe.sql.Property;
+import io.squire.fe.sql.SqlText;
+import io.squire.fe.sql.Statement;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** Statements on catalogs. */
+final class CatalogExecutor implements Handlers.Family {
+    private final Catalogs catalogs;
+
+    CatalogExecutor(Catalogs catalogs) {
+        this.catalogs = catalogs;
+    }
+
+    @Override
+    public void register(Handlers handlers) {
+        handlers.on(
+                Statement.CreateCatalog.class,
+                (statement, run) -> catalogs.create(
+                        run.caller(),
+                        statement.name(),
+                        statement.ifNotExists(),
+                        Property.entries(statement.properties())));
+        handlers.on(
+                Statement.AlterCatalog.class,
+                (statement, run) ->
+                        catalogs.alter(run.caller(), statement.name(), Property.entries(statement.properties())));
+        handlers.on(Statement.DropCatalog.class, (statement, run) -> {
+            catalogs.drop(run.caller(), statement.name(), statement.ifExists());
+            run.state().leave(statement.name());
+        });
+        handlers.on(Statement.ShowCatalogs.class, this::show);
+        handlers.on(
+                Statement.ShowCreateCatalog.class,
+                (statement, run) -> run.show(Listing.of(
+                        List.of(catalogs.get(statement.name())),
+                        List.of(
+                                Field.text("Catalog", Catalog::name),
+                                Field.text("CreateCatalog", CatalogExecutor::definition)))));
+    }
+
+    private void show(Statement.ShowCatalogs statement, Execution run) {
+        Listing all = Listing.of(
+                catalogs.list(),
+                List.of(
+                        Field.number("CatalogId", Catalog::id),
+                        Field.text("CatalogName", Catalog::name),
+                        Field.text("Type", catalog -> "lance"),
+                        Field.text("IsCurrent", catalog -> run.state().isIn(catalog.name()) ? "Yes" : "No"),
+                        Field.text("CreateTime", catalog -> run.state().time(catalog.createMs())),
+                        Field.text("Warehouse", Catalog::warehouse)));
+        run.show(all, statement.filter().likeOn("CatalogName"));
+    }
+
+    private static String definition(Catalog catalog) {
+        return catalog.properties().entrySet().stream()
+                .map(entry -> SqlText.quoteString(entry.getKey()) + " = " + SqlText.quoteString(entry.getValue()))
+                .collect(Collectors.joining(
+                        ", ", "CREATE CATALOG " + SqlText.quoteName(catalog.name()) + " PROPERTIES (", ")"));
+    }
+}

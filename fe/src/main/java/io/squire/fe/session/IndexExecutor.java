@@ -1,0 +1,59 @@
+package io.squire.fe.session;
+
+import io.squire.fe.admission.IndexCommand;
+import io.squire.fe.catalog.Metadata;
+import io.squire.fe.mutation.IndexStatements;
+import io.squire.fe.query.IndexListings;
+import io.squire.fe.query.Listing;
+import io.squire.fe.query.Listing.Field;
+import io.squire.fe.sql.Name;
+import io.squire.fe.sql.Property;
+import io.squire.fe.sql.Statement;
+import java.util.List;
+
+/** Index DDL and SHOW INDEX. */
+final class IndexExecutor implements Handlers.Family {
+    private final IndexStatements indexes;
+    private final Metadata metadata;
+
+    IndexExecutor(IndexStatements indexes, Metadata metadata) {
+        this.indexes = indexes;
+        this.metadata = metadata;
+    }
+
+    @Override
+    public void register(Handlers handlers) {
+        handlers.on(
+                Statement.CreateIndex.class,
+                (statement, run) -> mutate(
+                        new IndexCommand.Create(
+                                run.table(statement.table()),
+                                statement.index(),
+                                statement.orReplace(),
+                                statement.ifNotExists(),
+                                statement.columns().stream().map(Name::parts).toList(),
+                                statement.using(),
+                                Property.entries(statement.properties())),
+                        run));
+        handlers.on(
+                Statement.DropIndex.class,
+                (statement, run) -> mutate(
+                        new IndexCommand.Drop(run.table(statement.table()), statement.index(), statement.ifExists()),
+                        run));
+        handlers.on(
+                Statement.ShowIndex.class,
+                (statement, run) -> run.show(
+                        IndexListings.showIndex(metadata.withIndexes(run.table(statement.table()), run.budget())),
+                        statement.filter()));
+    }
+
+    private void mutate(IndexCommand command, Execution run) {
+        if (run.state().get(Variable.LANCE_INDEX_ASYNC).isTrue()) {
+            List<Long> job =
+                    indexes.submit(run.caller(), command).stream().boxed().toList();
+            run.show(Listing.of(job, List.of(Field.number("JobId", id -> id))));
+        } else {
+            indexes.run(run.caller(), command);
+        }
+    }
+}

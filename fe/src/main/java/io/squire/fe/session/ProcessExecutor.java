@@ -1,0 +1,82 @@
+package io.squire.fe.session;
+
+import com.google.common.base.Ascii;
+import io.squire.fe.error.ErrorCode;
+import io.squire.fe.error.SqlException;
+import io.squire.fe.mysql.ClientSession;
+import io.squire.fe.query.Listing;
+import io.squire.fe.query.Listing.Field;
+import io.squire.fe.sql.Statement;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** SHOW PROCESSLIST and KILL. */
+final class ProcessExecutor implements Handlers.Family {
+    private static final int BRIEF_CHARS = 100;
+
+    private final Map<Long, Session> sessions;
+    private final Clock clock;
+
+    private record Seen(
+            ClientSession.Client client, Optional<SessionState.Database> database, Session.Activity activity) {}
+
+    ProcessExecutor(Map<Long, Session> sessions, Clock clock) {
+        this.sessions = sessions;
+        this.clock = clock;
+    }
+
+    @Override
+    public void register(Handlers handlers) {
+        handlers.on(Statement.ShowProcesslist.class, this::show);
+        handlers.on(Statement.Kill.class, (statement, run) -> kill(statement));
+    }
+
+    private void show(Statement.ShowProcesslist statement, Execution run) {
+        List<Seen> all = sessions.values().stream()
+                .map(session -> new Seen(session.client(), session.state().current(), session.activity()))
+                .toList();
+        run.show(Listing.of(
+                all,
+                List.of(
+                        Field.number("Id", seen -> seen.client().id()),
+                        Field.text("User", seen -> seen.client().user()),
+                        Field.text("Host", seen -> seen.client().address()),
+                        Field.text(
+                                "Catalog",
+                                seen -> seen.database()
+                                        .map(SessionState.Database::catalog)
+                                        .orElse("")),
+                        Field.text(
+                                "Db",
+                                seen -> seen.database()
+                                        .map(SessionState.Database::name)
+                                        .orElse("")),
+                        Field.text("Command", seen -> seen.activity().budget().isPresent() ? "Query" : "Sleep"),
+                        Field.number(
+                                "Time",
+                                seen -> Duration.ofMillis(
+                                                clock.millis() - seen.activity().sinceMs())
+                                        .toSeconds()),
+                        Field.text(
+                                "Info",
+                                seen -> statement.full()
+                                        ? seen.activity().text()
+                                        : Ascii.truncate(seen.activity().text(), BRIEF_CHARS, "...")))));
+    }
+
+    private void kill(Statement.Kill statement) {
+        Session victim = sessions.get(statement.connection());
+        if (victim == null) {
+            throw new SqlException(
+                    ErrorCode.NO_SUCH_THREAD,
+                    "Unknown connection id " + statement.connection() + "; see SHOW PROCESSLIST");
+        }
+        victim.cancel();
+        if (!statement.queryOnly()) {
+            victim.client().disconnect().run();
+        }
+    }
+}

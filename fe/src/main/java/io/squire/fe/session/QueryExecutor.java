@@ -1,0 +1,34 @@
+package io.squire.fe.session;
+
+import io.squire.fe.query.Queries;
+import io.squire.fe.sql.Query;
+import io.squire.fe.sql.Selection;
+import io.squire.fe.sql.Statement;
+import java.util.OptionalLong;
+
+/** SELECT and EXPLAIN. */
+final class QueryExecutor implements Handlers.Family {
+    private final Queries queries;
+
+    QueryExecutor(Queries queries) {
+        this.queries = queries;
+    }
+
+    @Override
+    public void register(Handlers handlers) {
+        handlers.on(Statement.Select.class, (statement, run) -> queries.select(limited(statement.query(), run), run));
+        handlers.on(Statement.Explain.class, (statement, run) -> queries.explain(limited(statement.query(), run), run));
+    }
+
+    /** JDBC's setMaxRows works through sql_select_limit. */
+    private static Query limited(Query query, Execution run) {
+        long limit = run.state().get(Variable.SQL_SELECT_LIMIT).toNumber().longValue();
+        Selection rows = query.selection();
+        return rows.limit().isPresent() || limit == Long.MAX_VALUE
+                ? query
+                : new Query(
+                        query.items(),
+                        query.source(),
+                        new Selection(rows.where(), rows.order(), rows.offset(), OptionalLong.of(limit)));
+    }
+}

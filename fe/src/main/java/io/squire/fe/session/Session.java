@@ -1,0 +1,171 @@
+package io.squire.fe.session;
+
+import com.google.common.base.Ascii;
+import io.squire.fe.audit.Caller;
+import io.squire.fe.error.SqlException;
+import io.squire.fe.mysql.ClientSession;
+import io.squire.fe.mysql.Column;
+import io.squire.fe.mysql.RowSink;
+import io.squire.fe.query.ResultColumns;
+import io.squire.fe.sql.Name;
+import io.squire.fe.sql.SqlText;
+import io.squire.fe.sql.Statement;
+import io.squire.fe.time.Budget;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** One client's statements, from text to executor. */
+final class Session implements ClientSession {
+    private static final int MAX_SHOWN_CHARS = 1024;
+
+    private final Client client;
+    private final Sessions sessions;
+    private final SessionState state;
+    private final Clock clock;
+    private final Warnings warnings = new Warnings();
+    private volatile Activity activity;
+    private volatile boolean closed;
+
+    /**
+     * What the session is doing.
+     *
+     * @param budget empty while it is idle
+     * @param text for SHOW PROCESSLIST, free of secrets
+     */
+    record Activity(long sinceMs, Optional<Budget> budget, String text, boolean endsWithClient) {}
+
+    Session(Client client, Sessions sessions, SessionState state, Clock clock) {
+        this.client = client;
+        this.sessions = sessions;
+        this.state = state;
+        this.clock = clock;
+        this.activity = idle();
+    }
+
+    @Override
+    public void execute(String sql, RowSink rows) {
+        run(budget -> {
+            Statement statement;
+            try {
+                statement = SqlText.statement(sql);
+            } catch (SqlException e) {
+                warnings.clear();
+                throw e;
+            }
+            if (!(statement instanceof Statement.ShowWarnings)) {
+                warnings.clear();
+            }
+            boolean secret =
+                    statement instanceof Statement.CreateCatalog || statement instanceof Statement.AlterCatalog;
+            begin(budget, secret ? "CREATE or ALTER CATALOG" : sql, !(statement instanceof Statement.Lasting));
+            sessions.handlers()
+                    .execute(
+                            statement,
+                            new Execution(state, warnings, new Caller(client.user(), client.id(), budget), rows));
+        });
+    }
+
+    @Override
+    public void useDatabase(String name) {
+        warnings.clear();
+        run(budget -> {
+            begin(budget, "USE " + name, true);
+            sessions.browser().useNamed(name, state, budget);
+        });
+    }
+
+    @Override
+    public List<Column> columnsOf(String table) {
+        warnings.clear();
+        List<Column> columns = new ArrayList<>();
+        run(budget -> {
+            begin(budget, "DESC " + table, true);
+            sessions.browser()
+                    .fields(state.table(Name.of(table)), budget)
+                    .forEach(field -> columns.add(ResultColumns.of(field.getName(), field)));
+        });
+        return columns;
+    }
+
+    @Override
+    public void reset() {
+        warnings.clear();
+        state.resetVariables();
+    }
+
+    @Override
+    public int warningCount() {
+        return warnings.list().size();
+    }
+
+    @Override
+    public boolean autocommit() {
+        return state.get(Variable.AUTOCOMMIT).isTrue();
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        stopIfAbandoned();
+        sessions.forgetIfDone(this);
+    }
+
+    Client client() {
+        return client;
+    }
+
+    SessionState state() {
+        return state;
+    }
+
+    Activity activity() {
+        return activity;
+    }
+
+    /** A change that outlives its client stays listed, so that KILL QUERY can still reach it. */
+    boolean isDone() {
+        return closed && activity.budget().isEmpty();
+    }
+
+    void cancel() {
+        activity.budget().ifPresent(Budget::cancel);
+    }
+
+    private void run(Consumer<Budget> work) {
+        Budget budget = Budget.start(
+                clock,
+                Duration.ofSeconds(state.get(Variable.QUERY_TIMEOUT).toNumber().longValue()));
+        activity = new Activity(clock.millis(), Optional.of(budget), "", false);
+        try {
+            state.findHome();
+            work.accept(budget);
+        } catch (SqlException e) {
+            warnings.fail(e);
+            throw e;
+        } finally {
+            activity = idle();
+            sessions.forgetIfDone(this);
+        }
+    }
+
+    private void begin(Budget budget, String text, boolean endsWithClient) {
+        activity = new Activity(
+                activity.sinceMs(), Optional.of(budget), Ascii.truncate(text, MAX_SHOWN_CHARS, "..."), endsWithClient);
+        stopIfAbandoned();
+    }
+
+    private void stopIfAbandoned() {
+        Activity now = activity;
+        if (closed && now.endsWithClient()) {
+            now.budget().ifPresent(Budget::cancel);
+        }
+    }
+
+    private Activity idle() {
+        return new Activity(clock.millis(), Optional.empty(), "", false);
+    }
+}

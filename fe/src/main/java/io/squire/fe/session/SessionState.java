@@ -1,0 +1,163 @@
+package io.squire.fe.session;
+
+import com.google.common.net.HostAndPort;
+import io.squire.fe.catalog.Catalog;
+import io.squire.fe.catalog.Catalogs;
+import io.squire.fe.catalog.TableName;
+import io.squire.fe.error.ErrorCode;
+import io.squire.fe.error.SqlException;
+import io.squire.fe.mysql.ClientSession;
+import io.squire.fe.query.Environment;
+import io.squire.fe.query.Evaluator;
+import io.squire.fe.query.Value;
+import io.squire.fe.sql.Name;
+import io.squire.fe.sql.Statement;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What a session remembers between statements. Only its own statements change it; others may read where it is. */
+final class SessionState implements Environment {
+    /** The catalog that {@code squire local} makes. */
+    private static final String PREFERRED_CATALOG = "lance";
+
+    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT);
+
+    private final ClientSession.Client client;
+    private final Catalogs catalogs;
+    private final Clock clock;
+    private Map<Variable, Value> changed = Map.of();
+    private volatile @Nullable Database current;
+
+    /** A database's full name. */
+    record Database(String catalog, String name) {}
+
+    SessionState(ClientSession.Client client, Catalogs catalogs, Clock clock) {
+        this.client = client;
+        this.catalogs = catalogs;
+        this.clock = clock;
+    }
+
+    /** A session that is nowhere enters the obvious catalog, as soon as there is one. */
+    void findHome() {
+        if (current == null) {
+            List<Catalog> all = catalogs.list();
+            catalogs.find(PREFERRED_CATALOG)
+                    .or(() -> all.size() == 1 ? Optional.of(all.get(0)) : Optional.empty())
+                    .ifPresent(this::enter);
+        }
+    }
+
+    void enter(Catalog catalog) {
+        enter(new Database(catalog.name(), catalog.rootDatabase()));
+    }
+
+    void enter(Database database) {
+        current = database;
+    }
+
+    void leave(String catalog) {
+        if (isIn(catalog)) {
+            current = null;
+        }
+    }
+
+    boolean isIn(String catalog) {
+        return current().filter(database -> database.catalog().equals(catalog)).isPresent();
+    }
+
+    Optional<Database> current() {
+        return Optional.ofNullable(current);
+    }
+
+    Database database() {
+        return current()
+                .orElseThrow(() -> new SqlException(
+                        ErrorCode.NO_DATABASE_SELECTED,
+                        catalogs.list().isEmpty()
+                                ? "There is no catalog; run CREATE CATALOG lance PROPERTIES (\"type\"=\"lance\", \"warehouse\"=\"/path/to/datasets\")"
+                                : "No database selected; run USE catalog.database, or write the name in full"));
+    }
+
+    Database database(Name name) {
+        if (name.size() > 2) {
+            throw SqlException.generic(
+                    "'" + name + "' has too many parts; put a database name that holds dots in backticks");
+        }
+        return new Database(name.size() == 2 ? name.parts().get(0) : database().catalog(), name.last());
+    }
+
+    TableName table(Name name) {
+        Database database =
+                name.size() == 1 ? database() : database(new Name(name.parts().subList(0, name.size() - 1)));
+        return new TableName(database.catalog(), database.name(), name.last());
+    }
+
+    Value get(Variable variable) {
+        return changed.getOrDefault(variable, variable.initial());
+    }
+
+    /** Sets all of them, or none if one is refused. */
+    void set(List<Statement.Assignment> assignments) {
+        Map<Variable, Value> next = new HashMap<>(changed);
+        for (Statement.Assignment assignment : assignments) {
+            if (assignment.global()) {
+                throw SqlException.generic(
+                        "SET GLOBAL is not supported; set the variable in each session, or use ADMIN SET FRONTEND CONFIG");
+            }
+            Variable variable = Variable.named(assignment.variable());
+            next.put(
+                    variable,
+                    assignment
+                            .value()
+                            .map(value -> variable.checked(Evaluator.constant(value, this)))
+                            .orElse(variable.initial()));
+        }
+        changed = next;
+    }
+
+    void resetVariables() {
+        changed = Map.of();
+    }
+
+    /** In the session's zone; empty for 0, which means never. */
+    String time(long epochMs) {
+        return epochMs == 0 ? "" : TIME.format(Instant.ofEpochMilli(epochMs).atZone(zone()));
+    }
+
+    @Override
+    public Value variable(String name, boolean global) {
+        return global ? Variable.named(name).initial() : get(Variable.named(name));
+    }
+
+    @Override
+    public Optional<Value> function(String name) {
+        return Optional.ofNullable(
+                switch (name) {
+                    case "database", "schema" ->
+                        current().map(database -> Value.of(database.name())).orElse(Value.none());
+                    case "current_catalog" ->
+                        current().map(database -> Value.of(database.catalog())).orElse(Value.none());
+                    case "version" -> get(Variable.VERSION);
+                    case "connection_id" -> Value.of(client.id());
+                    case "user", "session_user", "system_user" ->
+                        Value.of(client.user() + "@"
+                                + HostAndPort.fromString(client.address()).getHost());
+                    case "current_user" -> Value.of(client.user() + "@%");
+                    case "now", "current_timestamp" -> Value.of(time(clock.millis()));
+                    default -> null;
+                });
+    }
+
+    @Override
+    public ZoneId zone() {
+        return ZoneId.of(get(Variable.TIME_ZONE).text());
+    }
+}

@@ -1,0 +1,49 @@
+package io.squire.fe.session;
+
+import io.squire.fe.query.Listing;
+import io.squire.fe.query.Listing.Field;
+import io.squire.fe.sql.Statement;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Statements that touch nothing but their own session. */
+final class VariableExecutor implements Handlers.Family {
+    @Override
+    public void register(Handlers handlers) {
+        handlers.on(
+                Statement.SetVariables.class, (statement, run) -> run.state().set(statement.assignments()));
+        handlers.on(Statement.ShowVariables.class, VariableExecutor::showVariables);
+        handlers.on(Statement.ShowWarnings.class, VariableExecutor::showWarnings);
+        handlers.on(Statement.NoOp.class, (statement, run) -> {});
+    }
+
+    private static void showVariables(Statement.ShowVariables statement, Execution run) {
+        run.show(
+                Listing.of(
+                        Stream.of(Variable.values())
+                                .map(Variable::sqlName)
+                                .sorted()
+                                .toList(),
+                        List.of(
+                                Field.text("Variable_name", name -> name),
+                                Field.text(
+                                        "Value",
+                                        name -> run.state()
+                                                .variable(name, statement.global())
+                                                .text()))),
+                statement.filter());
+    }
+
+    private static void showWarnings(Statement.ShowWarnings statement, Execution run) {
+        run.show(
+                Listing.of(
+                        run.warnings().list().stream()
+                                .filter(entry -> entry.error() || !statement.errorsOnly())
+                                .toList(),
+                        List.of(
+                                Field.text("Level", entry -> entry.error() ? "Error" : "Warning"),
+                                Field.number("Code", entry -> entry.code().number()),
+                                Field.text("Message", Warnings.Entry::message))),
+                statement.filter());
+    }
+}

@@ -1,0 +1,97 @@
+package io.squire.fe.sql;
+
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A value or a condition. Negated forms such as NOT IN are a {@link Not} around the plain one. */
+public sealed interface Expression {
+    record Null() implements Expression {}
+
+    record Bool(boolean value) implements Expression {}
+
+    record Numeral(BigDecimal value) implements Expression {}
+
+    /** Also {@code DATE '...'} and {@code TIMESTAMP '...'}: the column that it meets gives text its type. */
+    record Text(String value) implements Expression {}
+
+    record ColumnName(Name name) implements Expression {}
+
+    record Variable(String name, boolean global) implements Expression {}
+
+    /** The function's name is in lower case. */
+    record Call(String function, List<Expression> arguments) implements Expression {}
+
+    record CountAll() implements Expression {}
+
+    /** The operator is one of {@code + - * / %}. */
+    record Arithmetic(Expression left, char operator, Expression right) implements Expression {}
+
+    record Comparison(Expression left, Operator operator, Expression right) implements Expression {}
+
+    record IsNull(Expression value) implements Expression {}
+
+    record IsBool(Expression value, boolean expected) implements Expression {}
+
+    record In(Expression value, List<Expression> choices) implements Expression {}
+
+    record Between(Expression value, Expression low, Expression high) implements Expression {}
+
+    record Like(Expression value, Expression pattern) implements Expression {}
+
+    record Not(Expression condition) implements Expression {}
+
+    record And(List<Expression> conditions) implements Expression {}
+
+    record Or(List<Expression> conditions) implements Expression {}
+
+    /** How two values are compared. */
+    enum Operator {
+        EQUAL("="),
+        NOT_EQUAL("!="),
+        LESS("<"),
+        AT_MOST("<="),
+        GREATER(">"),
+        AT_LEAST(">=");
+
+        private final String symbol;
+
+        Operator(String symbol) {
+            this.symbol = symbol;
+        }
+
+        static Operator of(String symbol) {
+            return Stream.of(values())
+                    .filter(operator -> operator.symbol.equals(symbol))
+                    .findFirst()
+                    .orElse(NOT_EQUAL);
+        }
+
+        public String symbol() {
+            return symbol;
+        }
+
+        /** Whether it holds for two values of which {@code compareTo} gave {@code order}. */
+        public boolean holds(int order) {
+            return switch (this) {
+                case EQUAL -> order == 0;
+                case NOT_EQUAL -> order != 0;
+                case LESS -> order < 0;
+                case AT_MOST -> order <= 0;
+                case GREATER -> order > 0;
+                case AT_LEAST -> order >= 0;
+            };
+        }
+
+        /** The same comparison with its sides swapped. */
+        public Operator mirrored() {
+            return switch (this) {
+                case EQUAL, NOT_EQUAL -> this;
+                case LESS -> GREATER;
+                case AT_MOST -> AT_LEAST;
+                case GREATER -> LESS;
+                case AT_LEAST -> AT_MOST;
+            };
+        }
+    }
+}

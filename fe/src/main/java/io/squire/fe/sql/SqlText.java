@@ -1,0 +1,101 @@
+package io.squire.fe.sql;
+
+import io.squire.fe.error.SqlException;
+import io.squire.fe.sql.grammar.SqlLexer;
+import io.squire.fe.sql.grammar.SqlParser;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.antlr.v4.runtime.BailErrorStrategy;
+import org.antlr.v4.runtime.CharStreams;
+import org.antlr.v4.runtime.CommonTokenStream;
+import org.antlr.v4.runtime.ListTokenSource;
+import org.antlr.v4.runtime.Token;
+import org.antlr.v4.runtime.atn.PredictionMode;
+import org.antlr.v4.runtime.misc.ParseCancellationException;
+
+/** Parses SQL of bounded size and depth. Every refusal is a {@link SqlException}. */
+public final class SqlText {
+    static final int MAX_CHARS = 4 << 20;
+    static final int MAX_TOKENS = 100_000;
+    static final int MAX_NESTING = 24;
+
+    private SqlText() {}
+
+    public static Statement statement(String sql) {
+        SqlParser.StatementContext tree = parse(sql, SqlParser.RULE_singleStatement, SqlParser::singleStatement)
+                .statement();
+        return tree == null ? new Statement.NoOp() : new StatementBuilder().visit(tree);
+    }
+
+    public static Expression expression(String sql) {
+        return new ExpressionBuilder()
+                .visit(parse(sql, SqlParser.RULE_singleExpression, SqlParser::singleExpression)
+                        .expression());
+    }
+
+    public static Name name(String sql) {
+        return Tokens.name(
+                parse(sql, SqlParser.RULE_singleName, SqlParser::singleName).name());
+    }
+
+    /** A name as SQL that reads back as that name. */
+    public static String quoteName(String name) {
+        return "`" + name.replace("`", "``") + "`";
+    }
+
+    /** Text as a literal that reads back as that text. */
+    public static String quoteString(String text) {
+        return '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
+    }
+
+    private static <T> T parse(String sql, int rule, Function<SqlParser, T> entry) {
+        List<Token> tokens = tokens(sql);
+        SqlParser parser = new SqlParser(new CommonTokenStream(new ListTokenSource(tokens)));
+        parser.removeErrorListeners();
+        parser.setErrorHandler(new BailErrorStrategy());
+        // The fast mode decides nearly everything; only its refusals need the exact one.
+        for (PredictionMode mode : List.of(PredictionMode.SLL, PredictionMode.LL)) {
+            parser.reset();
+            parser.getInterpreter().setPredictionMode(mode);
+            try {
+                return entry.apply(parser);
+            } catch (ParseCancellationException refused) {
+                // Explained below.
+            }
+        }
+        throw SyntaxErrors.explain(tokens, Expectations.firstMismatch(rule, tokens));
+    }
+
+    private static List<Token> tokens(String sql) {
+        if (sql.length() > MAX_CHARS) {
+            throw SqlException.generic("The statement has " + sql.length() + " characters, and the limit is "
+                    + MAX_CHARS + "; shorten it");
+        }
+        SqlLexer lexer = new SqlLexer(CharStreams.fromString(sql));
+        List<Token> tokens = new ArrayList<>();
+        int depth = 0;
+        Token token;
+        do {
+            token = lexer.nextToken();
+            tokens.add(token);
+            if (token.getType() == SqlLexer.OPEN && ++depth > MAX_NESTING) {
+                throw SyntaxErrors.at(token, "parentheses nest deeper than the limit of " + MAX_NESTING);
+            }
+            if (token.getType() == SqlLexer.CLOSE) {
+                depth = Math.max(0, depth - 1);
+            }
+            if (tokens.size() > MAX_TOKENS) {
+                throw SqlException.generic("The statement has more than " + MAX_TOKENS + " tokens; shorten it");
+            }
+            // Each unclosed comment costs a scan to the end of the text, so stop at the first.
+            if (token.getType() == SqlLexer.OPEN_COMMENT) {
+                throw SyntaxErrors.at(token, "this comment is never closed");
+            }
+            if (token.getType() == SqlLexer.OPEN_QUOTE) {
+                throw SyntaxErrors.at(token, "this " + token.getText() + " is never closed");
+            }
+        } while (token.getType() != Token.EOF);
+        return tokens;
+    }
+}

@@ -1,0 +1,219 @@
+package io.squire.fe.sql;
+
+import io.squire.fe.error.SqlException;
+import io.squire.fe.sql.grammar.SqlBaseVisitor;
+import io.squire.fe.sql.grammar.SqlParser;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Turns the parse tree of a statement into a {@link Statement}. */
+final class StatementBuilder extends SqlBaseVisitor<Statement> {
+    private final QueryBuilder queries = new QueryBuilder();
+
+    @Override
+    public Statement visitCreateCatalog(SqlParser.CreateCatalogContext context) {
+        return new Statement.CreateCatalog(
+                Tokens.identifier(context.identifier()),
+                context.ifNotExists() != null,
+                Tokens.properties(context.properties()));
+    }
+
+    @Override
+    public Statement visitAlterCatalog(SqlParser.AlterCatalogContext context) {
+        return new Statement.AlterCatalog(
+                Tokens.identifier(context.identifier()), Tokens.properties(context.properties()));
+    }
+
+    @Override
+    public Statement visitDropCatalog(SqlParser.DropCatalogContext context) {
+        return new Statement.DropCatalog(Tokens.identifier(context.identifier()), context.ifExists() != null);
+    }
+
+    @Override
+    public Statement visitShowCatalogs(SqlParser.ShowCatalogsContext context) {
+        return new Statement.ShowCatalogs(queries.filter(context.rowFilter()));
+    }
+
+    @Override
+    public Statement visitShowCreateCatalog(SqlParser.ShowCreateCatalogContext context) {
+        return new Statement.ShowCreateCatalog(Tokens.identifier(context.identifier()));
+    }
+
+    @Override
+    public Statement visitSwitchCatalog(SqlParser.SwitchCatalogContext context) {
+        return new Statement.Switch(Tokens.identifier(context.identifier()));
+    }
+
+    @Override
+    public Statement visitUse(SqlParser.UseContext context) {
+        return new Statement.Use(Tokens.name(context.name()));
+    }
+
+    @Override
+    public Statement visitShowDatabases(SqlParser.ShowDatabasesContext context) {
+        return new Statement.ShowDatabases(
+                Optional.ofNullable(context.identifier()).map(Tokens::identifier), queries.filter(context.rowFilter()));
+    }
+
+    @Override
+    public Statement visitShowTables(SqlParser.ShowTablesContext context) {
+        return new Statement.ShowTables(
+                Optional.ofNullable(context.name()).map(Tokens::name),
+                context.FULL() != null,
+                queries.filter(context.rowFilter()));
+    }
+
+    @Override
+    public Statement visitDescribe(SqlParser.DescribeContext context) {
+        return new Statement.Describe(Tokens.name(context.name()), RowFilter.NONE);
+    }
+
+    @Override
+    public Statement visitShowColumns(SqlParser.ShowColumnsContext context) {
+        return new Statement.Describe(table(context.tableIn()), queries.filter(context.rowFilter()));
+    }
+
+    @Override
+    public Statement visitRefresh(SqlParser.RefreshContext context) {
+        Name name = Tokens.name(context.name());
+        return switch (context.kind.getType()) {
+            case SqlParser.CATALOG -> new Statement.RefreshCatalog(name.toString());
+            case SqlParser.DATABASE -> new Statement.RefreshDatabase(name);
+            default -> new Statement.RefreshTable(name);
+        };
+    }
+
+    @Override
+    public Statement visitCreateIndex(SqlParser.CreateIndexContext context) {
+        if (context.REPLACE() != null && context.ifNotExists() != null) {
+            throw SyntaxErrors.at(
+                    context.ifNotExists().getStart(), "OR REPLACE and IF NOT EXISTS exclude each other; keep one");
+        }
+        return new Statement.CreateIndex(
+                Tokens.identifier(context.index),
+                Tokens.name(context.target),
+                context.columns.stream().map(Tokens::name).toList(),
+                Optional.ofNullable(context.using).map(Tokens::identifier),
+                Tokens.properties(context.properties()),
+                context.REPLACE() != null,
+                context.ifNotExists() != null);
+    }
+
+    @Override
+    public Statement visitDropIndex(SqlParser.DropIndexContext context) {
+        return new Statement.DropIndex(
+                Tokens.identifier(context.identifier()), Tokens.name(context.name()), context.ifExists() != null);
+    }
+
+    @Override
+    public Statement visitAlterTableIndex(SqlParser.AlterTableIndexContext context) {
+        throw SqlException.generic(
+                "ALTER TABLE cannot add or drop an index of a Lance table; use CREATE INDEX name ON table (column) USING type, or DROP INDEX name ON table");
+    }
+
+    @Override
+    public Statement visitShowIndex(SqlParser.ShowIndexContext context) {
+        return new Statement.ShowIndex(table(context.tableIn()), queries.filter(context.expression(), null, null));
+    }
+
+    @Override
+    public Statement visitShowJobs(SqlParser.ShowJobsContext context) {
+        return new Statement.ShowJobs(
+                Optional.ofNullable(context.name()).map(Tokens::name),
+                queries.filter(context.expression(), context.orderBy(), context.limit()));
+    }
+
+    @Override
+    public Statement visitShowJob(SqlParser.ShowJobContext context) {
+        return new Statement.ShowJob(Tokens.integer(context.INTEGER().getSymbol()));
+    }
+
+    @Override
+    public Statement visitWaitJob(SqlParser.WaitJobContext context) {
+        return new Statement.WaitJob(Tokens.integer(context.INTEGER().getSymbol()));
+    }
+
+    @Override
+    public Statement visitCancelJob(SqlParser.CancelJobContext context) {
+        return new Statement.CancelJob(Tokens.integer(context.INTEGER().getSymbol()));
+    }
+
+    @Override
+    public Statement visitResolveJob(SqlParser.ResolveJobContext context) {
+        return new Statement.ReleaseJob(Tokens.integer(context.INTEGER().getSymbol()), Tokens.string(context.STRING()));
+    }
+
+    @Override
+    public Statement visitShowBackends(SqlParser.ShowBackendsContext context) {
+        return new Statement.ShowBackends();
+    }
+
+    @Override
+    public Statement visitShowFrontends(SqlParser.ShowFrontendsContext context) {
+        return new Statement.ShowFrontends();
+    }
+
+    @Override
+    public Statement visitSetConfig(SqlParser.SetConfigContext context) {
+        return new Statement.SetConfig(Tokens.properties(context.properties()));
+    }
+
+    @Override
+    public Statement visitShowConfig(SqlParser.ShowConfigContext context) {
+        return new Statement.ShowConfig(queries.filter(context.rowFilter()));
+    }
+
+    @Override
+    public Statement visitShowProcesslist(SqlParser.ShowProcesslistContext context) {
+        return new Statement.ShowProcesslist(context.FULL() != null);
+    }
+
+    @Override
+    public Statement visitKill(SqlParser.KillContext context) {
+        return new Statement.Kill(Tokens.integer(context.INTEGER().getSymbol()), context.QUERY() != null);
+    }
+
+    @Override
+    public Statement visitSetTransaction(SqlParser.SetTransactionContext context) {
+        boolean global = ExpressionBuilder.isGlobal(context.scope());
+        return new Statement.SetVariables(context.transactionMode().stream()
+                .map(mode -> Assignments.of(mode, global))
+                .toList());
+    }
+
+    @Override
+    public Statement visitSetVariables(SqlParser.SetVariablesContext context) {
+        return new Statement.SetVariables(
+                context.assignment().stream().flatMap(Assignments::of).toList());
+    }
+
+    @Override
+    public Statement visitShowVariables(SqlParser.ShowVariablesContext context) {
+        return new Statement.ShowVariables(
+                ExpressionBuilder.isGlobal(context.scope()), queries.filter(context.rowFilter()));
+    }
+
+    @Override
+    public Statement visitShowWarnings(SqlParser.ShowWarningsContext context) {
+        return new Statement.ShowWarnings(context.ERRORS() != null, queries.filter(null, null, context.limit()));
+    }
+
+    @Override
+    public Statement visitTransaction(SqlParser.TransactionContext context) {
+        return new Statement.NoOp();
+    }
+
+    @Override
+    public Statement visitSelect(SqlParser.SelectContext context) {
+        Query query = queries.query(context.query());
+        return context.EXPLAIN() == null ? new Statement.Select(query) : new Statement.Explain(query);
+    }
+
+    private static Name table(SqlParser.TableInContext context) {
+        Name table = Tokens.name(context.target);
+        return context.database == null
+                ? table
+                : new Name(Stream.concat(Tokens.name(context.database).parts().stream(), table.parts().stream())
+                        .toList());
+    }
+}
