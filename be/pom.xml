@@ -19,6 +19,18 @@
     <dependency>
       <groupId>org.lance</groupId>
       <artifactId>lance-core</artifactId>
+      <exclusions>
+        <!-- Unpacks the native library at every start. This module has a loader of the same name. -->
+        <exclusion>
+          <groupId>org.questdb</groupId>
+          <artifactId>jar-jni</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.google.protobuf</groupId>
+      <artifactId>protobuf-java</artifactId>
+      <version>4.36.2</version>
     </dependency>
     <dependency>
       <groupId>ch.qos.logback</groupId>

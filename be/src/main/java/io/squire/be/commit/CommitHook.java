@@ -1,0 +1,167 @@
+package io.squire.be.commit;
+
+import io.squire.be.error.Failures;
+import io.squire.be.manifest.IndexEntry;
+import io.squire.be.manifest.Manifest;
+import io.squire.be.manifest.Versions;
+import io.squire.be.storage.Storage;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.arrow.memory.BufferAllocator;
+import org.jspecify.annotations.Nullable;
+import org.lance.namespace.LanceNamespace;
+import org.lance.namespace.model.CreateTableVersionRequest;
+import org.lance.namespace.model.CreateTableVersionResponse;
+import org.lance.namespace.model.DescribeTableRequest;
+import org.lance.namespace.model.DescribeTableResponse;
+import org.lance.namespace.model.DescribeTableVersionRequest;
+import org.lance.namespace.model.DescribeTableVersionResponse;
+import org.lance.namespace.model.ListTableVersionsRequest;
+import org.lance.namespace.model.ListTableVersionsResponse;
+import org.lance.namespace.model.TableVersion;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A namespace of one table, through which Lance must publish its manifest. Left alone, Lance rebases over other
+ * writers; this allows exactly the expected version, once.
+ */
+final class CommitHook implements LanceNamespace {
+    private static final String SUFFIX = ".manifest";
+
+    private final Storage storage;
+    private final Versions versions;
+    private final Change change;
+    private final VersionedDataset.Gate gate;
+    private @Nullable WriteResult result;
+    private @Nullable IOException doubt;
+
+    CommitHook(Storage storage, Change change, VersionedDataset.Gate gate) {
+        this.storage = storage;
+        this.versions = new Versions(storage);
+        this.change = change;
+        this.gate = gate;
+    }
+
+    /**
+     * Empty if Lance never came to publish.
+     *
+     * @throws IOException if the manifest may have been published
+     */
+    synchronized Optional<WriteResult> result() throws IOException {
+        if (doubt != null) {
+            throw doubt;
+        }
+        return Optional.ofNullable(result);
+    }
+
+    @Override
+    public void initialize(Map<String, String> properties, BufferAllocator allocator) {}
+
+    @Override
+    public String namespaceId() {
+        return "squire:" + storage.uri();
+    }
+
+    @Override
+    public DescribeTableResponse describeTable(DescribeTableRequest request) {
+        return new DescribeTableResponse().location(storage.uri()).managedVersioning(true);
+    }
+
+    @Override
+    public ListTableVersionsResponse listTableVersions(ListTableVersionsRequest request) {
+        return new ListTableVersionsResponse().versions(List.of(locate(change.onto())));
+    }
+
+    @Override
+    public DescribeTableVersionResponse describeTableVersion(DescribeTableVersionRequest request) {
+        return new DescribeTableVersionResponse().version(locate(request.getVersion()));
+    }
+
+    @Override
+    public synchronized CreateTableVersionResponse createTableVersion(CreateTableVersionRequest request) {
+        String offered = request.getManifestPath();
+        String draft = Versions.DIRECTORY + offered.substring(offered.lastIndexOf('/'));
+        String path = draft.substring(0, draft.lastIndexOf(SUFFIX) + SUFFIX.length());
+        boolean first = result == null && doubt == null;
+        if (first) {
+            result = objection(request.getVersion(), draft).orElse(null);
+            if (result == null) {
+                publish(draft, path);
+            }
+        }
+        discard(draft);
+        if (!first || !(result instanceof WriteResult.Written)) {
+            throw new IllegalStateException("The manifest was not published");
+        }
+        return new CreateTableVersionResponse()
+                .version(new TableVersion()
+                        .version(request.getVersion())
+                        .manifestPath(storage.objectKey(path))
+                        .manifestSize(request.getManifestSize()));
+    }
+
+    private Optional<WriteResult> objection(long version, String draft) {
+        if (version != change.onto() + 1) {
+            return Optional.of(new WriteResult.Taken());
+        }
+        try {
+            Optional<Manifest> before = versions.read(change.onto());
+            Optional<Manifest> after = Manifest.read(storage, draft);
+            if (before.isEmpty() || after.isEmpty()) {
+                return Optional.of(new WriteResult.Taken());
+            }
+            Optional<WriteResult> flaw = flaw(before.get(), after.get());
+            return flaw.isPresent() ? flaw : gate.check();
+        } catch (IOException | RuntimeException e) {
+            return Optional.of(new WriteResult.Refused(Obstacle.reason(e)));
+        }
+    }
+
+    /** Lance leaves out of a new manifest the indexes that it cannot read. */
+    private Optional<WriteResult> flaw(Manifest before, Manifest after) {
+        Set<String> kept = after.indexes().stream().map(IndexEntry::uuid).collect(Collectors.toSet());
+        Set<String> removed =
+                change.removed().stream().map(DatasetVersion.Segment::uuid).collect(Collectors.toSet());
+        return before.indexes().stream()
+                .filter(index -> kept.contains(index.uuid()) == removed.contains(index.uuid()))
+                .findFirst()
+                .map(index -> new WriteResult.Refused(
+                        "The commit would %s index '%s', which a newer Lance may have written; drop that index first, or use the program that built it"
+                                .formatted(removed.contains(index.uuid()) ? "keep" : "lose", index.name())));
+    }
+
+    private void publish(String draft, String path) {
+        try {
+            result = storage.publish(draft, path) ? new WriteResult.Written() : new WriteResult.Taken();
+        } catch (IOException | RuntimeException e) {
+            doubt = new IOException(Failures.explain(e), e);
+        }
+    }
+
+    private void discard(String draft) {
+        try {
+            storage.delete(draft);
+        } catch (IOException e) {
+            // Readers ignore a draft, and this must not change the outcome.
+            LoggerFactory.getLogger(CommitHook.class).warn("Cannot delete {}: {}", draft, Failures.explain(e));
+        }
+    }
+
+    private TableVersion locate(long version) {
+        try {
+            Versions.Located found =
+                    versions.locate(version).orElseThrow(() -> new IOException("version " + version + " is gone"));
+            return new TableVersion()
+                    .version(version)
+                    .manifestPath(storage.objectKey(found.path()))
+                    .manifestSize(found.manifest().size());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,102 @@
+package io.squire.be.commit;
+
+import java.io.IOException;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+
+/** Commits a create, replace or drop by compare-and-swap, and says only what the dataset's history proves. */
+public final class Committer {
+    private final Pacing pacing;
+    private final BooleanSupplier permission;
+
+    /** @param permission asked before each write; whoever has not granted it knows that nothing was written */
+    public Committer(Pacing pacing, BooleanSupplier permission) {
+        this.pacing = pacing;
+        this.permission = permission;
+    }
+
+    public CommitOutcome commit(VersionedDataset dataset, Mutation mutation) {
+        pacing.points().reach("worker.commit.begin");
+        for (int attempt = 0; attempt < Pacing.MAX_ATTEMPTS; attempt++) {
+            Optional<CommitOutcome> outcome = attempt(dataset, mutation);
+            if (outcome.isPresent()) {
+                return outcome.get();
+            }
+            pacing.backOff(attempt);
+        }
+        return new CommitOutcome.Refused("Other writers took the next version " + Pacing.MAX_ATTEMPTS
+                + " times in a row; run the statement again when the dataset is quieter");
+    }
+
+    /** Empty if another writer took the version. */
+    private Optional<CommitOutcome> attempt(VersionedDataset dataset, Mutation mutation) {
+        History history;
+        Optional<Change> change;
+        try {
+            history = History.since(dataset, mutation.admitted());
+            if (history.commitOf(mutation.invocationId()).isPresent()) {
+                return Optional.of(confirm(dataset, mutation));
+            }
+            change = new CommitChecks(dataset, mutation, history).plan();
+        } catch (IOException | Obstacle e) {
+            return Optional.of(new CommitOutcome.Refused(Obstacle.reason(e)));
+        }
+        if (change.isEmpty()) {
+            return Optional.of(new CommitOutcome.Unchanged(history.latest().number()));
+        }
+        pacing.points().reach("worker.commit.checked");
+        WriteResult result;
+        try {
+            result = dataset.write(change.get(), () -> gate(mutation, history));
+        } catch (IOException e) {
+            return afterDoubt(dataset, mutation, change.get(), e);
+        }
+        if (result instanceof WriteResult.Refused refused) {
+            return Optional.of(new CommitOutcome.Refused(refused.reason()));
+        }
+        if (result instanceof WriteResult.Taken) {
+            return Optional.empty();
+        }
+        pacing.points().reach("worker.commit.written");
+        return Optional.of(confirm(dataset, mutation));
+    }
+
+    private Optional<WriteResult> gate(Mutation mutation, History history) throws IOException {
+        if (pacing.isPast(mutation.deadline()) || !permission.getAsBoolean()) {
+            return Optional.of(new WriteResult.Refused("The job ran out of time or was stopped before its commit"));
+        }
+        pacing.points().reach("worker.commit.write");
+        return history.stillCurrent();
+    }
+
+    /** A write in doubt may still be on its way, so only another commit in its place disproves it. */
+    private static Optional<CommitOutcome> afterDoubt(
+            VersionedDataset dataset, Mutation mutation, Change change, IOException doubt) {
+        try {
+            History history = History.since(dataset, mutation.admitted());
+            if (history.commitOf(mutation.invocationId()).isPresent()) {
+                return Optional.of(confirm(dataset, mutation));
+            }
+            if (history.latest().number() > change.onto()) {
+                history.confirm(change.onto() + 1);
+                return Optional.empty();
+            }
+        } catch (IOException | Obstacle e) {
+            doubt.addSuppressed(e);
+        }
+        return Optional.of(new CommitOutcome.Unknown(Obstacle.reason(doubt)));
+    }
+
+    private static CommitOutcome confirm(VersionedDataset dataset, Mutation mutation) {
+        try {
+            History history = History.since(dataset, mutation.admitted());
+            long version = history.commitOf(mutation.invocationId())
+                    .orElseThrow(() -> new Obstacle("It is not in the dataset's history"));
+            history.confirm(version);
+            return new CommitOutcome.Committed(version);
+        } catch (IOException | Obstacle e) {
+            return new CommitOutcome.Unknown(
+                    "The commit was written but could not be confirmed. " + Obstacle.reason(e));
+        }
+    }
+}

@@ -1,0 +1,56 @@
+package io.squire.be.commit;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.squire.be.error.BackendException;
+import io.squire.be.manifest.IndexEntry;
+import io.squire.be.manifest.Versions;
+import io.squire.be.storage.Storage;
+import io.squire.thrift.TStatusCode;
+import java.io.IOException;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/** Deletes the files of index segments that no version of their dataset refers to. */
+public final class Discarder {
+    private final InstantSource clock;
+
+    public Discarder(InstantSource clock) {
+        this.clock = clock;
+    }
+
+    /** Returns the bytes deleted, by UUID. */
+    @CanIgnoreReturnValue
+    public Map<String, Long> discard(Storage dataset, List<String> uuids, Instant deadline) throws IOException {
+        Set<String> orphans = new TreeSet<>();
+        for (String uuid : uuids) {
+            if (dataset.isDirectory(IndexEntry.directory(uuid))) {
+                orphans.add(uuid);
+            }
+        }
+        // Older versions count too, since time travel and restore reach them.
+        Versions versions = new Versions(dataset);
+        for (Iterator<Long> numbers = versions.numbers().iterator(); numbers.hasNext() && !orphans.isEmpty(); ) {
+            if (clock.instant().isAfter(deadline)) {
+                throw new BackendException(TStatusCode.TIMEOUT, "Reading the dataset's versions took too long");
+            }
+            versions.read(numbers.next())
+                    .ifPresent(manifest -> manifest.indexes().forEach(index -> orphans.remove(index.uuid())));
+        }
+        Map<String, Long> removed = new TreeMap<>();
+        for (String uuid : orphans) {
+            Map<String, Long> sizes = dataset.sizes(IndexEntry.directory(uuid));
+            dataset.delete(IndexEntry.directory(uuid));
+            if (!sizes.isEmpty()) {
+                removed.put(
+                        uuid, sizes.values().stream().mapToLong(Long::longValue).sum());
+            }
+        }
+        return removed;
+    }
+}

@@ -1,0 +1,123 @@
+package io.squire.be.commit;
+
+import com.google.common.collect.Sets;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.squire.be.commit.DatasetVersion.Reach;
+import io.squire.be.commit.DatasetVersion.Segment;
+import io.squire.common.index.IndexName;
+import io.squire.thrift.TVersionStamp;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
+/** An unbroken run of one dataset's versions, from a known one to the latest. */
+final class History {
+    private final VersionedDataset dataset;
+    private final DatasetVersion base;
+    private final List<DatasetVersion.Origin> origins;
+    private final DatasetVersion latest;
+
+    private History(
+            VersionedDataset dataset, DatasetVersion base, List<DatasetVersion.Origin> origins, DatasetVersion latest) {
+        this.dataset = dataset;
+        this.base = base;
+        this.origins = origins;
+        this.latest = latest;
+    }
+
+    static History since(VersionedDataset dataset, TVersionStamp stamp) throws IOException, Obstacle {
+        DatasetVersion base = identify(dataset, stamp);
+        long last = dataset.latestVersion();
+        List<DatasetVersion.Origin> origins = new ArrayList<>();
+        DatasetVersion latest = base;
+        while (latest.number() < last) {
+            latest = require(dataset, latest.number() + 1);
+            origins.add(latest.origin());
+        }
+        // The dataset may have been swapped while its versions were being read.
+        identify(dataset, stamp);
+        return new History(dataset, base, origins, latest);
+    }
+
+    /** The version with this stamp, which shows that the path still holds the same dataset. */
+    @CanIgnoreReturnValue
+    static DatasetVersion identify(VersionedDataset dataset, TVersionStamp stamp) throws IOException, Obstacle {
+        DatasetVersion found = dataset.read(stamp.getVersion())
+                .orElseThrow(() -> new Obstacle("Version " + stamp.getVersion()
+                        + " of the dataset is gone: old versions were cleaned up, or the dataset was deleted"));
+        if (!found.stamp().equals(stamp)) {
+            throw new Obstacle("The dataset was deleted, and another was created at its path");
+        }
+        return found;
+    }
+
+    DatasetVersion base() {
+        return base;
+    }
+
+    DatasetVersion latest() {
+        return latest;
+    }
+
+    OptionalLong commitOf(String invocationId) {
+        return first(origin -> origin.transactionId().equals(invocationId));
+    }
+
+    OptionalLong sealOf(String invocationId) {
+        return first(origin -> origin.sealed().equals(Optional.of(invocationId)));
+    }
+
+    OptionalLong firstWith(Reach reach) {
+        return first(origin -> origin.reach() == reach);
+    }
+
+    /** The gate's verdict on a write that is to follow this run. */
+    Optional<WriteResult> stillCurrent() throws IOException {
+        try {
+            identify(dataset, base.stamp());
+        } catch (Obstacle e) {
+            return Optional.of(new WriteResult.Refused(Obstacle.reason(e)));
+        }
+        return dataset.latestVersion() == latest.number() ? Optional.empty() : Optional.of(new WriteResult.Taken());
+    }
+
+    /**
+     * Requires that the next version grew from this one. A clean-up that spares a tagged base frees the numbers after
+     * it, and a late write can then fill the gap without being part of the dataset.
+     */
+    void confirm(long version) throws IOException, Obstacle {
+        if (version == latest.number()) {
+            return;
+        }
+        DatasetVersion next = require(dataset, version + 1);
+        if (next.origin().reach() != Reach.CONTAINED) {
+            return;
+        }
+        Set<Segment> before = Set.copyOf(require(dataset, version).segments());
+        for (Segment changed : Sets.symmetricDifference(before, Set.copyOf(next.segments()))) {
+            if (!next.origin().indexNames().contains(changed.name())
+                    && !changed.name().startsWith(IndexName.RESERVED_PREFIX)) {
+                throw new Obstacle("Version %d does not follow from version %d, whose number a clean-up may have freed"
+                        .formatted(version + 1, version));
+            }
+        }
+    }
+
+    private OptionalLong first(Predicate<DatasetVersion.Origin> wanted) {
+        return IntStream.range(0, origins.size())
+                .filter(i -> wanted.test(origins.get(i)))
+                .mapToLong(i -> base.number() + 1 + i)
+                .findFirst();
+    }
+
+    private static DatasetVersion require(VersionedDataset dataset, long version) throws IOException, Obstacle {
+        return dataset.read(version)
+                .orElseThrow(
+                        () -> new Obstacle("The dataset's history has a gap: version " + version + " was cleaned up"));
+    }
+}

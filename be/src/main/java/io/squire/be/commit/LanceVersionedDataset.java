@@ -1,0 +1,110 @@
+package io.squire.be.commit;
+
+import io.squire.be.commit.DatasetVersion.Reach;
+import io.squire.be.error.Failures;
+import io.squire.be.manifest.FragmentEntry;
+import io.squire.be.manifest.IndexEntry;
+import io.squire.be.manifest.Manifest;
+import io.squire.be.manifest.TransactionEntry;
+import io.squire.be.manifest.Versions;
+import io.squire.be.storage.Storage;
+import io.squire.common.index.FieldPath;
+import io.squire.thrift.TField;
+import io.squire.thrift.TIndexSegment;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.arrow.memory.BufferAllocator;
+
+/** A Lance dataset in storage. */
+public final class LanceVersionedDataset implements VersionedDataset {
+    /** The transaction property by which a seal names its invocation. */
+    static final String SEAL = "squire.seal";
+
+    private final Storage storage;
+    private final Versions versions;
+    private final BufferAllocator allocator;
+
+    public LanceVersionedDataset(Storage storage, BufferAllocator allocator) {
+        this.storage = storage;
+        this.versions = new Versions(storage);
+        this.allocator = allocator;
+    }
+
+    @Override
+    public long latestVersion() throws IOException {
+        return versions.latestNumber();
+    }
+
+    @Override
+    public Optional<DatasetVersion> read(long version) throws IOException {
+        try {
+            return versions.read(version).map(LanceVersionedDataset::describe);
+        } catch (UncheckedIOException e) {
+            throw new IOException(Failures.explain(e), e);
+        }
+    }
+
+    @Override
+    public Map<Integer, List<String>> dataFiles(long version, int fieldId) throws IOException {
+        Manifest manifest =
+                versions.read(version).orElseThrow(() -> new IOException("version " + version + " was cleaned up"));
+        Set<Integer> ids = new HashSet<>(Set.of(fieldId));
+        FieldPath.byId(manifest.schema(), fieldId).ifPresent(column -> addIds(column.leaf(), ids));
+        return manifest.fragments().stream()
+                .collect(Collectors.toMap(
+                        FragmentEntry::id,
+                        fragment -> fragment.files().stream()
+                                .filter(file -> !Collections.disjoint(ids, file.fieldIds()))
+                                .map(FragmentEntry.DataFile::path)
+                                .toList()));
+    }
+
+    @Override
+    public boolean holds(TIndexSegment segment) throws IOException {
+        Map<String, Long> found = storage.sizes(IndexEntry.directory(segment.getUuid()));
+        return !found.isEmpty()
+                && (!segment.isSetFiles()
+                        || found.entrySet().containsAll(segment.getFiles().entrySet()));
+    }
+
+    @Override
+    public WriteResult write(Change change, Gate gate) throws IOException {
+        return new LanceWrite(storage, allocator, change, gate).run();
+    }
+
+    private static void addIds(TField field, Set<Integer> ids) {
+        if (field.getId() >= 0) {
+            ids.add(field.getId());
+        }
+        if (field.isSetChildren()) {
+            field.getChildren().forEach(child -> addIds(child, ids));
+        }
+    }
+
+    private static DatasetVersion describe(Manifest manifest) {
+        TransactionEntry transaction = manifest.transaction();
+        Reach reach = switch (transaction.operation()) {
+            case APPEND, DELETE, UPDATE, CREATE_INDEX, RESERVE_FRAGMENTS, UPDATE_CONFIG -> Reach.CONTAINED;
+            case OVERWRITE, RESTORE -> Reach.REPLACES;
+            case OTHER -> Reach.RESHAPES;
+        };
+        return new DatasetVersion(
+                manifest.stamp(),
+                manifest.schema(),
+                manifest.indexes().stream()
+                        .map(index -> new DatasetVersion.Segment(index.uuid(), index.name(), index.fieldIds()))
+                        .toList(),
+                new DatasetVersion.Origin(
+                        transaction.uuid(),
+                        Optional.ofNullable(transaction.properties().get(SEAL)),
+                        reach,
+                        transaction.indexNames()));
+    }
+}

@@ -1,0 +1,98 @@
+package io.squire.be.manifest;
+
+import com.google.protobuf.ByteString;
+import io.squire.be.storage.Storage;
+import io.squire.thrift.TField;
+import io.squire.thrift.TVersionStamp;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * The file that defines one version of a Lance dataset.
+ *
+ * <p>Lance's Java binding aborts the process on the fragments of old datasets and on some transactions, throws on
+ * others, and hides index entries of a newer format. The file's layout is a published, stable format, so these facts
+ * are read from it directly.
+ */
+public final class Manifest {
+    static final int MAX_BYTES = 256 << 20;
+
+    private static final int FOOTER_BYTES = 16;
+    private static final int MAGIC = 0x434e414c;
+    private static final int FIELDS = 1;
+    private static final int FRAGMENTS = 2;
+    private static final int VERSION = 3;
+    private static final int INDEX_SECTION = 6;
+    private static final int TIMESTAMP = 7;
+    private static final int TRANSACTION_FILE = 12;
+    private static final int TRANSACTION_SECTION = 21;
+
+    private final ByteBuffer file;
+    private final Proto body;
+
+    private Manifest(byte[] bytes) throws IOException {
+        file = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+        if (bytes.length < FOOTER_BYTES || file.getInt(bytes.length - Integer.BYTES) != MAGIC) {
+            throw new IOException("it does not end as a Lance manifest does");
+        }
+        body = section(file.getLong(bytes.length - FOOTER_BYTES));
+    }
+
+    /** Empty if there is no such file. */
+    public static Optional<Manifest> read(Storage dataset, String path) throws IOException {
+        Optional<byte[]> bytes = dataset.read(path, MAX_BYTES);
+        try {
+            return bytes.isEmpty() ? Optional.empty() : Optional.of(new Manifest(bytes.get()));
+        } catch (IOException | UncheckedIOException e) {
+            throw new IOException(dataset.uri() + "/" + path + " is damaged; restore it from a backup", e);
+        }
+    }
+
+    public TVersionStamp stamp() {
+        Proto time = body.message(TIMESTAMP);
+        return new TVersionStamp(body.number(VERSION), TimeUnit.SECONDS.toNanos(time.number(1)) + time.number(2));
+    }
+
+    public long size() {
+        return file.capacity();
+    }
+
+    public List<TField> schema() {
+        return SchemaReader.read(body.messages(FIELDS).toList());
+    }
+
+    public List<FragmentEntry> fragments() {
+        return body.messages(FRAGMENTS).map(FragmentEntry::of).toList();
+    }
+
+    /** In the order in which Lance considers them, with Lance's own entries. */
+    public List<IndexEntry> indexes() {
+        return body.has(INDEX_SECTION)
+                ? section(body.number(INDEX_SECTION))
+                        .messages(1)
+                        .map(IndexEntry::of)
+                        .toList()
+                : List.of();
+    }
+
+    /** Older writers keep the transaction in a file of its own. Only its name is read then, as none of those is ours. */
+    public TransactionEntry transaction() {
+        return body.has(TRANSACTION_SECTION)
+                ? TransactionEntry.of(section(body.number(TRANSACTION_SECTION)))
+                : TransactionEntry.named(body.text(TRANSACTION_FILE));
+    }
+
+    private Proto section(long position) {
+        long room = file.capacity() - position - Integer.BYTES;
+        int length = position < 0 || room < 0 ? -1 : file.getInt((int) position);
+        if (length < 0 || length > room) {
+            throw new UncheckedIOException(new IOException("A manifest of the dataset is cut short"));
+        }
+        return new Proto(ByteString.copyFrom(file.slice((int) position + Integer.BYTES, length)));
+    }
+}

@@ -1,0 +1,82 @@
+package io.squire.be.manifest;
+
+import com.google.common.primitives.UnsignedLongs;
+import io.squire.be.error.BackendException;
+import io.squire.be.storage.Storage;
+import io.squire.thrift.TVersionStamp;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Finds a dataset's manifests. Each call asks storage. */
+public final class Versions {
+    public static final String DIRECTORY = "_versions";
+
+    private static final Pattern NAME = Pattern.compile("(\\d{1,18}|1\\d{19})\\.manifest");
+    private static final int INVERTED_LENGTH = 20;
+    private static final int ATTEMPTS = 3;
+
+    private final Storage dataset;
+
+    public Versions(Storage dataset) {
+        this.dataset = dataset;
+    }
+
+    /** Newest first. */
+    public List<Long> numbers() throws IOException {
+        return listed().sorted(Comparator.reverseOrder()).toList();
+    }
+
+    /** Zero if there is no dataset. */
+    public long latestNumber() throws IOException {
+        return listed().max(Comparator.naturalOrder()).orElse(0L);
+    }
+
+    public Manifest latest() throws IOException {
+        // A clean-up can remove the newest listed version once a newer one exists.
+        for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+            Optional<Manifest> manifest = read(latestNumber());
+            if (manifest.isPresent()) {
+                return manifest.get();
+            }
+        }
+        throw BackendException.notFound("There is no Lance dataset at " + dataset.uri());
+    }
+
+    public Optional<Manifest> read(long version) throws IOException {
+        return locate(version).map(Located::manifest);
+    }
+
+    /** Tries both of Lance's naming schemes: numbers that count down, and the older ones that count up. */
+    public Optional<Located> locate(long version) throws IOException {
+        for (String name : List.of(Long.toUnsignedString(~version), Long.toString(version))) {
+            String path = DIRECTORY + "/" + name + ".manifest";
+            Optional<Manifest> manifest = Manifest.read(dataset, path);
+            if (manifest.isPresent()) {
+                return Optional.of(new Located(path, manifest.get()));
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** Whether this is still the dataset that had such a version. */
+    public boolean holds(TVersionStamp stamp) throws IOException {
+        return read(stamp.getVersion()).map(Manifest::stamp).equals(Optional.of(stamp));
+    }
+
+    private Stream<Long> listed() throws IOException {
+        return dataset.list(DIRECTORY).stream()
+                .map(NAME::matcher)
+                .filter(Matcher::matches)
+                .map(name -> name.group(1))
+                .map(digits -> digits.length() == INVERTED_LENGTH
+                        ? ~UnsignedLongs.parseUnsignedLong(digits)
+                        : Long.parseLong(digits));
+    }
+
+    public record Located(String path, Manifest manifest) {}
+}

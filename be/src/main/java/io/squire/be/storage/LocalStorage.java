@@ -1,0 +1,167 @@
+package io.squire.be.storage;
+
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import io.squire.be.error.BackendException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** A directory on a file system with hard links, which Lance's own commits need too. */
+public final class LocalStorage implements Storage {
+    private static final String SCHEME = "file://";
+
+    private final Path root;
+
+    public LocalStorage(Path root) {
+        this.root = resolveLinks(root.toAbsolutePath());
+    }
+
+    static LocalStorage at(String uri) {
+        String path = uri.startsWith(SCHEME) ? decode(uri) : uri;
+        if (!path.startsWith("/")) {
+            // The text is left out, as a remote address may hold credentials.
+            throw BackendException.invalid("Only local storage is supported; give an absolute path or a file:// URI");
+        }
+        try {
+            return new LocalStorage(Path.of(path));
+        } catch (InvalidPathException e) {
+            throw BackendException.invalid("'" + path + "' is not a usable path (" + e.getReason()
+                    + "); for names beyond ASCII, run the backend in a UTF-8 locale");
+        }
+    }
+
+    @Override
+    public String uri() {
+        return root.toString();
+    }
+
+    @Override
+    public Map<String, String> options() {
+        return Map.of();
+    }
+
+    @Override
+    public String objectKey(String path) {
+        return root.resolve(path).toString().substring(1);
+    }
+
+    @Override
+    public Storage child(String path) {
+        return new LocalStorage(root.resolve(path));
+    }
+
+    @Override
+    public boolean isDirectory(String path) throws IOException {
+        try {
+            return Files.readAttributes(root.resolve(path), BasicFileAttributes.class)
+                    .isDirectory();
+        } catch (AccessDeniedException e) {
+            throw e;
+        } catch (FileSystemException e) {
+            return false;
+        }
+    }
+
+    @Override
+    public List<String> list(String directory) throws IOException {
+        try (Stream<Path> entries = Files.list(root.resolve(directory))) {
+            return entries.map(entry -> entry.getFileName().toString()).toList();
+        } catch (NoSuchFileException | NotDirectoryException e) {
+            return List.of();
+        } catch (UncheckedIOException e) {
+            throw new IOException(e.getMessage(), e);
+        }
+    }
+
+    @Override
+    public Map<String, Long> sizes(String directory) throws IOException {
+        Map<String, Long> sizes = new TreeMap<>();
+        for (String name : list(directory)) {
+            Path entry = root.resolve(directory).resolve(name);
+            if (Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)) {
+                sizes(directory + "/" + name).forEach((path, size) -> sizes.put(name + "/" + path, size));
+            } else {
+                sizes.put(name, Files.size(entry));
+            }
+        }
+        return sizes;
+    }
+
+    @Override
+    public Optional<byte[]> read(String path, int maxBytes) throws IOException {
+        Path file = root.resolve(path);
+        try {
+            if (Files.size(file) > maxBytes) {
+                throw new IOException(file + " is larger than the limit of " + maxBytes + " bytes");
+            }
+            return Optional.of(Files.readAllBytes(file));
+        } catch (NoSuchFileException e) {
+            return Optional.empty();
+        }
+    }
+
+    @Override
+    public boolean publish(String draft, String path) throws IOException {
+        try {
+            Files.createLink(root.resolve(path), root.resolve(draft));
+            return true;
+        } catch (FileAlreadyExistsException e) {
+            // A network file system that resends the request can collide with its own link.
+            return Files.isSameFile(root.resolve(path), root.resolve(draft));
+        } catch (NoSuchFileException e) {
+            return false;
+        }
+    }
+
+    @Override
+    public void delete(String path) throws IOException {
+        Path target = root.resolve(path);
+        if (Files.isDirectory(target, LinkOption.NOFOLLOW_LINKS)) {
+            MoreFiles.deleteRecursively(target, RecursiveDeleteOption.ALLOW_INSECURE);
+        } else {
+            Files.deleteIfExists(target);
+        }
+    }
+
+    private static String decode(String uri) {
+        try {
+            URI parsed = new URI(uri);
+            if (parsed.getPath() != null
+                    && parsed.getQuery() == null
+                    && parsed.getFragment() == null
+                    && (parsed.getAuthority() == null || parsed.getAuthority().equals("localhost"))) {
+                return parsed.getPath();
+            }
+            return uri.substring(SCHEME.length());
+        } catch (URISyntaxException e) {
+            // People write spaces unescaped.
+            return uri.substring(SCHEME.length());
+        }
+    }
+
+    /** Two ways to one dataset must give one URI, or statements on it would not exclude each other. */
+    private static Path resolveLinks(Path path) {
+        try {
+            return path.toRealPath();
+        } catch (IOException e) {
+            return path.normalize();
+        }
+    }
+}

@@ -1,0 +1,47 @@
+package io.squire.be.storage;
+
+import io.squire.thrift.TLocation;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The files under one directory, such as a warehouse or a dataset. Paths are relative and use {@code /}. */
+public interface Storage {
+    /** Throws {@link BackendException} for a location that no kind of storage serves. */
+    static Storage at(TLocation location) {
+        return LocalStorage.at(location.getUri());
+    }
+
+    /** The one spelling of this directory, which Lance accepts. */
+    String uri();
+
+    /** What Lance needs to reach this storage. */
+    Map<String, String> options();
+
+    /** A file's key in Lance's object store. */
+    String objectKey(String path);
+
+    Storage child(String path);
+
+    boolean isDirectory(String path) throws IOException;
+
+    /** The names in a directory; none if it does not exist. */
+    List<String> list(String directory) throws IOException;
+
+    /** The size of every file under a directory, by its path from there. */
+    Map<String, Long> sizes(String directory) throws IOException;
+
+    /** Empty if there is no such file. */
+    Optional<byte[]> read(String path, int maxBytes) throws IOException;
+
+    /**
+     * Atomically gives a file a second name, unless that name is taken.
+     *
+     * @return false if this call certainly created nothing because the name was taken or the file is gone
+     */
+    boolean publish(String draft, String path) throws IOException;
+
+    /** Deletes a file, or a directory with all it holds. */
+    void delete(String path) throws IOException;
+}
