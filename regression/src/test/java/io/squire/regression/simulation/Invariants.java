@@ -1,0 +1,137 @@
+package io.squire.regression.simulation;
+
+import io.squire.fe.job.Job;
+import io.squire.fe.job.JobState;
+import io.squire.fe.journal.Change;
+import io.squire.thrift.TLanceIndexMutationRequest;
+import io.squire.thrift.TLanceIndexStageRequest;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** What must hold in every run, judged from the durable records, the messages and the true state of storage. */
+final class Invariants {
+    private final World world;
+    private final int slotsPerBackend;
+    private final Map<Long, Job> jobs = new TreeMap<>();
+    private final Map<String, Long> jobByInvocation = new HashMap<>();
+    private final Set<Long> sentJobs = new HashSet<>();
+    private final Set<Long> cancelledJobs = new HashSet<>();
+    private SimStorage storage;
+    private SimNetwork network;
+
+    Invariants(World world, int slotsPerBackend) {
+        this.world = world;
+        this.slotsPerBackend = slotsPerBackend;
+    }
+
+    void watch(SimStorage storage, SimNetwork network) {
+        this.storage = storage;
+        this.network = network;
+    }
+
+    Collection<Job> jobs() {
+        return jobs.values();
+    }
+
+    void journalled(Change change) {
+        if (!(change instanceof Change.JobSaved saved)) {
+            return;
+        }
+        Job job = saved.job();
+        Job before = jobs.put(job.id(), job);
+        require(job.revision() == (before == null ? 1 : before.revision() + 1), "every record follows the last", job);
+        job.invocations().forEach(invocation -> jobByInvocation.put(invocation.id(), job.id()));
+        if (job.result() != null) {
+            world.note(job.result().code().name());
+        }
+        if (job.release() != null) {
+            world.note("release");
+        }
+        noFalseOutcome(job);
+        require(jobs.values().stream().filter(other -> other.unresolved() && other.plan().name().equalsIgnoreCase(job.plan().name())).count() <= 1, "the fence holds", job);
+        slotsAreHeldWhileWorkersLive(job);
+    }
+
+    void sent(Object request) {
+        if (request instanceof TLanceIndexStageRequest stage) {
+            journalledJob(stage.getMutation());
+        } else if (request instanceof TLanceIndexMutationRequest mutation) {
+            Job job = journalledJob(mutation);
+            require(sentJobs.add(job.id()), "at most one send", job);
+            require(job.state() == JobState.RUNNING && world.millis() < job.deadlineMs() && !cancelledJobs.contains(job.id()), "no late send", job);
+        }
+    }
+
+    void cancelled(long id) {
+        cancelledJobs.add(id);
+        require(!sentJobs.contains(id), "a cancelled job was never sent", id);
+    }
+
+    void landed(String transactionId) {
+        Long id = jobByInvocation.get(transactionId);
+        if (id != null) {
+            Job job = jobs.get(id);
+            noFalseOutcome(job);
+            require(job.unresolved() || job.release() != null, "the fence holds", job);
+        }
+    }
+
+    /** Once faults have long stopped. */
+    void everyJobSettledThatCanBe() {
+        for (Job job : jobs.values()) {
+            boolean evidenceGone = job.state() == JobState.UNKNOWN && !storage.has(job.settleBase().stamp());
+            if (evidenceGone) {
+                world.note("unknown for good");
+            }
+            require(!job.unresolved() || evidenceGone, "every job with evidence settles", job);
+            require(job.holdingSlots().isEmpty(), "no slot leaks", job);
+        }
+    }
+
+    /** Once the remaining jobs have been released. */
+    void nothingLeftBehind(SimFrontend frontend) {
+        for (Job job : jobs.values()) {
+            noFalseOutcome(job);
+            require(job.finished(), "every job finishes", job);
+            require(job.state() != JobState.NOT_COMMITTED || Collections.disjoint(job.segmentUuids(), storage.segmentFiles), "failed jobs leave no files", job);
+        }
+        require(frontend.state.jobs().guard().holders().isEmpty(), "no guard leaks", frontend.state.jobs().guard().holders());
+        require(storage.latest().segments().stream().allMatch(segment -> storage.segmentFiles.contains(segment.uuid())), "the dataset is whole", storage.latest());
+    }
+
+    private Job journalledJob(TLanceIndexMutationRequest request) {
+        Long id = jobByInvocation.get(request.getInvocation_id());
+        require(id != null, "journalled before dispatch", request.getInvocation_id());
+        return jobs.get(id);
+    }
+
+    private void noFalseOutcome(Job job) {
+        Optional<Long> version = job.commit().map(commit -> storage.landed.get(commit.id()));
+        boolean right = switch (job.state()) {
+            case COMMITTED -> version.isPresent() && version.get().equals(job.result().committedVersion());
+            case NOT_COMMITTED, PENDING -> version.isEmpty();
+            case RUNNING, UNKNOWN -> true;
+        };
+        require(right, "no false outcome", job);
+    }
+
+    private void slotsAreHeldWhileWorkersLive(Job job) {
+        for (SimBackend backend : network.backends()) {
+            require(job.invocations().stream().allMatch(invocation -> invocation.possiblyLive() || !backend.workers.containsKey(invocation.id())), "a slot is freed only on proof", job);
+            long held = jobs.values().stream().flatMap(other -> other.holdingSlots().stream()).filter(invocation -> invocation.backend().equals(backend.address)).count();
+            require(held <= slotsPerBackend, "no backend is over its slots", job);
+        }
+    }
+
+    static void require(boolean holds, String invariant, Object evidence) {
+        if (!holds) {
+            throw new AssertionError("Broken: " + invariant + ". " + evidence);
+        }
+    }
+}

@@ -1,0 +1,142 @@
+package io.squire.regression.simulation;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.squire.common.config.Config;
+import io.squire.common.index.IndexKind;
+import io.squire.common.index.IndexSpec;
+import io.squire.fe.admission.IndexPlan;
+import io.squire.fe.admission.Operation;
+import io.squire.fe.catalog.Catalog;
+import io.squire.fe.catalog.TableName;
+import io.squire.fe.config.FeConfig;
+import io.squire.fe.job.Job;
+import io.squire.fe.journal.Change;
+import io.squire.fe.mutation.JobAnswer;
+import io.squire.fe.mutation.JobEngine;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** One seeded run: users, outside writers and faults for a while, then calm, then a look at what is left. */
+final class Scenario {
+    private static final List<String> NAMES = List.of("a", "b", "c");
+    private static final int POOL = 2;
+    private static final int QUEUE = 1;
+    private static final long BUSY_MS = 30_000;
+    // Longer than a lost call, the longest stall and the longest retry pause together.
+    private static final long CALM_MS = 120_000;
+    private static final Catalog CATALOG = new Catalog(1, "c", Map.of("type", "lance", "warehouse", "/warehouse"), 0);
+
+    private final World world;
+    private final PlantedBug bug;
+    private final Config config;
+    private final Invariants invariants;
+    private final SimStorage storage;
+    private final SimNetwork network;
+    private final List<Change> journal = new ArrayList<>(List.of(new Change.CatalogSaved(CATALOG)));
+    private final List<Long> acknowledged = new ArrayList<>();
+    private SimFrontend frontend;
+
+    Scenario(long seed, PlantedBug bug, Set<String> seen) {
+        this.world = new World(seed, seen);
+        this.bug = bug;
+        int slots = world.random.nextInt(1, 3);
+        config = Config.of(FeConfig.KEYS, Map.of(
+                FeConfig.MAX_CONCURRENCY.name(), "" + POOL,
+                FeConfig.MAX_QUEUED.name(), "" + QUEUE,
+                FeConfig.MAX_INFLIGHT_PER_BACKEND.name(), "" + slots,
+                FeConfig.METADATA_TIMEOUT.name(), "10",
+                FeConfig.REFRESH_RETRY.name(), "5"));
+        invariants = new Invariants(world, slots);
+        storage = new SimStorage(world, invariants::landed);
+        network = new SimNetwork(world, storage, bug);
+        invariants.watch(storage, network);
+        startFrontend();
+    }
+
+    /** Returns the journal, by which two runs can be compared. */
+    @CanIgnoreReturnValue
+    List<Change> run() {
+        for (int i = world.random.nextInt(2, 7); i > 0; i--) {
+            world.after(world.random.nextLong(BUSY_MS), this::statementAmidTrouble);
+        }
+        for (int i = world.random.nextInt(12); i > 0; i--) {
+            world.after(world.random.nextLong(BUSY_MS), () -> storage.outsideWrite(NAMES));
+        }
+        world.runFor(2 * BUSY_MS);
+        world.endFaults();
+        world.runFor(CALM_MS);
+
+        invariants.everyJobSettledThatCanBe();
+        List.copyOf(invariants.jobs()).stream().filter(Job::unresolved).forEach(job -> release(job.id()));
+        world.runFor(1000);
+        invariants.nothingLeftBehind(frontend);
+        acknowledged.forEach(id -> Invariants.require(frontend.state.jobs().find(id).isPresent(), "no acknowledged job is lost", id));
+        wholePoolIsUsable();
+        return journal;
+    }
+
+    private void statementAmidTrouble() {
+        Operation operation = world.oneOf(List.of(Operation.CREATE, Operation.REPLACE, Operation.REPLACE, Operation.DROP));
+        submit(world.oneOf(NAMES), operation, world.fault("short budget", 0.1) ? world.random.nextLong(600) : 25_000, id -> {
+            if (world.fault("cancel", 0.08)) {
+                soon(() -> frontend.when(frontend.engine.cancel(id, "user"), stopped -> {
+                    if (stopped) {
+                        invariants.cancelled(id);
+                    }
+                }));
+            }
+            if (world.fault("attempted release", 0.08)) {
+                world.after(world.random.nextLong(3000), () -> release(id));
+            }
+        });
+        for (int i = world.random.nextInt(4); i > 0; i--) {
+            soon(() -> storage.outsideWrite(NAMES));
+        }
+        if (world.fault("backend killed", 0.08)) {
+            soon(network::crashOneBackend);
+        }
+        if (world.fault("frontend killed", 0.04)) {
+            soon(() -> frontend.crash());
+        }
+        if (world.random.nextInt(3) == 0 && invariants.jobs().size() < 12) {
+            soon(this::statementAmidTrouble);
+        }
+    }
+
+    private void wholePoolIsUsable() {
+        List<Long> ids = new ArrayList<>();
+        NAMES.subList(0, POOL + QUEUE).forEach(name -> submit(name, Operation.REPLACE, 25_000, ids::add));
+        world.runFor(25_000);
+        long committed = ids.stream().filter(id -> JobAnswer.of(frontend.state.jobs().find(id).orElseThrow()).isEmpty()).count();
+        Invariants.require(committed == POOL + QUEUE, "the whole pool works again", invariants.jobs());
+    }
+
+    private void submit(String name, Operation operation, long budgetMs, Consumer<Long> onAccepted) {
+        IndexPlan.Definition definition = operation == Operation.DROP ? null : new IndexPlan.Definition(List.of("x"), new IndexSpec(IndexKind.BTREE, Map.of()));
+        boolean conditional = operation != Operation.REPLACE && world.random.nextBoolean();
+        IndexPlan plan = new IndexPlan(new TableName("c", "default", "t"), CATALOG.location(), SimStorage.URI, operation, name, conditional, definition);
+        frontend.when(frontend.engine.submit(plan, "user", world.millis() + budgetMs), answer -> {
+            if (answer instanceof JobEngine.Submission.Accepted accepted) {
+                acknowledged.add(accepted.jobId());
+                onAccepted.accept(accepted.jobId());
+            } else if (answer instanceof JobEngine.Submission.Refused refused) {
+                world.note("refused with " + refused.code().number());
+            }
+        });
+    }
+
+    private void release(long id) {
+        frontend.when(frontend.engine.release(id, "operator", "checked by hand"), done -> {});
+    }
+
+    private void soon(Runnable task) {
+        world.after(world.random.nextLong(700), task);
+    }
+
+    private void startFrontend() {
+        frontend = new SimFrontend(world, bug, config, network, invariants, journal, () -> world.after(world.random.nextLong(3000), this::startFrontend));
+    }
+}

@@ -1,0 +1,160 @@
+package io.squire.regression.simulation;
+
+import io.squire.be.commit.DatasetVersion;
+import io.squire.common.Statuses;
+import io.squire.thrift.TDescribeRequest;
+import io.squire.thrift.TDescribeResult;
+import io.squire.thrift.TFragmentEntry;
+import io.squire.thrift.TIndexEntry;
+import io.squire.thrift.TIndexSegment;
+import io.squire.thrift.TLanceIndexDiscardRequest;
+import io.squire.thrift.TLanceIndexDiscardResult;
+import io.squire.thrift.TLanceIndexMutationRequest;
+import io.squire.thrift.TLanceIndexMutationResult;
+import io.squire.thrift.TLanceIndexSettleRequest;
+import io.squire.thrift.TLanceIndexSettleResult;
+import io.squire.thrift.TLanceIndexStageRequest;
+import io.squire.thrift.TLanceIndexStageResult;
+import io.squire.thrift.TLanceIndexTerminateRequest;
+import io.squire.thrift.TLanceIndexTerminateResult;
+import io.squire.thrift.TStatus;
+import io.squire.thrift.TStatusCode;
+import io.squire.thrift.TTerminationProof;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/** One backend process. Committing and settling are the product's own code; the rest is a model. */
+final class SimBackend {
+    final String address;
+    final long epoch;
+    final Map<String, SimWorker> workers = new HashMap<>();
+
+    private final World world;
+    private final SimStorage storage;
+    private final PlantedBug bug;
+    private final boolean canStage;
+    private final Set<String> usedIds = new HashSet<>();
+    private final List<SimWorker> settlers = new ArrayList<>();
+    private boolean alive = true;
+
+    SimBackend(String address, long epoch, World world, SimStorage storage, PlantedBug bug) {
+        this.address = address;
+        this.epoch = epoch;
+        this.world = world;
+        this.storage = storage;
+        this.bug = bug;
+        this.canStage = !world.fault("backend without staging", 0.05);
+    }
+
+    boolean isAlive() {
+        return alive;
+    }
+
+    void crash() {
+        alive = false;
+        workers.values().forEach(SimWorker::kill);
+        workers.clear();
+        settlers.forEach(SimWorker::kill);
+    }
+
+    Object answer(Object request) {
+        if (request instanceof TDescribeRequest) {
+            return describe();
+        } else if (request instanceof TLanceIndexStageRequest stage) {
+            return stage(stage.getMutation());
+        } else if (request instanceof TLanceIndexMutationRequest mutation) {
+            return mutate(mutation);
+        } else if (request instanceof TLanceIndexSettleRequest settle) {
+            return settle(settle);
+        } else if (request instanceof TLanceIndexTerminateRequest terminate) {
+            return new TLanceIndexTerminateResult(Statuses.ok()).setProof(terminate(terminate));
+        } else if (request instanceof TLanceIndexDiscardRequest discard) {
+            // Unlike the real one it trusts the frontend, so that a wrong request shows as damage.
+            discard.getSegment_uuids().forEach(storage.segmentFiles::remove);
+            return new TLanceIndexDiscardResult(Statuses.ok());
+        }
+        return world.fault("refresh fails", 0.05) ? refusal() : Statuses.ok();
+    }
+
+    private TDescribeResult describe() {
+        DatasetVersion latest = storage.latest();
+        List<TIndexEntry> indexes = latest.segments().stream().map(segment -> new TIndexEntry(segment.name(), segment.fieldIds(), List.of(), "{}").setIndex_type("BTree")).toList();
+        return new TDescribeResult(Statuses.ok()).setStamp(latest.stamp()).setFields(latest.schema()).setIndexes(indexes).setRow_count(1000).setFragments(List.of(new TFragmentEntry(0, 1000)));
+    }
+
+    private TLanceIndexStageResult stage(TLanceIndexMutationRequest request) {
+        TLanceIndexStageResult refused = new TLanceIndexStageResult(refusal());
+        if (!canStage) {
+            return refused.setStatus(new TStatus(TStatusCode.NOT_IMPLEMENTED_ERROR));
+        }
+        return inWorker(request, refused, refused, worker -> {
+            List<TIndexSegment> segments = build(worker, request);
+            return storage.has(Mutation.of(request).admitted()) ? new TLanceIndexStageResult(Statuses.ok()).setSegments(segments).setLatest(storage.latest().stamp()) : refused;
+        });
+    }
+
+    private TLanceIndexMutationResult mutate(TLanceIndexMutationRequest request) {
+        TLanceIndexMutationResult unknown = new CommitOutcome.Unknown("the worker died").toResult();
+        TLanceIndexMutationResult refused = usedIds.contains(request.getInvocation_id()) ? unknown : new TLanceIndexMutationResult(refusal());
+        return inWorker(request, refused, unknown, worker -> {
+            TLanceIndexMutationRequest staged = request.isSetSegment_uuid() ? request.deepCopy().setStaged_segments(build(worker, request)) : request;
+            return new Committer(pacing(worker), () -> true).commit(worker, Mutation.of(staged)).toResult();
+        });
+    }
+
+    private List<TIndexSegment> build(SimWorker worker, TLanceIndexMutationRequest request) {
+        worker.step("worker.stage.begin");
+        worker.work(world.random.nextLong(500));
+        storage.segmentFiles.add(request.getSegment_uuid());
+        worker.step("worker.stage.built");
+        return List.of(new TIndexSegment(request.getSegment_uuid(), List.of(SimStorage.COLUMN.getId()), List.of(0), request.getAdmitted_dataset_version(), 0));
+    }
+
+    private <T> T inWorker(TLanceIndexMutationRequest request, T refused, T died, Function<SimWorker, T> task) {
+        String id = request.getInvocation_id();
+        if (request.getBe_process_epoch() != epoch || world.millis() >= request.getDeadline_ms() || !usedIds.add(id)) {
+            return refused;
+        }
+        SimWorker worker = new SimWorker(world, storage, bug);
+        workers.put(id, worker);
+        try {
+            return task.apply(worker);
+        } catch (SimWorker.Died e) {
+            return died;
+        } finally {
+            workers.remove(id);
+        }
+    }
+
+    private TLanceIndexSettleResult settle(TLanceIndexSettleRequest request) {
+        SimWorker worker = new SimWorker(world, storage, bug);
+        settlers.add(worker);
+        try {
+            return new Settler(pacing(worker), () -> "seal" + world.random.nextLong()).settle(worker, request);
+        } catch (SimWorker.Died e) {
+            return new TLanceIndexSettleResult(refusal());
+        }
+    }
+
+    private TTerminationProof terminate(TLanceIndexTerminateRequest request) {
+        if (request.getBe_process_epoch() != epoch) {
+            return TTerminationProof.BE_PROCESS_EPOCH_GONE;
+        }
+        Optional.ofNullable(workers.remove(request.getInvocation_id())).ifPresent(SimWorker::kill);
+        return usedIds.add(request.getInvocation_id()) ? TTerminationProof.NEVER_LAUNCHED : TTerminationProof.CHILD_REAPED;
+    }
+
+    private Pacing pacing(SimWorker worker) {
+        return new Pacing(world, pause -> worker.work(pause.toMillis()), worker::step);
+    }
+
+    private static TStatus refusal() {
+        return new TStatus(TStatusCode.INTERNAL_ERROR);
+    }
+}
