@@ -1,0 +1,66 @@
+package io.squire.fe.journal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** The texts here are what format version 1 stored. They must open in every later release. */
+class JournalFormatTest {
+    private static final String CATALOG = """
+            {"id":1,"name":"c","properties":{"type":"lance","warehouse":"/w"},"createMs":5}""";
+    private static final String JOB = """
+            {"id":7,"revision":5,"creator":"root","createMs":10,"updateMs":20,"deadlineMs":30,\
+            "plan":{"table":{"catalog":"c","database":"default","table":"t"},"catalogLocation":["/w","default"],\
+            "uri":"/w/t.lance","operation":"REPLACE","name":"Vec","conditional":false,\
+            "definition":{"column":["a","v"],"spec":{"kind":"IVF_PQ","properties":{"metric":"dot"}}}},\
+            "state":"UNKNOWN","admitted":{"version":3,"timestampNanos":33},"invocations":[\
+            {"id":"s","kind":"STAGE","backend":"h:1","epoch":9,"segmentUuid":"u","proof":"WORKER_REPLIED","removedBytes":0},\
+            {"id":"m","kind":"COMMIT","backend":"h:1","epoch":9,"proof":"NONE","removedBytes":0}],\
+            "settleBase":{"version":4,"timestampNanos":44},"result":{"code":"NO_TRUSTED_RESULT","message":"lost"},\
+            "refresh":"NOT_REQUIRED","cleanup":"NOT_REQUIRED","release":{"actor":"root","timeMs":20,"note":"why"}}""";
+
+    static Stream<String> records() {
+        return Stream.of(
+                "{\"type\":\"catalog\",\"catalog\":" + CATALOG + "}",
+                "{\"type\":\"catalog_dropped\",\"name\":\"c\"}",
+                "{\"type\":\"job\",\"job\":" + JOB + "}",
+                "{\"type\":\"jobs_expired\",\"ids\":[1,2]}");
+    }
+
+    @ParameterizedTest
+    @MethodSource("records")
+    void aRecordOpensWhole(String json) throws IOException {
+        assertThat(text(read(json, Change.class))).isEqualTo("squire 1\n" + json);
+    }
+
+    @Test
+    void aSnapshotOpensWhole() throws IOException {
+        ClusterState state = new ClusterState();
+        state.restore(read(
+                "{\"catalogs\":[" + CATALOG + "],\"lastCatalogId\":2,\"jobs\":[" + JOB + "],\"lastJobId\":8}",
+                ClusterState.Image.class));
+
+        assertThat(text(state.catalogs().get("c"))).endsWith(CATALOG);
+        assertThat(text(state.jobs().find(7).orElseThrow())).endsWith(JOB);
+        assertThat(List.of(state.catalogs().lastId(), state.jobs().lastId())).containsExactly(2L, 8L);
+    }
+
+    private static <T> T read(String json, Class<T> type) throws IOException {
+        return JournalFormat.read(
+                new ByteArrayInputStream(("squire 1\n" + json).getBytes(StandardCharsets.UTF_8)), type);
+    }
+
+    private static String text(Object value) throws IOException {
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        JournalFormat.write(value, out);
+        return out.toString(StandardCharsets.UTF_8);
+    }
+}
