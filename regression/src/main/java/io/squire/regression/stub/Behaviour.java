@@ -18,7 +18,8 @@ public interface Behaviour {
     };
 
     /** Doris's own backend, whose {@code lance_index_mutate} is a stub. */
-    Behaviour MUTATE_NOT_IMPLEMENTED = exchange -> new TLanceIndexMutationResult(Statuses.error(TStatusCode.NOT_IMPLEMENTED_ERROR, "not implemented"));
+    Behaviour MUTATE_NOT_IMPLEMENTED = exchange ->
+            new TLanceIndexMutationResult(Statuses.error(TStatusCode.NOT_IMPLEMENTED_ERROR, "not implemented"));
 
     /** Closes the connection without doing anything. */
     Behaviour DROPS_CONNECTION = exchange -> {
@@ -33,7 +34,8 @@ public interface Behaviour {
     };
 
     /** The answer to send; null for a method without one. */
-    @Nullable Object answer(Exchange exchange) throws TException;
+    @Nullable
+    Object answer(Exchange exchange) throws TException;
 
     static Behaviour answers(Object answer) {
         return exchange -> answer;

@@ -1,5 +1,7 @@
 package io.squire.regression.stub;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.reflect.Reflection;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.fe.time.Threads;
@@ -22,7 +24,6 @@ import org.apache.thrift.transport.TMemoryBuffer;
 import org.apache.thrift.transport.TSocket;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import static java.util.Objects.requireNonNull;
 
 /** A Thrift server on loopback that stands in front of a real backend, counts calls and misbehaves as told. */
 public final class StubBackend implements AutoCloseable {
@@ -92,15 +93,19 @@ public final class StubBackend implements AutoCloseable {
     }
 
     private void serve(Socket socket) {
-        try (socket; Socket upstream = new Socket(InetAddress.getLoopbackAddress(), realPort)) {
+        try (socket;
+                Socket upstream = new Socket(InetAddress.getLoopbackAddress(), realPort)) {
             BackendService.Iface real = new BackendService.Client(new TBinaryProtocol(new TSocket(upstream)));
             AtomicReference<Exchange> current = new AtomicReference<>();
-            BackendService.Processor<BackendService.Iface> processor = new BackendService.Processor<>(Reflection.newProxy(BackendService.Iface.class, (proxy, method, arguments) -> {
-                Exchange exchange = new Exchange(method, arguments, real);
-                current.set(exchange);
-                counter(method.getName()).incrementAndGet();
-                return behaviours.getOrDefault(method.getName(), Behaviour.FORWARD).answer(exchange);
-            }));
+            BackendService.Processor<BackendService.Iface> processor = new BackendService.Processor<>(
+                    Reflection.newProxy(BackendService.Iface.class, (proxy, method, arguments) -> {
+                        Exchange exchange = new Exchange(method, arguments, real);
+                        current.set(exchange);
+                        counter(method.getName()).incrementAndGet();
+                        return behaviours
+                                .getOrDefault(method.getName(), Behaviour.FORWARD)
+                                .answer(exchange);
+                    }));
             TBinaryProtocol in = new TBinaryProtocol(new TSocket(socket));
             double share;
             do {

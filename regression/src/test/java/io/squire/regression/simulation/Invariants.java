@@ -54,7 +54,16 @@ final class Invariants {
             world.note("release");
         }
         noFalseOutcome(job);
-        require(jobs.values().stream().filter(other -> other.unresolved() && other.plan().name().equalsIgnoreCase(job.plan().name())).count() <= 1, "the fence holds", job);
+        require(
+                jobs.values().stream()
+                                .filter(other -> other.unresolved()
+                                        && other.plan()
+                                                .name()
+                                                .equalsIgnoreCase(job.plan().name()))
+                                .count()
+                        <= 1,
+                "the fence holds",
+                job);
         slotsAreHeldWhileWorkersLive(job);
     }
 
@@ -64,7 +73,12 @@ final class Invariants {
         } else if (request instanceof TLanceIndexMutationRequest mutation) {
             Job job = journalledJob(mutation);
             require(sentJobs.add(job.id()), "at most one send", job);
-            require(job.state() == JobState.RUNNING && world.millis() < job.deadlineMs() && !cancelledJobs.contains(job.id()), "no late send", job);
+            require(
+                    job.state() == JobState.RUNNING
+                            && world.millis() < job.deadlineMs()
+                            && !cancelledJobs.contains(job.id()),
+                    "no late send",
+                    job);
         }
     }
 
@@ -85,7 +99,8 @@ final class Invariants {
     /** Once faults have long stopped. */
     void everyJobSettledThatCanBe() {
         for (Job job : jobs.values()) {
-            boolean evidenceGone = job.state() == JobState.UNKNOWN && !storage.has(job.settleBase().stamp());
+            boolean evidenceGone = job.state() == JobState.UNKNOWN
+                    && !storage.has(job.settleBase().stamp());
             if (evidenceGone) {
                 world.note("unknown for good");
             }
@@ -99,10 +114,20 @@ final class Invariants {
         for (Job job : jobs.values()) {
             noFalseOutcome(job);
             require(job.finished(), "every job finishes", job);
-            require(job.state() != JobState.NOT_COMMITTED || Collections.disjoint(job.segmentUuids(), storage.segmentFiles), "failed jobs leave no files", job);
+            require(
+                    job.state() != JobState.NOT_COMMITTED
+                            || Collections.disjoint(job.segmentUuids(), storage.segmentFiles),
+                    "failed jobs leave no files",
+                    job);
         }
-        require(frontend.state.jobs().guard().holders().isEmpty(), "no guard leaks", frontend.state.jobs().guard().holders());
-        require(storage.latest().segments().stream().allMatch(segment -> storage.segmentFiles.contains(segment.uuid())), "the dataset is whole", storage.latest());
+        require(
+                frontend.state.jobs().guard().holders().isEmpty(),
+                "no guard leaks",
+                frontend.state.jobs().guard().holders());
+        require(
+                storage.latest().segments().stream().allMatch(segment -> storage.segmentFiles.contains(segment.uuid())),
+                "the dataset is whole",
+                storage.latest());
     }
 
     private Job journalledJob(TLanceIndexMutationRequest request) {
@@ -114,7 +139,8 @@ final class Invariants {
     private void noFalseOutcome(Job job) {
         Optional<Long> version = job.commit().map(commit -> storage.landed.get(commit.id()));
         boolean right = switch (job.state()) {
-            case COMMITTED -> version.isPresent() && version.get().equals(job.result().committedVersion());
+            case COMMITTED ->
+                version.isPresent() && version.get().equals(job.result().committedVersion());
             case NOT_COMMITTED, PENDING -> version.isEmpty();
             case RUNNING, UNKNOWN -> true;
         };
@@ -123,8 +149,16 @@ final class Invariants {
 
     private void slotsAreHeldWhileWorkersLive(Job job) {
         for (SimBackend backend : network.backends()) {
-            require(job.invocations().stream().allMatch(invocation -> invocation.possiblyLive() || !backend.workers.containsKey(invocation.id())), "a slot is freed only on proof", job);
-            long held = jobs.values().stream().flatMap(other -> other.holdingSlots().stream()).filter(invocation -> invocation.backend().equals(backend.address)).count();
+            require(
+                    job.invocations().stream()
+                            .allMatch(invocation ->
+                                    invocation.possiblyLive() || !backend.workers.containsKey(invocation.id())),
+                    "a slot is freed only on proof",
+                    job);
+            long held = jobs.values().stream()
+                    .flatMap(other -> other.holdingSlots().stream())
+                    .filter(invocation -> invocation.backend().equals(backend.address))
+                    .count();
             require(held <= slotsPerBackend, "no backend is over its slots", job);
         }
     }

@@ -43,12 +43,14 @@ final class Scenario {
         this.world = new World(seed, seen);
         this.bug = bug;
         int slots = world.random.nextInt(1, 3);
-        config = Config.of(FeConfig.KEYS, Map.of(
-                FeConfig.MAX_CONCURRENCY.name(), "" + POOL,
-                FeConfig.MAX_QUEUED.name(), "" + QUEUE,
-                FeConfig.MAX_INFLIGHT_PER_BACKEND.name(), "" + slots,
-                FeConfig.METADATA_TIMEOUT.name(), "10",
-                FeConfig.REFRESH_RETRY.name(), "5"));
+        config = Config.of(
+                FeConfig.KEYS,
+                Map.of(
+                        FeConfig.MAX_CONCURRENCY.name(), "" + POOL,
+                        FeConfig.MAX_QUEUED.name(), "" + QUEUE,
+                        FeConfig.MAX_INFLIGHT_PER_BACKEND.name(), "" + slots,
+                        FeConfig.METADATA_TIMEOUT.name(), "10",
+                        FeConfig.REFRESH_RETRY.name(), "5"));
         invariants = new Invariants(world, slots);
         storage = new SimStorage(world, invariants::landed);
         network = new SimNetwork(world, storage, bug);
@@ -73,25 +75,31 @@ final class Scenario {
         List.copyOf(invariants.jobs()).stream().filter(Job::unresolved).forEach(job -> release(job.id()));
         world.runFor(1000);
         invariants.nothingLeftBehind(frontend);
-        acknowledged.forEach(id -> Invariants.require(frontend.state.jobs().find(id).isPresent(), "no acknowledged job is lost", id));
+        acknowledged.forEach(id ->
+                Invariants.require(frontend.state.jobs().find(id).isPresent(), "no acknowledged job is lost", id));
         wholePoolIsUsable();
         return journal;
     }
 
     private void statementAmidTrouble() {
-        Operation operation = world.oneOf(List.of(Operation.CREATE, Operation.REPLACE, Operation.REPLACE, Operation.DROP));
-        submit(world.oneOf(NAMES), operation, world.fault("short budget", 0.1) ? world.random.nextLong(600) : 25_000, id -> {
-            if (world.fault("cancel", 0.08)) {
-                soon(() -> frontend.when(frontend.engine.cancel(id, "user"), stopped -> {
-                    if (stopped) {
-                        invariants.cancelled(id);
+        Operation operation =
+                world.oneOf(List.of(Operation.CREATE, Operation.REPLACE, Operation.REPLACE, Operation.DROP));
+        submit(
+                world.oneOf(NAMES),
+                operation,
+                world.fault("short budget", 0.1) ? world.random.nextLong(600) : 25_000,
+                id -> {
+                    if (world.fault("cancel", 0.08)) {
+                        soon(() -> frontend.when(frontend.engine.cancel(id, "user"), stopped -> {
+                            if (stopped) {
+                                invariants.cancelled(id);
+                            }
+                        }));
                     }
-                }));
-            }
-            if (world.fault("attempted release", 0.08)) {
-                world.after(world.random.nextLong(3000), () -> release(id));
-            }
-        });
+                    if (world.fault("attempted release", 0.08)) {
+                        world.after(world.random.nextLong(3000), () -> release(id));
+                    }
+                });
         for (int i = world.random.nextInt(4); i > 0; i--) {
             soon(() -> storage.outsideWrite(NAMES));
         }
@@ -110,14 +118,26 @@ final class Scenario {
         List<Long> ids = new ArrayList<>();
         NAMES.subList(0, POOL + QUEUE).forEach(name -> submit(name, Operation.REPLACE, 25_000, ids::add));
         world.runFor(25_000);
-        long committed = ids.stream().filter(id -> JobAnswer.of(frontend.state.jobs().find(id).orElseThrow()).isEmpty()).count();
+        long committed = ids.stream()
+                .filter(id -> JobAnswer.of(frontend.state.jobs().find(id).orElseThrow())
+                        .isEmpty())
+                .count();
         Invariants.require(committed == POOL + QUEUE, "the whole pool works again", invariants.jobs());
     }
 
     private void submit(String name, Operation operation, long budgetMs, Consumer<Long> onAccepted) {
-        IndexPlan.Definition definition = operation == Operation.DROP ? null : new IndexPlan.Definition(List.of("x"), new IndexSpec(IndexKind.BTREE, Map.of()));
+        IndexPlan.Definition definition = operation == Operation.DROP
+                ? null
+                : new IndexPlan.Definition(List.of("x"), new IndexSpec(IndexKind.BTREE, Map.of()));
         boolean conditional = operation != Operation.REPLACE && world.random.nextBoolean();
-        IndexPlan plan = new IndexPlan(new TableName("c", "default", "t"), CATALOG.location(), SimStorage.URI, operation, name, conditional, definition);
+        IndexPlan plan = new IndexPlan(
+                new TableName("c", "default", "t"),
+                CATALOG.location(),
+                SimStorage.URI,
+                operation,
+                name,
+                conditional,
+                definition);
         frontend.when(frontend.engine.submit(plan, "user", world.millis() + budgetMs), answer -> {
             if (answer instanceof JobEngine.Submission.Accepted accepted) {
                 acknowledged.add(accepted.jobId());
@@ -137,6 +157,13 @@ final class Scenario {
     }
 
     private void startFrontend() {
-        frontend = new SimFrontend(world, bug, config, network, invariants, journal, () -> world.after(world.random.nextLong(3000), this::startFrontend));
+        frontend = new SimFrontend(
+                world,
+                bug,
+                config,
+                network,
+                invariants,
+                journal,
+                () -> world.after(world.random.nextLong(3000), this::startFrontend));
     }
 }

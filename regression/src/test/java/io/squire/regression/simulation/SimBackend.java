@@ -1,6 +1,11 @@
 package io.squire.regression.simulation;
 
+import io.squire.be.commit.CommitOutcome;
+import io.squire.be.commit.Committer;
 import io.squire.be.commit.DatasetVersion;
+import io.squire.be.commit.Mutation;
+import io.squire.be.commit.Pacing;
+import io.squire.be.commit.Settler;
 import io.squire.common.Statuses;
 import io.squire.thrift.TDescribeRequest;
 import io.squire.thrift.TDescribeResult;
@@ -84,8 +89,16 @@ final class SimBackend {
 
     private TDescribeResult describe() {
         DatasetVersion latest = storage.latest();
-        List<TIndexEntry> indexes = latest.segments().stream().map(segment -> new TIndexEntry(segment.name(), segment.fieldIds(), List.of(), "{}").setIndex_type("BTree")).toList();
-        return new TDescribeResult(Statuses.ok()).setStamp(latest.stamp()).setFields(latest.schema()).setIndexes(indexes).setRow_count(1000).setFragments(List.of(new TFragmentEntry(0, 1000)));
+        List<TIndexEntry> indexes = latest.segments().stream()
+                .map(segment ->
+                        new TIndexEntry(segment.name(), segment.fieldIds(), List.of(), "{}").setIndex_type("BTree"))
+                .toList();
+        return new TDescribeResult(Statuses.ok())
+                .setStamp(latest.stamp())
+                .setFields(latest.schema())
+                .setIndexes(indexes)
+                .setRow_count(1000)
+                .setFragments(List.of(new TFragmentEntry(0, 1000)));
     }
 
     private TLanceIndexStageResult stage(TLanceIndexMutationRequest request) {
@@ -95,16 +108,25 @@ final class SimBackend {
         }
         return inWorker(request, refused, refused, worker -> {
             List<TIndexSegment> segments = build(worker, request);
-            return storage.has(Mutation.of(request).admitted()) ? new TLanceIndexStageResult(Statuses.ok()).setSegments(segments).setLatest(storage.latest().stamp()) : refused;
+            return storage.has(Mutation.of(request).admitted())
+                    ? new TLanceIndexStageResult(Statuses.ok())
+                            .setSegments(segments)
+                            .setLatest(storage.latest().stamp())
+                    : refused;
         });
     }
 
     private TLanceIndexMutationResult mutate(TLanceIndexMutationRequest request) {
         TLanceIndexMutationResult unknown = new CommitOutcome.Unknown("the worker died").toResult();
-        TLanceIndexMutationResult refused = usedIds.contains(request.getInvocation_id()) ? unknown : new TLanceIndexMutationResult(refusal());
+        TLanceIndexMutationResult refused =
+                usedIds.contains(request.getInvocation_id()) ? unknown : new TLanceIndexMutationResult(refusal());
         return inWorker(request, refused, unknown, worker -> {
-            TLanceIndexMutationRequest staged = request.isSetSegment_uuid() ? request.deepCopy().setStaged_segments(build(worker, request)) : request;
-            return new Committer(pacing(worker), () -> true).commit(worker, Mutation.of(staged)).toResult();
+            TLanceIndexMutationRequest staged = request.isSetSegment_uuid()
+                    ? request.deepCopy().setStaged_segments(build(worker, request))
+                    : request;
+            return new Committer(pacing(worker), () -> true)
+                    .commit(worker, Mutation.of(staged))
+                    .toResult();
         });
     }
 
@@ -113,7 +135,12 @@ final class SimBackend {
         worker.work(world.random.nextLong(500));
         storage.segmentFiles.add(request.getSegment_uuid());
         worker.step("worker.stage.built");
-        return List.of(new TIndexSegment(request.getSegment_uuid(), List.of(SimStorage.COLUMN.getId()), List.of(0), request.getAdmitted_dataset_version(), 0));
+        return List.of(new TIndexSegment(
+                request.getSegment_uuid(),
+                List.of(SimStorage.COLUMN.getId()),
+                List.of(0),
+                request.getAdmitted_dataset_version(),
+                0));
     }
 
     private <T> T inWorker(TLanceIndexMutationRequest request, T refused, T died, Function<SimWorker, T> task) {
@@ -147,7 +174,9 @@ final class SimBackend {
             return TTerminationProof.BE_PROCESS_EPOCH_GONE;
         }
         Optional.ofNullable(workers.remove(request.getInvocation_id())).ifPresent(SimWorker::kill);
-        return usedIds.add(request.getInvocation_id()) ? TTerminationProof.NEVER_LAUNCHED : TTerminationProof.CHILD_REAPED;
+        return usedIds.add(request.getInvocation_id())
+                ? TTerminationProof.NEVER_LAUNCHED
+                : TTerminationProof.CHILD_REAPED;
     }
 
     private Pacing pacing(SimWorker worker) {

@@ -32,7 +32,14 @@ final class SimFrontend implements JobLoop, Journal {
     private boolean diskFull;
 
     /** @param history what earlier processes made durable */
-    SimFrontend(World world, PlantedBug bug, Config config, SimNetwork network, Invariants invariants, List<Change> history, Runnable onCrash) {
+    SimFrontend(
+            World world,
+            PlantedBug bug,
+            Config config,
+            SimNetwork network,
+            Invariants invariants,
+            List<Change> history,
+            Runnable onCrash) {
         this.world = world;
         this.bug = bug;
         this.onCrash = onCrash;
@@ -48,7 +55,8 @@ final class SimFrontend implements JobLoop, Journal {
 
         BackendLink link = network.linkFor(() -> alive, invariants::sent);
         Metadata metadata = new Metadata(state.catalogs(), link, config, world);
-        engine = new JobEngine(new JobContext(this, world, world.random, config, state, this, link, metadata, new AuditLog(line -> {}, world)));
+        engine = new JobEngine(new JobContext(
+                this, world, world.random, config, state, this, link, metadata, new AuditLog(line -> {}, world)));
         engine.start();
     }
 

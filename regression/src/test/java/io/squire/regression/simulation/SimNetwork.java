@@ -69,14 +69,18 @@ final class SimNetwork {
             }
 
             @Override
-            public <T> CompletableFuture<Delivery<T>> send(String backend, long deadlineMs, BooleanSupplier permit, BackendCall<T> call) {
+            public <T> CompletableFuture<Delivery<T>> send(
+                    String backend, long deadlineMs, BooleanSupplier permit, BackendCall<T> call) {
                 CompletableFuture<Delivery<T>> result = new CompletableFuture<>();
                 long left = Math.max(0, deadlineMs - world.millis());
                 world.after(Math.min(left, world.delay("slow borrow", 0.02)), () -> {
                     if (!senderAlive.getAsBoolean() || result.isDone()) {
                         return;
                     }
-                    if (world.millis() >= deadlineMs || !backends.get(backend).isAlive() || world.fault("borrow fails", 0.01) || !permit.getAsBoolean()) {
+                    if (world.millis() >= deadlineMs
+                            || !backends.get(backend).isAlive()
+                            || world.fault("borrow fails", 0.01)
+                            || !permit.getAsBoolean()) {
                         result.complete(new Delivery.NotSent<>("not sent"));
                         return;
                     }
@@ -86,7 +90,9 @@ final class SimNetwork {
                         transmit(backends.get(backend), request, result);
                     };
                     transmit.run();
-                    long patience = world.fault("connection breaks", 0.04) ? world.random.nextLong(30) : deadlineMs - world.millis();
+                    long patience = world.fault("connection breaks", 0.04)
+                            ? world.random.nextLong(30)
+                            : deadlineMs - world.millis();
                     world.after(patience, () -> {
                         if (bug == PlantedBug.SECOND_SEND && !result.isDone() && world.millis() < deadlineMs) {
                             transmit.run();
@@ -109,7 +115,9 @@ final class SimNetwork {
             if (!backend.isAlive()) {
                 result.complete(new Delivery.Lost<>("connection reset"));
             } else if (!world.fault("answer lost", 0.01)) {
-                world.after(world.delay("answer late", 0.02), () -> result.complete(new Delivery.Answered<>(backend.address, answer)));
+                world.after(
+                        world.delay("answer late", 0.02),
+                        () -> result.complete(new Delivery.Answered<>(backend.address, answer)));
             }
         });
     }
@@ -129,6 +137,8 @@ final class SimNetwork {
 
     private void hear(String address) {
         SimBackend backend = backends.get(address);
-        heard.put(address, new BackendStatus(address, backend.isAlive(), backend.epoch, "", world.millis(), "", Map.of()));
+        heard.put(
+                address,
+                new BackendStatus(address, backend.isAlive(), backend.epoch, "", world.millis(), "", Map.of()));
     }
 }

@@ -28,6 +28,7 @@ final class SimStorage {
 
     /** The version that each transaction became. A write into a gap left by a clean-up is not here. */
     final Map<String, Long> landed = new HashMap<>();
+
     final Set<String> segmentFiles = new HashSet<>();
 
     private final World world;
@@ -52,7 +53,9 @@ final class SimStorage {
     }
 
     boolean has(TVersionStamp stamp) {
-        return read(stamp.getVersion()).filter(version -> version.stamp().equals(stamp)).isPresent();
+        return read(stamp.getVersion())
+                .filter(version -> version.stamp().equals(stamp))
+                .isPresent();
     }
 
     String dataFile(long version) {
@@ -63,9 +66,13 @@ final class SimStorage {
     BooleanSupplier draft(Change change) {
         List<Segment> segments = new ArrayList<>(versions.get(change.onto()).segments());
         segments.removeAll(change.removed());
-        change.added().forEach(added -> segments.add(new Segment(added.getUuid(), change.indexName(), added.getField_ids())));
+        change.added()
+                .forEach(added -> segments.add(new Segment(added.getUuid(), change.indexName(), added.getField_ids())));
         long number = change.onto() + 1;
-        DatasetVersion version = version(number, segments, new Origin(change.transactionId(), change.sealed(), Reach.CONTAINED, Set.of(change.indexName())));
+        DatasetVersion version = version(
+                number,
+                segments,
+                new Origin(change.transactionId(), change.sealed(), Reach.CONTAINED, Set.of(change.indexName())));
         String data = dataFile(change.onto());
         int draftedIn = incarnation;
         return () -> {
@@ -117,7 +124,8 @@ final class SimStorage {
 
     private void add(List<Segment> segments, Reach reach, Set<String> indexNames, String data) {
         long number = versions.isEmpty() ? 1 : versions.lastKey() + 1;
-        versions.put(number, version(number, segments, new Origin("outside" + ticks, Optional.empty(), reach, indexNames)));
+        versions.put(
+                number, version(number, segments, new Origin("outside" + ticks, Optional.empty(), reach, indexNames)));
         dataFile.put(number, data);
     }
 

@@ -2,6 +2,8 @@ package io.squire.regression.simulation;
 
 import io.squire.be.commit.Change;
 import io.squire.be.commit.DatasetVersion;
+import io.squire.be.commit.VersionedDataset;
+import io.squire.be.commit.WriteResult;
 import io.squire.thrift.TIndexSegment;
 import io.squire.thrift.TVersionStamp;
 import java.io.IOException;
@@ -60,13 +62,18 @@ final class SimWorker implements VersionedDataset {
     @Override
     public long latestVersion() throws IOException {
         access();
-        return imaginedSeals.isEmpty() ? storage.latest().number() : imaginedSeals.get(0).number();
+        return imaginedSeals.isEmpty()
+                ? storage.latest().number()
+                : imaginedSeals.get(0).number();
     }
 
     @Override
     public Optional<DatasetVersion> read(long version) throws IOException {
         access();
-        return imaginedSeals.stream().filter(seal -> seal.number() == version).findFirst().or(() -> storage.read(version));
+        return imaginedSeals.stream()
+                .filter(seal -> seal.number() == version)
+                .findFirst()
+                .or(() -> storage.read(version));
     }
 
     @Override
@@ -98,14 +105,21 @@ final class SimWorker implements VersionedDataset {
         }
         step("the write itself");
         if (bug == PlantedBug.NO_SEAL && change.sealed().isPresent()) {
-            DatasetVersion.Origin origin = new DatasetVersion.Origin(change.transactionId(), change.sealed(), DatasetVersion.Reach.CONTAINED, Set.of());
-            imaginedSeals.add(new DatasetVersion(new TVersionStamp(change.onto() + 1, 0), onto.get().schema(), onto.get().segments(), origin));
+            DatasetVersion.Origin origin = new DatasetVersion.Origin(
+                    change.transactionId(), change.sealed(), DatasetVersion.Reach.CONTAINED, Set.of());
+            imaginedSeals.add(new DatasetVersion(
+                    new TVersionStamp(change.onto() + 1, 0),
+                    onto.get().schema(),
+                    onto.get().segments(),
+                    origin));
             return new WriteResult.Written();
         }
         if (world.fault("write in doubt", 0.05)) {
             if (world.random.nextInt(4) > 0) {
                 // As on an object store, the request may land even after its sender has died.
-                world.after(world.random.nextLong(8000), () -> world.note("late write " + (put.getAsBoolean() ? "landed" : "was kept out")));
+                world.after(
+                        world.random.nextLong(8000),
+                        () -> world.note("late write " + (put.getAsBoolean() ? "landed" : "was kept out")));
             }
             throw new IOException("no answer from storage");
         }

@@ -1,5 +1,4 @@
 package io.squire.regression.simulation;
-import org.junit.jupiter.api.Timeout;
 
 import ch.qos.logback.classic.Level;
 import io.squire.fe.job.ResultCode;
@@ -12,6 +11,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.slf4j.LoggerFactory;
@@ -23,7 +23,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 class SimulationTest {
     private static final int CI_SEEDS = 10_000;
 
-    private final ch.qos.logback.classic.Logger jobLog = (ch.qos.logback.classic.Logger) LoggerFactory.getLogger("io.squire.fe.mutation");
+    private final ch.qos.logback.classic.Logger jobLog =
+            (ch.qos.logback.classic.Logger) LoggerFactory.getLogger("io.squire.fe.mutation");
 
     @BeforeEach
     void silenceJobLog() {
@@ -47,21 +48,44 @@ class SimulationTest {
             assertThat(seen)
                     .as("the runs reach every result and the hard cases")
                     .containsAll(Stream.of(ResultCode.values()).map(Enum::name).toList())
-                    .containsAll(Stream.of("job.created", "stage.journalled", "stage.answered", "commit.journalled", "commit.answered", "settle.answered", "outcome.journalled").map(step -> "frontend killed at fe." + step).toList())
-                    .contains("late write landed", "late write was kept out", "write into a gap", "unknown for good", "release", "refused with 5106", "journal fails", "outside recreation");
+                    .containsAll(Stream.of(
+                                    "job.created",
+                                    "stage.journalled",
+                                    "stage.answered",
+                                    "commit.journalled",
+                                    "commit.answered",
+                                    "settle.answered",
+                                    "outcome.journalled")
+                            .map(step -> "frontend killed at fe." + step)
+                            .toList())
+                    .contains(
+                            "late write landed",
+                            "late write was kept out",
+                            "write into a gap",
+                            "unknown for good",
+                            "release",
+                            "refused with 5106",
+                            "journal fails",
+                            "outside recreation");
         }
     }
 
     @ParameterizedTest
-    @CsvSource({"NO_SEAL, no false outcome", "SECOND_SEND, at most one send", "EARLY_ACKNOWLEDGEMENT, journalled before dispatch"})
+    @CsvSource({
+        "NO_SEAL, no false outcome",
+        "SECOND_SEND, at most one send",
+        "EARLY_ACKNOWLEDGEMENT, journalled before dispatch"
+    })
     void aPlantedBugIsFound(PlantedBug bug, String invariant) {
-        assertThatThrownBy(() -> LongStream.range(0, CI_SEEDS).forEach(seed -> run(seed, bug, new HashSet<>()))).hasMessageContaining("Broken: " + invariant);
+        assertThatThrownBy(() -> LongStream.range(0, CI_SEEDS).forEach(seed -> run(seed, bug, new HashSet<>())))
+                .hasMessageContaining("Broken: " + invariant);
     }
 
     @Test
     void aSeedAlwaysGivesTheSameRun() {
         for (long seed = 0; seed < 100; seed++) {
-            assertThat(new Scenario(seed, PlantedBug.NONE, new HashSet<>()).run()).isEqualTo(new Scenario(seed, PlantedBug.NONE, new HashSet<>()).run());
+            assertThat(new Scenario(seed, PlantedBug.NONE, new HashSet<>()).run())
+                    .isEqualTo(new Scenario(seed, PlantedBug.NONE, new HashSet<>()).run());
         }
     }
 

@@ -18,7 +18,8 @@ final class World extends Clock {
 
     final SplittableRandom random;
 
-    private final PriorityQueue<Event> events = new PriorityQueue<>(Comparator.comparingLong(Event::at).thenComparingLong(Event::order));
+    private final PriorityQueue<Event> events =
+            new PriorityQueue<>(Comparator.comparingLong(Event::at).thenComparingLong(Event::order));
     private final Set<String> seen;
     private long now = 1_000_000;
     private long order;
