@@ -72,7 +72,7 @@ public final class JobEngine {
         return answer;
     }
 
-    /** Tells whether the job will end as not committed; false if its commit was sent or it has ended. */
+    /** False if the commit was sent or the job has ended. True is not yet durable: only the job's record is. */
     public CompletableFuture<Boolean> cancel(long jobId, String actor) {
         return CompletableFuture.supplyAsync(
                 () -> runs.containsKey(jobId) && runs.get(jobId).cancel(actor), context.loop());

@@ -64,7 +64,7 @@ final class JobRun {
                 this::preflight);
     }
 
-    /** Tells whether the job will end as not committed; false once the commit has been sent. */
+    /** False once the commit has been sent. */
     boolean cancel(String actor) {
         return stop(JobResult.of(ResultCode.CANCELLED, "Cancelled by " + actor));
     }

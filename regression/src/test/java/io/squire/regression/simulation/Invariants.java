@@ -87,6 +87,11 @@ final class Invariants {
         require(!sentJobs.contains(id), "a cancelled job was never sent", id);
     }
 
+    /** A cancel is acknowledged only by the job's record, so one that had none yet dies with its frontend. */
+    void frontendRestarted() {
+        cancelledJobs.clear();
+    }
+
     void landed(String transactionId) {
         Long id = jobByInvocation.get(transactionId);
         if (id != null) {

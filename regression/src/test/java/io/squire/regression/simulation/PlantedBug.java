@@ -1,7 +1,5 @@
 package io.squire.regression.simulation;
 
-
-
 /** A defect that the simulation must be able to find. */
 enum PlantedBug {
     NONE,

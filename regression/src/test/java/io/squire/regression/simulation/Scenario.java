@@ -157,6 +157,7 @@ final class Scenario {
     }
 
     private void startFrontend() {
+invariants.frontendRestarted();
         frontend = new SimFrontend(
                 world,
                 bug,

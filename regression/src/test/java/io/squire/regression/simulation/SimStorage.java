@@ -1,14 +1,13 @@
 package io.squire.regression.simulation;
 
 import io.squire.be.commit.Change;
+import io.squire.be.commit.DatasetVersion;
 import io.squire.be.commit.DatasetVersion.Origin;
 import io.squire.be.commit.DatasetVersion.Reach;
 import io.squire.be.commit.DatasetVersion.Segment;
-import io.squire.be.commit.DatasetVersion;
 import io.squire.thrift.TField;
 import io.squire.thrift.TTypeKind;
 import io.squire.thrift.TVersionStamp;
-import java.net.URI;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -78,7 +78,9 @@ final class SimWorker implements VersionedDataset {
 
     @Override
     public Map<Integer, List<String>> dataFiles(long version, int fieldId) throws IOException {
-        read(version).orElseThrow(() -> new IOException("cleaned up"));
+        if (read(version).isEmpty()) {
+            throw new IOException("cleaned up");
+        }
         return Map.of(0, List.of(storage.dataFile(version)));
     }
 

@@ -1,5 +1,8 @@
 package io.squire.regression.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import ch.qos.logback.classic.Level;
 import io.squire.fe.job.ResultCode;
 import java.util.HashSet;
@@ -15,8 +18,6 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.slf4j.LoggerFactory;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** Set {@code -Dsquire.seeds} for more runs, and {@code -Dsquire.firstSeed} to replay one. */
 @Timeout(value = 2, unit = TimeUnit.HOURS)
