@@ -157,7 +157,7 @@ final class Scenario {
     }
 
     private void startFrontend() {
-invariants.frontendRestarted();
+        invariants.frontendRestarted();
         frontend = new SimFrontend(
                 world,
                 bug,
