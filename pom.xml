@@ -22,6 +22,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
     <antlr.version>4.13.2</antlr.version>
+    <jline.version>4.6.0</jline.version>
     <jmh.version>1.37</jmh.version>
     <ratis.version>3.3.0</ratis.version>
     <javac.lint>-Xlint:all,-processing,-classfile,-path,-serial,-try</javac.lint>

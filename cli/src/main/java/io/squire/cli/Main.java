@@ -1,6 +1,8 @@
 package io.squire.cli;
 
+import io.squire.cli.demo.DemoCommand;
 import io.squire.cli.local.LocalCommand;
+import io.squire.cli.shell.SqlCommand;
 import io.squire.common.Messages;
 import io.squire.common.Release;
 import io.squire.common.config.ConfigException;
@@ -22,7 +24,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         mixinStandardHelpOptions = true,
         versionProvider = Main.Version.class,
         scope = ScopeType.INHERIT,
-        subcommands = {LocalCommand.class})
+        subcommands = {DemoCommand.class, LocalCommand.class, SqlCommand.class})
 public final class Main {
     private Main() {}
 

@@ -149,7 +149,11 @@ SEMICOLON : ';' ;
 STRING : '\'' (~['\\] | '\\' . | '\'\'')* '\'' | '"' (~["\\] | '\\' . | '""')* '"' ;
 BACKTICKED : '`' (~'`' | '``')* '`' ;
 INTEGER : [0-9]+ ;
-DECIMAL : ([0-9]+ '.' [0-9]* | '.' [0-9]+) EXPONENT? | [0-9]+ EXPONENT ;
+DECIMAL
+    : [0-9]+ ('.' [0-9]* EXPONENT? | EXPONENT)
+    // In db.2024_sales, the dot does not start a number.
+    | '.' [0-9]+ EXPONENT? {!Character.isLetterOrDigit(_input.LA(1)) && _input.LA(1) != '_'}?
+    ;
 IDENTIFIER options { caseInsensitive = false; } : [\p{L}\p{Nd}_] [\p{L}\p{M}\p{Nd}_$]* ;
 fragment EXPONENT : 'E' [+-]? [0-9]+ ;
 
