@@ -131,6 +131,13 @@ public final class LocalStorage implements Storage {
     }
 
     @Override
+    public void upload(Path file, String path) throws IOException {
+        Path target = root.resolve(path);
+        Files.createDirectories(target.getParent());
+        Files.copy(file, target);
+    }
+
+    @Override
     public void delete(String path) throws IOException {
         Path target = root.resolve(path);
         if (Files.isDirectory(target, LinkOption.NOFOLLOW_LINKS)) {

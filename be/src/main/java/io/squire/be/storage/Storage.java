@@ -1,7 +1,9 @@
 package io.squire.be.storage;
 
+import io.squire.thrift.TLanceIndexMutationRequest;
 import io.squire.thrift.TLocation;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -11,6 +13,10 @@ public interface Storage {
     /** Throws {@link BackendException} for a location that no kind of storage serves. */
     static Storage at(TLocation location) {
         return LocalStorage.at(location.getUri());
+    }
+
+    static TLocation locationOf(TLanceIndexMutationRequest request) {
+        return new TLocation(request.getDataset_uri()).setStorage_options(request.getStorage_options());
     }
 
     /** The one spelling of this directory, which Lance accepts. */
@@ -41,6 +47,9 @@ public interface Storage {
      * @return false if this call certainly created nothing because the name was taken or the file is gone
      */
     boolean publish(String draft, String path) throws IOException;
+
+    /** Copies a local file to a path that is new. */
+    void upload(Path file, String path) throws IOException;
 
     /** Deletes a file, or a directory with all it holds. */
     void delete(String path) throws IOException;

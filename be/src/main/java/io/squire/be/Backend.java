@@ -1,0 +1,91 @@
+package io.squire.be;
+
+import com.google.common.io.Closer;
+import io.squire.be.dataset.Datasets;
+import io.squire.be.dataset.NativeLibrary;
+import io.squire.be.query.Scans;
+import io.squire.be.service.BackendHandler;
+import io.squire.be.service.MutationService;
+import io.squire.be.service.RequestRules;
+import io.squire.be.service.ThriftServer;
+import io.squire.be.worker.WorkerPool;
+import io.squire.be.worker.WorkerSettings;
+import io.squire.common.DebugPoints;
+import io.squire.common.Release;
+import io.squire.common.config.Config;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Clock;
+import org.apache.arrow.memory.RootAllocator;
+import org.lance.JniLoader;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A running backend. */
+public final class Backend implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Backend.class);
+
+    private final Closer parts;
+    private final int port;
+
+    private Backend(Closer parts, int port) {
+        this.parts = parts;
+        this.port = port;
+    }
+
+    /** Starts to serve, or throws with a message for the operator, such as when the port is taken. */
+    public static Backend start(Config config, Clock clock) throws IOException {
+        Closer parts = Closer.create();
+        try {
+            return new Backend(parts, assemble(config, clock, parts));
+        } catch (IOException | RuntimeException | Error e) {
+            parts.close();
+            throw e;
+        }
+    }
+
+    public int port() {
+        return port;
+    }
+
+    /** Drops all connections and kills the workers. */
+    @Override
+    public synchronized void close() {
+        try {
+            parts.close();
+        } catch (IOException e) {
+            LOG.warn("The backend did not stop cleanly", e);
+        }
+    }
+
+    private static int assemble(Config config, Clock clock, Closer parts) throws IOException {
+        WorkDirectory work = parts.register(WorkDirectory.claim(config.get(BeConfig.WORK_DIR)));
+        ThriftServer server = parts.register(
+                ThriftServer.bind(new InetSocketAddress(config.get(BeConfig.BIND_ADDRESS), config.get(BeConfig.PORT))));
+        long epoch = work.nextEpoch(clock);
+        JniLoader.ensureLoaded();
+
+        int slots = config.get(BeConfig.MAX_CONCURRENCY);
+        WorkerSettings settings = new WorkerSettings(
+                work.emptyScratch(),
+                NativeLibrary.cacheDirectory(),
+                config.get(BeConfig.WORKER_MEMORY),
+                config.get(BeConfig.WORKER_SILENCE),
+                config.get(BeConfig.DEBUG_POINT_DIR).map(Path::toAbsolutePath));
+        Datasets datasets =
+                new Datasets(new RootAllocator(), config.get(BeConfig.WARM_DATASETS), config.get(BeConfig.INDEX_CACHE));
+        parts.register(datasets::close);
+        Scans scans = parts.register(
+                new Scans(datasets, clock, config.get(BeConfig.MAX_OPEN_SCANS), config.get(BeConfig.SCAN_IDLE)));
+        WorkerPool workers = parts.register(new WorkerPool(settings, slots, config.get(BeConfig.MAX_QUEUED), clock));
+        RequestRules rules = new RequestRules(
+                epoch, clock, config.get(BeConfig.MAX_PARTITIONS), config.get(BeConfig.MAX_SUB_VECTORS));
+        MutationService mutations = new MutationService(rules, workers, clock, DebugPoints.in(settings.debugPoints()));
+        server.serve(new BackendHandler(epoch, slots, rules, datasets, scans, mutations));
+        // Stops taking requests before the parts behind it go.
+        parts.register(server);
+        LOG.info("Backend {} listening on port {}, epoch {}", Release.VERSION, server.port(), epoch);
+        return server.port();
+    }
+}

@@ -1,0 +1,79 @@
+package io.squire.be;
+
+import com.google.common.collect.ImmutableList;
+import io.squire.common.config.ConfigKey;
+import io.squire.common.config.ValueType;
+import java.net.InetAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+
+/** The keys of be.conf. */
+public final class BeConfig {
+    private static final long MIB = 1 << 20;
+
+    static final ConfigKey<InetAddress> BIND_ADDRESS =
+            ConfigKey.fixed("bind_address", ValueType.loopbackAddress(), "127.0.0.1", "The address to listen on.");
+    static final ConfigKey<Integer> PORT =
+            ConfigKey.fixed("be_port", ValueType.port(), "9060", "The port for frontends; 0 takes a free one.");
+    static final ConfigKey<Path> WORK_DIR = ConfigKey.fixed(
+            "work_dir", ValueType.path(), "be-work", "Holds the workers' temporary files. One per backend.");
+    static final ConfigKey<Integer> MAX_CONCURRENCY = ConfigKey.fixed(
+            "lance_index_mutation_worker_max_concurrency",
+            ValueType.integer(1, 64),
+            "2",
+            "How many builds and commits run at once.");
+    static final ConfigKey<Integer> MAX_QUEUED = ConfigKey.fixed(
+            "lance_index_mutation_worker_max_queued",
+            ValueType.integer(0, 256),
+            "16",
+            "How many builds and commits may wait for a worker.");
+    static final ConfigKey<Long> WORKER_MEMORY = ConfigKey.fixed(
+            "lance_index_worker_memory_limit",
+            ValueType.size(256 * MIB),
+            "4G",
+            "The memory that one worker may allocate.");
+    static final ConfigKey<Duration> WORKER_SILENCE = ConfigKey.fixed(
+            "lance_index_worker_silence_second",
+            ValueType.seconds(),
+            "15",
+            "A worker that gives no sign of life for this long is killed.");
+    static final ConfigKey<Integer> MAX_PARTITIONS = ConfigKey.fixed(
+            "lance_index_max_num_partitions", ValueType.positive(), "4096", "The largest num_partitions.");
+    static final ConfigKey<Integer> MAX_SUB_VECTORS = ConfigKey.fixed(
+            "lance_index_max_num_sub_vectors", ValueType.positive(), "256", "The largest num_sub_vectors.");
+    static final ConfigKey<Integer> WARM_DATASETS = ConfigKey.fixed(
+            "lance_max_warm_datasets", ValueType.integer(1, 4096), "16", "How many datasets keep their caches.");
+    static final ConfigKey<Long> INDEX_CACHE = ConfigKey.fixed(
+            "lance_index_cache_size", ValueType.size(0), "512M", "The most index data cached for one warm dataset.");
+    static final ConfigKey<Integer> MAX_OPEN_SCANS = ConfigKey.fixed(
+            "lance_max_open_scans", ValueType.integer(1, 4096), "64", "How many queries may be open at once.");
+    static final ConfigKey<Duration> SCAN_IDLE = ConfigKey.fixed(
+            "lance_scan_idle_second",
+            ValueType.seconds(),
+            "600",
+            "A query whose client fetches nothing for this long is closed.");
+    static final ConfigKey<Optional<Path>> DEBUG_POINT_DIR = ConfigKey.fixed(
+            "debug_point_dir",
+            ValueType.path().orEmpty(),
+            "",
+            "For fault tests: files here hold the backend or a worker at named steps.");
+
+    public static final ImmutableList<ConfigKey<?>> KEYS = ImmutableList.of(
+            BIND_ADDRESS,
+            PORT,
+            WORK_DIR,
+            MAX_CONCURRENCY,
+            MAX_QUEUED,
+            WORKER_MEMORY,
+            WORKER_SILENCE,
+            MAX_PARTITIONS,
+            MAX_SUB_VECTORS,
+            WARM_DATASETS,
+            INDEX_CACHE,
+            MAX_OPEN_SCANS,
+            SCAN_IDLE,
+            DEBUG_POINT_DIR);
+
+    private BeConfig() {}
+}

@@ -1,0 +1,119 @@
+package io.squire.be.query;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.io.Closer;
+import io.squire.be.dataset.Datasets;
+import io.squire.be.dataset.Snapshot;
+import io.squire.be.error.BackendException;
+import io.squire.be.storage.Storage;
+import io.squire.common.Messages;
+import io.squire.thrift.TScanPage;
+import io.squire.thrift.TScanRequest;
+import io.squire.thrift.TStatusCode;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One query between its pages. A close during a fetch takes effect when that fetch ends, as Lance cannot be stopped. */
+final class OpenScan {
+    private static final Logger LOG = LoggerFactory.getLogger(OpenScan.class);
+
+    private final TScanRequest request;
+    private final InstantSource clock;
+    private final Closer resources = Closer.create();
+    private @Nullable Pager pager;
+    private Instant usedAt;
+    private boolean fetching;
+    private boolean closed;
+
+    @FunctionalInterface
+    interface Fetch {
+        TScanPage page() throws IOException;
+    }
+
+    OpenScan(TScanRequest request, InstantSource clock, Runnable onRelease) {
+        this.request = request;
+        this.clock = clock;
+        this.usedAt = clock.instant();
+        resources.register(onRelease::run);
+    }
+
+    TScanPage first(Datasets datasets, Storage dataset) throws IOException {
+        return exclusively(() -> {
+            Snapshot snapshot = datasets.open(dataset, request.getVersion());
+            resources.register(snapshot::close);
+            if (!snapshot.fingerprint().equals(request.getSchema_fingerprint())) {
+                throw new BackendException(
+                        TStatusCode.STALE_SNAPSHOT,
+                        "The table's columns changed after the query was planned; run it again");
+            }
+            QueryPlan plan = new QueryPlan(snapshot, request);
+            TScanPage page;
+            if (request.isExplain()) {
+                page = Pager.empty().setPlan(Explainer.lines(snapshot, request, plan.search()));
+            } else if (request.isCount_only()) {
+                page = Pager.single(plan.count(resources));
+            } else {
+                pager = plan.rows(resources);
+                page = pager.next(this::checkWanted);
+            }
+            return page.setWarnings(plan.warnings());
+        });
+    }
+
+    TScanPage next() throws IOException {
+        return exclusively(() -> requireNonNull(pager).next(this::checkWanted));
+    }
+
+    synchronized boolean isAbandoned(Duration maxIdle) {
+        return !fetching
+                && (clock.millis() >= request.getDeadline_ms()
+                        || clock.instant().isAfter(usedAt.plus(maxIdle)));
+    }
+
+    synchronized void close() {
+        closed = true;
+        if (!fetching) {
+            try {
+                resources.close();
+            } catch (IOException | RuntimeException e) {
+                LOG.warn("A scan did not close cleanly: {}", Messages.of(e));
+            }
+        }
+    }
+
+    private TScanPage exclusively(Fetch fetch) throws IOException {
+        synchronized (this) {
+            checkWanted();
+            if (fetching) {
+                throw BackendException.invalid("A page of this scan is already being fetched");
+            }
+            fetching = true;
+        }
+        try {
+            return fetch.page();
+        } finally {
+            synchronized (this) {
+                fetching = false;
+                usedAt = clock.instant();
+                if (closed) {
+                    close();
+                }
+            }
+        }
+    }
+
+    private synchronized void checkWanted() {
+        if (closed) {
+            throw new BackendException(TStatusCode.CANCELLED, "The query was cancelled");
+        }
+        if (clock.millis() >= request.getDeadline_ms()) {
+            throw new BackendException(TStatusCode.TIMEOUT, "The query ran out of time; raise query_timeout");
+        }
+    }
+}

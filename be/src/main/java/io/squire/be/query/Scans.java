@@ -1,0 +1,123 @@
+package io.squire.be.query;
+
+import com.google.common.cache.CacheBuilder;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.squire.be.dataset.Datasets;
+import io.squire.be.error.BackendException;
+import io.squire.be.storage.Storage;
+import io.squire.thrift.TScanPage;
+import io.squire.thrift.TScanRequest;
+import io.squire.thrift.TStatusCode;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+
+/** The open queries of a backend. Thread-safe. */
+public final class Scans implements Closeable {
+    private static final int REMEMBERED_CLOSES = 4096;
+
+    private final Datasets datasets;
+    private final InstantSource clock;
+    private final int maxOpen;
+    private final Duration maxIdle;
+    private final Semaphore room;
+    private final Map<String, OpenScan> open = new ConcurrentHashMap<>();
+    /** A close can overtake the opening of its scan. */
+    private final Set<String> closedEarly = Collections.newSetFromMap(CacheBuilder.newBuilder()
+            .maximumSize(REMEMBERED_CLOSES)
+            .<String, Boolean>build()
+            .asMap());
+
+    private final ScheduledExecutorService sweeper =
+            Executors.newSingleThreadScheduledExecutor(new ThreadFactoryBuilder()
+                    .setDaemon(true)
+                    .setNameFormat("scan-sweeper")
+                    .build());
+    private final Future<?> sweeping;
+
+    public Scans(Datasets datasets, InstantSource clock, int maxOpen, Duration maxIdle) {
+        this.datasets = datasets;
+        this.clock = clock;
+        this.maxOpen = maxOpen;
+        this.maxIdle = maxIdle;
+        this.room = new Semaphore(maxOpen);
+        this.sweeping = sweeper.scheduleWithFixedDelay(this::sweep, 1, 1, TimeUnit.SECONDS);
+    }
+
+    public TScanPage open(Storage dataset, TScanRequest request) throws IOException {
+        if (!room.tryAcquire()) {
+            throw new BackendException(
+                    TStatusCode.TOO_MANY_TASKS,
+                    "The backend has " + maxOpen
+                            + " queries open, which is its limit (lance_max_open_scans); try again later");
+        }
+        String id = request.getScan_id();
+        OpenScan scan = new OpenScan(request, clock, room::release);
+        if (open.putIfAbsent(id, scan) != null) {
+            scan.close();
+            throw BackendException.invalid("A scan with this id is already open");
+        }
+        if (closedEarly.remove(id)) {
+            scan.close();
+        }
+        return serve(id, scan, () -> scan.first(datasets, dataset));
+    }
+
+    public TScanPage next(String id) throws IOException {
+        OpenScan scan = open.get(id);
+        if (scan == null) {
+            throw BackendException.notFound(
+                    "The query was closed on the backend: it ran out of time, or no rows were fetched for %d s (lance_scan_idle_second)"
+                            .formatted(maxIdle.toSeconds()));
+        }
+        return serve(id, scan, scan::next);
+    }
+
+    public void close(String id) {
+        closedEarly.add(id);
+        OpenScan scan = open.remove(id);
+        if (scan != null) {
+            closedEarly.remove(id);
+            scan.close();
+        }
+    }
+
+    @Override
+    public void close() {
+        sweeping.cancel(false);
+        sweeper.shutdown();
+        open.keySet().forEach(this::close);
+    }
+
+    private TScanPage serve(String id, OpenScan scan, OpenScan.Fetch fetch) throws IOException {
+        boolean more = false;
+        try {
+            TScanPage page = fetch.page();
+            more = !page.isLast();
+            return page;
+        } finally {
+            if (!more) {
+                open.remove(id, scan);
+                scan.close();
+            }
+        }
+    }
+
+    private void sweep() {
+        open.forEach((id, scan) -> {
+            if (scan.isAbandoned(maxIdle) && open.remove(id, scan)) {
+                scan.close();
+            }
+        });
+    }
+}

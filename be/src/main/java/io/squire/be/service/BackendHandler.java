@@ -1,0 +1,169 @@
+package io.squire.be.service;
+
+import com.google.common.base.Throwables;
+import io.squire.be.dataset.Datasets;
+import io.squire.be.dataset.Descriptions;
+import io.squire.be.dataset.Snapshot;
+import io.squire.be.dataset.Warehouse;
+import io.squire.be.error.Failures;
+import io.squire.be.query.Scans;
+import io.squire.common.Release;
+import io.squire.common.Statuses;
+import io.squire.thrift.BackendService;
+import io.squire.thrift.TDescribeRequest;
+import io.squire.thrift.TDescribeResult;
+import io.squire.thrift.THeartbeatResult;
+import io.squire.thrift.TLanceIndexDiscardRequest;
+import io.squire.thrift.TLanceIndexDiscardResult;
+import io.squire.thrift.TLanceIndexMutationRequest;
+import io.squire.thrift.TLanceIndexMutationResult;
+import io.squire.thrift.TLanceIndexSettleRequest;
+import io.squire.thrift.TLanceIndexSettleResult;
+import io.squire.thrift.TLanceIndexStageRequest;
+import io.squire.thrift.TLanceIndexStageResult;
+import io.squire.thrift.TLanceIndexTerminateRequest;
+import io.squire.thrift.TLanceIndexTerminateResult;
+import io.squire.thrift.TListRequest;
+import io.squire.thrift.TListResult;
+import io.squire.thrift.TLocation;
+import io.squire.thrift.TRefreshRequest;
+import io.squire.thrift.TScanPage;
+import io.squire.thrift.TScanRequest;
+import io.squire.thrift.TStatus;
+import io.squire.thrift.TStatusCode;
+import java.util.concurrent.Callable;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Routes each call, and turns a failure into the status of its answer. */
+public final class BackendHandler implements BackendService.Iface {
+    private static final Logger LOG = LoggerFactory.getLogger(BackendHandler.class);
+
+    private final long epoch;
+    private final int slots;
+    private final RequestRules rules;
+    private final Datasets datasets;
+    private final Scans scans;
+    private final MutationService mutations;
+
+    public BackendHandler(
+            long epoch, int slots, RequestRules rules, Datasets datasets, Scans scans, MutationService mutations) {
+        this.epoch = epoch;
+        this.slots = slots;
+        this.rules = rules;
+        this.datasets = datasets;
+        this.scans = scans;
+        this.mutations = mutations;
+    }
+
+    @Override
+    public THeartbeatResult heartbeat() {
+        return new THeartbeatResult(Statuses.ok(), epoch, Release.VERSION)
+                .setTasks(mutations.progress())
+                .setWorker_slots(slots);
+    }
+
+    @Override
+    public void ping() {}
+
+    @Override
+    public TListResult lance_list(TListRequest request) {
+        return answer(request.getWarehouse(), TListResult::new, () -> {
+            Warehouse warehouse = new Warehouse(rules.storage(request.getWarehouse()), datasets);
+            return new TListResult(Statuses.ok())
+                    .setNamespaces(request.isSetLevels() ? warehouse.list(request.getLevels()) : warehouse.listAll());
+        });
+    }
+
+    @Override
+    public TDescribeResult lance_describe(TDescribeRequest request) {
+        return answer(request.getDataset(), TDescribeResult::new, () -> {
+            try (Snapshot snapshot = datasets.open(rules.storage(request.getDataset()), request.getVersion())) {
+                return Descriptions.of(snapshot, request.isWith_indexes());
+            }
+        });
+    }
+
+    @Override
+    public TStatus lance_refresh(TRefreshRequest request) {
+        TLocation location = new TLocation(request.getUri());
+        return answer(location, status -> status, () -> {
+            datasets.refresh(rules.storage(location));
+            return Statuses.ok();
+        });
+    }
+
+    @Override
+    public TScanPage lance_scan_open(TScanRequest request) {
+        return answer(request.getDataset(), BackendHandler::lastPage, () -> {
+            RequestRules.checkId("scan id", request.getScan_id());
+            return scans.open(rules.storage(request.getDataset()), request);
+        });
+    }
+
+    @Override
+    public TScanPage lance_scan_next(String scanId) {
+        return answer(new TLocation(""), BackendHandler::lastPage, () -> {
+            RequestRules.checkId("scan id", scanId);
+            return scans.next(scanId);
+        });
+    }
+
+    @Override
+    public void lance_scan_close(String scanId) {
+        if (RequestRules.isId(scanId)) {
+            scans.close(scanId);
+        }
+    }
+
+    @Override
+    public TLanceIndexStageResult lance_index_stage(TLanceIndexStageRequest request) {
+        return mutations.stage(request.getMutation());
+    }
+
+    @Override
+    public TLanceIndexMutationResult lance_index_mutate(TLanceIndexMutationRequest request) {
+        // Not through answer(): here a status other than OK is a proof, which an unforeseen failure is not.
+        return mutations.mutate(request);
+    }
+
+    @Override
+    public TLanceIndexTerminateResult lance_index_terminate(TLanceIndexTerminateRequest request) {
+        return answer(
+                new TLocation(""),
+                TLanceIndexTerminateResult::new,
+                () -> new TLanceIndexTerminateResult(Statuses.ok()).setProof(mutations.terminate(request)));
+    }
+
+    @Override
+    public TLanceIndexSettleResult lance_index_settle(TLanceIndexSettleRequest request) {
+        return answer(request.getDataset(), TLanceIndexSettleResult::new, () -> mutations.settle(request));
+    }
+
+    @Override
+    public TLanceIndexDiscardResult lance_index_discard(TLanceIndexDiscardRequest request) {
+        return answer(
+                request.getDataset(),
+                TLanceIndexDiscardResult::new,
+                () -> new TLanceIndexDiscardResult(Statuses.ok()).setRemoved_bytes(mutations.discard(request)));
+    }
+
+    private static TScanPage lastPage(TStatus status) {
+        return new TScanPage(status).setLast(true);
+    }
+
+    private static <T> T answer(TLocation location, Function<TStatus, T> failed, Callable<T> call) {
+        try {
+            return call.call();
+        } catch (Exception e) {
+            TStatus status = Failures.status(e, location.getStorage_options());
+            if (status.getStatus_code() == TStatusCode.INTERNAL_ERROR) {
+                LOG.warn(
+                        "A call failed: {}",
+                        Failures.scrub(Throwables.getStackTraceAsString(e), location.getStorage_options()));
+            }
+            return failed.apply(status);
+        }
+    }
+}

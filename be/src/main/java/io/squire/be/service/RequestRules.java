@@ -1,0 +1,146 @@
+package io.squire.be.service;
+
+import com.google.common.base.Utf8;
+import io.squire.be.error.BackendException;
+import io.squire.be.storage.Storage;
+import io.squire.common.index.IndexName;
+import io.squire.common.index.IndexProperty;
+import io.squire.common.index.IndexSpec;
+import io.squire.common.index.SchemaContract;
+import io.squire.thrift.TIndexSegment;
+import io.squire.thrift.TLanceIndexMutationRequest;
+import io.squire.thrift.TLanceIndexMutationType;
+import io.squire.thrift.TLocation;
+import io.squire.thrift.TStatusCode;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** What a request must satisfy before anything runs. A breach throws. */
+public final class RequestRules {
+    static final Duration LONGEST_DEADLINE = Duration.ofDays(30);
+
+    private static final int MAX_OPTIONS = 64;
+    private static final int MAX_KEY_BYTES = 256;
+    private static final int MAX_VALUE_BYTES = 4096;
+    private static final int MAX_SEGMENTS = 4096;
+    /** An invocation id becomes part of a file's name. */
+    private static final Pattern ID = Pattern.compile("[A-Za-z0-9_-]{1,64}");
+
+    private static final Pattern SEGMENT = Pattern.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}");
+
+    private final long epoch;
+    private final InstantSource clock;
+    private final int maxPartitions;
+    private final int maxSubVectors;
+
+    public RequestRules(long epoch, InstantSource clock, int maxPartitions, int maxSubVectors) {
+        this.epoch = epoch;
+        this.clock = clock;
+        this.maxPartitions = maxPartitions;
+        this.maxSubVectors = maxSubVectors;
+    }
+
+    long epoch() {
+        return epoch;
+    }
+
+    Storage storage(TLocation location) {
+        if (location.isSetStorage_options()) {
+            require(
+                    location.getStorage_optionsSize() <= MAX_OPTIONS,
+                    "There are more than " + MAX_OPTIONS + " storage options; remove some from the catalog");
+            location.getStorage_options()
+                    .forEach((key, value) -> require(
+                            Utf8.encodedLength(key) <= MAX_KEY_BYTES && Utf8.encodedLength(value) <= MAX_VALUE_BYTES,
+                            "A storage option is too long: keys may have %d bytes and values %d"
+                                    .formatted(MAX_KEY_BYTES, MAX_VALUE_BYTES)));
+        }
+        return Storage.at(location);
+    }
+
+    Instant deadline(long millis) {
+        long now = clock.millis();
+        if (millis <= now) {
+            throw new BackendException(
+                    TStatusCode.CANCELLED,
+                    "The deadline had passed when the request arrived; raise query_timeout, or check the nodes' clocks");
+        }
+        require(
+                millis - now <= LONGEST_DEADLINE.toMillis(),
+                "The deadline is more than " + LONGEST_DEADLINE.toDays() + " days away; lower the timeout");
+        return Instant.ofEpochMilli(millis);
+    }
+
+    void check(TLanceIndexMutationRequest request) {
+        checkId("invocation id", request.getInvocation_id());
+        require(
+                request.getBe_process_epoch() == epoch,
+                "The request was meant for an earlier start (epoch) of this backend; run the statement again");
+        deadline(request.getDeadline_ms());
+        storage(Storage.locationOf(request));
+        require(request.getAdmitted_dataset_version() >= 1, "The admitted dataset version must be at least 1");
+        IndexName name = new IndexName(
+                request.isSetIndex_display_name() ? request.getIndex_display_name() : request.getIndex_name());
+        require(
+                name.normalised().equals(IndexName.normalise(request.getIndex_name())),
+                "The index name and its display name differ by more than case");
+        if (request.getMutation_type() == TLanceIndexMutationType.DROP) {
+            require(request.getStaged_segmentsSize() == 0, "A drop takes no staged segments");
+        } else {
+            checkBuild(request);
+        }
+    }
+
+    static boolean isId(@Nullable String id) {
+        return id != null && ID.matcher(id).matches();
+    }
+
+    static void checkId(String what, @Nullable String id) {
+        require(isId(id), "The " + what + " must be 1 to 64 letters, digits, hyphens or underscores");
+    }
+
+    static void checkSegments(List<String> uuids) {
+        require(uuids.size() <= MAX_SEGMENTS, "A request may name at most " + MAX_SEGMENTS + " segments");
+        require(uuids.stream().allMatch(SEGMENT.asMatchPredicate()), "A segment must be named by a lower-case UUID");
+        require(Set.copyOf(uuids).size() == uuids.size(), "A segment is named twice");
+    }
+
+    private void checkBuild(TLanceIndexMutationRequest request) {
+        require(request.isSetSchema_contract_json(), "A build needs a schema contract");
+        SchemaContract.parse(request.getSchema_contract_json());
+        IndexSpec spec = IndexSpec.fromWire(request.getIndex_type(), request.getProperties_json());
+        checkAtMost(spec, IndexProperty.NUM_PARTITIONS, maxPartitions);
+        checkAtMost(spec, IndexProperty.NUM_SUB_VECTORS, maxSubVectors);
+        if (request.isSetSegment_uuid()) {
+            checkSegments(List.of(request.getSegment_uuid()));
+        }
+        if (request.isSetStaged_segments()) {
+            require(request.getStaged_segmentsSize() > 0, "The list of staged segments is empty");
+            checkSegments(request.getStaged_segments().stream()
+                    .map(TIndexSegment::getUuid)
+                    .toList());
+            List<Integer> fragments = request.getStaged_segments().stream()
+                    .flatMap(segment -> segment.getFragment_ids().stream())
+                    .toList();
+            require(Set.copyOf(fragments).size() == fragments.size(), "The staged segments cover a fragment twice");
+        }
+    }
+
+    private static void checkAtMost(IndexSpec spec, IndexProperty<Integer> property, int most) {
+        require(
+                spec.find(property).orElse(0) <= most,
+                "%s may be at most %d on this backend; lower it, or raise lance_index_max_%s in be.conf"
+                        .formatted(property.key(), most, property.key()));
+    }
+
+    private static void require(boolean condition, String complaint) {
+        if (!condition) {
+            throw BackendException.invalid(complaint);
+        }
+    }
+}

@@ -1,0 +1,86 @@
+package io.squire.be.worker;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.squire.thrift.TTaskProgress;
+import io.squire.thrift.TTerminationProof;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+
+/** One piece of work for a worker, as other threads can watch and stop it. Thread-safe. */
+public final class Task {
+    private final String id;
+    private final Instant deadline;
+    private final CountDownLatch ended = new CountDownLatch(1);
+    private TTerminationProof proof = TTerminationProof.NEVER_LAUNCHED;
+    private String phase = "queued";
+    private double done;
+    private boolean cancelled;
+    private boolean mayHaveWritten;
+    private boolean panicked;
+
+    public Task(String id, Instant deadline) {
+        this.id = id;
+        this.deadline = deadline;
+    }
+
+    public String id() {
+        return id;
+    }
+
+    public Instant deadline() {
+        return deadline;
+    }
+
+    public synchronized TTaskProgress progress() {
+        return new TTaskProgress(id, phase, done);
+    }
+
+    /** From here on the worker gets no leave to write, and it is killed. */
+    public synchronized void cancel() {
+        cancelled = true;
+    }
+
+    /** False is proof that no manifest was written, since a worker asks first. */
+    public synchronized boolean mayHaveWritten() {
+        return mayHaveWritten;
+    }
+
+    public synchronized boolean panicked() {
+        return panicked;
+    }
+
+    /** Empty if a worker may still be at it after the wait. */
+    public Optional<TTerminationProof> awaitEnd(Duration wait) {
+        if (!Uninterruptibles.awaitUninterruptibly(ended, wait)) {
+            return Optional.empty();
+        }
+        synchronized (this) {
+            return Optional.of(proof);
+        }
+    }
+
+    synchronized boolean isCancelled() {
+        return cancelled;
+    }
+
+    synchronized boolean permitWrite() {
+        mayHaveWritten |= !cancelled;
+        return !cancelled;
+    }
+
+    synchronized void notePanic() {
+        panicked = true;
+    }
+
+    synchronized void advance(String newPhase, double share) {
+        phase = newPhase;
+        done = Math.max(done, Math.min(1, share));
+    }
+
+    synchronized void end(TTerminationProof how) {
+        proof = how;
+        ended.countDown();
+    }
+}

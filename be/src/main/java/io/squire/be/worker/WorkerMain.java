@@ -1,0 +1,111 @@
+package io.squire.be.worker;
+
+import com.google.common.base.Throwables;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.squire.be.build.Progress;
+import io.squire.be.worker.Frame.Kind;
+import io.squire.thrift.TLanceIndexMutationRequest;
+import io.squire.thrift.TLanceIndexSettleRequest;
+import java.io.BufferedOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A worker process: does one task at a time for the backend that started it, and ends when its pipe closes. */
+final class WorkerMain {
+    /** The time between signs of life. */
+    static final Duration PULSE = Duration.ofMillis(100);
+
+    private final DataOutputStream out;
+    private final BlockingQueue<Frame> orders = new ArrayBlockingQueue<>(1);
+    private volatile @Nullable Progress progress;
+
+    private WorkerMain(DataOutputStream out) {
+        this.out = out;
+    }
+
+    /** Takes the directory of debug points, if any, as its argument. */
+    public static void main(String[] arguments) throws IOException {
+        // After an unforeseen failure only the backend can tell whether something may have been written.
+        Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
+            System.err.println(Throwables.getStackTraceAsString(failure));
+            Runtime.getRuntime().halt(1);
+        });
+        WorkerMain worker = new WorkerMain(
+                new DataOutputStream(new BufferedOutputStream(new FileOutputStream(WorkerCommand.REPLY_PIPE))));
+        new Thread(worker::listen, "listen").start();
+        new Thread(worker::pulse, "pulse").start();
+        worker.serve(Stream.of(arguments).findFirst().map(Path::of));
+    }
+
+    private void serve(Optional<Path> debugPoints) throws IOException {
+        WorkerTasks tasks = new WorkerTasks(Clock.systemUTC(), debugPoints, this::askToWrite);
+        WarmUp.run(Path.of(System.getProperty("java.io.tmpdir")), () -> !orders.isEmpty());
+        while (true) {
+            Frame order = Uninterruptibles.takeUninterruptibly(orders);
+            Frame reply = Frame.of(
+                    Kind.REPLY,
+                    switch (order.kind()) {
+                        case STAGE -> {
+                            TLanceIndexMutationRequest request = order.into(new TLanceIndexMutationRequest());
+                            yield tasks.stage(request, track(request));
+                        }
+                        case MUTATE -> {
+                            TLanceIndexMutationRequest request = order.into(new TLanceIndexMutationRequest());
+                            yield tasks.mutate(request, track(request));
+                        }
+                        case SETTLE -> tasks.settle(order.into(new TLanceIndexSettleRequest()));
+                        default -> throw new IllegalStateException("Not an order: " + order.kind());
+                    });
+            progress = null;
+            send(reply);
+        }
+    }
+
+    private Progress track(TLanceIndexMutationRequest request) {
+        Progress fresh = new Progress(request.getInvocation_id());
+        progress = fresh;
+        return fresh;
+    }
+
+    private boolean askToWrite() {
+        send(Frame.of(Kind.MAY_I_WRITE));
+        return Uninterruptibles.takeUninterruptibly(orders).kind() == Kind.WRITE_ALLOWED;
+    }
+
+    private void listen() {
+        DataInputStream in = new DataInputStream(System.in);
+        try {
+            while (true) {
+                orders.add(Frame.read(in));
+            }
+        } catch (IOException e) {
+            Runtime.getRuntime().halt(0);
+        }
+    }
+
+    private void pulse() {
+        while (true) {
+            Progress current = progress;
+            send(current == null ? Frame.of(Kind.ALIVE) : Frame.of(Kind.PROGRESS, current.report()));
+            Uninterruptibles.sleepUninterruptibly(PULSE);
+        }
+    }
+
+    private void send(Frame frame) {
+        try {
+            frame.write(out);
+        } catch (IOException e) {
+            Runtime.getRuntime().halt(0);
+        }
+    }
+}

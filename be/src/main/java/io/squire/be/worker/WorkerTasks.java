@@ -1,0 +1,134 @@
+package io.squire.be.worker;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.squire.be.build.Progress;
+import io.squire.be.build.Stager;
+import io.squire.be.commit.Committer;
+import io.squire.be.commit.LanceVersionedDataset;
+import io.squire.be.commit.Mutation;
+import io.squire.be.commit.Pacing;
+import io.squire.be.commit.Settler;
+import io.squire.be.error.BackendException;
+import io.squire.be.error.Failures;
+import io.squire.be.storage.Storage;
+import io.squire.be.train.LanceKMeans;
+import io.squire.common.DebugPoints;
+import io.squire.common.Statuses;
+import io.squire.common.index.InvalidIndexException;
+import io.squire.thrift.TIndexSegment;
+import io.squire.thrift.TLanceIndexMutationRequest;
+import io.squire.thrift.TLanceIndexMutationResult;
+import io.squire.thrift.TLanceIndexMutationType;
+import io.squire.thrift.TLanceIndexSettleRequest;
+import io.squire.thrift.TLanceIndexSettleResult;
+import io.squire.thrift.TLanceIndexStageResult;
+import io.squire.thrift.TLanceIndexWorkerPhase;
+import io.squire.thrift.TStatus;
+import io.squire.thrift.TStatusCode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.BooleanSupplier;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+
+/** What a worker does with each kind of order. */
+final class WorkerTasks {
+    /** While the directory of debug points holds this file, a build makes Lance panic. */
+    private static final String PANIC_SWITCH = "worker.stage.panic";
+
+    private final BufferAllocator allocator = new RootAllocator();
+    private final Optional<Path> debugDirectory;
+    private final DebugPoints points;
+    private final Committer committer;
+    private final Settler settler;
+
+    WorkerTasks(InstantSource clock, Optional<Path> debugDirectory, BooleanSupplier permission) {
+        this.debugDirectory = debugDirectory;
+        this.points = DebugPoints.in(debugDirectory);
+        // Jitter keeps two committers from colliding in step.
+        Pacing pacing = new Pacing(
+                clock,
+                most -> Uninterruptibles.sleepUninterruptibly(
+                        Duration.ofNanos(ThreadLocalRandom.current().nextLong(most.toNanos()))),
+                points);
+        this.committer = new Committer(pacing, permission);
+        this.settler = new Settler(pacing, () -> UUID.randomUUID().toString());
+    }
+
+    TLanceIndexStageResult stage(TLanceIndexMutationRequest request, Progress progress) {
+        try {
+            Stager stager = new Stager(request, allocator);
+            List<TIndexSegment> segments = build(stager, progress);
+            return new TLanceIndexStageResult(Statuses.ok())
+                    .setSegments(segments)
+                    .setLatest(stager.latest());
+        } catch (Exception e) {
+            return new TLanceIndexStageResult(status(e, request));
+        }
+    }
+
+    TLanceIndexMutationResult mutate(TLanceIndexMutationRequest request, Progress progress) {
+        try {
+            complete(request, progress);
+        } catch (Exception e) {
+            return new TLanceIndexMutationResult(status(e, request))
+                    .setWorker_phase(TLanceIndexWorkerPhase.PRE_INVOCATION_REJECTED);
+        }
+        progress.at("committing", Progress.BUILT);
+        TLanceIndexMutationResult result = committer
+                .commit(
+                        new LanceVersionedDataset(Storage.at(Storage.locationOf(request)), allocator),
+                        Mutation.of(request))
+                .toResult();
+        return result.isSetMessage()
+                ? result.setMessage(Failures.scrub(result.getMessage(), request.getStorage_options()))
+                : result;
+    }
+
+    TLanceIndexSettleResult settle(TLanceIndexSettleRequest request) {
+        TLanceIndexSettleResult result =
+                settler.settle(new LanceVersionedDataset(Storage.at(request.getDataset()), allocator), request);
+        return result.setMessage(
+                Failures.scrub(result.getMessage(), request.getDataset().getStorage_options()));
+    }
+
+    /** Adds what a caller who uses the single call has left out: the dataset's identity and the segments. */
+    private void complete(TLanceIndexMutationRequest request, Progress progress) throws IOException {
+        boolean builds = request.getMutation_type() != TLanceIndexMutationType.DROP && !request.isSetStaged_segments();
+        if (!builds && request.isSetAdmitted_timestamp_nanos()) {
+            return;
+        }
+        Stager stager = new Stager(request, allocator);
+        request.setAdmitted_timestamp_nanos(stager.admitted().getTimestamp_nanos());
+        if (builds && !stager.alreadyExists()) {
+            request.setStaged_segments(build(stager, progress));
+        }
+    }
+
+    private List<TIndexSegment> build(Stager stager, Progress progress) throws IOException {
+        points.reach("worker.stage.begin");
+        if (debugDirectory
+                .filter(directory -> Files.exists(directory.resolve(PANIC_SWITCH)))
+                .isPresent()) {
+            LanceKMeans.provokePanic(allocator);
+        }
+        TIndexSegment segment = stager.build(progress);
+        points.reach("worker.stage.built");
+        return List.of(segment);
+    }
+
+    private static TStatus status(Exception failure, TLanceIndexMutationRequest request) {
+        TStatus status = Failures.status(failure, request.getStorage_options());
+        boolean ours = failure instanceof BackendException || failure instanceof InvalidIndexException;
+        return !ours && LastWords.meansOutOfMemory(Statuses.message(status))
+                ? status.setStatus_code(TStatusCode.MEM_LIMIT_EXCEEDED)
+                : status;
+    }
+}
