@@ -16,7 +16,7 @@ final class LanceFilter {
     /** Near its own recursion limit, Lance's parser takes exponential time. */
     static final int MAX_DEPTH = 20;
 
-    static final int MAX_TESTS = 2000;
+    static final int MAX_TESTS = 256;
     /** Lance recurses along a chain of AND or OR, so a long one becomes a tree. */
     private static final int MAX_CHAIN = 4;
 

@@ -21,6 +21,8 @@ import java.util.stream.Stream;
 
 /** Filters, sorts and projects a {@link Listing}. */
 public final class ListingQuery {
+    private static final long MAX_CELLS = 5_000_000;
+
     private final Listing listing;
     private final Optional<String> alias;
     private final Environment environment;
@@ -81,6 +83,9 @@ public final class ListingQuery {
                             : on(blank).evaluate(output.expression()))
                     .toList());
         } else {
+            if ((long) kept.size() * (outputs.size() + selection.order().size()) > MAX_CELLS) {
+                throw SqlException.generic("The result has more than " + MAX_CELLS + " values; narrow it with WHERE");
+            }
             project(blank, outputs, selection.order());
             rows = kept.stream()
                     .map(row -> project(row, outputs, selection.order()))

@@ -23,6 +23,8 @@ import java.util.OptionalInt;
  * @param outputs the select list
  */
 record ScanPlan(TScanRequest request, List<Output> outputs) {
+    private static final int MAX_COLUMNS = 16_384;
+
     /** A column of the result: a column of the backend's pages, or a constant. */
     sealed interface Output {
         Column column();
@@ -39,6 +41,9 @@ record ScanPlan(TScanRequest request, List<Output> outputs) {
         Selection selection = query.selection();
         List<Output> outputs = new ArrayList<>();
         for (Query.Item item : query.items()) {
+            if (outputs.size() >= MAX_COLUMNS) {
+                throw SqlException.generic("The result has more than " + MAX_COLUMNS + " columns; select fewer");
+            }
             if (item instanceof Query.Value value) {
                 outputs.add(output(value, scope, request, environment));
             } else if (item instanceof Query.Star star) {

@@ -7,18 +7,20 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalLong;
+import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.misc.Interval;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the parse tree of a SELECT, or of the tail of a SHOW, into records. */
 final class QueryBuilder {
     private static final int MAX_LABEL_CHARS = 256;
+    private static final int MAX_ENTRIES = 1024;
 
     private final ExpressionBuilder expressions = new ExpressionBuilder();
 
     Query query(SqlParser.QueryContext context) {
         return new Query(
-                context.selectItem().stream().map(this::item).toList(),
+                bounded(context.selectItem()).stream().map(this::item).toList(),
                 Optional.ofNullable(context.source()).map(QueryBuilder::source),
                 selection(context.expression(), context.orderBy(), context.limit()));
     }
@@ -46,7 +48,7 @@ final class QueryBuilder {
                 Optional.ofNullable(where).map(expressions::visit),
                 order == null
                         ? List.of()
-                        : order.sortKey().stream().map(this::sortKey).toList(),
+                        : bounded(order.sortKey()).stream().map(this::sortKey).toList(),
                 limit == null || limit.offset == null ? 0 : Tokens.integer(limit.offset),
                 limit == null ? OptionalLong.empty() : OptionalLong.of(Tokens.integer(limit.count)));
     }
@@ -114,5 +116,13 @@ final class QueryBuilder {
             travel.add(new Property("timestamp", Tokens.string(context.time)));
         }
         return travel;
+    }
+
+    private static <T extends ParserRuleContext> List<T> bounded(List<T> entries) {
+        if (entries.size() > MAX_ENTRIES) {
+            throw SyntaxErrors.at(
+                    entries.get(MAX_ENTRIES).getStart(), "the list has more than " + MAX_ENTRIES + " entries");
+        }
+        return entries;
     }
 }

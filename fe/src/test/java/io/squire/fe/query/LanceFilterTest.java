@@ -79,7 +79,7 @@ class LanceFilterTest {
     @Test
     void lanceIsNeverGivenADeepOrEndlessFilter() {
         assertThat(LanceSql.depth(render("id = 1" + " OR id = 1".repeat(LanceFilter.MAX_TESTS - 1), FIELDS)))
-                .isEqualTo(6);
+                .isEqualTo(4);
         assertThatThrownBy(() -> render("id = 1" + " OR id = 1".repeat(LanceFilter.MAX_TESTS), FIELDS))
                 .hasMessageContaining("use IN");
         assertThatThrownBy(() -> render("(ok OR ".repeat(21) + "ok" + ")".repeat(21), FIELDS))

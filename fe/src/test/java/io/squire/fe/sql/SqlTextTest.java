@@ -112,6 +112,7 @@ class SqlTextTest {
         assertThat(refusal("SELECT " + "(".repeat(50_000))).hasMessageContaining("limit of " + limit);
         assertThat(refusal("SELECT 1" + "+1".repeat(5000))).hasMessageContaining("arithmetic operators");
         assertThat(refusal("SELECT 1" + ",1".repeat(SqlText.MAX_TOKENS))).hasMessageContaining("tokens");
+        assertThat(refusal("SELECT *" + ",*".repeat(1024))).hasMessageContaining("1024 entries");
         assertThat(refusal(" ".repeat(SqlText.MAX_CHARS + 1))).hasMessageContaining("characters");
         assertThat(SqlText.expression("NOT ".repeat(20_001) + "- ".repeat(20_000) + "a"))
                 .isEqualTo(SqlText.expression("NOT a"));
