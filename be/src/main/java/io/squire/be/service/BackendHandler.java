@@ -5,6 +5,7 @@ import io.squire.be.dataset.Datasets;
 import io.squire.be.dataset.Descriptions;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.dataset.Warehouse;
+import io.squire.be.error.BackendException;
 import io.squire.be.error.Failures;
 import io.squire.be.query.Scans;
 import io.squire.common.Release;
@@ -158,7 +159,7 @@ public final class BackendHandler implements BackendService.Iface {
             return call.call();
         } catch (Exception e) {
             TStatus status = Failures.status(e, location.getStorage_options());
-            if (status.getStatus_code() == TStatusCode.INTERNAL_ERROR) {
+            if (status.getStatus_code() == TStatusCode.INTERNAL_ERROR && !(e instanceof BackendException)) {
                 LOG.warn(
                         "A call failed: {}",
                         Failures.scrub(Throwables.getStackTraceAsString(e), location.getStorage_options()));

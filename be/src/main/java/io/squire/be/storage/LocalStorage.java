@@ -96,7 +96,7 @@ public final class LocalStorage implements Storage {
         for (String name : list(directory)) {
             Path entry = root.resolve(directory).resolve(name);
             if (Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)) {
-                sizes(directory + "/" + name).forEach((path, size) -> sizes.put(name + "/" + path, size));
+                sizes(root.relativize(entry).toString()).forEach((path, size) -> sizes.put(name + "/" + path, size));
             } else {
                 sizes.put(name, Files.size(entry));
             }

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
@@ -35,16 +36,24 @@ final class WorkerMain {
 
     /** Takes the directory of debug points, if any, as its argument. */
     public static void main(String[] arguments) throws IOException {
-        // After an unforeseen failure only the backend can tell whether something may have been written.
-        Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
-            System.err.println(Throwables.getStackTraceAsString(failure));
-            Runtime.getRuntime().halt(1);
-        });
+        Thread.currentThread().setUncaughtExceptionHandler(WorkerMain::die);
         WorkerMain worker = new WorkerMain(
                 new DataOutputStream(new BufferedOutputStream(new FileOutputStream(WorkerCommand.REPLY_PIPE))));
-        new Thread(worker::listen, "listen").start();
-        new Thread(worker::pulse, "pulse").start();
+        for (Runnable duty : List.<Runnable>of(worker::listen, worker::pulse)) {
+            Thread thread = new Thread(duty);
+            thread.setUncaughtExceptionHandler(WorkerMain::die);
+            thread.start();
+        }
         worker.serve(Stream.of(arguments).findFirst().map(Path::of));
+    }
+
+    /**
+     * After an unforeseen failure only the backend can tell whether something may have been written. This is not for
+     * Lance's threads, on which each refusal by the commit hook ends as an uncaught exception.
+     */
+    private static void die(Thread thread, Throwable failure) {
+        System.err.println(thread.getName() + ": " + Throwables.getStackTraceAsString(failure));
+        Runtime.getRuntime().halt(1);
     }
 
     private void serve(Optional<Path> debugPoints) throws IOException {
