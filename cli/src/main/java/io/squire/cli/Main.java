@@ -34,6 +34,8 @@ public final class Main {
 
     public static CommandLine commandLine() {
         return new CommandLine(new Main())
+                .addSubcommand(new NodeCommand.Fe())
+                .addSubcommand(new NodeCommand.Be())
                 // An argument that starts with @ is SQL or a path, not a file of arguments.
                 .setExpandAtFiles(false)
                 .setParameterExceptionHandler(Main::misused)

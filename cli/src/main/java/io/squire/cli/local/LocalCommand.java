@@ -2,6 +2,7 @@ package io.squire.cli.local;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
+import io.squire.be.BeConfig;
 import io.squire.common.Messages;
 import io.squire.common.config.Config;
 import io.squire.common.config.ConfigKey;
@@ -73,6 +74,7 @@ public final class LocalCommand implements Callable<Integer> {
             options.warehouse(warehouse);
         }
         readOwnSettings("fe.conf", FeConfig.KEYS, options::fe);
+        readOwnSettings("be.conf", BeConfig.KEYS, options::be);
         return options;
     }
 

@@ -48,6 +48,10 @@ final class NodeLauncher {
                 .redirectOutput(Redirect.appendTo(dir.log(name).toFile()));
         // In the environment, the class path leaves the command line short enough to read in ps.
         builder.environment().put("CLASSPATH", absoluteClassPath());
+        // In an ASCII locale Java cannot name other files.
+        if ("ANSI_X3.4-1968".equals(System.getProperty("native.encoding"))) {
+            builder.environment().put("LC_ALL", "C.UTF-8");
+        }
         return builder;
     }
 

@@ -50,8 +50,12 @@ public final class Sql implements AutoCloseable {
     }
 
     public List<Row> rows(String text) throws SQLException {
-        try (Statement statement = connection.createStatement();
-                ResultSet result = statement.executeQuery(text)) {
+        try (Statement statement = connection.createStatement()) {
+            // executeQuery refuses ADMIN and CREATE statements, though some give rows.
+            if (!statement.execute(text)) {
+                return List.of();
+            }
+            ResultSet result = statement.getResultSet();
             ResultSetMetaData columns = result.getMetaData();
             List<Row> rows = new ArrayList<>();
             while (result.next()) {

@@ -1,0 +1,73 @@
+package io.squire.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.squire.be.BeMain;
+import io.squire.common.Messages;
+import io.squire.fe.FeMain;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** {@code squire fe} and {@code squire be}. */
+abstract class NodeCommand implements Callable<Integer> {
+    private static final Duration STOP_GRACE = Duration.ofSeconds(10);
+
+    @Option(names = "--conf", paramLabel = "F", required = true, description = "The node's config file.")
+    private @Nullable Path conf;
+
+    @Option(names = "--supervised", hidden = true, description = "Stop when standard input ends.")
+    private boolean supervised;
+
+    abstract int run(Path conf);
+
+    @Override
+    public Integer call() {
+        if (supervised) {
+            startDaemon("launcher-watch", NodeCommand::stopWithLauncher);
+        }
+        return run(requireNonNull(conf));
+    }
+
+    /** The system closes the launcher's end of the pipe however the launcher dies. */
+    private static void stopWithLauncher() {
+        try {
+            System.in.transferTo(OutputStream.nullOutputStream());
+        } catch (IOException e) {
+            System.err.println("Lost the launcher: " + Messages.of(e));
+        }
+        startDaemon("stop-deadline", () -> {
+            Uninterruptibles.sleepUninterruptibly(STOP_GRACE);
+            Runtime.getRuntime().halt(1);
+        });
+        System.exit(0);
+    }
+
+    private static void startDaemon(String name, Runnable work) {
+        Thread thread = new Thread(work, name);
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    @Command(name = "fe", description = "Runs one frontend.")
+    static final class Fe extends NodeCommand {
+        @Override
+        int run(Path conf) {
+            return FeMain.run(conf);
+        }
+    }
+
+    @Command(name = "be", description = "Runs one backend.")
+    static final class Be extends NodeCommand {
+        @Override
+        int run(Path conf) {
+            return BeMain.run(conf);
+        }
+    }
+}

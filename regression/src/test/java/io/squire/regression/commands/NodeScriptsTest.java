@@ -1,0 +1,84 @@
+package io.squire.regression.commands;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.squire.regression.cluster.Signals;
+import io.squire.regression.commands.Installation.Result;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class NodeScriptsTest {
+    @TempDir
+    Path root;
+
+    private Installation squire;
+
+    @BeforeEach
+    void install() throws IOException {
+        squire = Installation.packaged(root);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"fe, query_port http_port edit_log_port", "be, be_port"})
+    void aDaemonStartsOnceAndStops(String role, String ports) throws IOException {
+        // The last line keeps the frontend from calling a backend on the default port.
+        configure(role, ports.replace(" ", " = 0\n") + " = 0\n" + (role.equals("fe") ? "backends =" : ""));
+        ProcessHandle node;
+        try {
+            Result started = squire.run("start_" + role + ".sh", "--daemon");
+            assertThat(started.status()).as(started.output()).isZero();
+            node = ProcessHandle.of(
+                            Long.parseLong(Files.readString(pidFile(role)).strip()))
+                    .orElseThrow();
+
+            assertThat(squire.run("start_" + role + ".sh").output()).contains("already runs as process " + node.pid());
+            assertThat(squire.home().resolve("log/" + role + ".log")).content().doesNotContain("WARNING:");
+        } finally {
+            assertThat(squire.run("stop_" + role + ".sh").status()).isZero();
+        }
+
+        Signals.awaitEnd(node);
+        assertThat(pidFile(role)).doesNotExist();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"fe", "be"})
+    void aMisspeltKeyFailsTheStartAndIsNamed(String role) throws IOException {
+        configure(role, "bind_adress = 127.0.0.1");
+
+        Result result = squire.run("start_" + role + ".sh", "--daemon");
+
+        assertThat(result.status()).isEqualTo(1);
+        assertThat(result.output()).contains("bind_adress", "bind_address", "could not start");
+    }
+
+    @Test
+    void aStalePidFileDoesNotStopAnotherProcess() throws IOException {
+        Process bystander = new ProcessBuilder("sleep", "600").start();
+        try {
+            Files.createDirectories(squire.home().resolve("run"));
+            Files.writeString(pidFile("fe"), bystander.pid() + "\n");
+
+            assertThat(squire.run("stop_fe.sh").output()).contains("not running");
+            assertThat(bystander.isAlive()).isTrue();
+        } finally {
+            bystander.destroy();
+        }
+    }
+
+    private Path pidFile(String role) {
+        return squire.home().resolve("run/" + role + ".pid");
+    }
+
+    private void configure(String role, String lines) throws IOException {
+        Files.writeString(squire.home().resolve("conf/" + role + ".conf"), lines + "\n", StandardOpenOption.APPEND);
+    }
+}
