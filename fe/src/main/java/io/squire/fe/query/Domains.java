@@ -79,7 +79,9 @@ final class Domains {
                 : "CAST('" + number + (number.signum() < 0 ? "' AS BIGINT)" : "' AS BIGINT UNSIGNED)");
     }
 
-    static String floating(Value value) {
+    static String timeOfDay(String sql) { return cast(sql, "Time64(Nanosecond)"); }
+
+static String floating(Value value) {
         double number = value.toNumber().doubleValue();
         if (Double.isInfinite(number)) {
             throw SqlException.generic(value.quoted() + " is beyond the range of a double");
@@ -134,9 +136,7 @@ final class Domains {
 
     private static String time(Value value) {
         try {
-            return cast(
-                    LanceSql.string(DateTimeFormatter.ISO_LOCAL_TIME.format(LocalTime.parse(value.text()))),
-                    "Time64(Nanosecond)");
+            return timeOfDay(LanceSql.string(DateTimeFormatter.ISO_LOCAL_TIME.format(LocalTime.parse(value.text()))));
         } catch (DateTimeParseException e) {
             throw new SqlException(ErrorCode.GENERIC, value.quoted() + " is not a time of day; write 'HH:mm:ss'", e);
         }

@@ -35,8 +35,10 @@ final class Terms {
     private Term column(FieldPath path) {
         TField field = path.leaf();
         String sql = LanceSql.column(path);
+// Lance compares these only after a cast, and no index takes them.
+if (field.getKind() == TTypeKind.TIME) { sql = Domains.timeOfDay(sql); } else if (field.getNative_type().equals("duration")) { sql = "CAST(" + sql + " AS BIGINT)"; }
         return new Term(
-                field.getNative_type().startsWith("duration") ? "CAST(" + sql + " AS BIGINT)" : sql,
+                sql,
                 "column " + path.dotted() + " of type " + field.getSql_type(),
                 Family.of(field.getKind()),
                 Domains.of(field, environment.zone()));
