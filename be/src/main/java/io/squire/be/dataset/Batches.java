@@ -2,7 +2,6 @@ package io.squire.be.dataset;
 
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.List;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -17,6 +16,8 @@ public final class Batches implements Closeable {
     private final LanceScanner scanner;
     private final ArrowReader reader;
 
+    private boolean readerGiven;
+
     private Batches(LanceScanner scanner, ArrowReader reader) {
         this.scanner = scanner;
         this.reader = reader;
@@ -30,17 +31,6 @@ public final class Batches implements Closeable {
         } catch (RuntimeException e) {
             release(scanner);
             throw e;
-        }
-    }
-
-    /** Counts the rows that a scan would return. */
-    public static long count(Dataset dataset, ScanOptions.Builder options) throws IOException {
-        LanceScanner scanner =
-                dataset.newScan(options.columns(List.of()).withRowId(true).build());
-        try {
-            return scanner.countRows();
-        } finally {
-            release(scanner);
         }
     }
 
@@ -62,13 +52,16 @@ public final class Batches implements Closeable {
 
     /** Copies the remaining rows to a dataset in memory. */
     public Dataset toMemory(Dataset source) {
+        readerGiven = true;
         return MemoryDatasets.of(reader, source.allocator());
     }
 
     @Override
     public void close() throws IOException {
         try {
-            reader.close();
+            if (!readerGiven) {
+                reader.close();
+            }
         } finally {
             release(scanner);
         }

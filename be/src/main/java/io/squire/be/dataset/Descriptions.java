@@ -7,19 +7,19 @@ import io.squire.thrift.TDescribeResult;
 import io.squire.thrift.TFragmentEntry;
 import io.squire.thrift.TIndexEntry;
 import io.squire.thrift.TSegmentEntry;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import org.lance.ipc.ScanOptions;
+import org.lance.Fragment;
+import org.lance.FragmentMetadata;
 
 /** Answers {@code lance_describe}. */
 public final class Descriptions {
     private Descriptions() {}
 
-    public static TDescribeResult of(Snapshot snapshot, boolean withIndexes) throws IOException {
+    public static TDescribeResult of(Snapshot snapshot, boolean withIndexes) {
         TDescribeResult result = new TDescribeResult(Statuses.ok())
                 .setStamp(snapshot.manifest().stamp())
                 .setFields(snapshot.schema())
@@ -35,15 +35,18 @@ public final class Descriptions {
         return result;
     }
 
-    private static List<TFragmentEntry> fragments(Snapshot snapshot) throws IOException {
+    private static List<TFragmentEntry> fragments(Snapshot snapshot) {
         List<TFragmentEntry> entries = new ArrayList<>();
         for (FragmentEntry fragment : snapshot.manifest().fragments()) {
-            long rows = fragment.rows().isPresent()
-                    ? fragment.rows().getAsLong()
-                    : Batches.count(snapshot.dataset(), new ScanOptions.Builder().fragmentIds(List.of(fragment.id())));
+            long rows = fragment.rows().isPresent() ? fragment.rows().getAsLong() : countRows(snapshot, fragment.id());
             entries.add(new TFragmentEntry(fragment.id(), rows));
         }
         return entries;
+    }
+
+    /** Counting needs only the id. Asking Lance for the metadata of a fragment this old would abort the process. */
+    private static long countRows(Snapshot snapshot, int id) {
+        return new Fragment(snapshot.dataset(), new FragmentMetadata(id, List.of(), 0L, null, null)).countRows();
     }
 
     private static List<TIndexEntry> indexes(Snapshot snapshot) {

@@ -18,6 +18,7 @@ public record Snapshot(Manifest manifest, List<TField> schema, Dataset dataset) 
     /** Empty if another dataset has taken the path since the manifest was read. */
     public static Optional<Snapshot> open(
             Storage storage, Manifest manifest, BufferAllocator allocator, ReadOptions.Builder options) {
+        manifest.checkReadable();
         List<TField> schema = manifest.schema();
         TVersionStamp stamp = manifest.stamp();
         Dataset dataset = Dataset.open()

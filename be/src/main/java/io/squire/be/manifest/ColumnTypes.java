@@ -12,6 +12,7 @@ import java.util.stream.Collectors;
 /** Maps Lance's logical types, such as {@code timestamp:us:UTC}, to SQL types and the schema contract's spelling. */
 final class ColumnTypes {
     private static final int MAX_PRECISION = 76;
+    private static final String UNKNOWN = "unknown";
     private static final String UNBOUNDED_BINARY = "varbinary(" + Integer.MAX_VALUE + ")";
 
     private ColumnTypes() {}
@@ -53,8 +54,17 @@ final class ColumnTypes {
             case "fixed_size_list" -> fixedSizeList(details, children);
             case "struct" -> struct(children);
             case "map" -> map(children);
-            default -> unsupported(family);
+            case "blob" -> unsupported(family);
+            default -> unsupported(UNKNOWN);
         };
+    }
+
+    /** Lance panics at a type that it does not know, and at a time zone with a colon, such as +08:00. */
+    static boolean crashesLance(String logical) {
+        TField type = of(logical, List.of());
+        return type.getNative_type().equals(UNKNOWN)
+                || (type.getKind() == TTypeKind.TIMESTAMPTZ
+                        && type.getNative_type().contains(":"));
     }
 
     static TField unsupported(String nativeType) {

@@ -1,6 +1,7 @@
 package io.squire.be.manifest;
 
 import com.google.protobuf.ByteString;
+import io.squire.be.error.BackendException;
 import io.squire.be.storage.Storage;
 import io.squire.thrift.TField;
 import io.squire.thrift.TVersionStamp;
@@ -64,6 +65,14 @@ public final class Manifest {
 
     public List<TField> schema() {
         return SchemaReader.read(body.messages(FIELDS).toList());
+    }
+
+    /** Throws if a column's type would make Lance abort the process. */
+    public void checkReadable() {
+        SchemaReader.firstFatal(body.messages(FIELDS)).ifPresent(column -> {
+            throw BackendException.invalid("The dataset has a column " + column
+                    + ", which this release of Lance cannot read; rewrite it with another type or a named time zone");
+        });
     }
 
     public List<FragmentEntry> fragments() {

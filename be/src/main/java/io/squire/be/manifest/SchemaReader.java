@@ -4,6 +4,8 @@ import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.Multimaps;
 import io.squire.thrift.TField;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Builds the tree of columns from a manifest's flat list of fields. */
 final class SchemaReader {
@@ -25,6 +27,12 @@ final class SchemaReader {
 
     static List<TField> read(List<Proto> fields) {
         return new SchemaReader(fields).children(-1, 0);
+    }
+
+    static Optional<String> firstFatal(Stream<Proto> fields) {
+        return fields.filter(field -> ColumnTypes.crashesLance(field.text(LOGICAL_TYPE)))
+                .map(field -> field.text(NAME) + " of type " + field.text(LOGICAL_TYPE))
+                .findFirst();
     }
 
     private List<TField> children(int parentId, int depth) {

@@ -54,9 +54,7 @@ final class QueryPlan {
 
     long count(Closer resources) throws IOException {
         Dataset source = search.isPresent() ? copyOfHits(search.get(), resources) : snapshot.dataset();
-        ScanOptions.Builder options = new ScanOptions.Builder();
-        filter().ifPresent(options::filter);
-        return Batches.count(source, options);
+        return filter().map(source::countRows).orElseGet(source::countRows);
     }
 
     Pager rows(Closer resources) throws IOException {
@@ -76,7 +74,9 @@ final class QueryPlan {
         ScanOptions.Builder options = new ScanOptions.Builder()
                 .batchSize(BATCH_ROWS)
                 .columns(projection)
-                .withRowId(projection.isEmpty());
+
+                // Lance needs something to return, and row ids to fetch columns after a sort.
+                .withRowId(projection.isEmpty() || !orderings().isEmpty());
         filter().ifPresent(options::filter);
         if (!orderings().isEmpty()) {
             options.setColumnOrderings(orderings().stream().map(this::ordering).toList());

@@ -23,8 +23,8 @@ final class VectorSearch {
     /** The most candidates that a search may rank, as they are all held in memory. */
     static final int MAX_CANDIDATES = 1_000_000;
 
-    private static final ImmutableSet<String> ELEMENTS =
-            ImmutableSet.of("float16", "float32", "float64", "int<8>", "uint<8>");
+    /** Lance's Java API takes a query of floats only, and silently drops the search on any other column. */
+    private static final ImmutableSet<String> ELEMENTS = ImmutableSet.of("float16", "float32", "float64");
 
     private final Snapshot snapshot;
     private final TVectorSearch asked;
@@ -127,7 +127,7 @@ final class VectorSearch {
         String element = field.isSetDimension() ? field.getChildren().get(0).getNative_type() : "";
         require(
                 ELEMENTS.contains(element),
-                "Column %s of type %s cannot be searched; it must be a fixed-size list of floats or bytes"
+                "Column %s of type %s cannot be searched; it must be a fixed-size list of float16, float32 or float64"
                         .formatted(column.dotted(), field.getSql_type()));
         require(
                 key.length == field.getDimension(),
@@ -136,9 +136,7 @@ final class VectorSearch {
         require(
                 Floats.asList(key).stream().allMatch(Float::isFinite),
                 "query_vector must hold finite numbers that fit a float");
-        require(
-                element.equals("uint<8>") == (metric == DistanceType.Hamming),
-                "The metric hamming is for vectors of uint8, and those take no other");
+        require(metric != DistanceType.Hamming, "The metric hamming is for vectors of uint8; use l2, cosine or dot");
         require(
                 metric != DistanceType.Cosine || Floats.asList(key).stream().anyMatch(value -> value != 0),
                 "A zero query_vector has no cosine distance to anything; use another vector or metric");
