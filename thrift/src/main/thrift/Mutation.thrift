@@ -71,9 +71,21 @@ struct TLanceIndexMutationResult {
   8: optional i64 committed_version
 }
 
+// What the segments of one vector index share. Little-endian float32; the frontend carries it unread.
+struct TVectorTraining {
+  1: required binary centroids
+  2: optional binary codebook
+}
+
 struct TLanceIndexStageRequest {
   // What to build. Its invocation_id names this task alone; the later commit has another.
   1: required TLanceIndexMutationRequest mutation
+  // Cover exactly these fragments of the admitted version. Unset: all of them.
+  2: optional list<i32> fragment_ids
+  // Use this instead of training.
+  3: optional TVectorTraining training
+  // Train on the whole table and return that, writing nothing. The mutation then has no segment_uuid.
+  4: optional bool train_only
 }
 
 // Any answer proves that the worker has ended.
@@ -82,6 +94,8 @@ struct TLanceIndexStageResult {
   2: optional list<TIndexSegment> segments
   // The latest version of the admitted dataset when staging ended. Settling reads history from here.
   3: optional Metadata.TVersionStamp latest
+  // For train_only.
+  4: optional TVectorTraining training
 }
 
 // Kills the invocation's worker, and makes sure that the invocation never starts if it has not arrived yet.

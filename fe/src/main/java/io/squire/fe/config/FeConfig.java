@@ -90,6 +90,11 @@ public final class FeConfig {
             ValueType.positive(),
             "2",
             "Worker slots used on one backend, counting workers that may still be live.");
+    public static final ConfigKey<Integer> MIN_ROWS_PER_BACKEND = live(
+            "lance_index_min_rows_per_backend",
+            ValueType.positive(),
+            "100000",
+            "A build is spread over only so many backends that each gets this many rows.");
     public static final ConfigKey<Boolean> AUTO_SETTLE = live(
             "lance_index_auto_settle",
             ValueType.bool(),
@@ -143,6 +148,7 @@ public final class FeConfig {
             MAX_UNRESOLVED_PER_CATALOG,
             MAX_UNRESOLVED,
             MAX_INFLIGHT_PER_BACKEND,
+            MIN_ROWS_PER_BACKEND,
             AUTO_SETTLE,
             SETTLE_WAIT,
             REFRESH_RETRY,

@@ -1,5 +1,6 @@
 package io.squire.fe.job;
 
+import io.squire.fe.backend.BackendStatus;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -20,12 +21,18 @@ public record Invocation(
         long removedBytes) {
     /** Only a commit can change the dataset. */
     public enum Kind {
+        TRAIN,
         STAGE,
         COMMIT
     }
 
     public boolean possiblyLive() {
         return proof == TerminationProof.NONE;
+    }
+
+    /** Whether this is the live process that the call went to. */
+    public boolean runsOn(BackendStatus status) {
+        return status.alive() && status.address().equals(backend) && status.epoch() == epoch;
     }
 
     Invocation ended(TerminationProof how) {

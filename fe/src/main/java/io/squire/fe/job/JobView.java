@@ -6,10 +6,13 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.OptionalInt;
 
 /** A job together with the live progress of its workers. */
 public record JobView(Job job, List<BackendStatus> backends) {
+    private static final double TRAINING_SHARE = 0.3;
+
     /** What the job is doing; empty if nothing. */
     public String phase() {
         return switch (job.state()) {
@@ -36,18 +39,38 @@ public record JobView(Job job, List<BackendStatus> backends) {
     }
 
     private double done() {
-        Invocation latest = job.invocations().get(job.invocations().size() - 1);
-        return latest.segmentUuid() == null
-                ? 1
-                : task(latest)
+        if (job.commit().isPresent()) {
+            return job.commit()
+                    .filter(commit -> commit.segmentUuid() != null)
+                    .map(this::done)
+                    .orElse(1.0);
+        }
+        OptionalDouble trained = meanDone(Invocation.Kind.TRAIN);
+        double staged = meanDone(Invocation.Kind.STAGE).orElse(0);
+        return trained.isEmpty() ? staged : TRAINING_SHARE * trained.getAsDouble() + (1 - TRAINING_SHARE) * staged;
+    }
+
+    /** Leaves out the work of lost backends, which is done again. */
+    private OptionalDouble meanDone(Invocation.Kind kind) {
+        return job.invocations().stream()
+                .filter(invocation -> invocation.kind() == kind)
+                .filter(invocation -> invocation.proof() == TerminationProof.WORKER_REPLIED
+                        || backends.stream().anyMatch(invocation::runsOn))
+                .mapToDouble(this::done)
+                .average();
+    }
+
+    private double done(Invocation invocation) {
+        return invocation.possiblyLive()
+                ? task(invocation)
                         .map(task -> Math.max(0, Math.min(1, task.getDone())))
-                        .orElse(0.0);
+                        .orElse(0.0)
+                : 1;
     }
 
     private Optional<TTaskProgress> task(Invocation invocation) {
         return backends.stream()
-                .filter(backend ->
-                        invocation.possiblyLive() && backend.address().equals(invocation.backend()))
+                .filter(backend -> invocation.possiblyLive() && invocation.runsOn(backend))
                 .map(backend -> backend.tasks().get(invocation.id()))
                 .filter(Objects::nonNull)
                 .findFirst();

@@ -11,15 +11,17 @@ import io.squire.fe.job.JobDraft;
 import io.squire.fe.job.JobResult;
 import io.squire.fe.job.ResultCode;
 import io.squire.fe.job.TerminationProof;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,13 +44,15 @@ final class Dispatcher {
      * One worker call.
      *
      * @param segmentUuid where it will write index files, if it does
-     * @param preference orders backends that are equally busy
+     * @param eligible the backends that may take it
+     * @param preferred addresses that come first among equally busy backends
      * @param also more to journal with it
      */
     record Call<T>(
             Invocation.Kind kind,
             @Nullable String segmentUuid,
-            Comparator<BackendStatus> preference,
+            Predicate<BackendStatus> eligible,
+            Set<String> preferred,
             Consumer<JobDraft> also,
             BooleanSupplier permit,
             Function<Invocation, BackendCall<T>> request) {}
@@ -62,13 +66,19 @@ final class Dispatcher {
     }
 
     /** Waits for a free slot, but fails the job if no backend is alive. */
-    <T> void dispatch(DatasetVersion admitted, Call<T> call, Consumer<Delivery<T>> next) {
-        Optional<Invocation> slot = slots.reserve(call.kind(), call.segmentUuid(), ended.keySet(), call.preference());
+    <T> void dispatch(DatasetVersion admitted, Call<T> call, BiConsumer<Invocation, Delivery<T>> next) {
+        if (concluded) {
+            return;
+        }
+        Optional<Invocation> slot =
+                slots.reserve(call.kind(), call.segmentUuid(), ended.keySet(), call.eligible(), call.preferred());
         if (slot.isEmpty()) {
-            if (context.link().alive().isEmpty()) {
+            if (context.link().alive().stream().noneMatch(call.eligible())) {
                 conclude(JobResult.of(ResultCode.PRE_INVOCATION_RESOURCE_REJECTED, BackendLink.NONE_ALIVE));
             } else {
-                context.loop().schedule(SLOT_RETRY_MS, unlessConcluded(() -> dispatch(admitted, call, next)));
+                // Two jobs could otherwise wait for the slots that each other's records still hold.
+                journalProofs();
+                context.loop().schedule(SLOT_RETRY_MS, () -> dispatch(admitted, call, next));
             }
             return;
         }
@@ -95,9 +105,14 @@ final class Dispatcher {
                                         if (proof != TerminationProof.NONE) {
                                             ended.put(invocation.id(), proof);
                                         }
-                                        step(step + ".answered", () -> next.accept(delivery));
+                                        step(step + ".answered", () -> next.accept(invocation, delivery));
                                     }));
                 });
+    }
+
+    /** Frees the slots of workers that have replied, for when the job's next record is a long way off. */
+    void journalProofs() {
+        update(draft -> {}, () -> {});
     }
 
     /** Only the first call counts. */

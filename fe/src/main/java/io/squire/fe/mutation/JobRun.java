@@ -6,7 +6,6 @@ import io.squire.common.index.InvalidIndexException;
 import io.squire.fe.admission.Decider;
 import io.squire.fe.admission.Decision;
 import io.squire.fe.admission.IndexPlan;
-import io.squire.fe.backend.BackendStatus;
 import io.squire.fe.backend.Delivery;
 import io.squire.fe.job.DatasetVersion;
 import io.squire.fe.job.Invocation;
@@ -15,16 +14,9 @@ import io.squire.fe.job.JobResult;
 import io.squire.fe.job.ResultCode;
 import io.squire.thrift.TDescribeRequest;
 import io.squire.thrift.TDescribeResult;
-import io.squire.thrift.TIndexSegment;
 import io.squire.thrift.TLanceIndexMutationResult;
-import io.squire.thrift.TLanceIndexStageRequest;
-import io.squire.thrift.TLanceIndexStageResult;
 import io.squire.thrift.TLocation;
-import io.squire.thrift.TVersionStamp;
-import java.util.Comparator;
-import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /** Takes one job from preflight, through staging and the single send of its commit, to its first outcome. */
 final class JobRun {
@@ -108,49 +100,21 @@ final class JobRun {
             if (!(Decider.decide(job.plan(), table.get()) instanceof Decision.Mutate mutate)) {
                 stop(JobResult.of(ResultCode.IF_CONDITION_NOOP, "Nothing to do: the IF condition holds"));
             } else if (mutate.build().isPresent()) {
-                stage(mutate);
+                new Staging(
+                                context,
+                                job,
+                                mutate,
+                                dispatcher,
+                                gate,
+                                staged -> commit(mutate, staged),
+                                problem -> fail(ResultCode.STAGE_FAILED, "The build failed: " + problem))
+                        .start();
             } else {
-                commit(mutate, new Staged(List.of(), table.get().getStamp(), Set.of()));
+                commit(mutate, Staged.nothing(table.get().getStamp()));
             }
         } catch (InvalidIndexException e) {
             fail(ResultCode.PRE_INVOCATION_STALE_ADMISSION, Messages.of(e));
         }
-    }
-
-    /**
-     * @param segments empty if the commit call is to build by itself, or to drop
-     * @param backends those that took part, and so are known to have the calls
-     */
-    private record Staged(List<TIndexSegment> segments, TVersionStamp latest, Set<String> backends) {}
-
-    private void stage(Decision.Mutate decision) {
-        TVersionStamp admitted = decision.admitted().getStamp();
-        Dispatcher.Call<TLanceIndexStageResult> call = new Dispatcher.Call<>(
-                Invocation.Kind.STAGE,
-                context.newUuid(),
-                Comparator.comparing(BackendStatus::address),
-                draft -> {},
-                gate::isOpen,
-                invocation -> backend -> backend.lance_index_stage(
-                        new TLanceIndexStageRequest(MutationRequests.of(job, decision, invocation))));
-        dispatcher.dispatch(DatasetVersion.of(admitted), call, delivery -> {
-            Optional<TLanceIndexStageResult> result = Replies.accepted(delivery, TLanceIndexStageResult::getStatus);
-            if (result.isPresent() && result.get().getSegmentsSize() > 0) {
-                TVersionStamp latest = result.get().isSetLatest() ? result.get().getLatest() : admitted;
-                commit(
-                        decision,
-                        new Staged(
-                                result.get().getSegments(),
-                                latest,
-                                Set.of(((Delivery.Answered<TLanceIndexStageResult>) delivery).backend())));
-            } else if (Replies.lacksCall(delivery, TLanceIndexStageResult::getStatus)) {
-                commit(decision, new Staged(List.of(), admitted, Set.of()));
-            } else {
-                fail(
-                        ResultCode.STAGE_FAILED,
-                        "The build failed: " + Replies.problem(delivery, TLanceIndexStageResult::getStatus));
-            }
-        });
     }
 
     private void commit(Decision.Mutate decision, Staged staged) {
@@ -158,12 +122,13 @@ final class JobRun {
         Dispatcher.Call<TLanceIndexMutationResult> call = new Dispatcher.Call<>(
                 Invocation.Kind.COMMIT,
                 builds ? context.newUuid() : null,
-                Comparator.comparing(backend -> !staged.backends().contains(backend.address())),
+                backend -> true,
+                staged.backends(),
                 draft -> draft.settleFrom(DatasetVersion.of(staged.latest())),
                 gate::take,
                 invocation -> backend -> backend.lance_index_mutate(MutationRequests.of(job, decision, invocation)
                         .setStaged_segments(staged.segments().isEmpty() ? null : staged.segments())));
-        dispatcher.dispatch(DatasetVersion.of(decision.admitted().getStamp()), call, delivery -> {
+        dispatcher.dispatch(DatasetVersion.of(decision.admitted().getStamp()), call, (invocation, delivery) -> {
             if (delivery instanceof Delivery.NotSent && context.now() >= job.deadlineMs()) {
                 expire();
             }

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,13 +27,15 @@ final class Slots {
      * Takes a slot on the least busy live backend that has one.
      *
      * @param ended invocations whose workers have replied, though the journal does not say so yet
-     * @param preference breaks ties: lower comes first
+     * @param eligible the backends that may take it
+     * @param preferred addresses that come first among equally busy backends
      */
     Optional<Invocation> reserve(
             Invocation.Kind kind,
             @Nullable String segmentUuid,
             Set<String> ended,
-            Comparator<BackendStatus> preference) {
+            Predicate<BackendStatus> eligible,
+            Set<String> preferred) {
         Map<String, Long> used = Stream.concat(
                         reserved.values().stream(),
                         context.jobs().unfinished().stream().flatMap(job -> job.holdingSlots().stream()))
@@ -41,9 +44,10 @@ final class Slots {
                 .collect(Collectors.groupingBy(Invocation::backend, Collectors.counting()));
         int limit = context.config().get(FeConfig.MAX_INFLIGHT_PER_BACKEND);
         Optional<Invocation> chosen = context.link().alive().stream()
+                .filter(eligible)
                 .filter(backend -> used.getOrDefault(backend.address(), 0L) < limit)
                 .min(Comparator.<BackendStatus>comparingLong(backend -> used.getOrDefault(backend.address(), 0L))
-                        .thenComparing(preference))
+                        .thenComparing(backend -> !preferred.contains(backend.address())))
                 .map(backend -> new Invocation(
                         context.newUuid(),
                         kind,

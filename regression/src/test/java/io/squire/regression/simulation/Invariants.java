@@ -9,6 +9,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -72,6 +73,16 @@ final class Invariants {
             journalledJob(stage.getMutation());
         } else if (request instanceof TLanceIndexMutationRequest mutation) {
             Job job = journalledJob(mutation);
+            if (mutation.isSetStaged_segments()) {
+                List<Integer> covered = mutation.getStaged_segments().stream()
+                        .flatMap(segment -> segment.getFragment_ids().stream())
+                        .sorted()
+                        .toList();
+                require(covered.equals(SimStorage.FRAGMENTS), "every fragment is covered once", job);
+                if (job.segmentUuids().size() > mutation.getStaged_segmentsSize()) {
+                    world.note("range staged again");
+                }
+            }
             require(sentJobs.add(job.id()), "at most one send", job);
             require(
                     job.state() == JobState.RUNNING

@@ -46,11 +46,18 @@ final class Scenario {
         config = Config.of(
                 FeConfig.KEYS,
                 Map.of(
-                        FeConfig.MAX_CONCURRENCY.name(), "" + POOL,
-                        FeConfig.MAX_QUEUED.name(), "" + QUEUE,
-                        FeConfig.MAX_INFLIGHT_PER_BACKEND.name(), "" + slots,
-                        FeConfig.METADATA_TIMEOUT.name(), "10",
-                        FeConfig.REFRESH_RETRY.name(), "5"));
+                        FeConfig.MAX_CONCURRENCY.name(),
+                        "" + POOL,
+                        FeConfig.MAX_QUEUED.name(),
+                        "" + QUEUE,
+                        FeConfig.MAX_INFLIGHT_PER_BACKEND.name(),
+                        "" + slots,
+                        FeConfig.MIN_ROWS_PER_BACKEND.name(),
+                        world.oneOf(List.of("1000", "100000")),
+                        FeConfig.METADATA_TIMEOUT.name(),
+                        "10",
+                        FeConfig.REFRESH_RETRY.name(),
+                        "5"));
         invariants = new Invariants(world, slots);
         storage = new SimStorage(world, invariants::landed);
         network = new SimNetwork(world, storage, bug);
@@ -128,7 +135,7 @@ final class Scenario {
     private void submit(String name, Operation operation, long budgetMs, Consumer<Long> onAccepted) {
         IndexPlan.Definition definition = operation == Operation.DROP
                 ? null
-                : new IndexPlan.Definition(List.of("x"), new IndexSpec(IndexKind.BTREE, Map.of()));
+                : new IndexPlan.Definition(List.of("x"), new IndexSpec(IndexKind.IVF_PQ, Map.of()));
         boolean conditional = operation != Operation.REPLACE && world.random.nextBoolean();
         IndexPlan plan = new IndexPlan(
                 new TableName("c", "default", "t"),

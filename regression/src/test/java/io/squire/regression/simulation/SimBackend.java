@@ -25,6 +25,7 @@ import io.squire.thrift.TLanceIndexTerminateResult;
 import io.squire.thrift.TStatus;
 import io.squire.thrift.TStatusCode;
 import io.squire.thrift.TTerminationProof;
+import io.squire.thrift.TVectorTraining;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -72,7 +73,7 @@ final class SimBackend {
         if (request instanceof TDescribeRequest) {
             return describe();
         } else if (request instanceof TLanceIndexStageRequest stage) {
-            return stage(stage.getMutation());
+            return stage(stage);
         } else if (request instanceof TLanceIndexMutationRequest mutation) {
             return mutate(mutation);
         } else if (request instanceof TLanceIndexSettleRequest settle) {
@@ -90,24 +91,35 @@ final class SimBackend {
     private TDescribeResult describe() {
         DatasetVersion latest = storage.latest();
         List<TIndexEntry> indexes = latest.segments().stream()
-                .map(segment ->
-                        new TIndexEntry(segment.name(), segment.fieldIds(), List.of(), "{}").setIndex_type("BTree"))
+                .map(DatasetVersion.Segment::name)
+                .distinct()
+                .map(name -> new TIndexEntry(name, List.of(SimStorage.COLUMN.getId()), List.of(), "{}")
+                        .setIndex_type("IVF_PQ"))
                 .toList();
         return new TDescribeResult(Statuses.ok())
                 .setStamp(latest.stamp())
                 .setFields(latest.schema())
                 .setIndexes(indexes)
-                .setRow_count(1000)
-                .setFragments(List.of(new TFragmentEntry(0, 1000)));
+                .setRow_count(3000)
+                .setFragments(SimStorage.FRAGMENTS.stream()
+                        .map(id -> new TFragmentEntry(id, 1000))
+                        .toList());
     }
 
-    private TLanceIndexStageResult stage(TLanceIndexMutationRequest request) {
+    private TLanceIndexStageResult stage(TLanceIndexStageRequest stage) {
+        TLanceIndexMutationRequest request = stage.getMutation();
         TLanceIndexStageResult refused = new TLanceIndexStageResult(refusal());
         if (!canStage) {
             return refused.setStatus(new TStatus(TStatusCode.NOT_IMPLEMENTED_ERROR));
         }
         return inWorker(request, refused, refused, worker -> {
-            List<TIndexSegment> segments = build(worker, request);
+            if (stage.isTrain_only()) {
+                worker.work(world.random.nextLong(300));
+                return new TLanceIndexStageResult(Statuses.ok())
+                        .setTraining(new TVectorTraining().setCentroids(new byte[0]));
+            }
+            List<TIndexSegment> segments =
+                    build(worker, request, stage.isSetFragment_ids() ? stage.getFragment_ids() : SimStorage.FRAGMENTS);
             return storage.has(Mutation.of(request).admitted())
                     ? new TLanceIndexStageResult(Statuses.ok())
                             .setSegments(segments)
@@ -122,7 +134,7 @@ final class SimBackend {
                 usedIds.contains(request.getInvocation_id()) ? unknown : new TLanceIndexMutationResult(refusal());
         return inWorker(request, refused, unknown, worker -> {
             TLanceIndexMutationRequest staged = request.isSetSegment_uuid()
-                    ? request.deepCopy().setStaged_segments(build(worker, request))
+                    ? request.deepCopy().setStaged_segments(build(worker, request, SimStorage.FRAGMENTS))
                     : request;
             return new Committer(pacing(worker), () -> true)
                     .commit(worker, Mutation.of(staged))
@@ -130,7 +142,7 @@ final class SimBackend {
         });
     }
 
-    private List<TIndexSegment> build(SimWorker worker, TLanceIndexMutationRequest request) {
+    private List<TIndexSegment> build(SimWorker worker, TLanceIndexMutationRequest request, List<Integer> fragments) {
         worker.step("worker.stage.begin");
         worker.work(world.random.nextLong(500));
         storage.segmentFiles.add(request.getSegment_uuid());
@@ -138,7 +150,7 @@ final class SimBackend {
         return List.of(new TIndexSegment(
                 request.getSegment_uuid(),
                 List.of(SimStorage.COLUMN.getId()),
-                List.of(0),
+                fragments,
                 request.getAdmitted_dataset_version(),
                 0));
     }

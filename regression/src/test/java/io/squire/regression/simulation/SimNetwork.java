@@ -34,7 +34,7 @@ final class SimNetwork {
             lastRequest = arguments[0];
             return null;
         });
-        for (int i = world.random.nextInt(1, 3); i > 0; i--) {
+        for (int i = world.random.nextInt(1, 4); i > 0; i--) {
             start("be-" + i);
             hear("be-" + i);
         }

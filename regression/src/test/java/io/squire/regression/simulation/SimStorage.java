@@ -23,7 +23,10 @@ import java.util.function.Consumer;
 /** One dataset's files, the outside programs that change them, and the truth about what was committed. */
 final class SimStorage {
     static final String URI = "/warehouse/t.lance";
-    static final TField COLUMN = new TField(0, "x", false, TTypeKind.BIGINT, "bigint", "int<64>");
+    static final TField COLUMN = new TField(0, "x", false, TTypeKind.ARRAY, "array<float>", "fixed_size_list")
+            .setDimension(8)
+            .setChildren(List.of(new TField(-1, "item", true, TTypeKind.FLOAT, "float", "float32")));
+    static final List<Integer> FRAGMENTS = List.of(0, 1, 2);
 
     /** The version that each transaction became. A write into a gap left by a clean-up is not here. */
     final Map<String, Long> landed = new HashMap<>();

@@ -1,5 +1,6 @@
 package io.squire.regression.simulation;
 
+import com.google.common.collect.Maps;
 import io.squire.be.commit.Change;
 import io.squire.be.commit.DatasetVersion;
 import io.squire.be.commit.VersionedDataset;
@@ -81,7 +82,7 @@ final class SimWorker implements VersionedDataset {
         if (read(version).isEmpty()) {
             throw new IOException("cleaned up");
         }
-        return Map.of(0, List.of(storage.dataFile(version)));
+        return Maps.toMap(SimStorage.FRAGMENTS, fragment -> List.of(storage.dataFile(version)));
     }
 
     @Override

@@ -60,6 +60,7 @@ class SimulationTest {
                             .map(step -> "frontend killed at fe." + step)
                             .toList())
                     .contains(
+                            "range staged again",
                             "late write landed",
                             "late write was kept out",
                             "write into a gap",

@@ -60,6 +60,13 @@ public record IndexSpec(IndexKind kind, Map<String, String> properties) {
         }
     }
 
+    /** Whether the index is as good in several segments, also after another program has merged them. */
+    public boolean splittable() {
+        return switch (kind) {
+            case BTREE, BITMAP, IVF_PQ -> true;
+        };
+    }
+
     public String propertiesJson() {
         return JSON.valueToTree(properties).toString();
     }
