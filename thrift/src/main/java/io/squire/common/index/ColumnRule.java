@@ -1,13 +1,18 @@
 package io.squire.common.index;
 
 import io.squire.thrift.TField;
+import io.squire.thrift.TTypeKind;
+import java.util.EnumSet;
 import java.util.Set;
 
 /** The column types that a family of indexes takes. */
 enum ColumnRule {
     ORDERED("an integer, float, double, decimal, text, date, datetime or timestamptz column"),
     DISCRETE("a boolean, integer, text or date column"),
-    VECTOR("a fixed-size list of float16 or float32");
+    HASHED("an integer, float, double, text, date, datetime or timestamptz column"),
+    TEXT("a text column"),
+    LABELS("a list of booleans, integers, text or dates"),
+    VECTOR("a fixed-size list of float16, float32 or float64");
 
     private final String needs;
 
@@ -24,15 +29,20 @@ enum ColumnRule {
         if (Set.of("duration", "dictionary").contains(field.getNative_type())) {
             return false;
         }
-        return switch (field.getKind()) {
-            case TINYINT, SMALLINT, INT, BIGINT, LARGEINT, TEXT, DATE -> this == ORDERED || this == DISCRETE;
-            case FLOAT, DOUBLE, DECIMAL, DATETIME, TIMESTAMPTZ -> this == ORDERED;
-            case BOOLEAN -> this == DISCRETE;
-            case ARRAY ->
-                this == VECTOR
-                        && field.isSetDimension()
-                        && Set.of("float16", "float32")
-                                .contains(field.getChildren().get(0).getNative_type());
+        TTypeKind kind = field.getKind();
+        return switch (this) {
+            case ORDERED -> kind == TTypeKind.DECIMAL || HASHED.accepts(field);
+            case DISCRETE -> kind == TTypeKind.BOOLEAN || isCountable(kind);
+            case HASHED -> isCountable(kind) || EnumSet.of(TTypeKind.FLOAT, TTypeKind.DOUBLE, TTypeKind.DATETIME, TTypeKind.TIMESTAMPTZ).contains(kind);
+            case TEXT -> kind == TTypeKind.TEXT;
+            case LABELS -> kind == TTypeKind.ARRAY && !field.isSetDimension() && DISCRETE.accepts(field.getChildren().get(0));
+            case VECTOR -> kind == TTypeKind.ARRAY && field.isSetDimension() && Set.of("float16", "float32", "float64").contains(field.getChildren().get(0).getNative_type());
+        };
+    }
+
+    private static boolean isCountable(TTypeKind kind) {
+        return switch (kind) {
+            case TINYINT, SMALLINT, INT, BIGINT, LARGEINT, TEXT, DATE -> true;
             default -> false;
         };
     }
