@@ -23,6 +23,7 @@ final class IvfPqBuilder implements IndexBuilder {
     private static final double SAMPLED = 0.1;
     private static final double PARTITIONED = 0.25;
     private static final double TRAINED = 0.6;
+    private static final double NANOS_PER_DIMENSION = 0.3;
 
     private final IvfPqTrainer trainer;
 
@@ -52,8 +53,11 @@ final class IvfPqBuilder implements IndexBuilder {
             sample(order, metric);
         }
 
-        long bytes = order.rows() * order.column().leaf().getDimension() * Float.BYTES;
-        order.progress().whileReading(single ? "encoding" : "building", single ? TRAINED : SAMPLED, bytes);
+        // Each vector is compared with every centroid and every code.
+        int comparisons = spec.get(IndexProperty.NUM_PARTITIONS) + (1 << spec.get(IndexProperty.NUM_BITS));
+        double nanos =
+                NANOS_PER_DIMENSION * order.rows() * order.column().leaf().getDimension() * comparisons;
+        order.progress().whileComputing(single ? "encoding" : "building", single ? TRAINED : SAMPLED, nanos);
         IndexParams parameters = IndexParams.builder()
                 .setVectorIndexParams(new VectorIndexParams.Builder(ivf.build())
                         .setPqParams(pq.build())

@@ -1,19 +1,13 @@
 package io.squire.be.build;
 
-import com.google.common.primitives.Longs;
 import io.squire.thrift.TTaskProgress;
-import java.io.BufferedReader;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.time.Duration;
 import java.util.function.DoubleSupplier;
 
 /** How far a task has come. The task's thread sets it, and another reports it. */
 public final class Progress {
     /** The share of a task that is done once its files are written. */
     public static final double BUILT = 0.98;
-
-    private static final Path IO_COUNTERS = Path.of("/proc/self/io");
 
     private final String invocationId;
     private volatile Step step = new Step("starting", () -> 0);
@@ -29,13 +23,13 @@ public final class Progress {
     }
 
     /**
-     * For one long call into Lance, which has no callback. Progress follows the bytes that this process reads, where
-     * the system counts them, and nears the end without reaching it should the estimate be low.
+     * For one long call into Lance, which has no callback. Progress follows the processor time that the call uses, so it
+     * stands still when the work does. It nears the end without reaching it should the estimate be low.
      */
-    void whileReading(String phase, double from, long expectedBytes) {
-        long before = bytesRead();
+    void whileComputing(String phase, double from, double expectedNanos) {
+        long before = processorNanos();
         step = new Step(phase, () -> {
-            double share = (double) Math.max(0, bytesRead() - before) / Math.max(1, expectedBytes);
+            double share = Math.max(0, processorNanos() - before) / Math.max(1, expectedNanos);
             return from + (BUILT - from) * (share <= 1 ? 0.8 * share : 1 - 0.2 / share);
         });
     }
@@ -45,13 +39,11 @@ public final class Progress {
         return new TTaskProgress(invocationId, current.phase(), current.done().getAsDouble());
     }
 
-    private static long bytesRead() {
-        try (BufferedReader counters = Files.newBufferedReader(IO_COUNTERS)) {
-            Long bytes = Longs.tryParse(
-                    String.valueOf(counters.readLine()).replace("rchar:", "").strip());
-            return bytes == null ? 0 : bytes;
-        } catch (IOException e) {
-            return 0;
-        }
+    private static long processorNanos() {
+        return ProcessHandle.current()
+                .info()
+                .totalCpuDuration()
+                .map(Duration::toNanos)
+                .orElse(0L);
     }
 }

@@ -10,12 +10,12 @@ import org.lance.index.scalar.ScalarIndexParams;
 
 /** Builds BTREE and BITMAP. */
 final class ScalarBuilder implements IndexBuilder {
-    private static final long TYPICAL_VALUE_BYTES = 8;
+    private static final double NANOS_PER_ROW = 500;
 
     @Override
     public Index build(BuildOrder order) throws IOException {
         IndexType type = IndexType.valueOf(order.spec().kind().name());
-        order.progress().whileReading("building", 0, order.rows() * TYPICAL_VALUE_BYTES);
+        order.progress().whileComputing("building", 0, order.rows() * NANOS_PER_ROW);
         if (order.rows() == 0) {
             // Lance cannot build or merge a part without rows.
             return order.writeFilesThroughClone(type, parameters(type, "{}"));

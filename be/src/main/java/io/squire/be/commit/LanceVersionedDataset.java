@@ -13,12 +13,14 @@ import io.squire.thrift.TField;
 import io.squire.thrift.TIndexSegment;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.InstantSource;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import org.apache.arrow.memory.BufferAllocator;
 
@@ -30,8 +32,10 @@ public final class LanceVersionedDataset implements VersionedDataset {
     private final Storage storage;
     private final Versions versions;
     private final BufferAllocator allocator;
+    private final InstantSource clock;
 
-    public LanceVersionedDataset(Storage storage, BufferAllocator allocator) {
+    public LanceVersionedDataset(Storage storage, BufferAllocator allocator, InstantSource clock) {
+        this.clock = clock;
         this.storage = storage;
         this.versions = new Versions(storage);
         this.allocator = allocator;
@@ -76,7 +80,17 @@ public final class LanceVersionedDataset implements VersionedDataset {
 
     @Override
     public WriteResult write(Change change, Gate gate) throws IOException {
-        return new LanceWrite(storage, allocator, change, gate).run();
+        if (change.added().isEmpty()
+                || versions.read(change.onto())
+                        .filter(Manifest::isFromEarlyLance)
+                        .isEmpty()) {
+            return new LanceWrite(storage, allocator, clock.instant(), change, gate).run();
+        }
+        // Lance cannot add an index in the commit that upgrades such a manifest, so an empty one takes this version.
+        Change upgrade = new Change(
+                UUID.randomUUID().toString(), change.onto(), change.onto(), "", List.of(), List.of(), Optional.empty());
+        WriteResult result = new LanceWrite(storage, allocator, clock.instant(), upgrade, gate).run();
+        return result instanceof WriteResult.Written ? new WriteResult.Taken() : result;
     }
 
     private static void addIds(TField field, Set<Integer> ids) {

@@ -26,10 +26,12 @@ final class LanceWrite {
 
     private final Storage storage;
     private final BufferAllocator allocator;
+    private final Instant now;
     private final Change change;
     private final CommitHook hook;
 
-    LanceWrite(Storage storage, BufferAllocator allocator, Change change, VersionedDataset.Gate gate) {
+    LanceWrite(Storage storage, BufferAllocator allocator, Instant now, Change change, VersionedDataset.Gate gate) {
+        this.now = now;
         this.storage = storage;
         this.allocator = allocator;
         this.change = change;
@@ -101,7 +103,7 @@ final class LanceWrite {
                 .indexVersion(segment.getIndex_version())
                 .indexDetails(segment.getIndex_details())
                 .indexType(segment.isSetLance_index_type() ? IndexType.valueOf(segment.getLance_index_type()) : null)
-                .createdAt(Instant.now())
+                .createdAt(now)
                 .build();
     }
 }

@@ -12,6 +12,7 @@ import java.nio.ByteOrder;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 
 /**
  * The file that defines one version of a Lance dataset.
@@ -23,6 +24,9 @@ import java.util.concurrent.TimeUnit;
 public final class Manifest {
     static final int MAX_BYTES = 256 << 20;
 
+    /** No version, or one before 0.9. */
+    private static final Pattern EARLY_WRITER = Pattern.compile("|0\\.[0-8]\\..*");
+
     private static final int FOOTER_BYTES = 16;
     private static final int MAGIC = 0x434e414c;
     private static final int FIELDS = 1;
@@ -31,6 +35,7 @@ public final class Manifest {
     private static final int INDEX_SECTION = 6;
     private static final int TIMESTAMP = 7;
     private static final int TRANSACTION_FILE = 12;
+    private static final int WRITER = 13;
     private static final int TRANSACTION_SECTION = 21;
 
     private final ByteBuffer file;
@@ -57,6 +62,10 @@ public final class Manifest {
     public TVersionStamp stamp() {
         Proto time = body.message(TIMESTAMP);
         return new TVersionStamp(body.number(VERSION), TimeUnit.SECONDS.toNanos(time.number(1)) + time.number(2));
+    }
+
+    public boolean isFromEarlyLance() {
+        return EARLY_WRITER.matcher(body.message(WRITER).text(2)).matches();
     }
 
     public long size() {

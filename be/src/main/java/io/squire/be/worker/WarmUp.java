@@ -12,7 +12,7 @@ import io.squire.thrift.TLanceIndexMutationResult;
 import io.squire.thrift.TLanceIndexMutationType;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Clock;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -30,8 +30,8 @@ final class WarmUp {
 
     private WarmUp() {}
 
-    /** @param wanted whether real work is waiting, which then goes first */
-    static void run(Path scratch, BooleanSupplier wanted) throws IOException {
+    /** Stops early once real work is waiting. */
+    static void run(Path scratch, InstantSource clock, BooleanSupplier wanted) throws IOException {
         if (wanted.getAsBoolean()) {
             return;
         }
@@ -46,7 +46,7 @@ final class WarmUp {
                     .close();
         }
         if (!wanted.getAsBoolean()) {
-            Clock clock = Clock.systemUTC();
+
             TField column = new Versions(storage).latest().schema().get(0);
             TLanceIndexMutationRequest request = new TLanceIndexMutationRequest(
                             NAME,

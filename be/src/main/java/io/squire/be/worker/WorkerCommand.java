@@ -38,6 +38,10 @@ final class WorkerCommand {
                 "-Xms16m",
                 "-Xmx" + Math.min(MAX_HEAP_MIB, (settings.memoryLimit() >> 20) / 4) + "m",
                 "-XX:+UseSerialGC",
+                // Start-up code is not worth the optimising compiler's time. Hot loops still reach it.
+                "-XX:Tier4InvocationThreshold=100000",
+                "-XX:Tier4MinInvocationThreshold=20000",
+                "-XX:Tier4CompileThreshold=200000",
                 "-XX:+ExitOnOutOfMemoryError",
                 "-XX:-UsePerfData",
                 "-XX:ErrorFile=" + directory.resolve("crash.log"),

@@ -57,8 +57,9 @@ final class WorkerMain {
     }
 
     private void serve(Optional<Path> debugPoints) throws IOException {
-        WorkerTasks tasks = new WorkerTasks(Clock.systemUTC(), debugPoints, this::askToWrite);
-        WarmUp.run(Path.of(System.getProperty("java.io.tmpdir")), () -> !orders.isEmpty());
+        Clock clock = Clock.systemUTC();
+        WorkerTasks tasks = new WorkerTasks(clock, debugPoints, this::askToWrite);
+        WarmUp.run(Path.of(System.getProperty("java.io.tmpdir")), clock, () -> !orders.isEmpty());
         while (true) {
             Frame order = Uninterruptibles.takeUninterruptibly(orders);
             Frame reply = Frame.of(

@@ -44,12 +44,14 @@ final class WorkerTasks {
     private static final String PANIC_SWITCH = "worker.stage.panic";
 
     private final BufferAllocator allocator = new RootAllocator();
+    private final InstantSource clock;
     private final Optional<Path> debugDirectory;
     private final DebugPoints points;
     private final Committer committer;
     private final Settler settler;
 
     WorkerTasks(InstantSource clock, Optional<Path> debugDirectory, BooleanSupplier permission) {
+        this.clock = clock;
         this.debugDirectory = debugDirectory;
         this.points = DebugPoints.in(debugDirectory);
         // Jitter keeps two committers from colliding in step.
@@ -84,7 +86,7 @@ final class WorkerTasks {
         progress.at("committing", Progress.BUILT);
         TLanceIndexMutationResult result = committer
                 .commit(
-                        new LanceVersionedDataset(Storage.at(Storage.locationOf(request)), allocator),
+                        new LanceVersionedDataset(Storage.at(Storage.locationOf(request)), allocator, clock),
                         Mutation.of(request))
                 .toResult();
         return result.isSetMessage()
@@ -94,7 +96,7 @@ final class WorkerTasks {
 
     TLanceIndexSettleResult settle(TLanceIndexSettleRequest request) {
         TLanceIndexSettleResult result =
-                settler.settle(new LanceVersionedDataset(Storage.at(request.getDataset()), allocator), request);
+                settler.settle(new LanceVersionedDataset(Storage.at(request.getDataset()), allocator, clock), request);
         return result.setMessage(
                 Failures.scrub(result.getMessage(), request.getDataset().getStorage_options()));
     }
