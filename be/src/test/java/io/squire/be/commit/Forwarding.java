@@ -1,0 +1,67 @@
+package io.squire.be.commit;
+
+import io.squire.be.storage.Storage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Real storage, of which a test replaces the one step that publishes a manifest. */
+abstract class Forwarding implements Storage {
+    private final Storage real;
+
+    Forwarding(Storage real) {
+        this.real = real;
+    }
+
+    @Override
+    public String uri() {
+        return real.uri();
+    }
+
+    @Override
+    public Map<String, String> options() {
+        return real.options();
+    }
+
+    @Override
+    public String objectKey(String path) {
+        return real.objectKey(path);
+    }
+
+    @Override
+    public Storage child(String path) {
+        return real.child(path);
+    }
+
+    @Override
+    public boolean isDirectory(String path) throws IOException {
+        return real.isDirectory(path);
+    }
+
+    @Override
+    public List<String> list(String directory) throws IOException {
+        return real.list(directory);
+    }
+
+    @Override
+    public Map<String, Long> sizes(String directory) throws IOException {
+        return real.sizes(directory);
+    }
+
+    @Override
+    public Optional<byte[]> read(String path, int maxBytes) throws IOException {
+        return real.read(path, maxBytes);
+    }
+
+    @Override
+    public void upload(Path file, String path) throws IOException {
+        real.upload(file, path);
+    }
+
+    @Override
+    public void delete(String path) throws IOException {
+        real.delete(path);
+    }
+}
