@@ -146,3 +146,8 @@ SELECT id FROM types WHERE huge > 9223372036854775807 ORDER BY id;
 -- | 3
 EXPLAIN SELECT id FROM types WHERE huge > 9223372036854775807;
 -- = contains index=by_huge
+
+-- NULL is in no list, and outside none.
+SELECT count(*) FROM types WHERE n NOT IN (1) OR n NOT IN (2);
+-- | count(*)
+-- | 4

@@ -79,9 +79,11 @@ final class Domains {
                 : "CAST('" + number + (number.signum() < 0 ? "' AS BIGINT)" : "' AS BIGINT UNSIGNED)");
     }
 
-    static String timeOfDay(String sql) { return cast(sql, "Time64(Nanosecond)"); }
+    static String timeOfDay(String sql) {
+        return cast(sql, "Time64(Nanosecond)");
+    }
 
-static String floating(Value value) {
+    static String floating(Value value) {
         double number = value.toNumber().doubleValue();
         if (Double.isInfinite(number)) {
             throw SqlException.generic(value.quoted() + " is beyond the range of a double");

@@ -120,10 +120,13 @@ final class LanceFilter {
         if (wanted ? literals.isEmpty() : values.contains(Value.none())) {
             return "false";
         }
-        return term.sql()
-                + (literals.isEmpty()
-                        ? " IS NOT NULL"
-                        : (wanted ? " IN (" : " NOT IN (") + String.join(", ", literals) + ")");
+        String list = " IN (" + String.join(", ", literals) + ")";
+        if (wanted) {
+            return term.sql() + list;
+        }
+        // Lance simplifies "x NOT IN (1) OR x NOT IN (2)" to true, also for NULL, unless that is ruled out here.
+        String present = term.sql() + " IS NOT NULL";
+        return literals.isEmpty() ? present : "(" + term.sql() + " NOT" + list + " AND " + present + ")";
     }
 
     private String like(Expression.Like test, boolean wanted) {

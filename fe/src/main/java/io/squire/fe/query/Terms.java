@@ -35,8 +35,12 @@ final class Terms {
     private Term column(FieldPath path) {
         TField field = path.leaf();
         String sql = LanceSql.column(path);
-// Lance compares these only after a cast, and no index takes them.
-if (field.getKind() == TTypeKind.TIME) { sql = Domains.timeOfDay(sql); } else if (field.getNative_type().equals("duration")) { sql = "CAST(" + sql + " AS BIGINT)"; }
+        // Lance compares these only after a cast, and no index takes them.
+        if (field.getKind() == TTypeKind.TIME) {
+            sql = Domains.timeOfDay(sql);
+        } else if (field.getNative_type().equals("duration")) {
+            sql = "CAST(" + sql + " AS BIGINT)";
+        }
         return new Term(
                 sql,
                 "column " + path.dotted() + " of type " + field.getSql_type(),
