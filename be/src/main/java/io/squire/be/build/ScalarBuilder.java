@@ -1,35 +1,38 @@
 package io.squire.be.build;
 
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
+import io.squire.common.index.IndexKind;
 import java.io.IOException;
-import java.util.Locale;
 import java.util.Optional;
 import org.lance.index.Index;
-import org.lance.index.IndexParams;
 import org.lance.index.IndexType;
-import org.lance.index.scalar.ScalarIndexParams;
 
-/** Builds BTREE and BITMAP. */
+/** Builds the scalar and text indexes. */
 final class ScalarBuilder implements IndexBuilder {
-    private static final double NANOS_PER_ROW = 500;
+    private static final double NANOS_PER_VALUE = 500;
+    private static final double NANOS_PER_TOKENISED_TEXT = 20_000;
+
+    /** Lance commits the other types as it builds them. */
+    private static final ImmutableSet<IndexKind> BUILT_IN_PLACE =
+            Sets.immutableEnumSet(IndexKind.BTREE, IndexKind.BITMAP, IndexKind.INVERTED, IndexKind.ZONEMAP);
 
     @Override
     public Index build(BuildOrder order) throws IOException {
-        IndexType type = IndexType.valueOf(order.spec().kind().name());
-        order.progress().whileComputing("building", 0, order.rows() * NANOS_PER_ROW);
-        if (order.rows() == 0) {
-            // Lance cannot build or merge a part without rows.
-            return order.writeFilesThroughClone(type, parameters(type, "{}"));
+        IndexKind kind = order.spec().kind();
+        IndexType type = IndexType.valueOf(kind.name());
+        boolean tokenised = kind == IndexKind.INVERTED || kind == IndexKind.NGRAM;
+        order.progress()
+                .whileComputing("building", 0, order.rows() * (tokenised ? NANOS_PER_TOKENISED_TEXT : NANOS_PER_VALUE));
+        // Lance cannot build or merge a part without rows.
+        if (order.rows() == 0 || !BUILT_IN_PLACE.contains(kind)) {
+            return order.writeFilesThroughClone(type, ScalarParameters.whole(order.spec()));
         }
-        String options = type == IndexType.BITMAP ? "{\"shard_id\":0}" : "{}";
-        Index index = order.writeFiles(type, parameters(type, options), order.fragmentIds());
-        // So far the files are those of one part of a distributed build.
-        order.snapshot().dataset().mergeIndexMetadata(order.uuid(), type, Optional.empty());
+        Index index = order.writeFiles(type, ScalarParameters.part(order.spec()), order.fragmentIds());
+        // So far the files are those of one part of a distributed build. A zone map has only one form.
+        if (kind != IndexKind.ZONEMAP) {
+            order.snapshot().dataset().mergeIndexMetadata(order.uuid(), type, Optional.empty());
+        }
         return index;
-    }
-
-    private static IndexParams parameters(IndexType type, String json) {
-        return IndexParams.builder()
-                .setScalarIndexParams(ScalarIndexParams.create(type.name().toLowerCase(Locale.ROOT), json))
-                .build();
     }
 }

@@ -108,7 +108,8 @@ public final class Stager {
     private IndexBuilder builder(IndexKind kind) {
         return switch (kind) {
             case BTREE, BITMAP, INVERTED, LABEL_LIST, NGRAM, ZONEMAP, BLOOM_FILTER -> new ScalarBuilder();
-            case IVF_FLAT, IVF_SQ, IVF_PQ, IVF_RQ, IVF_HNSW_SQ, IVF_HNSW_PQ -> new IvfPqBuilder(new LanceKMeans(allocator));
+            case IVF_FLAT, IVF_SQ, IVF_PQ, IVF_RQ, IVF_HNSW_SQ, IVF_HNSW_PQ ->
+                new IvfPqBuilder(new LanceKMeans(allocator));
         };
     }
 

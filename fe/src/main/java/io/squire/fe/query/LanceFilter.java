@@ -135,11 +135,16 @@ final class LanceFilter {
         }
         Term term = terms.of(test.value()).require(Term.Family.TEXT::equals, "LIKE");
         Value pattern = constant(test.pattern());
-        return pattern.isNull()
-                ? "false"
-                : term.sql()
-                        + (wanted ? " LIKE " : " NOT LIKE ")
-                        + LanceSql.string(new LikePattern(pattern.text()).canonical());
+        if (pattern.isNull()) {
+            return "false";
+        }
+        LikePattern parsed = new LikePattern(pattern.text());
+        String like = term.sql() + (wanted ? " LIKE " : " NOT LIKE ") + LanceSql.string(parsed.canonical());
+        // An NGRAM index serves contains(), and not LIKE.
+        return parsed.innerWord()
+                .filter(word -> wanted)
+                .map(word -> "(contains(" + term.sql() + ", " + LanceSql.string(word) + ") AND " + like + ")")
+                .orElse(like);
     }
 
     private String junction(List<Expression> parts, boolean wanted, boolean all) {

@@ -2,6 +2,10 @@ package io.squire.fe.query;
 
 import io.squire.fe.error.SqlException;
 import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** A pattern of LIKE. Matching never backtracks further than the last {@code %}. */
@@ -9,6 +13,8 @@ final class LikePattern {
     private static final int ANY_RUN = -1;
     private static final int ANY_ONE = -2;
     private static final int MAX_CHARS = 4096;
+
+    private static final Pattern WORD = Pattern.compile("[A-Za-z0-9]{3,}");
 
     private final int[] parts;
 
@@ -50,6 +56,19 @@ final class LikePattern {
             }
         }
         return Arrays.stream(parts, part, parts.length).allMatch(rest -> rest == ANY_RUN);
+    }
+
+    /**
+     * A word that every match contains, for an NGRAM index to look up. Lance's finds no rows for anything but three or
+     * more letters and digits. Empty for a pattern with a fixed start, which an ordered index serves better.
+     */
+    Optional<String> innerWord() {
+        if (parts.length == 0 || parts[0] >= 0) {
+            return Optional.empty();
+        }
+        StringBuilder text = new StringBuilder();
+        Arrays.stream(parts).forEach(part -> text.appendCodePoint(part < 0 ? ' ' : part));
+        return WORD.matcher(text).results().map(MatchResult::group).max(Comparator.comparingInt(String::length));
     }
 
     /** Escapes only what needs it, because engines disagree on a backslash before anything else. */

@@ -33,10 +33,20 @@ enum ColumnRule {
         return switch (this) {
             case ORDERED -> kind == TTypeKind.DECIMAL || HASHED.accepts(field);
             case DISCRETE -> kind == TTypeKind.BOOLEAN || isCountable(kind);
-            case HASHED -> isCountable(kind) || EnumSet.of(TTypeKind.FLOAT, TTypeKind.DOUBLE, TTypeKind.DATETIME, TTypeKind.TIMESTAMPTZ).contains(kind);
+            case HASHED ->
+                isCountable(kind)
+                        || EnumSet.of(TTypeKind.FLOAT, TTypeKind.DOUBLE, TTypeKind.DATETIME, TTypeKind.TIMESTAMPTZ)
+                                .contains(kind);
             case TEXT -> kind == TTypeKind.TEXT;
-            case LABELS -> kind == TTypeKind.ARRAY && !field.isSetDimension() && DISCRETE.accepts(field.getChildren().get(0));
-            case VECTOR -> kind == TTypeKind.ARRAY && field.isSetDimension() && Set.of("float16", "float32", "float64").contains(field.getChildren().get(0).getNative_type());
+            case LABELS ->
+                kind == TTypeKind.ARRAY
+                        && !field.isSetDimension()
+                        && DISCRETE.accepts(field.getChildren().get(0));
+            case VECTOR ->
+                kind == TTypeKind.ARRAY
+                        && field.isSetDimension()
+                        && Set.of("float16", "float32", "float64")
+                                .contains(field.getChildren().get(0).getNative_type());
         };
     }
 

@@ -1,29 +1,30 @@
 package io.squire.common.index;
-import static io.squire.common.index.IndexProperty.CUSTOM_STOP_WORDS;
-import static io.squire.common.index.IndexProperty.MAX_NGRAM_LENGTH;
-import static io.squire.common.index.IndexProperty.MIN_NGRAM_LENGTH;
-import static io.squire.common.index.IndexProperty.MAX_TOKEN_LENGTH;
-import static io.squire.common.index.IndexProperty.PREFIX_ONLY;
+
 import static io.squire.common.index.IndexProperty.ASCII_FOLDING;
-import static io.squire.common.index.IndexProperty.REMOVE_STOP_WORDS;
-import static io.squire.common.index.IndexProperty.STEM;
-import static io.squire.common.index.IndexProperty.LOWER_CASE;
-import static io.squire.common.index.IndexProperty.WITH_POSITION;
-import static io.squire.common.index.IndexProperty.LANGUAGE;
 import static io.squire.common.index.IndexProperty.BASE_TOKENIZER;
-import static io.squire.common.index.IndexProperty.PROBABILITY;
-import static io.squire.common.index.IndexProperty.NUMBER_OF_ITEMS;
-import static io.squire.common.index.IndexProperty.ROWS_PER_ZONE;
-import static io.squire.common.index.IndexProperty.ZONE_SIZE;
+import static io.squire.common.index.IndexProperty.CUSTOM_STOP_WORDS;
 import static io.squire.common.index.IndexProperty.EF_CONSTRUCTION;
 import static io.squire.common.index.IndexProperty.HNSW_M;
-import static io.squire.common.index.IndexProperty.SAMPLE_RATE;
+import static io.squire.common.index.IndexProperty.LANGUAGE;
+import static io.squire.common.index.IndexProperty.LOWER_CASE;
 import static io.squire.common.index.IndexProperty.MAX_ITERATIONS;
-import static io.squire.common.index.IndexProperty.TRAINER;
-import static io.squire.common.index.IndexProperty.NUM_BITS;
-import static io.squire.common.index.IndexProperty.NUM_SUB_VECTORS;
-import static io.squire.common.index.IndexProperty.NUM_PARTITIONS;
+import static io.squire.common.index.IndexProperty.MAX_NGRAM_LENGTH;
+import static io.squire.common.index.IndexProperty.MAX_TOKEN_LENGTH;
 import static io.squire.common.index.IndexProperty.METRIC;
+import static io.squire.common.index.IndexProperty.MIN_NGRAM_LENGTH;
+import static io.squire.common.index.IndexProperty.NUMBER_OF_ITEMS;
+import static io.squire.common.index.IndexProperty.NUM_BITS;
+import static io.squire.common.index.IndexProperty.NUM_PARTITIONS;
+import static io.squire.common.index.IndexProperty.NUM_SUB_VECTORS;
+import static io.squire.common.index.IndexProperty.PREFIX_ONLY;
+import static io.squire.common.index.IndexProperty.PROBABILITY;
+import static io.squire.common.index.IndexProperty.REMOVE_STOP_WORDS;
+import static io.squire.common.index.IndexProperty.ROWS_PER_ZONE;
+import static io.squire.common.index.IndexProperty.SAMPLE_RATE;
+import static io.squire.common.index.IndexProperty.STEM;
+import static io.squire.common.index.IndexProperty.TRAINER;
+import static io.squire.common.index.IndexProperty.WITH_POSITION;
+import static io.squire.common.index.IndexProperty.ZONE_SIZE;
 
 import com.google.common.collect.ImmutableList;
 import java.util.List;
@@ -34,7 +35,20 @@ import java.util.stream.Stream;
 public enum IndexKind {
     BTREE(ColumnRule.ORDERED, ZONE_SIZE),
     BITMAP(ColumnRule.DISCRETE),
-    INVERTED(ColumnRule.TEXT, BASE_TOKENIZER, LANGUAGE, WITH_POSITION, LOWER_CASE, STEM, REMOVE_STOP_WORDS, CUSTOM_STOP_WORDS, ASCII_FOLDING, MAX_TOKEN_LENGTH, MIN_NGRAM_LENGTH, MAX_NGRAM_LENGTH, PREFIX_ONLY),
+    INVERTED(
+            ColumnRule.TEXT,
+            BASE_TOKENIZER,
+            LANGUAGE,
+            WITH_POSITION,
+            LOWER_CASE,
+            STEM,
+            REMOVE_STOP_WORDS,
+            CUSTOM_STOP_WORDS,
+            ASCII_FOLDING,
+            MAX_TOKEN_LENGTH,
+            MIN_NGRAM_LENGTH,
+            MAX_NGRAM_LENGTH,
+            PREFIX_ONLY),
     LABEL_LIST(ColumnRule.LABELS),
     NGRAM(ColumnRule.TEXT),
     ZONEMAP(ColumnRule.ORDERED, ROWS_PER_ZONE),
@@ -53,8 +67,13 @@ public enum IndexKind {
 
     IndexKind(ColumnRule columns, IndexProperty<?>... properties) {
         this.columns = columns;
-        List<IndexProperty<?>> shared = columns == ColumnRule.VECTOR ? List.of(METRIC, NUM_PARTITIONS, TRAINER, MAX_ITERATIONS, SAMPLE_RATE) : List.of();
-        this.properties = ImmutableList.<IndexProperty<?>>builder().addAll(shared).add(properties).build();
+        List<IndexProperty<?>> shared = columns == ColumnRule.VECTOR
+                ? List.of(METRIC, NUM_PARTITIONS, TRAINER, MAX_ITERATIONS, SAMPLE_RATE)
+                : List.of();
+        this.properties = ImmutableList.<IndexProperty<?>>builder()
+                .addAll(shared)
+                .add(properties)
+                .build();
     }
 
     /** Ignores case and underscores, so that Lance's spellings match too. */

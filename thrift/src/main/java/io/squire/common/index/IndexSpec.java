@@ -86,6 +86,9 @@ public record IndexSpec(IndexKind kind, Map<String, String> properties) {
     /** Fills in the defaults that depend on the data, and checks that the table can be indexed this way. */
     public IndexSpec resolve(FieldPath column, long rows) {
         kind.checkColumn(column);
+        if (kind == IndexKind.INVERTED) {
+            return TextOptions.resolve(this);
+        }
         return kind.isVector() ? VectorSizing.resolve(this, column, rows) : this;
     }
 

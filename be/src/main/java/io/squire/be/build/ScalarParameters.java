@@ -1,0 +1,47 @@
+package io.squire.be.build;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Splitter;
+import io.squire.common.index.IndexKind;
+import io.squire.common.index.IndexProperty;
+import io.squire.common.index.IndexSpec;
+import java.util.Locale;
+import org.lance.index.IndexParams;
+import org.lance.index.scalar.ScalarIndexParams;
+
+/** A scalar index's properties as Lance takes them. Our keys are Lance's own. */
+final class ScalarParameters {
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    private ScalarParameters() {}
+
+    /** For a build that Lance commits. */
+    static IndexParams whole(IndexSpec spec) {
+        return of(spec, JSON.createObjectNode());
+    }
+
+    /** For a build that Lance takes for one part of several. */
+    static IndexParams part(IndexSpec spec) {
+        return spec.kind() == IndexKind.BITMAP
+                ? of(spec, JSON.createObjectNode().put("shard_id", 0))
+                : whole(spec);
+    }
+
+    private static IndexParams of(IndexSpec spec, ObjectNode options) {
+        for (IndexProperty<?> property : spec.kind().properties()) {
+            spec.find(property).ifPresent(value -> options.set(property.key(), JSON.valueToTree(value)));
+        }
+        spec.find(IndexProperty.CUSTOM_STOP_WORDS)
+                .ifPresent(words -> options.set(
+                        IndexProperty.CUSTOM_STOP_WORDS.key(),
+                        JSON.valueToTree(Splitter.on(',')
+                                .trimResults()
+                                .omitEmptyStrings()
+                                .splitToList(words))));
+        String name = spec.kind().name().replace("_", "").toLowerCase(Locale.ROOT);
+        return IndexParams.builder()
+                .setScalarIndexParams(ScalarIndexParams.create(name, options.toString()))
+                .build();
+    }
+}
