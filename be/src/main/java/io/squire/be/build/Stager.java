@@ -96,6 +96,7 @@ public final class Stager {
             IndexSpec spec = spec().resolve(column, rows);
             Index built = builder(spec.kind())
                     .build(new BuildOrder(storage, snapshot, column, spec, rows, request.getSegment_uuid(), progress));
+            storage.flush(directory);
             progress.at("staged", Progress.BUILT);
             return segment(built).setFiles(storage.sizes(directory));
         } catch (Exception e) {

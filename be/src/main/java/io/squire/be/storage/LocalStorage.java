@@ -1,5 +1,7 @@
 package io.squire.be.storage;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.squire.be.error.BackendException;
@@ -7,6 +9,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
@@ -120,13 +123,33 @@ public final class LocalStorage implements Storage {
     @Override
     public boolean publish(String draft, String path) throws IOException {
         try {
+            force(root.resolve(draft));
             Files.createLink(root.resolve(path), root.resolve(draft));
-            return true;
         } catch (FileAlreadyExistsException e) {
             // A network file system that resends the request can collide with its own link.
             return Files.isSameFile(root.resolve(path), root.resolve(draft));
         } catch (NoSuchFileException e) {
             return false;
+        }
+        // Outside the catch: the link exists, so no failure may read as "created nothing".
+        force(requireNonNull(root.resolve(path).getParent()));
+        return true;
+    }
+
+    @Override
+    public void flush(String directory) throws IOException {
+        Path top = root.resolve(directory);
+        try (Stream<Path> entries = Files.walk(top)) {
+            for (Path entry : entries.toList()) {
+                force(entry);
+            }
+        }
+        force(requireNonNull(top.getParent()));
+    }
+
+    private static void force(Path path) throws IOException {
+        try (FileChannel channel = FileChannel.open(path)) {
+            channel.force(true);
         }
     }
 

@@ -48,6 +48,9 @@ public interface Storage {
      */
     boolean publish(String draft, String path) throws IOException;
 
+    /** Makes the files under a directory survive a power cut, which Lance's own writes do not. */
+    void flush(String directory) throws IOException;
+
     /** Copies a local file to a path that is new. */
     void upload(Path file, String path) throws IOException;
 

@@ -61,6 +61,11 @@ abstract class Forwarding implements Storage {
     }
 
     @Override
+    public void flush(String directory) throws IOException {
+        real.flush(directory);
+    }
+
+    @Override
     public void delete(String path) throws IOException {
         real.delete(path);
     }
