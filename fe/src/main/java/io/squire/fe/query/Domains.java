@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableList;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.thrift.TField;
+import io.squire.thrift.TTypeKind;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.MathContext;
@@ -52,7 +53,7 @@ final class Domains {
             }
             case FLOAT, DOUBLE ->
                 Optional.of(
-                        field.getNative_type().equals("float16")
+                        field.getKind() == TTypeKind.FLOAT
                                 ? new Domain.Dense(value -> "CAST(" + floating(value) + " AS FLOAT)")
                                 : DOUBLE);
             case DECIMAL -> Optional.of(decimals(field.getPrecision(), field.getScale()));

@@ -138,13 +138,7 @@ final class LanceFilter {
         if (pattern.isNull()) {
             return "false";
         }
-        LikePattern parsed = new LikePattern(pattern.text());
-        String like = term.sql() + (wanted ? " LIKE " : " NOT LIKE ") + LanceSql.string(parsed.canonical());
-        // An NGRAM index serves contains(), and not LIKE.
-        return parsed.innerWord()
-                .filter(word -> wanted)
-                .map(word -> "(contains(" + term.sql() + ", " + LanceSql.string(word) + ") AND " + like + ")")
-                .orElse(like);
+        return LanceLike.render(term.sql(), new LikePattern(pattern.text()), wanted);
     }
 
     private String junction(List<Expression> parts, boolean wanted, boolean all) {

@@ -58,14 +58,18 @@ final class LikePattern {
         return Arrays.stream(parts, part, parts.length).allMatch(rest -> rest == ANY_RUN);
     }
 
+    /** The text with which every match starts. */
+    String prefix() {
+        int[] fixed = Arrays.stream(parts).takeWhile(part -> part >= 0).toArray();
+        return new String(fixed, 0, fixed.length);
+    }
+
     /**
      * A word that every match contains, for an NGRAM index to look up. Lance's finds no rows for anything but three or
-     * more letters and digits. Empty for a pattern with a fixed start, which an ordered index serves better.
+     * more letters and digits.
      */
     Optional<String> innerWord() {
-        if (parts.length == 0 || parts[0] >= 0) {
-            return Optional.empty();
-        }
+
         StringBuilder text = new StringBuilder();
         Arrays.stream(parts).forEach(part -> text.appendCodePoint(part < 0 ? ' ' : part));
         return WORD.matcher(text).results().map(MatchResult::group).max(Comparator.comparingInt(String::length));

@@ -50,7 +50,8 @@ class LanceFilterTest {
             ok = 1 AND NOT ok               | (`ok` = true AND (NOT `ok`))
             cost < 1.005                    | `cost` < arrow_cast('1.01', 'Decimal128(5, 2)')
             at >= '1970-01-01 01:00:00.5'   | `at` >= arrow_cast(1, 'Timestamp(Second, Some("Asia/Tokyo"))')
-            s NOT LIKE 'a\\\\b\\%_'         | `s` NOT LIKE 'ab\\%_'
+            s NOT LIKE '_a\\\\b\\%'         | `s` NOT LIKE '_ab\\%'
+            s LIKE '%ab_cde%'              | (contains(`s`, 'cde') AND `s` LIKE '%ab_cde%')
             """)
     void aFilterIsSpeltInTheColumnsOwnTerms(String typed, String rendered) {
         assertThat(render(typed, FIELDS)).isEqualTo(rendered);
