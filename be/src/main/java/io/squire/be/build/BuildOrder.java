@@ -11,30 +11,33 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
+import org.lance.CommitBuilder;
 import org.lance.Dataset;
 import org.lance.Ref;
+import org.lance.Transaction;
 import org.lance.index.Index;
 import org.lance.index.IndexOptions;
 import org.lance.index.IndexParams;
 import org.lance.index.IndexType;
+import org.lance.operation.Delete;
 
 /**
  * One segment to build.
  *
  * @param spec with all defaults filled in
+ * @param fragmentIds what the segment covers, which may be a part of the table
+ * @param rows in those fragments
  */
 record BuildOrder(
         Storage storage,
         Snapshot snapshot,
         FieldPath column,
         IndexSpec spec,
+        List<Integer> fragmentIds,
         long rows,
         String uuid,
         Progress progress) {
-    List<Integer> fragmentIds() {
-        return snapshot.manifest().fragments().stream().map(FragmentEntry::id).toList();
-    }
-
     /** Builds in place. Listing the fragments is what keeps Lance from committing. */
     Index writeFiles(IndexType type, IndexParams parameters, List<Integer> fragmentIds) {
         return snapshot.dataset()
@@ -53,7 +56,7 @@ record BuildOrder(
                         scratch.toString(),
                         Ref.ofMain(snapshot.manifest().stamp().getVersion()),
                         storage.options())) {
-            Index index = clone.createIndex(options(type, parameters).build());
+            Index index = buildIn(clone, options(type, parameters).build());
             String directory = IndexEntry.directory(uuid);
             for (String file : new LocalStorage(scratch).sizes(directory).keySet()) {
                 storage.upload(scratch.resolve(directory).resolve(file), directory + "/" + file);
@@ -61,6 +64,29 @@ record BuildOrder(
             return index;
         } finally {
             new LocalStorage(scratch).delete("");
+        }
+    }
+
+    /** A committing build covers its whole dataset, so the clone first loses the other fragments. */
+    private Index buildIn(Dataset clone, IndexOptions options) {
+        Set<Integer> covered = Set.copyOf(fragmentIds);
+        List<Long> others = snapshot.manifest().fragments().stream()
+                .map(FragmentEntry::id)
+                .filter(id -> !covered.contains(id))
+                .map(Integer::longValue)
+                .toList();
+        if (others.isEmpty()) {
+            return clone.createIndex(options);
+        }
+        try (Transaction deletion = new Transaction.Builder()
+                        .readVersion(clone.version())
+                        .operation(Delete.builder()
+                                .deletedFragmentIds(others)
+                                .predicate("true")
+                                .build())
+                        .build();
+                Dataset part = new CommitBuilder(clone).execute(deletion)) {
+            return part.createIndex(options);
         }
     }
 

@@ -3,23 +3,26 @@ package io.squire.be.build;
 import io.squire.be.dataset.IndexDetails;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.error.BackendException;
+import io.squire.be.manifest.FragmentEntry;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.manifest.Manifest;
 import io.squire.be.manifest.Versions;
 import io.squire.be.storage.Storage;
-import io.squire.be.train.LanceKMeans;
 import io.squire.common.index.FieldPath;
-import io.squire.common.index.IndexKind;
 import io.squire.common.index.IndexName;
 import io.squire.common.index.IndexSpec;
 import io.squire.common.index.SchemaContract;
+import io.squire.common.index.VectorSizing;
 import io.squire.thrift.TIndexSegment;
 import io.squire.thrift.TLanceIndexMutationRequest;
 import io.squire.thrift.TLanceIndexMutationType;
 import io.squire.thrift.TStatusCode;
+import io.squire.thrift.TVectorTraining;
 import io.squire.thrift.TVersionStamp;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.arrow.memory.BufferAllocator;
 import org.lance.ReadOptions;
 import org.lance.index.Index;
@@ -77,7 +80,56 @@ public final class Stager {
         return true;
     }
 
-    public TIndexSegment build(Progress progress) throws IOException {
+    /** Trains on the whole table and writes nothing. */
+    public TVectorTraining train(Progress progress) throws IOException {
+        return withTarget(target -> {
+            Trainings.checkShareable(target.spec(), target.dimension());
+            return Trainings.toWire(new ColumnTrainer(target, progress).train());
+        });
+    }
+
+    /**
+     * Writes one segment.
+     *
+     * @param chosen the fragments to cover; empty for all
+     * @param shared stands in for training
+     */
+    public TIndexSegment build(Optional<List<Integer>> chosen, Optional<TVectorTraining> shared, Progress progress)
+            throws IOException {
+        String directory = IndexEntry.directory(request.getSegment_uuid());
+        // Lance would write into it, even if it holds a live index.
+        if (storage.isDirectory(directory)) {
+            throw BackendException.invalid(
+                    "Segment " + request.getSegment_uuid() + " exists; each build needs a new UUID");
+        }
+        return withTarget(target -> {
+            List<Integer> fragments = fragments(chosen);
+            long rows = chosen.isEmpty()
+                    ? target.rows()
+                    : fragments.stream()
+                            .mapToLong(id ->
+                                    target.snapshot().dataset().getFragment(id).countRows())
+                            .sum();
+            Index built = builder(target, shared, progress)
+                    .build(new BuildOrder(
+                            storage,
+                            target.snapshot(),
+                            target.column(),
+                            target.spec(),
+                            fragments,
+                            rows,
+                            request.getSegment_uuid(),
+                            progress));
+            progress.at("staged", Progress.BUILT);
+            return segment(built).setFiles(storage.sizes(directory));
+        });
+    }
+
+    private interface Work<T> {
+        T on(BuildTarget target) throws IOException;
+    }
+
+    private <T> T withTarget(Work<T> work) throws IOException {
         SchemaContract contract = SchemaContract.parse(request.getSchema_contract_json());
         FieldPath column = FieldPath.byId(manifest.schema(), contract.fieldId())
                 .filter(found -> SchemaContract.of(found.leaf()).equals(contract))
@@ -85,19 +137,9 @@ public final class Stager {
                         TStatusCode.STALE_SNAPSHOT,
                         "Column " + request.getColumn_name()
                                 + " is not as the statement saw it; run the statement again"));
-        String directory = IndexEntry.directory(request.getSegment_uuid());
-        // Lance would write into it, even if it holds a live index.
-        if (storage.isDirectory(directory)) {
-            throw BackendException.invalid(
-                    "Segment " + request.getSegment_uuid() + " exists; each build needs a new UUID");
-        }
         try (Snapshot snapshot = open()) {
             long rows = snapshot.dataset().countRows();
-            IndexSpec spec = spec().resolve(column, rows);
-            Index built = builder(spec.kind())
-                    .build(new BuildOrder(storage, snapshot, column, spec, rows, request.getSegment_uuid(), progress));
-            progress.at("staged", Progress.BUILT);
-            return segment(built).setFiles(storage.sizes(directory));
+            return work.on(new BuildTarget(snapshot, column, spec().resolve(column, rows), rows));
         } catch (Exception e) {
             // A dataset that vanished is a better explanation than whichever of its files Lance missed.
             checkIdentity();
@@ -105,12 +147,29 @@ public final class Stager {
         }
     }
 
-    private IndexBuilder builder(IndexKind kind) {
-        return switch (kind) {
-            case BTREE, BITMAP, INVERTED, LABEL_LIST, NGRAM, ZONEMAP, BLOOM_FILTER -> new ScalarBuilder();
-            case IVF_FLAT, IVF_SQ, IVF_PQ, IVF_RQ, IVF_HNSW_SQ, IVF_HNSW_PQ ->
-                new IvfPqBuilder(new LanceKMeans(allocator));
-        };
+    private List<Integer> fragments(Optional<List<Integer>> chosen) {
+        List<Integer> all = manifest.fragments().stream().map(FragmentEntry::id).toList();
+        Set<Integer> known = Set.copyOf(all);
+        for (int id : chosen.orElse(List.of())) {
+            if (!known.contains(id)) {
+                throw BackendException.invalid("Version " + admitted().getVersion() + " has no fragment " + id);
+            }
+        }
+        return chosen.orElse(all);
+    }
+
+    private static IndexBuilder builder(BuildTarget target, Optional<TVectorTraining> shared, Progress progress)
+            throws IOException {
+        if (shared.isPresent()) {
+            return new VectorBuilder(Optional.of(Trainings.fromWire(shared.get(), target.spec(), target.dimension())));
+        }
+        if (target.spec().kind().isVector()) {
+            return new VectorBuilder(
+                    VectorSizing.trainedBySquire(target.spec())
+                            ? Optional.of(new ColumnTrainer(target, progress).train())
+                            : Optional.empty());
+        }
+        return new ScalarBuilder();
     }
 
     private IndexSpec spec() {

@@ -120,7 +120,7 @@ public final class BackendHandler implements BackendService.Iface {
 
     @Override
     public TLanceIndexStageResult lance_index_stage(TLanceIndexStageRequest request) {
-        return mutations.stage(request.getMutation());
+        return mutations.stage(request);
     }
 
     @Override

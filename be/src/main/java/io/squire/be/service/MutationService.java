@@ -15,6 +15,7 @@ import io.squire.thrift.TLanceIndexMutationResult;
 import io.squire.thrift.TLanceIndexMutationType;
 import io.squire.thrift.TLanceIndexSettleRequest;
 import io.squire.thrift.TLanceIndexSettleResult;
+import io.squire.thrift.TLanceIndexStageRequest;
 import io.squire.thrift.TLanceIndexStageResult;
 import io.squire.thrift.TLanceIndexTerminateRequest;
 import io.squire.thrift.TLanceIndexWorkerPhase;
@@ -57,16 +58,16 @@ public final class MutationService {
         return invocations.progress();
     }
 
-    TLanceIndexStageResult stage(TLanceIndexMutationRequest request) {
+    TLanceIndexStageResult stage(TLanceIndexStageRequest order) {
+        TLanceIndexMutationRequest request = order.getMutation();
         points.reach("be.stage.received");
         TLanceIndexStageResult result;
         try {
-            if (request.getMutation_type() == TLanceIndexMutationType.DROP || request.isSetStaged_segments()) {
-                throw BackendException.invalid("Only a create or replace without segments can be staged");
-            }
+            RequestRules.checkStage(order);
             Task task = admit(request).orElseThrow(() -> BackendException.invalid(REPEATED));
             try {
-                result = workers.stage(task, withSegmentUuid(request));
+                result =
+                        workers.stage(task, order.isTrain_only() ? order : order.setMutation(withSegmentUuid(request)));
             } finally {
                 invocations.retire(task);
             }

@@ -10,6 +10,7 @@ import io.squire.common.index.SchemaContract;
 import io.squire.thrift.TIndexSegment;
 import io.squire.thrift.TLanceIndexMutationRequest;
 import io.squire.thrift.TLanceIndexMutationType;
+import io.squire.thrift.TLanceIndexStageRequest;
 import io.squire.thrift.TLocation;
 import io.squire.thrift.TStatusCode;
 import java.time.Duration;
@@ -93,6 +94,23 @@ public final class RequestRules {
             require(request.getStaged_segmentsSize() == 0, "A drop takes no staged segments");
         } else {
             checkBuild(request);
+        }
+    }
+
+    /** What only the stage call asks for. The worker checks the rest against the dataset. */
+    static void checkStage(TLanceIndexStageRequest request) {
+        TLanceIndexMutationRequest mutation = request.getMutation();
+        require(
+                mutation.getMutation_type() != TLanceIndexMutationType.DROP && !mutation.isSetStaged_segments(),
+                "Only a create or replace without segments can be staged");
+        require(
+                !request.isTrain_only()
+                        || !(request.isSetFragment_ids() || request.isSetTraining() || mutation.isSetSegment_uuid()),
+                "A request to train only takes no fragments, training or segment UUID");
+        if (request.isSetFragment_ids()) {
+            List<Integer> fragments = request.getFragment_ids();
+            require(!fragments.isEmpty(), "The list of fragments is empty");
+            require(Set.copyOf(fragments).size() == fragments.size(), "A fragment is named twice");
         }
     }
 

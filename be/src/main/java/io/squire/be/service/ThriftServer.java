@@ -2,6 +2,7 @@ package io.squire.be.service;
 
 import com.google.common.io.ByteStreams;
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.squire.be.build.Trainings;
 import io.squire.common.Messages;
 import io.squire.thrift.BackendService;
 import java.io.BufferedInputStream;
@@ -27,7 +28,7 @@ import org.slf4j.LoggerFactory;
 /** Serves Thrift's binary protocol on unframed sockets, one thread for each. */
 public final class ThriftServer implements Closeable {
     static final int MAX_CONNECTIONS = 512;
-    static final int MAX_REQUEST_BYTES = 32 << 20;
+    static final int MAX_REQUEST_BYTES = Trainings.MAX_BYTES + (16 << 20);
 
     private static final Logger LOG = LoggerFactory.getLogger(ThriftServer.class);
     private static final int MAX_ELEMENTS = 1 << 22;

@@ -1,5 +1,6 @@
 package io.squire.be.worker;
 
+import io.squire.be.build.Trainings;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -10,7 +11,7 @@ import org.apache.thrift.TSerializer;
 
 /** One message on the pipes between a backend and its worker: a kind, a length and a Thrift struct. */
 final class Frame {
-    private static final int MAX_BYTES = 64 << 20;
+    private static final int MAX_BYTES = Trainings.MAX_BYTES + (24 << 20);
 
     enum Kind {
         // To the worker.

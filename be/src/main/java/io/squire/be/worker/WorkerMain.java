@@ -6,6 +6,7 @@ import io.squire.be.build.Progress;
 import io.squire.be.worker.Frame.Kind;
 import io.squire.thrift.TLanceIndexMutationRequest;
 import io.squire.thrift.TLanceIndexSettleRequest;
+import io.squire.thrift.TLanceIndexStageRequest;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
@@ -66,8 +67,8 @@ final class WorkerMain {
                     Kind.REPLY,
                     switch (order.kind()) {
                         case STAGE -> {
-                            TLanceIndexMutationRequest request = order.into(new TLanceIndexMutationRequest());
-                            yield tasks.stage(request, track(request));
+                            TLanceIndexStageRequest request = order.into(new TLanceIndexStageRequest());
+                            yield tasks.stage(request, track(request.getMutation()));
                         }
                         case MUTATE -> {
                             TLanceIndexMutationRequest request = order.into(new TLanceIndexMutationRequest());

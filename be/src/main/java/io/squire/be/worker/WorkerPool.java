@@ -8,6 +8,7 @@ import io.squire.thrift.TLanceIndexMutationRequest;
 import io.squire.thrift.TLanceIndexMutationResult;
 import io.squire.thrift.TLanceIndexSettleRequest;
 import io.squire.thrift.TLanceIndexSettleResult;
+import io.squire.thrift.TLanceIndexStageRequest;
 import io.squire.thrift.TLanceIndexStageResult;
 import io.squire.thrift.TStatus;
 import io.squire.thrift.TStatusCode;
@@ -51,8 +52,12 @@ public final class WorkerPool implements Closeable {
         workers.keepSpare();
     }
 
-    public TLanceIndexStageResult stage(Task task, TLanceIndexMutationRequest request) {
-        TLanceIndexStageResult result = run(builds, task, Frame.of(Kind.STAGE, request), request.getStorage_options())
+    public TLanceIndexStageResult stage(Task task, TLanceIndexStageRequest request) {
+        TLanceIndexStageResult result = run(
+                        builds,
+                        task,
+                        Frame.of(Kind.STAGE, request),
+                        request.getMutation().getStorage_options())
                 .into(new TLanceIndexStageResult());
         return result.setStatus(withMemoryAdvice(result.getStatus()));
     }

@@ -21,6 +21,7 @@ import io.squire.thrift.TLanceIndexMutationResult;
 import io.squire.thrift.TLanceIndexMutationType;
 import io.squire.thrift.TLanceIndexSettleRequest;
 import io.squire.thrift.TLanceIndexSettleResult;
+import io.squire.thrift.TLanceIndexStageRequest;
 import io.squire.thrift.TLanceIndexStageResult;
 import io.squire.thrift.TLanceIndexWorkerPhase;
 import io.squire.thrift.TStatus;
@@ -64,13 +65,18 @@ final class WorkerTasks {
         this.settler = new Settler(pacing, () -> UUID.randomUUID().toString());
     }
 
-    TLanceIndexStageResult stage(TLanceIndexMutationRequest request, Progress progress) {
+    TLanceIndexStageResult stage(TLanceIndexStageRequest order, Progress progress) {
+        TLanceIndexMutationRequest request = order.getMutation();
         try {
             Stager stager = new Stager(request, allocator);
-            List<TIndexSegment> segments = build(stager, progress);
-            return new TLanceIndexStageResult(Statuses.ok())
-                    .setSegments(segments)
-                    .setLatest(stager.latest());
+            TLanceIndexStageResult result = new TLanceIndexStageResult(Statuses.ok());
+            if (order.isTrain_only()) {
+                points.reach("worker.train.begin");
+                result.setTraining(stager.train(progress));
+            } else {
+                result.setSegments(build(stager, order, progress));
+            }
+            return result.setLatest(stager.latest());
         } catch (Exception e) {
             return new TLanceIndexStageResult(status(e, request));
         }
@@ -110,18 +116,20 @@ final class WorkerTasks {
         Stager stager = new Stager(request, allocator);
         request.setAdmitted_timestamp_nanos(stager.admitted().getTimestamp_nanos());
         if (builds && !stager.alreadyExists()) {
-            request.setStaged_segments(build(stager, progress));
+            request.setStaged_segments(build(stager, new TLanceIndexStageRequest(request), progress));
         }
     }
 
-    private List<TIndexSegment> build(Stager stager, Progress progress) throws IOException {
+    private List<TIndexSegment> build(Stager stager, TLanceIndexStageRequest order, Progress progress)
+            throws IOException {
         points.reach("worker.stage.begin");
         if (debugDirectory
                 .filter(directory -> Files.exists(directory.resolve(PANIC_SWITCH)))
                 .isPresent()) {
             LanceKMeans.provokePanic(allocator);
         }
-        TIndexSegment segment = stager.build(progress);
+        TIndexSegment segment = stager.build(
+                Optional.ofNullable(order.getFragment_ids()), Optional.ofNullable(order.getTraining()), progress);
         points.reach("worker.stage.built");
         return List.of(segment);
     }

@@ -13,11 +13,18 @@ public final class VectorSizing {
 
     static IndexSpec resolve(IndexSpec stated, FieldPath column, long rows) {
         int dimension = column.leaf().getDimension();
+        boolean single = column.leaf().getChildren().get(0).getNative_type().equals("float32");
         IndexSpec spec = stated.withDefault(IndexProperty.METRIC, "l2")
+                .withDefault(IndexProperty.TRAINER, single ? "squire" : "lance")
                 .withDefault(IndexProperty.NUM_PARTITIONS, defaultPartitions(rows))
                 .withDefault(IndexProperty.NUM_SUB_VECTORS, defaultSubVectors(dimension))
-                .withDefault(IndexProperty.NUM_BITS, 8);
-        int subVectors = spec.get(IndexProperty.NUM_SUB_VECTORS);
+                .withDefault(IndexProperty.NUM_BITS, stated.kind() == IndexKind.IVF_RQ ? 1 : 8)
+                .withDefault(IndexProperty.HNSW_M, 20)
+                .withDefault(IndexProperty.EF_CONSTRUCTION, 150);
+        if (!single) {
+            spec = spec.withDefault(IndexProperty.MAX_ITERATIONS, 10).withDefault(IndexProperty.SAMPLE_RATE, 32);
+        }
+        int subVectors = spec.find(IndexProperty.NUM_SUB_VECTORS).orElse(1);
         if (dimension % subVectors != 0) {
             throw new InvalidIndexException("num_sub_vectors (%d) must divide the dimension of %s (%d); try %d"
                     .formatted(subVectors, column.dotted(), dimension, defaultSubVectors(dimension)));
@@ -26,9 +33,19 @@ public final class VectorSizing {
         return spec;
     }
 
+    /** Whether a resolved index is trained before Lance builds it. */
+    public static boolean trainedBySquire(IndexSpec spec) {
+        return spec.get(IndexProperty.TRAINER).equals("squire");
+    }
+
+    /** The codes for each sub-vector of a resolved index; zero without product quantisation. */
+    public static int codes(IndexSpec spec) {
+        return spec.find(IndexProperty.NUM_SUB_VECTORS).isPresent() ? 1 << spec.get(IndexProperty.NUM_BITS) : 0;
+    }
+
     /** Throws {@link InvalidIndexException} unless so many vectors can train the resolved index. */
     public static void checkEnoughVectors(IndexSpec spec, long usable) {
-        int codes = 1 << spec.get(IndexProperty.NUM_BITS);
+        int codes = codes(spec);
         if (usable < codes) {
             throw new InvalidIndexException(
                     "%s needs at least %d vectors to train its codebook, but only %d are usable. Add rows, or search without an index, which is exact and fast at this size"

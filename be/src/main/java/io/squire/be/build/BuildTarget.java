@@ -1,0 +1,16 @@
+package io.squire.be.build;
+
+import io.squire.be.dataset.Snapshot;
+import io.squire.common.index.FieldPath;
+import io.squire.common.index.IndexSpec;
+
+/**
+ * An index on a whole table, whichever part of it is built.
+ *
+ * @param spec with all defaults filled in
+ */
+record BuildTarget(Snapshot snapshot, FieldPath column, IndexSpec spec, long rows) {
+    int dimension() {
+        return column.leaf().getDimension();
+    }
+}

@@ -1,0 +1,100 @@
+package io.squire.be.build;
+
+import io.squire.be.dataset.Metrics;
+import io.squire.be.train.Training;
+import io.squire.common.index.IndexProperty;
+import io.squire.common.index.IndexSpec;
+import io.squire.common.index.VectorSizing;
+import java.io.IOException;
+import java.util.Optional;
+import org.lance.index.DistanceType;
+import org.lance.index.Index;
+import org.lance.index.IndexParams;
+import org.lance.index.IndexType;
+import org.lance.index.vector.HnswBuildParams;
+import org.lance.index.vector.IvfBuildParams;
+import org.lance.index.vector.PQBuildParams;
+import org.lance.index.vector.RQBuildParams;
+import org.lance.index.vector.SQBuildParams;
+import org.lance.index.vector.VectorIndexParams;
+
+/** Has Lance assign, encode and write the vectors of any IVF index. */
+final class VectorBuilder implements IndexBuilder {
+    private static final double NANOS_PER_DIMENSION = 0.3;
+
+    private final Optional<Training> training;
+
+    /** @param training without it, Lance trains */
+    VectorBuilder(Optional<Training> training) {
+        this.training = training;
+    }
+
+    @Override
+    public Index build(BuildOrder order) throws IOException {
+        IndexSpec spec = order.spec();
+        // Each vector is compared with every centroid and every code.
+        int comparisons = spec.get(IndexProperty.NUM_PARTITIONS) + VectorSizing.codes(spec);
+        double nanos =
+                NANOS_PER_DIMENSION * order.rows() * order.column().leaf().getDimension() * comparisons;
+        order.progress()
+                .whileComputing(
+                        training.isPresent() ? "encoding" : "building",
+                        training.isPresent() ? ColumnTrainer.TRAINED : 0,
+                        nanos);
+        IndexType type = IndexType.valueOf(spec.kind().name());
+        IndexParams parameters =
+                IndexParams.builder().setVectorIndexParams(parameters(spec)).build();
+        return buildsInPlace(spec)
+                ? order.writeFiles(type, parameters, order.fragmentIds())
+                : order.writeFilesThroughClone(type, parameters);
+    }
+
+    /**
+     * In place Lance does not train. It also picks the codes of a dot-product index by that product instead of by
+     * nearness, after which a search finds almost none of the true neighbours.
+     */
+    private boolean buildsInPlace(IndexSpec spec) {
+        return training.isPresent() && !(VectorSizing.codes(spec) > 0 && metric(spec) == DistanceType.Dot);
+    }
+
+    private VectorIndexParams parameters(IndexSpec spec) {
+        IvfBuildParams.Builder ivf =
+                new IvfBuildParams.Builder().setNumPartitions(spec.get(IndexProperty.NUM_PARTITIONS));
+        spec.find(IndexProperty.MAX_ITERATIONS).ifPresent(ivf::setMaxIters);
+        spec.find(IndexProperty.SAMPLE_RATE).ifPresent(ivf::setSampleRate);
+        training.ifPresent(trained -> ivf.setCentroids(trained.centroids().values()));
+        VectorIndexParams.Builder index = new VectorIndexParams.Builder(ivf.build()).setDistanceType(metric(spec));
+        switch (spec.kind()) {
+            case IVF_PQ, IVF_HNSW_PQ -> index.setPqParams(productQuantiser(spec));
+            case IVF_SQ, IVF_HNSW_SQ ->
+                index.setSqParams(new SQBuildParams.Builder()
+                        .setNumBits(spec.get(IndexProperty.NUM_BITS).shortValue())
+                        .build());
+            case IVF_RQ ->
+                index.setRqParams(new RQBuildParams.Builder()
+                        .setNumBits(spec.get(IndexProperty.NUM_BITS).byteValue())
+                        .build());
+            default -> {}
+        }
+        spec.find(IndexProperty.HNSW_M)
+                .ifPresent(links -> index.setHnswParams(new HnswBuildParams.Builder()
+                        .setM(links)
+                        .setEfConstruction(spec.get(IndexProperty.EF_CONSTRUCTION))
+                        .build()));
+        return index.build();
+    }
+
+    private PQBuildParams productQuantiser(IndexSpec spec) {
+        PQBuildParams.Builder pq = new PQBuildParams.Builder()
+                .setNumSubVectors(spec.get(IndexProperty.NUM_SUB_VECTORS))
+                .setNumBits(spec.get(IndexProperty.NUM_BITS));
+        spec.find(IndexProperty.MAX_ITERATIONS).ifPresent(pq::setMaxIters);
+        spec.find(IndexProperty.SAMPLE_RATE).ifPresent(pq::setSampleRate);
+        training.flatMap(Training::codebook).ifPresent(codebook -> pq.setCodebook(codebook.values()));
+        return pq.build();
+    }
+
+    private static DistanceType metric(IndexSpec spec) {
+        return Metrics.named(spec.get(IndexProperty.METRIC));
+    }
+}
