@@ -98,6 +98,7 @@
             <groupId>org.apache.maven.plugins</groupId>
             <artifactId>maven-surefire-plugin</artifactId>
             <configuration>
+              <argLine>${test.jvm} -XX:TieredStopAtLevel=1</argLine>
               <redirectTestOutputToFile>false</redirectTestOutputToFile>
             </configuration>
           </plugin>

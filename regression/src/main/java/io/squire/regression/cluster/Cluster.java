@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -41,7 +42,7 @@ public final class Cluster implements AutoCloseable {
         LocalOptions options = LocalOptions.in(root.resolve("cluster"))
                 .warehouse(Files.createDirectories(root.resolve("warehouse")).toString())
                 // Test nodes are short-lived: the optimising compiler would cost more than it saves.
-                .jvm(List.of("-XX:TieredStopAtLevel=1", "-Xmx512m"))
+                .jvm(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx512m"))
                 .fe("debug_point_dir", points)
                 .be("debug_point_dir", points);
         adjust.accept(options);
@@ -113,6 +114,7 @@ public final class Cluster implements AutoCloseable {
     /** Waits until the frontend answers and sees every backend alive. */
     public void awaitHealthy() {
         Waiting.forThe("cluster to be whole")
+                .pollInterval(Duration.ofMillis(250))
                 .ignoreExceptionsInstanceOf(SQLException.class)
                 .until(() -> {
                     try (Sql sql = connect()) {

@@ -1,0 +1,89 @@
+package io.squire.regression.fault;
+
+import io.squire.regression.cluster.Answer;
+import io.squire.regression.cluster.Cluster;
+import io.squire.regression.data.Datasets;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.Callable;
+import org.awaitility.core.ConditionTimeoutException;
+
+/** One cluster that takes faults from a shared queue, one after another. */
+final class Lane implements Callable<List<Outcome>> {
+    private static final int MAX_ATTEMPTS = 8;
+
+    private final Path root;
+    private final Queue<Fault> faults;
+    private final List<Outcome> outcomes = new ArrayList<>();
+    private final Map<String, Long> judgedVersions = new HashMap<>();
+
+    Lane(Path root, Queue<Fault> faults) {
+        this.root = root;
+        this.faults = faults;
+    }
+
+    @Override
+    public List<Outcome> call() throws Exception {
+        String timeout = Long.toString(Trial.TIMEOUT.toSeconds());
+        // With a second backend, a job is settled while its own backend is frozen and its committer still lives.
+        try (Cluster cluster = Cluster.start(
+                root,
+                options -> options.backends(2)
+                        .fe("heartbeat_timeout_second", timeout)
+                        .be("lance_index_worker_silence_second", timeout))) {
+            for (Fault fault = faults.poll(); fault != null; fault = faults.poll()) {
+                strike(cluster, fault);
+            }
+            return outcomes.stream()
+                    .map(outcome -> withLateWrites(cluster, outcome))
+                    .toList();
+        }
+    }
+
+    private void strike(Cluster cluster, Fault fault) throws Exception {
+        for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+            // Another seed, or a compaction would spoil the build again.
+            Outcome outcome = tryOnce(cluster, fault.reseeded(attempt));
+            outcomes.add(outcome);
+            System.out.println(outcome);
+            if (outcome.struck() || !outcome.problems().isEmpty()) {
+                return;
+            }
+        }
+    }
+
+    private Outcome tryOnce(Cluster cluster, Fault fault) throws Exception {
+        String table = root.getFileName() + "_" + outcomes.size();
+        try {
+            Outcome outcome = new Trial(cluster, fault, table).run();
+            judgedVersions.put(table, Datasets.version(cluster.dataset(table)));
+            return outcome;
+        } catch (ConditionTimeoutException e) {
+            return new Outcome(
+                    fault,
+                    table,
+                    true,
+                    false,
+                    Answer.CONNECTION_LOST,
+                    "stuck",
+                    Duration.ZERO,
+                    List.of(String.valueOf(e.getMessage())));
+        }
+    }
+
+    /** A verdict must hold for good, not just when it was given. */
+    private Outcome withLateWrites(Cluster cluster, Outcome outcome) {
+        Long judged = judgedVersions.get(outcome.table());
+        if (judged == null) {
+            return outcome;
+        }
+        List<Long> late = History.read(cluster.dataset(outcome.table()), Subject.INDEX, judged)
+                .changes();
+        return late.isEmpty() ? outcome : outcome.with("the index changed after the verdict, in versions " + late);
+    }
+}
