@@ -69,6 +69,8 @@ public final class LocalCluster implements Closeable {
     /** Stops the frontend first, so that it does not take its backends for failed. */
     @Override
     public synchronized void close() throws IOException {
+        // Ctrl-C reaches the nodes too, so a backend may end while the frontend is still stopping.
+        nodes.forEach(LocalNode::stopRestarting);
         try (dir;
                 Closer inReverse = Closer.create()) {
             nodes.forEach(node -> inReverse.register(node::stop));

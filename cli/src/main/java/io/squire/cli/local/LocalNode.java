@@ -78,8 +78,12 @@ public final class LocalNode {
         supervisor.start();
     }
 
-    synchronized void stop() throws IOException {
+    void stopRestarting() {
         stopping.countDown();
+    }
+
+    synchronized void stop() throws IOException {
+        stopRestarting();
         process.destroy();
         if (!endsWithin(STOP_GRACE)) {
             process.destroyForcibly().onExit().join();
