@@ -82,8 +82,7 @@ class ArchitectureTest {
                 .that()
                 .resideInAnyPackage(FE, BE, COMMON)
                 .and()
-                // The last two only stamp an index and rehearse a build; they decide nothing by the time.
-                .haveNameNotMatching(".*(Main|\\.LanceWrite|\\.WarmUp)")
+                .haveSimpleNameNotEndingWith("Main")
                 .should()
                 .accessTargetWhere(
                         DescribedPredicate.describe("the time of day is read", ArchitectureTest::readsTimeOfDay))
