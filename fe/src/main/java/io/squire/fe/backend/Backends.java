@@ -104,7 +104,7 @@ public final class Backends implements BackendLink, AutoCloseable {
             Future<?> timer =
                     deadlines.schedule(() -> pending.abandon("did not answer in time"), waitMs, TimeUnit.MILLISECONDS);
             pending.result().whenComplete((delivery, cancelled) -> timer.cancel(false));
-            callers.execute(() -> pending.run(member.pool, Duration.ofMillis(waitMs)));
+            callers.execute(() -> pending.run(member.pool, Duration.ofMillis(waitMs), member.heartbeat::beat));
         } catch (RejectedExecutionException e) {
             pending.abandon("was not called, because this frontend is stopping or has " + MAX_CALLS + " calls open");
         }

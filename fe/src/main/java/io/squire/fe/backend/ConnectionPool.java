@@ -50,7 +50,8 @@ final class ConnectionPool implements AutoCloseable {
                 pool.invalidateObject(connection);
             }
         } catch (Exception e) {
-            LOG.warn("Could not give back a connection to {}", address, e);
+            // The pool tries to replace an invalid connection, which fails if the backend is gone.
+            LOG.debug("Could not give back a connection to {}", address, e);
             connection.close();
         }
     }

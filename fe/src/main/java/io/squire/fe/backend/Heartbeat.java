@@ -2,6 +2,7 @@ package io.squire.fe.backend;
 
 import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.squire.common.Messages;
 import io.squire.common.Statuses;
 import io.squire.thrift.BackendService;
@@ -13,20 +14,25 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import org.apache.thrift.TException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Watches one backend over a connection of its own. Only one thread calls {@link #beat}. */
+/** Watches one backend over a connection of its own. Thread-safe. */
 final class Heartbeat implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Heartbeat.class);
+    private static final Duration HEALTHY_BEAT = Duration.ofSeconds(1);
 
     private final HostAndPort address;
     private final Duration timeout;
     private final Clock clock;
     private final Consumer<String> onLost;
+
+    private final Lock beating = new ReentrantLock();
 
     private volatile BackendStatus status;
     private volatile @Nullable BackendConnection connection;
@@ -44,7 +50,18 @@ final class Heartbeat implements AutoCloseable {
         return status;
     }
 
+    /** Does nothing if a beat is under way for longer than a healthy one takes. */
     void beat() {
+        if (Uninterruptibles.tryLockUninterruptibly(beating, HEALTHY_BEAT)) {
+            try {
+                update();
+            } finally {
+                beating.unlock();
+            }
+        }
+    }
+
+    private void update() {
         BackendStatus before = status;
         BackendStatus after = probe();
         if (before.alive() && after.alive() && after.epoch() != before.epoch()) {

@@ -30,11 +30,13 @@ final class PendingCall<T> {
         return result;
     }
 
-    void run(ConnectionPool pool, Duration borrowWait) {
+    /** @param onBroken runs before a broken connection is reported, so that the caller finds the backend's status current */
+    void run(ConnectionPool pool, Duration borrowWait, Runnable onBroken) {
         BackendConnection connection;
         try {
             connection = pool.borrow(borrowWait);
         } catch (Exception e) {
+            onBroken.run();
             abandon("cannot be reached (" + Messages.of(e) + ")");
             return;
         }
@@ -44,7 +46,11 @@ final class PendingCall<T> {
             return;
         }
         Delivery<T> delivery = exchange(connection);
-        pool.giveBack(connection, endSend() && !(delivery instanceof Delivery.Lost));
+        boolean lost = delivery instanceof Delivery.Lost;
+        if (lost && !result.isDone()) {
+            onBroken.run();
+        }
+        pool.giveBack(connection, endSend() && !lost);
         result.complete(delivery);
     }
 

@@ -118,7 +118,8 @@ public final class Metadata {
                             backend.address(),
                             Math.min(deadlineMs, innerDeadline()),
                             be -> be.lance_refresh(new TRefreshRequest(uri))),
-                    (earlier, delivery) -> earlier.or(() -> refreshProblem(delivery)));
+                    (earlier, delivery) ->
+                            earlier.or(() -> refreshProblem(delivery).filter(problem -> stillAlive(backend))));
         }
         return all;
     }
@@ -131,6 +132,12 @@ public final class Metadata {
         budget.await(refresh(uri, budget.deadlineMs())).ifPresent(problem -> {
             throw SqlException.generic("The refresh is incomplete: " + problem);
         });
+    }
+
+    /** One that has died since is like one that was dead before: it answers nothing from its caches. */
+    private boolean stillAlive(BackendStatus backend) {
+        return link.alive().stream()
+                .anyMatch(now -> now.address().equals(backend.address()) && now.epoch() == backend.epoch());
     }
 
     private static Optional<String> refreshProblem(Delivery<TStatus> delivery) {
