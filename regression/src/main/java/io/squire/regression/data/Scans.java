@@ -9,6 +9,7 @@ import java.util.stream.IntStream;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.lance.Dataset;
+import org.lance.ipc.FullTextQuery;
 import org.lance.ipc.LanceScanner;
 import org.lance.ipc.Query;
 import org.lance.ipc.ScanOptions;
@@ -43,6 +44,13 @@ public final class Scans {
     public static List<Object> column(Dataset dataset, String column) {
         return read(dataset, new ScanOptions.Builder().columns(List.of(column)), column)
                 .values();
+    }
+
+    public static Result text(Dataset dataset, FullTextQuery query, String column) {
+        return read(
+                dataset,
+                new ScanOptions.Builder().columns(List.of(column, "_score")).fullTextQuery(query),
+                column);
     }
 
     /** Gives row ids. */

@@ -9,7 +9,7 @@ import java.util.Set;
 enum ColumnRule {
     ORDERED("an integer, float, double, decimal, text, date, datetime or timestamptz column"),
     DISCRETE("a boolean, integer, text or date column"),
-    HASHED("an integer, float, double, text, date, datetime or timestamptz column"),
+    PLAIN("an integer, float, double, text, date, datetime or timestamptz column"),
     TEXT("a text column"),
     LABELS("a list of booleans, integers, text or dates"),
     VECTOR("a fixed-size list of float16, float32 or float64");
@@ -31,9 +31,9 @@ enum ColumnRule {
         }
         TTypeKind kind = field.getKind();
         return switch (this) {
-            case ORDERED -> kind == TTypeKind.DECIMAL || HASHED.accepts(field);
+            case ORDERED -> kind == TTypeKind.DECIMAL || PLAIN.accepts(field);
             case DISCRETE -> kind == TTypeKind.BOOLEAN || isCountable(kind);
-            case HASHED ->
+            case PLAIN ->
                 isCountable(kind)
                         || EnumSet.of(TTypeKind.FLOAT, TTypeKind.DOUBLE, TTypeKind.DATETIME, TTypeKind.TIMESTAMPTZ)
                                 .contains(kind);

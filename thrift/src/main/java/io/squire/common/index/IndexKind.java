@@ -51,8 +51,8 @@ public enum IndexKind {
             PREFIX_ONLY),
     LABEL_LIST(ColumnRule.LABELS),
     NGRAM(ColumnRule.TEXT),
-    ZONEMAP(ColumnRule.ORDERED, ROWS_PER_ZONE),
-    BLOOM_FILTER(ColumnRule.HASHED, NUMBER_OF_ITEMS, PROBABILITY),
+    ZONEMAP(ColumnRule.PLAIN, ROWS_PER_ZONE),
+    BLOOM_FILTER(ColumnRule.PLAIN, NUMBER_OF_ITEMS, PROBABILITY),
     IVF_FLAT(ColumnRule.VECTOR),
     IVF_SQ(ColumnRule.VECTOR, NUM_BITS),
     IVF_PQ(ColumnRule.VECTOR, NUM_SUB_VECTORS, NUM_BITS),
@@ -98,5 +98,19 @@ public enum IndexKind {
             throw new InvalidIndexException("%s cannot index column %s of type %s; it needs %s"
                     .formatted(this, column.dotted(), column.leaf().getSql_type(), columns.needs()));
         }
+        if (column.fields().size() > deepestColumn()) {
+            throw new InvalidIndexException(
+                    "Lance would never use a %s index on %s, which is too deep in a struct; copy it to a column of its own"
+                            .formatted(this, column.dotted()));
+        }
+    }
+
+    /** The longest column path that Lance's planner matches with this type. */
+    private int deepestColumn() {
+        return switch (this) {
+            case LABEL_LIST, NGRAM, BLOOM_FILTER -> 1;
+            case BTREE, BITMAP, ZONEMAP -> 2;
+            default -> Integer.MAX_VALUE;
+        };
     }
 }
