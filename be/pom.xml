@@ -37,4 +37,48 @@
       <artifactId>logback-classic</artifactId>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>org.apache.maven.plugins</groupId>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <excludes>
+                <exclude>**/SimdKernel.java</exclude>
+              </excludes>
+            </configuration>
+          </execution>
+          <!-- Apart, because javac 17 always warns of an incubating module, which -Werror would make fatal. -->
+          <execution>
+            <id>simd-compile</id>
+            <phase>compile</phase>
+            <goals>
+              <goal>compile</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>**/SimdKernel.java</include>
+              </includes>
+              <proc>none</proc>
+              <compilerArgs combine.self="override">
+                <arg>--add-modules=jdk.incubator.vector</arg>
+                <arg>-Xlint:none</arg>
+              </compilerArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>org.apache.maven.plugins</groupId>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <argLine>${test.jvm} --add-modules=jdk.incubator.vector</argLine>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

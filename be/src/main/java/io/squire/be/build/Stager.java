@@ -8,6 +8,7 @@ import io.squire.be.manifest.IndexEntry;
 import io.squire.be.manifest.Manifest;
 import io.squire.be.manifest.Versions;
 import io.squire.be.storage.Storage;
+import io.squire.be.train.Training;
 import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexName;
 import io.squire.common.index.IndexSpec;
@@ -84,7 +85,9 @@ public final class Stager {
     public TVectorTraining train(Progress progress) throws IOException {
         return withTarget(target -> {
             Trainings.checkShareable(target.spec(), target.dimension());
-            return Trainings.toWire(new ColumnTrainer(target, progress).train());
+            Training training = new ColumnTrainer(target, progress).train();
+            progress.at("trained", ColumnTrainer.TRAINED);
+            return Trainings.toWire(training);
         });
     }
 
@@ -164,13 +167,15 @@ public final class Stager {
         if (shared.isPresent()) {
             return new VectorBuilder(Optional.of(Trainings.fromWire(shared.get(), target.spec(), target.dimension())));
         }
-        if (target.spec().kind().isVector()) {
-            return new VectorBuilder(
-                    VectorSizing.trainedBySquire(target.spec())
-                            ? Optional.of(new ColumnTrainer(target, progress).train())
-                            : Optional.empty());
+        if (!target.spec().kind().isVector()) {
+            return new ScalarBuilder();
         }
-        return new ScalarBuilder();
+        ColumnTrainer trainer = new ColumnTrainer(target, progress);
+        if (VectorSizing.trainedBySquire(target.spec())) {
+            return new VectorBuilder(Optional.of(trainer.train()));
+        }
+        trainer.checkEnoughVectors();
+        return new VectorBuilder(Optional.empty());
     }
 
     private IndexSpec spec() {

@@ -1,94 +1,102 @@
 package io.squire.be.build;
 
+import com.google.common.collect.Lists;
+import com.google.common.primitives.Longs;
 import io.squire.be.dataset.Batches;
-import io.squire.be.dataset.Snapshot;
 import io.squire.be.train.Vectors;
 import io.squire.common.index.FieldPath;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.DoubleConsumer;
-import org.apache.arrow.vector.FloatingPointVector;
-import org.apache.arrow.vector.ValueVector;
-import org.apache.arrow.vector.complex.FixedSizeListVector;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.lance.Dataset;
 import org.lance.ipc.ScanOptions;
 
-/** Draws a uniform sample of a column's usable vectors: those that are not NULL and hold only finite numbers. */
+/**
+ * Draws a seeded, uniform sample of a column's usable vectors: those that are not NULL and hold only finite numbers. It
+ * fetches random rows, and scans only a table that has few usable vectors for the size of the sample.
+ */
 final class VectorSampler {
     private static final long SEED = 0x5eed;
-    private static final int BATCH_VALUES = 1 << 19;
+    private static final int BATCH_VALUES = 1 << 20;
+    /** Fetching one row costs about as much as scanning so many. */
+    private static final int FETCH_COST = 4;
+    /** Bounds the memory for positions. */
+    private static final int MAX_DRAWS = 1 << 24;
 
-    private final FieldPath column;
-    private final boolean normalise;
-    private final int size;
+    private final Dataset dataset;
+    private final List<String> columns;
     private final int dimension;
+    private final long rows;
+    private final boolean zeroUsable;
     private final SplittableRandom random = new SplittableRandom(SEED);
+    private long rowsRead;
 
-    /** @param normalise scale to length one; a zero vector is then not usable */
-    VectorSampler(FieldPath column, boolean normalise, int size) {
-        this.column = column;
-        this.normalise = normalise;
-        this.size = size;
+    VectorSampler(Dataset dataset, FieldPath column, long rows, boolean zeroUsable) {
+        this.dataset = dataset;
+        this.columns = List.of(column.dotted());
         this.dimension = column.leaf().getDimension();
+        this.rows = rows;
+        this.zeroUsable = zeroUsable;
     }
 
-    /** Returns all usable vectors if there are no more than were asked for. They come in random order. */
-    Vectors sample(Snapshot snapshot, long rows, DoubleConsumer progress) throws IOException {
-        int capacity = (int) Math.min(size, rows);
-        float[] reservoir = new float[Math.multiplyExact(capacity, dimension)];
-        float[] vector = new float[dimension];
-        int filled = 0;
-        long offered = 0;
-        long seen = 0;
-        ScanOptions.Builder options = new ScanOptions.Builder()
-                .columns(List.of(column.dotted()))
-                .batchSize(Math.max(1, BATCH_VALUES / dimension));
-        try (Batches batches = Batches.scan(snapshot.dataset(), options)) {
-            while (batches.next()) {
-                FixedSizeListVector vectors = (FixedSizeListVector) batches.column(0);
-                for (int row = 0; row < batches.rows(); row++) {
-                    if (vectors.isNull(row)) {
-                        continue;
-                    }
-                    long slot = random.nextLong((filled < capacity ? filled : offered) + 1);
-                    if (slot < capacity && !read(vectors, row, vector)) {
-                        continue;
-                    }
-                    offered++;
-                    if (filled < capacity) {
-                        System.arraycopy(reservoir, (int) slot * dimension, reservoir, filled++ * dimension, dimension);
-                    }
-                    if (slot < capacity) {
-                        System.arraycopy(vector, 0, reservoir, (int) slot * dimension, dimension);
-                    }
+    /** Returns so many vectors in random order, or all usable ones if there are fewer. */
+    Vectors sample(int size, DoubleConsumer progress) throws IOException {
+        for (long draws = size + size / 16L; draws * FETCH_COST < rows && draws <= MAX_DRAWS; ) {
+            Reservoir reservoir = new Reservoir(size, dimension, zeroUsable, random);
+            fetch(positions((int) draws), reservoir, progress);
+            if (reservoir.size() == size) {
+                return reservoir.vectors();
+            }
+            // The share that was usable tells how many draws it takes.
+            draws = (long) Math.ceil(draws * Math.min(16, 1.25 * size / reservoir.size()));
+        }
+        Reservoir reservoir = new Reservoir((int) Math.min(size, rows), dimension, zeroUsable, random);
+        scan(reservoir, progress);
+        return reservoir.vectors();
+    }
+
+    long rowsRead() {
+        return rowsRead;
+    }
+
+    /** One from each equal stretch of the table, so they are distinct and in order. */
+    private List<Long> positions(int draws) {
+        long[] positions = new long[draws];
+        double stretch = (double) rows / draws;
+        Arrays.setAll(
+                positions, i -> random.nextLong((long) (i * stretch), Math.min(rows, (long) ((i + 1) * stretch))));
+        return Longs.asList(positions);
+    }
+
+    private void fetch(List<Long> positions, Reservoir reservoir, DoubleConsumer progress) throws IOException {
+        long before = rowsRead;
+        for (List<Long> some : Lists.partition(positions, batchRows())) {
+            try (ArrowReader reader = dataset.take(some, columns)) {
+                while (reader.loadNextBatch()) {
+                    reservoir.offer(reader.getVectorSchemaRoot().getVector(0));
                 }
-                seen += batches.rows();
-                progress.accept((double) seen / rows);
             }
+            rowsRead += some.size();
+            progress.accept((double) (rowsRead - before) / positions.size());
         }
-        return new Vectors(reservoir, dimension).first(filled);
     }
 
-    private boolean read(FixedSizeListVector vectors, int row, float[] into) {
-        ValueVector elements = vectors.getDataVector();
-        double squares = 0;
-        for (int i = 0; i < dimension; i++) {
-            int at = row * dimension + i;
-            if (elements.isNull(at)) {
-                return false;
-            }
-            into[i] = (float) ((FloatingPointVector) elements).getValueAsDouble(at);
-            squares += (double) into[i] * into[i];
-        }
-        if (!Double.isFinite(squares) || (normalise && squares == 0)) {
-            return false;
-        }
-        if (normalise) {
-            float length = (float) Math.sqrt(squares);
-            for (int i = 0; i < dimension; i++) {
-                into[i] /= length;
+    private void scan(Reservoir reservoir, DoubleConsumer progress) throws IOException {
+        long before = rowsRead;
+        try (Batches batches =
+                Batches.scan(dataset, new ScanOptions.Builder().columns(columns).batchSize(batchRows()))) {
+            while (batches.next()) {
+                reservoir.offer(batches.column(0));
+                rowsRead += batches.rows();
+                progress.accept((double) (rowsRead - before) / rows);
             }
         }
-        return true;
+    }
+
+    private int batchRows() {
+        return Math.max(1, BATCH_VALUES / dimension);
     }
 }

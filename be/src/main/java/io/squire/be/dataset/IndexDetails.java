@@ -68,7 +68,9 @@ public record IndexDetails(Optional<String> type, JsonNode json) {
                         stated,
                         IndexProperty.NUM_SUB_VECTORS,
                         json.path(COMPRESSION).path("num_sub_vectors"))
-                && agrees(stated, IndexProperty.NUM_BITS, json.path(COMPRESSION).path("num_bits"));
+                && agrees(stated, IndexProperty.NUM_BITS, json.path(COMPRESSION).path("num_bits"))
+                && agrees(stated, IndexProperty.HNSW_M, json.at("/hnsw/max_connections"))
+                && agrees(stated, IndexProperty.EF_CONSTRUCTION, json.at("/hnsw/construction_ef"));
     }
 
     String propertiesJson() {

@@ -1,6 +1,7 @@
 package io.squire.be.train;
 
 import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /** Vectors of one dimension, one after another in an array. The array is shared, not copied. */
 public final class Vectors {
@@ -10,6 +11,10 @@ public final class Vectors {
     public Vectors(float[] values, int dimension) {
         this.values = values;
         this.dimension = dimension;
+    }
+
+    static Vectors zeros(int count, int dimension) {
+        return new Vectors(new float[count * dimension], dimension);
     }
 
     public float[] values() {
@@ -29,21 +34,37 @@ public final class Vectors {
         return count >= count() ? this : new Vectors(Arrays.copyOf(values, (int) count * dimension), dimension);
     }
 
-    /** The position of the vector here that is nearest to one of the others, by Euclidean distance. */
-    int nearest(Vectors others, int other) {
-        int best = 0;
-        float least = Float.POSITIVE_INFINITY;
-        for (int candidate = 0; candidate < count(); candidate++) {
-            float sum = 0;
-            for (int i = 0; i < dimension && sum < least; i++) {
-                float difference = values[candidate * dimension + i] - others.values[other * dimension + i];
-                sum += difference * difference;
-            }
-            if (sum < least) {
-                least = sum;
-                best = candidate;
+    void set(int row, Vectors source, int sourceRow) {
+        System.arraycopy(source.values, sourceRow * dimension, values, row * dimension, dimension);
+    }
+
+    float[] mean() {
+        float[] mean = new float[dimension];
+        float share = 1f / count();
+        for (int at = 0; at < values.length; at += dimension) {
+            for (int i = 0; i < dimension; i++) {
+                mean[i] += share * values[at + i];
             }
         }
-        return best;
+        return mean;
+    }
+
+    public double squaredLength(int row) {
+        double sum = 0;
+        for (int at = row * dimension; at < (row + 1) * dimension; at++) {
+            sum += (double) values[at] * values[at];
+        }
+        return sum;
+    }
+
+    /** Scales each vector to length one, in place. Zero vectors stay. */
+    void normalise() {
+        IntStream.range(0, count()).parallel().forEach(row -> {
+            double length = Math.sqrt(squaredLength(row));
+            double scale = length > 0 ? 1 / length : 0;
+            for (int at = row * dimension; at < (row + 1) * dimension; at++) {
+                values[at] = (float) (values[at] * scale);
+            }
+        });
     }
 }

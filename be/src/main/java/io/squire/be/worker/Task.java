@@ -5,8 +5,12 @@ import io.squire.thrift.TTaskProgress;
 import io.squire.thrift.TTerminationProof;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
+import java.util.stream.Collectors;
 
 /** One piece of work for a worker, as other threads can watch and stop it. Thread-safe. */
 public final class Task {
@@ -15,6 +19,8 @@ public final class Task {
     private final CountDownLatch ended = new CountDownLatch(1);
     private TTerminationProof proof = TTerminationProof.NEVER_LAUNCHED;
     private String phase = "queued";
+    private final Map<String, Long> phaseNanos = new LinkedHashMap<>();
+    private long advancedAt = System.nanoTime();
     private double done;
     private boolean cancelled;
     private boolean mayHaveWritten;
@@ -75,8 +81,18 @@ public final class Task {
     }
 
     synchronized void advance(String newPhase, double share) {
+        long now = System.nanoTime();
+        phaseNanos.merge(phase, now - advancedAt, Long::sum);
+        advancedAt = now;
         phase = newPhase;
         done = Math.max(done, Math.min(1, share));
+    }
+
+    /** The time in each phase that has ended, such as "queued 0.000 s, starting 0.012 s". */
+    synchronized String phaseTimes() {
+        return phaseNanos.entrySet().stream()
+                .map(each -> String.format(Locale.ROOT, "%s %.3f s", each.getKey(), each.getValue() / 1e9))
+                .collect(Collectors.joining(", "));
     }
 
     synchronized void end(TTerminationProof how) {

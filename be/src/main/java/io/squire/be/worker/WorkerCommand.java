@@ -2,6 +2,8 @@ package io.squire.be.worker;
 
 import com.google.common.primitives.Ints;
 import io.squire.be.dataset.NativeLibrary;
+import io.squire.be.train.Assignment;
+import java.lang.module.ModuleFinder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -52,8 +54,11 @@ final class WorkerCommand {
                 "-Dslf4j.provider=org.slf4j.helpers.NOP_FallbackServiceProvider",
                 "-Dslf4j.internal.verbosity=WARN",
                 "-Djava.io.tmpdir=" + directory,
-                "-D" + NativeLibrary.CACHE_PROPERTY + "=" + settings.nativeCache(),
-                WorkerMain.class.getName()));
+                "-D" + NativeLibrary.CACHE_PROPERTY + "=" + settings.nativeCache()));
+        if (ModuleFinder.ofSystem().find(Assignment.VECTOR_MODULE).isPresent()) {
+            command.add("--add-modules=" + Assignment.VECTOR_MODULE);
+        }
+        command.add(WorkerMain.class.getName());
         settings.debugPoints().ifPresent(points -> command.add(points.toString()));
 
         ProcessBuilder builder = new ProcessBuilder(command);
@@ -72,6 +77,6 @@ final class WorkerCommand {
     private static int lanceThreads(@Nullable String chosen) {
         Integer threads = chosen == null ? null : Ints.tryParse(chosen);
         return Math.max(
-                MIN_LANCE_THREADS, threads == null ? Runtime.getRuntime().availableProcessors() - 2 : threads);
+                MIN_LANCE_THREADS, threads == null ? Runtime.getRuntime().availableProcessors() : threads);
     }
 }

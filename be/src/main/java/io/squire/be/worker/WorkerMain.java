@@ -83,7 +83,7 @@ final class WorkerMain {
     }
 
     private Progress track(TLanceIndexMutationRequest request) {
-        Progress fresh = new Progress(request.getInvocation_id());
+        Progress fresh = new Progress(request.getInvocation_id(), report -> send(Frame.of(Kind.PROGRESS, report)));
         progress = fresh;
         return fresh;
     }

@@ -4,6 +4,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.squire.be.error.BackendException;
 import io.squire.be.error.Failures;
 import io.squire.be.worker.Frame.Kind;
+import io.squire.common.Statuses;
 import io.squire.thrift.TLanceIndexMutationRequest;
 import io.squire.thrift.TLanceIndexMutationResult;
 import io.squire.thrift.TLanceIndexSettleRequest;
@@ -59,6 +60,9 @@ public final class WorkerPool implements Closeable {
                         Frame.of(Kind.STAGE, request),
                         request.getMutation().getStorage_options())
                 .into(new TLanceIndexStageResult());
+        if (Statuses.isOk(result.getStatus())) {
+            LOG.info("Phases of {}: {}", task.id(), task.phaseTimes());
+        }
         return result.setStatus(withMemoryAdvice(result.getStatus()));
     }
 

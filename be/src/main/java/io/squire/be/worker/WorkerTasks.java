@@ -1,6 +1,7 @@
 package io.squire.be.worker;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.squire.be.build.LancePanic;
 import io.squire.be.build.Progress;
 import io.squire.be.build.Stager;
 import io.squire.be.commit.Committer;
@@ -11,7 +12,6 @@ import io.squire.be.commit.Settler;
 import io.squire.be.error.BackendException;
 import io.squire.be.error.Failures;
 import io.squire.be.storage.Storage;
-import io.squire.be.train.LanceKMeans;
 import io.squire.common.DebugPoints;
 import io.squire.common.Statuses;
 import io.squire.common.index.InvalidIndexException;
@@ -126,7 +126,7 @@ final class WorkerTasks {
         if (debugDirectory
                 .filter(directory -> Files.exists(directory.resolve(PANIC_SWITCH)))
                 .isPresent()) {
-            LanceKMeans.provokePanic(allocator);
+            LancePanic.provoke(allocator);
         }
         TIndexSegment segment = stager.build(
                 Optional.ofNullable(order.getFragment_ids()), Optional.ofNullable(order.getTraining()), progress);

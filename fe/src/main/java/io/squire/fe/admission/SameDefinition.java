@@ -7,6 +7,7 @@ import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexKind;
 import io.squire.common.index.IndexProperty;
 import io.squire.common.index.IndexSpec;
+import io.squire.common.index.VectorSizing;
 import io.squire.thrift.TField;
 import io.squire.thrift.TIndexEntry;
 import java.util.List;
@@ -47,7 +48,13 @@ final class SameDefinition {
                 .or(() -> differs(
                         stored.at("/compression/num_bits"),
                         "num_bits",
-                        wanted.find(IndexProperty.NUM_BITS).or(() -> Optional.of(8))));
+                        wanted.find(IndexProperty.NUM_BITS)
+                                .or(() -> Optional.of(VectorSizing.defaultBits(wanted.kind())))))
+                .or(() -> differs(stored.at("/hnsw/max_connections"), "m", wanted.find(IndexProperty.HNSW_M)))
+                .or(() -> differs(
+                        stored.at("/hnsw/construction_ef"),
+                        "ef_construction",
+                        wanted.find(IndexProperty.EF_CONSTRUCTION)));
     }
 
     /** A value that Lance does not expose, or that the user did not state, is no difference. */

@@ -1,77 +1,139 @@
 package io.squire.common.index;
 
+import static io.squire.common.index.IndexProperty.EF_CONSTRUCTION;
+import static io.squire.common.index.IndexProperty.HNSW_M;
+import static io.squire.common.index.IndexProperty.MAX_ITERATIONS;
+import static io.squire.common.index.IndexProperty.METRIC;
+import static io.squire.common.index.IndexProperty.NUM_BITS;
+import static io.squire.common.index.IndexProperty.NUM_PARTITIONS;
+import static io.squire.common.index.IndexProperty.NUM_SUB_VECTORS;
+import static io.squire.common.index.IndexProperty.SAMPLE_RATE;
+import static io.squire.common.index.IndexProperty.TRAINER;
+
 import java.util.Comparator;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Chooses and checks the sizes of a vector index. */
 public final class VectorSizing {
     private static final int MAX_DEFAULT_PARTITIONS = 4096;
     private static final int MAX_DEFAULT_SUB_VECTORS = 256;
+    /** One code for a longer sub-vector would tell next to nothing about it. */
+    private static final int MAX_DEFAULT_SUB_VECTOR_LENGTH = 128;
+
     private static final int MIN_ROWS_PER_PARTITION = 256;
+    /** A graph gains from size, but a worker builds it in memory. */
+    private static final int ROWS_PER_GRAPH = 1 << 18;
 
     private VectorSizing() {}
 
     static IndexSpec resolve(IndexSpec stated, FieldPath column, long rows) {
-        int dimension = column.leaf().getDimension();
-        boolean single = column.leaf().getChildren().get(0).getNative_type().equals("float32");
-        IndexSpec spec = stated.withDefault(IndexProperty.METRIC, "l2")
-                .withDefault(IndexProperty.TRAINER, single ? "squire" : "lance")
-                .withDefault(IndexProperty.NUM_PARTITIONS, defaultPartitions(rows))
-                .withDefault(IndexProperty.NUM_SUB_VECTORS, defaultSubVectors(dimension))
-                .withDefault(IndexProperty.NUM_BITS, stated.kind() == IndexKind.IVF_RQ ? 1 : 8)
-                .withDefault(IndexProperty.HNSW_M, 20)
-                .withDefault(IndexProperty.EF_CONSTRUCTION, 150);
-        if (!single) {
-            spec = spec.withDefault(IndexProperty.MAX_ITERATIONS, 10).withDefault(IndexProperty.SAMPLE_RATE, 32);
-        }
-        int subVectors = spec.find(IndexProperty.NUM_SUB_VECTORS).orElse(1);
-        if (dimension % subVectors != 0) {
-            throw new InvalidIndexException("num_sub_vectors (%d) must divide the dimension of %s (%d); try %d"
-                    .formatted(subVectors, column.dotted(), dimension, defaultSubVectors(dimension)));
+        IndexSpec spec = withTrainer(stated, column)
+                .withDefault(METRIC, "l2")
+                .withDefault(NUM_PARTITIONS, defaultPartitions(stated.kind(), rows))
+                .withDefault(NUM_BITS, defaultBits(stated.kind()))
+                .withDefault(HNSW_M, 20)
+                .withDefault(EF_CONSTRUCTION, Math.max(150, stated.find(HNSW_M).orElse(0)));
+        VectorLimits.check(spec, column);
+        if (spec.kind().properties().contains(NUM_SUB_VECTORS)) {
+            spec = withSubVectors(spec, column);
         }
         checkEnoughVectors(spec, rows);
         return spec;
     }
 
+    public static int defaultBits(IndexKind kind) {
+        return kind == IndexKind.IVF_RQ ? 1 : 8;
+    }
+
     /** Whether a resolved index is trained before Lance builds it. */
     public static boolean trainedBySquire(IndexSpec spec) {
-        return spec.get(IndexProperty.TRAINER).equals("squire");
+        return spec.get(TRAINER).equals("squire");
     }
 
     /** The codes for each sub-vector of a resolved index; zero without product quantisation. */
     public static int codes(IndexSpec spec) {
-        return spec.find(IndexProperty.NUM_SUB_VECTORS).isPresent() ? 1 << spec.get(IndexProperty.NUM_BITS) : 0;
+        return spec.find(NUM_SUB_VECTORS).isPresent() ? 1 << spec.get(NUM_BITS) : 0;
     }
 
     /** Throws {@link InvalidIndexException} unless so many vectors can train the resolved index. */
     public static void checkEnoughVectors(IndexSpec spec, long usable) {
-        int codes = codes(spec);
-        if (usable < codes) {
+        if (usable < codes(spec)) {
             throw new InvalidIndexException(
-                    "%s needs at least %d vectors to train its codebook, but only %d are usable. Add rows, or search without an index, which is exact and fast at this size"
-                            .formatted(spec.kind(), codes, usable));
+                    "%s needs at least %d vectors to train its codebook, but only %d are usable. Add rows, or use \"index_type\"=\"IVF_FLAT\", which needs one vector for each partition"
+                            .formatted(spec.kind(), codes(spec), usable));
         }
-        int partitions = spec.get(IndexProperty.NUM_PARTITIONS);
+        int partitions = spec.get(NUM_PARTITIONS);
         if (usable < partitions) {
             throw new InvalidIndexException(
-                    "%d partitions need at least as many vectors, but only %d are usable; lower num_partitions"
-                            .formatted(partitions, usable));
+                    "%s needs at least as many vectors as partitions (%d), but only %d are usable; %s"
+                            .formatted(
+                                    spec.kind(),
+                                    partitions,
+                                    usable,
+                                    usable == 0
+                                            ? "add rows first, and until then search without an index"
+                                            : "lower num_partitions"));
         }
+    }
+
+    /** Lance takes centroids only as float32, and only for vectors of that type. */
+    private static IndexSpec withTrainer(IndexSpec spec, FieldPath column) {
+        String element = column.leaf().getChildren().get(0).getNative_type();
+        if (element.equals("float32")) {
+            return spec.withDefault(TRAINER, "squire");
+        }
+        if (spec.find(TRAINER).isEmpty()) {
+            // Lance's own defaults take many times as long for little more recall.
+            return spec.withDefault(TRAINER, "lance")
+                    .withDefault(MAX_ITERATIONS, 10)
+                    .withDefault(SAMPLE_RATE, 32);
+        }
+        if (trainedBySquire(spec)) {
+            throw new InvalidIndexException(
+                    "Lance takes no outside training for the %s vectors of %s; leave out the property 'trainer'"
+                            .formatted(element, column.dotted()));
+        }
+        return spec;
     }
 
     /** The square root balances the cost of ranking partitions against that of scanning one. */
-    private static int defaultPartitions(long rows) {
-        long partitions = Math.min(Math.round(Math.sqrt((double) rows)), rows / MIN_ROWS_PER_PARTITION);
+    private static int defaultPartitions(IndexKind kind, long rows) {
+        long partitions = kind.properties().contains(HNSW_M)
+                ? (rows - 1) / ROWS_PER_GRAPH + 1
+                : Math.min(Math.round(Math.sqrt((double) rows)), rows / MIN_ROWS_PER_PARTITION);
         return (int) Math.max(1, Math.min(partitions, MAX_DEFAULT_PARTITIONS));
     }
 
-    /** Sub-vectors of 8 dimensions where possible, of 4 for short vectors, and otherwise of the nearest length that fits. */
-    private static int defaultSubVectors(int dimension) {
-        int length = dimension >= 128 ? 8 : 4;
+    private static IndexSpec withSubVectors(IndexSpec spec, FieldPath column) {
+        int dimension = column.leaf().getDimension();
+        int codesPerByte = Byte.SIZE / spec.get(NUM_BITS);
+        Optional<Integer> fitting = fittingSubVectors(dimension, codesPerByte);
+        int subVectors = spec.find(NUM_SUB_VECTORS)
+                .or(() -> fitting)
+                .orElseThrow(() -> new InvalidIndexException(
+                        "The dimension of %s (%d) does not split into short sub-vectors at %d bits; use \"index_type\"=\"IVF_SQ\" or \"IVF_FLAT\""
+                                .formatted(column.dotted(), dimension, spec.get(NUM_BITS))));
+        if (dimension % subVectors != 0 || subVectors % codesPerByte != 0) {
+            throw new InvalidIndexException("num_sub_vectors (%d) must %sdivide the dimension of %s (%d); try %s"
+                    .formatted(
+                            subVectors,
+                            codesPerByte > 1 ? "be even at 4 bits, and " : "",
+                            column.dotted(),
+                            dimension,
+                            fitting.map(String::valueOf).orElse("IVF_SQ")));
+        }
+        return spec.withDefault(NUM_SUB_VECTORS, subVectors);
+    }
+
+    /** A byte for 8 dimensions where possible, for 4 in short vectors, and otherwise for the nearest length that fits. */
+    private static Optional<Integer> fittingSubVectors(int dimension, int codesPerByte) {
+        int length = (dimension >= 128 ? 8 : 4) / codesPerByte;
         return IntStream.rangeClosed(1, Math.min(dimension, MAX_DEFAULT_SUB_VECTORS))
-                .filter(count -> dimension % count == 0)
+                .filter(count -> dimension % count == 0
+                        && count % codesPerByte == 0
+                        && dimension / count <= MAX_DEFAULT_SUB_VECTOR_LENGTH)
                 .boxed()
-                .min(Comparator.comparingInt(count -> Math.abs(dimension / count - length)))
-                .orElse(1);
+                .min(Comparator.comparingInt(count -> Math.abs(dimension / count - length)));
     }
 }
