@@ -11,6 +11,11 @@
   <artifactId>squire-regression</artifactId>
   <description>SQL suites, stub backends, fault tests, the simulation and benchmarks.</description>
 
+  <properties>
+    <excludedGroups>lancedb</excludedGroups>
+    <performance.cache>target/performance-cache</performance.cache>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.squire</groupId>
@@ -50,6 +55,34 @@
             </path>
           </annotationProcessorPaths>
         </configuration>
+        <executions>
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <excludes>
+                <exclude>**/FmaLoop.java</exclude>
+              </excludes>
+            </configuration>
+          </execution>
+          <!-- Apart, for the same reason as the backend's SimdKernel. -->
+          <execution>
+            <id>simd-compile</id>
+            <phase>compile</phase>
+            <goals>
+              <goal>compile</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>**/FmaLoop.java</include>
+              </includes>
+              <proc>none</proc>
+              <compilerArgs combine.self="override">
+                <arg>--add-modules=jdk.incubator.vector</arg>
+                <arg>-Xlint:none</arg>
+              </compilerArgs>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>
@@ -83,6 +116,43 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <!-- -Dperformance=CASES measures vector builds, and writes target/performance. -->
+    <profile>
+      <id>performance</id>
+      <activation>
+        <property>
+          <name>performance</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>performance</id>
+                <phase>verify</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <commandlineArgs>${test.jvm} "-Dsquire.performance.cache=${performance.cache}" -classpath %classpath io.squire.regression.bench.Performance ${performance}</commandlineArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- Adds the tests in which LanceDB reads Squire's indexes. Run lancedb/install first. -->
+    <profile>
+      <id>lancedb</id>
+      <properties>
+        <excludedGroups/>
+      </properties>
     </profile>
     <!-- A long fault run reports as it goes. -->
     <profile>

@@ -62,8 +62,14 @@ public final class Scans {
     }
 
     /** Gives row ids. */
-    static Result nearest(Dataset dataset, Query.Builder query) {
-        return read(dataset, new ScanOptions.Builder().withRowId(true).nearest(query.build()), "_rowid");
+    public static Result nearest(Dataset dataset, Query.Builder query) {
+        return read(
+                dataset,
+                new ScanOptions.Builder()
+                        .columns(List.of("_distance"))
+                        .withRowId(true)
+                        .nearest(query.build()),
+                "_rowid");
     }
 
     private static Result read(Dataset dataset, ScanOptions.Builder options, String column) {

@@ -1,5 +1,7 @@
 package io.squire.regression.types;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.squire.regression.cluster.Answer;
 import io.squire.regression.cluster.Cluster;
@@ -19,7 +21,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.lance.Dataset;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Vector indexes as a user defines them. */
 class VectorIndexTest {
@@ -46,8 +47,9 @@ class VectorIndexTest {
     void aTypeNeedsNoOtherPropertyAndServesSearches(String type) throws Exception {
         Table.of(Column.bigint("id", row -> row), Column.vector("v", 16)).create(cluster.dataset(type), 600);
         String definition = " i ON " + type + " (v) USING ANN PROPERTIES ('index_type'='" + type + "')";
-        String search = "SELECT id FROM vector_search('table'='lance.default.%s', 'column'='v', 'query_vector'='%s', 'top_k'='1', 'refine_factor'='50', 'ef'='100')"
-                .formatted(type, Arrays.toString(Column.vectorAt(42, 16)));
+        String search =
+                "SELECT id FROM vector_search('table'='lance.default.%s', 'column'='v', 'query_vector'='%s', 'top_k'='1', 'refine_factor'='50', 'ef'='100')"
+                        .formatted(type, Arrays.toString(Column.vectorAt(42, 16)));
 
         sql.run("CREATE INDEX" + definition);
         sql.run("CREATE INDEX IF NOT EXISTS" + definition);
@@ -63,8 +65,10 @@ class VectorIndexTest {
     void tooFewVectorsForACodebookAreCountedAndTheAdviceWorks(int rows, int usable, String trainer) throws Exception {
         String table = "few_" + rows + trainer;
         Column vectors = Column.vector("v", 8).nullable();
-        Table.of(new Column(vectors.field(), row -> row < usable ? Column.vectorAt(row, 8) : null)).create(cluster.dataset(table), rows);
-        String create = "CREATE INDEX i ON %s (v) USING ANN PROPERTIES ('trainer'='%s', 'num_partitions'='1', ".formatted(table, trainer);
+        Table.of(new Column(vectors.field(), row -> row < usable ? Column.vectorAt(row, 8) : null))
+                .create(cluster.dataset(table), rows);
+        String create = "CREATE INDEX i ON %s (v) USING ANN PROPERTIES ('trainer'='%s', 'num_partitions'='1', "
+                .formatted(table, trainer);
 
         Answer refusal = sql.attempt(create + "'index_type'='IVF_PQ', 'num_sub_vectors'='2')");
 
@@ -80,10 +84,15 @@ class VectorIndexTest {
         Table.of(Column.vector("v", 8)).create(cluster.dataset("spelt"), 2000);
 
         sql.run("CREATE INDEX i ON spelt (v) USING ANN PROPERTIES ('index_type'='IVF_FLAT', 'NUM_PARTITIONS'='4')");
-        Answer refusal = sql.attempt("CREATE INDEX j ON spelt (v) USING ANN PROPERTIES ('index_type'='IVF_FLAT', 'num_partitons'='4')");
+        Answer refusal = sql.attempt(
+                "CREATE INDEX j ON spelt (v) USING ANN PROPERTIES ('index_type'='IVF_FLAT', 'num_partitons'='4')");
 
         try (Dataset dataset = Datasets.open(cluster.dataset("spelt"))) {
-            assertThat(new ObjectMapper().valueToTree(dataset.getIndexStatistics("i")).at("/indices/0/num_partitions").asInt()).isEqualTo(4);
+            assertThat(new ObjectMapper()
+                            .valueToTree(dataset.getIndexStatistics("i"))
+                            .at("/indices/0/num_partitions")
+                            .asInt())
+                    .isEqualTo(4);
         }
         assertThat(refusal.code()).isEqualTo(5100);
         assertThat(refusal.message()).contains("'num_partitons'", "did you mean 'num_partitions'");

@@ -1,0 +1,103 @@
+package io.squire.regression.bench;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Lance or LanceDB in a process of its own, which has started and opened the dataset before the clock runs. */
+final class PeerBuilder implements Builder {
+    static final int LIGHT_ITERATIONS = 10;
+    static final int LIGHT_SAMPLE_RATE = 32;
+
+    private final Function<String, List<String>> command;
+    private final Path scratch;
+    private @Nullable Process process;
+
+    private PeerBuilder(Function<String, List<String>> command, Path scratch) {
+        this.command = command;
+        this.scratch = scratch;
+    }
+
+    static PeerBuilder lance(Workload workload, boolean light, Path scratch) {
+        return new PeerBuilder(
+                dataset -> List.of(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "--add-opens=java.base/java.nio=ALL-UNNAMED",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        LancePeer.class.getName(),
+                        dataset,
+                        workload.name(),
+                        Boolean.toString(light)),
+                scratch);
+    }
+
+    static PeerBuilder lanceDb(Workload workload, boolean light, Path scratch) throws IOException {
+        Map<String, Object> options = new HashMap<>(Map.of(
+                "numPartitions", workload.partitions,
+                "numSubVectors", workload.subVectors,
+                "distanceType", workload.metric.toString()));
+        if (light) {
+            options.putAll(Map.of("maxIterations", LIGHT_ITERATIONS, "sampleRate", LIGHT_SAMPLE_RATE));
+        }
+        String json = new ObjectMapper().writeValueAsString(options);
+        Programs.run("lancedb/install");
+        return new PeerBuilder(dataset -> List.of("node", "lancedb/build.mjs", dataset, Corpus.COLUMN, json), scratch);
+    }
+
+    @Override
+    public void open(Path dataset) throws IOException {
+        close();
+        ProcessBuilder peer =
+                new ProcessBuilder(command.apply(dataset.toString())).redirectError(ProcessBuilder.Redirect.INHERIT);
+        // Left alone, Lance keeps two cores free, which would halve its speed on a small host.
+        peer.environment()
+                .put("LANCE_CPU_THREADS", Integer.toString(Runtime.getRuntime().availableProcessors()));
+        peer.environment().put("TMPDIR", scratch.toString());
+        process = peer.start();
+        expect("ready");
+    }
+
+    @Override
+    public void build() throws IOException {
+        OutputStream input = Objects.requireNonNull(process).getOutputStream();
+        input.write('\n');
+        input.flush();
+        expect("done");
+    }
+
+    @Override
+    public List<ProcessHandle> workers() {
+        return Stream.ofNullable(process).map(Process::toHandle).toList();
+    }
+
+    @Override
+    public Map<String, Double> phases() {
+        return Map.of();
+    }
+
+    @Override
+    public void close() {
+        if (process != null) {
+            process.destroyForcibly().onExit().join();
+        }
+    }
+
+    private void expect(String word) throws IOException {
+        String line = Objects.requireNonNull(process)
+                .inputReader(StandardCharsets.UTF_8)
+                .readLine();
+        if (!word.equals(line)) {
+            throw new IOException("the peer did not say '" + word + "', but " + (line == null ? "ended" : line));
+        }
+    }
+}
