@@ -3,20 +3,29 @@ package io.squire.be.train;
 import io.squire.common.index.IndexProperty;
 import io.squire.common.index.IndexSpec;
 import io.squire.common.index.VectorSizing;
+import java.util.Comparator;
 import java.util.Optional;
+import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.DoubleConsumer;
 import java.util.stream.IntStream;
 
 /** Trains the partitions and the product quantiser of an index for the way that Lance encodes and searches it. */
 public final class Trainer {
-    private static final int DEFAULT_ROUNDS = 12;
-    private static final int DEFAULT_SAMPLE_RATE = 128;
+    private static final int DEFAULT_ROUNDS = 16;
+    private static final int DEFAULT_POINTS_PER_PARTITION = 128;
+    private static final int DEFAULT_POINTS_PER_CODE = 256;
+    /** Early rounds move centroids far, and need only one in so many points to do so. */
+    private static final int COARSE_SHARE = 4;
+
     private static final long SEED = 0x5eed;
     /** Leaves room in the heap for the copies that training makes. */
     private static final int HEAP_SHARE = 6;
     /** Below so many multiplications in a round, compiling the SIMD kernel takes longer than it saves. */
     private static final long SMALL_WORK = 1 << 24;
+
+    /** A smaller sample has no points to spare. */
+    private static final int AMPLE_POINTS_PER_CLUSTER = 64;
 
     private final String metric;
     private final int dimension;
@@ -24,7 +33,8 @@ public final class Trainer {
     private final int subVectors;
     private final int codes;
     private final int rounds;
-    private final int sampleRate;
+    private final long partitionPoints;
+    private final long codebookPoints;
 
     /** Takes a resolved vector index. */
     public Trainer(IndexSpec spec, int dimension) {
@@ -34,7 +44,9 @@ public final class Trainer {
         subVectors = spec.find(IndexProperty.NUM_SUB_VECTORS).orElse(0);
         codes = VectorSizing.codes(spec);
         rounds = spec.find(IndexProperty.MAX_ITERATIONS).orElse(DEFAULT_ROUNDS);
-        sampleRate = spec.find(IndexProperty.SAMPLE_RATE).orElse(DEFAULT_SAMPLE_RATE);
+        Optional<Integer> rate = spec.find(IndexProperty.SAMPLE_RATE);
+        partitionPoints = (long) partitions * rate.orElse(DEFAULT_POINTS_PER_PARTITION);
+        codebookPoints = (long) codes * rate.orElse(DEFAULT_POINTS_PER_CODE);
     }
 
     /** How many vectors to sample: enough for good clusters if they fit, and never fewer than there are clusters. */
@@ -42,7 +54,7 @@ public final class Trainer {
         int clusters = Math.max(partitions, codes);
         long fitting = Math.min(Runtime.getRuntime().maxMemory() / HEAP_SHARE / Float.BYTES, Integer.MAX_VALUE / 2)
                 / dimension;
-        return (int) Math.max(clusters, Math.min((long) clusters * sampleRate, fitting));
+        return (int) Math.max(clusters, Math.min(Math.max(partitionPoints, codebookPoints), fitting));
     }
 
     /** Takes a sample in random order, and may overwrite it. */
@@ -55,21 +67,66 @@ public final class Trainer {
             sample.normalise();
         }
         double share = (double) partitions / (partitions + codes);
-        Vectors centroids = new KMeans(sample.first((long) partitions * sampleRate), partitions, SEED, kernel)
-                .run(rounds, done -> progress.accept(share * done));
+        Vectors centroids =
+                cluster(sample.first(partitionPoints), partitions, true, kernel, done -> progress.accept(share * done));
+        // Lance puts a vector in the partition with the highest dot product, so long centroids would take most.
+        if (metric.equals("dot")) {
+            centroids.normalise();
+        }
         if (codes == 0) {
             return new Training(centroids, Optional.empty());
         }
-        Vectors encoded = sample.first((long) codes * sampleRate);
+        int wanted = (int) Math.min(sample.count(), codebookPoints);
         // Lance encodes the difference from the centroid, except for the dot product.
-        if (!metric.equals("dot")) {
-            subtractNearest(encoded, centroids, kernel);
-        }
+        Vectors encoded =
+                metric.equals("dot") ? favourLong(sample, wanted) : residuals(sample.first(wanted), centroids, kernel);
         return new Training(
                 centroids, Optional.of(codebook(encoded, kernel, done -> progress.accept(share + (1 - share) * done))));
     }
 
-    private void subtractNearest(Vectors points, Vectors centroids, Kernel kernel) {
+    private Vectors cluster(Vectors points, int k, boolean balanced, Kernel kernel, DoubleConsumer progress) {
+        int fineRounds = points.count() / k < AMPLE_POINTS_PER_CLUSTER ? 0 : rounds / 3;
+        double share = fineRounds == 0 ? 1 : 1.0 / 3;
+        KMeans first =
+                new KMeans(fineRounds == 0 ? points : points.first(points.count() / COARSE_SHARE), k, SEED, kernel);
+        DoubleConsumer early = done -> progress.accept(share * done);
+        Vectors centroids =
+                balanced ? first.runBalanced(rounds - fineRounds, early) : first.run(rounds - fineRounds, early);
+        return fineRounds == 0
+                ? centroids
+                : new KMeans(points, k, SEED, kernel)
+                        .refine(centroids, fineRounds, done -> progress.accept(share + (1 - share) * done));
+    }
+
+    /** The highest dot products belong to long vectors, so those deserve the most exact codes. */
+    private Vectors favourLong(Vectors sample, int wanted) {
+        if (sample.count() < AMPLE_POINTS_PER_CLUSTER * codes) {
+            return sample.first(wanted);
+        }
+        double[] lengths = IntStream.range(0, sample.count())
+                .mapToDouble(sample::squaredLength)
+                .toArray();
+        int[] byLength = IntStream.range(0, sample.count())
+                .boxed()
+                .sorted(Comparator.comparingDouble(point -> lengths[point]))
+                .mapToInt(point -> point)
+                .toArray();
+        SplittableRandom random = new SplittableRandom(SEED);
+        Vectors chosen = Vectors.zeros(wanted, dimension);
+        for (int i = 0; i < wanted; i++) {
+            // By rank, so that one huge vector cannot take all draws.
+            chosen.set(
+                    i,
+                    sample,
+                    byLength[
+                            Math.min(byLength.length - 1, (int)
+                                    (byLength.length * Math.pow(random.nextDouble(), 0.25)))]);
+        }
+        return chosen;
+    }
+
+    /** Overwrites the points. */
+    private Vectors residuals(Vectors points, Vectors centroids, Kernel kernel) {
         Assignment assignment = new Assignment(points, kernel);
         assignment.assign(centroids);
         for (int point = 0; point < points.count(); point++) {
@@ -78,6 +135,7 @@ public final class Trainer {
                 points.values()[point * dimension + i] -= centroids.values()[centroid * dimension + i];
             }
         }
+        return points;
     }
 
     private Vectors codebook(Vectors points, Kernel kernel, DoubleConsumer progress) {
@@ -90,9 +148,7 @@ public final class Trainer {
                 System.arraycopy(
                         points.values(), point * dimension + part * length, parts.values(), point * length, length);
             }
-            float[] found = new KMeans(parts, codes, SEED + part, kernel)
-                    .run(rounds, done -> {})
-                    .values();
+            float[] found = cluster(parts, codes, false, kernel, done -> {}).values();
             System.arraycopy(found, 0, codebook.values(), part * found.length, found.length);
             progress.accept((double) trained.incrementAndGet() / subVectors);
         });

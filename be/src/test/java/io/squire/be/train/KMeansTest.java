@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.ForkJoinPool;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -61,6 +63,27 @@ class KMeansTest {
         assignment.assign(cluster(points, 100, 20));
 
         assertThat(IntStream.range(0, 400).map(assignment::nearest).distinct()).hasSize(100);
+    }
+
+    @Test
+    void balancingSplitsTheClustersOfADenseCore() {
+        Vectors points = Points.of(4000, 8, random::nextGaussian);
+        for (int i = 0; i < points.values().length; i++) {
+            points.values()[i] *= i / 8 % 4 == 0 ? 10 : 1;
+        }
+
+        Vectors balanced = new KMeans(points, 40, 1, new ScalarKernel()).runBalanced(16, done -> {});
+
+        assertThat(largestCluster(points, balanced)).isLessThan(largestCluster(points, cluster(points, 40, 16)) / 4);
+    }
+
+    private static long largestCluster(Vectors points, Vectors centroids) {
+        Assignment assignment = new Assignment(points);
+        assignment.assign(centroids);
+        return Collections.max(IntStream.range(0, points.count())
+                .boxed()
+                .collect(Collectors.groupingBy(assignment::nearest, Collectors.counting()))
+                .values());
     }
 
     private static Vectors cluster(Vectors points, int k, int rounds) {
