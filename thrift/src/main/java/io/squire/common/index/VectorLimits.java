@@ -23,7 +23,7 @@ final class VectorLimits {
             case IVF_PQ, IVF_HNSW_PQ -> {
                 require(bits == 4 || bits == 8, "num_bits of " + kind + " must be 4 or 8, but is " + bits);
                 require(
-                        !dot || bits == 8,
+                        kind != IndexKind.IVF_PQ || !dot || bits == 8,
                         "With the metric dot and 4 bits, Lance's " + kind
                                 + " misses most true neighbours unless the vectors are centred on zero; use 8 bits");
             }
