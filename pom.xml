@@ -26,6 +26,9 @@
     <jmh.version>1.37</jmh.version>
     <ratis.version>3.3.0</ratis.version>
     <javac.lint>-Xlint:all,-processing,-classfile,-path,-serial,-try</javac.lint>
+    <javac.lint.newer/>
+    <!-- For the classes on the Vector API, which are compiled apart. -->
+    <simd.checks>-Xlint:none</simd.checks>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-(test-)?sources/.* -XepOpt:NullAway:AnnotatedPackages=io.squire -XepOpt:NullAway:UnannotatedSubPackages=io.squire.thrift,io.squire.fe.sql.grammar</errorprone>
     <test.timeout>5m</test.timeout>
     <!-- Arrow reads the addresses of direct buffers. -->
@@ -288,6 +291,25 @@
   </build>
 
   <profiles>
+    <!-- Generated code draws these warnings, whose names an older javac refuses. -->
+    <profile>
+      <id>jdk-21</id>
+      <activation>
+        <jdk>[21,23)</jdk>
+      </activation>
+      <properties>
+        <javac.lint.newer>,-this-escape</javac.lint.newer>
+      </properties>
+    </profile>
+    <profile>
+      <id>jdk-23</id>
+      <activation>
+        <jdk>[23,)</jdk>
+      </activation>
+      <properties>
+        <javac.lint.newer>,-this-escape,-dangling-doc-comments</javac.lint.newer>
+      </properties>
+    </profile>
     <!-- Spotless, Error Prone and NullAway. -Dquick leaves them out. -->
     <profile>
       <id>checks</id>
@@ -296,6 +318,9 @@
           <name>!quick</name>
         </property>
       </activation>
+      <properties>
+        <simd.checks>${errorprone} -Xep:NullAway:ERROR</simd.checks>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -327,9 +352,10 @@
                 </path>
               </annotationProcessorPaths>
               <compilerArgs combine.children="append">
-                <arg>${javac.lint}</arg>
+                <arg>${javac.lint}${javac.lint.newer}</arg>
                 <arg>-Werror</arg>
                 <arg>-XDcompilePolicy=simple</arg>
+                <arg>-XDaddTypeAnnotationsToSymbol=true</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
               </compilerArgs>
             </configuration>

@@ -78,7 +78,10 @@
               <proc>none</proc>
               <compilerArgs combine.self="override">
                 <arg>--add-modules=jdk.incubator.vector</arg>
-                <arg>-Xlint:none</arg>
+                <arg>-XDcompilePolicy=simple</arg>
+                <arg>-XDaddTypeAnnotationsToSymbol=true</arg>
+                <arg>--should-stop=ifError=FLOW</arg>
+                <arg>${simd.checks}</arg>
               </compilerArgs>
             </configuration>
           </execution>

@@ -4,14 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.squire.common.index.IndexKind;
 import io.squire.regression.cluster.Answer;
-import io.squire.regression.cluster.Cluster;
-import io.squire.regression.cluster.Sql;
 import io.squire.regression.data.Column;
 import io.squire.regression.data.Datasets;
 import io.squire.regression.data.OutsideWriter;
 import io.squire.regression.data.Table;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.LocalDate;
 import java.util.List;
@@ -21,16 +18,14 @@ import java.util.Random;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import org.assertj.core.api.SoftAssertions;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.lance.Dataset;
 import org.lance.schema.SqlExpressions;
 
 /** Every scalar index, on every kind of column that it takes, is used and gives the rows that a scan gives. */
-class ScalarTypesTest {
+class ScalarTypesTest extends IndexTypeTest {
     private static final int ROWS = 600;
     private static final int CONDITIONS = Integer.getInteger("squire.conditions", 150);
     private static final List<String> WORDS =
@@ -39,50 +34,33 @@ class ScalarTypesTest {
     /** A column made by a Lance SQL expression, and the literals to ask it about. */
     private record Subject(String name, String expression, IntFunction<String> literal) {}
 
-    private static final IntFunction<String> NUMBER = Integer::toString;
-    private static final IntFunction<String> WORD = i -> "'" + WORDS.get(Math.floorMod(i, WORDS.size())) + "'";
-    private static final IntFunction<String> DAY = i -> "'" + LocalDate.ofEpochDay(i) + "'";
-    private static final IntFunction<String> MOMENT = i -> "'1970-01-01 00:00:%02d'".formatted(Math.abs(i));
     private static final List<Subject> SUBJECTS = List.of(
-            new Subject("int64", "n", NUMBER),
-            new Subject("int8", "arrow_cast(n, 'Int8')", NUMBER),
-            new Subject("uint64", "arrow_cast(abs(n), 'UInt64')", NUMBER),
-            new Subject("float64", "f", NUMBER),
-            new Subject("float32", "arrow_cast(f, 'Float32')", NUMBER),
-            new Subject("exact", "arrow_cast(n, 'Decimal128(10, 2)')", NUMBER),
+            new Subject("int64", "n", Integer::toString),
+            new Subject("int8", "arrow_cast(n, 'Int8')", Integer::toString),
+            new Subject("uint64", "arrow_cast(abs(n), 'UInt64')", Integer::toString),
+            new Subject("float64", "f", Integer::toString),
+            new Subject("float32", "arrow_cast(f, 'Float32')", Integer::toString),
+            new Subject("exact", "arrow_cast(n, 'Decimal128(10, 2)')", Integer::toString),
             new Subject("flag", "n > 3", i -> i % 2 == 0 ? "TRUE" : "FALSE"),
-            new Subject("word", "s", WORD),
-            new Subject("long_word", "arrow_cast(s, 'LargeUtf8')", WORD),
-            new Subject("day", "arrow_cast(arrow_cast(n, 'Int32'), 'Date32')", DAY),
-            new Subject("moment", "arrow_cast(n * 1000000, 'Timestamp(Microsecond, None)')", MOMENT),
-            new Subject("zoned", "arrow_cast(n * 1000, 'Timestamp(Millisecond, Some(\"UTC\"))')", MOMENT),
-            new Subject("nest.part", "named_struct('part', n)", NUMBER),
-            new Subject("deep.part.part", "named_struct('part', named_struct('part', n))", NUMBER),
-            new Subject("a.word", "named_struct('word', s)", WORD),
-            new Subject("b.numbers", "named_struct('numbers', make_array(n, n + 1))", NUMBER),
+            new Subject("word", "s", ScalarTypesTest::word),
+            new Subject("long_word", "arrow_cast(s, 'LargeUtf8')", ScalarTypesTest::word),
+            new Subject("day", "arrow_cast(arrow_cast(n, 'Int32'), 'Date32')", ScalarTypesTest::day),
+            new Subject("moment", "arrow_cast(n * 1000000, 'Timestamp(Microsecond, None)')", ScalarTypesTest::moment),
+            new Subject(
+                    "zoned", "arrow_cast(n * 1000, 'Timestamp(Millisecond, Some(\"UTC\"))')", ScalarTypesTest::moment),
+            new Subject("nest.part", "named_struct('part', n)", Integer::toString),
+            new Subject("deep.part.part", "named_struct('part', named_struct('part', n))", Integer::toString),
+            new Subject("a.word", "named_struct('word', s)", ScalarTypesTest::word),
+            new Subject("b.numbers", "named_struct('numbers', make_array(n, n + 1))", Integer::toString),
             new Subject(
                     "words",
                     "string_to_array(s, ' ')",
                     i -> "'" + List.of("red", "fox", "ox", "none").get(Math.floorMod(i, 4)) + "'"),
-            new Subject("numbers", "make_array(n, n + 1)", NUMBER));
-
-    @TempDir
-    static Path dir;
-
-    private static Cluster cluster;
-    private static Sql sql;
+            new Subject("numbers", "make_array(n, n + 1)", Integer::toString));
 
     @BeforeAll
-    static void start() throws IOException, SQLException {
-        cluster = Cluster.start(dir);
-        sql = cluster.connect();
+    static void writeTable() throws IOException {
         write("plain");
-    }
-
-    @AfterAll
-    static void stop() throws IOException, SQLException {
-        sql.close();
-        cluster.close();
     }
 
     @ParameterizedTest
@@ -231,6 +209,18 @@ class ScalarTypesTest {
             dataset.addColumns(columns.build(), Optional.empty());
         }
         outside.delete("id % 13 = 0");
+    }
+
+    private static String word(int i) {
+        return "'" + WORDS.get(Math.floorMod(i, WORDS.size())) + "'";
+    }
+
+    private static String day(int i) {
+        return "'" + LocalDate.ofEpochDay(i) + "'";
+    }
+
+    private static String moment(int i) {
+        return "'1970-01-01 00:00:%02d'".formatted(Math.abs(i));
     }
 
     private static boolean isNull(long row) {

@@ -3,23 +3,18 @@ package io.squire.regression.types;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.squire.regression.cluster.Answer;
-import io.squire.regression.cluster.Cluster;
-import io.squire.regression.cluster.Sql;
 import io.squire.regression.data.Column;
 import io.squire.regression.data.Datasets;
 import io.squire.regression.data.Scans;
 import io.squire.regression.data.Table;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.LongStream;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.lance.Dataset;
@@ -27,31 +22,17 @@ import org.lance.ipc.FullTextQuery;
 import org.lance.schema.SqlExpressions;
 
 /** INVERTED indexes and their tokenizer options, as another Lance reader finds them. */
-class TextIndexTest {
+class TextIndexTest extends IndexTypeTest {
     private static final List<String> BODIES =
             Arrays.asList("Running fast", "running home", "run away", null, "the café", "e-mail me", "chevaux blancs");
 
-    @TempDir
-    static Path dir;
-
-    private static Cluster cluster;
-    private static Sql sql;
-
     @BeforeAll
-    static void start() throws IOException, SQLException {
-        cluster = Cluster.start(dir);
-        sql = cluster.connect();
+    static void writeTable() throws IOException {
         Table.of(
                         Column.bigint("id", row -> row),
                         Column.text("body", row -> BODIES.get((int) row)).nullable())
                 .inFragmentsOf(3)
                 .create(cluster.dataset("t"), BODIES.size());
-    }
-
-    @AfterAll
-    static void stop() throws IOException, SQLException {
-        sql.close();
-        cluster.close();
     }
 
     @ParameterizedTest

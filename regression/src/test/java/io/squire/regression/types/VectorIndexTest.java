@@ -4,44 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.squire.regression.cluster.Answer;
-import io.squire.regression.cluster.Cluster;
-import io.squire.regression.cluster.Sql;
 import io.squire.regression.data.Column;
 import io.squire.regression.data.Datasets;
 import io.squire.regression.data.Table;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.sql.SQLException;
 import java.util.Arrays;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.lance.Dataset;
 
 /** Vector indexes as a user defines them. */
-class VectorIndexTest {
-    @TempDir
-    static Path dir;
-
-    private static Cluster cluster;
-    private static Sql sql;
-
-    @BeforeAll
-    static void start() throws IOException, SQLException {
-        cluster = Cluster.start(dir);
-        sql = cluster.connect();
-    }
-
-    @AfterAll
-    static void stop() throws IOException, SQLException {
-        sql.close();
-        cluster.close();
-    }
-
+class VectorIndexTest extends IndexTypeTest {
     @ParameterizedTest
     @ValueSource(strings = {"IVF_FLAT", "IVF_SQ", "IVF_PQ", "IVF_RQ", "IVF_HNSW_SQ", "IVF_HNSW_PQ"})
     void aTypeNeedsNoOtherPropertyAndServesSearches(String type) throws Exception {
