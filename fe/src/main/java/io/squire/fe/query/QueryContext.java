@@ -2,8 +2,10 @@ package io.squire.fe.query;
 
 import io.squire.fe.catalog.TableName;
 import io.squire.fe.mysql.RowSink;
+import io.squire.fe.sql.Expression;
 import io.squire.fe.sql.Name;
 import io.squire.fe.time.Budget;
+import java.util.Optional;
 
 /** What a query gets from the statement that runs it. */
 public interface QueryContext {
@@ -15,6 +17,13 @@ public interface QueryContext {
 
     /** Completes a name with the current catalog and database. */
     TableName table(Name name);
+
+    /**
+     * The rows of a table of information_schema; empty if the name means anything else.
+     *
+     * @param where only spares work: the caller still has to apply it, and passes none if it may name other tables
+     */
+    Optional<Listing> systemTable(Name name, Optional<Expression> where);
 
     void warn(String message);
 }

@@ -7,9 +7,11 @@ import io.squire.fe.query.Environment;
 import io.squire.fe.query.Listing;
 import io.squire.fe.query.ListingQuery;
 import io.squire.fe.query.QueryContext;
+import io.squire.fe.sql.Expression;
 import io.squire.fe.sql.Name;
 import io.squire.fe.sql.RowFilter;
 import io.squire.fe.time.Budget;
+import java.util.Optional;
 
 /** One statement while it runs. */
 record Execution(SessionState state, Warnings warnings, Caller caller, RowSink rows) implements QueryContext {
@@ -26,6 +28,11 @@ record Execution(SessionState state, Warnings warnings, Caller caller, RowSink r
     @Override
     public TableName table(Name name) {
         return state.table(name);
+    }
+
+    @Override
+    public Optional<Listing> systemTable(Name name, Optional<Expression> where) {
+        return Optional.empty();
     }
 
     @Override

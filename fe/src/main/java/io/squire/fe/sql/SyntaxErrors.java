@@ -114,9 +114,11 @@ final class SyntaxErrors {
     }
 
     private static boolean isNonReserved(int type) {
-        return SqlParser._ATN
-                .nextTokens(SqlParser._ATN.ruleToStartState[SqlParser.RULE_nonReserved])
-                .contains(type);
+        return type != SqlParser.IDENTIFIER
+                && type != SqlParser.BACKTICKED
+                && SqlParser._ATN
+                        .nextTokens(SqlParser._ATN.ruleToStartState[SqlParser.RULE_identifier])
+                        .contains(type);
     }
 
     private static String list(List<String> choices) {
