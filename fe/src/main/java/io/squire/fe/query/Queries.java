@@ -32,7 +32,12 @@ public final class Queries {
 
     private void run(Query query, QueryContext context, boolean explain) {
         Query.Source source = query.source().orElse(null);
-        if (source == null || isDual(source)) {
+        Optional<Listing> system = source instanceof Query.Table named
+                ? context.systemTable(named.name(), query.selection().where())
+                : Optional.empty();
+        if (system.isPresent()) {
+            local(system.get(), query, context, explain);
+        } else if (source == null || isDual(source)) {
             local(ONE_EMPTY_ROW, query, context, explain);
         } else if (source instanceof Query.TableFunction call && call.function().equals(IndexListings.ENTRIES)) {
             Name table = new Arguments(call.function(), call.arguments(), List.of("table")).table();
