@@ -72,4 +72,4 @@ SELECT id FROM vector_search("table"="${catalog}.default.items", "column"="title
 SELECT id FROM vector_search("table"="default.items", "column"="embedding", "query_vector"="${near}");
 -- = error 1105 three parts
 SELECT id FROM full_text_search("table"="${catalog}.default.items", "column"="title", "query"="widget");
--- = error 1105 not supported
+-- = error 1105 Unknown table function

@@ -1,14 +1,10 @@
 package io.squire.fe.query;
 
-import io.squire.common.Spelling;
 import io.squire.fe.FeCore;
-import io.squire.fe.error.SqlException;
 import io.squire.fe.sql.Name;
 import io.squire.fe.sql.Query;
 import java.time.Clock;
-import java.time.ZoneId;
 import java.util.List;
-import java.util.Optional;
 
 /** Runs SELECT and EXPLAIN: on a backend if they read a table, and here otherwise. Thread-safe. */
 public final class Queries {
@@ -47,7 +43,7 @@ public final class Queries {
                     context,
                     explain);
         } else {
-            new TableQuery(core, clock, context, query, target(source, context), explain).run();
+            new TableQuery(core, clock, context, query, ScanSource.of(source, context), explain).run();
         }
     }
 
@@ -63,24 +59,5 @@ public final class Queries {
                                 List.of(List.of("Evaluated on the frontend; reads no rows of a table")))
                         : result)
                 .send(context.rows());
-    }
-
-    private static TableQuery.Target target(Query.Source source, QueryContext context) {
-        ZoneId zone = context.environment().zone();
-        if (source instanceof Query.Table table) {
-            Arguments travel = new Arguments("Time travel", table.travel(), TimeTravel.KEYS);
-            return new TableQuery.Target(context.table(table.name()), TimeTravel.of(travel, zone), Optional.empty());
-        }
-        Query.TableFunction call = (Query.TableFunction) source;
-        if (call.function().equals("full_text_search")) {
-            throw SqlException.generic("full_text_search is not supported; filter text with WHERE and LIKE");
-        }
-        if (!call.function().equals(VectorSearch.NAME)) {
-            throw SqlException.generic("Unknown table function '" + call.function() + "'"
-                    + Spelling.suggestion(call.function(), List.of(VectorSearch.NAME, IndexListings.ENTRIES)));
-        }
-        Arguments arguments = new Arguments(call.function(), call.arguments(), VectorSearch.KEYS);
-        return new TableQuery.Target(
-                context.table(arguments.table()), TimeTravel.of(arguments, zone), Optional.of(arguments));
     }
 }

@@ -35,10 +35,7 @@ final class Scan implements AutoCloseable {
     }
 
     TScanPage open(TScanRequest request, TableSnapshot table) {
-        request.setScan_id(id)
-                .setDeadline_ms(budget.deadlineMs())
-                .setDataset(table.location())
-                .setSchema_fingerprint(table.schemaFingerprint());
+        request.setScan_id(id).setDeadline_ms(budget.deadlineMs());
         Delivery.Answered<TScanPage> answer =
                 core.rpc().any(table.uri(), budget, service -> service.lance_scan_open(request));
         backend = answer.backend();

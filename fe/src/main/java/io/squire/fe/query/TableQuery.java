@@ -4,17 +4,13 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
 import io.squire.common.Statuses;
 import io.squire.fe.FeCore;
-import io.squire.fe.catalog.TableName;
 import io.squire.fe.catalog.TableSnapshot;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.sql.Query;
 import io.squire.thrift.TColumnData;
-import io.squire.thrift.TField;
 import io.squire.thrift.TScanPage;
 import io.squire.thrift.TStatusCode;
-import io.squire.thrift.TVectorSearch;
-import io.squire.thrift.TVersionSelector;
 import java.nio.ByteBuffer;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -35,38 +31,30 @@ final class TableQuery {
     private final Clock clock;
     private final QueryContext context;
     private final Query query;
-    private final Target target;
+    private final ScanSource source;
     private final boolean explain;
 
-    /** What a query reads. The arguments of a search are checked later, against a schema. */
-    record Target(TableName table, Optional<TVersionSelector> version, Optional<Arguments> search) {}
-
-    TableQuery(FeCore core, Clock clock, QueryContext context, Query query, Target target, boolean explain) {
+    TableQuery(FeCore core, Clock clock, QueryContext context, Query query, ScanSource source, boolean explain) {
         this.core = core;
         this.clock = clock;
         this.context = context;
         this.query = query;
-        this.target = target;
+        this.source = source;
         this.explain = explain;
     }
 
     void run() {
-        Optional<TableSnapshot> cached = target.version().isPresent()
-                ? Optional.empty()
-                : core.metadata().cached(target.table());
+        Optional<TableSnapshot> cached = source.cached(core.metadata());
         if (cached.isPresent() && runOnCached(cached.get())) {
             return;
         }
         for (int i = 0; i < MAX_PLANS; i++) {
-            core.metadata().forget(target.table());
-            TableSnapshot fresh = target.version()
-                    .map(version -> core.metadata().at(target.table(), version, context.budget()))
-                    .orElseGet(() -> core.metadata().latest(target.table(), context.budget()));
+            TableSnapshot fresh = source.fresh(core.metadata());
             if (scan(plan(fresh), fresh, Set.of(TStatusCode.STALE_SNAPSHOT))) {
                 return;
             }
         }
-        throw SqlException.generic("The schema of " + target.table() + " changed " + MAX_PLANS
+        throw SqlException.generic("The schema of " + source.table() + " changed " + MAX_PLANS
                 + " times while the query was starting; run it again");
     }
 
@@ -82,18 +70,8 @@ final class TableQuery {
     }
 
     private ScanPlan plan(TableSnapshot table) {
-        TableName name = table.name();
-        List<String> qualifier = query.source()
-                .flatMap(Query.Source::alias)
-                .map(List::of)
-                .orElse(List.of(name.catalog(), name.database(), name.table()));
-        List<TField> fields = target.search().isPresent() ? VectorSearch.resultFields(table.fields()) : table.fields();
-        Optional<TVectorSearch> search =
-                target.search().map(arguments -> VectorSearch.plan(arguments, table.fields(), context.environment()));
-        ScanPlan plan = ScanPlan.of(query, new TableScope(fields, qualifier), context.environment());
-        search.ifPresent(plan.request()::setSearch);
-        target.version().ifPresent(plan.request()::setVersion);
-        plan.request().setExplain(explain);
+        ScanPlan plan = ScanPlan.of(query, source.scope(table), context.environment());
+        source.complete(plan.request(), table).setExplain(explain);
         return plan;
     }
 
@@ -133,7 +111,7 @@ final class TableQuery {
             boolean late = page.getStatus().getStatus_code() == TStatusCode.TIMEOUT;
             throw new SqlException(
                     late ? ErrorCode.QUERY_TIMEOUT : ErrorCode.GENERIC,
-                    "Cannot read table " + target.table() + ": " + Statuses.message(page.getStatus()));
+                    "Cannot read table " + source.table() + ": " + Statuses.message(page.getStatus()));
         }
         if (page.isSetWarnings()) {
             page.getWarnings().forEach(context::warn);

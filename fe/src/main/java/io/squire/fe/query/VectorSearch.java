@@ -10,16 +10,14 @@ import io.squire.fe.sql.Numbers;
 import io.squire.fe.sql.SqlText;
 import io.squire.thrift.TColumnRef;
 import io.squire.thrift.TField;
-import io.squire.thrift.TTypeKind;
+import io.squire.thrift.TScanRequest;
 import io.squire.thrift.TVectorSearch;
 import java.math.BigDecimal;
 import java.util.List;
 
 /** Checks the arguments of {@code vector_search} against a table. */
-final class VectorSearch {
-    static final String NAME = "vector_search";
-    static final String DISTANCE = "_distance";
-    static final ImmutableList<String> KEYS = ImmutableList.<String>builder()
+final class VectorSearch implements Search {
+    private static final ImmutableList<String> KEYS = ImmutableList.<String>builder()
             .add(
                     "table",
                     "column",
@@ -48,20 +46,27 @@ final class VectorSearch {
     private static final ValueType<String> METRIC = ValueType.oneOf("l2", "cosine", "dot", "dot_product", "hamming")
             .map(metric -> metric.equals("dot_product") ? "dot" : metric);
 
-    private VectorSearch() {}
-
-    /** The table's columns and the distance. */
-    static List<TField> resultFields(List<TField> table) {
-        if (table.stream().anyMatch(field -> field.getName().equalsIgnoreCase(DISTANCE))) {
-            throw SqlException.generic(NAME + ": the table has a column " + DISTANCE + " of its own; rename it");
-        }
-        return ImmutableList.<TField>builder()
-                .addAll(table)
-                .add(new TField(-1, DISTANCE, true, TTypeKind.FLOAT, "float", "float32"))
-                .build();
+    @Override
+    public String name() {
+        return "vector_search";
     }
 
-    static TVectorSearch plan(Arguments arguments, List<TField> fields, Environment environment) {
+    @Override
+    public List<String> keys() {
+        return KEYS;
+    }
+
+    @Override
+    public String rankColumn() {
+        return "_distance";
+    }
+
+    @Override
+    public void plan(Arguments arguments, List<TField> fields, Environment environment, TScanRequest request) {
+        request.setSearch(search(arguments, fields, environment));
+    }
+
+    private static TVectorSearch search(Arguments arguments, List<TField> fields, Environment environment) {
         TableScope scope = new TableScope(fields, List.of());
         String metric = arguments.get("metric", METRIC).orElse("l2");
         FieldPath column = arguments.parsed("column", text -> column(text, scope, metric));

@@ -1,0 +1,104 @@
+package io.squire.fe.query;
+
+import com.google.common.collect.ImmutableList;
+import io.squire.common.Spelling;
+import io.squire.fe.catalog.Metadata;
+import io.squire.fe.catalog.TableName;
+import io.squire.fe.catalog.TableSnapshot;
+import io.squire.fe.error.SqlException;
+import io.squire.fe.sql.Name;
+import io.squire.fe.sql.Query;
+import io.squire.thrift.TField;
+import io.squire.thrift.TScanRequest;
+import io.squire.thrift.TTypeKind;
+import io.squire.thrift.TVersionSelector;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** What a query reads on a backend: a table at some version, or a search of one. */
+final class ScanSource {
+    private static final ImmutableList<Search> SEARCHES = ImmutableList.of(new VectorSearch());
+
+    private final QueryContext context;
+    private final TableName table;
+    private final Optional<String> alias;
+    private final Optional<TVersionSelector> version;
+    private final Arguments arguments;
+    private final Optional<Search> search;
+
+    private ScanSource(
+            QueryContext context, Name table, Optional<String> alias, Arguments arguments, Optional<Search> search) {
+        this.context = context;
+        this.table = context.table(table);
+        this.alias = alias;
+        this.version = TimeTravel.of(arguments, context.environment().zone());
+        this.arguments = arguments;
+        this.search = search;
+    }
+
+    /** Reads no metadata. The arguments of a search are checked later, against a schema. */
+    static ScanSource of(Query.Source source, QueryContext context) {
+        if (source instanceof Query.Table table) {
+            Arguments travel = new Arguments("Time travel", table.travel(), TimeTravel.KEYS);
+            return new ScanSource(context, table.name(), table.alias(), travel, Optional.empty());
+        }
+        Query.TableFunction call = (Query.TableFunction) source;
+        Search search = search(call.function());
+        Arguments arguments = new Arguments(search.name(), call.arguments(), search.keys());
+        return new ScanSource(context, arguments.table(), call.alias(), arguments, Optional.of(search));
+    }
+
+    TableName table() {
+        return table;
+    }
+
+    /** A snapshot that may be out of date. The backend then answers a request planned on it with STALE_SNAPSHOT. */
+    Optional<TableSnapshot> cached(Metadata metadata) {
+        return version.isPresent() ? Optional.empty() : metadata.cached(table);
+    }
+
+    TableSnapshot fresh(Metadata metadata) {
+        if (version.isPresent()) {
+            return metadata.at(table, version.get(), context.budget());
+        }
+        metadata.forget(table);
+        return metadata.latest(table, context.budget());
+    }
+
+    /** The columns that the source offers. */
+    TableScope scope(TableSnapshot snapshot) {
+        return new TableScope(
+                search.map(function -> ranked(snapshot.fields(), function)).orElse(snapshot.fields()),
+                alias.map(List::of).orElse(List.of(table.catalog(), table.database(), table.table())));
+    }
+
+    /** Adds what names the source. The caller sets the columns, filter, order and limits; {@link Scan} the rest. */
+    TScanRequest complete(TScanRequest request, TableSnapshot snapshot) {
+        search.ifPresent(function -> function.plan(arguments, snapshot.fields(), context.environment(), request));
+        version.ifPresent(request::setVersion);
+        return request.setDataset(snapshot.location()).setSchema_fingerprint(snapshot.schemaFingerprint());
+    }
+
+    private static Search search(String function) {
+        for (Search search : SEARCHES) {
+            if (search.name().equals(function)) {
+                return search;
+            }
+        }
+        List<String> known = Stream.concat(SEARCHES.stream().map(Search::name), Stream.of(IndexListings.ENTRIES))
+                .toList();
+        throw SqlException.generic("Unknown table function '" + function + "'" + Spelling.suggestion(function, known));
+    }
+
+    private static List<TField> ranked(List<TField> fields, Search search) {
+        String rank = search.rankColumn();
+        if (fields.stream().anyMatch(field -> field.getName().equalsIgnoreCase(rank))) {
+            throw SqlException.generic(search.name() + ": the table has a column " + rank + " of its own; rename it");
+        }
+        return ImmutableList.<TField>builder()
+                .addAll(fields)
+                .add(new TField(-1, rank, true, TTypeKind.FLOAT, "float", "float32"))
+                .build();
+    }
+}
