@@ -5,6 +5,7 @@ import io.squire.fe.sql.Name;
 import io.squire.fe.sql.Query;
 import java.time.Clock;
 import java.util.List;
+import java.util.Optional;
 
 /** Runs SELECT and EXPLAIN: on a backend if they read a table, and here otherwise. Thread-safe. */
 public final class Queries {
