@@ -150,6 +150,36 @@
         </plugins>
       </build>
     </profile>
+    <!-- -Dsearch=full measures searches and a streamed result, and prints the tables of docs/search.md. -->
+    <profile>
+      <id>search</id>
+      <activation>
+        <property>
+          <name>search</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>search</id>
+                <phase>verify</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <commandlineArgs>${test.jvm} -classpath %classpath io.squire.regression.search.SearchBenchmark ${search}</commandlineArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- Adds the tests in which LanceDB reads Squire's indexes. Run lancedb/install first. -->
     <profile>
       <id>lancedb</id>

@@ -71,5 +71,31 @@ SELECT id FROM vector_search("table"="${catalog}.default.items", "column"="title
 -- = error 1105 fixed-size list
 SELECT id FROM vector_search("table"="default.items", "column"="embedding", "query_vector"="${near}");
 -- = error 1105 three parts
-SELECT id FROM full_text_search("table"="${catalog}.default.items", "column"="title", "query"="widget");
--- = error 1105 Unknown table function
+SELECT id FROM vector_search("table"="${catalog}.default.items", "column"="embedding", "query_vector"="${near}", "top_k"="1000001");
+-- = error 1105 from 1 to 1000000
+SELECT id FROM vector_search("table"="${catalog}.default.items", "column"="embedding", "query_vector"="${near}", "top_k"="999999", "offset"="2");
+-- = error 1105 must not exceed 1000000
+SELECT count(*) FROM vector_search("table"="${catalog}.default.items", "column"="embedding", "query_vector"="${near}", "top_k"="1000000");
+-- | count(*)
+-- | 2048
+SELECT id FROM vector_search("table"="${catalog}.default.tiny", "column"="v", "query_vector"="[[0,0,0,0,0,0,0,1]]");
+-- = error 1105 JSON array
+SELECT id FROM vector_search("table"="${catalog}.default.tiny", "column"="v", "query_vector"="[0,0,0,0,0,0,0,1e39]");
+-- = error 1105 fits a float
+SELECT id FROM vector_search("table"="${catalog}.default.tiny", "column"="v", "query_vector"="[0,0,0,0,0,0,0,1] [2]");
+-- = error 1105 JSON array
+SELECT id FROM vector_serch("table"="${catalog}.default.items");
+-- = error 1105 did you mean 'vector_search'
+
+-- A selective filter comes first, and so still leaves top_k rows, however few partitions it leaves rows in.
+CREATE INDEX angles ON items (embedding) USING ANN PROPERTIES ("index_type"="IVF_FLAT", "num_partitions"="8", "metric"="cosine");
+-- = ok
+SELECT count(*) FROM vector_search("table"="${catalog}.default.items", "column"="embedding", "query_vector"="${near}", "metric"="cosine", "top_k"="12", "filter"="id % 128 = 5") WHERE id % 128 = 5;
+-- | count(*)
+-- | 12
+-- = silent
+SELECT id, _distance FROM vector_search("table"="${catalog}.default.items", "column"="embedding", "query_vector"="${near}", "metric"="cosine", "top_k"="3", "nprobes"="2") ORDER BY _distance, id;
+-- | id | _distance
+-- | 42 | *
+-- | * | *
+-- | * | *

@@ -35,15 +35,28 @@ struct TNamespaceEntry {
   2: required list<TTableEntry> tables
 }
 
+// A table's name in its warehouse.
+struct TTableAddress {
+  1: required TLocation warehouse
+  2: required list<string> levels
+  3: required string table
+}
+
 struct TListRequest {
   1: required TLocation warehouse
   // Only this namespace; the result is empty if it does not exist. Unset: all of them.
   2: optional list<string> levels
+  // With levels: only this table; the result is empty if it does not exist.
+  3: optional string table
+  // If the result has this token, it comes without namespaces.
+  4: optional string known_token
 }
 
 struct TListResult {
   1: required Status.TStatus status
   2: optional list<TNamespaceEntry> namespaces
+  // A hash of the namespaces.
+  3: optional string token
 }
 
 enum TTypeKind {

@@ -16,6 +16,7 @@ struct TOrdering {
 
 struct TVectorSearch {
   1: required TColumnRef column
+  // For a column of several vectors a row, this may be several vectors, one after the other.
   2: required list<double> query_vector
   3: required i64 top_k
   4: required i64 offset
@@ -32,7 +33,24 @@ struct TVectorSearch {
   13: optional double distance_upper_bound
 }
 
-// Runs in this order: the search if any (it adds the column _distance), filter, order_by, offset and limit, columns.
+struct TTextSearch {
+  1: required TColumnRef column
+  2: required string query
+  3: required i64 top_k
+  4: required i64 offset
+  // A predicate in Lance's SQL, rendered by the frontend from its parsed tree.
+  5: optional string filter
+  6: required bool prefilter
+  // Set for a phrase: how many other words may stand between its words.
+  7: optional i32 phrase_slop
+  // A row must hold every word of the query, not just one.
+  8: optional bool all_words
+  // Skip the fragments that the index does not cover, instead of failing.
+  9: optional bool index_only
+}
+
+// Runs in this order: search (it adds the column _distance) or text_search (it adds _score), if any; then filter,
+// order_by, offset and limit, columns.
 struct TScanRequest {
   // Chosen by the frontend, so that it can close a scan whose opening has not answered.
   1: required string scan_id
@@ -54,6 +72,9 @@ struct TScanRequest {
   13: optional bool explain
   // Zone in which timestamptz values are printed. Unset: UTC.
   14: optional string time_zone
+  15: optional TTextSearch text_search
+  // If this no longer names the dataset, the answer is STALE_SNAPSHOT.
+  16: optional Metadata.TTableAddress address
 }
 
 // Values are in MySQL's text form (UTF-8, or raw bytes for varbinary); a NULL is an empty value with its bit set.

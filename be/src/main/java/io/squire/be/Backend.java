@@ -3,6 +3,7 @@ package io.squire.be;
 import com.google.common.io.Closer;
 import io.squire.be.dataset.Datasets;
 import io.squire.be.dataset.NativeLibrary;
+import io.squire.be.query.ScanLimits;
 import io.squire.be.query.Scans;
 import io.squire.be.service.BackendHandler;
 import io.squire.be.service.MutationService;
@@ -76,8 +77,14 @@ public final class Backend implements AutoCloseable {
         Datasets datasets =
                 new Datasets(new RootAllocator(), config.get(BeConfig.WARM_DATASETS), config.get(BeConfig.INDEX_CACHE));
         parts.register(datasets::close);
-        Scans scans = parts.register(
-                new Scans(datasets, clock, config.get(BeConfig.MAX_OPEN_SCANS), config.get(BeConfig.SCAN_IDLE)));
+        Scans scans = parts.register(new Scans(
+                datasets,
+                clock,
+                new ScanLimits(
+                        config.get(BeConfig.MAX_OPEN_SCANS),
+                        config.get(BeConfig.SCAN_WAIT),
+                        config.get(BeConfig.SCAN_IDLE),
+                        config.get(BeConfig.SCAN_MEMORY))));
         WorkerPool workers = parts.register(new WorkerPool(settings, slots, config.get(BeConfig.MAX_QUEUED), clock));
         RequestRules rules = new RequestRules(
                 epoch, clock, config.get(BeConfig.MAX_PARTITIONS), config.get(BeConfig.MAX_SUB_VECTORS));

@@ -48,6 +48,13 @@ public final class BeConfig {
             "lance_index_cache_size", ValueType.size(0), "512M", "The most index data cached for one warm dataset.");
     static final ConfigKey<Integer> MAX_OPEN_SCANS = ConfigKey.fixed(
             "lance_max_open_scans", ValueType.integer(1, 4096), "64", "How many queries may be open at once.");
+    static final ConfigKey<Duration> SCAN_WAIT = ConfigKey.fixed(
+            "lance_scan_wait_second",
+            ValueType.seconds(),
+            "30",
+            "How long a further query waits for one of them to end.");
+    static final ConfigKey<Long> SCAN_MEMORY = ConfigKey.fixed(
+            "lance_scan_memory_limit", ValueType.size(MIB), "1G", "The most data that one search or sort may hold.");
     static final ConfigKey<Duration> SCAN_IDLE = ConfigKey.fixed(
             "lance_scan_idle_second",
             ValueType.seconds(),
@@ -72,6 +79,8 @@ public final class BeConfig {
             WARM_DATASETS,
             INDEX_CACHE,
             MAX_OPEN_SCANS,
+            SCAN_WAIT,
+            SCAN_MEMORY,
             SCAN_IDLE,
             DEBUG_POINT_DIR);
 

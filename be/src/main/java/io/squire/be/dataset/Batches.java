@@ -2,6 +2,9 @@ package io.squire.be.dataset;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -16,9 +19,11 @@ public final class Batches implements Closeable {
     private final LanceScanner scanner;
     private final ArrowReader reader;
 
+    private final BufferAllocator allocator;
     private boolean readerGiven;
 
-    private Batches(LanceScanner scanner, ArrowReader reader) {
+    private Batches(LanceScanner scanner, ArrowReader reader, BufferAllocator allocator) {
+        this.allocator = allocator;
         this.scanner = scanner;
         this.reader = reader;
     }
@@ -27,7 +32,7 @@ public final class Batches implements Closeable {
         LanceScanner scanner =
                 dataset.newScan(options.batchReadahead(READ_AHEAD).build());
         try {
-            return new Batches(scanner, scanner.scanBatches());
+            return new Batches(scanner, scanner.scanBatches(), dataset.allocator());
         } catch (RuntimeException e) {
             release(scanner);
             throw e;
@@ -50,10 +55,21 @@ public final class Batches implements Closeable {
         return reader;
     }
 
-    /** Copies the remaining rows to a dataset in memory. */
-    public Dataset toMemory(Dataset source) {
+    /** For a scan with row ids: gives each row's rank in their place. Use the result instead of this. */
+    public Batches withRanks(String name, Map<Long, Float> ranks) {
+        return new Batches(scanner, new RankedReader(reader, allocator, name, ranks), allocator);
+    }
+
+    /** Copies the remaining rows to a dataset in memory; empty if they are too large. */
+    public Optional<Dataset> toMemory(long maxBytes) {
         readerGiven = true;
-        return MemoryDatasets.of(reader, source.allocator());
+        BoundedReader bounded = new BoundedReader(reader, allocator, maxBytes);
+        Dataset copy = MemoryDatasets.of(bounded, allocator);
+        if (bounded.wasCutShort()) {
+            copy.close();
+            return Optional.empty();
+        }
+        return Optional.of(copy);
     }
 
     @Override

@@ -9,26 +9,25 @@ import io.squire.be.manifest.Versions;
 import io.squire.be.storage.Storage;
 import io.squire.thrift.TStatusCode;
 import io.squire.thrift.TVersionSelector;
-import io.squire.thrift.TVersionStamp;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
-import org.lance.ReadOptions;
-import org.lance.Session;
 
 /**
- * Opens datasets for reading. Every open goes to storage; only Lance's caches of index and file data stay warm, and
- * those only while the path holds the same dataset. Thread-safe.
+ * Opens datasets for reading. Every open reads the version's manifest from storage; handles and Lance's caches stay
+ * warm only while the path holds the same dataset. Thread-safe.
  */
 public final class Datasets implements AutoCloseable {
-    private static final long METADATA_CACHE_BYTES = 64 << 20;
+
     private static final int ATTEMPTS = 3;
 
     private final BufferAllocator allocator;
     private final long indexCacheBytes;
-    private final Cache<Key, Warm> warm;
+    private final Cache<Key, WarmDataset> warm;
+    private final NamespaceManifest namespaces = new NamespaceManifest();
 
     /** A cached reader keeps the credentials that it was opened with. */
     private record Key(String uri, Map<String, String> options) {}
@@ -39,7 +38,7 @@ public final class Datasets implements AutoCloseable {
         this.warm = CacheBuilder.newBuilder()
                 .concurrencyLevel(1)
                 .maximumSize(maxWarm)
-                .<Key, Warm>removalListener(
+                .<Key, WarmDataset>removalListener(
                         removed -> requireNonNull(removed.getValue()).close())
                 .build();
     }
@@ -49,9 +48,9 @@ public final class Datasets implements AutoCloseable {
             TimeTravel.Target target =
                     new TimeTravel(dataset, this).find(selector == null ? new TVersionSelector() : selector);
             Key key = new Key(target.storage().uri(), target.storage().options());
-            Warm caches = warm.asMap()
-                    .computeIfAbsent(key, absent -> new Warm(target.manifest().stamp()));
-            Optional<Snapshot> snapshot = caches.open(target);
+            WarmDataset caches =
+                    warm.asMap().computeIfAbsent(key, absent -> new WarmDataset(allocator, indexCacheBytes, target));
+            Optional<Snapshot> snapshot = open(caches, target);
             if (snapshot.isPresent()) {
                 return snapshot.get();
             }
@@ -71,34 +70,22 @@ public final class Datasets implements AutoCloseable {
         warm.invalidateAll();
     }
 
-    /** The caches of one dataset. Open handles keep them alive natively after they are closed here. */
-    private final class Warm {
-        private final Session session = Session.builder()
-                .indexCacheSizeBytes(indexCacheBytes)
-                .metadataCacheSizeBytes(METADATA_CACHE_BYTES)
-                .build();
-        /** The newest version that went into the caches. While storage has it, the dataset is the same. */
-        private TVersionStamp witness;
-
-        Warm(TVersionStamp witness) {
-            this.witness = witness;
+    /** The rows of a warehouse's own record of its namespaces. */
+    List<NamespaceManifest.Row> recorded(Storage warehouse, int maxRows) throws IOException {
+        try (Snapshot snapshot = open(warehouse.child(NamespaceManifest.DIRECTORY), null)) {
+            return namespaces.rows(snapshot, maxRows);
         }
+    }
 
-        /** Empty if these caches must not be used. */
-        synchronized Optional<Snapshot> open(TimeTravel.Target target) throws IOException {
-            TVersionStamp stamp = target.manifest().stamp();
-            if (session.isClosed() || !(stamp.equals(witness) || new Versions(target.storage()).holds(witness))) {
-                return Optional.empty();
+    /** Also empty if the version went away between the reading of its manifest and Lance's own. */
+    private static Optional<Snapshot> open(WarmDataset caches, TimeTravel.Target target) throws IOException {
+        try {
+            return caches.open(target);
+        } catch (IOException | RuntimeException e) {
+            if (new Versions(target.storage()).holds(target.manifest().stamp())) {
+                throw e;
             }
-            if (stamp.getVersion() > witness.getVersion()) {
-                witness = stamp;
-            }
-            return Snapshot.open(
-                    target.storage(), target.manifest(), allocator, new ReadOptions.Builder().setSession(session));
-        }
-
-        synchronized void close() {
-            session.close();
+            return Optional.empty();
         }
     }
 }

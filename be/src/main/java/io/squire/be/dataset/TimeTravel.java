@@ -73,7 +73,11 @@ final class TimeTravel {
                 throw unknown("branch", name, branches);
             }
         }
-        return dataset.child("tree/" + name);
+        Storage line = dataset.child("tree/" + name);
+        if (!Warehouse.isInside(line, dataset)) {
+            throw BackendException.invalid("The branch '" + name + "' leads out of its dataset, and is not read");
+        }
+        return line;
     }
 
     private static Target numbered(Storage line, long version) throws IOException {

@@ -2,9 +2,14 @@ package io.squire.be.dataset;
 
 import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableList;
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
 import io.squire.be.error.BackendException;
 import io.squire.be.manifest.Versions;
 import io.squire.be.storage.Storage;
+import io.squire.common.Statuses;
+import io.squire.thrift.TListRequest;
+import io.squire.thrift.TListResult;
 import io.squire.thrift.TNamespaceEntry;
 import io.squire.thrift.TTableEntry;
 import java.io.IOException;
@@ -12,11 +17,13 @@ import java.nio.file.AccessDeniedException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
-/** Lists a warehouse's namespaces and tables. It only reads. */
+/** Lists a warehouse's namespaces and tables. It only reads, and leaves out whatever a link puts outside the warehouse. */
 public final class Warehouse {
     static final int MAX_DEPTH = 4;
 
@@ -34,14 +41,45 @@ public final class Warehouse {
         this.datasets = datasets;
     }
 
-    public List<TNamespaceEntry> listAll() throws IOException {
+    public TListResult answer(TListRequest request) throws IOException {
+        List<TNamespaceEntry> namespaces;
+        if (!request.isSetLevels()) {
+            namespaces = listAll();
+        } else if (request.isSetTable()) {
+            namespaces = find(request.getLevels(), request.getTable()).stream()
+                    .map(uri ->
+                            new TNamespaceEntry(request.getLevels(), List.of(new TTableEntry(request.getTable(), uri))))
+                    .toList();
+        } else {
+            namespaces = list(request.getLevels());
+        }
+        TListResult result = new TListResult(Statuses.ok()).setToken(token(namespaces));
+        return result.getToken().equals(request.getKnown_token()) ? result : result.setNamespaces(namespaces);
+    }
+
+    /** The URI that the listing has for one table, found without reading a directory. */
+    public Optional<String> find(List<String> levels, String table) throws IOException {
+        for (NamespaceManifest.Row row : recorded()) {
+            if (row.table().equals(Optional.of(table)) && row.namespace().equals(levels) && isDataset(row.location())) {
+                return inside(row.location());
+            }
+        }
+        String name = table + SUFFIX;
+        return isPlainName(name) && isSearched(levels) ? table(pathOf(levels, name)) : Optional.empty();
+    }
+
+    static boolean isInside(Storage inner, Storage outer) {
+        return inner.uri().startsWith(outer.uri().endsWith("/") ? outer.uri() : outer.uri() + "/");
+    }
+
+    private List<TNamespaceEntry> listAll() throws IOException {
         readRoot();
         walk(List.of(), MAX_DEPTH);
         return namespaces(levels -> true);
     }
 
     /** Empty if there is no such namespace. */
-    public List<TNamespaceEntry> list(List<String> levels) throws IOException {
+    private List<TNamespaceEntry> list(List<String> levels) throws IOException {
         readRoot();
         if (isSearched(levels)) {
             walk(levels, 0);
@@ -59,14 +97,19 @@ public final class Warehouse {
                     root.uri() + " is a dataset; give the directory that holds it as the warehouse");
         }
         tables(List.of());
-        if (isDataset(NamespaceManifest.DIRECTORY)) {
-            for (NamespaceManifest.Row row : NamespaceManifest.read(root, datasets, MAX_ENTRIES)) {
-                Map<String, String> tables = tables(row.namespace());
-                if (row.table().isPresent() && isDataset(row.location())) {
-                    tables.put(row.table().get(), root.child(row.location()).uri());
-                }
+        for (NamespaceManifest.Row row : recorded()) {
+            Map<String, String> tables = tables(row.namespace());
+            if (row.table().isPresent() && isDataset(row.location())) {
+                inside(row.location()).ifPresent(uri -> tables.put(row.table().get(), uri));
             }
         }
+    }
+
+    private List<NamespaceManifest.Row> recorded() throws IOException {
+        return isDataset(NamespaceManifest.DIRECTORY)
+                        && inside(NamespaceManifest.DIRECTORY).isPresent()
+                ? datasets.recorded(root, MAX_ENTRIES)
+                : List.of();
     }
 
     private void walk(List<String> levels, int depthLeft) throws IOException {
@@ -79,33 +122,67 @@ public final class Warehouse {
                             .formatted(root.uri(), MAX_ENTRIES));
         }
         for (String name : names) {
-            List<String> below =
-                    ImmutableList.<String>builder().addAll(levels).add(name).build();
-            String path = String.join("/", below);
-            try {
-                if (name.endsWith(SUFFIX) && !name.startsWith(".")) {
-                    if (isDataset(path)
-                            && root.read(path + "/.lance-deregistered", MAX_ENTRIES)
-                                    .isEmpty()) {
-                        tables(levels)
-                                .putIfAbsent(
-                                        name.substring(0, name.length() - SUFFIX.length()),
-                                        root.child(path).uri());
-                    }
-                } else if (depthLeft > 0 && isPlainDirectory(name, path)) {
-                    walk(below, depthLeft - 1);
-                }
-            } catch (AccessDeniedException e) {
-                // One closed directory, such as lost+found, must not hide the others. A closed table explains itself
-                // when used.
-                if (name.endsWith(SUFFIX)) {
-                    tables(levels)
-                            .putIfAbsent(
-                                    name.substring(0, name.length() - SUFFIX.length()),
-                                    root.child(path).uri());
-                }
+            String path = pathOf(levels, name);
+            if (name.endsWith(SUFFIX) && isPlainName(name)) {
+                table(path)
+                        .ifPresent(uri ->
+                                tables(levels).putIfAbsent(name.substring(0, name.length() - SUFFIX.length()), uri));
+            } else if (depthLeft > 0) {
+                descend(ImmutableList.<String>builder().addAll(levels).add(name).build(), path, depthLeft - 1);
             }
         }
+    }
+
+    private void descend(List<String> levels, String path, int depthLeft) throws IOException {
+        try {
+            if (isPlainDirectory(levels.get(levels.size() - 1), path)) {
+                walk(levels, depthLeft);
+            }
+        } catch (AccessDeniedException e) {
+            // One closed directory, such as lost+found, must not hide the others.
+        }
+    }
+
+    private Optional<String> table(String path) throws IOException {
+        try {
+            return isDataset(path)
+                            && root.read(path + "/.lance-deregistered", MAX_ENTRIES)
+                                    .isEmpty()
+                    ? inside(path)
+                    : Optional.empty();
+        } catch (AccessDeniedException e) {
+            // A closed table explains itself when used.
+            return inside(path);
+        }
+    }
+
+    /** A path's URI, with links resolved; empty if they lead out of the warehouse. */
+    private Optional<String> inside(String path) {
+        return Optional.of(root.child(path))
+                .filter(child -> isInside(child, root))
+                .map(Storage::uri);
+    }
+
+    private static String pathOf(List<String> levels, String name) {
+        return levels.isEmpty() ? name : String.join("/", levels) + "/" + name;
+    }
+
+    private static boolean isPlainName(String name) {
+        return !name.isEmpty() && !name.startsWith(".") && !name.contains("/") && !name.contains("\0");
+    }
+
+    private static String token(List<TNamespaceEntry> namespaces) {
+        Hasher hasher = Hashing.murmur3_128().newHasher();
+        Consumer<String> put = text -> hasher.putInt(text.length()).putUnencodedChars(text);
+        for (TNamespaceEntry namespace : namespaces) {
+            hasher.putInt(namespace.getLevelsSize()).putInt(namespace.getTablesSize());
+            namespace.getLevels().forEach(put);
+            for (TTableEntry table : namespace.getTables()) {
+                put.accept(table.getName());
+                put.accept(table.getUri());
+            }
+        }
+        return hasher.hash().toString();
     }
 
     /** Whether the full listing would look into this directory. */
@@ -120,13 +197,11 @@ public final class Warehouse {
     }
 
     private boolean isPlainDirectory(String name, String path) throws IOException {
-        return !name.isEmpty()
-                && !name.startsWith(".")
+        return isPlainName(name)
                 && !name.endsWith(SUFFIX)
-                && !name.contains("/")
-                && !name.contains("\0")
                 && root.isDirectory(path)
-                && !isDataset(path);
+                && !isDataset(path)
+                && inside(path).isPresent();
     }
 
     private boolean isDataset(String path) throws IOException {

@@ -1,35 +1,56 @@
 package io.squire.be.query;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.squire.be.dataset.Batches;
 import io.squire.be.error.BackendException;
 import io.squire.common.index.FieldPath;
 import io.squire.thrift.TColumnRef;
 import io.squire.thrift.TField;
 import io.squire.thrift.TTypeKind;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Pattern;
+import org.apache.arrow.vector.ValueVector;
+import org.apache.arrow.vector.complex.StructVector;
+import org.jspecify.annotations.Nullable;
 
 /** Resolves a request's column references, and collects the top-level columns that Lance must read for them. */
 final class Columns {
     static final String DISTANCE = "_distance";
+    static final String SCORE = "_score";
 
     private final List<TField> schema;
-    private final List<String> read = new ArrayList<>();
+    private final List<TField> read = new ArrayList<>();
 
     /** A column in a batch: the position of its top-level column, and the path from there. */
-    record Output(int position, FieldPath path) {}
-
-    Columns(List<TField> table, boolean searched) {
-        schema = new ArrayList<>(table);
-        if (searched) {
-            if (table.stream().anyMatch(field -> field.getName().equals(DISTANCE))) {
-                throw BackendException.invalid(
-                        "The table has a column " + DISTANCE + " of its own; rename it to search");
+    record Output(int position, FieldPath path) {
+        /** The vector that holds a row's value; null if a struct around it is NULL. */
+        @Nullable
+        ValueVector in(Batches batches, int row) throws IOException {
+            ValueVector vector = batches.column(position);
+            for (int depth = 1; depth < path.fields().size(); depth++) {
+                if (vector.isNull(row)) {
+                    return null;
+                }
+                vector = ((StructVector) vector)
+                        .getChild(path.fields().get(depth).getName());
             }
-            schema.add(new TField(-1, DISTANCE, true, TTypeKind.FLOAT, "float", "float32"));
+            return vector;
         }
+    }
+
+    /** @param rank the column that a search adds */
+    Columns(List<TField> table, Optional<String> rank) {
+        schema = new ArrayList<>(table);
+        rank.ifPresent(name -> {
+            if (table.stream().anyMatch(field -> field.getName().equals(name))) {
+                throw BackendException.invalid("The table has a column " + name + " of its own; rename it to search");
+            }
+            schema.add(new TField(-1, name, true, TTypeKind.FLOAT, "float", "float32"));
+        });
     }
 
     FieldPath resolve(TColumnRef column) {
@@ -65,16 +86,23 @@ final class Columns {
 
     /** In the order of their positions, spelt for Lance. */
     List<String> names() {
+        return read.stream().map(Columns::spelling).toList();
+    }
+
+    List<TField> fields() {
         return List.copyOf(read);
     }
 
-    /** Lance names a quoted column with its quotes, so only those are quoted that must be. */
     @CanIgnoreReturnValue
     private int position(TField field) {
-        String name = field.getName().contains("`") ? new FieldPath(List.of(field)).dotted() : field.getName();
-        if (!read.contains(name)) {
-            read.add(name);
+        if (!read.contains(field)) {
+            read.add(field);
         }
-        return read.indexOf(name);
+        return read.indexOf(field);
+    }
+
+    /** Lance names a quoted column with its quotes, so only those are quoted that must be. */
+    private static String spelling(TField field) {
+        return field.getName().contains("`") ? new FieldPath(List.of(field)).dotted() : field.getName();
     }
 }

@@ -6,7 +6,6 @@ import io.squire.be.manifest.IndexEntry;
 import io.squire.common.Messages;
 import io.squire.thrift.TColumnRef;
 import io.squire.thrift.TScanRequest;
-import io.squire.thrift.TVectorSearch;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,16 +22,15 @@ final class Explainer {
 
     private Explainer() {}
 
-    static List<String> lines(Snapshot snapshot, TScanRequest request, Optional<VectorSearch> search)
-            throws IOException {
+    static List<String> lines(Snapshot snapshot, TScanRequest request, Optional<Ranking> search) throws IOException {
         List<String> lines = new ArrayList<>();
         lines.add("Scan: version=%d, fragments=%d, rows=%d"
                 .formatted(
                         snapshot.manifest().stamp().getVersion(),
                         snapshot.manifest().fragments().size(),
-                        snapshot.dataset().countRows()));
+                        snapshot.rows()));
         if (search.isPresent()) {
-            describeSearch(snapshot, request.getSearch(), search.get(), lines);
+            describeSearch(snapshot, request, search.get(), lines);
         }
         if (request.isSetFilter()) {
             lines.add(
@@ -48,20 +46,21 @@ final class Explainer {
         return lines.stream().map(Messages::clean).toList();
     }
 
-    private static void describeSearch(Snapshot snapshot, TVectorSearch asked, VectorSearch search, List<String> lines)
+    private static void describeSearch(Snapshot snapshot, TScanRequest request, Ranking search, List<String> lines)
             throws IOException {
-        if (asked.isSetFilter() && asked.isPrefilter()) {
-            lines.add("Prefilter (" + scalarIndexes(snapshot, asked.getFilter()) + "): " + asked.getFilter());
+        boolean vectors = request.isSetSearch();
+        String filter = vectors
+                ? request.getSearch().getFilter()
+                : request.getText_search().getFilter();
+        boolean first = vectors
+                ? request.getSearch().isPrefilter()
+                : request.getText_search().isPrefilter();
+        if (filter != null && first) {
+            lines.add("Prefilter (" + scalarIndexes(snapshot, filter) + "): " + filter);
         }
-        lines.add("Vector search (%s): column=%s, metric=%s, top_k=%d, offset=%d"
-                .formatted(
-                        search.choice().name().map(name -> "index=" + name).orElse(NO_INDEX + ", exact"),
-                        search.column().dotted(),
-                        asked.getMetric(),
-                        asked.getTop_k(),
-                        asked.getOffset()));
-        if (asked.isSetFilter() && !asked.isPrefilter()) {
-            lines.add("Postfilter: " + asked.getFilter());
+        lines.add(search.describe());
+        if (filter != null && !first) {
+            lines.add("Postfilter: " + filter);
         }
     }
 

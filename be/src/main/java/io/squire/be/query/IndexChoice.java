@@ -1,8 +1,6 @@
 package io.squire.be.query;
 
-import io.squire.be.dataset.IndexDetails;
 import io.squire.be.dataset.Snapshot;
-import io.squire.be.manifest.IndexEntry;
 import io.squire.common.Messages;
 import io.squire.common.index.FieldPath;
 import io.squire.thrift.TVectorSearch;
@@ -18,11 +16,7 @@ import java.util.Optional;
  */
 record IndexChoice(Optional<String> name, Optional<String> warning) {
     static IndexChoice of(Snapshot snapshot, FieldPath column, TVectorSearch search) {
-        List<String> names = snapshot.manifest().indexes().stream()
-                .filter(index -> index.fieldIds().contains(column.leaf().getId()))
-                .map(IndexEntry::name)
-                .distinct()
-                .toList();
+        List<String> names = snapshot.indexesOn(column.leaf().getId());
         if (names.isEmpty() || !search.isUse_index()) {
             return new IndexChoice(Optional.empty(), Optional.empty());
         }
@@ -57,6 +51,6 @@ record IndexChoice(Optional<String> name, Optional<String> warning) {
     }
 
     private static Optional<String> metric(Snapshot snapshot, String index) {
-        return IndexDetails.of(snapshot, index).metric();
+        return snapshot.index(index).metric();
     }
 }

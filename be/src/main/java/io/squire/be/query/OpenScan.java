@@ -43,27 +43,26 @@ final class OpenScan {
         resources.register(onRelease::run);
     }
 
-    TScanPage first(Datasets datasets, Storage dataset) throws IOException {
+    TScanPage first(Datasets datasets, Storage dataset, long memoryBytes) throws IOException {
         return exclusively(() -> {
-            Snapshot snapshot = datasets.open(dataset, request.getVersion());
-            resources.register(snapshot::close);
-            if (!snapshot.fingerprint().equals(request.getSchema_fingerprint())) {
-                throw new BackendException(
-                        TStatusCode.STALE_SNAPSHOT,
-                        "The table's columns changed after the query was planned; run it again");
-            }
-            QueryPlan plan = new QueryPlan(snapshot, request);
-            TScanPage page;
-            if (request.isExplain()) {
-                page = Pager.empty().setPlan(Explainer.lines(snapshot, request, plan.search()));
-            } else if (request.isCount_only()) {
-                page = Pager.single(plan.count(resources));
-            } else {
-                pager = plan.rows(resources);
-                page = pager.next(this::checkWanted);
-            }
-            return page.setWarnings(plan.warnings());
+            Snapshot snapshot = resources.register(PlannedSnapshots.open(datasets, dataset, request));
+            return PlannedSnapshots.confirmed(
+                    snapshot, () -> start(snapshot, new Allowance(memoryBytes, this::checkWanted)));
         });
+    }
+
+    private TScanPage start(Snapshot snapshot, Allowance allowance) throws IOException {
+        QueryPlan plan = new QueryPlan(snapshot, request, allowance);
+        TScanPage page;
+        if (request.isExplain()) {
+            page = Pager.empty().setPlan(Explainer.lines(snapshot, request, plan.search()));
+        } else if (request.isCount_only()) {
+            page = Pager.single(plan.count(resources));
+        } else {
+            pager = plan.rows(resources);
+            page = pager.next(this::checkWanted);
+        }
+        return page.setWarnings(plan.warnings());
     }
 
     TScanPage next() throws IOException {

@@ -4,7 +4,6 @@ import io.squire.be.dataset.Batches;
 import io.squire.be.error.BackendException;
 import io.squire.common.Statuses;
 import io.squire.thrift.TColumnData;
-import io.squire.thrift.TField;
 import io.squire.thrift.TScanPage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -14,7 +13,6 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.ValueVector;
-import org.apache.arrow.vector.complex.StructVector;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts a scan into pages of text values, bounded in rows and bytes. */
@@ -107,14 +105,7 @@ final class Pager {
     }
 
     private byte @Nullable [] value(Columns.Output output) throws IOException {
-        ValueVector vector = batches.column(output.position());
-        List<TField> path = output.path().fields();
-        for (TField member : path.subList(1, path.size())) {
-            if (vector.isNull(row)) {
-                return null;
-            }
-            vector = ((StructVector) vector).getChild(member.getName());
-        }
-        return text.of(new Cell(output.path().leaf(), vector, row, batches.dictionaries()));
+        ValueVector vector = output.in(batches, row);
+        return vector == null ? null : text.of(new Cell(output.path().leaf(), vector, row, batches.dictionaries()));
     }
 }

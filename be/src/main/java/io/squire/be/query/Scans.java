@@ -2,6 +2,7 @@ package io.squire.be.query;
 
 import com.google.common.cache.CacheBuilder;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.squire.be.dataset.Datasets;
 import io.squire.be.error.BackendException;
 import io.squire.be.storage.Storage;
@@ -10,7 +11,6 @@ import io.squire.thrift.TScanRequest;
 import io.squire.thrift.TStatusCode;
 import java.io.Closeable;
 import java.io.IOException;
-import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Collections;
 import java.util.Map;
@@ -25,11 +25,11 @@ import java.util.concurrent.TimeUnit;
 /** The open queries of a backend. Thread-safe. */
 public final class Scans implements Closeable {
     private static final int REMEMBERED_CLOSES = 4096;
+    private static final int MAX_WAITING = 1024;
 
     private final Datasets datasets;
     private final InstantSource clock;
-    private final int maxOpen;
-    private final Duration maxIdle;
+    private final ScanLimits limits;
     private final Semaphore room;
     private final Map<String, OpenScan> open = new ConcurrentHashMap<>();
     /** A close can overtake the opening of its scan. */
@@ -45,20 +45,19 @@ public final class Scans implements Closeable {
                     .build());
     private final Future<?> sweeping;
 
-    public Scans(Datasets datasets, InstantSource clock, int maxOpen, Duration maxIdle) {
+    public Scans(Datasets datasets, InstantSource clock, ScanLimits limits) {
         this.datasets = datasets;
         this.clock = clock;
-        this.maxOpen = maxOpen;
-        this.maxIdle = maxIdle;
-        this.room = new Semaphore(maxOpen);
+        this.limits = limits;
+        this.room = new Semaphore(limits.open(), true);
         this.sweeping = sweeper.scheduleWithFixedDelay(this::sweep, 1, 1, TimeUnit.SECONDS);
     }
 
     public TScanPage open(Storage dataset, TScanRequest request) throws IOException {
-        if (!room.tryAcquire()) {
+        if (!awaitRoom(request.getDeadline_ms())) {
             throw new BackendException(
                     TStatusCode.TOO_MANY_TASKS,
-                    "The backend has " + maxOpen
+                    "The backend has " + limits.open()
                             + " queries open, which is its limit (lance_max_open_scans); try again later");
         }
         String id = request.getScan_id();
@@ -70,7 +69,7 @@ public final class Scans implements Closeable {
         if (closedEarly.remove(id)) {
             scan.close();
         }
-        return serve(id, scan, () -> scan.first(datasets, dataset));
+        return serve(id, scan, () -> scan.first(datasets, dataset, limits.memoryBytes()));
     }
 
     public TScanPage next(String id) throws IOException {
@@ -78,7 +77,7 @@ public final class Scans implements Closeable {
         if (scan == null) {
             throw BackendException.notFound(
                     "The query was closed on the backend: it ran out of time, or no rows were fetched for %d s (lance_scan_idle_second)"
-                            .formatted(maxIdle.toSeconds()));
+                            .formatted(limits.idle().toSeconds()));
         }
         return serve(id, scan, scan::next);
     }
@@ -99,6 +98,12 @@ public final class Scans implements Closeable {
         open.keySet().forEach(this::close);
     }
 
+    private boolean awaitRoom(long deadlineMs) {
+        long waitMs = Math.min(limits.queueing().toMillis(), deadlineMs - clock.millis());
+        return room.getQueueLength() < MAX_WAITING
+                && Uninterruptibles.tryAcquireUninterruptibly(room, waitMs, TimeUnit.MILLISECONDS);
+    }
+
     private TScanPage serve(String id, OpenScan scan, OpenScan.Fetch fetch) throws IOException {
         boolean more = false;
         try {
@@ -115,7 +120,7 @@ public final class Scans implements Closeable {
 
     private void sweep() {
         open.forEach((id, scan) -> {
-            if (scan.isAbandoned(maxIdle) && open.remove(id, scan)) {
+            if (scan.isAbandoned(limits.idle()) && open.remove(id, scan)) {
                 scan.close();
             }
         });

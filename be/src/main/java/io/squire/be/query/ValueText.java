@@ -4,10 +4,6 @@ import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import io.squire.thrift.TTypeKind;
 import java.nio.charset.StandardCharsets;
 import java.time.ZoneId;
-import org.apache.arrow.vector.ValueVector;
-import org.apache.arrow.vector.complex.FixedSizeListVector;
-import org.apache.arrow.vector.complex.LargeListVector;
-import org.apache.arrow.vector.complex.ListVector;
 import org.apache.arrow.vector.complex.StructVector;
 import org.jspecify.annotations.Nullable;
 
@@ -84,23 +80,5 @@ final class ValueText {
     private static void quote(String text, StringBuilder out) {
         JsonStringEncoder.getInstance().quoteAsString(text, out.append('"'));
         out.append('"');
-    }
-
-    /** Where one list's elements are. */
-    private record Span(ValueVector elements, int start, int end) {
-        static Span of(ValueVector lists, int index) {
-            if (lists instanceof FixedSizeListVector fixed) {
-                return new Span(
-                        fixed.getDataVector(), fixed.getElementStartIndex(index), fixed.getElementEndIndex(index));
-            }
-            if (lists instanceof LargeListVector large) {
-                return new Span(
-                        large.getDataVector(),
-                        Math.toIntExact(large.getElementStartIndex(index)),
-                        Math.toIntExact(large.getElementEndIndex(index)));
-            }
-            ListVector plain = (ListVector) lists;
-            return new Span(plain.getDataVector(), plain.getElementStartIndex(index), plain.getElementEndIndex(index));
-        }
     }
 }

@@ -71,9 +71,7 @@ public final class BackendHandler implements BackendService.Iface {
     @Override
     public TListResult lance_list(TListRequest request) {
         return answer(request.getWarehouse(), TListResult::new, () -> {
-            Warehouse warehouse = new Warehouse(rules.storage(request.getWarehouse()), datasets);
-            return new TListResult(Statuses.ok())
-                    .setNamespaces(request.isSetLevels() ? warehouse.list(request.getLevels()) : warehouse.listAll());
+            return new Warehouse(rules.storage(request.getWarehouse()), datasets).answer(request);
         });
     }
 

@@ -27,12 +27,12 @@ import org.slf4j.LoggerFactory;
 
 /** Serves Thrift's binary protocol on unframed sockets, one thread for each. */
 public final class ThriftServer implements Closeable {
-    static final int MAX_CONNECTIONS = 512;
+    static final int MAX_CONNECTIONS = 4096;
     static final int MAX_REQUEST_BYTES = Trainings.MAX_BYTES + (16 << 20);
 
     private static final Logger LOG = LoggerFactory.getLogger(ThriftServer.class);
     private static final int MAX_ELEMENTS = 1 << 22;
-    private static final int BUFFER_BYTES = 1 << 16;
+    private static final int BUFFER_BYTES = 1 << 14;
     /** Lance plans a filter recursively on the caller's stack, and an overflow there ends the process. */
     private static final long STACK_BYTES = 64 << 20;
 

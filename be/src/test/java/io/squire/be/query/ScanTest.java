@@ -95,7 +95,8 @@ class ScanTest extends BackendTestBase {
         Storage storage = new LocalStorage(table);
         AtomicReference<Instant> now = new AtomicReference<>(Instant.EPOCH);
         try (Datasets datasets = new Datasets(Tables.ALLOCATOR, 1, 0);
-                Scans scans = new Scans(datasets, now::get, 1, Duration.ofMinutes(1))) {
+                Scans scans = new Scans(
+                        datasets, now::get, new ScanLimits(1, Duration.ZERO, Duration.ofMinutes(1), 1 << 20))) {
             Callable<Boolean> opens = () -> {
                 try {
                     return scans.open(storage, be.select(table, "id").setLimit(1))

@@ -16,8 +16,10 @@ import java.util.Map;
 import org.apache.arrow.vector.BaseIntVector;
 import org.apache.arrow.vector.IntVector;
 import org.apache.arrow.vector.complex.FixedSizeListVector;
+import org.apache.arrow.vector.complex.ListVector;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.junit.jupiter.api.Test;
 import org.lance.Dataset;
 import org.lance.index.DistanceType;
@@ -125,7 +127,7 @@ class VectorSearchTest extends BackendTestBase {
     }
 
     @Test
-    void doublesCanBeSearchedAndBytesAreRefused() {
+    void doublesAndBytesCanBeSearched() {
         Tables.writer(
                         table,
                         List.of(
@@ -145,12 +147,69 @@ class VectorSearchTest extends BackendTestBase {
                 .close();
         assertThat(be.rows(be.select(table, "d", "_distance").setSearch(nearest("d", new float[] {3}, 1, "l2"))))
                 .containsExactly("[3]|0");
-        Map.of("u", "hamming", "i", "l2")
-                .forEach((column, metric) -> assertStatus(
-                        be.open(be.select(table, column).setSearch(nearest(column, new float[] {3}, 1, metric)))
-                                .getStatus(),
-                        TStatusCode.INVALID_ARGUMENT,
-                        "cannot be searched"));
+        TScanRequest bits = be.select(table, "_distance", "u");
+        assertThat(be.rows(bits.setSearch(
+                        nearest("u", new float[] {2}, 9, "hamming").setFilter("d[1] > 0"))))
+                .containsExactly("0|[2]", "1|[3]", "2|[1]");
+        TScanRequest bytes = be.select(table, "i", "_distance");
+        assertThat(be.rows(
+                        bytes.setSearch(nearest("i", new float[] {-1}, 2, "l2").setOffset(1))))
+                .containsExactly("[1]|4", "[2]|9");
+        assertThat(be.rows(bytes.setSearch(nearest("i", new float[] {2}, 1, "dot"))))
+                .containsExactly("[3]|-5");
+        assertThat(be.rows(bytes.setSearch(nearest("i", new float[] {0}, 9, "l2")
+                        .setDistance_lower_bound(1)
+                        .setDistance_upper_bound(9))))
+                .containsExactly("[1]|1", "[2]|4");
+        assertThat(be.rows(
+                        bytes.setSearch(nearest("i", new float[] {0}, 9, "l2").setOffset(4))))
+                .isEmpty();
+    }
+
+    @Test
+    void eachVectorOfAMatrixAddsItsDistanceToTheNearestOfARow() {
+        // Row n holds the n vectors (1, 0) to (n, 0), and so row 0 none.
+        Field lists = Tables.field("m", new ArrowType.List(), Tables.vectors("item", Tables.FLOAT, 2));
+        Tables.writer(table, List.of(Tables.field("id", Tables.INT), lists), 5, (root, row) -> {
+                    ((IntVector) root.getVector(0)).setSafe(row, row);
+                    ListVector column = (ListVector) root.getVector(1);
+                    int start = column.startNewValue(row);
+                    for (int i = 0; i < row; i++) {
+                        Tables.setVector(column.getDataVector(), start + i, i + 1f, 0);
+                    }
+                    column.endValue(row, row);
+                })
+                .maxRowsPerFile(2)
+                .execute()
+                .close();
+        float[] matrix = {1, 1, 4, 0};
+
+        assertThat(be.rows(hits(nearest("m", matrix, 9, "l2")))).containsExactly("4|1", "3|2", "2|5", "1|10");
+        assertThat(be.rows(
+                        hits(nearest("m", matrix, 2, "l2").setFilter("id < 4").setPrefilter(false))))
+                .containsExactly("3|2");
+        assertThat(be.rows(hits(nearest("m", new float[] {0, 1, 2, 0}, 1, "cosine"))))
+                .containsExactly("1|1");
+    }
+
+    @Test
+    void aSearchOfBytesGivesAsManyHitsAsItsLimitAllows() {
+        Tables.writer(table, List.of(Tables.vectors("u", new ArrowType.Int(8, false), 1)), 100_001, (root, row) -> {
+                    FixedSizeListVector lists = (FixedSizeListVector) root.getVector(0);
+                    lists.setNotNull(row);
+                    ((BaseIntVector) lists.getDataVector()).setWithPossibleTruncate(row, row);
+                })
+                .execute()
+                .close();
+        TScanRequest count = be.select(table).setCount_only(true);
+
+        assertThat(be.rows(count.setSearch(nearest("u", new float[] {0}, 100_000, "hamming"))))
+                .containsExactly("100000");
+        assertStatus(
+                be.open(count.setSearch(nearest("u", new float[] {0}, 100_001, "hamming")))
+                        .getStatus(),
+                TStatusCode.INVALID_ARGUMENT,
+                "at most 100000");
     }
 
     @Test

@@ -1,10 +1,13 @@
 package io.squire.fe.backend;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.net.HostAndPort;
 import io.squire.thrift.BackendService;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.nio.ByteBuffer;
+import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import org.apache.thrift.TException;
 import org.apache.thrift.protocol.TBinaryProtocol;
@@ -18,6 +21,7 @@ final class BackendConnection implements AutoCloseable {
 
     private final Socket socket;
     private final BackendService.Client client;
+    private final Stopwatch sinceAnswer = Stopwatch.createUnstarted();
 
     private BackendConnection(Socket socket) throws TException {
         this.socket = socket;
@@ -25,7 +29,7 @@ final class BackendConnection implements AutoCloseable {
     }
 
     static BackendConnection open(HostAndPort address, Duration timeout) throws IOException, TException {
-        Socket socket = new Socket();
+        Socket socket = SocketChannel.open().socket();
         try {
             socket.connect(
                     new InetSocketAddress(address.getHost(), address.getPort()), Math.toIntExact(timeout.toMillis()));
@@ -39,7 +43,29 @@ final class BackendConnection implements AutoCloseable {
     /** A zero timeout waits until the connection is closed. */
     <T> T call(Duration timeout, BackendCall<T> call) throws IOException, TException {
         socket.setSoTimeout(Math.toIntExact(timeout.toMillis()));
-        return call.on(client);
+        T answer = call.on(client);
+        sinceAnswer.reset().start();
+        return answer;
+    }
+
+    boolean hasAnswered() {
+        return sinceAnswer.isRunning();
+    }
+
+    /** Sends nothing: if the backend has closed its end, this host already knows. */
+    boolean isOpenAndAnsweredWithin(Duration age) {
+        if (!hasAnswered() || sinceAnswer.elapsed().compareTo(age) > 0) {
+            return false;
+        }
+        SocketChannel channel = socket.getChannel();
+        try {
+            channel.configureBlocking(false);
+            int read = channel.read(ByteBuffer.allocate(1));
+            channel.configureBlocking(true);
+            return read == 0;
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     @Override

@@ -1,8 +1,5 @@
 package io.squire.fe.backend;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
@@ -26,6 +23,11 @@ public interface BackendLink {
         return send(backend, deadlineMs, () -> true, call);
     }
 
+    /** As {@link #send}, for a call that changes nothing, so that its connection need not be proven by a round trip. */
+    default <T> CompletableFuture<Delivery<T>> read(String backend, long deadlineMs, BackendCall<T> call) {
+        return send(backend, deadlineMs, call);
+    }
+
     default List<BackendStatus> alive() {
         return statuses().stream().filter(BackendStatus::alive).toList();
     }
@@ -36,26 +38,14 @@ public interface BackendLink {
      * @param affinity equal values start at the same backend, whose caches are then warm
      */
     default <T> CompletableFuture<Delivery<T>> sendToAny(int affinity, long deadlineMs, BackendCall<T> call) {
-        List<BackendStatus> order = new ArrayList<>(alive());
-        Collections.rotate(order, affinity);
-        CompletableFuture<Delivery<T>> result = new CompletableFuture<>();
-        tryEach(order.iterator(), new Delivery.NotSent<>(NONE_ALIVE), deadlineMs, call, result);
-        return result;
+        return Failover.start(alive(), affinity, Integer.MAX_VALUE, backend -> send(backend, deadlineMs, call));
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // Neither callback throws.
-    private <T> void tryEach(
-            Iterator<BackendStatus> rest,
-            Delivery<T> last,
-            long deadlineMs,
-            BackendCall<T> call,
-            CompletableFuture<Delivery<T>> result) {
-        if (last instanceof Delivery.Answered || !rest.hasNext() || result.isDone()) {
-            result.complete(last);
-            return;
-        }
-        CompletableFuture<Delivery<T>> attempt = send(rest.next().address(), deadlineMs, call);
-        result.whenComplete((done, abandoned) -> attempt.cancel(false));
-        attempt.thenAccept(delivery -> tryEach(rest, delivery, deadlineMs, call, result));
+    /**
+     * The same for a {@link #read}, which at most two backends may receive and lose: the read itself may be what ended
+     * them, as a panic in Lance does.
+     */
+    default <T> CompletableFuture<Delivery<T>> readFromAny(int affinity, long deadlineMs, BackendCall<T> call) {
+        return Failover.start(alive(), affinity, 2, backend -> read(backend, deadlineMs, call));
     }
 }

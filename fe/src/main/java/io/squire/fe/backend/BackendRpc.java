@@ -23,11 +23,11 @@ public final class BackendRpc {
 
     /** The same, for a call with a deadline of its own. */
     public <T> Delivery.Answered<T> any(String affinity, Budget budget, long deadlineMs, BackendCall<T> call) {
-        return answer(link.sendToAny(affinity.hashCode(), Math.min(deadlineMs, budget.deadlineMs()), call), budget);
+        return answer(link.readFromAny(affinity.hashCode(), Math.min(deadlineMs, budget.deadlineMs()), call), budget);
     }
 
     public <T> T on(String backend, Budget budget, BackendCall<T> call) {
-        return answer(link.send(backend, budget.deadlineMs(), call), budget).value();
+        return answer(link.read(backend, budget.deadlineMs(), call), budget).value();
     }
 
     private static <T> Delivery.Answered<T> answer(CompletableFuture<Delivery<T>> pending, Budget budget) {

@@ -77,9 +77,19 @@ public final class Backends implements BackendLink, AutoCloseable {
     }
 
     @Override
-    @SuppressWarnings("FutureReturnValueIgnored") // The callback does not throw.
     public <T> CompletableFuture<Delivery<T>> send(
             String backend, long deadlineMs, BooleanSupplier permit, BackendCall<T> call) {
+        return dispatch(backend, deadlineMs, permit, ConnectionPool.Proof.ROUND_TRIP, call);
+    }
+
+    @Override
+    public <T> CompletableFuture<Delivery<T>> read(String backend, long deadlineMs, BackendCall<T> call) {
+        return dispatch(backend, deadlineMs, () -> true, ConnectionPool.Proof.RECENT_USE, call);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback does not throw.
+    private <T> CompletableFuture<Delivery<T>> dispatch(
+            String backend, long deadlineMs, BooleanSupplier permit, ConnectionPool.Proof proof, BackendCall<T> call) {
         PendingCall<T> pending =
                 new PendingCall<>(backend, () -> clock.millis() < deadlineMs && permit.getAsBoolean(), call);
         Member member = members.get(backend);
@@ -104,7 +114,7 @@ public final class Backends implements BackendLink, AutoCloseable {
             Future<?> timer =
                     deadlines.schedule(() -> pending.abandon("did not answer in time"), waitMs, TimeUnit.MILLISECONDS);
             pending.result().whenComplete((delivery, cancelled) -> timer.cancel(false));
-            callers.execute(() -> pending.run(member.pool, Duration.ofMillis(waitMs), member.heartbeat::beat));
+            callers.execute(() -> pending.run(member.pool, proof, Duration.ofMillis(waitMs), member.heartbeat::beat));
         } catch (RejectedExecutionException e) {
             pending.abandon("was not called, because this frontend is stopping or has " + MAX_CALLS + " calls open");
         }

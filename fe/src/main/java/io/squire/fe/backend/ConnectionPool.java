@@ -18,13 +18,24 @@ import org.slf4j.LoggerFactory;
 /** The connections to one backend. Each is proven to work when it is borrowed. Thread-safe. */
 final class ConnectionPool implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ConnectionPool.class);
-    private static final int MAX_CONNECTIONS = 256;
-    private static final int MAX_IDLE = 32;
+    /** More than a backend's open and waiting queries, so that those which wait cannot starve those which fetch. */
+    private static final int MAX_CONNECTIONS = 1280;
+
+    private static final int MAX_IDLE = 256;
+    /** Within this time, nothing on the way forgets an idle connection without closing it. */
+    private static final Duration RECENT = Duration.ofSeconds(30);
 
     private final HostAndPort address;
     private final Duration timeout;
     private final Set<BackendConnection> open = ConcurrentHashMap.newKeySet();
     private final GenericObjectPool<BackendConnection> pool;
+
+    /** How a connection is shown to work. */
+    enum Proof {
+        ROUND_TRIP,
+        /** It answered a short while ago and is still open; otherwise a round trip. */
+        RECENT_USE
+    }
 
     ConnectionPool(HostAndPort address, Duration timeout) {
         this.address = address;
@@ -32,13 +43,36 @@ final class ConnectionPool implements AutoCloseable {
         GenericObjectPoolConfig<BackendConnection> config = new GenericObjectPoolConfig<>();
         config.setMaxTotal(MAX_CONNECTIONS);
         config.setMaxIdle(MAX_IDLE);
-        config.setTestOnBorrow(true);
+
         config.setJmxEnabled(false);
         pool = new GenericObjectPool<>(new Factory(), config);
     }
 
-    BackendConnection borrow(Duration wait) throws Exception {
-        return pool.borrowObject(wait);
+    BackendConnection borrow(Proof proof, Duration wait) throws Exception {
+        while (true) {
+            BackendConnection connection = pool.borrowObject(wait);
+            boolean used = connection.hasAnswered();
+            if ((proof == Proof.RECENT_USE && connection.isOpenAndAnsweredWithin(RECENT)) || answersPing(connection)) {
+                return connection;
+            }
+            giveBack(connection, false);
+            if (!used) {
+                throw new IOException("a new connection got no answer");
+            }
+        }
+    }
+
+    private boolean answersPing(BackendConnection connection) {
+        try {
+            return connection.call(timeout, backend -> {
+                backend.ping();
+                return true;
+            });
+        } catch (TApplicationException e) {
+            return e.getType() == TApplicationException.UNKNOWN_METHOD;
+        } catch (IOException | TException e) {
+            return false;
+        }
     }
 
     /** Never throws: a problem here must not replace the answer that the connection brought. */
@@ -79,20 +113,6 @@ final class ConnectionPool implements AutoCloseable {
         @Override
         public PooledObject<BackendConnection> wrap(BackendConnection connection) {
             return new DefaultPooledObject<>(connection);
-        }
-
-        @Override
-        public boolean validateObject(PooledObject<BackendConnection> pooled) {
-            try {
-                return pooled.getObject().call(timeout, backend -> {
-                    backend.ping();
-                    return true;
-                });
-            } catch (TApplicationException e) {
-                return e.getType() == TApplicationException.UNKNOWN_METHOD;
-            } catch (IOException | TException e) {
-                return false;
-            }
         }
 
         @Override

@@ -31,10 +31,10 @@ final class PendingCall<T> {
     }
 
     /** @param onBroken runs before a broken connection is reported, so that the caller finds the backend's status current */
-    void run(ConnectionPool pool, Duration borrowWait, Runnable onBroken) {
+    void run(ConnectionPool pool, ConnectionPool.Proof proof, Duration borrowWait, Runnable onBroken) {
         BackendConnection connection;
         try {
-            connection = pool.borrow(borrowWait);
+            connection = pool.borrow(proof, borrowWait);
         } catch (Exception e) {
             onBroken.run();
             abandon("cannot be reached (" + Messages.of(e) + ")");

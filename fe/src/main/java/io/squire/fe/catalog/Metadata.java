@@ -21,10 +21,12 @@ import io.squire.thrift.TLocation;
 import io.squire.thrift.TNamespaceEntry;
 import io.squire.thrift.TRefreshRequest;
 import io.squire.thrift.TStatus;
+import io.squire.thrift.TStatusCode;
 import io.squire.thrift.TTableEntry;
 import io.squire.thrift.TVersionSelector;
 import java.time.Clock;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
@@ -39,6 +41,7 @@ public final class Metadata {
     private final Config config;
     private final Clock clock;
     private final SchemaCache schemas = new SchemaCache();
+    private final ListingCache listings;
 
     public Metadata(CatalogTable catalogs, BackendLink link, Config config, Clock clock) {
         this.catalogs = catalogs;
@@ -46,12 +49,14 @@ public final class Metadata {
         this.rpc = new BackendRpc(link);
         this.config = config;
         this.clock = clock;
+        this.listings =
+                new ListingCache(clock, () -> config.get(FeConfig.LISTING_CHECK_INTERVAL), this::listInBackground);
     }
 
-    /** Sorted. */
+    /** Sorted, and at most one check interval old. */
     public List<String> databases(String catalogName, Budget budget) {
         Catalog catalog = catalogs.get(catalogName);
-        Stream<String> found = list(catalog, null, budget).stream()
+        Stream<String> found = namespaces(catalog, budget.await(listings.get(catalog))).stream()
                 .flatMap(namespace -> DatabaseNames.name(catalog, namespace.getLevels()).stream());
         return Stream.concat(Stream.of(catalog.rootDatabase()), found)
                 .distinct()
@@ -59,9 +64,19 @@ public final class Metadata {
                 .toList();
     }
 
-    /** Sorted. Throws 1049 if there is no such database. */
+    /** Sorted, and at most one check interval old. Throws 1049 if storage has no such database. */
     public List<String> tables(String catalogName, String database, Budget budget) {
-        return entries(catalogs.get(catalogName), database, budget).stream()
+        Catalog catalog = catalogs.get(catalogName);
+        Optional<List<String>> levels = DatabaseNames.levels(catalog, database);
+        // One database may be readable even if the whole warehouse is not.
+        List<TNamespaceEntry> listed =
+                Objects.requireNonNullElse(budget.await(listings.get(catalog)).getNamespaces(), List.of());
+        return listed.stream()
+                .filter(namespace -> levels.equals(Optional.of(namespace.getLevels())))
+                .findFirst()
+                .map(TNamespaceEntry::getTables)
+                .orElseGet(() -> entries(catalog, database, budget))
+                .stream()
                 .map(TTableEntry::getName)
                 .sorted()
                 .toList();
@@ -74,7 +89,12 @@ public final class Metadata {
 
     /** The latest schema, from storage; it then serves {@link #cached}. */
     public TableSnapshot latest(TableName name, Budget budget) {
-        return schemas.load(() -> describe(name, request -> request, budget));
+        try {
+            return schemas.load(() -> describe(name, request -> request, budget));
+        } catch (SqlException e) {
+            schemas.find(name).ifPresent(unusable -> forget(name));
+            throw e;
+        }
     }
 
     /** The schema of a chosen version, from storage. */
@@ -93,6 +113,7 @@ public final class Metadata {
     }
 
     void forget(String catalog) {
+        listings.invalidate(catalog);
         schemas.invalidate(snapshot -> snapshot.name().catalog().equals(catalog));
     }
 
@@ -100,6 +121,7 @@ public final class Metadata {
     public void refreshTable(TableName name, Budget budget) {
         refreshNow(uri(catalogs.get(name.catalog()), name, budget), budget);
         forget(name);
+        listings.invalidate(name.catalog());
     }
 
     /** REFRESH CATALOG and REFRESH DATABASE. */
@@ -125,7 +147,7 @@ public final class Metadata {
     }
 
     void probe(Catalog catalog, Budget budget) {
-        list(catalog, catalog.parent(), budget);
+        list(catalog, catalog.parent(), null, budget);
     }
 
     private void refreshNow(String uri, Budget budget) {
@@ -163,21 +185,33 @@ public final class Metadata {
         return new TableSnapshot(name, catalog, uri, result);
     }
 
+    /** From storage. Only an unknown name costs a listing of its database, for the suggestion. */
     private String uri(Catalog catalog, TableName name, Budget budget) {
+        Optional<String> found = DatabaseNames.levels(catalog, name.database())
+                .flatMap(levels ->
+                        list(catalog, levels, name.table(), budget).stream().findFirst())
+                .flatMap(namespace -> uri(namespace.getTables(), name));
+        if (found.isPresent()) {
+            return found.get();
+        }
         List<TTableEntry> tables = entries(catalog, name.database(), budget);
-        return tables.stream()
-                .filter(table -> table.getName().equals(name.table()))
-                .map(TTableEntry::getUri)
-                .findFirst()
+        return uri(tables, name)
                 .orElseThrow(() -> new SqlException(
                         ErrorCode.UNKNOWN_TABLE,
                         "Unknown table '" + name + "' (see SHOW TABLES)"
                                 + Spelling.suggestion(name.table(), Lists.transform(tables, TTableEntry::getName))));
     }
 
+    private static Optional<String> uri(List<TTableEntry> tables, TableName name) {
+        return tables.stream()
+                .filter(table -> table.getName().equals(name.table()))
+                .map(TTableEntry::getUri)
+                .findFirst();
+    }
+
     private List<TTableEntry> entries(Catalog catalog, String database, Budget budget) {
         return DatabaseNames.levels(catalog, database)
-                .flatMap(levels -> list(catalog, levels, budget).stream().findFirst())
+                .flatMap(levels -> list(catalog, levels, null, budget).stream().findFirst())
                 .map(TNamespaceEntry::getTables)
                 .or(() -> database.equals(catalog.rootDatabase()) ? Optional.of(List.of()) : Optional.empty())
                 .orElseThrow(() -> new SqlException(
@@ -185,9 +219,25 @@ public final class Metadata {
                         "Unknown database '" + database + "' in catalog " + catalog.name() + " (see SHOW DATABASES)"));
     }
 
-    private List<TNamespaceEntry> list(Catalog catalog, @Nullable List<String> levels, Budget budget) {
-        TListRequest request = new TListRequest(new TLocation(catalog.warehouse())).setLevels(levels);
-        TListResult result = read(catalog.warehouse(), budget, backend -> backend.lance_list(request));
+    private List<TNamespaceEntry> list(Catalog catalog, List<String> levels, @Nullable String table, Budget budget) {
+        TListRequest request = new TListRequest(new TLocation(catalog.warehouse()))
+                .setLevels(levels)
+                .setTable(table);
+        return namespaces(catalog, read(catalog.warehouse(), budget, backend -> backend.lance_list(request)));
+    }
+
+    /** Under no statement's budget, since several may wait for it. */
+    private CompletableFuture<TListResult> listInBackground(TListRequest request) {
+        return link.readFromAny(
+                        request.getWarehouse().getUri().hashCode(),
+                        innerDeadline(),
+                        backend -> backend.lance_list(request))
+                .thenApply(delivery -> delivery instanceof Delivery.Failed<TListResult> failed
+                        ? new TListResult(Statuses.error(TStatusCode.IO_ERROR, failed.reason()))
+                        : ((Delivery.Answered<TListResult>) delivery).value());
+    }
+
+    private static List<TNamespaceEntry> namespaces(Catalog catalog, TListResult result) {
         if (!Statuses.isOk(result.getStatus())) {
             throw SqlException.generic(
                     "Cannot list catalog " + catalog.name() + ": " + Statuses.message(result.getStatus()));

@@ -10,31 +10,37 @@ import java.util.function.Supplier;
 final class SchemaCache {
     private static final int MAX_TABLES = 10_000;
 
-    private final Cache<TableName, TableSnapshot> entries =
+    private final Cache<TableName, Entry> entries =
             CacheBuilder.newBuilder().maximumSize(MAX_TABLES).build();
+    /** Counts the loads that have begun. */
     private long generation;
 
+    private long invalidatedAt;
+
+    private record Entry(TableSnapshot snapshot, long generation) {}
+
     Optional<TableSnapshot> find(TableName name) {
-        return Optional.ofNullable(entries.getIfPresent(name));
+        return Optional.ofNullable(entries.getIfPresent(name)).map(Entry::snapshot);
     }
 
-    /** Keeps what was loaded, unless something was invalidated meanwhile. */
+    /** Keeps what was loaded, unless an invalidation or a later load came meanwhile. */
     TableSnapshot load(Supplier<TableSnapshot> read) {
-        long before;
+        long mine;
         synchronized (this) {
-            before = generation;
+            mine = ++generation;
         }
         TableSnapshot snapshot = read.get();
         synchronized (this) {
-            if (generation == before) {
-                entries.put(snapshot.name(), snapshot);
+            Entry present = entries.getIfPresent(snapshot.name());
+            if (mine > invalidatedAt && (present == null || mine > present.generation())) {
+                entries.put(snapshot.name(), new Entry(snapshot, mine));
             }
         }
         return snapshot;
     }
 
     synchronized void invalidate(Predicate<TableSnapshot> stale) {
-        generation++;
-        entries.asMap().values().removeIf(stale);
+        invalidatedAt = generation;
+        entries.asMap().values().removeIf(entry -> stale.test(entry.snapshot()));
     }
 }

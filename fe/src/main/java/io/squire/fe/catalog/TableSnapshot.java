@@ -6,12 +6,21 @@ import io.squire.thrift.TDescribeResult;
 import io.squire.thrift.TField;
 import io.squire.thrift.TIndexEntry;
 import io.squire.thrift.TLocation;
+import io.squire.thrift.TTableAddress;
 import java.util.List;
 
 /** A table as one read of storage found it. A statement carries this to each of its later steps. */
 public record TableSnapshot(TableName name, Catalog catalog, String uri, TDescribeResult described) {
     public TLocation location() {
         return new TLocation(uri);
+    }
+
+    /** The name by which a backend can tell whether the table still is this dataset. */
+    public TTableAddress address() {
+        return new TTableAddress(
+                new TLocation(catalog.warehouse()),
+                DatabaseNames.levels(catalog, name.database()).orElseThrow(),
+                name.table());
     }
 
     public List<TField> fields() {

@@ -55,6 +55,11 @@ public final class FeConfig {
             ValueType.seconds(),
             "60",
             "Longest wait for one listing, schema read, refresh, settle or clean-up call.");
+    public static final ConfigKey<Duration> LISTING_CHECK_INTERVAL = live(
+            "lance_listing_check_interval_second",
+            ValueType.seconds(),
+            "10",
+            "A catalog's cached listing is compared with storage once it is this old.");
 
     public static final ConfigKey<Boolean> MUTATION_ENABLED =
             live("enable_lance_index_mutation", ValueType.bool(), "true", "When false, index DDL gets 5102.");
@@ -137,6 +142,7 @@ public final class FeConfig {
             HEARTBEAT_INTERVAL,
             HEARTBEAT_TIMEOUT,
             METADATA_TIMEOUT,
+            LISTING_CHECK_INTERVAL,
             MUTATION_ENABLED,
             MAX_PARTITIONS,
             MAX_SUB_VECTORS,

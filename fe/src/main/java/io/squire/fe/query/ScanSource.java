@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 
 /** What a query reads on a backend: a table at some version, or a search of one. */
 final class ScanSource {
-    private static final ImmutableList<Search> SEARCHES = ImmutableList.of(new VectorSearch());
+    private static final ImmutableList<Search> SEARCHES = ImmutableList.of(new VectorSearch(), new TextSearch());
 
     private final QueryContext context;
     private final TableName table;
@@ -59,11 +59,9 @@ final class ScanSource {
     }
 
     TableSnapshot fresh(Metadata metadata) {
-        if (version.isPresent()) {
-            return metadata.at(table, version.get(), context.budget());
-        }
-        metadata.forget(table);
-        return metadata.latest(table, context.budget());
+        return version.isPresent()
+                ? metadata.at(table, version.get(), context.budget())
+                : metadata.latest(table, context.budget());
     }
 
     /** The columns that the source offers. */
@@ -77,7 +75,9 @@ final class ScanSource {
     TScanRequest complete(TScanRequest request, TableSnapshot snapshot) {
         search.ifPresent(function -> function.plan(arguments, snapshot.fields(), context.environment(), request));
         version.ifPresent(request::setVersion);
-        return request.setDataset(snapshot.location()).setSchema_fingerprint(snapshot.schemaFingerprint());
+        return request.setDataset(snapshot.location())
+                .setAddress(snapshot.address())
+                .setSchema_fingerprint(snapshot.schemaFingerprint());
     }
 
     private static Search search(String function) {

@@ -23,4 +23,14 @@ class SchemaCacheTest {
         cache.load(() -> snapshot);
         assertThat(cache.find(name)).contains(snapshot);
     }
+
+    @Test
+    void aSlowLoadDoesNotReplaceALaterOne() {
+        TableSnapshot later = new TableSnapshot(name, snapshot.catalog(), "/moved.lance", new TDescribeResult());
+        cache.load(() -> {
+            cache.load(() -> later);
+            return snapshot;
+        });
+        assertThat(cache.find(name)).contains(later);
+    }
 }

@@ -1,0 +1,105 @@
+package io.squire.fe.query;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import io.squire.common.index.VectorColumn;
+import io.squire.fe.error.ErrorCode;
+import io.squire.fe.error.SqlException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Reads {@code query_vector}: a JSON array of numbers or, for a column of several vectors a row, an array of those. */
+final class QueryVectors {
+
+    private static final JsonFactory JSON = JsonFactory.builder()
+            .enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER)
+            .enable(
+                    JsonReadFeature.ALLOW_LEADING_DECIMAL_POINT_FOR_NUMBERS,
+                    JsonReadFeature.ALLOW_TRAILING_DECIMAL_POINT_FOR_NUMBERS,
+                    JsonReadFeature.ALLOW_LEADING_PLUS_SIGN_FOR_NUMBERS)
+            .build();
+
+    private QueryVectors() {}
+
+    /** The numbers of all vectors, one after the other. */
+    static List<Double> parse(String text, VectorColumn column) {
+        try (JsonParser json = JSON.createParser(text)) {
+            List<Double> numbers = new ArrayList<>(column.dimension());
+            json.nextToken();
+            if (column.multiple()) {
+                readMatrix(json, column, numbers);
+            } else {
+                readVector(json, column, numbers);
+            }
+            if (json.nextToken() != null) {
+                throw malformed(column);
+            }
+            return numbers;
+        } catch (IOException e) {
+            throw new SqlException(ErrorCode.GENERIC, expected(column), e);
+        }
+    }
+
+    private static void readMatrix(JsonParser json, VectorColumn column, List<Double> numbers) throws IOException {
+        if (!json.isExpectedStartArrayToken()) {
+            throw malformed(column);
+        }
+        for (int count = 1; json.nextToken() != JsonToken.END_ARRAY; count++) {
+            if (count > VectorColumn.MAX_QUERY_VECTORS) {
+                throw malformed(column);
+            }
+            readVector(json, column, numbers);
+        }
+        if (numbers.isEmpty()) {
+            throw malformed(column);
+        }
+    }
+
+    private static void readVector(JsonParser json, VectorColumn column, List<Double> numbers) throws IOException {
+        if (!json.isExpectedStartArrayToken()) {
+            throw malformed(column);
+        }
+        int count = 0;
+        for (JsonToken token = json.nextToken(); token != JsonToken.END_ARRAY; token = json.nextToken()) {
+            if (token == null || !token.isNumeric()) {
+                throw malformed(column);
+            }
+            if (++count <= column.dimension()) {
+                numbers.add(element(json, column));
+            }
+        }
+        if (count != column.dimension()) {
+            throw SqlException.generic("it has " + count + " numbers, but "
+                    + column.path().dotted() + " has dimension " + column.dimension());
+        }
+    }
+
+    private static double element(JsonParser json, VectorColumn column) throws IOException {
+        double number = json.getDoubleValue();
+        if (!Float.isFinite((float) number)) {
+            throw SqlException.generic(Value.of(json.getText()).quoted() + " is not a finite number that fits a float");
+        }
+        int least = column.holdsSignedBytes() ? Byte.MIN_VALUE : 0;
+        int most = least + 255;
+        if (!column.holdsFloats() && (number != Math.rint(number) || number < least || number > most)) {
+            throw SqlException.generic(
+                    Value.of(json.getText()).quoted() + " is not a whole number from " + least + " to " + most);
+        }
+        return number;
+    }
+
+    private static SqlException malformed(VectorColumn column) {
+        return SqlException.generic(expected(column));
+    }
+
+    private static String expected(VectorColumn column) {
+        return column.multiple()
+                ? "expected a JSON array of 1 to " + VectorColumn.MAX_QUERY_VECTORS
+                        + " arrays of finite numbers, such as [[0.1, 0.2], [0.3, 0.4]]"
+                : "expected a JSON array of finite numbers, such as [0.1, 0.2]";
+    }
+}
