@@ -76,4 +76,49 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- -Dfuzz=sql.Sql or -Dfuzz=mysql.Packet runs Jazzer on that parser. -->
+    <profile>
+      <id>fuzz</id>
+      <activation>
+        <property>
+          <name>fuzz</name>
+        </property>
+      </activation>
+      <properties>
+        <fuzz.seconds>600</fuzz.seconds>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer</artifactId>
+          <version>0.30.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <classpathScope>test</classpathScope>
+                  <workingDirectory>${project.build.directory}</workingDirectory>
+                  <commandlineArgs>-Xmx1g -classpath %classpath com.code_intelligence.jazzer.Jazzer --target_class=io.squire.fe.${fuzz}Fuzzer --instrumentation_includes=io.squire.** -max_total_time=${fuzz.seconds} -timeout=20</commandlineArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

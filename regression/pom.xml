@@ -12,7 +12,9 @@
   <description>SQL suites, stub backends, fault tests, the simulation and benchmarks.</description>
 
   <properties>
-    <excludedGroups>lancedb</excludedGroups>
+    <without.lancedb>lancedb</without.lancedb>
+    <without.clients>clients</without.clients>
+    <excludedGroups>${without.lancedb},${without.clients}</excludedGroups>
     <performance.cache>target/performance-cache</performance.cache>
   </properties>
 
@@ -184,7 +186,14 @@
     <profile>
       <id>lancedb</id>
       <properties>
-        <excludedGroups/>
+        <without.lancedb>nothing</without.lancedb>
+      </properties>
+    </profile>
+    <!-- Adds the tour with clients in other languages. Run clients/install first. -->
+    <profile>
+      <id>clients</id>
+      <properties>
+        <without.clients>nothing</without.clients>
       </properties>
     </profile>
     <!-- A long fault run reports as it goes. -->

@@ -52,3 +52,18 @@ ADMIN SET FRONTEND CONFIG ("lance_index_max_num_partition"="1");
 -- = error 1105 did you mean
 ADMIN SET FRONTEND CONFIG ("lance_index_max_num_partitions"="0");
 -- = error 1105 lance_index_max_num_partitions
+
+-- User variables, and statements prepared in SQL.
+SET @low = 2, @text = "it's";
+-- = ok
+PREPARE p FROM 'SELECT ? + 1 a, ? b, @LOW c, @unset d';
+-- = ok
+EXECUTE p USING @low, @text;
+-- | a | b    | c | d
+-- | 3 | it's | 2 | NULL
+EXECUTE p USING 1;
+-- = error 1210 needs 2 values
+DEALLOCATE PREPARE p;
+-- = ok
+EXECUTE p USING 1, 2;
+-- = error 1243

@@ -6,6 +6,7 @@ import io.squire.common.config.Config;
 import io.squire.fe.admission.Admission;
 import io.squire.fe.audit.AuditFile;
 import io.squire.fe.audit.AuditLog;
+import io.squire.fe.auth.Accounts;
 import io.squire.fe.backend.BackendLink;
 import io.squire.fe.backend.BackendRpc;
 import io.squire.fe.backend.Backends;
@@ -13,6 +14,7 @@ import io.squire.fe.catalog.Catalogs;
 import io.squire.fe.catalog.Metadata;
 import io.squire.fe.config.FeConfig;
 import io.squire.fe.journal.ClusterState;
+import io.squire.fe.journal.Editor;
 import io.squire.fe.journal.Journal;
 import io.squire.fe.journal.RaftJournal;
 import io.squire.fe.mutation.IndexStatements;
@@ -33,6 +35,7 @@ public record FeCore(
         BackendLink backends,
         BackendRpc rpc,
         Catalogs catalogs,
+        Accounts accounts,
         Metadata metadata,
         IndexStatements indexes,
         JobStatements jobs,
@@ -48,6 +51,11 @@ public record FeCore(
             ClusterState state = new ClusterState();
             RaftJournal journal = RaftJournal.open(config, state);
             resources.register(journal::close);
+            boolean beyondLoopback = !config.get(FeConfig.BIND_ADDRESS).isLoopbackAddress();
+            if (beyondLoopback && !state.users().rootHasPassword()) {
+                throw new IOException("bind_address is beyond loopback, and root has no password; start on 127.0.0.1,"
+                        + " run SET PASSWORD = PASSWORD('...') as root, then change bind_address");
+            }
             AuditFile auditFile = new AuditFile(config.get(FeConfig.AUDIT_LOG_DIR));
             resources.register(auditFile::close);
             // Closed first, so that no job takes the closing of the rest for a fault.
@@ -55,6 +63,7 @@ public record FeCore(
             resources.register(loop::close);
 
             AuditLog audit = new AuditLog(auditFile, clock);
+            Editor editor = new Editor(journal, audit);
             Metadata metadata = new Metadata(state.catalogs(), backends, config, clock);
             JobContext context =
                     new JobContext(loop, clock, new SecureRandom(), config, state, journal, backends, metadata, audit);
@@ -67,7 +76,8 @@ public record FeCore(
                     journal,
                     backends,
                     new BackendRpc(backends),
-                    new Catalogs(state.catalogs(), journal, metadata, audit, clock),
+                    new Catalogs(state.catalogs(), editor, metadata, clock),
+                    new Accounts(state.users(), state.catalogs(), editor, beyondLoopback),
                     metadata,
                     new IndexStatements(context, new Admission(state.catalogs(), metadata, config), engine),
                     new JobStatements(context, engine),

@@ -4,11 +4,12 @@ import com.google.common.io.Closer;
 import io.squire.common.Messages;
 import io.squire.common.config.Config;
 import io.squire.common.config.ConfigKey;
+import io.squire.fe.auth.Logins;
 import io.squire.fe.config.FeConfig;
 import io.squire.fe.http.HttpService;
-import io.squire.fe.mysql.Authenticator;
 import io.squire.fe.mysql.MysqlServer;
 import io.squire.fe.mysql.ServerLimits;
+import io.squire.fe.mysql.Tls;
 import io.squire.fe.session.FrontendInfo;
 import io.squire.fe.session.Sessions;
 import java.io.IOException;
@@ -38,11 +39,10 @@ public final class Frontend implements AutoCloseable {
     public static Frontend start(Config config, Clock clock) throws IOException {
         Closer resources = Closer.create();
         try {
+            Tls tls = Tls.of(config);
             FeCore core = FeCore.start(config, clock);
             resources.register(core::close);
-            HttpService http = listen(
-                    config, FeConfig.HTTP_PORT, address -> HttpService.start(address, core.backends(), core.journal()));
-            resources.register(http::close);
+
             // The SQL port's number is known only once it is open.
             CompletableFuture<FrontendInfo> info = new CompletableFuture<>();
             Sessions sessions = new Sessions(core, info::join, clock);
@@ -52,10 +52,15 @@ public final class Frontend implements AutoCloseable {
                     address -> MysqlServer.start(
                             address,
                             ServerLimits.of(config.get(FeConfig.MAX_CONNECTIONS)),
-                            Authenticator.ROOT_WITHOUT_PASSWORD,
+                            tls,
+                            new Logins(core.state().users(), config, core.audit(), clock),
                             sessions,
                             clock));
             resources.register(mysql::close);
+            // Last, so that a healthy answer means that statements work.
+            HttpService http = listen(
+                    config, FeConfig.HTTP_PORT, address -> HttpService.start(address, core.backends(), core.journal()));
+            resources.register(http::close);
             info.complete(new FrontendInfo(
                     config.get(FeConfig.BIND_ADDRESS).getHostAddress(), mysql.port(), http.port(), clock.millis()));
             return new Frontend(core, info.join(), resources);

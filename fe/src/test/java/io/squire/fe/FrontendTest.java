@@ -3,8 +3,6 @@ package io.squire.fe;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.squire.common.config.Config;
-import io.squire.fe.config.FeConfig;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.Proxy;
@@ -28,7 +26,7 @@ class FrontendTest {
 
     @Test
     void aFrontendWithoutBackendsServesDriversAndHealthChecks() throws Exception {
-        try (Frontend frontend = Frontend.start(config("first", 0), Clock.systemUTC())) {
+        try (Frontend frontend = start("first", 0)) {
             for (String driver : List.of("mysql", "mariadb")) {
                 checkDriver("jdbc:" + driver + "://127.0.0.1:" + frontend.queryPort() + "/?user=root");
             }
@@ -37,7 +35,7 @@ class FrontendTest {
                     .contains("\"status\":\"OK\"", "\"online_backend_num\":0");
             assertThat(get(frontend, "/api/healthy").getResponseCode()).isEqualTo(404);
 
-            assertThatThrownBy(() -> Frontend.start(config("second", frontend.queryPort()), Clock.systemUTC()))
+            assertThatThrownBy(() -> start("second", frontend.queryPort()))
                     .isInstanceOf(IOException.class)
                     .hasMessageContainingAll("port " + frontend.queryPort(), "query_port");
         }
@@ -65,22 +63,8 @@ class FrontendTest {
                 .openConnection(Proxy.NO_PROXY);
     }
 
-    private Config config(String name, int queryPort) {
-        String home = dir.resolve(name).toString();
-        return Config.of(
-                FeConfig.KEYS,
-                Map.of(
-                        "query_port",
-                        String.valueOf(queryPort),
-                        "http_port",
-                        "0",
-                        "edit_log_port",
-                        "0",
-                        "meta_dir",
-                        home + "/meta",
-                        "audit_log_dir",
-                        home + "/log",
-                        "backends",
-                        ""));
+    private Frontend start(String name, int queryPort) throws IOException {
+        return TestFrontend.start(
+                dir.resolve(name), Clock.systemUTC(), Map.of("query_port", String.valueOf(queryPort)));
     }
 }

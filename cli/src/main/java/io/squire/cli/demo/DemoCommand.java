@@ -3,6 +3,7 @@ package io.squire.cli.demo;
 import com.google.common.collect.ImmutableList;
 import io.squire.cli.local.LocalCluster;
 import io.squire.cli.shell.Client;
+import io.squire.cli.shell.Login;
 import io.squire.cli.shell.Screen;
 import io.squire.cli.shell.Script;
 import io.squire.cli.shell.Server;
@@ -52,7 +53,8 @@ public final class DemoCommand implements Callable<Integer> {
         out.flush();
         try (Scratch scratch = new Scratch()) {
             Runtime.getRuntime().addShutdownHook(new Thread(() -> abandon(scratch), "stop-demo"));
-            try (Client client = Client.connect(new Server(LocalCluster.HOST, scratch.start(), "root", ""), screen)) {
+            try (Client client =
+                    Client.connect(new Server(LocalCluster.HOST, scratch.start(), Login.ROOT, ""), screen)) {
                 for (String step : TOUR) {
                     out.println("\nsql> " + step.replace("\n", "\n     "));
                     out.flush();

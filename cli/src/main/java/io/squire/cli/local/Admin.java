@@ -5,16 +5,17 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 
 /** The statements that a launcher sends to its own cluster. */
 final class Admin {
+    private static final int ACCESS_DENIED = 1045;
+
     private final String url;
 
     Admin(int port) {
-        this.url = "jdbc:mariadb://%s:%d/?user=root&sslMode=disable&connectTimeout=10000&socketTimeout=90000"
+        this.url = "jdbc:mariadb://%s:%d/?sslMode=disable&connectTimeout=10000&socketTimeout=90000"
                 .formatted(LocalCluster.HOST, port);
     }
 
@@ -35,28 +36,21 @@ final class Admin {
         return folder.toString();
     }
 
-    int liveBackends() throws SQLException {
-        try (Connection connection = DriverManager.getConnection(url);
-                Statement statement = connection.createStatement();
-                ResultSet backends = statement.executeQuery("SHOW BACKENDS")) {
-            int live = 0;
-            while (backends.next()) {
-                live += "true".equals(backends.getString("Alive")) ? 1 : 0;
-            }
-            return live;
-        }
-    }
-
-    /** Creates the catalog, or moves the one that an earlier start left. */
-    void useWarehouse(String location) throws ClusterException {
+    /** Creates the catalog, or moves the one that an earlier start left. False if root's password is in the way. */
+    boolean useWarehouse(String location) throws ClusterException {
         String warehouse = "'warehouse'='" + location.replace("\\", "\\\\").replace("'", "''") + "'";
-        try (Connection connection = DriverManager.getConnection(url);
+        try (Connection connection =
+                        DriverManager.getConnection(url, "root", System.getenv().getOrDefault("MYSQL_PWD", ""));
                 Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
             statement.execute("CREATE CATALOG IF NOT EXISTS " + LocalCluster.CATALOG + " PROPERTIES ('type'='lance', "
                     + warehouse + ")");
             statement.execute("ALTER CATALOG " + LocalCluster.CATALOG + " SET PROPERTIES (" + warehouse + ")");
+            return true;
         } catch (SQLException e) {
+            if (e.getErrorCode() == ACCESS_DENIED) {
+                return false;
+            }
             throw new ClusterException(
                     "cannot point the catalog '%s' at the warehouse: %s. Without --warehouse the cluster starts with its catalogs as they are"
                             .formatted(LocalCluster.CATALOG, Messages.of(e).replaceFirst("^\\(conn=\\d+\\) ", "")),

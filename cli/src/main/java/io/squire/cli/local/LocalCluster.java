@@ -4,7 +4,6 @@ import com.google.common.io.Closer;
 import io.squire.common.Messages;
 import java.io.Closeable;
 import java.io.IOException;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -41,10 +40,11 @@ public final class LocalCluster implements Closeable {
         String warehouse = options.warehouse.isPresent() ? Admin.checkedWarehouse(options.warehouse.get()) : null;
         LocalCluster cluster = new LocalCluster(ClusterDir.lock(options.dir));
         try {
-            cluster.launch(options);
-            cluster.awaitBackends();
-            if (warehouse != null) {
-                new Admin(cluster.queryPort()).useWarehouse(warehouse);
+            cluster.awaitBackends(cluster.launch(options));
+            if (warehouse != null && !new Admin(cluster.queryPort()).useWarehouse(warehouse)) {
+                options.events.accept(
+                        "root has a password, so --warehouse was not applied and the catalogs are as they were;"
+                                + " put the password in MYSQL_PWD to apply it");
             }
         } catch (IOException | RuntimeException e) {
             cluster.close();
@@ -77,7 +77,8 @@ public final class LocalCluster implements Closeable {
         }
     }
 
-    private void launch(LocalOptions options) throws IOException {
+    /** Gives the frontend's HTTP port. */
+    private int launch(LocalOptions options) throws IOException {
         Leftovers.awaitGone(dir);
         Ports ports = new Ports(dir.run("ports"));
         int queryPort = options.port == 0 ? ports.pick("fe-1.query") : ports.require(options.port);
@@ -94,26 +95,27 @@ public final class LocalCluster implements Closeable {
         Map<String, String> settings = new HashMap<>(options.feSettings);
         settings.put("bind_address", HOST);
         settings.put("query_port", Integer.toString(queryPort));
-        settings.put("http_port", Integer.toString(ports.pick("fe-1.http")));
+        int httpPort = ports.pick("fe-1.http");
+        settings.put("http_port", Integer.toString(httpPort));
         settings.put("edit_log_port", Integer.toString(ports.pick("fe-1.edit_log")));
         settings.put("meta_dir", "fe-1");
         settings.put(
                 "backends", nodes.stream().map(node -> HOST + ":" + node.port()).collect(Collectors.joining(",")));
         nodes.add(new LocalNode("fe-1", queryPort, launcher.prepare("fe", "fe-1", settings), dir));
+        return httpPort;
     }
 
-    private void awaitBackends() throws ClusterException {
-        Admin admin = new Admin(queryPort());
+    private void awaitBackends(int httpPort) throws ClusterException {
         AtomicReference<String> obstacle = new AtomicReference<>("");
         boolean ready = Polling.until(START_LIMIT, () -> {
             for (LocalNode node : nodes) {
                 node.checkStarting();
             }
             try {
-                int live = admin.liveBackends();
+                int live = Health.liveBackends(httpPort);
                 obstacle.set("only " + live + " backends are alive");
                 return live >= backends().size();
-            } catch (SQLException e) {
+            } catch (IOException e) {
                 obstacle.set(Messages.of(e));
                 return false;
             }

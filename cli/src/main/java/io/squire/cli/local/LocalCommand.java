@@ -49,7 +49,7 @@ public final class LocalCommand implements Callable<Integer> {
         LocalCluster cluster = LocalCluster.start(options);
         Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(cluster), "stop-cluster"));
         System.out.printf(
-                "Squire is ready on %1$s:%2$d (user root, no password).%n"
+                "Squire is ready on %1$s:%2$d (user root, with no password until you set one).%n"
                         + "  Connect:  squire sql --port %2$d   or   mysql -h %1$s -P %2$d -u root%n"
                         + "  Logs:     %3$s%n"
                         + "  Stop:     Ctrl-C%n",

@@ -19,8 +19,9 @@ import org.jline.terminal.Terminal;
 final class Prompt {
     private static final Pattern QUIT = Pattern.compile("(?i)\\s*(exit|quit|\\\\q)\\s*;?\\s*");
     private static final Pattern HELP = Pattern.compile("(?i)\\s*(help|\\?|\\\\h)\\s*;?\\s*");
-    /** A catalog's properties may hold secrets. */
-    private static final Pattern UNSAVED = Pattern.compile("(?is).*\\b(create|alter)\\s+catalog\\b.*");
+    /** Passwords and a catalog's properties are secrets. */
+    private static final Pattern UNSAVED =
+            Pattern.compile("(?is).*\\b((create|alter)\\s+catalog|identified|password)\\b.*");
 
     private static final String HELP_TEXT = """
             End a statement with ; or, for one line per column, with \\G.

@@ -10,7 +10,7 @@ import java.sql.SQLException;
 import java.util.Properties;
 
 /** Where to connect, and as whom. The database may be empty. */
-public record Server(String host, int port, String user, String database) {
+public record Server(String host, int port, Login login, String database) {
     private static final int CONNECT_TIMEOUT_MS = 10_000;
 
     public Connection connect() throws IOException {
@@ -18,11 +18,11 @@ public record Server(String host, int port, String user, String database) {
             throw new IOException("'" + host + "' and " + port + " are not a host and a port; check --host and --port");
         }
         Properties options = new Properties();
-        options.setProperty("user", user);
+        login.addTo(options);
         if (!database.isEmpty()) {
             options.setProperty("database", database);
         }
-        options.setProperty("sslMode", "disable");
+
         options.setProperty("tinyInt1isBit", "false");
         options.setProperty("allowLocalInfile", "false");
         options.setProperty("connectTimeout", String.valueOf(CONNECT_TIMEOUT_MS));
@@ -34,14 +34,14 @@ public record Server(String host, int port, String user, String database) {
                     e.getErrorCode() > 0
                             ? describe(e)
                             : "cannot connect to " + address + " (" + Messages.of(Throwables.getRootCause(e))
-                                    + "); start a cluster with 'squire local', or check --host and --port",
+                                    + "); start a cluster with 'squire local', or check --host, --port and --ssl-mode",
                     e);
         }
     }
 
     /** For side connections, which must work even if the database is gone. */
     Server anywhere() {
-        return new Server(host, port, user, "");
+        return new Server(host, port, login, "");
     }
 
     static String describe(SQLException error) {

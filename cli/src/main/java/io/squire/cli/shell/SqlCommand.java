@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -51,6 +52,22 @@ public final class SqlCommand implements Callable<Integer> {
     private String user = "root";
 
     @Option(
+            names = {"-p", "--password"},
+            interactive = true,
+            prompt = "Password: ",
+            description = "Ask for the password. Otherwise it is taken from MYSQL_PWD.")
+    private String password = System.getenv().getOrDefault("MYSQL_PWD", "");
+
+    @Option(
+            names = "--ssl-mode",
+            paramLabel = "MODE",
+            description = "${COMPLETION-CANDIDATES}; the last if --ssl-ca is given, else the first.")
+    private Optional<Login.SslMode> sslMode = Optional.empty();
+
+    @Option(names = "--ssl-ca", paramLabel = "FILE", description = "The PEM certificate to trust.")
+    private Optional<Path> authority = Optional.empty();
+
+    @Option(
             names = {"-D", "--database"},
             paramLabel = "[CATALOG.]DB",
             description = "Where to start.")
@@ -61,7 +78,15 @@ public final class SqlCommand implements Callable<Integer> {
     @Override
     @SuppressWarnings("SystemConsoleNull") // Where it is never null, the terminal's type decides.
     public Integer call() throws IOException {
-        Server server = new Server(host, port, user, database);
+        Server server = new Server(
+                host,
+                port,
+                new Login(
+                        user,
+                        password,
+                        sslMode.orElse(authority.isPresent() ? Login.SslMode.VERIFY_IDENTITY : Login.SslMode.DISABLED),
+                        authority),
+                database);
         List<Source> sources = given();
         if (System.console() != null) {
             try (Terminal terminal = TerminalBuilder.builder()

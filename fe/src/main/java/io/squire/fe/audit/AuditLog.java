@@ -43,6 +43,14 @@ public final class AuditLog {
         }
     }
 
+    public void denied(Caller caller, String statement, SqlException denial) {
+        write(about("denied", caller, statement).put("message", denial.getMessage()));
+    }
+
+    public void lockedOut(String user, String address) {
+        write(event("locked_out").put("user", Messages.clean(user)).put("address", address));
+    }
+
     public void outcome(Job job, JobResult result) {
         write(about("outcome", job)
                 .put("user", job.creator())

@@ -1,20 +1,15 @@
 package io.squire.fe.catalog;
 
-import com.google.common.util.concurrent.Uninterruptibles;
-import io.squire.fe.audit.AuditLog;
 import io.squire.fe.audit.Caller;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.journal.Change;
-import io.squire.fe.journal.Journal;
+import io.squire.fe.journal.Editor;
+import io.squire.fe.sql.Name;
 import io.squire.fe.time.Budget;
 import java.time.Clock;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
@@ -24,17 +19,14 @@ public final class Catalogs {
     private static final Pattern NAME = Pattern.compile("\\p{L}[\\p{L}\\p{Nd}_-]{0,63}");
 
     private final CatalogTable table;
-    private final Journal journal;
+    private final Editor editor;
     private final Metadata metadata;
-    private final AuditLog audit;
     private final Clock clock;
-    private final Lock changing = new ReentrantLock();
 
-    public Catalogs(CatalogTable table, Journal journal, Metadata metadata, AuditLog audit, Clock clock) {
+    public Catalogs(CatalogTable table, Editor editor, Metadata metadata, Clock clock) {
         this.table = table;
-        this.journal = journal;
+        this.editor = editor;
         this.metadata = metadata;
-        this.audit = audit;
         this.clock = clock;
     }
 
@@ -44,6 +36,14 @@ public final class Catalogs {
 
     public Optional<Catalog> find(String name) {
         return table.find(name);
+    }
+
+    /** Splits {@code catalog.database}, as drivers write it without quotes; empty if it starts with no catalog. */
+    public Optional<Name> qualified(String text) {
+        int dot = text.indexOf('.');
+        return dot > 0 && find(text.substring(0, dot)).isPresent()
+                ? Optional.of(Name.of(text.substring(0, dot), text.substring(dot + 1)))
+                : Optional.empty();
     }
 
     /** Throws 1105 if there is none. */
@@ -99,34 +99,11 @@ public final class Catalogs {
         return new Change.CatalogSaved(catalog);
     }
 
-    /** One change at a time, so that each is decided on the result of the last. */
     private void change(Caller caller, String statement, String name, Supplier<Optional<Change>> decide) {
-        audit.statement(caller, statement, () -> {
-            while (!Uninterruptibles.tryLockUninterruptibly(changing, Duration.ofMillis(50))) {
-                caller.budget().check();
-            }
-            try {
-                decide.get().ifPresent(change -> commit(change, caller.budget()));
-            } finally {
-                changing.unlock();
-                metadata.forget(name);
-            }
-            return true;
-        });
-    }
-
-    private void commit(Change change, Budget budget) {
-        budget.check();
-        journal.failure().ifPresent(failure -> {
-            throw SqlException.generic("Nothing was changed. " + failure);
-        });
-        CompletableFuture<Journal.Receipt> write = journal.append(change);
-        if (!budget.waitFor(write) || write.join() instanceof Journal.Receipt.InDoubt) {
-            throw SqlException.generic("The change may or may not have been saved; check with SHOW CATALOGS. "
-                    + journal.failure().orElse("The statement ended before the journal answered."));
-        }
-        if (write.join() instanceof Journal.Receipt.Refused refused) {
-            throw SqlException.generic(refused.reason());
+        try {
+            editor.edit(caller, statement, "SHOW CATALOGS", decide);
+        } finally {
+            metadata.forget(name);
         }
     }
 }

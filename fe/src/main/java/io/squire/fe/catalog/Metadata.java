@@ -12,6 +12,7 @@ import io.squire.fe.backend.Delivery;
 import io.squire.fe.config.FeConfig;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
+import io.squire.fe.error.UnknownTableException;
 import io.squire.fe.time.Budget;
 import io.squire.thrift.TDescribeRequest;
 import io.squire.thrift.TDescribeResult;
@@ -195,11 +196,10 @@ public final class Metadata {
             return found.get();
         }
         List<TTableEntry> tables = entries(catalog, name.database(), budget);
-        return uri(tables, name)
-                .orElseThrow(() -> new SqlException(
-                        ErrorCode.UNKNOWN_TABLE,
-                        "Unknown table '" + name + "' (see SHOW TABLES)"
-                                + Spelling.suggestion(name.table(), Lists.transform(tables, TTableEntry::getName))));
+return uri(tables, name)
+                .orElseThrow(() -> new UnknownTableException(
+                        "Unknown table '" + name + "' (see SHOW TABLES)",
+                        Spelling.suggestion(name.table(), Lists.transform(tables, TTableEntry::getName))));
     }
 
     private static Optional<String> uri(List<TTableEntry> tables, TableName name) {

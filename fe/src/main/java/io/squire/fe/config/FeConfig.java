@@ -18,13 +18,16 @@ import java.util.Optional;
 public final class FeConfig {
     private static final int MAX_DEADLINE_SECONDS = 7 * 86_400;
 
-    public static final ConfigKey<InetAddress> BIND_ADDRESS =
-            fixed("bind_address", ValueType.loopbackAddress(), "127.0.0.1", "Address of all ports.");
+    public static final ConfigKey<InetAddress> BIND_ADDRESS = fixed(
+            "bind_address",
+            ValueType.address(),
+            "127.0.0.1",
+            "Address of the SQL and HTTP ports. Beyond loopback, root needs a password.");
     public static final ConfigKey<Integer> QUERY_PORT =
             fixed("query_port", ValueType.port(), "9030", "MySQL protocol.");
     public static final ConfigKey<Integer> HTTP_PORT = fixed("http_port", ValueType.port(), "8030", "HTTP.");
     public static final ConfigKey<Integer> EDIT_LOG_PORT =
-            fixed("edit_log_port", ValueType.port(), "9010", "The journal's Raft port.");
+            fixed("edit_log_port", ValueType.port(), "9010", "The journal's Raft port, always on loopback.");
     public static final ConfigKey<Path> META_DIR = fixed("meta_dir", ValueType.path(), "data/fe", "Holds the journal.");
     public static final ConfigKey<Path> AUDIT_LOG_DIR =
             fixed("audit_log_dir", ValueType.path(), "log", "Holds fe.audit.log.");
@@ -40,6 +43,30 @@ public final class FeConfig {
             "For fault tests only: files here hold the node at named steps.");
     public static final ConfigKey<Integer> MAX_CONNECTIONS =
             fixed("qe_max_connection", ValueType.integer(1, 65_536), "1024", "Client connections at once.");
+    public static final ConfigKey<Optional<Path>> SSL_CERTIFICATE = fixed(
+            "ssl_certificate_path",
+            ValueType.path().orEmpty(),
+            "",
+            "PEM certificate chain of the SQL port. With the key, it turns TLS on.");
+    public static final ConfigKey<Optional<Path>> SSL_PRIVATE_KEY = fixed(
+            "ssl_private_key_path", ValueType.path().orEmpty(), "", "Its private key, as unencrypted PKCS#8 PEM.");
+    public static final ConfigKey<Boolean> REQUIRE_SSL =
+            fixed("require_secure_transport", ValueType.bool(), "false", "Refuse clients that do not use TLS.");
+    public static final ConfigKey<Integer> MAX_FAILED_LOGINS = live(
+            "max_failed_logins",
+            ValueType.positive(),
+            "10",
+            "Failed logins in a row that lock a user name for one address.");
+    public static final ConfigKey<Duration> LOGIN_LOCK = live(
+            "failed_login_lock_second",
+            ValueType.seconds(),
+            "60",
+            "How long that lock lasts, and a failure is remembered.");
+    public static final ConfigKey<Boolean> SKIP_LOCAL_ROOT_AUTH = fixed(
+            "skip_localhost_auth_check",
+            ValueType.bool(),
+            "false",
+            "Lets root in from loopback without its password, to replace a forgotten one.");
     public static final ConfigKey<Integer> SNAPSHOT_RECORDS =
             fixed("edit_log_roll_num", ValueType.positive(), "10000", "Journal records between snapshots.");
 
@@ -138,6 +165,12 @@ public final class FeConfig {
             BACKENDS,
             DEBUG_POINT_DIR,
             MAX_CONNECTIONS,
+            SSL_CERTIFICATE,
+            SSL_PRIVATE_KEY,
+            REQUIRE_SSL,
+            MAX_FAILED_LOGINS,
+            LOGIN_LOCK,
+            SKIP_LOCAL_ROOT_AUTH,
             SNAPSHOT_RECORDS,
             HEARTBEAT_INTERVAL,
             HEARTBEAT_TIMEOUT,

@@ -4,6 +4,7 @@ package io.squire.fe.error;
 public enum ErrorCode {
     TOO_MANY_CONNECTIONS(1040, "08004"),
     BAD_HANDSHAKE(1043, "08S01"),
+    DATABASE_ACCESS_DENIED(1044, "42000"),
     ACCESS_DENIED(1045, "28000"),
     NO_DATABASE_SELECTED(1046, "3D000"),
     UNKNOWN_COMMAND(1047, "08S01"),
@@ -11,14 +12,23 @@ public enum ErrorCode {
     UNKNOWN_TABLE(1051, "42S02"),
     PARSE_ERROR(1064, "42000"),
     NO_SUCH_THREAD(1094, "HY000"),
+    KILL_DENIED(1095, "HY000"),
     /** Doris's number for whatever has none of its own. */
     GENERIC(1105, "HY000"),
+    NO_SUCH_GRANT(1141, "42000"),
+    TABLE_ACCESS_DENIED(1142, "42000"),
     PACKET_TOO_LARGE(1153, "08S01"),
     UNKNOWN_SYSTEM_VARIABLE(1193, "HY000"),
+    WRONG_ARGUMENTS(1210, "HY000"),
+    PRIVILEGE_NEEDED(1227, "42000"),
     WRONG_VALUE_FOR_VARIABLE(1231, "42000"),
-    UNSUPPORTED_PREPARED_STATEMENT(1295, "HY000"),
+    UNKNOWN_PREPARED_STATEMENT(1243, "HY000"),
     QUERY_INTERRUPTED(1317, "70100"),
+    USER_OPERATION_FAILED(1396, "HY000"),
+    TOO_MANY_PREPARED_STATEMENTS(1461, "42000"),
     QUERY_TIMEOUT(3024, "HY000"),
+    TLS_REQUIRED(3159, "HY000"),
+    ACCOUNT_LOCKED(3955, "HY000"),
     INDEX_INVALID(5100, "42000"),
     INDEX_OPERATION_NOT_SUPPORTED(5101, "42000"),
     MUTATION_DISABLED(5102, "42000"),
@@ -38,6 +48,14 @@ public enum ErrorCode {
     ErrorCode(int number, String sqlState) {
         this.number = number;
         this.sqlState = sqlState;
+    }
+
+    /** Whether the user lacks a privilege. */
+    public boolean isDenial() {
+        return this == DATABASE_ACCESS_DENIED
+                || this == TABLE_ACCESS_DENIED
+                || this == PRIVILEGE_NEEDED
+                || this == KILL_DENIED;
     }
 
     public int number() {

@@ -1,5 +1,7 @@
 package io.squire.fe.journal;
 
+import io.squire.fe.auth.Account;
+import io.squire.fe.auth.AccountTable;
 import io.squire.fe.catalog.Catalog;
 import io.squire.fe.catalog.CatalogTable;
 import io.squire.fe.job.Job;
@@ -11,9 +13,20 @@ import java.util.Optional;
 public final class ClusterState {
     private final CatalogTable catalogs = new CatalogTable();
     private final JobTable jobs = new JobTable();
+    private final AccountTable users = new AccountTable();
 
     /** The content of a snapshot. The last ids are kept so that none is given out twice. */
-    public record Image(List<Catalog> catalogs, long lastCatalogId, List<Job> jobs, long lastJobId) {}
+    public record Image(
+            List<Catalog> catalogs,
+            long lastCatalogId,
+            List<Job> jobs,
+            long lastJobId,
+            List<Account> users,
+            long lastUserId) {}
+
+    public AccountTable users() {
+        return users;
+    }
 
     public CatalogTable catalogs() {
         return catalogs;
@@ -32,7 +45,12 @@ public final class ClusterState {
         if (change instanceof Change.CatalogSaved saved) {
             catalogs.put(saved.catalog());
         } else if (change instanceof Change.CatalogDropped dropped) {
+            users.revokeWithin(dropped.name());
             catalogs.remove(dropped.name());
+        } else if (change instanceof Change.UserSaved saved) {
+            users.put(saved.user());
+        } else if (change instanceof Change.UserDropped dropped) {
+            users.remove(dropped.name());
         } else if (change instanceof Change.JobSaved saved) {
             jobs.put(saved.job());
         } else {
@@ -42,12 +60,13 @@ public final class ClusterState {
     }
 
     public Image image() {
-        return new Image(catalogs.list(), catalogs.lastId(), jobs.list(), jobs.lastId());
+        return new Image(catalogs.list(), catalogs.lastId(), jobs.list(), jobs.lastId(), users.list(), users.lastId());
     }
 
     public void restore(Image image) {
         catalogs.restore(image.catalogs(), image.lastCatalogId());
         jobs.restore(image.jobs(), image.lastJobId());
+        users.restore(image.users(), image.lastUserId());
     }
 
     private Optional<String> objection(Change change) {

@@ -214,7 +214,8 @@ public final class RaftJournal implements Journal, AutoCloseable {
     /** Ratis ends the process if its port is taken, so try it first. */
     private static InetSocketAddress freeAddress(Config config) throws IOException {
         int port = config.get(FeConfig.EDIT_LOG_PORT);
-        InetAddress host = config.get(FeConfig.BIND_ADDRESS);
+        // Raft does not authenticate its callers.
+        InetAddress host = InetAddress.getLoopbackAddress();
         try (ServerSocket trial = new ServerSocket(port, 1, host)) {
             return new InetSocketAddress(host, port);
         } catch (IOException e) {

@@ -24,6 +24,11 @@ public final class JobStatements {
         this.waiter = new JobWaiter(context);
     }
 
+    public static SqlException notFound(long id) {
+        return new SqlException(
+                ErrorCode.JOB_NOT_FOUND, "There is no job " + id + "; finished jobs expire. See SHOW LANCE INDEX JOBS");
+    }
+
     /** Oldest first. */
     public List<JobView> list(Predicate<Job> filter) {
         List<BackendStatus> backends = context.link().statuses();

@@ -1,8 +1,6 @@
 package io.squire.fe.mutation;
 
 import io.squire.fe.config.FeConfig;
-import io.squire.fe.error.ErrorCode;
-import io.squire.fe.error.SqlException;
 import io.squire.fe.job.Job;
 import io.squire.fe.job.JobState;
 import io.squire.fe.job.RefreshState;
@@ -27,11 +25,7 @@ final class JobWaiter {
     }
 
     Job get(long id) {
-        return context.jobs()
-                .find(id)
-                .orElseThrow(() -> new SqlException(
-                        ErrorCode.JOB_NOT_FOUND,
-                        "There is no job " + id + "; finished jobs expire. See SHOW LANCE INDEX JOBS"));
+        return context.jobs().find(id).orElseThrow(() -> JobStatements.notFound(id));
     }
 
     /** Waits for the first outcome, then briefly for an unknown one to settle, then for the refresh. */

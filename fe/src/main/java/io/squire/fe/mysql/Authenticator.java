@@ -1,12 +1,12 @@
 package io.squire.fe.mysql;
 
+import io.squire.fe.error.SqlException;
+import java.net.InetAddress;
 import java.util.Locale;
 
 /** Decides who may log in. Must not block. */
 @FunctionalInterface
 public interface Authenticator {
-    /** The one account there is. */
-    Authenticator ROOT_WITHOUT_PASSWORD = (user, method, nonce, proof) -> user.equals("root") && proof.length == 0;
 
     /** The ways in which a client scrambles its password with the nonce. */
     enum Method {
@@ -19,5 +19,9 @@ public interface Authenticator {
     }
 
     /** The proof is empty if the client has no password. */
-    boolean accepts(String user, Method method, byte[] nonce, byte[] proof);
+    @SuppressWarnings("ArrayRecordComponent") // Never compared or kept.
+    record Attempt(String user, InetAddress address, Method method, byte[] nonce, byte[] proof) {}
+
+    /** Gives the id of the user's account, or throws {@link SqlException} to refuse the login. */
+    long authenticate(Attempt attempt);
 }

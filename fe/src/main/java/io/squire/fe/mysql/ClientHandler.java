@@ -30,22 +30,27 @@ final class ClientHandler extends SimpleChannelInboundHandler<Packet> {
 
     private final MysqlServer.Shared server;
     private final Channel channel;
-    private final PacketDecoder decoder;
+    private final InetSocketAddress peer;
     private final long id;
     private final Login login;
     private final Queue<Packet> waiting = new ArrayDeque<>();
+    private PacketDecoder decoder = new PacketDecoder(Login.PACKET_BYTES);
     private long waitingBytes;
     private boolean admitted;
     private boolean busy;
     private @Nullable Commands commands;
     private @Nullable Future<?> timeout;
 
-    ClientHandler(MysqlServer.Shared server, Channel channel, PacketDecoder decoder, long id) {
+    ClientHandler(MysqlServer.Shared server, Channel channel, InetSocketAddress peer, long id) {
         this.server = server;
         this.channel = channel;
-        this.decoder = decoder;
+        this.peer = peer;
         this.id = id;
-        this.login = new Login(server.authenticator(), server.random());
+        this.login = new Login(server, peer.getAddress(), this::startTls);
+    }
+
+    void attach() {
+        channel.pipeline().addLast(decoder, this);
     }
 
     @Override
@@ -86,7 +91,7 @@ final class ClientHandler extends SimpleChannelInboundHandler<Packet> {
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        if (!(cause instanceof IOException)) {
+        if (!(cause instanceof IOException || cause.getCause() instanceof IOException)) {
             LOG.warn("Closing connection {}", id, cause);
         }
         disconnect();
@@ -116,12 +121,24 @@ final class ClientHandler extends SimpleChannelInboundHandler<Packet> {
         }
     }
 
-    private void open(Login.Request request, PacketWriter writer) {
-        InetSocketAddress peer = (InetSocketAddress) channel.remoteAddress();
+    /** Removing the old decoder hands on what it has not read, which is the start of the TLS handshake. */
+    private void startTls() {
+        PacketDecoder plain = decoder;
+        decoder = new PacketDecoder(Login.PACKET_BYTES);
+        String name = channel.pipeline().context(plain).name();
+        channel.pipeline()
+                .addAfter(name, null, decoder)
+                .addAfter(name, null, server.tls().context().orElseThrow().newHandler(channel.alloc()))
+                .remove(plain);
+    }
+
+    private void open(Login.Accepted accepted, PacketWriter writer) {
+        Login.Request request = accepted.request();
         String address =
                 HostAndPort.fromParts(peer.getHostString(), peer.getPort()).toString();
-        ClientSession session =
-                server.sessions().open(new ClientSession.Client(id, request.user(), address, this::disconnect));
+        ClientSession session = server.sessions()
+                .open(new ClientSession.Client(
+                        id, request.user(), accepted.account(), address, accepted.secure(), this::disconnect));
         Commands opened = new Commands(server, session, request.capabilities());
         commands = opened;
         decoder.raiseLimit(server.limits().packetBytes());

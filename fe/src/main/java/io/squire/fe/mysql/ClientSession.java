@@ -1,5 +1,6 @@
 package io.squire.fe.mysql;
 
+import io.squire.fe.sql.Parameter;
 import java.util.List;
 
 /**
@@ -7,7 +8,11 @@ import java.util.List;
  * SqlException}; only {@link #close} may come during another call.
  */
 public interface ClientSession {
-    void execute(String sql, RowSink rows);
+    /** There is one parameter for each {@code ?}. */
+    void execute(String sql, List<Parameter> parameters, RowSink rows);
+
+    /** Checks the syntax, and counts the parameters. */
+    int prepare(String sql);
 
     /** The name is as the client gave it, unquoted. */
     void useDatabase(String name);
@@ -25,7 +30,7 @@ public interface ClientSession {
     void close();
 
     /** A client that has logged in, and the means to end its connection. */
-    record Client(long id, String user, String address, Runnable disconnect) {}
+    record Client(long id, String user, long account, String address, boolean secure, Runnable disconnect) {}
 
     /** Makes sessions. Must not block. */
     @FunctionalInterface

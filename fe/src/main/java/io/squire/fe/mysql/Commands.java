@@ -5,7 +5,9 @@ import io.netty.buffer.ByteBuf;
 import io.squire.common.Messages;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
+import io.squire.fe.sql.Parameter;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,17 +28,19 @@ final class Commands {
     private static final int STMT_SEND_LONG_DATA = 0x18;
     private static final int STMT_CLOSE = 0x19;
     private static final int STMT_RESET = 0x1a;
-    private static final int STMT_FETCH = 0x1c;
+
     private static final int RESET_CONNECTION = 0x1f;
 
     private final MysqlServer.Shared server;
     private final ClientSession session;
     private final int capabilities;
+    private final PreparedStatements prepared;
 
     Commands(MysqlServer.Shared server, ClientSession session, int capabilities) {
         this.server = server;
         this.session = session;
         this.capabilities = capabilities;
+        this.prepared = new PreparedStatements(server.limits().packetBytes());
     }
 
     /** Ends the login, and tells whether the connection stays open. */
@@ -79,18 +83,28 @@ final class Commands {
                 reply.succeed(0);
             }
             case RESET_CONNECTION -> {
+                prepared.closeAll();
                 session.reset();
                 reply.succeed(0);
             }
             case PING -> reply.succeed(0);
             case STATISTICS -> writer.packet(out -> out.writeCharSequence(server.statistics(), StandardCharsets.UTF_8));
-            case STMT_PREPARE, STMT_EXECUTE, STMT_RESET, STMT_FETCH ->
-                throw new SqlException(
-                        ErrorCode.UNSUPPORTED_PREPARED_STATEMENT,
-                        "Server-side prepared statements are not supported; let the driver prepare on the client"
-                                + " (useServerPrepStmts=false, or query() instead of execute() in mysql2)");
-            // The protocol has no answer to these.
-            case STMT_SEND_LONG_DATA, STMT_CLOSE -> {}
+            case STMT_PREPARE -> {
+                String sql = Wire.readRest(in);
+                int parameters = session.prepare(sql);
+                reply.prepared(prepared.add(sql, parameters), parameters);
+            }
+            case STMT_EXECUTE -> {
+                PreparedStatements.Bound bound = prepared.bind(in);
+                query(bound.sql(), bound.parameters(), reply.inBinary());
+            }
+            case STMT_RESET -> {
+                prepared.reset(in);
+                reply.succeed(0);
+            }
+            // The protocol has no answer to these two.
+            case STMT_SEND_LONG_DATA -> prepared.appendData(in);
+            case STMT_CLOSE -> prepared.close(in);
             default ->
                 throw new SqlException(
                         ErrorCode.UNKNOWN_COMMAND, "Command " + command + " of the MySQL protocol is not supported");
@@ -98,8 +112,12 @@ final class Commands {
     }
 
     private void query(String sql, Reply reply) {
+        query(sql, List.of(), reply);
+    }
+
+    private void query(String sql, List<Parameter> parameters, Reply reply) {
         server.questions().incrementAndGet();
-        session.execute(sql, reply);
+        session.execute(sql, parameters, reply);
         reply.succeed(session.warningCount());
     }
 

@@ -4,7 +4,7 @@ import io.netty.buffer.ByteBuf;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.mysql.Authenticator.Method;
-import java.security.SecureRandom;
+import java.net.InetAddress;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +17,11 @@ final class Login {
     private static final int FIXED_RESPONSE_BYTES = 28;
 
     private final Authenticator authenticator;
+    private final Tls tls;
+    private final InetAddress peer;
+    private final int offered;
+    private final Runnable startTls;
+    private boolean secure;
     private final byte[] nonce = new byte[NONCE_BYTES];
     private Method method = Method.CACHING_SHA2_PASSWORD;
     private @Nullable Request request;
@@ -24,11 +29,18 @@ final class Login {
     /** What the client asked for; the database is empty if it named none. */
     record Request(int capabilities, String user, String database) {}
 
-    Login(Authenticator authenticator, SecureRandom random) {
-        this.authenticator = authenticator;
+    record Accepted(Request request, long account, boolean secure) {}
+
+    /** {@code startTls} must put TLS under all later packets. */
+    Login(MysqlServer.Shared server, InetAddress peer, Runnable startTls) {
+        this.authenticator = server.authenticator();
+        this.tls = server.tls();
+        this.peer = peer;
+        this.offered = Capabilities.OFFERED | (tls.context().isPresent() ? Capabilities.SSL : 0);
+        this.startTls = startTls;
         for (int i = 0; i < NONCE_BYTES; i++) {
             // Printable, since some clients treat the nonce as a string.
-            nonce[i] = (byte) ('!' + random.nextInt('~' - '!'));
+            nonce[i] = (byte) ('!' + server.random().nextInt('~' - '!'));
         }
     }
 
@@ -37,10 +49,10 @@ final class Login {
         out.writeIntLE((int) connectionId)
                 .writeBytes(nonce, 0, NONCE_HEAD)
                 .writeByte(0)
-                .writeShortLE(Capabilities.OFFERED)
+                .writeShortLE(offered)
                 .writeByte(Wire.UTF8MB4)
                 .writeShortLE(2)
-                .writeShortLE(Capabilities.OFFERED >>> 16)
+                .writeShortLE(offered >>> 16)
                 .writeByte(NONCE_BYTES + 1)
                 .writeZero(10)
                 .writeBytes(nonce, NONCE_HEAD, NONCE_BYTES - NONCE_HEAD)
@@ -49,7 +61,7 @@ final class Login {
     }
 
     /** Gives the request once the client is accepted, nothing while more must come, and throws to refuse it. */
-    Optional<Request> read(ByteBuf in, PacketWriter writer) {
+    Optional<Accepted> read(ByteBuf in, PacketWriter writer) {
         try {
             return request == null
                     ? readResponse(in, writer)
@@ -59,15 +71,27 @@ final class Login {
         }
     }
 
-    private Optional<Request> readResponse(ByteBuf in, PacketWriter writer) {
+    private Optional<Accepted> readResponse(ByteBuf in, PacketWriter writer) {
         int asked = in.readIntLE();
         if (!Capabilities.has(asked, Capabilities.PROTOCOL_41)) {
             throw new SqlException(ErrorCode.BAD_HANDSHAKE, "Bad handshake; use a client for MySQL 4.1 or later");
         }
         in.skipBytes(FIXED_RESPONSE_BYTES);
         if (Capabilities.has(asked, Capabilities.SSL) && !in.isReadable()) {
-            throw new SqlException(
-                    ErrorCode.BAD_HANDSHAKE, "This server does not offer TLS; turn it off in the client");
+            if (tls.context().isEmpty()) {
+                throw new SqlException(
+                        ErrorCode.BAD_HANDSHAKE,
+                        "This server does not offer TLS; turn it off in the client, or set ssl_certificate_path");
+            }
+            if (secure) {
+                throw new SqlException(ErrorCode.BAD_HANDSHAKE, "Bad handshake; TLS has already started");
+            }
+            secure = true;
+            startTls.run();
+            return Optional.empty();
+        }
+        if (tls.required() && !secure) {
+            throw new SqlException(ErrorCode.TLS_REQUIRED, "This server requires TLS; turn it on in the client");
         }
         int flags = asked & Capabilities.OFFERED;
         String user = Wire.readTerminated(in);
@@ -97,19 +121,15 @@ final class Login {
         return Optional.empty();
     }
 
-    private Request check(Request asked, byte[] sent, PacketWriter writer) {
+    private Accepted check(Request asked, byte[] sent, PacketWriter writer) {
         // Some clients spell "no password" as one zero byte.
         byte[] proof = sent.length == 1 && sent[0] == 0 ? new byte[0] : sent;
-        if (!authenticator.accepts(asked.user(), method, nonce.clone(), proof)) {
-            throw new SqlException(
-                    ErrorCode.ACCESS_DENIED,
-                    "Access denied for user '" + asked.user() + "' (using password: "
-                            + (proof.length > 0 ? "YES" : "NO") + "); log in as root without a password");
-        }
+        long account =
+                authenticator.authenticate(new Authenticator.Attempt(asked.user(), peer, method, nonce.clone(), proof));
         if (method == Method.CACHING_SHA2_PASSWORD && proof.length > 0) {
             // "Fast authentication succeeded".
             writer.packet(out -> out.writeByte(1).writeByte(3));
         }
-        return asked;
+        return new Accepted(asked, account, secure);
     }
 }

@@ -37,6 +37,7 @@ public final class MysqlServer implements AutoCloseable {
     /** What all connections use. */
     record Shared(
             ServerLimits limits,
+            Tls tls,
             Authenticator authenticator,
             ClientSession.Factory sessions,
             ExecutorService statements,
@@ -60,12 +61,14 @@ public final class MysqlServer implements AutoCloseable {
     public static MysqlServer start(
             InetSocketAddress address,
             ServerLimits limits,
+            Tls tls,
             Authenticator authenticator,
             ClientSession.Factory sessions,
             Clock clock)
             throws IOException {
         Shared shared = new Shared(
                 limits,
+                tls,
                 authenticator,
                 sessions,
                 Executors.newCachedThreadPool(Threads.named("statement")),
@@ -86,10 +89,10 @@ public final class MysqlServer implements AutoCloseable {
                 .childHandler(new ChannelInitializer<SocketChannel>() {
                     @Override
                     protected void initChannel(SocketChannel channel) {
-                        PacketDecoder decoder = new PacketDecoder(Login.PACKET_BYTES);
+
                         // The greeting has 32 bits for the id, and some drivers read them as signed.
                         long id = connections.getAndIncrement() % Integer.MAX_VALUE + 1;
-                        channel.pipeline().addLast(decoder, new ClientHandler(shared, channel, decoder, id));
+                        new ClientHandler(shared, channel, channel.remoteAddress(), id).attach();
                     }
                 })
                 .bind(address)

@@ -4,11 +4,12 @@ import static com.google.common.base.Preconditions.checkState;
 
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** The answer to one command, in the text protocol. */
+/** The answer to one command. */
 final class Reply implements RowSink {
     private static final int OK = 0x00;
     private static final int EOF = 0xfe;
@@ -19,6 +20,8 @@ final class Reply implements RowSink {
     private final boolean deprecateEof;
     private final ClientSession session;
     private boolean hasColumns;
+    private boolean binary;
+    private List<Column> header = List.of();
 
     Reply(PacketWriter writer, int capabilities, ClientSession session) {
         this.writer = writer;
@@ -30,7 +33,30 @@ final class Reply implements RowSink {
     public void columns(List<Column> columns) {
         checkState(!hasColumns, "a reply has one header");
         hasColumns = true;
+        header = columns;
         writer.packet(out -> Wire.writeLength(out, columns.size()));
+        define(columns);
+    }
+
+    /** For the execution of a prepared statement. */
+    Reply inBinary() {
+        binary = true;
+        return this;
+    }
+
+    /** Names no result columns, since they follow from the schema at each execution. */
+    void prepared(int id, int parameters) {
+        writer.packet(out -> out.writeByte(OK)
+                .writeIntLE(id)
+                .writeShortLE(0)
+                .writeShortLE(parameters)
+                .writeZero(3));
+        if (parameters > 0) {
+            define(Collections.nCopies(parameters, Column.text("?")));
+        }
+    }
+
+    private void define(List<Column> columns) {
         columns.forEach(column -> writer.packet(column::define));
         if (!deprecateEof) {
             writer.packet(out -> eof(out, 0));
@@ -39,6 +65,10 @@ final class Reply implements RowSink {
 
     @Override
     public void row(List<@Nullable ByteBuffer> values) {
+        if (binary) {
+            writer.packet(out -> BinaryRows.write(out, header, values));
+            return;
+        }
         writer.packet(out -> {
             for (ByteBuffer value : values) {
                 if (value == null) {

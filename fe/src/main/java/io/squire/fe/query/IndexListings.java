@@ -16,14 +16,19 @@ public final class IndexListings {
 
     private static final int MAX_ENTRIES = 16_384;
 
-    private record Key(TIndexEntry index, int position, String column) {}
+    /** One column of one index; positions start at 1. */
+    public record Key(TIndexEntry index, int position, String column) {
+        public String type() {
+            return index.isSetIndex_type() ? index.getIndex_type() : "UNKNOWN";
+        }
+    }
 
     private record Segment(String index, TSegmentEntry entry) {}
 
     private IndexListings() {}
 
-    public static Listing showIndex(TableSnapshot table) {
-        List<Key> keys = table.indexes().stream()
+    public static List<Key> keys(TableSnapshot table) {
+        return table.indexes().stream()
                 .sorted(Comparator.comparing(TIndexEntry::getName))
                 .flatMap(index -> IntStream.range(0, index.getField_idsSize())
                         .mapToObj(i -> new Key(
@@ -31,8 +36,11 @@ public final class IndexListings {
                                 i + 1,
                                 column(table, index, index.getField_ids().get(i)))))
                 .toList();
+    }
+
+    public static Listing showIndex(TableSnapshot table) {
         return Listing.of(
-                keys,
+                keys(table),
                 List.of(
                         Field.text("Table", key -> table.name().table()),
                         blank("Non_unique"),
@@ -44,11 +52,7 @@ public final class IndexListings {
                         blank("Sub_part"),
                         blank("Packed"),
                         blank("Null"),
-                        Field.text(
-                                "Index_type",
-                                key -> key.index().isSetIndex_type()
-                                        ? key.index().getIndex_type()
-                                        : "UNKNOWN"),
+                        Field.text("Index_type", Key::type),
                         blank("Comment"),
                         Field.text("Properties", key -> key.index().getProperties_json())));
     }

@@ -39,7 +39,7 @@ public final class Queries {
         } else if (source instanceof Query.TableFunction call && call.function().equals(IndexListings.ENTRIES)) {
             Name table = new Arguments(call.function(), call.arguments(), List.of("table")).table();
             local(
-                    IndexListings.entries(core.metadata().withIndexes(context.table(table), context.budget())),
+                    IndexListings.entries(core.metadata().withIndexes(context.browsedTable(table), context.budget())),
                     query,
                     context,
                     explain);

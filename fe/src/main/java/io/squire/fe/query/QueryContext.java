@@ -15,8 +15,11 @@ public interface QueryContext {
 
     RowSink rows();
 
-    /** Completes a name with the current catalog and database. */
+    /** Completes a name with the current catalog and database, and checks that the user may read the table's rows. */
     TableName table(Name name);
+
+    /** The same, for reading only what the table's schema and indexes are. */
+    TableName browsedTable(Name name);
 
     /**
      * The rows of a table of information_schema; empty if the name means anything else.

@@ -1,5 +1,6 @@
 package io.squire.fe.session;
 
+import io.squire.fe.auth.Scope;
 import io.squire.fe.catalog.Catalogs;
 import io.squire.fe.catalog.Metadata;
 import io.squire.fe.catalog.TableName;
@@ -8,7 +9,10 @@ import io.squire.fe.error.SqlException;
 import io.squire.fe.mysql.Column;
 import io.squire.fe.query.Listing;
 import io.squire.fe.query.Listing.Field;
+import io.squire.fe.query.ResultColumns;
 import io.squire.fe.query.Value;
+import io.squire.fe.schema.InformationSchema;
+import io.squire.fe.schema.TableDefinition;
 import io.squire.fe.session.SessionState.Database;
 import io.squire.fe.sql.Name;
 import io.squire.fe.sql.SqlText;
@@ -30,7 +34,11 @@ final class BrowseExecutor implements Handlers.Family {
     @Override
     public void register(Handlers handlers) {
         handlers.on(Statement.Switch.class, (statement, run) -> run.state().enter(catalogs.get(statement.catalog())));
-        handlers.on(Statement.Use.class, (statement, run) -> use(statement.database(), run.state(), run.budget()));
+        handlers.on(Statement.Use.class, (statement, run) -> use(statement.database(), run));
+        handlers.on(
+                Statement.ShowCreateTable.class,
+                (statement, run) -> run.show(
+                        TableDefinition.of(metadata.withIndexes(run.state().table(statement.table()), run.budget()))));
         handlers.on(Statement.ShowDatabases.class, this::showDatabases);
         handlers.on(Statement.ShowTables.class, this::showTables);
         handlers.on(Statement.Describe.class, this::describe);
@@ -45,32 +53,36 @@ final class BrowseExecutor implements Handlers.Family {
                         run.budget()));
         handlers.on(
                 Statement.RefreshTable.class,
-                (statement, run) -> metadata.refreshTable(run.table(statement.table()), run.budget()));
+                (statement, run) -> metadata.refreshTable(run.state().table(statement.table()), run.budget()));
     }
 
     /** For a name from the protocol, which has no quotes to tell {@code catalog.db} from a database with a dot. */
-    void useNamed(String text, SessionState state, Budget budget) {
-        int dot = text.indexOf('.');
-        if (text.contains("`")) {
-            use(SqlText.name(text), state, budget);
-        } else if (dot > 0 && catalogs.find(text.substring(0, dot)).isPresent()) {
-            use(Name.of(text.substring(0, dot), text.substring(dot + 1)), state, budget);
-        } else {
-            use(Name.of(text), state, budget);
-        }
+    Name databaseNamed(String text) {
+        return text.contains("`")
+                ? SqlText.name(text)
+                : catalogs.qualified(text).orElse(Name.of(text));
     }
 
-    List<TField> fields(TableName table, Budget budget) {
-        return metadata.latest(table, budget).fields();
+    List<Column> columns(Name table, Execution run) {
+        return fields(table, run).stream()
+                .map(field -> ResultColumns.of(field.getName(), field))
+                .toList();
     }
 
-    private void use(Name name, SessionState state, Budget budget) {
+    private List<TField> fields(Name name, Execution run) {
+        TableName table = run.state().table(name);
+        return Database.of(table).isSystem()
+                ? InformationSchema.fields(table.table())
+                : metadata.latest(table, run.budget()).fields();
+    }
+
+    private void use(Name name, Execution run) {
         try {
-            state.enter(existing(state.database(name), budget));
+            run.state().enter(existing(run.state().database(name), run.budget()));
         } catch (SqlException e) {
             boolean unknown = e.code() == ErrorCode.UNKNOWN_DATABASE || e.code() == ErrorCode.NO_DATABASE_SELECTED;
             throw catalogs.find(name.toString())
-                    .filter(catalog -> unknown)
+                    .filter(catalog -> unknown && run.user().sees(Scope.of(catalog.name())))
                     .map(catalog -> new SqlException(
                             ErrorCode.UNKNOWN_DATABASE,
                             "'" + name + "' is a catalog, not a database; use " + name + "." + catalog.rootDatabase(),
@@ -81,7 +93,7 @@ final class BrowseExecutor implements Handlers.Family {
 
     /** The root database always exists, so a client can enter it while no backend is alive. */
     private Database existing(Database database, Budget budget) {
-        if (!database.name().equals(catalogs.get(database.catalog()).rootDatabase())) {
+        if (!database.name().equals(catalogs.get(database.catalog()).rootDatabase()) && !database.isSystem()) {
             metadata.tables(database.catalog(), database.name(), budget);
         }
         return database;
@@ -91,7 +103,7 @@ final class BrowseExecutor implements Handlers.Family {
         List<String> names = statement
                 .catalog()
                 .or(() -> run.state().current().map(Database::catalog))
-                .map(catalog -> metadata.databases(catalog, run.budget()))
+                .map(catalog -> run.system().databases(catalog, run.user(), run.budget()))
                 .orElse(List.of());
         if (names.isEmpty()) {
             run.warn("The session is in no catalog; see SHOW CATALOGS, and SWITCH to one");
@@ -100,13 +112,19 @@ final class BrowseExecutor implements Handlers.Family {
     }
 
     private void showTables(Statement.ShowTables statement, Execution run) {
-        Database database = statement.database().map(run.state()::database).orElseGet(run.state()::database);
+        Database database = run.state().databaseOrCurrent(statement.database());
         Field<String> name = Field.text("Tables_in_" + database.name(), table -> table);
         run.show(
                 Listing.of(
-                        metadata.tables(database.catalog(), database.name(), run.budget()),
+                        database.isSystem()
+                                ? InformationSchema.tableNames()
+                                : run.system().tables(database.catalog(), database.name(), run.user(), run.budget()),
                         statement.full()
-                                ? List.of(name, Field.text("Table_type", table -> "BASE TABLE"))
+                                ? List.of(
+                                        name,
+                                        Field.text(
+                                                "Table_type",
+                                                table -> database.isSystem() ? "SYSTEM VIEW" : "BASE TABLE"))
                                 : List.of(name)),
                 statement.filter());
     }
@@ -114,7 +132,7 @@ final class BrowseExecutor implements Handlers.Family {
     private void describe(Statement.Describe statement, Execution run) {
         run.show(
                 Listing.of(
-                        fields(run.table(statement.table()), run.budget()),
+                        fields(statement.table(), run),
                         List.of(
                                 Field.text("Field", TField::getName),
                                 Field.text("Type", TField::getSql_type),

@@ -1,5 +1,7 @@
 package io.squire.fe.session;
 
+import io.squire.fe.auth.Privilege;
+import io.squire.fe.auth.Scope;
 import io.squire.fe.catalog.Catalog;
 import io.squire.fe.catalog.Catalogs;
 import io.squire.fe.query.Listing;
@@ -47,14 +49,20 @@ final class CatalogExecutor implements Handlers.Family {
 
     private void show(Statement.ShowCatalogs statement, Execution run) {
         Listing all = Listing.of(
-                catalogs.list(),
+                catalogs.list().stream()
+                        .filter(catalog -> run.user().sees(Scope.of(catalog.name())))
+                        .toList(),
                 List.of(
                         Field.number("CatalogId", Catalog::id),
                         Field.text("CatalogName", Catalog::name),
                         Field.text("Type", catalog -> "lance"),
                         Field.text("IsCurrent", catalog -> run.state().isIn(catalog.name()) ? "Yes" : "No"),
                         Field.text("CreateTime", catalog -> run.state().time(catalog.createMs())),
-                        Field.text("Warehouse", Catalog::warehouse)));
+                        Field.text(
+                                "Warehouse",
+                                catalog -> run.user().has(Privilege.SHOW, Scope.of(catalog.name()))
+                                        ? catalog.warehouse()
+                                        : "")));
         run.show(all, statement.filter().likeOn("CatalogName"));
     }
 

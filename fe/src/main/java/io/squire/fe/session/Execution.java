@@ -1,20 +1,33 @@
 package io.squire.fe.session;
 
 import io.squire.fe.audit.Caller;
+import io.squire.fe.auth.Account;
+import io.squire.fe.auth.Privilege;
+import io.squire.fe.auth.Scope;
 import io.squire.fe.catalog.TableName;
+import io.squire.fe.error.ErrorCode;
+import io.squire.fe.error.SqlException;
 import io.squire.fe.mysql.RowSink;
 import io.squire.fe.query.Environment;
 import io.squire.fe.query.Listing;
 import io.squire.fe.query.ListingQuery;
 import io.squire.fe.query.QueryContext;
+import io.squire.fe.schema.InformationSchema;
 import io.squire.fe.sql.Expression;
 import io.squire.fe.sql.Name;
 import io.squire.fe.sql.RowFilter;
 import io.squire.fe.time.Budget;
 import java.util.Optional;
 
-/** One statement while it runs. */
-record Execution(SessionState state, Warnings warnings, Caller caller, RowSink rows) implements QueryContext {
+/**
+ * One statement while it runs.
+ *
+ * @param user the account as it was when the statement began
+ */
+record Execution(
+        SessionState state, Warnings warnings, Caller caller, Account user, InformationSchema system, RowSink rows)
+        implements QueryContext {
+
     @Override
     public Environment environment() {
         return state;
@@ -27,12 +40,36 @@ record Execution(SessionState state, Warnings warnings, Caller caller, RowSink r
 
     @Override
     public TableName table(Name name) {
-        return state.table(name);
+        TableName table = state.table(name);
+        user.require(Privilege.SELECT, Scope.of(table));
+        return table;
+    }
+
+    @Override
+    public TableName browsedTable(Name name) {
+        TableName table = state.table(name);
+        try {
+            user.require(Privilege.SHOW, Scope.of(table));
+        } catch (SqlException denial) {
+            // Doris gives this refusal no number of its own.
+            throw new SqlException(ErrorCode.GENERIC, denial.getMessage(), denial);
+        }
+        return table;
     }
 
     @Override
     public Optional<Listing> systemTable(Name name, Optional<Expression> where) {
-        return Optional.empty();
+        if (state.current().isEmpty()
+                && name.size() == 2
+                && name.parts().get(0).equalsIgnoreCase(InformationSchema.NAME)) {
+            return Optional.of(InformationSchema.empty(name.last()));
+        }
+        TableName table = state.table(name);
+        if (!SessionState.Database.of(table).isSystem()) {
+            return Optional.empty();
+        }
+        user.requireSight(Scope.of(table.catalog()));
+        return Optional.of(system.read(table.catalog(), table.table(), user, where, this));
     }
 
     @Override

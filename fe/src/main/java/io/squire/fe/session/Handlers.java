@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 
-/** Finds the executor of a statement by its type. */
+/** Finds what to do with a statement by its type. Every type must have a handler. */
 final class Handlers {
     private final Map<Class<?>, BiConsumer<Statement, Execution>> byType = new HashMap<>();
 
@@ -21,7 +21,7 @@ final class Handlers {
     Handlers(List<Family> families) {
         families.forEach(family -> family.register(this));
         for (Class<?> type : Statement.class.getPermittedSubclasses()) {
-            checkState(byType.containsKey(type), "%s has no executor", type);
+            checkState(byType.containsKey(type), "%s has no handler", type);
         }
     }
 

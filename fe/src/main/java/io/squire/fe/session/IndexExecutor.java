@@ -27,7 +27,7 @@ final class IndexExecutor implements Handlers.Family {
                 Statement.CreateIndex.class,
                 (statement, run) -> mutate(
                         new IndexCommand.Create(
-                                run.table(statement.table()),
+                                run.state().table(statement.table()),
                                 statement.index(),
                                 statement.orReplace(),
                                 statement.ifNotExists(),
@@ -38,12 +38,14 @@ final class IndexExecutor implements Handlers.Family {
         handlers.on(
                 Statement.DropIndex.class,
                 (statement, run) -> mutate(
-                        new IndexCommand.Drop(run.table(statement.table()), statement.index(), statement.ifExists()),
+                        new IndexCommand.Drop(
+                                run.state().table(statement.table()), statement.index(), statement.ifExists()),
                         run));
         handlers.on(
                 Statement.ShowIndex.class,
                 (statement, run) -> run.show(
-                        IndexListings.showIndex(metadata.withIndexes(run.table(statement.table()), run.budget())),
+                        IndexListings.showIndex(
+                                metadata.withIndexes(run.state().table(statement.table()), run.budget())),
                         statement.filter()));
     }
 

@@ -16,8 +16,10 @@ import java.util.Optional;
 final class JobExecutor implements Handlers.Family {
     private final JobStatements jobs;
     private final Catalogs catalogs;
+    private final JobAccess access;
 
-    JobExecutor(JobStatements jobs, Catalogs catalogs) {
+    JobExecutor(JobStatements jobs, Catalogs catalogs, JobAccess access) {
+        this.access = access;
         this.jobs = jobs;
         this.catalogs = catalogs;
     }
@@ -37,12 +39,12 @@ final class JobExecutor implements Handlers.Family {
 
     private void show(Statement.ShowJobs statement, Execution run) {
         Optional<Database> database = statement.database().map(run.state()::database);
-        List<JobView> found = jobs.list(job -> database.isEmpty()
-                || database.get()
-                        .equals(new Database(
-                                job.plan().table().catalog(), job.plan().table().database())));
+        List<JobView> found = jobs.list(job -> access.sees(run.user(), job)
+                && (database.isEmpty()
+                        || database.get().equals(Database.of(job.plan().table()))));
         // Jobs outlive their catalog, so an unknown one is worth only a warning.
-        database.filter(named -> catalogs.find(named.catalog()).isEmpty())
+        database.filter(named -> run.user().sees(named.scope())
+                        && catalogs.find(named.catalog()).isEmpty())
                 .ifPresent(named -> run.warn("There is no catalog '" + named.catalog() + "'"));
         run.show(listing(found, JobColumn.SUMMARY, run), statement.filter());
     }

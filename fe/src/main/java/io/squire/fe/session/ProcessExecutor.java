@@ -1,6 +1,7 @@
 package io.squire.fe.session;
 
 import com.google.common.base.Ascii;
+import io.squire.fe.auth.Account;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.mysql.ClientSession;
@@ -31,11 +32,12 @@ final class ProcessExecutor implements Handlers.Family {
     @Override
     public void register(Handlers handlers) {
         handlers.on(Statement.ShowProcesslist.class, this::show);
-        handlers.on(Statement.Kill.class, (statement, run) -> kill(statement));
+        handlers.on(Statement.Kill.class, (statement, run) -> kill(statement, run.user()));
     }
 
     private void show(Statement.ShowProcesslist statement, Execution run) {
         List<Seen> all = sessions.values().stream()
+                .filter(session -> controls(run.user(), session))
                 .map(session -> new Seen(session.client(), session.state().current(), session.activity()))
                 .toList();
         run.show(Listing.of(
@@ -67,12 +69,21 @@ final class ProcessExecutor implements Handlers.Family {
                                         : Ascii.truncate(seen.activity().text(), BRIEF_CHARS, "...")))));
     }
 
-    private void kill(Statement.Kill statement) {
+    private static boolean controls(Account user, Session session) {
+        return session.client().account() == user.id() || user.administersAll();
+    }
+
+    private void kill(Statement.Kill statement, Account user) {
         Session victim = sessions.get(statement.connection());
         if (victim == null) {
             throw new SqlException(
                     ErrorCode.NO_SUCH_THREAD,
                     "Unknown connection id " + statement.connection() + "; see SHOW PROCESSLIST");
+        }
+        if (!controls(user, victim)) {
+            throw new SqlException(
+                    ErrorCode.KILL_DENIED,
+                    "Connection " + statement.connection() + " is another user's; only ADMIN on *.*.* can end it");
         }
         victim.cancel();
         if (!statement.queryOnly()) {

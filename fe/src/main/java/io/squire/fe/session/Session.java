@@ -2,12 +2,14 @@ package io.squire.fe.session;
 
 import com.google.common.base.Ascii;
 import io.squire.fe.audit.Caller;
+import io.squire.fe.auth.Account;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.mysql.ClientSession;
 import io.squire.fe.mysql.Column;
 import io.squire.fe.mysql.RowSink;
-import io.squire.fe.query.ResultColumns;
 import io.squire.fe.sql.Name;
+import io.squire.fe.sql.Parameter;
+import io.squire.fe.sql.RowFilter;
 import io.squire.fe.sql.SqlText;
 import io.squire.fe.sql.Statement;
 import io.squire.fe.time.Budget;
@@ -16,7 +18,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 
 /** One client's statements, from text to executor. */
 final class Session implements ClientSession {
@@ -47,54 +50,36 @@ final class Session implements ClientSession {
     }
 
     @Override
-    public void execute(String sql, RowSink rows) {
-        run(budget -> {
-            Statement statement;
-            try {
-                statement = SqlText.statement(sql);
-            } catch (SqlException e) {
-                warnings.clear();
-                throw e;
-            }
-            if (!(statement instanceof Statement.ShowWarnings)) {
-                warnings.clear();
-            }
-            boolean secret =
-                    statement instanceof Statement.CreateCatalog || statement instanceof Statement.AlterCatalog;
-            begin(budget, secret ? "CREATE or ALTER CATALOG" : sql, !(statement instanceof Statement.Lasting));
-            sessions.handlers()
-                    .execute(
-                            statement,
-                            new Execution(state, warnings, new Caller(client.user(), client.id(), budget), rows));
-        });
+    public void execute(String sql, List<Parameter> parameters, RowSink rows) {
+        run(() -> SqlText.statement(sql, parameters), sql, rows);
+    }
+
+    @Override
+    public int prepare(String sql) {
+        return SqlText.prepare(sql);
     }
 
     @Override
     public void useDatabase(String name) {
-        warnings.clear();
-        run(budget -> {
-            begin(budget, "USE " + name, true);
-            sessions.browser().useNamed(name, state, budget);
-        });
+        run(() -> new Statement.Use(sessions.browser().databaseNamed(name)), "USE " + name, RowSink.NONE);
     }
 
     @Override
     public List<Column> columnsOf(String table) {
-        warnings.clear();
+        Statement.Describe statement = new Statement.Describe(Name.of(table), RowFilter.NONE);
         List<Column> columns = new ArrayList<>();
-        run(budget -> {
-            begin(budget, "DESC " + table, true);
-            sessions.browser()
-                    .fields(state.table(Name.of(table)), budget)
-                    .forEach(field -> columns.add(ResultColumns.of(field.getName(), field)));
-        });
+        run(
+                () -> statement,
+                "DESC " + table,
+                RowSink.NONE,
+                (described, run) -> columns.addAll(sessions.browser().columns(statement.table(), run)));
         return columns;
     }
 
     @Override
     public void reset() {
         warnings.clear();
-        state.resetVariables();
+        state.reset();
     }
 
     @Override
@@ -135,15 +120,37 @@ final class Session implements ClientSession {
         activity.budget().ifPresent(Budget::cancel);
     }
 
-    private void run(Consumer<Budget> work) {
+    private void run(Supplier<Statement> parse, String text, RowSink rows) {
+        run(parse, text, rows, sessions::execute);
+    }
+
+    private void run(Supplier<Statement> parse, String text, RowSink rows, BiConsumer<Statement, Execution> work) {
         Budget budget = Budget.start(
                 clock,
                 Duration.ofSeconds(state.get(Variable.QUERY_TIMEOUT).toNumber().longValue()));
         activity = new Activity(clock.millis(), Optional.of(budget), "", false);
+        boolean parsed = false;
         try {
-            state.findHome();
-            work.accept(budget);
+            Statement given = parse.get();
+            Statement statement = given instanceof Statement.Execute named
+                    ? state.statements().resolve(named, state)
+                    : given;
+            parsed = true;
+            if (!(statement instanceof Statement.ShowWarnings)) {
+                warnings.clear();
+            }
+            begin(
+                    budget,
+                    statement instanceof Statement.Secret ? "(hidden)" : text,
+                    !(statement instanceof Statement.Lasting));
+            Account user = sessions.accountOf(client);
+            state.findHome(user);
+            Caller caller = new Caller(client.user(), client.id(), budget);
+            sessions.authorised(statement, new Execution(state, warnings, caller, user, sessions.system(), rows), work);
         } catch (SqlException e) {
+            if (!parsed) {
+                warnings.clear();
+            }
             warnings.fail(e);
             throw e;
         } finally {

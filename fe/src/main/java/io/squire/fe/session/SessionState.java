@@ -1,6 +1,8 @@
 package io.squire.fe.session;
 
 import com.google.common.net.HostAndPort;
+import io.squire.fe.auth.Account;
+import io.squire.fe.auth.Scope;
 import io.squire.fe.catalog.Catalog;
 import io.squire.fe.catalog.Catalogs;
 import io.squire.fe.catalog.TableName;
@@ -10,6 +12,7 @@ import io.squire.fe.mysql.ClientSession;
 import io.squire.fe.query.Environment;
 import io.squire.fe.query.Evaluator;
 import io.squire.fe.query.Value;
+import io.squire.fe.schema.InformationSchema;
 import io.squire.fe.sql.Name;
 import io.squire.fe.sql.Statement;
 import java.time.Clock;
@@ -21,6 +24,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a session remembers between statements. Only its own statements change it; others may read where it is. */
@@ -30,14 +34,31 @@ final class SessionState implements Environment {
 
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT);
 
+    private static final NamedValues NO_USER_VARIABLES = new NamedValues("user variables");
+
     private final ClientSession.Client client;
     private final Catalogs catalogs;
     private final Clock clock;
+    private final NamedStatements statements = new NamedStatements();
     private Map<Variable, Value> changed = Map.of();
+    private NamedValues own = NO_USER_VARIABLES;
     private volatile @Nullable Database current;
 
     /** A database's full name. */
-    record Database(String catalog, String name) {}
+    record Database(String catalog, String name) {
+        static Database of(TableName table) {
+            return new Database(table.catalog(), table.database());
+        }
+
+        boolean isSystem() {
+            return name.equalsIgnoreCase(InformationSchema.NAME);
+        }
+
+        /** information_schema is open to whoever sees its catalog. */
+        Scope scope() {
+            return isSystem() ? Scope.of(catalog) : Scope.of(catalog, name);
+        }
+    }
 
     SessionState(ClientSession.Client client, Catalogs catalogs, Clock clock) {
         this.client = client;
@@ -46,12 +67,14 @@ final class SessionState implements Environment {
     }
 
     /** A session that is nowhere enters the obvious catalog, as soon as there is one. */
-    void findHome() {
+    void findHome(Account user) {
         if (current == null) {
-            List<Catalog> all = catalogs.list();
-            catalogs.find(PREFERRED_CATALOG)
-                    .or(() -> all.size() == 1 ? Optional.of(all.get(0)) : Optional.empty())
-                    .ifPresent(this::enter);
+            List<Catalog> all = catalogs.list().stream()
+                    .filter(catalog -> user.sees(Scope.of(catalog.name())))
+                    .toList();
+            all.stream()
+                    .filter(catalog -> all.size() == 1 || catalog.name().equals(PREFERRED_CATALOG))
+                    .forEach(this::enter);
         }
     }
 
@@ -94,6 +117,20 @@ final class SessionState implements Environment {
         return new Database(name.size() == 2 ? name.parts().get(0) : database().catalog(), name.last());
     }
 
+    Database databaseOrCurrent(Optional<Name> name) {
+        return name.map(this::database).orElseGet(this::database);
+    }
+
+    /** As in Doris, {@code *.*} is the current catalog; everything is {@code *.*.*}. */
+    Scope scope(Statement.Target target) {
+        List<String> start = switch (target.names().size() + target.stars()) {
+            case 1 -> List.of(database().catalog(), database().name());
+            case 2 -> List.of(database().catalog());
+            default -> List.of();
+        };
+        return new Scope(Stream.concat(start.stream(), target.names().stream()).toList());
+    }
+
     TableName table(Name name) {
         Database database =
                 name.size() == 1 ? database() : database(new Name(name.parts().subList(0, name.size() - 1)));
@@ -107,7 +144,17 @@ final class SessionState implements Environment {
     /** Sets all of them, or none if one is refused. */
     void set(List<Statement.Assignment> assignments) {
         Map<Variable, Value> next = new HashMap<>(changed);
+        NamedValues nextOwn = own;
         for (Statement.Assignment assignment : assignments) {
+            if (assignment.variable().startsWith("@")) {
+                nextOwn = nextOwn.with(
+                        assignment.variable(),
+                        assignment
+                                .value()
+                                .map(value -> Evaluator.constant(value, this))
+                                .orElse(Value.none()));
+                continue;
+            }
             if (assignment.global()) {
                 throw SqlException.generic(
                         "SET GLOBAL is not supported; set the variable in each session, or use ADMIN SET FRONTEND CONFIG");
@@ -121,9 +168,16 @@ final class SessionState implements Environment {
                             .orElse(variable.initial()));
         }
         changed = next;
+        own = nextOwn;
     }
 
-    void resetVariables() {
+    NamedStatements statements() {
+        return statements;
+    }
+
+    void reset() {
+        statements.clear();
+        own = NO_USER_VARIABLES;
         changed = Map.of();
     }
 
@@ -134,7 +188,14 @@ final class SessionState implements Environment {
 
     @Override
     public Value variable(String name, boolean global) {
-        return global ? Variable.named(name).initial() : get(Variable.named(name));
+        if (name.startsWith("@")) {
+            return own.get(name);
+        }
+        Variable variable = Variable.named(name);
+        if (variable == Variable.HAVE_SSL) {
+            return Value.of(client.secure() ? "YES" : "DISABLED");
+        }
+        return global ? variable.initial() : get(variable);
     }
 
     @Override

@@ -1,13 +1,20 @@
 package io.squire.fe.session;
 
 import io.squire.fe.FeCore;
+import io.squire.fe.auth.Account;
+import io.squire.fe.error.ErrorCode;
+import io.squire.fe.error.SqlException;
+import io.squire.fe.error.UnknownTableException;
 import io.squire.fe.mysql.ClientSession;
 import io.squire.fe.query.Queries;
+import io.squire.fe.schema.InformationSchema;
+import io.squire.fe.sql.Statement;
 import java.time.Clock;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 
 /** All sessions of a frontend, and the executors that they share. Thread-safe. */
@@ -17,16 +24,22 @@ public final class Sessions implements ClientSession.Factory {
     private final Map<Long, Session> open = new ConcurrentSkipListMap<>();
     private final BrowseExecutor browser;
     private final Handlers handlers;
+    private final Handlers permissions;
+    private final InformationSchema system;
 
     public Sessions(FeCore core, Supplier<FrontendInfo> self, Clock clock) {
         this.core = core;
         this.clock = clock;
         this.browser = new BrowseExecutor(core.catalogs(), core.metadata());
+        this.system = new InformationSchema(core.catalogs(), core.metadata());
+        JobAccess jobAccess = new JobAccess(core.jobs(), core.catalogs());
+        this.permissions = new Handlers(List.of(new Permissions(jobAccess)));
         this.handlers = new Handlers(List.of(
                 browser,
+                new AccountExecutor(core.accounts(), Collections.unmodifiableCollection(open.values())),
                 new CatalogExecutor(core.catalogs()),
                 new IndexExecutor(core.indexes(), core.metadata()),
-                new JobExecutor(core.jobs(), core.catalogs()),
+                new JobExecutor(core.jobs(), core.catalogs(), jobAccess),
                 new AdminExecutor(core, self),
                 new ProcessExecutor(Collections.unmodifiableMap(open), clock),
                 new VariableExecutor(),
@@ -36,14 +49,44 @@ public final class Sessions implements ClientSession.Factory {
     @Override
     public ClientSession open(ClientSession.Client client) {
         SessionState state = new SessionState(client, core.catalogs(), clock);
-        state.findHome();
+        core.accounts().find(client.user()).ifPresent(state::findHome);
         Session session = new Session(client, this, state, clock);
         open.put(client.id(), session);
         return session;
     }
 
-    Handlers handlers() {
-        return handlers;
+    /** Read anew for each statement, so that a changed grant holds at once. */
+    Account accountOf(ClientSession.Client client) {
+        return core.accounts()
+                .find(client.user())
+                .filter(account -> account.id() == client.account())
+                .orElseThrow(() -> new SqlException(
+                        ErrorCode.ACCESS_DENIED, "User '" + client.user() + "' has been dropped; log in again"));
+    }
+
+    /** Does a statement's work, if the user may. */
+    void authorised(Statement statement, Execution run, BiConsumer<Statement, Execution> work) {
+        try {
+            permissions.execute(statement, run);
+            work.accept(statement, run);
+        } catch (UnknownTableException e) {
+            throw run.user().seesWholeDatabases() ? e : e.withoutSuggestion();
+        } catch (SqlException e) {
+            if (e.code().isDenial()
+                    || (e.getCause() instanceof SqlException cause
+                            && cause.code().isDenial())) {
+                core.audit().denied(run.caller(), statement.getClass().getSimpleName(), e);
+            }
+            throw e;
+        }
+    }
+
+    void execute(Statement statement, Execution run) {
+        handlers.execute(statement, run);
+    }
+
+    InformationSchema system() {
+        return system;
     }
 
     BrowseExecutor browser() {

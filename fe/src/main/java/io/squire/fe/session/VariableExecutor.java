@@ -1,5 +1,6 @@
 package io.squire.fe.session;
 
+import io.squire.fe.error.SqlException;
 import io.squire.fe.query.Listing;
 import io.squire.fe.query.Listing.Field;
 import io.squire.fe.sql.Statement;
@@ -14,6 +15,16 @@ final class VariableExecutor implements Handlers.Family {
                 Statement.SetVariables.class, (statement, run) -> run.state().set(statement.assignments()));
         handlers.on(Statement.ShowVariables.class, VariableExecutor::showVariables);
         handlers.on(Statement.ShowWarnings.class, VariableExecutor::showWarnings);
+        handlers.on(
+                Statement.Prepare.class,
+                (statement, run) -> run.state().statements().prepare(statement, run.state()));
+        handlers.on(
+                Statement.Deallocate.class,
+                (statement, run) -> run.state().statements().deallocate(statement.name()));
+        // The session has already replaced the outer EXECUTE.
+        handlers.on(Statement.Execute.class, (statement, run) -> {
+            throw SqlException.generic("A prepared statement cannot itself be an EXECUTE; execute the other directly");
+        });
         handlers.on(Statement.NoOp.class, (statement, run) -> {});
     }
 

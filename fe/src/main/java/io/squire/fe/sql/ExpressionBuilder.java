@@ -85,7 +85,8 @@ final class ExpressionBuilder extends SqlBaseVisitor<Expression> {
 
     @Override
     public Expression.Variable visitVariable(SqlParser.VariableContext context) {
-        return new Expression.Variable(Tokens.identifier(context.identifier()), isGlobal(context.scope()));
+        return new Expression.Variable(
+                (context.own == null ? "" : "@") + Tokens.identifier(context.identifier()), isGlobal(context.scope()));
     }
 
     @Override

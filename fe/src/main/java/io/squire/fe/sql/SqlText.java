@@ -1,9 +1,11 @@
 package io.squire.fe.sql;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.sql.grammar.SqlLexer;
 import io.squire.fe.sql.grammar.SqlParser;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
 import org.antlr.v4.runtime.BailErrorStrategy;
@@ -22,21 +24,40 @@ public final class SqlText {
 
     private SqlText() {}
 
+    /** Checks the syntax of a statement, and counts its parameters. */
+    public static int prepare(String sql) {
+        List<Token> tokens = tokens(sql);
+        int count = Parameters.count(tokens);
+        // This text fits wherever a parameter can stand.
+        parse(
+                Parameters.bind(tokens, Collections.nCopies(count, new Parameter.Text("0"))),
+                SqlParser.RULE_singleStatement,
+                SqlParser::singleStatement);
+        return count;
+    }
+
     public static Statement statement(String sql) {
-        SqlParser.StatementContext tree = parse(sql, SqlParser.RULE_singleStatement, SqlParser::singleStatement)
+        return statement(sql, List.of());
+    }
+
+    public static Statement statement(String sql, List<Parameter> parameters) {
+        SqlParser.StatementContext tree = parse(
+                        Parameters.bind(tokens(sql), parameters),
+                        SqlParser.RULE_singleStatement,
+                        SqlParser::singleStatement)
                 .statement();
         return tree == null ? new Statement.NoOp() : new StatementBuilder().visit(tree);
     }
 
     public static Expression expression(String sql) {
         return new ExpressionBuilder()
-                .visit(parse(sql, SqlParser.RULE_singleExpression, SqlParser::singleExpression)
+                .visit(parse(tokens(sql), SqlParser.RULE_singleExpression, SqlParser::singleExpression)
                         .expression());
     }
 
     public static Name name(String sql) {
-        return Tokens.name(
-                parse(sql, SqlParser.RULE_singleName, SqlParser::singleName).name());
+        return Tokens.name(parse(tokens(sql), SqlParser.RULE_singleName, SqlParser::singleName)
+                .name());
     }
 
     /** A name as SQL that reads back as that name. */
@@ -49,8 +70,8 @@ public final class SqlText {
         return '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
     }
 
-    private static <T> T parse(String sql, int rule, Function<SqlParser, T> entry) {
-        List<Token> tokens = tokens(sql);
+    @CanIgnoreReturnValue
+    private static <T> T parse(List<Token> tokens, int rule, Function<SqlParser, T> entry) {
         SqlParser parser = new SqlParser(new CommonTokenStream(new ListTokenSource(tokens)));
         parser.removeErrorListeners();
         parser.setErrorHandler(new BailErrorStrategy());

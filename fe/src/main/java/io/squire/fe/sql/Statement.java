@@ -1,16 +1,23 @@
 package io.squire.fe.sql;
 
+import io.squire.fe.auth.Password;
+import io.squire.fe.auth.Privilege;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** A parsed statement. Names are as typed; nothing has been looked up. */
 public sealed interface Statement {
     /** Marks a statement that runs to its end even if its client leaves. */
     sealed interface Lasting {}
 
-    record CreateCatalog(String name, boolean ifNotExists, List<Property> properties) implements Statement, Lasting {}
+    /** Marks a statement whose text may hold a secret, and so is shown to nobody. */
+    sealed interface Secret {}
 
-    record AlterCatalog(String name, List<Property> properties) implements Statement, Lasting {}
+    record CreateCatalog(String name, boolean ifNotExists, List<Property> properties)
+            implements Statement, Lasting, Secret {}
+
+    record AlterCatalog(String name, List<Property> properties) implements Statement, Lasting, Secret {}
 
     record DropCatalog(String name, boolean ifExists) implements Statement, Lasting {}
 
@@ -27,6 +34,8 @@ public sealed interface Statement {
     record ShowTables(Optional<Name> database, boolean full, RowFilter filter) implements Statement {}
 
     record Describe(Name table, RowFilter filter) implements Statement {}
+
+    record ShowCreateTable(Name table) implements Statement {}
 
     record RefreshCatalog(String catalog) implements Statement {}
 
@@ -70,10 +79,36 @@ public sealed interface Statement {
 
     record Kill(long connection, boolean queryOnly) implements Statement {}
 
+    record CreateUser(String user, Password password, boolean ifNotExists) implements Statement, Lasting, Secret {}
+
+    /** No user means the session's own. */
+    record SetPassword(Optional<String> user, Password password, boolean ifExists)
+            implements Statement, Lasting, Secret {}
+
+    record DropUser(String user, boolean ifExists) implements Statement, Lasting {}
+
+    record Grant(Set<Privilege> privileges, Target target, String user) implements Statement, Lasting {}
+
+    record Revoke(Set<Privilege> privileges, Target target, String user) implements Statement, Lasting {}
+
+    /** What follows ON: names, then stars. With fewer than three parts, the session supplies the first. */
+    record Target(List<String> names, int stars) {}
+
+    /** No user means the session's own. */
+    record ShowGrants(Optional<String> user) implements Statement {}
+
+    record ShowAllGrants() implements Statement {}
+
     record SetVariables(List<Assignment> assignments) implements Statement {}
 
     /** No value means DEFAULT. */
     record Assignment(String variable, boolean global, Optional<Expression> value) {}
+
+    record Prepare(String name, Expression text) implements Statement, Secret {}
+
+    record Execute(String name, List<Expression> arguments) implements Statement {}
+
+    record Deallocate(String name) implements Statement {}
 
     record ShowVariables(boolean global, RowFilter filter) implements Statement {}
 

@@ -69,6 +69,16 @@ final class StatementBuilder extends SqlBaseVisitor<Statement> {
     }
 
     @Override
+    public Statement visitShowCreateTable(SqlParser.ShowCreateTableContext context) {
+        return new Statement.ShowCreateTable(Tokens.name(context.name()));
+    }
+
+    @Override
+    public Statement visitAccountStatement(SqlParser.AccountStatementContext context) {
+        return new AccountBuilder().visit(context.account());
+    }
+
+    @Override
     public Statement visitShowColumns(SqlParser.ShowColumnsContext context) {
         return new Statement.Describe(table(context.tableIn()), queries.filter(context.rowFilter()));
     }
@@ -185,6 +195,29 @@ final class StatementBuilder extends SqlBaseVisitor<Statement> {
     public Statement visitSetVariables(SqlParser.SetVariablesContext context) {
         return new Statement.SetVariables(
                 context.assignment().stream().flatMap(Assignments::of).toList());
+    }
+
+    @Override
+    public Statement visitPrepare(SqlParser.PrepareContext context) {
+        return new Statement.Prepare(
+                Tokens.identifier(context.identifier()),
+                context.STRING() == null
+                        ? new ExpressionBuilder().visitVariable(context.variable())
+                        : new Expression.Text(Tokens.string(context.STRING())));
+    }
+
+    @Override
+    public Statement visitExecute(SqlParser.ExecuteContext context) {
+        return new Statement.Execute(
+                Tokens.identifier(context.identifier()),
+                context.expression().stream()
+                        .map(new ExpressionBuilder()::visit)
+                        .toList());
+    }
+
+    @Override
+    public Statement visitDeallocate(SqlParser.DeallocateContext context) {
+        return new Statement.Deallocate(Tokens.identifier(context.identifier()));
     }
 
     @Override

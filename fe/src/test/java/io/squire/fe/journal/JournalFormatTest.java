@@ -27,8 +27,14 @@ class JournalFormatTest {
             "settleBase":{"version":4,"timestampNanos":44},"result":{"code":"NO_TRUSTED_RESULT","message":"lost"},\
             "refresh":"NOT_REQUIRED","cleanup":"NOT_REQUIRED","release":{"actor":"root","timeMs":20,"note":"why"}}""";
 
+    private static final String USER = """
+            {"id":3,"name":"u","password":{"sha256":"ab","sha1":"cd"},"grants":[\
+            {"privilege":"SELECT","scope":{"path":["c","default"]}},{"privilege":"SHOW","scope":{"path":[]}}]}""";
+
     static Stream<String> records() {
         return Stream.of(
+                "{\"type\":\"user\",\"user\":" + USER + "}",
+                "{\"type\":\"user_dropped\",\"name\":\"u\"}",
                 "{\"type\":\"catalog\",\"catalog\":" + CATALOG + "}",
                 "{\"type\":\"catalog_dropped\",\"name\":\"c\"}",
                 "{\"type\":\"job\",\"job\":" + JOB + "}",
@@ -45,12 +51,18 @@ class JournalFormatTest {
     void aSnapshotOpensWhole() throws IOException {
         ClusterState state = new ClusterState();
         state.restore(read(
-                "{\"catalogs\":[" + CATALOG + "],\"lastCatalogId\":2,\"jobs\":[" + JOB + "],\"lastJobId\":8}",
+                "{\"catalogs\":[" + CATALOG + "],\"lastCatalogId\":2,\"jobs\":[" + JOB + "],\"lastJobId\":8,\"users\":["
+                        + USER + "],\"lastUserId\":4}",
                 ClusterState.Image.class));
 
         assertThat(text(state.catalogs().get("c"))).endsWith(CATALOG);
         assertThat(text(state.jobs().find(7).orElseThrow())).endsWith(JOB);
-        assertThat(List.of(state.catalogs().lastId(), state.jobs().lastId())).containsExactly(2L, 8L);
+        assertThat(text(state.users().find("u").orElseThrow())).endsWith(USER);
+        assertThat(List.of(
+                        state.catalogs().lastId(),
+                        state.jobs().lastId(),
+                        state.users().lastId()))
+                .containsExactly(2L, 8L, 4L);
     }
 
     private static <T> T read(String json, Class<T> type) throws IOException {

@@ -1,40 +1,28 @@
 package io.squire.fe.mysql;
 
+import static io.squire.fe.mysql.EchoServer.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import com.google.common.hash.HashFunction;
-import com.google.common.hash.Hashing;
-import com.google.common.primitives.Bytes;
 import java.io.EOFException;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.time.Clock;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
-import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class MysqlServerTest {
     private static final Duration LONG = Duration.ofMinutes(5);
 
-    private final List<EchoSession> sessions = new CopyOnWriteArrayList<>();
-    private MysqlServer server;
+    private EchoServer server;
 
     @AfterEach
     void stop() {
@@ -45,7 +33,7 @@ class MysqlServerTest {
     @ValueSource(strings = {"mysql", "mariadb"})
     void driversSendAndReceivePacketsOfSeveralFrames(String driver) throws Exception {
         start();
-        try (Connection connection = connect(driver, "root", "");
+        try (Connection connection = server.connect(driver, "");
                 var statement = connection.createStatement()) {
             for (String text :
                     List.of("", "größe 😀", "x".repeat(Packet.FULL_FRAME - 6), "y".repeat(Packet.FULL_FRAME + 9))) {
@@ -60,29 +48,6 @@ class MysqlServerTest {
             assertRefused(() -> statement.execute("bug"), 1105);
             assertThat(connection.isValid(60)).isTrue();
         }
-    }
-
-    @ParameterizedTest
-    @ValueSource(strings = {"mysql", "mariadb"})
-    void onlyRootWithoutAPasswordGetsIn(String driver) throws IOException {
-        start();
-        assertRefused(() -> connect(driver, "root", "guess").close(), 1045);
-        assertRefused(() -> connect(driver, "ada", "").close(), 1045);
-        assertThat(sessions).isEmpty();
-    }
-
-    @ParameterizedTest
-    @CsvSource({"mysql, CACHING_SHA2_PASSWORD", "mariadb, MYSQL_NATIVE_PASSWORD"})
-    void anAuthenticatorIsGivenWhatItNeedsToCheckAPassword(String driver, Authenticator.Method expected)
-            throws Exception {
-        start(
-                ServerLimits.of(4),
-                (user, method, nonce, proof) ->
-                        method == expected && Arrays.equals(proof, scramble(method, nonce, "sesame")));
-        try (Connection connection = connect(driver, "ada", "sesame")) {
-            assertThat(connection.isValid(60)).isTrue();
-        }
-        assertRefused(() -> connect(driver, "ada", "barley").close(), 1045);
     }
 
     @Test
@@ -127,9 +92,9 @@ class MysqlServerTest {
 
     @Test
     void pipelinedCommandsAreAnsweredInOrderAndRefusalsKeepTheConnection() throws IOException {
-        start(new ServerLimits(4, 100, LONG, LONG), Authenticator.ROOT_WITHOUT_PASSWORD);
+        start(new ServerLimits(4, 100, LONG, LONG));
         try (RawClient client = RawClient.loggedIn(server.port(), Capabilities.OFFERED)) {
-            client.command(0x16, "SELECT ?");
+            client.command(0x17, "\1\0\0\0");
             client.command(0x19, "\1\0\0\0");
             client.command(0x63, "");
             client.command(0x03, "x".repeat(100));
@@ -137,10 +102,10 @@ class MysqlServerTest {
             client.command(0x02, "other");
             client.command(0x02, "known");
             client.command(0x1f, "");
-            for (int expected : List.of(1295, 1047, 1153, 1105, 1049, 0, 0)) {
+            for (int expected : List.of(1243, 1047, 1153, 1105, 1049, 0, 0)) {
                 assertThat(client.error()).isEqualTo(expected);
             }
-            assertThat(sessions.get(0).resets).hasValue(1);
+            assertThat(server.sessions.get(0).resets).hasValue(1);
             for (int i = 0; i < 500; i++) {
                 client.command(0x0e, "");
             }
@@ -159,7 +124,7 @@ class MysqlServerTest {
 
     @Test
     void aConnectionBeyondTheLimitIsRefusedUntilOneEnds() throws IOException {
-        start(ServerLimits.of(1), Authenticator.ROOT_WITHOUT_PASSWORD);
+        start(ServerLimits.of(1));
         try (RawClient first = RawClient.loggedIn(server.port(), Capabilities.OFFERED)) {
             assertThat(greetingError()).isEqualTo(1040);
         }
@@ -168,7 +133,7 @@ class MysqlServerTest {
 
     @Test
     void aClientThatNeverLogsInIsDropped() throws IOException {
-        start(new ServerLimits(4, 100, Duration.ofMillis(50), LONG), Authenticator.ROOT_WITHOUT_PASSWORD);
+        start(new ServerLimits(4, 100, Duration.ofMillis(50), LONG));
         try (RawClient client = new RawClient(server.port())) {
             client.read();
             assertThatThrownBy(client::read).isInstanceOf(EOFException.class);
@@ -177,7 +142,7 @@ class MysqlServerTest {
 
     @Test
     void anIdleClientIsDropped() throws IOException {
-        start(new ServerLimits(4, 100, LONG, Duration.ofMillis(50)), Authenticator.ROOT_WITHOUT_PASSWORD);
+        start(new ServerLimits(4, 100, LONG, Duration.ofMillis(50)));
         try (RawClient client = RawClient.loggedIn(server.port(), Capabilities.OFFERED)) {
             assertThatThrownBy(client::read).isInstanceOf(EOFException.class);
         }
@@ -190,7 +155,7 @@ class MysqlServerTest {
             slow.command(0x03, "flood");
             AtomicReference<CompletableFuture<Void>> seen = new AtomicReference<>();
             await().atMost(LONG).until(() -> {
-                CompletableFuture<Void> flush = sessions.get(0).lastFlush.get();
+                CompletableFuture<Void> flush = server.sessions.get(0).lastFlush.get();
                 return flush == seen.getAndSet(flush) && !flush.isDone();
             });
             try (RawClient other = RawClient.loggedIn(server.port(), Capabilities.OFFERED)) {
@@ -199,54 +164,21 @@ class MysqlServerTest {
             }
         }
         await().atMost(LONG)
-                .until(() -> sessions.get(0).closed.isDone()
-                        && sessions.get(0).lastFlush.get().isDone());
+                .until(() -> server.sessions.get(0).closed.isDone()
+                        && server.sessions.get(0).lastFlush.get().isDone());
     }
 
     private void start() throws IOException {
-        start(ServerLimits.of(4), Authenticator.ROOT_WITHOUT_PASSWORD);
+        start(ServerLimits.of(4));
     }
 
-    private void start(ServerLimits limits, Authenticator authenticator) throws IOException {
-        server = MysqlServer.start(
-                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
-                limits,
-                authenticator,
-                client -> {
-                    EchoSession session = new EchoSession();
-                    sessions.add(session);
-                    return session;
-                },
-                Clock.systemUTC());
+    private void start(ServerLimits limits) throws IOException {
+        server = new EchoServer(limits, Tls.OFF, EchoServer.ANYONE);
     }
 
     private int greetingError() throws IOException {
         try (RawClient client = new RawClient(server.port())) {
             return client.error();
         }
-    }
-
-    private Connection connect(String driver, String user, String password) throws SQLException {
-        return DriverManager.getConnection("jdbc:" + driver + "://127.0.0.1:" + server.port() + "/", user, password);
-    }
-
-    private static void assertRefused(ThrowingCallable action, int code) {
-        assertThatThrownBy(action)
-                .isInstanceOfSatisfying(
-                        SQLException.class, e -> assertThat(e.getErrorCode()).isEqualTo(code));
-    }
-
-    @SuppressWarnings("deprecation") // The older method is defined on SHA-1.
-    private static byte[] scramble(Authenticator.Method method, byte[] nonce, String password) {
-        boolean sha2 = method == Authenticator.Method.CACHING_SHA2_PASSWORD;
-        HashFunction hash = sha2 ? Hashing.sha256() : Hashing.sha1();
-        byte[] once = hash.hashString(password, StandardCharsets.UTF_8).asBytes();
-        byte[] twice = hash.hashBytes(once).asBytes();
-        byte[] mask = hash.hashBytes(sha2 ? Bytes.concat(twice, nonce) : Bytes.concat(nonce, twice))
-                .asBytes();
-        for (int i = 0; i < once.length; i++) {
-            once[i] ^= mask[i];
-        }
-        return once;
     }
 }

@@ -6,8 +6,6 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.embedded.EmbeddedChannel;
-import io.squire.fe.error.SqlException;
-import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Random;
@@ -59,23 +57,16 @@ class PacketCodecTest {
     }
 
     @Test
-    void aDamagedLoginIsRefusedWithAnErrorOfTheProtocol() {
+    void aDamagedConversationIsRefusedWithErrorsOfTheProtocol() {
         Random random = new Random(7);
-        PacketWriter writer = new PacketWriter(new EmbeddedChannel(), 2);
-        byte[] whole = RawClient.response(Capabilities.OFFERED, "root", "db", "caching_sha2_password");
-        Set<Integer> outcomes = new HashSet<>();
+        Set<Integer> errors = new HashSet<>();
         for (int i = 0; i < 3000; i++) {
-            byte[] bytes = Arrays.copyOf(whole, 1 + random.nextInt(whole.length));
+            byte[] bytes = PacketFuzzer.sample();
             bytes[random.nextInt(bytes.length)] = (byte) random.nextInt();
-            try {
-                new Login(Authenticator.ROOT_WITHOUT_PASSWORD, new SecureRandom())
-                        .read(Unpooled.wrappedBuffer(bytes), writer)
-                        .ifPresent(request -> assertThat(request.user()).isEqualTo("root"));
-            } catch (SqlException e) {
-                outcomes.add(e.code().number());
-            }
+            errors.addAll(PacketFuzzer.converse(bytes));
         }
-        assertThat(outcomes).containsExactlyInAnyOrder(1043, 1045, 1105);
+        assertThat(PacketFuzzer.converse(PacketFuzzer.sample())).isEmpty();
+        assertThat(errors).contains(1043, 1045, 1047, 1105, 1210, 1243);
     }
 
     private static ByteBuf framed(byte[] payload) {

@@ -86,6 +86,11 @@ public final class Cluster implements AutoCloseable {
         return sql;
     }
 
+    /** A new connection of another user than root. */
+    public Sql connect(String user, String password) throws SQLException {
+        return Sql.connect(LocalCluster.HOST, port(), user, password);
+    }
+
     /** Runs a statement in the background, on a connection of its own. */
     public CompletableFuture<Answer> submit(String statement) throws SQLException {
         Sql sql = connect();

@@ -24,9 +24,14 @@ public final class Sql implements AutoCloseable {
     }
 
     public static Sql connect(String host, int port) throws SQLException {
+        return connect(host, port, "root", "");
+    }
+
+    public static Sql connect(String host, int port, String user, String password) throws SQLException {
         return new Sql(DriverManager.getConnection(
-                "jdbc:mysql://%s:%d/?user=root&sslMode=DISABLED&connectTimeout=60000&socketTimeout=240000"
-                        .formatted(host, port)));
+                "jdbc:mysql://%s:%d/?sslMode=DISABLED&connectTimeout=60000&socketTimeout=240000".formatted(host, port),
+                user,
+                password));
     }
 
     public Connection connection() {

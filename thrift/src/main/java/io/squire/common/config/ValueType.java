@@ -87,14 +87,19 @@ public record ValueType<T>(String expected, Function<String, Optional<T>> parser
                 text -> text.isEmpty() || text.indexOf('\0') >= 0 ? Optional.empty() : Optional.of(Path.of(text)));
     }
 
-    public static ValueType<InetAddress> loopbackAddress() {
+    public static ValueType<InetAddress> address() {
         return new ValueType<>(
-                "a loopback address such as 127.0.0.1, since nodes do not authenticate their callers",
+                "an IP address such as 127.0.0.1",
                 text -> Optional.of(text)
                         .map(host -> host.equalsIgnoreCase("localhost") ? "127.0.0.1" : host)
                         .filter(InetAddresses::isInetAddress)
-                        .map(InetAddresses::forString)
-                        .filter(InetAddress::isLoopbackAddress));
+                        .map(InetAddresses::forString));
+    }
+
+    public static ValueType<InetAddress> loopbackAddress() {
+        return new ValueType<>(
+                "a loopback address such as 127.0.0.1, since nodes do not authenticate their callers",
+                text -> address().parse(text).filter(InetAddress::isLoopbackAddress));
     }
 
     /** The same type, where no text means no value. */

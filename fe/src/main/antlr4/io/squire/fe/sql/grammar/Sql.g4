@@ -19,6 +19,7 @@ statement
     | USE name                                                                           # use
     | SHOW (DATABASES | SCHEMAS) ((FROM | IN) identifier)? rowFilter?                    # showDatabases
     | SHOW FULL? TABLES ((FROM | IN) name)? rowFilter?                                   # showTables
+    | SHOW CREATE TABLE name                                                             # showCreateTable
     | (DESC | DESCRIBE) name                                                             # describe
     | SHOW FULL? (COLUMNS | FIELDS) tableIn rowFilter?                                   # showColumns
     | REFRESH kind=(CATALOG | DATABASE | TABLE) name                                     # refresh
@@ -43,14 +44,33 @@ statement
     | SHOW FULL? PROCESSLIST                                                             # showProcesslist
     | KILL (QUERY | CONNECTION)? INTEGER                                                 # kill
 
+    | account                                                                            # accountStatement
+
     | SET scope? TRANSACTION transactionMode (',' transactionMode)*                      # setTransaction
     | SET assignment (',' assignment)*                                                   # setVariables
+    | PREPARE identifier FROM (STRING | variable)                                    # prepare
+    | EXECUTE identifier (USING expression (',' expression)*)?                           # execute
+    | (DEALLOCATE | DROP) PREPARE identifier                                             # deallocate
     | SHOW scope? VARIABLES rowFilter?                                                   # showVariables
     | SHOW (WARNINGS | ERRORS) limit?                                                    # showWarnings
     | ((BEGIN | COMMIT | ROLLBACK) WORK? | START TRANSACTION transactionMode?)           # transaction
 
     | EXPLAIN? query                                                                     # select
     ;
+
+account
+    : CREATE USER ifNotExists? user (IDENTIFIED BY STRING)?                              # createUser
+    | ALTER USER ifExists? user IDENTIFIED BY STRING                                     # alterUser
+    | SET PASSWORD (FOR user)? '=' (PASSWORD '(' STRING ')' | STRING)                    # setPassword
+    | DROP USER ifExists? user                                                           # dropUser
+    | GRANT privileges TO user                                                           # grant
+    | REVOKE privileges FROM user                                                        # revoke
+    | SHOW (ALL GRANTS | GRANTS (FOR user)?)                                             # showGrants
+    ;
+user : who=word ('@' host=word)? ;
+privileges : privilege (',' privilege)* ON level ('.' level)* ;
+privilege : SELECT | ALL PRIVILEGES? | identifier ;
+level : '*' | identifier ;
 
 ifExists : IF EXISTS ;
 ifNotExists : IF NOT EXISTS ;
@@ -70,8 +90,10 @@ assignment
     : (NAMES | CHARSET | CHARACTER SET) word (COLLATE word)?     # setNames
     | (scope? identifier | variable) ('=' | ':=') (ON | expression)  # setVariable
     ;
-variable : '@@' (scope '.')? identifier ;
+variable : '@@' (scope '.')? identifier | own='@' identifier ;
 
-accountWord : GRANT | GRANTS | IDENTIFIED | PASSWORD | REVOKE | TO | USER ;
+accountWord : DEALLOCATE | EXECUTE | PREPARE | GRANT | GRANTS | IDENTIFIED | PASSWORD | PRIVILEGES | REVOKE | TO | USER ;
 
-GRANT: 'GRANT'; GRANTS: 'GRANTS'; IDENTIFIED: 'IDENTIFIED'; PASSWORD: 'PASSWORD'; REVOKE: 'REVOKE'; TO: 'TO'; USER: 'USER';
+DEALLOCATE: 'DEALLOCATE'; EXECUTE: 'EXECUTE'; PREPARE: 'PREPARE';
+ALL: 'ALL'; GRANT: 'GRANT'; GRANTS: 'GRANTS'; IDENTIFIED: 'IDENTIFIED'; PASSWORD: 'PASSWORD';
+PRIVILEGES: 'PRIVILEGES'; REVOKE: 'REVOKE'; TO: 'TO'; USER: 'USER';

@@ -1,0 +1,81 @@
+package io.squire.fe.auth;
+
+import com.google.common.base.Ascii;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import io.squire.common.config.Config;
+import io.squire.fe.audit.AuditLog;
+import io.squire.fe.config.FeConfig;
+import io.squire.fe.error.ErrorCode;
+import io.squire.fe.error.SqlException;
+import io.squire.fe.mysql.Authenticator;
+import java.net.InetAddress;
+import java.time.Clock;
+import java.util.Optional;
+
+/**
+ * Checks passwords, and locks a name for one address after repeated failures, so that nobody can lock a user out from
+ * elsewhere. Unknown names are treated alike. Thread-safe.
+ */
+public final class Logins implements Authenticator {
+    private static final int MAX_REMEMBERED = 100_000;
+    private static final int MAX_NAME_CHARS = 80;
+
+    private final AccountTable accounts;
+    private final Config config;
+    private final AuditLog audit;
+    private final Clock clock;
+    private final Cache<Origin, Failures> failures =
+            CacheBuilder.newBuilder().maximumSize(MAX_REMEMBERED).build();
+
+    private record Origin(String user, InetAddress address) {}
+
+    private record Failures(int count, long forgottenAtMs) {}
+
+    public Logins(AccountTable accounts, Config config, AuditLog audit, Clock clock) {
+        this.accounts = accounts;
+        this.config = config;
+        this.audit = audit;
+        this.clock = clock;
+    }
+
+    @Override
+    public synchronized long authenticate(Attempt attempt) {
+        Origin origin = new Origin(Ascii.truncate(attempt.user(), MAX_NAME_CHARS, "..."), attempt.address());
+        long now = clock.millis();
+        Failures earlier = Optional.ofNullable(failures.getIfPresent(origin))
+                .filter(known -> known.forgottenAtMs() > now)
+                .orElse(new Failures(0, now));
+        int limit = config.get(FeConfig.MAX_FAILED_LOGINS);
+        if (earlier.count() >= limit) {
+            throw new SqlException(
+                    ErrorCode.ACCOUNT_LOCKED,
+                    "Access denied for user '%s' after %d failed logins from this address; try again in %d s"
+                            .formatted(origin.user(), earlier.count(), (earlier.forgottenAtMs() - now + 999) / 1000));
+        }
+        Optional<Account> proven = accounts.find(attempt.user()).filter(account -> proves(attempt, account));
+        if (proven.isPresent()) {
+            failures.invalidate(origin);
+            return proven.get().id();
+        }
+        failures.put(
+                origin,
+                new Failures(
+                        earlier.count() + 1,
+                        now + config.get(FeConfig.LOGIN_LOCK).toMillis()));
+        if (earlier.count() + 1 == limit) {
+            audit.lockedOut(origin.user(), origin.address().getHostAddress());
+        }
+        throw new SqlException(
+                ErrorCode.ACCESS_DENIED,
+                "Access denied for user '%s' (using password: %s); check the name and the password"
+                        .formatted(origin.user(), attempt.proof().length > 0 ? "YES" : "NO"));
+    }
+
+    private boolean proves(Attempt attempt, Account account) {
+        return account.password().provenBy(attempt.method(), attempt.nonce(), attempt.proof())
+                || (config.get(FeConfig.SKIP_LOCAL_ROOT_AUTH)
+                        && account.id() == Account.ROOT.id()
+                        && attempt.address().isLoopbackAddress());
+    }
+}

@@ -1,0 +1,58 @@
+package io.squire.fe.auth;
+
+import com.google.common.hash.HashFunction;
+import com.google.common.hash.Hashing;
+import com.google.common.primitives.Bytes;
+import io.squire.fe.error.SqlException;
+import io.squire.fe.mysql.Authenticator.Method;
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.util.HexFormat;
+
+/**
+ * What checks a password: its double hash for each login method, in hexadecimal, or nothing for no password. The
+ * protocol leaves no room for a salt.
+ */
+public record Password(String sha256, String sha1) {
+    public static final Password NONE = new Password("", "");
+    private static final int MAX_BYTES = 256;
+
+    public static Password of(String text) {
+        byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
+        if (bytes.length > MAX_BYTES) {
+            throw SqlException.generic("A password has at most " + MAX_BYTES + " bytes; choose a shorter one");
+        }
+        return text.isEmpty()
+                ? NONE
+                : new Password(twice(Method.CACHING_SHA2_PASSWORD, bytes), twice(Method.MYSQL_NATIVE_PASSWORD, bytes));
+    }
+
+    /** The proof is the password's hash, masked by a hash of the nonce and of what is stored here. */
+    boolean provenBy(Method method, byte[] nonce, byte[] proof) {
+        boolean sha2 = method == Method.CACHING_SHA2_PASSWORD;
+        byte[] stored = HexFormat.of().parseHex(sha2 ? sha256 : sha1);
+        if (stored.length == 0 || proof.length != stored.length) {
+            return proof.length == stored.length;
+        }
+        byte[] once = hash(method, sha2 ? Bytes.concat(stored, nonce) : Bytes.concat(nonce, stored));
+        for (int i = 0; i < once.length; i++) {
+            once[i] ^= proof[i];
+        }
+        return MessageDigest.isEqual(hash(method, once), stored);
+    }
+
+    @Override
+    public String toString() {
+        return equals(NONE) ? "none" : "set";
+    }
+
+    private static String twice(Method method, byte[] password) {
+        return HexFormat.of().formatHex(hash(method, hash(method, password)));
+    }
+
+    @SuppressWarnings("deprecation") // The older method is defined on SHA-1.
+    private static byte[] hash(Method method, byte[] bytes) {
+        HashFunction function = method == Method.CACHING_SHA2_PASSWORD ? Hashing.sha256() : Hashing.sha1();
+        return function.hashBytes(bytes).asBytes();
+    }
+}

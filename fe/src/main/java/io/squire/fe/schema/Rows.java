@@ -1,0 +1,108 @@
+package io.squire.fe.schema;
+
+import io.squire.fe.catalog.TableSnapshot;
+import io.squire.fe.mysql.Column;
+import io.squire.fe.query.IndexListings;
+import io.squire.fe.query.ResultColumns;
+import io.squire.thrift.TField;
+import io.squire.thrift.TTypeKind;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** The rows of information_schema, in the terms that MySQL's drivers understand. */
+final class Rows {
+    private static final String CHARSET = "utf8mb4";
+    private static final String COLLATION = "utf8mb4_bin";
+
+    private Rows() {}
+
+    /** A database, and its name as the rows spell it. */
+    record Place(String catalog, String database, String label) {}
+
+    static Row schema(Place place) {
+        return new Row()
+                .set("CATALOG_NAME", place.catalog())
+                .set("SCHEMA_NAME", place.label())
+                .set("DEFAULT_CHARACTER_SET_NAME", CHARSET)
+                .set("DEFAULT_COLLATION_NAME", COLLATION)
+                .set("DEFAULT_ENCRYPTION", "NO");
+    }
+
+    static Row table(Place place, String table) {
+        return about(place, table)
+                .set("TABLE_TYPE", "BASE TABLE")
+                .set("ENGINE", "lance")
+                .set("TABLE_COLLATION", COLLATION)
+                .set("CREATE_OPTIONS", "")
+                .set("TABLE_COMMENT", "");
+    }
+
+    static List<Row> columns(Place place, TableSnapshot table) {
+        return IntStream.range(0, table.fields().size())
+                .mapToObj(i -> column(
+                        about(place, table.name().table()).set("ORDINAL_POSITION", i + 1L),
+                        table.fields().get(i)))
+                .toList();
+    }
+
+    static List<Row> statistics(Place place, TableSnapshot table) {
+        return IndexListings.keys(table).stream()
+                .map(key -> about(place, table.name().table())
+                        .set("NON_UNIQUE", 1)
+                        .set("INDEX_SCHEMA", place.label())
+                        .set("INDEX_NAME", key.index().getName())
+                        .set("SEQ_IN_INDEX", key.position())
+                        .set("COLUMN_NAME", key.column())
+                        .set("NULLABLE", "")
+                        .set("INDEX_TYPE", key.type())
+                        .set("COMMENT", "")
+                        .set("INDEX_COMMENT", key.index().getProperties_json())
+                        .set("IS_VISIBLE", "YES"))
+                .toList();
+    }
+
+    private static Row about(Place place, String table) {
+        return new Row()
+                .set("TABLE_CATALOG", place.catalog())
+                .set("TABLE_SCHEMA", place.label())
+                .set("TABLE_NAME", table);
+    }
+
+    /** DATA_TYPE is the MySQL type that the values are sent as; COLUMN_TYPE is what DESC says. */
+    private static Row column(Row row, TField field) {
+        Column sent = ResultColumns.of(field.getName(), field);
+        row.set("COLUMN_NAME", field.getName())
+                .set("IS_NULLABLE", field.isNullable() ? "YES" : "NO")
+                .set("COLUMN_TYPE", field.getKind() == TTypeKind.BOOLEAN ? "tinyint(1)" : field.getSql_type())
+                .set("COLUMN_KEY", "")
+                .set("EXTRA", "")
+                .set("PRIVILEGES", "select")
+                .set("COLUMN_COMMENT", "")
+                .set("GENERATION_EXPRESSION", "");
+        return switch (sent.type()) {
+            case TINY -> number(row, "tinyint", 3, 0);
+            case SHORT -> number(row, "smallint", 5, 0);
+            case LONG -> number(row, "int", 10, 0);
+            case LONGLONG -> number(row, "bigint", 19, 0);
+            case DECIMAL -> number(row, "decimal", sent.length() - (sent.decimals() == 0 ? 1 : 2), sent.decimals());
+            case FLOAT -> row.set("DATA_TYPE", "float").set("NUMERIC_PRECISION", sent.length());
+            case DOUBLE -> row.set("DATA_TYPE", "double").set("NUMERIC_PRECISION", sent.length());
+            case DATE -> row.set("DATA_TYPE", "date");
+            case TIME -> row.set("DATA_TYPE", "time").set("DATETIME_PRECISION", sent.decimals());
+            case DATETIME -> row.set("DATA_TYPE", "datetime").set("DATETIME_PRECISION", sent.decimals());
+            case BLOB -> unbounded(row, "longblob");
+            case STRING ->
+                unbounded(row, "text").set("CHARACTER_SET_NAME", CHARSET).set("COLLATION_NAME", COLLATION);
+        };
+    }
+
+    private static Row number(Row row, String type, int precision, int scale) {
+        return row.set("DATA_TYPE", type).set("NUMERIC_PRECISION", precision).set("NUMERIC_SCALE", scale);
+    }
+
+    private static Row unbounded(Row row, String type) {
+        return row.set("DATA_TYPE", type)
+                .set("CHARACTER_MAXIMUM_LENGTH", Integer.MAX_VALUE)
+                .set("CHARACTER_OCTET_LENGTH", Integer.MAX_VALUE);
+    }
+}

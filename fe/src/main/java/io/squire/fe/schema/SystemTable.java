@@ -1,0 +1,83 @@
+package io.squire.fe.schema;
+
+import com.google.common.base.Splitter;
+import io.squire.common.Spelling;
+import io.squire.fe.error.ErrorCode;
+import io.squire.fe.error.SqlException;
+import io.squire.fe.mysql.Column;
+import io.squire.fe.query.Listing;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** The tables of information_schema, with MySQL's columns. A trailing # marks a column of numbers. */
+enum SystemTable {
+    SCHEMATA("CATALOG_NAME SCHEMA_NAME DEFAULT_CHARACTER_SET_NAME DEFAULT_COLLATION_NAME SQL_PATH DEFAULT_ENCRYPTION"),
+    TABLES("TABLE_CATALOG TABLE_SCHEMA TABLE_NAME TABLE_TYPE ENGINE VERSION# ROW_FORMAT TABLE_ROWS# AVG_ROW_LENGTH#"
+            + " DATA_LENGTH# MAX_DATA_LENGTH# INDEX_LENGTH# DATA_FREE# AUTO_INCREMENT# CREATE_TIME UPDATE_TIME CHECK_TIME"
+            + " TABLE_COLLATION CHECKSUM# CREATE_OPTIONS TABLE_COMMENT"),
+    COLUMNS("TABLE_CATALOG TABLE_SCHEMA TABLE_NAME COLUMN_NAME ORDINAL_POSITION# COLUMN_DEFAULT IS_NULLABLE DATA_TYPE"
+            + " CHARACTER_MAXIMUM_LENGTH# CHARACTER_OCTET_LENGTH# NUMERIC_PRECISION# NUMERIC_SCALE# DATETIME_PRECISION#"
+            + " CHARACTER_SET_NAME COLLATION_NAME COLUMN_TYPE COLUMN_KEY EXTRA PRIVILEGES COLUMN_COMMENT"
+            + " GENERATION_EXPRESSION SRS_ID#"),
+    STATISTICS(
+            "TABLE_CATALOG TABLE_SCHEMA TABLE_NAME NON_UNIQUE# INDEX_SCHEMA INDEX_NAME SEQ_IN_INDEX# COLUMN_NAME"
+                    + " COLLATION CARDINALITY# SUB_PART# PACKED NULLABLE INDEX_TYPE COMMENT INDEX_COMMENT IS_VISIBLE EXPRESSION"),
+
+    // Lance has none of these things, but drivers and schema browsers ask.
+    KEY_COLUMN_USAGE("CONSTRAINT_CATALOG CONSTRAINT_SCHEMA CONSTRAINT_NAME TABLE_CATALOG TABLE_SCHEMA TABLE_NAME"
+            + " COLUMN_NAME ORDINAL_POSITION# POSITION_IN_UNIQUE_CONSTRAINT# REFERENCED_TABLE_SCHEMA REFERENCED_TABLE_NAME"
+            + " REFERENCED_COLUMN_NAME"),
+    TABLE_CONSTRAINTS(
+            "CONSTRAINT_CATALOG CONSTRAINT_SCHEMA CONSTRAINT_NAME TABLE_SCHEMA TABLE_NAME CONSTRAINT_TYPE ENFORCED"),
+    REFERENTIAL_CONSTRAINTS("CONSTRAINT_CATALOG CONSTRAINT_SCHEMA CONSTRAINT_NAME UNIQUE_CONSTRAINT_CATALOG"
+            + " UNIQUE_CONSTRAINT_SCHEMA UNIQUE_CONSTRAINT_NAME MATCH_OPTION UPDATE_RULE DELETE_RULE TABLE_NAME"
+            + " REFERENCED_TABLE_NAME"),
+    VIEWS("TABLE_CATALOG TABLE_SCHEMA TABLE_NAME VIEW_DEFINITION CHECK_OPTION IS_UPDATABLE DEFINER SECURITY_TYPE"),
+    ROUTINES("SPECIFIC_NAME ROUTINE_CATALOG ROUTINE_SCHEMA ROUTINE_NAME ROUTINE_TYPE DATA_TYPE DTD_IDENTIFIER"
+            + " ROUTINE_DEFINITION ROUTINE_COMMENT DEFINER CREATED LAST_ALTERED"),
+    TRIGGERS("TRIGGER_CATALOG TRIGGER_SCHEMA TRIGGER_NAME EVENT_MANIPULATION EVENT_OBJECT_CATALOG EVENT_OBJECT_SCHEMA"
+            + " EVENT_OBJECT_TABLE ACTION_STATEMENT ACTION_TIMING");
+
+    private final String layout;
+
+    SystemTable(String layout) {
+        this.layout = layout;
+    }
+
+    static List<String> names() {
+        return Stream.of(values())
+                .map(table -> table.name().toLowerCase(Locale.ROOT))
+                .sorted()
+                .toList();
+    }
+
+    static SystemTable named(String name) {
+        return Stream.of(values())
+                .filter(table -> table.name().equalsIgnoreCase(name))
+                .findFirst()
+                .orElseThrow(() -> new SqlException(
+                        ErrorCode.UNKNOWN_TABLE,
+                        "Unknown table 'information_schema." + name + "' (see SHOW TABLES FROM information_schema)"
+                                + Spelling.suggestion(name, names())));
+    }
+
+    List<Column> columns() {
+        return Splitter.on(' ')
+                .splitToStream(layout)
+                .map(name -> name.endsWith("#") ? Column.bigint(name.replace("#", "")) : Column.text(name))
+                .toList();
+    }
+
+    /** A column that a row leaves out is NULL. */
+    Listing listing(List<Row> rows) {
+        List<Column> columns = columns();
+        return new Listing(
+                columns,
+                rows.stream()
+                        .map(row -> columns.stream()
+                                .map(column -> row.get(column.name()))
+                                .toList())
+                        .toList());
+    }
+}

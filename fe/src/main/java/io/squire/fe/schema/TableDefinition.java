@@ -1,0 +1,43 @@
+package io.squire.fe.schema;
+
+import io.squire.fe.catalog.TableSnapshot;
+import io.squire.fe.query.IndexListings;
+import io.squire.fe.query.Listing;
+import io.squire.fe.sql.SqlText;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** SHOW CREATE TABLE, laid out as MySQL does, since tools such as SQLAlchemy parse it. */
+public final class TableDefinition {
+    private TableDefinition() {}
+
+    public static Listing of(TableSnapshot table) {
+        Stream<String> columns = table.fields().stream()
+                .map(field -> SqlText.quoteName(field.getName()) + " " + field.getSql_type()
+                        + (field.isNullable() ? "" : " NOT NULL"));
+        Stream<String> indexes = IndexListings.keys(table).stream()
+                .collect(Collectors.groupingBy(key -> key.index().getName(), LinkedHashMap::new, Collectors.toList()))
+                .values()
+                .stream()
+                .map(TableDefinition::index);
+        String text = Stream.concat(columns, indexes)
+                .collect(Collectors.joining(
+                        ",\n  ",
+                        "CREATE TABLE " + SqlText.quoteName(table.name().table()) + " (\n  ",
+                        "\n) ENGINE=lance"));
+        return Listing.ofText(
+                List.of("Table", "Create Table"), List.of(List.of(table.name().table(), text)));
+    }
+
+    private static String index(List<IndexListings.Key> keys) {
+        return "KEY %s (%s) USING %s"
+                .formatted(
+                        SqlText.quoteName(keys.get(0).index().getName()),
+                        keys.stream()
+                                .map(key -> SqlText.quoteName(key.column()))
+                                .collect(Collectors.joining(",")),
+                        keys.get(0).type());
+    }
+}
