@@ -21,7 +21,7 @@ print(await connection.query("SHOW INDEX FROM ??", [TABLE]), (row) => row.Key_na
 print(
   await connection.execute(
     "SELECT id, title FROM vector_search('table'=?, 'column'='embedding', 'query_vector'=?, 'top_k'=?) LIMIT ?",
-    [TABLE, JSON.parse(VECTOR), 5, 1],
+    [`lance.default.${TABLE}`, JSON.parse(VECTOR), 5, 1],
   ),
   (row) => `${row.id} ${row.title}`,
 );

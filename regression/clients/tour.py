@@ -20,4 +20,4 @@ with engine.begin() as connection:
     search = sa.text(
         "SELECT id, title FROM vector_search('table'=:table, 'column'='embedding', 'query_vector'=:vector, 'top_k'=:k)"
     )
-    print(*connection.execute(search, {"table": table, "vector": env["VECTOR"], "k": 1}).one())
+    print(*connection.execute(search, {"table": f"lance.default.{table}", "vector": env["VECTOR"], "k": 1}).one())

@@ -13,5 +13,5 @@ run "CREATE INDEX i ON $TABLE (embedding) USING ANN PROPERTIES ('index_type'='IV
 # A shell cannot use the binary protocol, so it prepares in SQL.
 run "PREPARE search FROM \"SELECT id, title FROM vector_search('table'=?, 'column'='embedding', 'query_vector'=?, 'top_k'=?)\";
   SET @vector = '$VECTOR', @k = 1;
-  EXECUTE search USING '$TABLE', @vector, @k;
+  EXECUTE search USING 'lance.default.$TABLE', @vector, @k;
   DEALLOCATE PREPARE search" | tr '\t' ' '

@@ -71,7 +71,7 @@ class ClientTourTest extends SharedClusterTest {
                     .containsExactly("i");
 
             for (long row : List.of(7L, 300L)) {
-                search.setString(1, table);
+                search.setString(1, "lance.default." + table);
                 search.setString(2, Arrays.toString(Column.vectorAt(row, Table.ITEMS_DIMENSION)));
                 search.setInt(3, 5);
                 search.setLong(4, -1);
