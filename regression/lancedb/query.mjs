@@ -1,5 +1,6 @@
 // Runs queries in LanceDB. Each line of input is [dataset, query] in JSON, and is answered by {plan, ids} or an error.
-// A query is {where}, {column, text} or {column, vector, metric, probes}.
+// A query is {where}, {column, text} or {column, vector, metric, probes}. With {remove}, those rows are first deleted
+// and the table is optimised.
 import { basename, dirname } from "node:path";
 import { createInterface } from "node:readline";
 import { connect } from "@lancedb/lancedb";
@@ -17,6 +18,10 @@ for await (const line of createInterface({ input: process.stdin })) {
   try {
     const [dataset, request] = JSON.parse(line);
     const table = await (await connect(dirname(dataset))).openTable(basename(dataset, ".lance"));
+    if (request.remove) {
+      await table.delete(request.remove);
+      await table.optimize();
+    }
     const query = await prepare(table, request);
     const plan = await query.analyzePlan();
     const ids = (await query.toArray()).map((row) => Number(row.id));

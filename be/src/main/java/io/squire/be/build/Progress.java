@@ -42,6 +42,10 @@ public final class Progress {
         }));
     }
 
+    double done() {
+        return step.done().getAsDouble();
+    }
+
     public TTaskProgress report() {
         Step current = step;
         return new TTaskProgress(invocationId, current.phase(), current.done().getAsDouble());

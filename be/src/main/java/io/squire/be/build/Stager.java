@@ -165,17 +165,21 @@ public final class Stager {
     private static IndexBuilder builder(BuildTarget target, Optional<TVectorTraining> shared, Progress progress)
             throws IOException {
         if (shared.isPresent()) {
-            return new VectorBuilder(Optional.of(Trainings.fromWire(shared.get(), target.spec(), target.dimension())));
+            return trained(Trainings.fromWire(shared.get(), target.spec(), target.dimension()));
         }
         if (!target.spec().kind().isVector()) {
             return new ScalarBuilder();
         }
         ColumnTrainer trainer = new ColumnTrainer(target, progress);
         if (VectorSizing.trainedBySquire(target.spec())) {
-            return new VectorBuilder(Optional.of(trainer.train()));
+            return trained(trainer.train());
         }
         trainer.checkEnoughVectors();
         return new VectorBuilder(Optional.empty());
+    }
+
+    private static IndexBuilder trained(Training training) {
+        return new PqBuilder(training, new VectorBuilder(Optional.of(training)));
     }
 
     private IndexSpec spec() {

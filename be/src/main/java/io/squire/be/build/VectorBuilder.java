@@ -39,7 +39,10 @@ final class VectorBuilder implements IndexBuilder {
         order.progress()
                 .whileComputing(
                         training.isPresent() ? "encoding" : "building",
-                        training.isPresent() ? ColumnTrainer.TRAINED : 0,
+                        training.isPresent()
+                                ? Math.max(
+                                        ColumnTrainer.TRAINED, order.progress().done())
+                                : 0,
                         nanos);
         IndexType type = IndexType.valueOf(spec.kind().name());
         IndexParams parameters =

@@ -20,7 +20,7 @@ import org.lance.ipc.ScanOptions;
  */
 final class VectorSampler {
     private static final long SEED = 0x5eed;
-    private static final int BATCH_VALUES = 1 << 20;
+
     /** Fetching one row costs about as much as scanning so many. */
     private static final int FETCH_COST = 4;
     /** Bounds the memory for positions. */
@@ -97,6 +97,6 @@ final class VectorSampler {
     }
 
     private int batchRows() {
-        return Math.max(1, BATCH_VALUES / dimension);
+        return VectorColumn.batchRows(dimension);
     }
 }

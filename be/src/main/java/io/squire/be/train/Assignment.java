@@ -11,8 +11,6 @@ import java.util.stream.IntStream;
  * {@code x·c - |c|²/2}, so a pass takes {@code 2 × points × centroids × dimension} operations.
  */
 public final class Assignment {
-    /** Without this module, a JVM trains on the scalar kernel. */
-    public static final String VECTOR_MODULE = "jdk.incubator.vector";
 
     /** A task's points and a slice of the centroids each hold about so many values, to stay in a core's own cache. */
     private static final int CACHED_VALUES = 1 << 15;
@@ -21,8 +19,7 @@ public final class Assignment {
     private final int count;
     private final int dimension;
     private final int taskPoints;
-    /** Taken off every vector. Far from the origin, the scores would lose the digits that tell centroids apart. */
-    private final float[] centre;
+    private final Layout layout;
 
     private final float[] blocks;
     private final float[] squares;
@@ -40,7 +37,7 @@ public final class Assignment {
         dimension = points.dimension();
         int width = kernel.width();
         taskPoints = width * Math.max(4, CACHED_VALUES / width / Math.max(dimension, 32));
-        centre = points.first(256).mean();
+        layout = Layout.forDistancesAround(points);
         int padded = width * IntMath.divide(count, width, RoundingMode.CEILING);
         blocks = new float[padded * dimension];
         squares = new float[padded];
@@ -48,8 +45,12 @@ public final class Assignment {
         labels = new float[padded];
         inTasks(start -> {
             for (int point = start; point < Math.min(count, start + taskPoints); point++) {
-                squares[point] =
-                        pack(points, point, blocks, (point - point % width) * dimension + point % width, width);
+                squares[point] = layout.pack(
+                        points.values(),
+                        point * dimension,
+                        blocks,
+                        (point - point % width) * dimension + point % width,
+                        width);
             }
         });
         forget();
@@ -69,7 +70,8 @@ public final class Assignment {
     void offer(Vectors centroids, int from, int to) {
         int perSlice = Kernel.TILE * Math.max(1, CACHED_VALUES / Kernel.TILE / dimension);
         float[][] slices = new float[IntMath.divide(to - from, perSlice, RoundingMode.CEILING)][];
-        Arrays.setAll(slices, i -> tiles(centroids, from + i * perSlice, Math.min(to, from + (i + 1) * perSlice)));
+        Arrays.setAll(
+                slices, i -> layout.tiles(centroids, from + i * perSlice, Math.min(to, from + (i + 1) * perSlice)));
         inTasks(start -> {
             int end = Math.min(count, start + taskPoints);
             for (int slice = 0; slice < slices.length; slice++) {
@@ -94,29 +96,5 @@ public final class Assignment {
         IntStream.range(0, IntMath.divide(count, taskPoints, RoundingMode.CEILING))
                 .parallel()
                 .forEach(i -> task.accept(i * taskPoints));
-    }
-
-    private float[] tiles(Vectors centroids, int from, int to) {
-        int padded = Kernel.TILE * IntMath.divide(to - from, Kernel.TILE, RoundingMode.CEILING);
-        float[] tiles = new float[padded * (dimension + 1)];
-        for (int i = 0; i < padded; i++) {
-            int bias = (i - i % Kernel.TILE) * (dimension + 1) + i % Kernel.TILE;
-            tiles[bias] = from + i < to
-                    ? -pack(centroids, from + i, tiles, bias + Kernel.TILE, Kernel.TILE) / 2
-                    : Float.NEGATIVE_INFINITY;
-        }
-        return tiles;
-    }
-
-    /** Returns the squared length of what it wrote. */
-    private float pack(Vectors vectors, int row, float[] into, int at, int stride) {
-        float[] values = vectors.values();
-        float sum = 0;
-        for (int i = 0; i < dimension; i++) {
-            float value = values[row * dimension + i] - centre[i];
-            into[at + i * stride] = value;
-            sum += value * value;
-        }
-        return sum;
     }
 }

@@ -8,6 +8,9 @@ interface Kernel {
     /** How many centroids a kernel takes at a time. */
     int TILE = 4;
 
+    /** Below so many multiplications in a pass, compiling the SIMD kernel takes longer than it saves. */
+    long SMALL_WORK = 1 << 24;
+
     /** The points in a block. */
     int width();
 
@@ -22,9 +25,13 @@ interface Kernel {
      */
     void scan(float[] points, int first, int dimension, float[] tiles, int firstLabel, float[] scores, float[] labels);
 
+    static Kernel forWork(long multiplications) {
+        return multiplications < SMALL_WORK ? new ScalarKernel() : fastest();
+    }
+
     /** The SIMD kernel if this JVM has the Vector API and the processor has vectors, and otherwise the scalar one. */
     static Kernel fastest() {
-        if (ModuleLayer.boot().findModule(Assignment.VECTOR_MODULE).isEmpty()) {
+        if (ModuleLayer.boot().findModule(KernelJvm.VECTOR_MODULE).isEmpty()) {
             return new ScalarKernel();
         }
         try {

@@ -21,8 +21,6 @@ public final class Trainer {
     private static final long SEED = 0x5eed;
     /** Leaves room in the heap for the copies that training makes. */
     private static final int HEAP_SHARE = 6;
-    /** Below so many multiplications in a round, compiling the SIMD kernel takes longer than it saves. */
-    private static final long SMALL_WORK = 1 << 24;
 
     /** A smaller sample has no points to spare. */
     private static final int AMPLE_POINTS_PER_CLUSTER = 64;
@@ -59,9 +57,7 @@ public final class Trainer {
 
     /** Takes a sample in random order, and may overwrite it. */
     public Training train(Vectors sample, DoubleConsumer progress) {
-        Kernel kernel = (long) sample.values().length * (partitions + codes) < SMALL_WORK
-                ? new ScalarKernel()
-                : Kernel.fastest();
+        Kernel kernel = Kernel.forWork((long) sample.values().length * (partitions + codes));
         // Lance scales vectors to length one for cosine, and then goes by Euclidean distance.
         if (metric.equals("cosine")) {
             sample.normalise();
@@ -130,10 +126,7 @@ public final class Trainer {
         Assignment assignment = new Assignment(points, kernel);
         assignment.assign(centroids);
         for (int point = 0; point < points.count(); point++) {
-            int centroid = assignment.nearest(point);
-            for (int i = 0; i < dimension; i++) {
-                points.values()[point * dimension + i] -= centroids.values()[centroid * dimension + i];
-            }
+            points.subtract(point, centroids, assignment.nearest(point));
         }
         return points;
     }

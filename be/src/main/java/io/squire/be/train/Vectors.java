@@ -38,15 +38,9 @@ public final class Vectors {
         System.arraycopy(source.values, sourceRow * dimension, values, row * dimension, dimension);
     }
 
-    float[] mean() {
-        float[] mean = new float[dimension];
-        float share = 1f / count();
-        for (int at = 0; at < values.length; at += dimension) {
-            for (int i = 0; i < dimension; i++) {
-                mean[i] += share * values[at + i];
-            }
-        }
-        return mean;
+    /** A copy of those in a range. */
+    Vectors range(int from, int to) {
+        return new Vectors(Arrays.copyOfRange(values, from * dimension, to * dimension), dimension);
     }
 
     public double squaredLength(int row) {
@@ -59,12 +53,19 @@ public final class Vectors {
 
     /** Scales each vector to length one, in place. Zero vectors stay. */
     void normalise() {
-        IntStream.range(0, count()).parallel().forEach(row -> {
-            double length = Math.sqrt(squaredLength(row));
-            double scale = length > 0 ? 1 / length : 0;
-            for (int at = row * dimension; at < (row + 1) * dimension; at++) {
-                values[at] = (float) (values[at] * scale);
-            }
-        });
+        IntStream.range(0, count()).parallel().forEach(row -> normalise(row, squaredLength(row)));
+    }
+
+    void normalise(int row, double squaredLength) {
+        double scale = squaredLength > 0 ? 1 / Math.sqrt(squaredLength) : 0;
+        for (int at = row * dimension; at < (row + 1) * dimension; at++) {
+            values[at] = (float) (values[at] * scale);
+        }
+    }
+
+    void subtract(int row, Vectors others, int other) {
+        for (int i = 0; i < dimension; i++) {
+            values[row * dimension + i] -= others.values[other * dimension + i];
+        }
     }
 }

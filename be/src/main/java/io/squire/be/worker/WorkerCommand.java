@@ -2,8 +2,7 @@ package io.squire.be.worker;
 
 import com.google.common.primitives.Ints;
 import io.squire.be.dataset.NativeLibrary;
-import io.squire.be.train.Assignment;
-import java.lang.module.ModuleFinder;
+import io.squire.be.train.KernelJvm;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -55,9 +54,7 @@ final class WorkerCommand {
                 "-Dslf4j.internal.verbosity=WARN",
                 "-Djava.io.tmpdir=" + directory,
                 "-D" + NativeLibrary.CACHE_PROPERTY + "=" + settings.nativeCache()));
-        if (ModuleFinder.ofSystem().find(Assignment.VECTOR_MODULE).isPresent()) {
-            command.add("--add-modules=" + Assignment.VECTOR_MODULE);
-        }
+        command.addAll(KernelJvm.options());
         command.add(WorkerMain.class.getName());
         settings.debugPoints().ifPresent(points -> command.add(points.toString()));
 

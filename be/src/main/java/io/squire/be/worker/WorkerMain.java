@@ -61,6 +61,10 @@ final class WorkerMain {
         Clock clock = Clock.systemUTC();
         WorkerTasks tasks = new WorkerTasks(clock, debugPoints, this::askToWrite);
         WarmUp.run(Path.of(System.getProperty("java.io.tmpdir")), clock, () -> !orders.isEmpty());
+        // Workers with debug points are those of tests, which start many and time none.
+        if (debugPoints.isEmpty()) {
+            new Thread(() -> VectorWarmUp.run(() -> progress != null), "warm-up").start();
+        }
         while (true) {
             Frame order = Uninterruptibles.takeUninterruptibly(orders);
             Frame reply = Frame.of(

@@ -196,7 +196,7 @@ public final class Metadata {
             return found.get();
         }
         List<TTableEntry> tables = entries(catalog, name.database(), budget);
-return uri(tables, name)
+        return uri(tables, name)
                 .orElseThrow(() -> new UnknownTableException(
                         "Unknown table '" + name + "' (see SHOW TABLES)",
                         Spelling.suggestion(name.table(), Lists.transform(tables, TTableEntry::getName))));

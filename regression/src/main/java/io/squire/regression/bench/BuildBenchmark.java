@@ -3,13 +3,18 @@ package io.squire.regression.bench;
 import com.google.common.base.Stopwatch;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import io.squire.be.dataset.Batches;
 import io.squire.regression.data.Datasets;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import org.lance.Dataset;
+import org.lance.ipc.ScanOptions;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
@@ -35,12 +40,17 @@ import org.openjdk.jmh.annotations.Warmup;
 @Fork(1)
 public class BuildBenchmark {
     static final String WAREHOUSE = "warehouse";
+    private static final int READ_ROWS = 8192;
 
     @Param("TINY")
     public Workload workload = Workload.TINY;
 
     @Param("SQUIRE")
     public Contender contender = Contender.SQUIRE;
+
+    /** The seconds after which a peer is stopped; 0 for never. */
+    @Param("0")
+    public double limit;
 
     private final Path cache = Performance.cache();
     private final Stopwatch clock = Stopwatch.createUnstarted();
@@ -57,7 +67,7 @@ public class BuildBenchmark {
         corpus = workload.corpus(cache);
         root = Files.createTempDirectory(cache, "run");
         Files.createDirectory(root.resolve(WAREHOUSE));
-        builder = contender.start(workload, root);
+        builder = contender.start(workload, root, limit);
     }
 
     @Setup(Level.Iteration)
@@ -66,7 +76,7 @@ public class BuildBenchmark {
         dataset = root.resolve(WAREHOUSE).resolve("t" + ++shots + ".lance");
         corpus.copyTo(dataset);
         builder.open(dataset);
-        Meter.awaitIdle();
+        Meter.awaitIdle(builder.workers());
         meter = new Meter(builder.workers());
     }
 
@@ -80,19 +90,36 @@ public class BuildBenchmark {
     @TearDown(Level.Iteration)
     public void record() throws IOException {
         Meter.Usage usage = meter.stop();
-        Double recall = shots == 1 && corpus.hasQueries() ? corpus.recall(dataset, workload.metric) : null;
-        try (Dataset indexed = Datasets.open(dataset)) {
-            double seconds = clock.elapsed().toMillis() / 1e3;
-            Performance.results()
-                    .add(new Shot(
-                            workload,
-                            contender,
-                            seconds,
-                            recall,
-                            indexed.getIndexes().size(),
-                            builder.phases(),
-                            usage));
+        if (contender.isPeer()) {
+            builder.close();
         }
+        try (Dataset indexed = Datasets.open(dataset)) {
+            int segments = indexed.getIndexes().size();
+            double seconds = clock.elapsed().toMillis() / 1e3;
+            if (segments == 0 && (limit == 0 || seconds < limit - 0.01)) {
+                throw new IOException(contender.title + " ended without an index");
+            }
+            Double recall =
+                    segments > 0 && shots == 1 && corpus.hasQueries() ? corpus.recall(dataset, workload.metric) : null;
+            Map<String, Double> phases = new TreeMap<>(builder.phases());
+            if (contender == Contender.SQUIRE) {
+                phases.put("reading", secondsToRead(indexed));
+            }
+            Performance.results().add(new Shot(workload, contender, seconds, recall, segments, phases, usage));
+        }
+    }
+
+    /** Lance reads the vectors while Squire encodes them, so its part of that phase is timed apart. */
+    private double secondsToRead(Dataset dataset) throws IOException {
+        clock.reset().start();
+        ScanOptions.Builder options = new ScanOptions.Builder()
+                .columns(List.of(Corpus.COLUMN))
+                .withRowId(true)
+                .batchSize(READ_ROWS);
+        try (Batches batches = Batches.scan(dataset, options)) {
+            while (batches.next()) {}
+        }
+        return clock.elapsed().toMillis() / 1e3;
     }
 
     @TearDown

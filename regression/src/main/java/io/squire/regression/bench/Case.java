@@ -11,18 +11,23 @@ import java.util.stream.Stream;
 
 /** What the performance command can be asked for. All ratios are between measurements of one case. */
 enum Case {
-    GLOVE_L2(Workload.GLOVE_L2),
-    GLOVE_COSINE(Workload.GLOVE_COSINE),
-    GLOVE_DOT(Workload.GLOVE_DOT),
-    CLUSTERED(Workload.CLUSTERED),
     KERNEL(),
+    GLOVE_L2(Workload.GLOVE_L2, true),
     BACKENDS(new Run(Workload.GLOVE_L2, Contender.ONE_PINNED, 3), new Run(Workload.GLOVE_L2, Contender.TWO_PINNED, 3)),
     GROWTH(new Run(Workload.GLOVE_L2, Contender.SQUIRE, 3), new Run(Workload.GLOVE_TENFOLD, Contender.SQUIRE, 1)),
+    GLOVE_COSINE(Workload.GLOVE_COSINE, false),
+    GLOVE_DOT(Workload.GLOVE_DOT, false),
+    CLUSTERED(Workload.CLUSTERED, false),
     /** Tries the set-up in a minute. Its figures mean nothing. */
-    TINY(Workload.TINY);
+    TINY(Workload.TINY, false);
 
+    /** @param patience a peer is stopped once it has taken so many times as long as Squire; 0 for never */
     @Immutable
-    record Run(Workload workload, Contender contender, int shots) {}
+    record Run(Workload workload, Contender contender, int shots, int patience) {
+        Run(Workload workload, Contender contender, int shots) {
+            this(workload, contender, shots, 0);
+        }
+    }
 
     final ImmutableList<Run> runs;
 
@@ -30,14 +35,18 @@ enum Case {
         this.runs = ImmutableList.copyOf(runs);
     }
 
-    /** Squire against its peers, which take too long to repeat. */
-    Case(Workload workload) {
+    /**
+     * Squire against its peers, which take too long to repeat.
+     *
+     * @param awaitLanceDb if not, LanceDB is stopped beyond the ratio that Squire aims at
+     */
+    Case(Workload workload, boolean awaitLanceDb) {
         this(
                 new Run(workload, Contender.SQUIRE, 3),
                 new Run(workload, Contender.LANCE_LIGHT, 1),
-                new Run(workload, Contender.LANCEDB_LIGHT, 1),
+                new Run(workload, Contender.LANCEDB_LIGHT, 1, awaitLanceDb ? 0 : 4),
                 new Run(workload, Contender.LANCE, 1),
-                new Run(workload, Contender.LANCEDB, 1));
+                new Run(workload, Contender.LANCEDB, 1, awaitLanceDb ? 0 : 10));
     }
 
     static List<Case> named(String names) {

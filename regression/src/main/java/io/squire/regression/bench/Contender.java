@@ -27,13 +27,14 @@ public enum Contender {
         return this == LANCE || this == LANCEDB || isLight();
     }
 
-    Builder start(Workload workload, Path root) throws IOException {
+    /** @param limit the seconds after which a peer is stopped; 0 for never */
+    Builder start(Workload workload, Path root, double limit) throws IOException {
         return switch (this) {
             case SQUIRE -> SquireBuilder.onAllCores(workload, root);
             case ONE_PINNED -> SquireBuilder.pinned(workload, root, 1);
             case TWO_PINNED -> SquireBuilder.pinned(workload, root, 2);
-            case LANCE, LANCE_LIGHT -> PeerBuilder.lance(workload, isLight(), root);
-            case LANCEDB, LANCEDB_LIGHT -> PeerBuilder.lanceDb(workload, isLight(), root);
+            case LANCE, LANCE_LIGHT -> PeerBuilder.lance(workload, isLight(), root, limit);
+            case LANCEDB, LANCEDB_LIGHT -> PeerBuilder.lanceDb(workload, isLight(), root, limit);
         };
     }
 }

@@ -11,6 +11,9 @@ final class Generated {
     private static final int CLUSTERS = 100;
     private static final int LATENT = 32;
 
+    /** Beyond the number of any row. */
+    private static final int QUERY_SEEDS = 1 << 30;
+
     private Generated() {}
 
     /** Overlapping clusters which, like embeddings, vary mostly along a few directions. */
@@ -32,7 +35,9 @@ final class Generated {
         return new Points(
                 rows,
                 point,
-                IntStream.range(rows, rows + Points.QUERIES).mapToObj(point).toList());
+                IntStream.range(QUERY_SEEDS, QUERY_SEEDS + Points.QUERIES)
+                        .mapToObj(point)
+                        .toList());
     }
 
     /** The points over and over, with noise so that no two rows are equal. There are no queries. */

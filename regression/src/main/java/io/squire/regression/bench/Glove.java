@@ -36,7 +36,7 @@ final class Glove {
         }
         List<float[]> words = read(json);
         List<float[]> queries = new ArrayList<>();
-        SplittableRandom random = new SplittableRandom(1);
+        SplittableRandom random = new SplittableRandom(2014);
         while (queries.size() < Points.QUERIES) {
             queries.add(words.remove(random.nextInt(words.size())));
         }

@@ -8,10 +8,12 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongToDoubleFunction;
 import java.util.stream.IntStream;
+import org.openjdk.jmh.annotations.AuxCounters;
 import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
 import org.openjdk.jmh.annotations.Measurement;
-import org.openjdk.jmh.annotations.OperationsPerInvocation;
+import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.annotations.OutputTimeUnit;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
@@ -19,65 +21,64 @@ import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.Warmup;
 
-/** The trainer's search for nearest centroids, beside a plain FMA loop, both on all cores. Scores are in GFLOP/s. */
-@OutputTimeUnit(TimeUnit.NANOSECONDS)
-@OperationsPerInvocation(KernelBenchmark.OPERATIONS)
-@Warmup(iterations = 3, time = 1)
-@Measurement(iterations = 4, time = 1)
-@Fork(value = 1, jvmArgsAppend = "--add-modules=" + Assignment.VECTOR_MODULE)
+/**
+ * The search for nearest centroids beside a plain FMA loop, both on all cores. They take turns at the same number of
+ * operations, because a virtual core's speed changes from second to second with the load on its host.
+ */
+@BenchmarkMode(Mode.AverageTime)
+@OutputTimeUnit(TimeUnit.MILLISECONDS)
+@Warmup(iterations = 2, time = 2)
+@Measurement(iterations = 1, time = 4)
+@Fork(1)
+@State(Scope.Benchmark)
 public class KernelBenchmark {
     /** Every shape divides it into a whole number of points. */
-    static final int OPERATIONS = 75 << 24;
+    static final long OPERATIONS = 75L << 26;
 
-    private static final int FMA_TASKS = 512;
+    private static final int FMA_TASKS = 2048;
 
-    @State(Scope.Benchmark)
-    public static class Pass {
-        /** Centroids and dimensions: GloVe's partitions, the wide set's, and one of GloVe's sub-vectors. */
-        @Param({"512 x 100", "128 x 768", "256 x 4"})
-        public String shape = "";
+    /** Centroids and dimensions: GloVe's partitions, the wide set's, and one of GloVe's sub-vectors. */
+    @Param({"512 x 100", "128 x 768", "256 x 4"})
+    public String shape = "";
 
-        private Assignment points;
-        private Vectors centroids;
+    private Assignment points;
+    private Vectors centroids;
+    private LongToDoubleFunction loop;
 
-        @Setup
-        @Initializer
-        public void fill() {
-            List<Integer> sizes = Splitter.on(" x ")
-                    .splitToStream(shape)
-                    .map(Integer::valueOf)
-                    .toList();
-            int values = sizes.get(0) * sizes.get(1);
-            centroids = new Vectors(Column.vectorAt(0, values), sizes.get(1));
-            points = new Assignment(new Vectors(Column.vectorAt(1, OPERATIONS / 2 / sizes.get(0)), sizes.get(1)));
-        }
+    /** JMH reports each field's sum. */
+    @AuxCounters(AuxCounters.Type.EVENTS)
+    @State(Scope.Thread)
+    public static class Totals {
+        public long operations;
+        public long kernelNanos;
+        public long fmaNanos;
     }
 
-    @State(Scope.Benchmark)
-    public static class Peak {
-        private LongToDoubleFunction loop;
-
-        @Setup
-        @Initializer
-        public void load() throws ReflectiveOperationException {
-            loop = Class.forName(Peak.class.getPackageName() + ".FmaLoop")
-                    .asSubclass(LongToDoubleFunction.class)
-                    .getDeclaredConstructor()
-                    .newInstance();
-        }
+    @Setup
+    @Initializer
+    public void fill() throws ReflectiveOperationException {
+        List<Integer> sizes =
+                Splitter.on(" x ").splitToStream(shape).map(Integer::valueOf).toList();
+        centroids = new Vectors(Column.vectorAt(0, sizes.get(0) * sizes.get(1)), sizes.get(1));
+        points = new Assignment(new Vectors(Column.vectorAt(1, (int) (OPERATIONS / 2 / sizes.get(0))), sizes.get(1)));
+        loop = Class.forName(KernelBenchmark.class.getPackageName() + ".FmaLoop")
+                .asSubclass(LongToDoubleFunction.class)
+                .getDeclaredConstructor()
+                .newInstance();
     }
 
     @Benchmark
-    public int assign(Pass pass) {
-        pass.points.assign(pass.centroids);
-        return pass.points.nearest(0);
-    }
-
-    @Benchmark
-    public double fma(Peak peak) {
-        return IntStream.range(0, FMA_TASKS)
+    public double takeTurns(Totals totals) {
+        long start = System.nanoTime();
+        points.assign(centroids);
+        long between = System.nanoTime();
+        double sum = IntStream.range(0, FMA_TASKS)
                 .parallel()
-                .mapToDouble(task -> peak.loop.applyAsDouble(OPERATIONS / FMA_TASKS))
+                .mapToDouble(task -> loop.applyAsDouble(OPERATIONS / FMA_TASKS))
                 .sum();
+        totals.fmaNanos += System.nanoTime() - between;
+        totals.kernelNanos += between - start;
+        totals.operations += OPERATIONS;
+        return sum + points.nearest(0);
     }
 }

@@ -46,15 +46,29 @@ final class Meter {
         this.sampling = sampler.scheduleWithFixedDelay(this::sample, 0, SAMPLE_MILLIS, TimeUnit.MILLISECONDS);
     }
 
-    /** Waits until the processes under this one have finished starting. */
-    static void awaitIdle() {
+    /** Waits until the processes under this one have finished starting, and the workers warming up. */
+    static void awaitIdle(List<ProcessHandle> workers) {
         AtomicReference<Double> last = new AtomicReference<>(-1.0);
         Waiting.forThe("contender to be idle")
                 .pollInterval(Duration.ofMillis(500))
                 .until(() -> {
                     double now = ownSeconds();
-                    return now - last.getAndSet(now) < 0.1;
+                    return now - last.getAndSet(now) < 0.1 && workers.stream().noneMatch(Meter::warmsUp);
                 });
+    }
+
+    private static boolean warmsUp(ProcessHandle worker) {
+        try (Stream<Path> threads = Files.list(Path.of("/proc", Long.toString(worker.pid()), "task"))) {
+            for (Path thread : threads.toList()) {
+                if (Files.readString(thread.resolve("comm")).strip().equals("warm-up")) {
+                    return true;
+                }
+            }
+            return false;
+        } catch (IOException e) {
+            // A thread or the whole worker has just ended.
+            return worker.isAlive();
+        }
     }
 
     synchronized Usage stop() throws IOException {

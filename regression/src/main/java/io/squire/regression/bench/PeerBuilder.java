@@ -1,14 +1,20 @@
 package io.squire.regression.bench;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -20,14 +26,16 @@ final class PeerBuilder implements Builder {
 
     private final Function<String, List<String>> command;
     private final Path scratch;
+    private final double limit;
     private @Nullable Process process;
 
-    private PeerBuilder(Function<String, List<String>> command, Path scratch) {
+    private PeerBuilder(Function<String, List<String>> command, Path scratch, double limit) {
+        this.limit = limit;
         this.command = command;
         this.scratch = scratch;
     }
 
-    static PeerBuilder lance(Workload workload, boolean light, Path scratch) {
+    static PeerBuilder lance(Workload workload, boolean light, Path scratch, double limit) {
         return new PeerBuilder(
                 dataset -> List.of(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -38,10 +46,11 @@ final class PeerBuilder implements Builder {
                         dataset,
                         workload.name(),
                         Boolean.toString(light)),
-                scratch);
+                scratch,
+                limit);
     }
 
-    static PeerBuilder lanceDb(Workload workload, boolean light, Path scratch) throws IOException {
+    static PeerBuilder lanceDb(Workload workload, boolean light, Path scratch, double limit) throws IOException {
         Map<String, Object> options = new HashMap<>(Map.of(
                 "numPartitions", workload.partitions,
                 "numSubVectors", workload.subVectors,
@@ -51,7 +60,8 @@ final class PeerBuilder implements Builder {
         }
         String json = new ObjectMapper().writeValueAsString(options);
         Programs.run("lancedb/install");
-        return new PeerBuilder(dataset -> List.of("node", "lancedb/build.mjs", dataset, Corpus.COLUMN, json), scratch);
+        return new PeerBuilder(
+                dataset -> List.of("node", "lancedb/build.mjs", dataset, Corpus.COLUMN, json), scratch, limit);
     }
 
     @Override
@@ -72,7 +82,18 @@ final class PeerBuilder implements Builder {
         OutputStream input = Objects.requireNonNull(process).getOutputStream();
         input.write('\n');
         input.flush();
-        expect("done");
+        Future<Boolean> done = ForkJoinPool.commonPool().submit(() -> {
+            expect("done");
+            return true;
+        });
+        try {
+            Uninterruptibles.getUninterruptibly(
+                    done, limit == 0 ? Duration.ofDays(1) : Duration.ofMillis((long) (limit * 1e3)));
+        } catch (TimeoutException e) {
+            // It is ended once its use of the processor has been read.
+        } catch (ExecutionException e) {
+            throw new IOException(e);
+        }
     }
 
     @Override

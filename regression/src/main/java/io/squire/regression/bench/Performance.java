@@ -1,9 +1,12 @@
 package io.squire.regression.bench;
 
+import io.squire.be.train.KernelJvm;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
@@ -34,6 +37,10 @@ final class Performance {
                 new Runner(options(BuildBenchmark.class, results)
                                 .param("workload", run.workload().name())
                                 .param("contender", run.contender().name())
+                                .param(
+                                        "limit",
+                                        Double.toString(
+                                                run.patience() == 0 ? 0 : run.patience() * squireSeconds(results)))
                                 .measurementIterations(run.shots())
                                 .build())
                         .run();
@@ -51,13 +58,29 @@ final class Performance {
         return new ResultFile(Path.of(System.getProperty(RESULTS, "target/builds.jsonl")));
     }
 
+    /** Squire comes first in every race. */
+    private static double squireSeconds(ResultFile results) throws IOException {
+        return Series.of(results.read(Shot.class)).get(0).seconds();
+    }
+
     private static void measureKernel(ResultFile results) throws IOException, RunnerException {
-        for (RunResult run : new Runner(options(KernelBenchmark.class, results).build()).run()) {
-            String shape = run.getParams().getParam("shape");
-            double gflops = run.getPrimaryResult().getScore();
-            results.add(
-                    shape == null ? new Rate("Plain FMA", true, gflops) : new Rate("Kernel, " + shape, false, gflops));
+        // As a worker's JVM is set up.
+        String[] jvm = Stream.concat(KernelJvm.options().stream(), Stream.of("-XX:+UseSerialGC"))
+                .toArray(String[]::new);
+        for (RunResult run : new Runner(options(KernelBenchmark.class, results)
+                        .jvmArgsAppend(jvm)
+                        .build())
+                .run()) {
+            double operations = total(run, "operations");
+            results.add(new Rate(
+                    run.getParams().getParam("shape"),
+                    operations / total(run, "kernelNanos"),
+                    operations / total(run, "fmaNanos")));
         }
+    }
+
+    private static double total(RunResult run, String counter) {
+        return Objects.requireNonNull(run.getSecondaryResults().get(counter)).getScore();
     }
 
     private static ChainedOptionsBuilder options(Class<?> benchmark, ResultFile results) {

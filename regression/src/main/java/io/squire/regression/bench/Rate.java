@@ -1,4 +1,4 @@
 package io.squire.regression.bench;
 
-/** The speed of one loop on all cores. */
-record Rate(String loop, boolean isPeak, double gflops) {}
+/** The speed of the kernel on all cores, and that of a plain FMA loop in the same seconds. */
+record Rate(String shape, double gflops, double peakGflops) {}

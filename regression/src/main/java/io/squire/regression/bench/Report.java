@@ -30,6 +30,7 @@ final class Report {
                 .toList();
         String tables = Stream.of(
                         ratios(races),
+                        peers(races),
                         phases(races),
                         kernel(Case.KERNEL.resultsIn(folder).read(Rate.class)),
                         backends(cases.getOrDefault(Case.BACKENDS, List.of())),
@@ -38,7 +39,13 @@ final class Report {
                 .map(Markdown::toString)
                 .collect(Collectors.joining());
         Files.writeString(folder.resolve("results.md"), tables);
-        Files.writeString(folder.resolve("recall.svg"), Plot.of(races));
+        Files.writeString(
+                folder.resolve("recall.svg"),
+                Plot.of(races.stream()
+                        .map(race -> race.stream()
+                                .filter(series -> series.first().finished())
+                                .toList())
+                        .toList()));
         return tables;
     }
 
@@ -58,39 +65,77 @@ final class Report {
                                 && series.contender().isLight() == light)
                         .min(Comparator.comparingDouble(Series::seconds))
                         .ifPresent(peer -> table.row(
-                                "%s | %s | %.1fx | %+.3f",
+                                "%s | %s | %s%.1fx | %s",
                                 squire.workload().title,
                                 peer.contender().title,
+                                peer.median().bound(),
                                 peer.seconds() / squire.seconds(),
-                                squire.recall() - peer.recall()));
+                                peer.median().finished()
+                                        ? String.format(Locale.ROOT, "%+.3f", squire.recall() - peer.recall())
+                                        : ""));
             }
         }
         return table;
     }
 
-    private static Markdown phases(List<List<Series>> races) {
-        Markdown table = new Markdown("Squire's phases", "Data", "Sampling", "Training", "In Lance", "Share in Lance");
+    private static Markdown peers(List<List<Series>> races) {
+        Markdown table = new Markdown("Every peer", "Data", "Built by", "Time", "Times Squire's", "Recall@10");
+        for (List<Series> race : races) {
+            for (Series series : race) {
+                Shot shot = series.median();
+                table.row(
+                        "%s | %s | %s%.1f s | %s%.1f | %s",
+                        shot.workload().title,
+                        shot.contender().title,
+                        shot.bound(),
+                        shot.seconds(),
+                        shot.bound(),
+                        shot.seconds() / race.get(0).seconds(),
+                        recall(series.first()));
+            }
+        }
+        return table;
+    }
+
+    /** All but training and encoding counts as Lance's, and so does a scan of the column. */
+    static Markdown phases(List<List<Series>> races) {
+        Markdown table = new Markdown(
+                "Squire's phases",
+                "Data",
+                "Sampling",
+                "Training",
+                "Encoding",
+                "Writing",
+                "The rest",
+                "Scan alone",
+                "Share in Lance");
         for (List<Series> race : races) {
             Series squire = race.get(0);
+            double outside = squire.seconds() - squire.phase("training") - squire.phase("encoding");
             table.row(
-                    "%s | %.1f s | %.1f s | %.1f s | %.0f%%",
+                    "%s | %.2f s | %.2f s | %.2f s | %.2f s | %.2f s | %.2f s | %.0f%%",
                     squire.workload().title,
                     squire.phase("sampling"),
                     squire.phase("training"),
                     squire.phase("encoding"),
-                    100 * squire.phase("encoding") / squire.seconds());
+                    squire.phase("writing"),
+                    outside - squire.phase("sampling") - squire.phase("writing"),
+                    squire.phase("reading"),
+                    100 * (outside + squire.phase("reading")) / squire.seconds());
         }
         return table;
     }
 
     private static Markdown kernel(List<Rate> rates) {
-        Markdown table = new Markdown("Kernel", "Loop", "GFLOP/s", "Share of the FMA loop");
-        rates.stream()
-                .filter(Rate::isPeak)
-                .findFirst()
-                .ifPresent(peak -> rates.forEach(rate -> table.row(
-                        "%s | %.1f | %.0f%%", rate.loop(), rate.gflops(), 100 * rate.gflops() / peak.gflops())));
+        Markdown table = new Markdown("Kernel", "Centroids x dimensions", "GFLOP/s", "The FMA loop's", "Share");
+        rates.forEach(rate -> table.row(
+                "%s | %.0f | %.0f | %.0f%%",
+                rate.shape(), rate.gflops(), rate.peakGflops(), 100 * rate.gflops() / rate.peakGflops()));
         return table;
+    }
+
+    private static String recall(Shot shot) {
+        return shot.recall() == null ? "" : String.format(Locale.ROOT, "%.3f", shot.recall());
     }
 
     private static Markdown backends(List<Series> clusters) {
@@ -141,12 +186,13 @@ final class Report {
         cases.forEach((name, all) -> all.stream()
                 .flatMap(series -> series.shots().stream())
                 .forEach(shot -> table.row(
-                        "%s | %s | %s | %.1f | %s | %.1f | %.1f",
+                        "%s | %s | %s | %s%.1f | %s | %.1f | %.1f",
                         name,
                         shot.workload().title,
                         shot.contender().title,
+                        shot.bound(),
                         shot.seconds(),
-                        shot.recall() == null ? "" : String.format(Locale.ROOT, "%.3f", shot.recall()),
+                        recall(shot),
                         shot.usage().ownCpu(),
                         shot.usage().otherCpu())));
         return table;

@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
 
 /** The whole SQL statement, through Connector/J, on a cluster as {@code squire local} starts it. */
 final class SquireBuilder implements Builder {
-    private static final Pattern PHASE = Pattern.compile("(sampling|training|encoding) ([0-9.]+) s");
+    private static final Pattern PHASE = Pattern.compile("(sampling|training|encoding|writing) ([0-9.]+) s");
 
     private final Workload workload;
     private final LocalCluster cluster;

@@ -29,7 +29,7 @@ public enum Workload {
             case GLOVE_L2, GLOVE_COSINE, GLOVE_DOT -> Corpus.cached(cache, "glove", () -> Glove.load(cache));
             case GLOVE_TENFOLD ->
                 Corpus.cached(cache, "glove-tenfold", () -> Generated.repeated(Glove.load(cache), 10));
-            case CLUSTERED -> Corpus.cached(cache, "clustered", () -> Generated.clustered(50_000, 768));
+            case CLUSTERED -> Corpus.cached(cache, "clustered", () -> Generated.clustered(25_000, 768));
             case TINY -> Corpus.cached(cache, "tiny", () -> Generated.clustered(4000, 32));
         };
     }

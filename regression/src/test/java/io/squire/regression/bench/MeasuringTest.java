@@ -38,6 +38,16 @@ class MeasuringTest {
                 .contains("| LanceDB | 10.0x | -0.100 |", "| Lance, light | 2.0x | +0.200 |");
     }
 
+    @Test
+    void aPeerThatWasStoppedGivesOnlyABound() {
+        List<Series> race = Series.of(List.of(
+                shot(Contender.SQUIRE, 5, 0.6),
+                shot(Contender.LANCE, 100, 0.5),
+                new Shot(Workload.TINY, Contender.LANCEDB, 50, null, 0, Map.of(), new Meter.Usage(0, 0, 0, 0, 0))));
+
+        assertThat(Report.ratios(List.of(race)).toString()).contains("| LanceDB | over 10.0x |  |");
+    }
+
     private static Shot shot(Contender contender, double seconds, @Nullable Double recall) {
         return new Shot(Workload.TINY, contender, seconds, recall, 1, Map.of(), new Meter.Usage(0, 0, 0, 0, 0));
     }

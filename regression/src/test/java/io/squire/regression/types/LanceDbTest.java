@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -104,6 +105,28 @@ class LanceDbTest {
                     .count();
         }
         assertThat((double) found / (QUERIES * K)).isGreaterThanOrEqualTo(recall);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"l2, 1", "cosine, 2", "dot, 2"})
+    void aPqIndexAnswersTheSameAfterLanceDbHasOptimisedTheTable(String metric, int segments)
+            throws IOException, SQLException {
+        // With several small partitions, LanceDB would join two and encode their rows again.
+        Path dataset = indexed("(v) USING ANN PROPERTIES ('metric'='" + metric + "', 'num_partitions'='1')", segments);
+        Map<String, Object> search =
+                new HashMap<>(Map.of("column", "v", "vector", vector(ROWS), "metric", metric, "probes", ROWS));
+        List<Long> even = lanceDb.ask(dataset, search).ids().stream()
+                .filter(id -> id % 2 == 0)
+                .toList();
+
+        search.put("remove", "id % 2 = 1");
+        LanceDb.Reply reply = lanceDb.ask(dataset, search);
+
+        assertThat(reply.plan()).containsPattern("ANNSubIndex: .*name=" + INDEX).doesNotContain("KNNVectorDistance");
+        assertThat(reply.ids()).hasSize(K).allMatch(id -> id % 2 == 0).startsWith(even.toArray(Long[]::new));
+        try (Dataset optimised = Datasets.open(dataset)) {
+            assertThat(optimised.getFragments()).hasSizeLessThanOrEqualTo(segments);
+        }
     }
 
     static Stream<Arguments> filters() {

@@ -1,0 +1,186 @@
+package io.squire.be.segment;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.base.Throwables;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
+import com.google.protobuf.ByteString;
+import io.squire.be.train.Encoder;
+import io.squire.be.train.Training;
+import io.squire.common.index.IndexProperty;
+import io.squire.common.index.IndexSpec;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.DoubleConsumer;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.lance.file.LanceFileWriter;
+
+/** Writes the two files of an 8-bit IVF_PQ segment as Lance 7 stages them. Lance's file writer lays out the columns. */
+public final class PqSegment {
+    /** Lance gives an index's files the format of the dataset's. */
+    public static final ImmutableSet<String> FORMATS = ImmutableSet.of("2.0", "2.1", "2.2");
+
+    public static final ImmutableList<String> FILES = ImmutableList.of("auxiliary.idx", "index.idx");
+    public static final int INDEX_VERSION = 1;
+
+    private static final int BATCH_BYTES = 1 << 20;
+    private static final ArrowType UINT64 = new ArrowType.Int(Long.SIZE, false);
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    private final IndexSpec spec;
+    private final Training training;
+    private final String format;
+    private final BufferAllocator allocator;
+
+    public PqSegment(IndexSpec spec, Training training, String format, BufferAllocator allocator) {
+        this.spec = spec;
+        this.training = training;
+        this.format = format;
+        this.allocator = allocator;
+    }
+
+    /** For the segment's entry in the manifest. */
+    public byte[] details() {
+        return IndexMessages.details(spec).toByteArray();
+    }
+
+    /** @param loss the sum of the rows' distances from their centroids */
+    public void write(Path directory, Shuffle rows, double loss, DoubleConsumer progress) throws IOException {
+        writeCodes(directory.resolve(FILES.get(0)), rows, progress);
+        writeCentroids(directory.resolve(FILES.get(1)), loss);
+    }
+
+    private void writeCodes(Path path, Shuffle rows, DoubleConsumer progress) throws IOException {
+        int subVectors = rows.codeBytes();
+        Field code = new Field(
+                "__pq_code",
+                FieldType.nullable(new ArrowType.FixedSizeList(subVectors)),
+                List.of(Field.nullable("item", new ArrowType.Int(Byte.SIZE, false))));
+        // Codes are stored row by row. Lance transposes a partition as it loads it, and merges only segments of this
+        // form.
+        String quantiser = JSON.createObjectNode()
+                .put("codebook_position", 2)
+                .put("nbits", Byte.SIZE)
+                .put("num_sub_vectors", subVectors)
+                .put("dimension", training.centroids().dimension())
+                .put("transposed", false)
+                .set("codebook_tensor", JSON.createArrayNode())
+                .toString();
+        writeFile(
+                path,
+                List.of(Field.nullable("_rowid", UINT64), code),
+                Map.of(
+                        "distance_type", spec.get(IndexProperty.METRIC),
+                        "storage_metadata", JSON.writeValueAsString(List.of(quantiser))),
+                List.of(
+                        IndexMessages.partitions(rows.sizes()),
+                        IndexMessages.tensor(training.codebook().orElseThrow().values(), Encoder.CODES)),
+                (writer, batch) -> {
+                    CodeBatches batches = new CodeBatches(writer, batch, rows, progress);
+                    rows.drain(batches);
+                    batches.flush();
+                });
+    }
+
+    private void writeCentroids(Path path, double loss) throws IOException {
+        String index = JSON.createObjectNode()
+                .put("type", spec.kind().name())
+                .put("distance_type", spec.get(IndexProperty.METRIC))
+                .toString();
+        // The rows of this file are for a graph in each partition, which IVF_PQ does not have.
+        List<String> graphs = Collections.nCopies(training.centroids().count(), "");
+        writeFile(
+                path,
+                List.of(Field.notNullable("__flat_marker", UINT64)),
+                Map.of("lance:index", index, "lance:flat", JSON.writeValueAsString(graphs)),
+                List.of(IndexMessages.centroids(training.centroids(), loss)),
+                LanceFileWriter::write);
+    }
+
+    private interface Content {
+        void writeTo(LanceFileWriter writer, VectorSchemaRoot batch) throws IOException;
+    }
+
+    /** @param buffers the first is the IVF message */
+    private void writeFile(
+            Path path, List<Field> fields, Map<String, String> metadata, List<ByteString> buffers, Content content)
+            throws IOException {
+        try (VectorSchemaRoot batch = VectorSchemaRoot.create(new Schema(fields), allocator);
+                LanceFileWriter writer =
+                        LanceFileWriter.open(path.toString(), allocator, null, Optional.of(format), Map.of())) {
+            content.writeTo(writer, batch);
+            writer.addSchemaMetadata(metadata);
+            writer.addSchemaMetadata(Map.of("lance:ivf", "1"));
+        } catch (Exception e) {
+            Throwables.throwIfUnchecked(e);
+            Throwables.throwIfInstanceOf(e, IOException.class);
+            throw new IOException(e);
+        }
+        GlobalBuffers.add(path, buffers);
+    }
+
+    /** Splits shuffled rows into the two columns. */
+    private static final class CodeBatches implements Shuffle.Sink {
+        private final LanceFileWriter writer;
+        private final VectorSchemaRoot batch;
+        private final DoubleConsumer progress;
+        private final long total;
+        private final int codeBytes;
+        private final ByteBuffer ids;
+        private final byte[] codes;
+        private int count;
+        private long written;
+
+        CodeBatches(LanceFileWriter writer, VectorSchemaRoot batch, Shuffle rows, DoubleConsumer progress) {
+            this.writer = writer;
+            this.batch = batch;
+            this.progress = progress;
+            total = rows.rows();
+            codeBytes = rows.codeBytes();
+            int capacity = Math.max(1, BATCH_BYTES / (Long.BYTES + codeBytes));
+            ids = ByteBuffer.allocate(capacity * Long.BYTES);
+            codes = new byte[capacity * codeBytes];
+        }
+
+        @Override
+        public void accept(ByteBuffer rows) throws IOException {
+            while (rows.hasRemaining()) {
+                if (count * codeBytes == codes.length) {
+                    flush();
+                }
+                rows.get(ids.array(), count * Long.BYTES, Long.BYTES).get(codes, count * codeBytes, codeBytes);
+                count++;
+            }
+        }
+
+        /** Uses new buffers each time, since Lance keeps a batch's own until it has a whole page. */
+        void flush() throws IOException {
+            FieldVector lists = batch.getVector(1);
+            FieldVector bytes = lists.getChildrenFromFields().get(0);
+            batch.getVector(0).setInitialCapacity(count);
+            lists.setInitialCapacity(count);
+            batch.allocateNew();
+            batch.getVector(0).getDataBuffer().setBytes(0, ids.array(), 0, count * Long.BYTES);
+            bytes.getDataBuffer().setBytes(0, codes, 0, count * codeBytes);
+            for (FieldVector vector : List.of(batch.getVector(0), lists, bytes)) {
+                vector.getValidityBuffer().setOne(0, vector.getValidityBuffer().capacity());
+            }
+            batch.setRowCount(count);
+            writer.write(batch);
+            written += count;
+            count = 0;
+            progress.accept((double) written / total);
+        }
+    }
+}
