@@ -106,7 +106,8 @@ public final class Warehouse {
     }
 
     private List<NamespaceManifest.Row> recorded() throws IOException {
-        return isDataset(NamespaceManifest.DIRECTORY)
+        return root.exists(NamespaceManifest.DIRECTORY)
+                        && isDataset(NamespaceManifest.DIRECTORY)
                         && inside(NamespaceManifest.DIRECTORY).isPresent()
                 ? datasets.recorded(root, MAX_ENTRIES)
                 : List.of();
@@ -145,11 +146,7 @@ public final class Warehouse {
 
     private Optional<String> table(String path) throws IOException {
         try {
-            return isDataset(path)
-                            && root.read(path + "/.lance-deregistered", MAX_ENTRIES)
-                                    .isEmpty()
-                    ? inside(path)
-                    : Optional.empty();
+            return isDataset(path) && !root.exists(path + "/.lance-deregistered") ? inside(path) : Optional.empty();
         } catch (AccessDeniedException e) {
             // A closed table explains itself when used.
             return inside(path);

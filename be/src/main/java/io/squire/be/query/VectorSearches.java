@@ -1,6 +1,5 @@
 package io.squire.be.query;
 
-import com.google.common.collect.Lists;
 import com.google.common.primitives.Floats;
 import io.squire.be.dataset.Metrics;
 import io.squire.be.dataset.Snapshot;
@@ -8,7 +7,6 @@ import io.squire.be.error.BackendException;
 import io.squire.common.index.FieldPath;
 import io.squire.common.index.VectorColumn;
 import io.squire.thrift.TVectorSearch;
-import java.util.List;
 import org.lance.index.DistanceType;
 
 /** Checks a nearest-neighbour search, and chooses who ranks the rows. */
@@ -39,12 +37,16 @@ final class VectorSearches {
             throw BackendException.invalid("query_vector has %d numbers, but column %s has dimension %d"
                     .formatted(key.length, column.path().dotted(), column.dimension()));
         }
-        for (List<Float> vector : Lists.partition(Floats.asList(key), column.dimension())) {
+        for (int start = 0; start < key.length; start += column.dimension()) {
+            boolean finite = true;
+            boolean zero = true;
+            for (int i = start; i < start + column.dimension(); i++) {
+                finite &= Float.isFinite(key[i]);
+                zero &= key[i] == 0;
+            }
+            require(finite, "query_vector must hold finite numbers that fit a float");
             require(
-                    vector.stream().allMatch(Float::isFinite),
-                    "query_vector must hold finite numbers that fit a float");
-            require(
-                    metric != DistanceType.Cosine || vector.stream().anyMatch(value -> value != 0),
+                    metric != DistanceType.Cosine || !zero,
                     "A zero query_vector has no cosine distance to anything; use another vector or metric");
         }
     }

@@ -83,6 +83,11 @@ public final class LocalStorage implements Storage {
     }
 
     @Override
+    public boolean exists(String path) {
+        return Files.exists(root.resolve(path));
+    }
+
+    @Override
     public List<String> list(String directory) throws IOException {
         try (Stream<Path> entries = Files.list(root.resolve(directory))) {
             return entries.map(entry -> entry.getFileName().toString()).toList();

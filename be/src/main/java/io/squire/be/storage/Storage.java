@@ -32,6 +32,9 @@ public interface Storage {
 
     boolean isDirectory(String path) throws IOException;
 
+    /** False also if it cannot be told. The cheapest way to look for what is seldom there. */
+    boolean exists(String path);
+
     /** The names in a directory; none if it does not exist. */
     List<String> list(String directory) throws IOException;
 

@@ -41,6 +41,11 @@ abstract class Forwarding implements Storage {
     }
 
     @Override
+    public boolean exists(String path) {
+        return real.exists(path);
+    }
+
+    @Override
     public List<String> list(String directory) throws IOException {
         return real.list(directory);
     }

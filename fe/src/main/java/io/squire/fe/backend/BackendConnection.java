@@ -48,13 +48,9 @@ final class BackendConnection implements AutoCloseable {
         return answer;
     }
 
-    boolean hasAnswered() {
-        return sinceAnswer.isRunning();
-    }
-
     /** Sends nothing: if the backend has closed its end, this host already knows. */
     boolean isOpenAndAnsweredWithin(Duration age) {
-        if (!hasAnswered() || sinceAnswer.elapsed().compareTo(age) > 0) {
+        if (!sinceAnswer.isRunning() || sinceAnswer.elapsed().compareTo(age) > 0) {
             return false;
         }
         SocketChannel channel = socket.getChannel();

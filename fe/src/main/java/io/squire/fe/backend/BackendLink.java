@@ -24,7 +24,8 @@ public interface BackendLink {
     }
 
     /** As {@link #send}, for a call that changes nothing, so that its connection need not be proven by a round trip. */
-    default <T> CompletableFuture<Delivery<T>> read(String backend, long deadlineMs, BackendCall<T> call) {
+    default <T> CompletableFuture<Delivery<T>> read(
+            String backend, long deadlineMs, WaitingThread caller, BackendCall<T> call) {
         return send(backend, deadlineMs, call);
     }
 
@@ -45,7 +46,8 @@ public interface BackendLink {
      * The same for a {@link #read}, which at most two backends may receive and lose: the read itself may be what ended
      * them, as a panic in Lance does.
      */
-    default <T> CompletableFuture<Delivery<T>> readFromAny(int affinity, long deadlineMs, BackendCall<T> call) {
-        return Failover.start(alive(), affinity, 2, backend -> read(backend, deadlineMs, call));
+    default <T> CompletableFuture<Delivery<T>> readFromAny(
+            int affinity, long deadlineMs, WaitingThread caller, BackendCall<T> call) {
+        return Failover.start(alive(), affinity, 2, backend -> read(backend, deadlineMs, caller, call));
     }
 }

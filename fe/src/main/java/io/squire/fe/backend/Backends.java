@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -79,17 +80,22 @@ public final class Backends implements BackendLink, AutoCloseable {
     @Override
     public <T> CompletableFuture<Delivery<T>> send(
             String backend, long deadlineMs, BooleanSupplier permit, BackendCall<T> call) {
-        return dispatch(backend, deadlineMs, permit, ConnectionPool.Proof.ROUND_TRIP, call);
+        return dispatch(backend, deadlineMs, permit, Optional.empty(), call);
     }
 
     @Override
-    public <T> CompletableFuture<Delivery<T>> read(String backend, long deadlineMs, BackendCall<T> call) {
-        return dispatch(backend, deadlineMs, () -> true, ConnectionPool.Proof.RECENT_USE, call);
+    public <T> CompletableFuture<Delivery<T>> read(
+            String backend, long deadlineMs, WaitingThread caller, BackendCall<T> call) {
+        return dispatch(backend, deadlineMs, () -> true, Optional.of(caller), call);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The callback does not throw.
     private <T> CompletableFuture<Delivery<T>> dispatch(
-            String backend, long deadlineMs, BooleanSupplier permit, ConnectionPool.Proof proof, BackendCall<T> call) {
+            String backend,
+            long deadlineMs,
+            BooleanSupplier permit,
+            Optional<WaitingThread> reader,
+            BackendCall<T> call) {
         PendingCall<T> pending =
                 new PendingCall<>(backend, () -> clock.millis() < deadlineMs && permit.getAsBoolean(), call);
         Member member = members.get(backend);
@@ -114,7 +120,14 @@ public final class Backends implements BackendLink, AutoCloseable {
             Future<?> timer =
                     deadlines.schedule(() -> pending.abandon("did not answer in time"), waitMs, TimeUnit.MILLISECONDS);
             pending.result().whenComplete((delivery, cancelled) -> timer.cancel(false));
-            callers.execute(() -> pending.run(member.pool, proof, Duration.ofMillis(waitMs), member.heartbeat::beat));
+            // Only a call can be abandoned; connecting and proving a connection must block another thread.
+            Optional<BackendConnection> ready =
+                    reader.filter(WaitingThread::isFree).flatMap(free -> member.pool.borrowIfReady());
+            if (ready.isPresent()) {
+                reader.orElseThrow().take(() -> pending.run(member.pool, ready.get(), () -> beatSoon(member)));
+            } else {
+                callers.execute(() -> pending.run(member.pool, Duration.ofMillis(waitMs), member.heartbeat::beat));
+            }
         } catch (RejectedExecutionException e) {
             pending.abandon("was not called, because this frontend is stopping or has " + MAX_CALLS + " calls open");
         }
@@ -130,6 +143,14 @@ public final class Backends implements BackendLink, AutoCloseable {
             member.heartbeat.close();
             member.lost("is no longer waited for, because this frontend is stopping");
             member.pool.close();
+        }
+    }
+
+    private void beatSoon(Member member) {
+        try {
+            beats.execute(member.heartbeat::beat);
+        } catch (RejectedExecutionException e) {
+            // This frontend is stopping.
         }
     }
 

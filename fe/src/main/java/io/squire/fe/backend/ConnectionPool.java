@@ -3,8 +3,11 @@ package io.squire.fe.backend;
 import com.google.common.net.HostAndPort;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.BlockingDeque;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.LinkedBlockingDeque;
 import org.apache.commons.pool2.BasePooledObjectFactory;
 import org.apache.commons.pool2.PooledObject;
 import org.apache.commons.pool2.impl.DefaultPooledObject;
@@ -15,13 +18,14 @@ import org.apache.thrift.TException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The connections to one backend. Each is proven to work when it is borrowed. Thread-safe. */
+/** The connections to one backend. Each is checked when it is borrowed. Thread-safe. */
 final class ConnectionPool implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ConnectionPool.class);
     /** More than a backend's open and waiting queries, so that those which wait cannot starve those which fetch. */
     private static final int MAX_CONNECTIONS = 1280;
 
-    private static final int MAX_IDLE = 256;
+    private static final int MAX_IDLE = 32;
+    private static final int MAX_READY = 256;
     /** Within this time, nothing on the way forgets an idle connection without closing it. */
     private static final Duration RECENT = Duration.ofSeconds(30);
 
@@ -29,13 +33,8 @@ final class ConnectionPool implements AutoCloseable {
     private final Duration timeout;
     private final Set<BackendConnection> open = ConcurrentHashMap.newKeySet();
     private final GenericObjectPool<BackendConnection> pool;
-
-    /** How a connection is shown to work. */
-    enum Proof {
-        ROUND_TRIP,
-        /** It answered a short while ago and is still open; otherwise a round trip. */
-        RECENT_USE
-    }
+    /** Borrowed from the pool, and kept here between reads, since the pool has no way to borrow without connecting. */
+    private final BlockingDeque<BackendConnection> ready = new LinkedBlockingDeque<>(MAX_READY);
 
     ConnectionPool(HostAndPort address, Duration timeout) {
         this.address = address;
@@ -44,39 +43,38 @@ final class ConnectionPool implements AutoCloseable {
         config.setMaxTotal(MAX_CONNECTIONS);
         config.setMaxIdle(MAX_IDLE);
 
+        config.setTestOnBorrow(true);
         config.setJmxEnabled(false);
         pool = new GenericObjectPool<>(new Factory(), config);
     }
 
-    BackendConnection borrow(Proof proof, Duration wait) throws Exception {
-        while (true) {
-            BackendConnection connection = pool.borrowObject(wait);
-            boolean used = connection.hasAnswered();
-            if ((proof == Proof.RECENT_USE && connection.isOpenAndAnsweredWithin(RECENT)) || answersPing(connection)) {
-                return connection;
-            }
-            giveBack(connection, false);
-            if (!used) {
-                throw new IOException("a new connection got no answer");
-            }
+    /** Proves the connection by a round trip. */
+    BackendConnection borrow(Duration wait) throws Exception {
+        BackendConnection spare = ready.pollFirst();
+        if (spare != null) {
+            release(spare, true);
         }
+        return pool.borrowObject(wait);
     }
 
-    private boolean answersPing(BackendConnection connection) {
-        try {
-            return connection.call(timeout, backend -> {
-                backend.ping();
-                return true;
-            });
-        } catch (TApplicationException e) {
-            return e.getType() == TApplicationException.UNKNOWN_METHOD;
-        } catch (IOException | TException e) {
-            return false;
+    /** Never waits, and sends nothing: gives a connection that answered a short while ago and is still open. */
+    Optional<BackendConnection> borrowIfReady() {
+        BackendConnection connection = ready.pollFirst();
+        if (connection == null || connection.isOpenAndAnsweredWithin(RECENT)) {
+            return Optional.ofNullable(connection);
         }
+        release(connection, true);
+        return Optional.empty();
     }
 
     /** Never throws: a problem here must not replace the answer that the connection brought. */
     void giveBack(BackendConnection connection, boolean reusable) {
+        if (!reusable || pool.getNumWaiters() > 0 || !ready.offerFirst(connection)) {
+            release(connection, reusable);
+        }
+    }
+
+    private void release(BackendConnection connection, boolean reusable) {
         try {
             if (reusable) {
                 pool.returnObject(connection);
@@ -93,6 +91,9 @@ final class ConnectionPool implements AutoCloseable {
     /** Breaks every connection, borrowed or not. */
     void disconnect() {
         open.forEach(BackendConnection::close);
+        for (BackendConnection spare = ready.poll(); spare != null; spare = ready.poll()) {
+            release(spare, true);
+        }
         pool.clear();
     }
 
@@ -113,6 +114,20 @@ final class ConnectionPool implements AutoCloseable {
         @Override
         public PooledObject<BackendConnection> wrap(BackendConnection connection) {
             return new DefaultPooledObject<>(connection);
+        }
+
+        @Override
+        public boolean validateObject(PooledObject<BackendConnection> pooled) {
+            try {
+                return pooled.getObject().call(timeout, backend -> {
+                    backend.ping();
+                    return true;
+                });
+            } catch (TApplicationException e) {
+                return e.getType() == TApplicationException.UNKNOWN_METHOD;
+            } catch (IOException | TException e) {
+                return false;
+            }
         }
 
         @Override

@@ -31,15 +31,20 @@ final class PendingCall<T> {
     }
 
     /** @param onBroken runs before a broken connection is reported, so that the caller finds the backend's status current */
-    void run(ConnectionPool pool, ConnectionPool.Proof proof, Duration borrowWait, Runnable onBroken) {
+    void run(ConnectionPool pool, Duration borrowWait, Runnable onBroken) {
         BackendConnection connection;
         try {
-            connection = pool.borrow(proof, borrowWait);
+            connection = pool.borrow(borrowWait);
         } catch (Exception e) {
             onBroken.run();
             abandon("cannot be reached (" + Messages.of(e) + ")");
             return;
         }
+        run(pool, connection, onBroken);
+    }
+
+    /** The same, on a connection that is already borrowed. */
+    void run(ConnectionPool pool, BackendConnection connection, Runnable onBroken) {
         if (!beginSend(connection)) {
             pool.giveBack(connection, true);
             abandon("was not called, because the request was withdrawn");

@@ -12,6 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** Checks the PROPERTIES of a catalog. A value is quoted in an error only if its key is known to hold no secret. */
 final class CatalogProperties {
@@ -23,6 +24,7 @@ final class CatalogProperties {
 
     private static final String TYPE = "type";
     private static final int MAX_VALUE_CHARS = 4096;
+    private static final Pattern SCHEME = Pattern.compile("[A-Za-z][A-Za-z0-9+.-]*://");
     private static final ValueType<String> TEXT = new ValueType<>("text", Optional::of);
     private static final ValueType<String> WORD =
             new ValueType<>("non-empty text", text -> Optional.of(text).filter(word -> !word.isEmpty()));
@@ -71,7 +73,7 @@ final class CatalogProperties {
 
     static String warehousePath(String warehouse) {
         String path = warehouse.regionMatches(true, 0, "file://", 0, 7) ? warehouse.substring(7) : warehouse;
-        if (path.matches("(?s)[A-Za-z][A-Za-z0-9+.-]*://.*")) {
+        if (SCHEME.matcher(path).lookingAt()) {
             throw SqlException.generic("Warehouses on " + path.substring(0, path.indexOf(':'))
                     + ":// are not supported; use an absolute path or file://");
         }

@@ -9,6 +9,7 @@ import io.squire.fe.backend.BackendLink;
 import io.squire.fe.backend.BackendRpc;
 import io.squire.fe.backend.BackendStatus;
 import io.squire.fe.backend.Delivery;
+import io.squire.fe.backend.WaitingThread;
 import io.squire.fe.config.FeConfig;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
@@ -231,6 +232,7 @@ public final class Metadata {
         return link.readFromAny(
                         request.getWarehouse().getUri().hashCode(),
                         innerDeadline(),
+                        WaitingThread.none(),
                         backend -> backend.lance_list(request))
                 .thenApply(delivery -> delivery instanceof Delivery.Failed<TListResult> failed
                         ? new TListResult(Statuses.error(TStatusCode.IO_ERROR, failed.reason()))

@@ -34,6 +34,9 @@ final class Tokens {
 
     static String string(Token token) {
         String text = token.getText();
+        if (text.indexOf('\\') < 0 && text.indexOf(text.charAt(0), 1) == text.length() - 1) {
+            return text.substring(1, text.length() - 1);
+        }
         StringBuilder out = new StringBuilder(text.length());
         for (int i = 1; i < text.length() - 1; i++) {
             char next = text.charAt(i);

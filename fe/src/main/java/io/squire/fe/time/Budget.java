@@ -62,6 +62,12 @@ public final class Budget {
         return cancelled.isDone();
     }
 
+    /** Cancels the future if the statement is cancelled first. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Cancelling does not throw.
+    public void cancelWith(CompletableFuture<?> future) {
+        CompletableFuture.anyOf(future, cancelled).thenRun(() -> future.cancel(false));
+    }
+
     /** Throws 1317 if cancelled and 3024 if the time is up. */
     public void check() {
         if (isCancelled()) {

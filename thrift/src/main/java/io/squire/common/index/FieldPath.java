@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** A column, with the structs that lead to it. */
 public record FieldPath(List<TField> fields) {
@@ -20,11 +19,26 @@ public record FieldPath(List<TField> fields) {
 
     /** All columns at a path, ignoring case. Several mean that the path is ambiguous. */
     public static List<FieldPath> matching(List<TField> schema, List<String> names) {
-        return all(schema).stream()
-                .filter(path -> path.fields.size() == names.size()
-                        && IntStream.range(0, names.size())
-                                .allMatch(i -> path.fields.get(i).getName().equalsIgnoreCase(names.get(i))))
-                .toList();
+        List<FieldPath> found = new ArrayList<>();
+        if (!names.isEmpty()) {
+            match(schema, List.of(), names, found);
+        }
+        return found;
+    }
+
+    private static void match(List<TField> level, List<TField> parents, List<String> names, List<FieldPath> found) {
+        for (TField field : level) {
+            if (!field.getName().equalsIgnoreCase(names.get(parents.size()))) {
+                continue;
+            }
+            List<TField> path = new ArrayList<>(parents);
+            path.add(field);
+            if (path.size() == names.size()) {
+                found.add(new FieldPath(path));
+            } else if (field.getKind() == TTypeKind.STRUCT && field.isSetChildren()) {
+                match(field.getChildren(), path, names, found);
+            }
+        }
     }
 
     /** Also finds the element of a list, by which Lance may record an index on the list. */
