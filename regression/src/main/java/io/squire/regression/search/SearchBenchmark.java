@@ -84,8 +84,8 @@ public final class SearchBenchmark {
 
     private void search() throws Exception {
         checkBothSidesAgree();
-        // A search of one probe is the cheapest way to get the code around Lance compiled.
-        measure(4, 1, size.unit().multipliedBy(3), size.unit().dividedBy(2));
+        // A search of one probe is the cheapest way to get the Java code of both sides compiled.
+        measure(4, 1, size.unit().multipliedBy(3), size.unit().multipliedBy(2));
         System.out.println(
                 "| Probes | Connections | Searches | Median, MySQL | Median, Lance | Ratio | p99, MySQL | p99, Lance"
                         + " | Searches/s, MySQL | Searches/s, Lance |\n" + "|---".repeat(10) + "|");

@@ -73,7 +73,7 @@ final class SlowClient {
         return (Files.exists(status) ? Files.readAllLines(status) : List.<String>of())
                 .stream()
                         .filter(line -> line.startsWith("VmHWM:"))
-                        .map(line -> Long.parseLong(line.replaceAll("\\D", "")) / 1000 + " MB")
+                        .map(line -> Long.parseLong(line.replaceAll("\\D", "")) * 1024 / 1_000_000 + " MB")
                         .findFirst()
                         .orElse("unknown");
     }

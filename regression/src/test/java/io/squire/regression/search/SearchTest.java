@@ -55,10 +55,15 @@ class SearchTest extends SearchRig {
     void aHundredThousandHitsArriveAndTooMuchDataIsRefused() throws Exception {
         points.with(Column.vector("wide", 16))
                 .with(Column.text("text", row -> row + "x".repeat(100)))
+                .with(Column.bigint("a", row -> -row))
+                .with(Column.bigint("b", row -> row))
                 .create(dataset, 101_000);
         String many = search("vector_search", "v", NEAR + ", 'top_k'='100000'");
 
         assertThat(new HashSet<>(ids(many))).hasSize(100_000);
+        assertRefused("SELECT id FROM t ORDER BY a, b, text, id", 1105, "add a LIMIT");
+        assertThat(ids("t ORDER BY a, b, text, id LIMIT 1")).containsExactly("100999");
+        assertThat(ids("t WHERE id < 2 ORDER BY a, b, text, id")).containsExactly("1", "0");
         assertRefused("SELECT wide FROM " + many, 1105, "lance_scan_memory_limit");
         assertRefused(
                 "SELECT text FROM " + search("vector_search", "v", NEAR + ", 'top_k'='50000'") + " ORDER BY id",
