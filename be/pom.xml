@@ -28,6 +28,13 @@
       </exclusions>
     </dependency>
     <dependency>
+      <!-- DuckDbLoader loads it, on first use. -->
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
+      <version>1.5.6.0</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>com.google.protobuf</groupId>
       <artifactId>protobuf-java</artifactId>
       <version>4.36.2</version>

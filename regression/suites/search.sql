@@ -5,7 +5,7 @@ SELECT embedding FROM items WHERE id = 42;
 SELECT id FROM vector_search("table"="${catalog}.default.items", "column"="embedding", "query_vector"="${near}");
 -- = rows 10
 SELECT id, _distance < 1 FROM vector_search("table"="${catalog}.default.items", "column"="embedding", "query_vector"="${near}");
--- = error 1105 select list
+-- = rows 10
 SELECT s.id FROM vector_search("table"="${catalog}.default.items", "column"="embedding", "Query_Vector"="${near}") s WHERE _distance < 0.0001;
 -- | id
 -- | 42

@@ -62,8 +62,6 @@ SELECT id FROM history@tag(first) FOR VERSION AS OF 1;
 
 SELECT prize FROM items;
 -- = error 1105 did you mean 'price'
-SELECT sum(price) FROM items;
--- = error 1105 not supported
 SELECT category, count(*) FROM items;
 -- = error 1105 GROUP BY
 SELECT id FROM items ORDER BY 2;

@@ -6,8 +6,10 @@ enum TStatusCode {
   // Cancelled, stopping, or too little time left.
   CANCELLED = 1,
   NOT_IMPLEMENTED_ERROR = 3,
+  // The SQL engine refused a query or one of its values.
+  RUNTIME_ERROR = 4,
   INTERNAL_ERROR = 6,
-  // A worker ran into its memory cap.
+  // A worker or a query ran into its memory cap.
   MEM_LIMIT_EXCEEDED = 7,
   TIMEOUT = 14,
   TOO_MANY_TASKS = 16,

@@ -1,11 +1,29 @@
 // Queries, expressions, names and tokens. Sql.g4 imports them.
 grammar Select;
 
-query : SELECT selectItem (',' selectItem)* (FROM source)? (WHERE expression)? orderBy? limit? ;
+query : with? operand combination* orderBy? limit? ;
+operand : selectCore | '(' query ')' ;
+// Unlike a query it cannot start with a parenthesis, so that one token tells it from an expression.
+subquery : '(' with? selectCore combination* orderBy? limit? ')' ;
+combination : kind=(UNION | EXCEPT | INTERSECT) (ALL | DISTINCT)? operand ;
+with : WITH RECURSIVE? namedQuery (',' namedQuery)* ;
+namedQuery : identifier columnList? AS '(' query ')' ;
+columnList : '(' identifier (',' identifier)* ')' ;
+
+selectCore
+    : SELECT (ALL | DISTINCT)? selectItem (',' selectItem)* (FROM joined (',' joined)*)? (WHERE where=expression)?
+        (GROUP BY groups+=expression (',' groups+=expression)* (WITH ROLLUP)?)? (HAVING having=expression)?
+    ;
 selectItem
     : (name '.')? '*'
     | expression (AS? word)?
     ;
+joined : relation join* ;
+join
+    : NATURAL? (INNER | CROSS | side=(LEFT | RIGHT | FULL) OUTER?)? JOIN relation (ON expression | USING columnList)?
+    ;
+relation : source | nestedJoin | '(' query ')' AS? alias=identifier columnList? ;
+nestedJoin : '(' (source | nestedJoin) join* ')' ;
 source : (table | function=identifier properties) (AS? alias=identifier)? ;
 table
     : name ('@' reference=identifier '(' (key=word '=')? value=word ')')?
@@ -15,43 +33,70 @@ orderBy : ORDER BY sortKey (',' sortKey)* ;
 sortKey : expression (ASC | DESC)? (NULLS (FIRST | LAST))? ;
 limit : LIMIT (count=INTEGER (OFFSET offset=INTEGER)? | offset=INTEGER ',' count=INTEGER) ;
 
-expression : conjunction (OR conjunction)* ;
+expression : exclusion (OR exclusion)* ;
+exclusion : conjunction (operators+=XOR conjunction)* ;
 conjunction : negation (AND negation)* ;
-negation : NOT* sum test? ;
+negation : NOT* operation test? ;
 test
-    : operator=('=' | '!=' | '<>' | '<' | '<=' | '>' | '>=') sum   # comparison
-    | IS NOT? what=(NULL | TRUE | FALSE)                           # is
-    | NOT? IN '(' sum (',' sum)* ')'                               # in
-    | NOT? BETWEEN sum AND sum                                     # between
-    | NOT? LIKE sum                                                # like
+    : operator=('=' | '!=' | '<>' | '<' | '<=' | '>' | '>=' | '<=>') operation   # comparison
+    | IS NOT? what=(NULL | TRUE | FALSE)                                         # is
+    | NOT? IN (subquery | '(' operation (',' operation)* ')')                    # in
+    | NOT? BETWEEN operation AND operation                                       # between
+    | NOT? LIKE operation (ESCAPE STRING)?                                       # like
+    | NOT? (REGEXP | RLIKE) operation                                            # regexp
     ;
-sum : product (operators+=('+' | '-') product)* ;
-product : signed (operators+=('*' | '/' | '%') signed)* ;
-signed : (minus+='-' | '+')* primary ;
+// ExpressionBuilder applies the precedence.
+operation : factor (operators+=('|' | '&' | '<<' | '>>' | '+' | '-' | '*' | '/' | '%' | DIV | MOD | '^') factor)* ;
+factor : signed | INTERVAL signed unit=IDENTIFIER ;
+signed : (minus+='-' | '+')* BINARY? primary subscript* (COLLATE collation=IDENTIFIER)? ;
+subscript : OPEN_BRACKET expression CLOSE_BRACKET ('.' identifier)* ;
 primary
-    : NULL                                                         # nullLiteral
-    | (TRUE | FALSE)                                               # booleanLiteral
-    | (INTEGER | DECIMAL)                                          # numberLiteral
-    | STRING                                                       # stringLiteral
-    | (DATE | TIMESTAMP) STRING                                    # timeLiteral
-    | variable                                                     # variableValue
-    | identifier '(' ('*' | expression (',' expression)*)? ')'     # call
-    | name                                                         # column
-    | '(' expression ')'                                           # parenthesized
+    : NULL                                                                       # nullLiteral
+    | (TRUE | FALSE)                                                             # booleanLiteral
+    | (INTEGER | DECIMAL)                                                        # numberLiteral
+    | STRING                                                                     # stringLiteral
+    | (DATE | TIMESTAMP) STRING                                                  # timeLiteral
+    | OPEN_BRACKET (expression (',' expression)*)? CLOSE_BRACKET                 # arrayLiteral
+    | variable                                                                   # variableValue
+    | CASE subject=expression? branch+ (ELSE otherwise=expression)? END          # choice
+    | CONVERT '(' expression (',' castType | USING word) ')'                     # convert
+    | EXISTS? subquery                                                           # nestedQuery
+    | functionName '(' ('*' | arguments)? ')' window?                            # call
+    | name                                                                       # column
+    | '(' expression ')'                                                         # parenthesized
     ;
+branch : WHEN expression THEN expression ;
+functionName : identifier | IF | LEFT | RIGHT | MOD ;
+// Also the forms of CAST, EXTRACT, SUBSTRING, TRIM and GROUP_CONCAT.
+arguments
+    : (ALL | DISTINCT | side=(BOTH | LEADING | TRAILING))? expression
+        (AS castType | FROM expression (FOR expression)? | (',' expression)* orderBy? (SEPARATOR STRING)?)
+    ;
+castType : scalarType | array=IDENTIFIER '<' scalarType '>' ;
+scalarType
+    : (identifier | BINARY) IDENTIFIER? ('(' INTEGER (',' INTEGER)? ')')? ((CHARACTER SET | CHARSET) word)?
+    ;
+window
+    : OVER '(' (PARTITION BY expression (',' expression)*)? orderBy?
+        (unit=(ROWS | RANGE) (frameEdge | BETWEEN frameEdge AND frameEdge))? ')'
+    ;
+frameEdge : CURRENT ROW | (UNBOUNDED | INTEGER) (PRECEDING | FOLLOWING) ;
 
 name : identifier ('.' identifier)* ;
 word : identifier | STRING ;
-identifier : IDENTIFIER | BACKTICKED | nonReserved | accountWord ;
+identifier : IDENTIFIER | BACKTICKED | nonReserved | queryWord | accountWord ;
 nonReserved
     : ADD | ADMIN | ALTER | BACKENDS | BEGIN | CANCEL | CATALOG | CATALOGS | CHARACTER | CHARSET | COLLATE
     | COLUMNS | COMMENT | COMMIT | COMMITTED | CONFIG | CONNECTION | CREATE | DATABASE | DATABASES | DATE
-    | DESCRIBE | DROP | ERRORS | EXISTS | EXPLAIN | FIELDS | FIRST | FORCE_RELEASE | FRONTEND | FRONTENDS
-    | FULL | GLOBAL | INDEX | INDEXES | ISOLATION | JOB | JOBS | KEY | KEYS | KILL | LANCE | LAST | LEVEL | LOCAL
+    | DESCRIBE | DROP | ERRORS | EXPLAIN | FIELDS | FIRST | FORCE_RELEASE | FRONTEND | FRONTENDS
+    | GLOBAL | INDEX | INDEXES | ISOLATION | JOB | JOBS | KEY | KEYS | KILL | LANCE | LAST | LEVEL | LOCAL
     | NAMES | NULLS | OF | OFFSET | ONLY | PROCESSLIST | PROPERTIES | QUERY | READ | REFRESH | REPEATABLE
     | REPLACE | RESOLVE | ROLLBACK | SCHEMAS | SERIALIZABLE | SESSION | SET | SHOW | START | SWITCH | TABLE
-    | TABLES | TIME | TIMESTAMP | TRANSACTION | UNCOMMITTED | USE | USING | VARIABLES | VERSION | WAIT
+    | TABLES | TIME | TIMESTAMP | TRANSACTION | UNCOMMITTED | USE | VARIABLES | VERSION | WAIT
     | WARNINGS | WORK | WRITE
+    ;
+queryWord
+    : CURRENT | END | ESCAPE | FOLLOWING | PARTITION | PRECEDING | RANGE | RECURSIVE | ROLLUP | ROW | ROWS | UNBOUNDED
     ;
 
 ADD: 'ADD'; ADMIN: 'ADMIN'; ALTER: 'ALTER'; AND: 'AND'; AS: 'AS'; ASC: 'ASC'; BACKENDS: 'BACKENDS'; BEGIN: 'BEGIN';
@@ -73,6 +118,15 @@ TABLE: 'TABLE'; TABLES: 'TABLES'; TIME: 'TIME'; TIMESTAMP: 'TIMESTAMP'; TRANSACT
 UNCOMMITTED: 'UNCOMMITTED'; UNION: 'UNION'; USE: 'USE'; USING: 'USING'; VARIABLES: 'VARIABLES'; VERSION: 'VERSION';
 WAIT: 'WAIT'; WARNINGS: 'WARNINGS'; WHERE: 'WHERE'; WORK: 'WORK'; WRITE: 'WRITE';
 
+ALL: 'ALL'; BINARY: 'BINARY'; BOTH: 'BOTH'; CASE: 'CASE'; CONVERT: 'CONVERT'; CURRENT: 'CURRENT'; DIV: 'DIV';
+ELSE: 'ELSE'; END: 'END'; ESCAPE: 'ESCAPE'; EXCEPT: 'EXCEPT'; FOLLOWING: 'FOLLOWING'; INTERSECT: 'INTERSECT';
+INTERVAL: 'INTERVAL'; LEADING: 'LEADING'; MOD: 'MOD'; NATURAL: 'NATURAL'; OUTER: 'OUTER'; OVER: 'OVER';
+PARTITION: 'PARTITION'; PRECEDING: 'PRECEDING'; RANGE: 'RANGE'; RECURSIVE: 'RECURSIVE'; REGEXP: 'REGEXP';
+RLIKE: 'RLIKE'; ROLLUP: 'ROLLUP'; ROW: 'ROW'; ROWS: 'ROWS'; SEPARATOR: 'SEPARATOR'; THEN: 'THEN';
+TRAILING: 'TRAILING'; UNBOUNDED: 'UNBOUNDED'; WHEN: 'WHEN'; WITH: 'WITH'; XOR: 'XOR';
+
+OPEN_BRACKET : '[' ;
+CLOSE_BRACKET : ']' ;
 OPEN : '(' ;
 CLOSE : ')' ;
 COMMA : ',' ;

@@ -3,6 +3,7 @@ package io.squire.be;
 import com.google.common.io.Closer;
 import io.squire.be.dataset.Datasets;
 import io.squire.be.dataset.NativeLibrary;
+import io.squire.be.engine.Engine;
 import io.squire.be.query.ScanLimits;
 import io.squire.be.query.Scans;
 import io.squire.be.service.BackendHandler;
@@ -18,6 +19,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Clock;
+import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.lance.JniLoader;
 import org.slf4j.Logger;
@@ -74,11 +76,14 @@ public final class Backend implements AutoCloseable {
                 config.get(BeConfig.WORKER_MEMORY),
                 config.get(BeConfig.WORKER_SILENCE),
                 config.get(BeConfig.DEBUG_POINT_DIR).map(Path::toAbsolutePath));
+        BufferAllocator allocator = new RootAllocator();
         Datasets datasets =
-                new Datasets(new RootAllocator(), config.get(BeConfig.WARM_DATASETS), config.get(BeConfig.INDEX_CACHE));
+                new Datasets(allocator, config.get(BeConfig.WARM_DATASETS), config.get(BeConfig.INDEX_CACHE));
         parts.register(datasets::close);
+        Engine engine = parts.register(new Engine(allocator, config.get(BeConfig.ENGINE_MEMORY)));
         Scans scans = parts.register(new Scans(
                 datasets,
+                engine,
                 clock,
                 new ScanLimits(
                         config.get(BeConfig.MAX_OPEN_SCANS),

@@ -60,6 +60,11 @@ public final class BeConfig {
             ValueType.seconds(),
             "600",
             "A query whose client fetches nothing for this long is closed.");
+    static final ConfigKey<Long> ENGINE_MEMORY = ConfigKey.fixed(
+            "engine_memory_limit",
+            ValueType.size(32 * MIB),
+            "2G",
+            "The memory for the joins, groups and sorts of all queries together.");
     static final ConfigKey<Optional<Path>> DEBUG_POINT_DIR = ConfigKey.fixed(
             "debug_point_dir",
             ValueType.path().orEmpty(),
@@ -82,6 +87,7 @@ public final class BeConfig {
             SCAN_WAIT,
             SCAN_MEMORY,
             SCAN_IDLE,
+            ENGINE_MEMORY,
             DEBUG_POINT_DIR);
 
     private BeConfig() {}

@@ -13,7 +13,7 @@ import org.lance.ipc.LanceScanner;
 import org.lance.ipc.ScanOptions;
 
 /** A running Lance scan. A batch's columns are valid until the next is loaded. */
-public final class Batches implements Closeable {
+public final class Batches implements Rows, Closeable {
     private static final int READ_AHEAD = 2;
 
     private final LanceScanner scanner;
@@ -39,18 +39,22 @@ public final class Batches implements Closeable {
         }
     }
 
+    @Override
     public boolean next() throws IOException {
         return reader.loadNextBatch();
     }
 
+    @Override
     public int rows() throws IOException {
         return reader.getVectorSchemaRoot().getRowCount();
     }
 
+    @Override
     public FieldVector column(int position) throws IOException {
         return reader.getVectorSchemaRoot().getVector(position);
     }
 
+    @Override
     public DictionaryProvider dictionaries() {
         return reader;
     }

@@ -82,7 +82,7 @@ public final class NativeLibrary {
         return directory;
     }
 
-    static synchronized Path unpack(URL packed, Path cache) throws IOException {
+    public static synchronized Path unpack(URL packed, Path cache) throws IOException {
         if (!(packed.openConnection() instanceof JarURLConnection jar)) {
             throw new IOException(packed + " is not in a jar");
         }

@@ -1,7 +1,7 @@
 package io.squire.be.query;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.squire.be.dataset.Batches;
+import io.squire.be.dataset.Rows;
 import io.squire.be.error.BackendException;
 import io.squire.common.index.FieldPath;
 import io.squire.thrift.TColumnRef;
@@ -29,7 +29,7 @@ final class Columns {
     record Output(int position, FieldPath path) {
         /** The vector that holds a row's value; null if a struct around it is NULL. */
         @Nullable
-        ValueVector in(Batches batches, int row) throws IOException {
+        ValueVector in(Rows batches, int row) throws IOException {
             ValueVector vector = batches.column(position);
             for (int depth = 1; depth < path.fields().size(); depth++) {
                 if (vector.isNull(row)) {

@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
 final class OpenScan {
     private static final Logger LOG = LoggerFactory.getLogger(OpenScan.class);
 
-    private final TScanRequest request;
+    private final long deadlineMs;
     private final InstantSource clock;
     private final Closer resources = Closer.create();
     private @Nullable Pager pager;
@@ -36,22 +36,30 @@ final class OpenScan {
         TScanPage page() throws IOException;
     }
 
-    OpenScan(TScanRequest request, InstantSource clock, Runnable onRelease) {
-        this.request = request;
+    OpenScan(long deadlineMs, InstantSource clock, Runnable onRelease) {
+        this.deadlineMs = deadlineMs;
         this.clock = clock;
         this.usedAt = clock.instant();
         resources.register(onRelease::run);
     }
 
-    TScanPage first(Datasets datasets, Storage dataset, long memoryBytes) throws IOException {
+    TScanPage first(EngineScan scan) throws IOException {
         return exclusively(() -> {
-            Snapshot snapshot = resources.register(PlannedSnapshots.open(datasets, dataset, request));
-            return PlannedSnapshots.confirmed(
-                    snapshot, () -> start(snapshot, new Allowance(memoryBytes, this::checkWanted)));
+            TScanPage page = scan.first(resources, this::checkWanted);
+            pager = scan.pager();
+            return page;
         });
     }
 
-    private TScanPage start(Snapshot snapshot, Allowance allowance) throws IOException {
+    TScanPage first(Datasets datasets, Storage dataset, TScanRequest request, long memoryBytes) throws IOException {
+        return exclusively(() -> {
+            Snapshot snapshot = resources.register(PlannedSnapshots.open(datasets, dataset, request));
+            return PlannedSnapshots.confirmed(
+                    snapshot, () -> start(snapshot, request, new Allowance(memoryBytes, this::checkWanted)));
+        });
+    }
+
+    private TScanPage start(Snapshot snapshot, TScanRequest request, Allowance allowance) throws IOException {
         QueryPlan plan = new QueryPlan(snapshot, request, allowance);
         TScanPage page;
         if (request.isExplain()) {
@@ -70,9 +78,7 @@ final class OpenScan {
     }
 
     synchronized boolean isAbandoned(Duration maxIdle) {
-        return !fetching
-                && (clock.millis() >= request.getDeadline_ms()
-                        || clock.instant().isAfter(usedAt.plus(maxIdle)));
+        return !fetching && (clock.millis() >= deadlineMs || clock.instant().isAfter(usedAt.plus(maxIdle)));
     }
 
     synchronized void close() {
@@ -111,7 +117,7 @@ final class OpenScan {
         if (closed) {
             throw new BackendException(TStatusCode.CANCELLED, "The query was cancelled");
         }
-        if (clock.millis() >= request.getDeadline_ms()) {
+        if (clock.millis() >= deadlineMs) {
             throw new BackendException(TStatusCode.TIMEOUT, "The query ran out of time; raise query_timeout");
         }
     }

@@ -1,6 +1,7 @@
 package io.squire.be.query;
 
-import io.squire.be.dataset.Batches;
+import io.squire.be.dataset.Rows;
+import io.squire.be.engine.Engine;
 import io.squire.be.error.BackendException;
 import io.squire.common.Statuses;
 import io.squire.thrift.TColumnData;
@@ -22,7 +23,7 @@ final class Pager {
 
     private static final int MAX_ROW_BYTES = 64 << 20;
 
-    private final Batches batches;
+    private final Rows batches;
     private final List<Columns.Output> outputs;
     private final ValueText text;
     private long toSkip;
@@ -30,7 +31,7 @@ final class Pager {
     private int row;
     private int batchRows;
 
-    Pager(Batches batches, List<Columns.Output> outputs, ValueText text, long offset, long limit) {
+    Pager(Rows batches, List<Columns.Output> outputs, ValueText text, long offset, long limit) {
         this.batches = batches;
         this.outputs = outputs;
         this.text = text;
@@ -48,6 +49,12 @@ final class Pager {
     static TScanPage single(long number) {
         ByteBuffer value = StandardCharsets.US_ASCII.encode(Long.toString(number));
         return empty().setRow_count(1).setColumns(List.of(new TColumnData(List.of(value), ByteBuffer.allocate(0))));
+    }
+
+    /** For a scan of whole, distinct columns without limits, in place of its pages. */
+    Engine.Input asInput(long mostRows) {
+        return new Engine.Input(
+                batches, outputs.stream().map(output -> output.path().leaf()).toList(), mostRows);
     }
 
     /** @param check throws if the query is no longer wanted */

@@ -4,8 +4,10 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.squire.be.dataset.Datasets;
+import io.squire.be.engine.Engine;
 import io.squire.be.error.BackendException;
 import io.squire.be.storage.Storage;
+import io.squire.thrift.TEngineRequest;
 import io.squire.thrift.TScanPage;
 import io.squire.thrift.TScanRequest;
 import io.squire.thrift.TStatusCode;
@@ -13,6 +15,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -28,6 +31,7 @@ public final class Scans implements Closeable {
     private static final int MAX_WAITING = 1024;
 
     private final Datasets datasets;
+    private final Engine engine;
     private final InstantSource clock;
     private final ScanLimits limits;
     private final Semaphore room;
@@ -45,8 +49,9 @@ public final class Scans implements Closeable {
                     .build());
     private final Future<?> sweeping;
 
-    public Scans(Datasets datasets, InstantSource clock, ScanLimits limits) {
+    public Scans(Datasets datasets, Engine engine, InstantSource clock, ScanLimits limits) {
         this.datasets = datasets;
+        this.engine = engine;
         this.clock = clock;
         this.limits = limits;
         this.room = new Semaphore(limits.open(), true);
@@ -54,14 +59,27 @@ public final class Scans implements Closeable {
     }
 
     public TScanPage open(Storage dataset, TScanRequest request) throws IOException {
-        if (!awaitRoom(request.getDeadline_ms())) {
+        OpenScan scan = admit(request.getScan_id(), request.getDeadline_ms());
+        return serve(request.getScan_id(), scan, () -> scan.first(datasets, dataset, request, limits.memoryBytes()));
+    }
+
+    /** Opens a query of the engine, given the dataset of each of its scans. */
+    public TScanPage open(List<Storage> storages, TEngineRequest request) throws IOException {
+        OpenScan scan = admit(request.getScan_id(), request.getDeadline_ms());
+        return serve(
+                request.getScan_id(),
+                scan,
+                () -> scan.first(new EngineScan(datasets, engine, request, storages, limits.memoryBytes())));
+    }
+
+    private OpenScan admit(String id, long deadlineMs) {
+        if (!awaitRoom(deadlineMs)) {
             throw new BackendException(
                     TStatusCode.TOO_MANY_TASKS,
                     "The backend has " + limits.open()
                             + " queries open, which is its limit (lance_max_open_scans); try again later");
         }
-        String id = request.getScan_id();
-        OpenScan scan = new OpenScan(request, clock, room::release);
+        OpenScan scan = new OpenScan(deadlineMs, clock, room::release);
         if (open.putIfAbsent(id, scan) != null) {
             scan.close();
             throw BackendException.invalid("A scan with this id is already open");
@@ -69,7 +87,7 @@ public final class Scans implements Closeable {
         if (closedEarly.remove(id)) {
             scan.close();
         }
-        return serve(id, scan, () -> scan.first(datasets, dataset, limits.memoryBytes()));
+        return scan;
     }
 
     public TScanPage next(String id) throws IOException {

@@ -13,6 +13,7 @@ import io.squire.common.Statuses;
 import io.squire.thrift.BackendService;
 import io.squire.thrift.TDescribeRequest;
 import io.squire.thrift.TDescribeResult;
+import io.squire.thrift.TEngineRequest;
 import io.squire.thrift.THeartbeatResult;
 import io.squire.thrift.TLanceIndexDiscardRequest;
 import io.squire.thrift.TLanceIndexDiscardResult;
@@ -32,6 +33,7 @@ import io.squire.thrift.TScanPage;
 import io.squire.thrift.TScanRequest;
 import io.squire.thrift.TStatus;
 import io.squire.thrift.TStatusCode;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 import org.slf4j.Logger;
@@ -98,6 +100,25 @@ public final class BackendHandler implements BackendService.Iface {
         return answer(request.getDataset(), BackendHandler::lastPage, () -> {
             RequestRules.checkId("scan id", request.getScan_id());
             return scans.open(rules.storage(request.getDataset()), request);
+        });
+    }
+
+    @Override
+    public TScanPage engine_query_open(TEngineRequest request) {
+        // Any scan's secrets may be in a failure.
+        TLocation secrets = new TLocation("");
+        for (TScanRequest scan : request.getScans()) {
+            Optional.ofNullable(scan.getDataset().getStorage_options())
+                    .ifPresent(
+                            options -> options.values().forEach(value -> secrets.putToStorage_options(value, value)));
+        }
+        return answer(secrets, BackendHandler::lastPage, () -> {
+            RequestRules.checkId("scan id", request.getScan_id());
+            return scans.open(
+                    request.getScans().stream()
+                            .map(scan -> rules.storage(scan.getDataset()))
+                            .toList(),
+                    request);
         });
     }
 

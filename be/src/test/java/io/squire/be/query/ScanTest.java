@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.squire.be.dataset.Datasets;
+import io.squire.be.engine.Engine;
 import io.squire.be.error.BackendException;
 import io.squire.be.storage.LocalStorage;
 import io.squire.be.storage.Storage;
@@ -95,8 +96,9 @@ class ScanTest extends BackendTestBase {
         Storage storage = new LocalStorage(table);
         AtomicReference<Instant> now = new AtomicReference<>(Instant.EPOCH);
         try (Datasets datasets = new Datasets(Tables.ALLOCATOR, 1, 0);
+                Engine engine = new Engine(Tables.ALLOCATOR, 1 << 26);
                 Scans scans = new Scans(
-                        datasets, now::get, new ScanLimits(1, Duration.ZERO, Duration.ofMinutes(1), 1 << 20))) {
+                        datasets, engine, now::get, new ScanLimits(1, Duration.ZERO, Duration.ofMinutes(1), 1 << 20))) {
             Callable<Boolean> opens = () -> {
                 try {
                     return scans.open(storage, be.select(table, "id").setLimit(1))

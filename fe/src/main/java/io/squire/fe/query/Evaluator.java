@@ -1,5 +1,6 @@
 package io.squire.fe.query;
 
+import com.google.common.collect.ImmutableSet;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.sql.Expression;
 import io.squire.fe.sql.Name;
@@ -18,6 +19,38 @@ import java.util.stream.Stream;
 public final class Evaluator {
     private static final int MAX_TEXT_CHARS = 1 << 20;
 
+    private static final ImmutableSet<String> FUNCTIONS =
+            ImmutableSet.of("concat", "coalesce", "ifnull", "lower", "upper", "length", "char_length", "abs");
+    private static final ImmutableSet<String> SESSION_FUNCTIONS = ImmutableSet.of(
+            "database",
+            "schema",
+            "current_catalog",
+            "version",
+            "connection_id",
+            "user",
+            "session_user",
+            "system_user",
+            "current_user",
+            "now",
+            "current_timestamp");
+    private static final ImmutableSet<Class<? extends Expression>> FORMS = ImmutableSet.of(
+            Expression.Null.class,
+            Expression.Bool.class,
+            Expression.Numeral.class,
+            Expression.Text.class,
+            Expression.ColumnName.class,
+            Expression.Variable.class,
+            Expression.Arithmetic.class,
+            Expression.Comparison.class,
+            Expression.IsNull.class,
+            Expression.IsBool.class,
+            Expression.In.class,
+            Expression.Between.class,
+            Expression.Like.class,
+            Expression.Not.class,
+            Expression.And.class,
+            Expression.Or.class);
+
     private final Environment environment;
     private final Function<Name, Value> columns;
 
@@ -32,6 +65,13 @@ public final class Evaluator {
                             "Unknown column '" + name + "'; there is no table here, and text needs quotes");
                 })
                 .evaluate(expression);
+    }
+
+    /** Whether it can compute this node, given the values of its parts. */
+    static boolean knows(Expression node) {
+        return node instanceof Expression.Call call
+                ? (call.arguments().isEmpty() ? SESSION_FUNCTIONS : FUNCTIONS).contains(call.function())
+                : FORMS.contains(node.getClass());
     }
 
     /** Neither may be NULL. */
@@ -98,7 +138,8 @@ public final class Evaluator {
         } else if (expression instanceof Expression.Or or) {
             return junction(true, or.conditions().stream().map(this::evaluate));
         }
-        throw SqlException.generic("count(*) can stand only by itself in the select list");
+        throw SqlException.generic(
+                "Aggregates, subqueries, CASE, CAST, COLLATE and INTERVAL are supported only in SELECT");
     }
 
     private static Value holds(Value left, Expression.Operator operator, Value right) {

@@ -5,6 +5,7 @@ import io.squire.fe.error.SqlException;
 import io.squire.fe.sql.Expression;
 import io.squire.fe.sql.Expression.Operator;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Renders a condition in Lance's SQL. Names come from the schema and literals are spelt anew, so nothing that a user
@@ -36,6 +37,25 @@ final class LanceFilter {
                     "The filter nests deeper than the limit of " + MAX_DEPTH + " levels; simplify it");
         }
         return sql;
+    }
+
+    /** The filter, if Lance can apply it and would compute what the engine does. */
+    static Optional<String> exact(Expression condition, TableScope scope, Environment environment) {
+        try {
+            return mayRender(condition) && new Terms(scope, environment).areExact(condition)
+                    ? Optional.of(render(condition, scope, environment))
+                    : Optional.empty();
+        } catch (SqlException beyondLance) {
+            // If the condition is wrong, the engine's planner says why.
+            return Optional.empty();
+        }
+    }
+
+    /** False for a condition that no schema could make fit. */
+    static boolean mayRender(Expression condition) {
+        return Expressions.flatten(condition).stream()
+                .allMatch(part ->
+                        Evaluator.knows(part) || (part instanceof Expression.Call call && Terms.isContains(call)));
     }
 
     /** SQL that is true exactly where the expression is {@code wanted}. */

@@ -6,10 +6,11 @@ import java.util.Comparator;
 import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** A pattern of LIKE. Matching never backtracks further than the last {@code %}. */
-final class LikePattern {
+public final class LikePattern {
     private static final int ANY_RUN = -1;
     private static final int ANY_ONE = -2;
     private static final int MAX_CHARS = 4096;
@@ -18,7 +19,7 @@ final class LikePattern {
 
     private final int[] parts;
 
-    LikePattern(String pattern) {
+    public LikePattern(String pattern) {
         if (pattern.length() > MAX_CHARS) {
             throw SqlException.generic("A LIKE pattern may have at most " + MAX_CHARS + " characters");
         }
@@ -56,6 +57,14 @@ final class LikePattern {
             }
         }
         return Arrays.stream(parts, part, parts.length).allMatch(rest -> rest == ANY_RUN);
+    }
+
+    /** A regular expression, in RE2's syntax, that matches the same whole texts. */
+    public String regex() {
+        return Arrays.stream(parts)
+                .mapToObj(part ->
+                        part == ANY_RUN ? ".*" : part == ANY_ONE ? "." : "\\x{" + Integer.toHexString(part) + "}")
+                .collect(Collectors.joining("", "(?s)", ""));
     }
 
     /** The text with which every match starts. */

@@ -24,7 +24,7 @@ public final class ListingQuery {
     private static final long MAX_CELLS = 5_000_000;
 
     private final Listing listing;
-    private final Optional<String> alias;
+    private final TableScope scope;
     private final Environment environment;
     private final Budget budget;
 
@@ -32,9 +32,9 @@ public final class ListingQuery {
 
     private record SortedRow(List<Value> keys, List<Value> values) {}
 
-    private ListingQuery(Listing listing, Optional<String> alias, Environment environment, Budget budget) {
+    private ListingQuery(Listing listing, List<String> qualifier, Environment environment, Budget budget) {
         this.listing = listing;
-        this.alias = alias;
+        this.scope = new TableScope(List.of(), qualifier);
         this.environment = environment;
         this.budget = budget;
     }
@@ -59,8 +59,23 @@ public final class ListingQuery {
                         budget);
     }
 
+    /** Whether a plain query needs nothing that only the engine has. */
+    static boolean accepts(Query query) {
+        return Expressions.outputs(query, Expressions::isEvaluable)
+                && query.selection().where().map(Expressions::isEvaluable).orElse(true);
+    }
+
     static Listing select(Listing listing, Query query, Environment environment, Budget budget) {
-        return new ListingQuery(listing, query.source().flatMap(Query.Source::alias), environment, budget).run(query);
+        return new ListingQuery(
+                        listing, query.source().map(ListingQuery::qualifier).orElse(List.of()), environment, budget)
+                .run(query);
+    }
+
+    /** The alias, or else the name as typed; any tail of it may stand before a column. */
+    static List<String> qualifier(Query.Source source) {
+        return source.alias()
+                .map(List::of)
+                .orElse(source instanceof Query.Table table ? table.name().parts() : List.of());
     }
 
     private Listing run(Query query) {
@@ -162,9 +177,7 @@ public final class ListingQuery {
 
     private int position(Name name) {
         List<String> names = Lists.transform(listing.columns(), Column::name);
-        boolean ours = name.size() == 1
-                || (name.size() == 2
-                        && alias.filter(name.parts().get(0)::equalsIgnoreCase).isPresent());
+        boolean ours = scope.isQualifier(name.parts().subList(0, name.size() - 1));
         return IntStream.range(0, names.size())
                 .filter(i -> ours && names.get(i).equalsIgnoreCase(name.last()))
                 .findFirst()

@@ -1,15 +1,13 @@
 package io.squire.fe.query;
 
 import io.squire.fe.FeCore;
-import io.squire.fe.sql.Name;
 import io.squire.fe.sql.Query;
 import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
 
-/** Runs SELECT and EXPLAIN: on a backend if they read a table, and here otherwise. Thread-safe. */
+/** Runs SELECT and EXPLAIN in the cheapest place that can: here, in one Lance scan, or in a backend's engine. Thread-safe. */
 public final class Queries {
-    private static final Listing ONE_EMPTY_ROW = new Listing(List.of(), List.of(List.of()));
 
     private final FeCore core;
     private final Clock clock;
@@ -28,28 +26,35 @@ public final class Queries {
     }
 
     private void run(Query query, QueryContext context, boolean explain) {
-        Query.Source source = query.source().orElse(null);
-        Optional<Listing> system = source instanceof Query.Table named
-                ? context.systemTable(named.name(), query.selection().where())
-                : Optional.empty();
-        if (system.isPresent()) {
-            local(system.get(), query, context, explain);
-        } else if (source == null || isDual(source)) {
-            local(ONE_EMPTY_ROW, query, context, explain);
-        } else if (source instanceof Query.TableFunction call && call.function().equals(IndexListings.ENTRIES)) {
-            Name table = new Arguments(call.function(), call.arguments(), List.of("table")).table();
-            local(
-                    IndexListings.entries(core.metadata().withIndexes(context.browsedTable(table), context.budget())),
-                    query,
-                    context,
-                    explain);
-        } else {
-            new TableQuery(core, clock, context, query, ScanSource.of(source, context), explain).run();
+        StatementTables tables = new StatementTables(core.metadata(), context);
+        if (!query.isPlain() || !runWithoutEngine(query, tables, context, explain)) {
+            new EngineQuery(core, clock, context, tables).run(query, explain);
         }
     }
 
-    private static boolean isDual(Query.Source source) {
-        return source instanceof Query.Table table && table.name().toString().equalsIgnoreCase("dual");
+    /** False if the query needs the engine; the client has then been sent nothing. */
+    private boolean runWithoutEngine(Query query, StatementTables tables, QueryContext context, boolean explain) {
+        Optional<Listing> listing = tables.listing(query);
+        if (!(listing.isPresent() ? ListingQuery.accepts(query) : ScanPlan.accepts(query))) {
+            return false;
+        }
+        if (listing.isPresent()) {
+            local(listing.get(), query, context, explain);
+            return true;
+        }
+        try {
+            new TableQuery(
+                            core,
+                            clock,
+                            context,
+                            query,
+                            tables.scan(query.source().orElseThrow()),
+                            explain)
+                    .run();
+            return true;
+        } catch (BeyondLanceException e) {
+            return false;
+        }
     }
 
     private static void local(Listing input, Query query, QueryContext context, boolean explain) {

@@ -5,16 +5,24 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Lists;
 import io.squire.common.Statuses;
 import io.squire.fe.FeCore;
+import io.squire.fe.backend.BackendCall;
 import io.squire.fe.backend.BackendStatus;
 import io.squire.fe.backend.Delivery;
 import io.squire.fe.catalog.TableSnapshot;
+import io.squire.fe.error.ErrorCode;
+import io.squire.fe.error.SqlException;
+import io.squire.fe.mysql.RowSink;
 import io.squire.fe.time.Budget;
+import io.squire.thrift.TEngineRequest;
 import io.squire.thrift.TScanPage;
 import io.squire.thrift.TScanRequest;
+import io.squire.thrift.TStatusCode;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One scan on a backend. Closing it tells the backend to stop, unless it has ended by itself. */
@@ -36,18 +44,41 @@ final class Scan implements AutoCloseable {
 
     TScanPage open(TScanRequest request, TableSnapshot table) {
         request.setScan_id(id).setDeadline_ms(budget.deadlineMs());
-        Delivery.Answered<TScanPage> answer =
-                core.rpc().any(table.uri(), budget, service -> service.lance_scan_open(request));
-        backend = answer.backend();
-        return note(answer.value());
+        return open(table.uri(), service -> service.lance_scan_open(request));
     }
 
-    boolean hasNext() {
-        return !ended;
+    TScanPage open(TEngineRequest request) {
+        request.setScan_id(id).setDeadline_ms(budget.deadlineMs());
+        String affinity = request.getScans().isEmpty()
+                ? ""
+                : request.getScans().get(0).getDataset().getUri();
+        return open(affinity, service -> service.engine_query_open(request));
     }
 
-    TScanPage next() {
-        return note(core.rpc().on(requireNonNull(backend), budget, service -> service.lance_scan_next(id)));
+    /** Passes on the pages after the first, as fast as the client reads. */
+    void drain(RowSink client, Consumer<TScanPage> send) {
+        while (!ended) {
+            // The next page is fetched while this one drains, but goes no further until it has.
+            CompletableFuture<Void> drained = client.flush();
+            TScanPage page =
+                    note(core.rpc().on(requireNonNull(backend), budget, service -> service.lance_scan_next(id)));
+            budget.await(drained);
+            budget.check();
+            send.accept(page);
+        }
+    }
+
+    /** Throws a page's failure, and passes on its warnings. */
+    static void check(TScanPage page, QueryContext context, String prefix) {
+        if (!Statuses.isOk(page.getStatus())) {
+            context.budget().check();
+            boolean late = page.getStatus().getStatus_code() == TStatusCode.TIMEOUT;
+            throw new SqlException(
+                    late ? ErrorCode.QUERY_TIMEOUT : ErrorCode.GENERIC, prefix + Statuses.message(page.getStatus()));
+        }
+        if (page.isSetWarnings()) {
+            page.getWarnings().forEach(context::warn);
+        }
     }
 
     @Override
@@ -66,6 +97,12 @@ final class Scan implements AutoCloseable {
                 return id;
             });
         }
+    }
+
+    private TScanPage open(String affinity, BackendCall<TScanPage> call) {
+        Delivery.Answered<TScanPage> answer = core.rpc().any(affinity, budget, call);
+        backend = answer.backend();
+        return note(answer.value());
     }
 
     private TScanPage note(TScanPage page) {

@@ -34,6 +34,14 @@ record ScanPlan(TScanRequest request, List<Output> outputs) {
 
     record Constant(Column column, Value value) implements Output {}
 
+    /** Whether a plain query may be answered by one scan. The types of its columns can still rule that out. */
+    static boolean accepts(Query query) {
+        return Expressions.outputs(
+                        query, value -> value instanceof Expression.ColumnName || Expressions.isConstant(value))
+                && query.selection().where().map(LanceFilter::mayRender).orElse(true);
+    }
+
+    /** Takes a query that it {@link #accepts}. */
     static ScanPlan of(Query query, TableScope scope, Environment environment) {
         TScanRequest request = new TScanRequest()
                 .setColumns(new ArrayList<>())
@@ -57,7 +65,10 @@ record ScanPlan(TScanRequest request, List<Output> outputs) {
                                 field -> outputs.add(scanned(field.getName(), new FieldPath(List.of(field)), request)));
             }
         }
-        selection.where().ifPresent(where -> request.setFilter(LanceFilter.render(where, scope, environment)));
+        selection
+                .where()
+                .ifPresent(where -> request.setFilter(LanceFilter.exact(where, scope, environment)
+                        .orElseThrow(() -> new BeyondLanceException("Lance cannot apply this filter"))));
         if (Expressions.counts(query)) {
             return new ScanPlan(request.setCount_only(true), outputs);
         }
@@ -89,10 +100,7 @@ record ScanPlan(TScanRequest request, List<Output> outputs) {
         if (expression instanceof Expression.ColumnName column) {
             return scanned(item.label(), scope.resolve(column.name()), request);
         }
-        if (!Expressions.isConstant(expression)) {
-            throw SqlException.generic("'" + item.label()
-                    + "' is not supported in the select list, which takes columns, constants and count(*)");
-        }
+
         Value value = Evaluator.constant(expression, environment);
         return new Constant(ResultColumns.computed(item.label(), List.of(value)), value);
     }
@@ -119,6 +127,7 @@ record ScanPlan(TScanRequest request, List<Output> outputs) {
         if (key instanceof Expression.ColumnName column) {
             return Optional.of(new TColumnRef(scope.resolve(column.name()).names()));
         }
-        throw SqlException.generic("ORDER BY takes columns, aliases and positions, but no expressions");
+        // A constant orders nothing.
+        return Optional.empty();
     }
 }

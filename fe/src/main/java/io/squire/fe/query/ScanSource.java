@@ -53,6 +53,10 @@ final class ScanSource {
         return table;
     }
 
+    Optional<TVersionSelector> version() {
+        return version;
+    }
+
     /** A snapshot that may be out of date. The backend then answers a request planned on it with STALE_SNAPSHOT. */
     Optional<TableSnapshot> cached(Metadata metadata) {
         return version.isPresent() ? Optional.empty() : metadata.cached(table);

@@ -2,10 +2,8 @@ package io.squire.fe.query;
 
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
-import io.squire.common.Statuses;
 import io.squire.fe.FeCore;
 import io.squire.fe.catalog.TableSnapshot;
-import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.sql.Query;
 import io.squire.thrift.TColumnData;
@@ -18,13 +16,12 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** One query on a table or a search of it: plans, opens the scan and streams its pages. */
 final class TableQuery {
     private static final int MAX_PLANS = 5;
-    private static final ImmutableSet<TStatusCode> MAYBE_STALE =
+    static final ImmutableSet<TStatusCode> MAYBE_STALE =
             ImmutableSet.of(TStatusCode.STALE_SNAPSHOT, TStatusCode.NOT_FOUND, TStatusCode.INVALID_ARGUMENT);
 
     private final FeCore core;
@@ -62,6 +59,9 @@ final class TableQuery {
         ScanPlan plan;
         try {
             plan = plan(table);
+        } catch (BeyondLanceException e) {
+            // The engine's planner checks the schema itself.
+            throw e;
         } catch (SqlException e) {
             // Only today's schema can tell whether the query is wrong.
             return false;
@@ -92,30 +92,16 @@ final class TableQuery {
             if (!plan.request().isCount_only() || query.selection().keepsFirstRow()) {
                 send(plan, first);
             }
-            while (scan.hasNext()) {
-                // The next page is fetched while this one drains, but goes no further until it has.
-                CompletableFuture<Void> drained = context.rows().flush();
-                TScanPage page = scan.next();
-                context.budget().await(drained);
-                context.budget().check();
+            scan.drain(context.rows(), page -> {
                 check(page);
                 send(plan, page);
-            }
+            });
             return true;
         }
     }
 
     private void check(TScanPage page) {
-        if (!Statuses.isOk(page.getStatus())) {
-            context.budget().check();
-            boolean late = page.getStatus().getStatus_code() == TStatusCode.TIMEOUT;
-            throw new SqlException(
-                    late ? ErrorCode.QUERY_TIMEOUT : ErrorCode.GENERIC,
-                    "Cannot read table " + source.table() + ": " + Statuses.message(page.getStatus()));
-        }
-        if (page.isSetWarnings()) {
-            page.getWarnings().forEach(context::warn);
-        }
+        Scan.check(page, context, "Cannot read table " + source.table() + ": ");
     }
 
     private void send(ScanPlan plan, TScanPage page) {

@@ -29,7 +29,29 @@ final class Terms {
         } else if (expression instanceof Expression.Call call) {
             return call(call);
         }
-        throw SqlException.generic("A filter cannot use a condition or count(*) as a value");
+        throw SqlException.generic(
+                "A filter of a search takes no condition as a value, and no aggregate, subquery, CASE, CAST or INTERVAL; put it in WHERE");
+    }
+
+    static boolean isContains(Expression.Call call) {
+        return call.arguments().size() == 2
+                && (call.function().equals("array_contains") || call.function().equals("array_has"));
+    }
+
+    /** False if there is arithmetic on decimals, which Lance would do in floating point. */
+    boolean areExact(Expression condition) {
+        return Expressions.flatten(condition).stream()
+                .filter(part -> part instanceof Expression.Arithmetic && !Expressions.isConstant(part))
+                .allMatch(part -> of(part).family() == Family.INTEGER
+                        || Expressions.flatten(part).stream().anyMatch(this::isFloating));
+    }
+
+    private boolean isFloating(Expression part) {
+        if (part instanceof Expression.ColumnName column) {
+            TTypeKind kind = scope.resolve(column.name()).leaf().getKind();
+            return kind == TTypeKind.FLOAT || kind == TTypeKind.DOUBLE;
+        }
+        return part instanceof Expression.Arithmetic sum && sum.operator() == '/';
     }
 
     private Term column(FieldPath path) {
@@ -96,7 +118,7 @@ final class Terms {
                 default -> {}
             }
         }
-        if (call.arguments().size() == 2 && (function.equals("array_contains") || function.equals("array_has"))) {
+        if (isContains(call)) {
             return contains(call.arguments().get(0), call.arguments().get(1));
         }
         throw SqlException.generic(

@@ -13,11 +13,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A date with an optional time and offset, as SQL spells it. */
-record TimeText(LocalDateTime local, Optional<ZoneOffset> offset) {
+public record TimeText(LocalDateTime local, Optional<ZoneOffset> offset) {
     private static final Pattern FORM = Pattern.compile(
             "(\\d{4}-\\d\\d-\\d\\d)(?:[ T](\\d\\d:\\d\\d(?::\\d\\d(?:\\.\\d{1,9})?)?) ?(Z|[+-]\\d\\d(?::?\\d\\d)?)?)?");
 
-    static TimeText parse(Value value) {
+    public static TimeText parse(Value value) {
         Matcher parts = FORM.matcher(value.text().strip());
         try {
             if (parts.matches()) {
@@ -33,12 +33,12 @@ record TimeText(LocalDateTime local, Optional<ZoneOffset> offset) {
                 value.quoted() + " is not a date or time; write 'yyyy-MM-dd' or 'yyyy-MM-dd HH:mm:ss'");
     }
 
-    Instant instant(ZoneId session) {
+    public Instant instant(ZoneId session) {
         return local.atZone(offset.map(ZoneId.class::cast).orElse(session)).toInstant();
     }
 
     /** What a clock in the session's zone shows, counted as if it were UTC. That is how naive timestamps are stored. */
-    Instant wallClock(ZoneId session) {
+    public Instant wallClock(ZoneId session) {
         return (offset.isEmpty() ? local : LocalDateTime.ofInstant(instant(session), session))
                 .toInstant(ZoneOffset.UTC);
     }

@@ -26,9 +26,6 @@ final class QueryExecutor implements Handlers.Family {
         Selection rows = query.selection();
         return rows.limit().isPresent() || limit == Long.MAX_VALUE
                 ? query
-                : new Query(
-                        query.items(),
-                        query.source(),
-                        new Selection(rows.where(), rows.order(), rows.offset(), OptionalLong.of(limit)));
+                : query.selecting(new Selection(rows.where(), rows.order(), rows.offset(), OptionalLong.of(limit)));
     }
 }

@@ -2,6 +2,8 @@ package io.squire.fe.sql;
 
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 
 /** A value or a condition. Negated forms such as NOT IN are a {@link Not} around the plain one. */
@@ -19,7 +21,7 @@ public sealed interface Expression {
 
     record Variable(String name, boolean global) implements Expression {}
 
-    /** The function's name is in lower case. */
+    /** The function's name is in lower case. Rarer operators, subscripts and array literals are calls too. */
     record Call(String function, List<Expression> arguments) implements Expression {}
 
     record CountAll() implements Expression {}
@@ -44,6 +46,35 @@ public sealed interface Expression {
     record And(List<Expression> conditions) implements Expression {}
 
     record Or(List<Expression> conditions) implements Expression {}
+
+    /** With a subject, each branch's {@code when} is a value to compare it with. */
+    record Case(Optional<Expression> subject, List<Branch> branches, Expression otherwise) implements Expression {}
+
+    record Branch(Expression when, Expression then) {}
+
+    /** The type's name is in lower case; with {@code array} it is that of the elements. */
+    record Cast(Expression value, String type, List<Long> sizes, boolean array) implements Expression {}
+
+    record Collate(Expression value, String collation) implements Expression {}
+
+    /** Stands only in date arithmetic. */
+    record Interval(Expression amount, String unit) implements Expression {}
+
+    /** A call with clauses that only an aggregate takes. */
+    record Aggregate(Call call, boolean distinct, List<Selection.SortKey> order, Optional<String> separator)
+            implements Expression {}
+
+    record Window(Expression function, List<Expression> partition, List<Selection.SortKey> order, Optional<Frame> frame)
+            implements Expression {}
+
+    /** Distances from the current row, negative before it. An empty one is unbounded. */
+    record Frame(boolean rows, OptionalLong start, OptionalLong end) {}
+
+    record Subquery(Query query) implements Expression {}
+
+    record Exists(Query query) implements Expression {}
+
+    record InQuery(Expression value, Query query) implements Expression {}
 
     /** How two values are compared. */
     enum Operator {

@@ -1,10 +1,14 @@
 package io.squire.fe.sql;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
 import io.squire.fe.sql.grammar.SqlBaseVisitor;
 import io.squire.fe.sql.grammar.SqlParser;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.IntStream;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.Token;
 import org.jspecify.annotations.Nullable;
@@ -14,10 +18,28 @@ final class ExpressionBuilder extends SqlBaseVisitor<Expression> {
     /** Each operator deepens the tree, without a parenthesis to show for it. */
     private static final int MAX_OPERATORS = 16;
 
+    /** The loosest first. */
+    private static final ImmutableList<ImmutableSet<String>> PRECEDENCE = ImmutableList.of(
+            ImmutableSet.of("xor"),
+            ImmutableSet.of("|"),
+            ImmutableSet.of("&"),
+            ImmutableSet.of("<<", ">>"),
+            ImmutableSet.of("+", "-"),
+            ImmutableSet.of("*", "/", "%", "div", "mod"),
+            ImmutableSet.of("^"));
+
+    private static final ImmutableSet<String> CALLED_BARE =
+            ImmutableSet.of("current_date", "current_time", "current_timestamp", "current_user");
+
     @Override
     public Expression visitExpression(SqlParser.ExpressionContext context) {
-        List<Expression> parts = all(context.conjunction());
+        List<Expression> parts = all(context.exclusion());
         return parts.size() == 1 ? parts.get(0) : new Expression.Or(parts);
+    }
+
+    @Override
+    public Expression visitExclusion(SqlParser.ExclusionContext context) {
+        return chain(all(context.conjunction()), context.operators, 0);
     }
 
     @Override
@@ -28,7 +50,7 @@ final class ExpressionBuilder extends SqlBaseVisitor<Expression> {
 
     @Override
     public Expression visitNegation(SqlParser.NegationContext context) {
-        Expression value = visit(context.sum());
+        Expression value = visit(context.operation());
         Expression tested = context.test() == null ? value : test(value, context.test());
         int nots = context.NOT().size();
         if (nots == 0) {
@@ -38,18 +60,22 @@ final class ExpressionBuilder extends SqlBaseVisitor<Expression> {
     }
 
     @Override
-    public Expression visitSum(SqlParser.SumContext context) {
-        return chain(context.product(), context.operators);
+    public Expression visitOperation(SqlParser.OperationContext context) {
+        return chain(all(context.factor()), context.operators, 0);
     }
 
     @Override
-    public Expression visitProduct(SqlParser.ProductContext context) {
-        return chain(context.signed(), context.operators);
+    public Expression visitFactor(SqlParser.FactorContext context) {
+        Expression value = visit(context.signed());
+        return context.unit == null ? value : new Expression.Interval(value, context.unit.getText());
     }
 
     @Override
     public Expression visitSigned(SqlParser.SignedContext context) {
-        Expression value = visit(context.primary());
+        Expression value = subscripted(visit(context.primary()), context.subscript());
+        if (context.BINARY() != null || context.collation != null) {
+            value = new Expression.Collate(value, context.collation == null ? "binary" : context.collation.getText());
+        }
         if (context.minus.size() % 2 == 0) {
             return value;
         }
@@ -91,22 +117,44 @@ final class ExpressionBuilder extends SqlBaseVisitor<Expression> {
 
     @Override
     public Expression visitCall(SqlParser.CallContext context) {
-        String function = Tokens.identifier(context.identifier()).toLowerCase(Locale.ROOT);
-        List<Expression> arguments = all(context.expression());
-        boolean star = arguments.isEmpty() && context.getChild(2).getText().equals("*");
-        if (function.equals("count")
-                && (star || (arguments.size() == 1 && arguments.get(0) instanceof Expression.Numeral))) {
-            return new Expression.CountAll();
-        }
-        if (star) {
-            throw SyntaxErrors.at(context.getStart(), "only count takes *");
-        }
-        return new Expression.Call(function, arguments);
+        return new CallBuilder(this).call(context);
+    }
+
+    @Override
+    public Expression visitArrayLiteral(SqlParser.ArrayLiteralContext context) {
+        return new Expression.Call("array", all(context.expression()));
+    }
+
+    @Override
+    public Expression visitChoice(SqlParser.ChoiceContext context) {
+        return new Expression.Case(
+                Optional.ofNullable(context.subject).map(this::visit),
+                context.branch().stream()
+                        .map(branch -> new Expression.Branch(visit(branch.expression(0)), visit(branch.expression(1))))
+                        .toList(),
+                context.otherwise == null ? new Expression.Null() : visit(context.otherwise));
+    }
+
+    @Override
+    public Expression visitConvert(SqlParser.ConvertContext context) {
+        Expression value = visit(context.expression());
+        return context.castType() == null
+                ? new Expression.Cast(value, "char", List.of(), false)
+                : CallBuilder.cast(value, context.castType());
+    }
+
+    @Override
+    public Expression visitNestedQuery(SqlParser.NestedQueryContext context) {
+        Query query = new QueryBuilder(this).query(context.subquery());
+        return context.EXISTS() == null ? new Expression.Subquery(query) : new Expression.Exists(query);
     }
 
     @Override
     public Expression visitColumn(SqlParser.ColumnContext context) {
-        return new Expression.ColumnName(Tokens.name(context.name()));
+        String typed = context.getText().toLowerCase(Locale.ROOT);
+        return CALLED_BARE.contains(typed)
+                ? new Expression.Call(typed, List.of())
+                : new Expression.ColumnName(Tokens.name(context.name()));
     }
 
     @Override
@@ -119,37 +167,106 @@ final class ExpressionBuilder extends SqlBaseVisitor<Expression> {
     }
 
     private Expression test(Expression value, SqlParser.TestContext test) {
-        List<Expression> operands = all(test.getRuleContexts(SqlParser.SumContext.class));
+        List<Expression> operands = all(test.getRuleContexts(SqlParser.OperationContext.class));
         Expression plain;
         if (test instanceof SqlParser.ComparisonContext comparison) {
-            plain = new Expression.Comparison(
-                    value, Expression.Operator.of(comparison.operator.getText()), operands.get(0));
+            String symbol = comparison.operator.getText();
+            plain = symbol.equals("<=>")
+                    ? new Expression.Call(symbol, List.of(value, operands.get(0)))
+                    : new Expression.Comparison(value, Expression.Operator.of(symbol), operands.get(0));
         } else if (test instanceof SqlParser.IsContext is) {
             plain = is.NULL() != null ? new Expression.IsNull(value) : new Expression.IsBool(value, is.TRUE() != null);
-        } else if (test instanceof SqlParser.InContext) {
-            plain = new Expression.In(value, operands);
+        } else if (test instanceof SqlParser.InContext in) {
+            plain = in.subquery() == null
+                    ? new Expression.In(value, operands)
+                    : new Expression.InQuery(value, new QueryBuilder(this).query(in.subquery()));
         } else if (test instanceof SqlParser.BetweenContext) {
             plain = new Expression.Between(value, operands.get(0), operands.get(1));
+        } else if (test instanceof SqlParser.LikeContext like) {
+            plain = new Expression.Like(
+                    value,
+                    like.STRING() == null
+                            ? operands.get(0)
+                            : backslashed(operands.get(0), like.STRING().getSymbol()));
         } else {
-            plain = new Expression.Like(value, operands.get(0));
+            plain = new Expression.Call("regexp_like", List.of(value, operands.get(0)));
         }
         return test.getToken(SqlParser.NOT, 0) == null ? plain : new Expression.Not(plain);
     }
 
-    private Expression chain(List<? extends ParserRuleContext> operands, List<Token> operators) {
-        if (operators.size() > MAX_OPERATORS) {
-            throw SyntaxErrors.at(
-                    operators.get(MAX_OPERATORS), "more than " + MAX_OPERATORS + " arithmetic operators in a row");
+    /** The same pattern, with a backslash as its escape character. */
+    private static Expression backslashed(Expression pattern, Token clause) {
+        String escape = Tokens.string(clause);
+        if (escape.equals("\\")) {
+            return pattern;
         }
-        Expression result = visit(operands.get(0));
-        for (int i = 0; i < operators.size(); i++) {
-            result =
-                    new Expression.Arithmetic(result, operators.get(i).getText().charAt(0), visit(operands.get(i + 1)));
+        if (escape.length() != 1 || !(pattern instanceof Expression.Text text)) {
+            throw SyntaxErrors.at(clause, "ESCAPE takes one character, and a quoted pattern before it");
+        }
+        StringBuilder out = new StringBuilder();
+        String typed = text.value();
+        for (int i = 0; i < typed.length(); i++) {
+            boolean escapes = typed.charAt(i) == escape.charAt(0) && i + 1 < typed.length();
+            out.append(escapes || typed.charAt(i) == '\\' ? "\\" : "").append(typed.charAt(escapes ? ++i : i));
+        }
+        return new Expression.Text(out.toString());
+    }
+
+    private Expression subscripted(Expression container, List<SqlParser.SubscriptContext> subscripts) {
+        Expression value = container;
+        int steps = 0;
+        for (SqlParser.SubscriptContext subscript : subscripts) {
+            steps += 1 + subscript.identifier().size();
+            if (steps > MAX_OPERATORS) {
+                throw SyntaxErrors.at(
+                        subscript.getStart(), "more than " + MAX_OPERATORS + " subscripts and members in a row");
+            }
+            value = new Expression.Call("element_at", List.of(value, visit(subscript.expression())));
+            for (SqlParser.IdentifierContext member : subscript.identifier()) {
+                value = new Expression.Call(
+                        "struct_element", List.of(value, new Expression.Text(Tokens.identifier(member))));
+            }
+        }
+        return value;
+    }
+
+    /** Splits at the operators of one level of precedence, and joins the parts from left to right. */
+    private static Expression chain(List<Expression> operands, List<Token> operators, int level) {
+        if (operators.isEmpty()) {
+            return operands.get(0);
+        }
+        int[] splits = IntStream.rangeClosed(0, operators.size())
+                .filter(i -> i == operators.size() || PRECEDENCE.get(level).contains(symbol(operators.get(i))))
+                .toArray();
+        if (splits.length - 1 > MAX_OPERATORS) {
+            throw SyntaxErrors.at(
+                    operators.get(splits[MAX_OPERATORS]),
+                    "more than " + MAX_OPERATORS + " arithmetic operators in a row");
+        }
+        Expression result = chain(operands.subList(0, splits[0] + 1), operators.subList(0, splits[0]), level + 1);
+        for (int i = 1; i < splits.length; i++) {
+            int from = splits[i - 1] + 1;
+            result = apply(
+                    result,
+                    symbol(operators.get(from - 1)),
+                    chain(operands.subList(from, splits[i] + 1), operators.subList(from, splits[i]), level + 1));
         }
         return result;
     }
 
-    private List<Expression> all(List<? extends ParserRuleContext> contexts) {
+    private static Expression apply(Expression left, String operator, Expression right) {
+        return switch (operator) {
+            case "+", "-", "*", "/", "%" -> new Expression.Arithmetic(left, operator.charAt(0), right);
+            case "mod" -> new Expression.Arithmetic(left, '%', right);
+            default -> new Expression.Call(operator, List.of(left, right));
+        };
+    }
+
+    private static String symbol(Token operator) {
+        return operator.getText().toLowerCase(Locale.ROOT);
+    }
+
+    List<Expression> all(List<? extends ParserRuleContext> contexts) {
         return contexts.stream().map(this::visit).toList();
     }
 }

@@ -3,8 +3,44 @@ package io.squire.fe.sql;
 import java.util.List;
 import java.util.Optional;
 
-/** A SELECT. */
-public record Query(List<Item> items, Optional<Source> source, Selection selection) {
+/** A SELECT. UNION and its kin are a SELECT of all columns from a {@link Combination}. */
+public record Query(
+        List<Named> with,
+        boolean distinct,
+        List<Item> items,
+        Optional<Source> source,
+        Grouping grouping,
+        Selection selection) {
+
+    public Query(List<Item> items, Optional<Source> source, Selection selection) {
+        this(List.of(), false, items, source, Grouping.NONE, selection);
+    }
+
+    public static Query all(Source source) {
+        return new Query(List.of(new Star(Optional.empty())), Optional.of(source), Selection.ALL);
+    }
+
+    public Query selecting(Selection rows) {
+        return new Query(with, distinct, items, source, grouping, rows);
+    }
+
+    /** Whether it has no clause but a select list, one table or none, WHERE, ORDER BY and LIMIT. */
+    public boolean isPlain() {
+        return with.isEmpty()
+                && !distinct
+                && grouping.equals(Grouping.NONE)
+                && source.map(from -> from instanceof Table || from instanceof TableFunction)
+                        .orElse(true);
+    }
+
+    /** An entry of WITH. Without {@code columns}, the query's labels name them. */
+    public record Named(String name, List<String> columns, Query query) {}
+
+    /** GROUP BY and HAVING. */
+    public record Grouping(List<Expression> keys, boolean rollup, Optional<Expression> having) {
+        public static final Grouping NONE = new Grouping(List.of(), false, Optional.empty());
+    }
+
     /** One entry of the select list. */
     public sealed interface Item {}
 
@@ -16,7 +52,9 @@ public record Query(List<Item> items, Optional<Source> source, Selection selecti
 
     /** What follows FROM. */
     public sealed interface Source {
-        Optional<String> alias();
+        default Optional<String> alias() {
+            return Optional.empty();
+        }
     }
 
     /** The keys of {@code travel} are those of the search functions: version, timestamp, tag and branch. */
@@ -24,4 +62,33 @@ public record Query(List<Item> items, Optional<Source> source, Selection selecti
 
     /** The function's name is in lower case. */
     public record TableFunction(String function, List<Property> arguments, Optional<String> alias) implements Source {}
+
+    /** A query in parentheses. */
+    public record Derived(Query query, Optional<String> alias, List<String> columns) implements Source {}
+
+    /** A comma and CROSS JOIN are inner joins without a condition. */
+    public record Join(
+            Source left, Join.Kind kind, Source right, Optional<Expression> on, List<String> using, boolean natural)
+            implements Source {
+        /** Which sides keep their rows that have no partner. */
+        public enum Kind {
+            INNER,
+            LEFT,
+            RIGHT,
+            FULL
+        }
+    }
+
+    /** Set operations, applied from left to right. */
+    public record Combination(Query first, List<Step> steps) implements Source {
+        /** The spelling is SQL's. */
+        public enum Kind {
+            UNION,
+            EXCEPT,
+            INTERSECT
+        }
+
+        /** With {@code all}, duplicates stay. */
+        public record Step(Combination.Kind kind, boolean all, Query query) {}
+    }
 }

@@ -20,7 +20,7 @@ import org.antlr.v4.runtime.misc.ParseCancellationException;
 public final class SqlText {
     static final int MAX_CHARS = 4 << 20;
     static final int MAX_TOKENS = 100_000;
-    static final int MAX_NESTING = 24;
+    static final int MAX_NESTING = Nesting.MAX_DEPTH;
 
     private SqlText() {}
 
@@ -95,17 +95,12 @@ public final class SqlText {
         }
         SqlLexer lexer = new SqlLexer(CharStreams.fromString(sql));
         List<Token> tokens = new ArrayList<>();
-        int depth = 0;
+        Nesting nesting = new Nesting();
         Token token;
         do {
             token = lexer.nextToken();
             tokens.add(token);
-            if (token.getType() == SqlLexer.OPEN && ++depth > MAX_NESTING) {
-                throw SyntaxErrors.at(token, "parentheses nest deeper than the limit of " + MAX_NESTING);
-            }
-            if (token.getType() == SqlLexer.CLOSE) {
-                depth = Math.max(0, depth - 1);
-            }
+            nesting.accept(token);
             if (tokens.size() > MAX_TOKENS) {
                 throw SqlException.generic("The statement has more than " + MAX_TOKENS + " tokens; shorten it");
             }

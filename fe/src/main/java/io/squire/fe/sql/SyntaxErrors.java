@@ -53,28 +53,7 @@ final class SyntaxErrors {
                         && (first == SqlParser.CREATE || first == SqlParser.DROP))) {
             return Optional.of("Squire changes only indexes; write tables and rows with a Lance client");
         }
-        if (first != SqlParser.SELECT && first != SqlParser.EXPLAIN) {
-            return Optional.empty();
-        }
-        boolean afterSource = mismatch.expected().contains(SqlParser.LIMIT);
-        String feature = switch (found.getType()) {
-            case SqlParser.JOIN, SqlParser.INNER, SqlParser.LEFT, SqlParser.RIGHT, SqlParser.CROSS, SqlParser.COMMA ->
-                afterSource
-                                && !mismatch.expected().contains(SqlParser.FROM)
-                                && mismatch.expected().contains(SqlParser.WHERE)
-                        ? "A join"
-                        : "";
-            case SqlParser.GROUP -> afterSource ? "GROUP BY" : "";
-            case SqlParser.HAVING, SqlParser.UNION, SqlParser.DISTINCT ->
-                found.getText().toUpperCase(Locale.ROOT);
-            case SqlParser.SELECT -> tokens.get(mismatch.index() - 1).getType() == SqlParser.OPEN ? "A subquery" : "";
-            case SqlParser.OPEN -> tokens.get(mismatch.index() + 1).getType() == SqlParser.SELECT ? "A subquery" : "";
-            default -> "";
-        };
-        return feature.isEmpty()
-                ? Optional.empty()
-                : Optional.of(feature
-                        + " is not supported; a query reads one table or search, with WHERE, ORDER BY and LIMIT");
+        return Optional.empty();
     }
 
     private static List<String> choices(Set<Integer> expected) {

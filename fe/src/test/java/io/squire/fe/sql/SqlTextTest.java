@@ -45,6 +45,8 @@ class SqlTextTest {
             a OR b AND NOT c = 1     | a OR (b AND (NOT (c = 1)))
             a + b * c - d            | (a + (b * c)) - d
             a NOT BETWEEN 1 AND 2 AND b | (NOT (a BETWEEN 1 AND 2)) AND b
+            a & b << c + d MOD e ^ f | a & (b << (c + (d % (e ^ f))))
+            a OR b XOR c AND d       | a OR (b XOR (c AND d))
             a--1                     | a - (-1)
             a <> 'it''s'             | a != "it\\'s"
             a IS NOT NULL            | NOT NOT NOT a IS NULL
@@ -76,12 +78,12 @@ class SqlTextTest {
             CREATE OR REPLACE INDEX IF NOT EXISTS i ON t (x) | exclude each other
             ALTER TABLE t ADD INDEX i (x) USING BTREE | use CREATE INDEX
             ALTER TABLE t DROP INDEX i     | DROP INDEX name ON table
-            SELECT a FROM t JOIN u ON a = b | A join is not supported
-            SELECT a FROM t, u             | A join is not supported
-            SELECT a FROM t GROUP BY a     | GROUP BY is not supported
-            SELECT DISTINCT a FROM t       | DISTINCT is not supported
-            SELECT a FROM (SELECT 1) x     | A subquery is not supported
-            SELECT a FROM t WHERE a IN (SELECT 1) | A subquery is not supported
+            SELECT a FROM t LEFT JOIN u    | needs ON or USING
+            SELECT a FROM (SELECT 1)       | expected AS or a name
+            SELECT CASE WHEN a THEN b      | END
+            SELECT cast(a)                 | CAST(value AS type)
+            SELECT sum(a FROM b)           | only EXTRACT, SUBSTRING and TRIM
+            SELECT a LIKE b ESCAPE '!'     | a quoted pattern
             INSERT INTO t VALUES (1)       | Lance client
             DROP TABLE t                   | Lance client
             """)
@@ -110,6 +112,14 @@ class SqlTextTest {
         assertThat(SqlText.expression("(".repeat(limit) + "TRUE" + ")".repeat(limit)))
                 .isEqualTo(new Expression.Bool(true));
         assertThat(refusal("SELECT " + "(".repeat(50_000))).hasMessageContaining("limit of " + limit);
+        assertThat(refusal("SELECT " + "[".repeat(50_000))).hasMessageContaining("limit of " + limit);
+        // Here END is a column, and closes nothing.
+        assertThat(refusal("SELECT " + "CASE WHEN end THEN ".repeat(5000))).hasMessageContaining("limit of " + limit);
+        assertThat(SqlText.expression("f(" + "CASE WHEN end THEN end END, ".repeat(100) + "1)"))
+                .isInstanceOf(Expression.Call.class);
+        assertThat(refusal("SELECT a" + "[1]".repeat(5000))).hasMessageContaining("subscripts");
+        assertThat(refusal("SELECT 1 FROM t" + ", t".repeat(5000))).hasMessageContaining("joins");
+        assertThat(refusal("SELECT 1" + " UNION SELECT 1".repeat(300))).hasMessageContaining("combined");
         assertThat(refusal("SELECT 1" + "+1".repeat(5000))).hasMessageContaining("arithmetic operators");
         assertThat(refusal("SELECT 1" + ",1".repeat(SqlText.MAX_TOKENS))).hasMessageContaining("tokens");
         assertThat(refusal("SELECT *" + ",*".repeat(1024))).hasMessageContaining("1024 entries");

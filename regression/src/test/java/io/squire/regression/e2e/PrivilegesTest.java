@@ -106,6 +106,8 @@ class PrivilegesTest extends SharedClusterTest {
             new Case("SELECT x FROM {c}.db.t FOR VERSION AS OF 1", "SELECT", TABLE, 0),
             new Case("SELECT x FROM " + SEARCH, "SELECT", TABLE, 0),
             new Case("EXPLAIN SELECT x FROM {c}.db.t", "SELECT", TABLE, 0),
+            new Case("WITH w AS (SELECT x FROM {c}.db.t) SELECT max(x) FROM w", "SELECT", TABLE, 0),
+            new Case("SELECT 1 UNION SELECT (SELECT max(x) FROM " + SEARCH + ")", "SELECT", TABLE, 0),
             new Case("SELECT * FROM {c}.information_schema.columns", "SHOW", TABLE, 0));
 
     private String catalog;

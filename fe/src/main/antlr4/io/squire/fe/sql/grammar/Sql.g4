@@ -1,4 +1,4 @@
-// No rule is left-recursive, and only parentheses nest: SqlText and Expectations rely on both.
+// No rule is left-recursive, and only parentheses, brackets and CASE nest: SqlText and Expectations rely on both.
 grammar Sql;
 
 options { caseInsensitive = true; }
@@ -95,5 +95,5 @@ variable : '@@' (scope '.')? identifier | own='@' identifier ;
 accountWord : DEALLOCATE | EXECUTE | PREPARE | GRANT | GRANTS | IDENTIFIED | PASSWORD | PRIVILEGES | REVOKE | TO | USER ;
 
 DEALLOCATE: 'DEALLOCATE'; EXECUTE: 'EXECUTE'; PREPARE: 'PREPARE';
-ALL: 'ALL'; GRANT: 'GRANT'; GRANTS: 'GRANTS'; IDENTIFIED: 'IDENTIFIED'; PASSWORD: 'PASSWORD';
+GRANT: 'GRANT'; GRANTS: 'GRANTS'; IDENTIFIED: 'IDENTIFIED'; PASSWORD: 'PASSWORD';
 PRIVILEGES: 'PRIVILEGES'; REVOKE: 'REVOKE'; TO: 'TO'; USER: 'USER';

@@ -1,0 +1,37 @@
+package io.squire.be.engine;
+
+import io.squire.be.error.BackendException;
+import io.squire.be.error.Failures;
+import io.squire.thrift.TStatusCode;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Words DuckDB's errors for a user, who has never seen the SQL that they quote. */
+final class EngineErrors {
+    private static final Pattern KINDS = Pattern.compile(
+            "^(?:[A-Z][A-Za-z ]* Error: |Attempting to execute an unsuccessful or closed pending query result\\s+Error: )+");
+
+    private final long memoryBytes;
+
+    EngineErrors(long memoryBytes) {
+        this.memoryBytes = memoryBytes;
+    }
+
+    BackendException of(Throwable failure) {
+        String message = Failures.explain(failure);
+        Matcher kinds = KINDS.matcher(message);
+        boolean prefixed = kinds.find();
+        if (prefixed && kinds.group().contains("Out of Memory")) {
+            return new BackendException(
+                    TStatusCode.MEM_LIMIT_EXCEEDED,
+                    "The joins, groups and sorts on this backend need more than its " + (memoryBytes >> 20)
+                            + " MiB (engine_memory_limit); filter the tables, select fewer columns, add a LIMIT to a sort, or raise the limit");
+        }
+        String line = message.substring(prefixed ? kinds.end() : 0)
+                .lines()
+                .findFirst()
+                .orElse("");
+        return new BackendException(
+                TStatusCode.RUNTIME_ERROR, line.replaceAll(" when casting from source column \\w+", ""));
+    }
+}

@@ -1,0 +1,238 @@
+package io.squire.fe.engine;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
+import io.squire.common.Spelling;
+import io.squire.fe.error.SqlException;
+import io.squire.fe.sql.Expression;
+import io.squire.fe.sql.Name;
+import io.squire.fe.sql.Query;
+import io.squire.fe.sql.Selection;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Compiles the expressions of one clause. */
+final class ExpressionCompiler {
+    private static final ImmutableMap<String, Character> TAKES_INTERVAL =
+            ImmutableMap.of("date_add", '+', "adddate", '+', "date_sub", '-', "subdate", '-');
+
+    private final Compilation compilation;
+    private final Scope scope;
+    private final Function<Name, Optional<Typed>> aliases;
+    private final Casts casts;
+    private final Operators operators;
+
+    /** Names the place, if it sees one row at a time and so takes no aggregate or window. */
+    private final Optional<String> rowClause;
+
+    private ExpressionCompiler(
+            Compilation compilation, Scope scope, Function<Name, Optional<Typed>> aliases, Optional<String> rowClause) {
+        this.compilation = compilation;
+        this.scope = scope;
+        this.aliases = aliases;
+        this.rowClause = rowClause;
+        this.casts = compilation.casts();
+        this.operators = new Operators(casts);
+    }
+
+    static ExpressionCompiler ofRows(Compilation compilation, Scope scope, String clause) {
+        return new ExpressionCompiler(compilation, scope, name -> Optional.empty(), Optional.of(clause));
+    }
+
+    static ExpressionCompiler ofResults(Compilation compilation, Scope scope, Function<Name, Optional<Typed>> aliases) {
+        return new ExpressionCompiler(compilation, scope, aliases, Optional.empty());
+    }
+
+    static String orderBy(List<Selection.SortKey> keys, List<Typed> values) {
+        return keys.isEmpty()
+                ? ""
+                : IntStream.range(0, keys.size())
+                        .mapToObj(i ->
+                                values.get(i).collation().key(values.get(i)).sql()
+                                        + (keys.get(i).ascending() ? " ASC" : " DESC")
+                                        + (keys.get(i).nullsFirst() ? " NULLS FIRST" : " NULLS LAST"))
+                        .collect(Collectors.joining(", ", " ORDER BY ", ""));
+    }
+
+    /** The same, but asking the function about a name before the tables. */
+    ExpressionCompiler seeing(Function<Name, Optional<Typed>> names) {
+        return new ExpressionCompiler(compilation, scope, names, rowClause);
+    }
+
+    Typed of(Expression expression) {
+        int mark = scope.mark();
+        Typed value = compilation.nested(() -> value(expression));
+        if (scope.isGroupKey(value)) {
+            scope.settle(mark);
+        }
+        return value;
+    }
+
+    List<Typed> all(List<Expression> expressions) {
+        List<Typed> values = new ArrayList<>();
+        long chars = 0;
+        for (Expression expression : expressions) {
+            Typed value = of(expression);
+            chars += value.sql().length();
+            Typed.checkLength(chars);
+            values.add(value);
+        }
+        return values;
+    }
+
+    Call invocation(String function, List<Expression> arguments) {
+        return new Call(function, all(arguments), casts, compilation.environment());
+    }
+
+    private Typed value(Expression expression) {
+        if (expression instanceof Expression.Null) {
+            return Typed.NULL;
+        } else if (expression instanceof Expression.Bool bool) {
+            return Typed.bool(bool.value());
+        } else if (expression instanceof Expression.Numeral numeral) {
+            return Typed.number(numeral.value());
+        } else if (expression instanceof Expression.Text text) {
+            return Typed.text(text.value());
+        } else if (expression instanceof Expression.Variable variable) {
+            return Typed.of(compilation.environment().variable(variable.name(), variable.global()));
+        } else if (expression instanceof Expression.ColumnName column) {
+            return aliases.apply(column.name()).orElseGet(() -> scope.column(column.name()));
+        } else if (expression instanceof Expression.Arithmetic sum) {
+            return arithmetic(sum);
+        } else if (expression instanceof Expression.Case choice) {
+            return choice(choice);
+        } else if (expression instanceof Expression.Cast cast) {
+            return casts.explicit(of(cast.value()), cast);
+        } else if (expression instanceof Expression.Collate collate) {
+            return of(collate.value()).collated(Collation.named(collate.collation()));
+        } else if (expression instanceof Expression.Subquery subquery) {
+            Relation rows = oneColumn(subquery.query());
+            return Typed.column(
+                    "(" + rows.sql() + ")",
+                    rows.outputs().get(0).type(),
+                    rows.outputs().get(0).collation());
+        } else if (AggregateCompiler.takes(expression)) {
+            rowClause.ifPresent(clause -> {
+                throw SqlException.generic("An aggregate or window function cannot stand in " + clause
+                        + "; compute it in a subquery, or filter groups with HAVING");
+            });
+            return new AggregateCompiler(compilation, scope, this).of(expression);
+        }
+        return expression instanceof Expression.Call call ? call(call) : condition(expression);
+    }
+
+    private Typed condition(Expression expression) {
+        if (expression instanceof Expression.Comparison test) {
+            return operators.compare(of(test.left()), test.operator().symbol(), of(test.right()));
+        } else if (expression instanceof Expression.IsNull test) {
+            return Typed.condition(of(test.value()).sql() + " IS NULL");
+        } else if (expression instanceof Expression.IsBool test) {
+            return Typed.condition(
+                    operators.truth(of(test.value())).sql() + " IS NOT DISTINCT FROM " + test.expected());
+        } else if (expression instanceof Expression.In test) {
+            return operators.in(of(test.value()), all(test.choices()));
+        } else if (expression instanceof Expression.Between test) {
+            Typed value = of(test.value());
+            return operators.junction(
+                    "AND",
+                    List.of(
+                            operators.compare(value, ">=", of(test.low())),
+                            operators.compare(value, "<=", of(test.high()))));
+        } else if (expression instanceof Expression.Like test) {
+            return operators.like(of(test.value()), of(test.pattern()));
+        } else if (expression instanceof Expression.Not not) {
+            return Typed.condition("NOT " + operators.truth(of(not.condition())).sql());
+        } else if (expression instanceof Expression.And and) {
+            return operators.junction("AND", all(and.conditions()));
+        } else if (expression instanceof Expression.Or or) {
+            return operators.junction("OR", all(or.conditions()));
+        } else if (expression instanceof Expression.Exists test) {
+            return Typed.condition("EXISTS ("
+                    + compilation
+                            .relation(withoutStar(test.query()), scope.inside())
+                            .sql() + ")");
+        } else if (expression instanceof Expression.InQuery test) {
+            Relation rows = oneColumn(test.query());
+            String alias = compilation.newName();
+            List<Typed> sides = operators.comparable(
+                    List.of(of(test.value()), rows.columns(alias).get(0)));
+            return Typed.condition(sides.get(0).sql() + " IN " + rows.project(sides.subList(1, 2), alias));
+        }
+        throw SqlException.generic("INTERVAL can only be added to or subtracted from a date or time");
+    }
+
+    /** EXISTS (SELECT * ...) need not read any column. */
+    private static Query withoutStar(Query query) {
+        return query.isPlain()
+                        && query.selection().order().isEmpty()
+                        && query.items().equals(List.of(new Query.Star(Optional.empty())))
+                ? new Query(List.of(new Query.Value(new Expression.Bool(true), "")), query.source(), query.selection())
+                : query;
+    }
+
+    private Relation oneColumn(Query query) {
+        Relation rows = compilation.relation(query, scope.inside());
+        if (rows.outputs().size() != 1) {
+            throw SqlException.generic("A subquery that stands for values must have one column, not "
+                    + rows.outputs().size());
+        }
+        return rows;
+    }
+
+    private Typed arithmetic(Expression.Arithmetic sum) {
+        char operator = sum.operator();
+        if (sum.right() instanceof Expression.Interval interval && (operator == '+' || operator == '-')) {
+            return CalendarUnit.named(interval.unit()).add(of(sum.left()), operator, of(interval.amount()), casts);
+        }
+        if (sum.left() instanceof Expression.Interval interval && operator == '+') {
+            return CalendarUnit.named(interval.unit()).add(of(sum.right()), operator, of(interval.amount()), casts);
+        }
+        return operators.arithmetic(of(sum.left()), operator, of(sum.right()));
+    }
+
+    private Typed choice(Expression.Case choice) {
+        Optional<Typed> subject = choice.subject().map(this::of);
+        List<Typed> conditions = new ArrayList<>();
+        for (Typed when : all(Lists.transform(choice.branches(), Expression.Branch::when))) {
+            conditions.add(
+                    subject.map(value -> operators.compare(value, "=", when)).orElse(when));
+            Typed.checkLength((long) conditions.size()
+                    * subject.map(value -> value.sql().length()).orElse(0));
+        }
+        return operators.choice(
+                conditions,
+                all(Stream.concat(
+                                choice.branches().stream().map(Expression.Branch::then), Stream.of(choice.otherwise()))
+                        .toList()));
+    }
+
+    private Typed call(Expression.Call call) {
+        String function = call.function();
+        List<Expression> arguments = call.arguments();
+        Character sign = TAKES_INTERVAL.get(function);
+        if (sign != null && arguments.size() == 2 && arguments.get(1) instanceof Expression.Interval) {
+            return arithmetic(new Expression.Arithmetic(arguments.get(0), sign, arguments.get(1)));
+        }
+        if (Functions.SCALAR.names().contains(function)) {
+            return Functions.SCALAR.apply(invocation(function, arguments));
+        }
+        if (Aggregates.OF_WINDOWS.names().contains(function)) {
+            throw SqlException.generic("Function " + function + " needs OVER (...)");
+        }
+        return compilation
+                .environment()
+                .function(function)
+                .filter(value -> arguments.isEmpty())
+                .map(Typed::of)
+                .orElseThrow(() -> SqlException.generic("Function " + function + " is not supported"
+                        + Spelling.suggestion(
+                                function,
+                                List.copyOf(Sets.union(Functions.SCALAR.names(), Aggregates.OF_GROUPS.names())))));
+    }
+}

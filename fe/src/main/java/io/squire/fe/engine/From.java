@@ -1,0 +1,89 @@
+package io.squire.fe.engine;
+
+import com.google.common.collect.Sets;
+import io.squire.fe.error.SqlException;
+import io.squire.fe.query.Expressions;
+import io.squire.fe.sql.Expression;
+import io.squire.fe.sql.Name;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * A FROM clause or a part of one.
+ *
+ * @param columns what {@code *} and a name without a table see
+ * @param filterable the inputs that no outer join pads with NULL, so that filtering them filters this
+ */
+record From(String sql, List<Table> tables, List<Slot> columns, List<Feed> filterable) {
+    static final From NOTHING = new From("", List.of(), List.of(), List.of());
+
+    /** Any tail of the qualifier may stand before a column. */
+    record Table(List<String> qualifier, List<Slot> columns) {
+        boolean answersTo(List<String> parts) {
+            int start = qualifier.size() - parts.size();
+            return start >= 0
+                    && IntStream.range(0, parts.size())
+                            .allMatch(i -> parts.get(i).equalsIgnoreCase(qualifier.get(start + i)));
+        }
+    }
+
+    /** A column, and the names of the struct members to follow from it. */
+    record Match(Slot slot, List<String> members) {}
+
+    Optional<Match> find(Name name) {
+        List<String> parts = name.parts();
+        for (int skipped = Math.min(parts.size() - 1, 3); skipped >= 0; skipped--) {
+            List<Slot> found =
+                    Slot.named(parts.get(skipped), skipped == 0 ? columns : columnsOf(parts.subList(0, skipped)));
+            if (found.size() > 1) {
+                throw SqlException.generic(
+                        "Column '" + name + "' is ambiguous; put its table before it, or give it an alias of its own");
+            }
+            if (!found.isEmpty()) {
+                return Optional.of(new Match(found.get(0), parts.subList(skipped + 1, parts.size())));
+            }
+        }
+        return Optional.empty();
+    }
+
+    List<Slot> columnsOf(List<String> qualifier) {
+        return tables.stream()
+                .filter(table -> table.answersTo(qualifier))
+                .flatMap(table -> table.columns().stream())
+                .toList();
+    }
+
+    /** Hands Lance each part of an AND that concerns one of the inputs alone, and returns the other parts. */
+    List<Expression> push(Expression condition, List<Feed> inputs) {
+        List<Expression> rest = new ArrayList<>();
+        split(condition, rest);
+        Map<Optional<Feed>, List<Expression>> byInput = rest.stream().collect(Collectors.groupingBy(this::onlyInput));
+        Set<Expression> pushed = Sets.newIdentityHashSet();
+        inputs.forEach(feed -> pushed.addAll(feed.push(byInput.getOrDefault(Optional.of(feed), List.of()))));
+        rest.removeIf(pushed::contains);
+        return rest;
+    }
+
+    private static void split(Expression condition, List<Expression> parts) {
+        if (condition instanceof Expression.And and) {
+            and.conditions().forEach(part -> split(part, parts));
+        } else {
+            parts.add(condition);
+        }
+    }
+
+    private Optional<Feed> onlyInput(Expression condition) {
+        List<Optional<Feed>> feeds = Expressions.flatten(condition).stream()
+                .filter(Expression.ColumnName.class::isInstance)
+                .map(column -> find(((Expression.ColumnName) column).name())
+                        .flatMap(match -> match.slot().feed()))
+                .distinct()
+                .toList();
+        return feeds.size() == 1 ? feeds.get(0) : Optional.empty();
+    }
+}

@@ -1,0 +1,66 @@
+package io.squire.fe.engine;
+
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** The allow-list of functions of one row. */
+final class Functions extends FunctionTable.Builder<Typed> {
+    static final FunctionTable<Typed> SCALAR = new Functions().build();
+
+    private Functions() {
+        add(
+                "if",
+                3,
+                3,
+                call -> call.operators()
+                        .choice(call.arguments().subList(0, 1), call.arguments().subList(1, 3)));
+        add("coalesce", 1, FunctionTable.MANY, Functions::coalesce);
+        add("ifnull nvl", 2, 2, Functions::coalesce);
+        add(
+                "nullif",
+                2,
+                2,
+                call -> call.operators()
+                        .choice(
+                                List.of(call.operators().compare(call.get(0), "=", call.get(1))),
+                                List.of(Typed.NULL, call.get(0))));
+        add("isnull", 1, 1, call -> Typed.condition(call.get(0).sql() + " IS NULL"));
+        add("<=>", 2, 2, call -> call.operators().compare(call.get(0), "IS NOT DISTINCT FROM", call.get(1)));
+        define("xor", SqlType.BOOLEAN, "$1 <> $2", SqlType.BOOLEAN, SqlType.BOOLEAN);
+        add("greatest", 1, FunctionTable.MANY, call -> extreme("greatest", call));
+        add("least", 1, FunctionTable.MANY, call -> extreme("least", call));
+        TextFunctions.addTo(this);
+        NumberFunctions.addTo(this);
+        TimeFunctions.addTo(this);
+        NestedFunctions.addTo(this);
+    }
+
+    /** A function whose arguments are converted to fixed types. */
+    void define(String names, SqlType result, String template, SqlType... parameters) {
+        add(
+                names,
+                parameters.length,
+                parameters.length,
+                call -> Typed.of(
+                        result,
+                        template,
+                        IntStream.range(0, parameters.length)
+                                .mapToObj(i -> call.as(i, parameters[i]))
+                                .toList()));
+    }
+
+    private static Typed coalesce(Call call) {
+        return Typed.of(
+                Casts.common(call.arguments()), "coalesce($*)", call.casts().unified(call.arguments()));
+    }
+
+    /** DuckDB skips a NULL, where MySQL gives NULL. */
+    private static Typed extreme(String function, Call call) {
+        List<Typed> values = call.casts().unified(call.arguments());
+        return Typed.computed(
+                values.get(0).type(),
+                "CASE WHEN " + Typed.join(" IS NOT NULL AND ", values) + " IS NOT NULL THEN " + function + "("
+                        + Typed.join(", ", values) + ") END",
+                values);
+    }
+}

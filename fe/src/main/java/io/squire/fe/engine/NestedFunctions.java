@@ -1,0 +1,154 @@
+package io.squire.fe.engine;
+
+import static io.squire.fe.engine.SqlType.BIGINT;
+import static io.squire.fe.engine.SqlType.BOOLEAN;
+import static io.squire.fe.engine.SqlType.DOUBLE;
+import static io.squire.fe.engine.SqlType.TEXT;
+
+import com.google.common.collect.Lists;
+import io.squire.common.Spelling;
+import io.squire.fe.error.SqlException;
+import io.squire.fe.query.Expressions;
+import io.squire.fe.sql.Expression;
+import io.squire.fe.sql.Name;
+import io.squire.thrift.TTypeKind;
+import java.util.List;
+
+/** Functions of arrays, vectors, maps and structs. Positions count from 1, and negative ones from the end. */
+final class NestedFunctions {
+    private static final SqlType VECTOR = SqlType.array(DOUBLE);
+    private static final int MAX_ELEMENTS = 65_536;
+
+    private NestedFunctions() {}
+
+    static void addTo(Functions table) {
+        table.add(
+                "array",
+                0,
+                MAX_ELEMENTS,
+                call -> Typed.of(
+                        SqlType.array(Casts.common(call.arguments())),
+                        "[$*]",
+                        call.casts().unified(call.arguments())));
+        table.add("element_at", 2, 2, NestedFunctions::element);
+        table.add("struct_element", 2, 2, call -> member(call.of(0, TTypeKind.STRUCT), call.constantText(1)));
+        table.add(
+                "size cardinality array_size array_length map_size",
+                1,
+                1,
+                call -> call.get(0).type().is(TTypeKind.MAP)
+                        ? Typed.of(BIGINT, "cardinality($1)", call.get(0))
+                        : Typed.of(BIGINT, "len($1)", array(call)));
+        table.add(
+                "map_keys",
+                1,
+                1,
+                call -> Typed.of(SqlType.array(map(call).type().member(0)), "map_keys($1)", map(call)));
+        table.add(
+                "map_values",
+                1,
+                1,
+                call -> Typed.of(SqlType.array(map(call).type().member(1)), "map_values($1)", map(call)));
+        table.add(
+                "map_contains_key",
+                2,
+                2,
+                call -> Typed.of(
+                        BOOLEAN,
+                        "map_contains($1, $2)",
+                        map(call),
+                        call.as(1, map(call).type().member(0))));
+        table.define("l2_distance l2_distance_approximate", DOUBLE, "list_distance($1, $2)", VECTOR, VECTOR);
+        table.define("inner_product inner_product_approximate", DOUBLE, "list_inner_product($1, $2)", VECTOR, VECTOR);
+        table.define("cosine_distance", DOUBLE, "list_cosine_distance($1, $2)", VECTOR, VECTOR);
+        table.define("cosine_similarity", DOUBLE, "list_cosine_similarity($1, $2)", VECTOR, VECTOR);
+        addArrays(table);
+    }
+
+    /** Ignores case, unless a member is spelt exactly so. */
+    static Typed member(Typed struct, String name) {
+        List<String> names = struct.type().is(TTypeKind.STRUCT)
+                ? Lists.transform(struct.type().members(), SqlType.Member::name)
+                : List.of();
+        int position = Expressions.selected(new Expression.ColumnName(Name.of(name)), names)
+                .orElseThrow(() -> SqlException.generic("A value of type " + struct.type() + " has no member '" + name
+                        + "'" + Spelling.suggestion(name, names)));
+        return Typed.of(struct.type().member(position), "struct_extract($1, 'm" + position + "')", struct);
+    }
+
+    private static void addArrays(Functions table) {
+        table.add("array_contains array_has", 2, 2, call -> search(call, BOOLEAN, "list_contains($1, $2)"));
+        table.add(
+                "array_position",
+                2,
+                2,
+                call -> search(call, BIGINT, "CASE WHEN $1 IS NOT NULL THEN coalesce(list_position($1, $2), 0) END"));
+        table.add(
+                "array_min",
+                1,
+                1,
+                call -> Typed.of(array(call).type().member(0), "list_aggregate($1, 'min')", array(call)));
+        table.add(
+                "array_max",
+                1,
+                1,
+                call -> Typed.of(array(call).type().member(0), "list_aggregate($1, 'max')", array(call)));
+        table.add("array_sum", 1, 1, call -> {
+            SqlType type = Aggregates.sumType(array(call).type().member(0));
+            return Typed.of(type, "list_aggregate($1, 'sum')", call.as(0, SqlType.array(type)));
+        });
+        table.define("array_avg", DOUBLE, "list_aggregate($1, 'avg')", VECTOR);
+        table.add(
+                "array_sort",
+                1,
+                1,
+                call -> Typed.of(array(call).type(), "list_sort($1, 'ASC', 'NULLS FIRST')", array(call)));
+        table.add("array_slice", 2, 2, call -> Typed.of(array(call).type(), "($1)[$2:]", array(call), call.integer(1)));
+        table.add(
+                "array_slice",
+                3,
+                3,
+                call -> Typed.of(
+                        array(call).type(), "(($1)[$2:])[1:$3]", array(call), call.integer(1), call.integer(2)));
+        table.add("array_concat", 2, 2, call -> Typed.of(Casts.common(arrays(call)), "$1 || $2", arrays(call)));
+        table.add("arrays_overlap", 2, 2, call -> Typed.of(BOOLEAN, "list_has_any($1, $2)", arrays(call)));
+        table.add(
+                "array_join",
+                2,
+                2,
+                call -> Typed.of(
+                        TEXT,
+                        "CASE WHEN len($1) = 0 THEN '' ELSE list_aggregate($1, 'string_agg', $2) END",
+                        call.casts().to(array(call), SqlType.array(TEXT)),
+                        Typed.text(call.constantText(1))));
+    }
+
+    private static Typed element(Call call) {
+        SqlType type = call.get(0).type();
+        return switch (type.kind()) {
+            case MAP -> Typed.of(type.member(1), "map_extract_value($1, $2)", call.get(0), call.as(1, type.member(0)));
+            case STRUCT -> member(call.get(0), call.constantText(1));
+            default -> Typed.of(array(call).type().member(0), "list_extract($1, $2)", call.get(0), call.integer(1));
+        };
+    }
+
+    /** The wanted value is read as it would be in a comparison with an element. */
+    private static Typed search(Call call, SqlType result, String template) {
+        Typed element = Typed.column("NULL", array(call).type().member(0), Collation.STATED_BYTES);
+        Typed wanted =
+                call.operators().comparable(List.of(element, call.get(1))).get(1);
+        return Typed.of(result, template, call.as(0, SqlType.array(wanted.type())), wanted);
+    }
+
+    private static Typed array(Call call) {
+        return call.of(0, TTypeKind.ARRAY);
+    }
+
+    private static List<Typed> arrays(Call call) {
+        return call.casts().unified(List.of(array(call), call.of(1, TTypeKind.ARRAY)));
+    }
+
+    private static Typed map(Call call) {
+        return call.of(0, TTypeKind.MAP);
+    }
+}

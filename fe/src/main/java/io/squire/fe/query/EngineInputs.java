@@ -1,0 +1,89 @@
+package io.squire.fe.query;
+
+import io.squire.fe.catalog.Metadata;
+import io.squire.fe.catalog.TableName;
+import io.squire.fe.catalog.TableSnapshot;
+import io.squire.fe.engine.Input;
+import io.squire.fe.sql.Expression;
+import io.squire.fe.sql.Query;
+import io.squire.thrift.TColumnRef;
+import io.squire.thrift.TField;
+import io.squire.thrift.TScanRequest;
+import io.squire.thrift.TVersionSelector;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The inputs of one attempt to plan a query for the engine. A table has one schema throughout. */
+final class EngineInputs implements Input.Lookup {
+    private final StatementTables tables;
+    private final Metadata metadata;
+    private final Environment environment;
+    private final boolean mayUseCache;
+    private final Map<Version, TableSnapshot> snapshots = new HashMap<>();
+    private boolean usedCache;
+
+    private record Version(TableName table, Optional<TVersionSelector> selector) {}
+
+    EngineInputs(StatementTables tables, Metadata metadata, Environment environment, boolean mayUseCache) {
+        this.tables = tables;
+        this.metadata = metadata;
+        this.environment = environment;
+        this.mayUseCache = mayUseCache;
+    }
+
+    @Override
+    public Input find(Query.Source source, Optional<Expression> where) {
+        Optional<Listing> listing = tables.listing(source, where);
+        if (listing.isPresent()) {
+            return new Input.Inline(ListingQuery.qualifier(source), listing.get());
+        }
+        ScanSource scan = tables.scan(source);
+        TableSnapshot snapshot =
+                snapshots.computeIfAbsent(new Version(scan.table(), scan.version()), version -> snapshot(scan));
+        return new Scanned(source, scan, snapshot, scan.scope(snapshot), environment);
+    }
+
+    /** Whether a failure may be due to a schema that is out of date. */
+    boolean usedCache() {
+        return usedCache;
+    }
+
+    private TableSnapshot snapshot(ScanSource scan) {
+        Optional<TableSnapshot> cached = mayUseCache ? scan.cached(metadata) : Optional.empty();
+        usedCache |= cached.isPresent();
+        return cached.orElseGet(() -> scan.fresh(metadata));
+    }
+
+    private record Scanned(
+            Query.Source source, ScanSource scan, TableSnapshot snapshot, TableScope scope, Environment environment)
+            implements Input.Scanned {
+        @Override
+        public List<String> qualifier() {
+            return scope.qualifier();
+        }
+
+        @Override
+        public List<TField> fields() {
+            return scope.fields();
+        }
+
+        @Override
+        public Optional<String> filter(Expression condition) {
+            return LanceFilter.exact(condition, scope, environment);
+        }
+
+        @Override
+        public TScanRequest request(List<TColumnRef> columns) {
+            // The query has the id and the deadline.
+            return scan.complete(
+                    new TScanRequest().setScan_id("").setDeadline_ms(0).setColumns(columns), snapshot);
+        }
+
+        @Override
+        public String title() {
+            return scan.table() + source.alias().map(alias -> " AS " + alias).orElse("");
+        }
+    }
+}

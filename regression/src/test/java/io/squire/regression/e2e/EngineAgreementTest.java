@@ -1,0 +1,195 @@
+package io.squire.regression.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.squire.regression.data.Column;
+import io.squire.regression.data.Datasets;
+import io.squire.regression.data.Table;
+import java.io.IOException;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.lance.Dataset;
+import org.lance.schema.SqlExpressions;
+
+/** The engine must give what Lance gives by itself. Nothing is pushed into a subquery, so one forces the engine. */
+class EngineAgreementTest extends SharedClusterTest {
+    private static final int ROWS = 60;
+    private static final List<String> WORDS = List.of("", "a", "A", "ab", "a%", "it's", "é", "b\\");
+
+    /** Columns, with constants to compare them with. */
+    private static final List<List<String>> OPERANDS = List.of(
+            List.of("a", "1", "2.5", "'3'", "-1", "6", "NULL", "99999999999999999999"),
+            List.of("a * 2 - b", "0", "3", "1.5"),
+            List.of("a / (b - 1)", "1", "0.5", "2"),
+            List.of("a % 3", "0", "b", "2"),
+            List.of("ratio", "0.1", "0.3", "0.30000001", "0"),
+            List.of("cost", "1.25", "2.5", "2.501", "5"),
+            List.of("word", "'a'", "'A'", "'it''s'", "''", "'é'", "'b\\\\'"),
+            List.of("upper(word)", "'A'", "'É'", "word"),
+            List.of("length(word)", "1", "2", "a"),
+            List.of("day", "'1970-01-03'", "'1970-01-03 12:00:00'", "'1970-01-05'"),
+            List.of("moment", "'1970-01-01 11:00:00'", "'1970-01-01 03:00:00Z'", "'1970-01-01'"));
+
+    private static final List<String> SORTABLE = List.of("a", "b", "word", "ratio", "cost", "day", "moment");
+
+    private final Random random = new Random(Long.getLong("squire.agreement.seed", 5));
+
+    @Test
+    void randomFiltersAndSortsAgreeWithAndWithoutIndexes() throws Exception {
+        create();
+        derive(Map.of(
+                "ratio", "arrow_cast(CAST(a AS DOUBLE) / 10.0, 'Float32')",
+                "cost", "arrow_cast(CAST(b AS DOUBLE) * 1.25, 'Decimal128(10, 2)')",
+                "day", "arrow_cast(arrow_cast(a, 'Int32'), 'Date32')",
+                "moment", "arrow_cast(b * 3600, 'Timestamp(Second, Some(\"UTC\"))')"));
+        sql.run("SET time_zone = 'Asia/Tokyo'");
+        int queries = Integer.getInteger("squire.agreement", 60);
+        compareRandom(queries);
+        sql.run("CREATE INDEX a ON " + table + " (a) USING BTREE");
+        sql.run("CREATE INDEX word ON " + table + " (word) USING BITMAP");
+        compareRandom(queries);
+    }
+
+    @Test
+    void everyTypeIsPrintedAndDescribedAlike() throws Exception {
+        create();
+        Map<String, String> columns = new TreeMap<>(Map.of(
+                "half", "arrow_cast(CAST(a AS DOUBLE) / 4.0, 'Float16')",
+                "halves", "arrow_cast(make_array(CAST(id AS DOUBLE), 0.5), 'FixedSizeList(2, Float16)')",
+                "coded", "arrow_cast(word, 'Dictionary(Int32, Utf8)')",
+                "long_text", "arrow_cast(word, 'LargeUtf8')",
+                "bytes", "arrow_cast(word, 'Binary')",
+                "nested",
+                        "named_struct('Odd \"name', make_array(word, 'x'), 'at', arrow_cast(a, 'Timestamp(Second, None)'))",
+                "truth", "a > 2"));
+        for (String type : List.of(
+                "Int8",
+                "UInt8",
+                "UInt32",
+                "UInt64",
+                "Decimal256(20, 3)",
+                "Duration(Millisecond)",
+                "Date64",
+                "Time64(Nanosecond)",
+                "Timestamp(Millisecond, None)",
+                "Timestamp(Nanosecond, Some(\"Europe/Paris\"))")) {
+            columns.put(
+                    "c" + columns.size(),
+                    "arrow_cast(a * " + (type.startsWith("Time") ? 1999 : 7) + ", '" + type + "')");
+        }
+        derive(columns);
+        sql.run("SET time_zone = '+05:30'");
+
+        assertAgree("SELECT * FROM %s ORDER BY id");
+        assertThat(types("SELECT * FROM (SELECT * FROM " + table + ") t")).isEqualTo(types("SELECT * FROM " + table));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"BTREE", "BITMAP"})
+    void aggregatesLeaveNullOutWithAndWithoutAnIndex(String type) throws Exception {
+        Table.of(
+                        Column.bigint("id", row -> row + 1),
+                        Column.bigint("x", row -> row == 2 ? null : row * 4 + 1).nullable())
+                .create(dataset, 3);
+        for (String step :
+                List.of("DROP INDEX IF EXISTS i ON " + table, "CREATE INDEX i ON " + table + " (x) USING " + type)) {
+            sql.run(step);
+            Map<String, String> expected = Map.of(
+                    "NOT (x < 2)", "1 1 2", "x != 7", "2 2 1,2", "x IN (1, NULL)", "1 1 1", "x IS NULL", "1 0 3");
+            for (Map.Entry<String, String> entry : expected.entrySet()) {
+                String from = " FROM " + table + " WHERE " + entry.getKey();
+                assertThat(sql.row("SELECT concat_ws(' ', count(*), count(x), group_concat(id ORDER BY id)) r" + from)
+                                .get("r"))
+                        .as(from)
+                        .isEqualTo(entry.getValue());
+                assertThat(entry.getValue())
+                        .as(from)
+                        .startsWith(sql.row("SELECT count(*) r" + from).get("r"));
+            }
+        }
+        assertThat(explain("SELECT sum(id) FROM " + table + " WHERE x = 5")).contains("index=i", "Engine");
+    }
+
+    private void create() throws IOException {
+        Table.of(
+                        Column.bigint("id", row -> row),
+                        Column.bigint("a", row -> row % 7 == 0 ? null : row % 7).nullable(),
+                        Column.bigint("b", row -> row % 5 == 0 ? null : row % 5).nullable(),
+                        Column.text("word", row -> row % 9 == WORDS.size() ? null : WORDS.get((int) row % 9))
+                                .nullable(),
+                        Column.vector("v", 4))
+                .inFragmentsOf(25)
+                .create(dataset, ROWS);
+    }
+
+    private void derive(Map<String, String> columns) {
+        SqlExpressions.Builder derived = new SqlExpressions.Builder();
+        columns.forEach(derived::withExpression);
+        try (Dataset latest = Datasets.open(dataset)) {
+            latest.addColumns(derived.build(), Optional.empty());
+        }
+    }
+
+    private void compareRandom(int queries) throws SQLException {
+        for (int i = 0; i < queries; i++) {
+            assertAgree("SELECT id, " + pick(SORTABLE) + " c FROM %s WHERE " + condition(2) + " ORDER BY "
+                    + pick(SORTABLE) + pick(List.of("", " DESC", " NULLS LAST")) + ", id LIMIT " + random.nextInt(3)
+                    + ", " + (1 + random.nextInt(ROWS)));
+        }
+    }
+
+    private void assertAgree(String template) throws SQLException {
+        String pushed = template.replace("FROM %s", "FROM " + table);
+        String computed = template.replace("FROM %s", "FROM (SELECT * FROM " + table + ") t");
+        assertThat(explain(pushed)).as(pushed).doesNotContain("Engine");
+        assertThat(sql.rows(computed)).as(pushed).isEqualTo(sql.rows(pushed));
+    }
+
+    private String explain(String query) throws SQLException {
+        return String.join("\n", sql.column("Explain String", "EXPLAIN " + query));
+    }
+
+    private List<String> types(String query) throws SQLException {
+        try (Statement statement = sql.connection().createStatement()) {
+            ResultSetMetaData columns = statement.executeQuery(query).getMetaData();
+            List<String> types = new ArrayList<>();
+            for (int i = 1; i <= columns.getColumnCount(); i++) {
+                types.add(columns.getColumnLabel(i) + " " + columns.getColumnTypeName(i) + " " + columns.getPrecision(i)
+                        + " " + columns.getScale(i));
+            }
+            return types;
+        }
+    }
+
+    private String condition(int depth) {
+        if (depth > 0 && random.nextInt(4) > 0) {
+            String joined =
+                    "(" + condition(depth - 1) + pick(List.of(" AND ", " OR ", " OR ")) + condition(depth - 1) + ")";
+            return pick(List.of(joined, "NOT " + joined, joined + " IS NOT TRUE"));
+        }
+        List<String> operand = pick(OPERANDS);
+        List<String> values = operand.subList(1, operand.size());
+        String not = pick(List.of(" ", " NOT "));
+        return switch (random.nextInt(8)) {
+            case 0 -> operand.get(0) + " IS" + not + "NULL";
+            case 1 -> operand.get(0) + not + "IN (" + pick(values) + ", " + pick(values) + ")";
+            case 2 -> operand.get(0) + not + "BETWEEN " + pick(values) + " AND " + pick(values);
+            case 3 -> "word" + not + "LIKE " + pick(List.of("'a%'", "'_'", "'%\\%'", "'%''%'", "'%\\\\\\\\'", "''"));
+            default -> operand.get(0) + pick(List.of(" = ", " != ", " < ", " <= ", " > ", " >= ")) + pick(values);
+        };
+    }
+
+    private <T> T pick(List<T> choices) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+}

@@ -1,0 +1,162 @@
+package io.squire.regression.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.squire.regression.cluster.Cluster;
+import io.squire.regression.cluster.Sql;
+import io.squire.regression.cluster.Waiting;
+import io.squire.regression.data.Column;
+import io.squire.regression.data.OutsideWriter;
+import io.squire.regression.data.Table;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The backend has room for one query, so the next one shows that the last has really ended there. */
+class EngineLimitsTest {
+    private static final int ROWS = 20_000;
+    private static final String ALL_TRIPLES = " FROM t a, t b, t c";
+
+    @TempDir
+    static Path scratch;
+
+    private static Cluster cluster;
+    private Sql sql;
+
+    @BeforeAll
+    static void start() throws IOException {
+        cluster = Cluster.start(
+                scratch, options -> options.be("engine_memory_limit", "48M").be("lance_max_open_scans", "1"));
+        Table.numbers().create(cluster.dataset("t"), ROWS);
+    }
+
+    @AfterAll
+    static void stop() throws IOException {
+        cluster.close();
+    }
+
+    @BeforeEach
+    void connect() throws SQLException {
+        sql = cluster.connect();
+    }
+
+    @AfterEach
+    void theBackendIsFreeAgain() throws SQLException {
+        sql.abort();
+        try (Sql next = cluster.connect()) {
+            Waiting.forThe("backend's one slot")
+                    .ignoreExceptionsInstanceOf(SQLException.class)
+                    .until(() -> next.row("SELECT max(id) m FROM t").number("m") == ROWS - 1);
+        }
+    }
+
+    @Test
+    void aQueryBeyondTheMemoryLimitIsRefusedByName() {
+        assertThat(sql.attempt("SELECT count(DISTINCT a.id * 100000 + b.id) FROM t a, t b")
+                        .message())
+                .contains("48 MiB (engine_memory_limit)");
+    }
+
+    @Test
+    void aJoinHoldsOnlyItsSmallerSide() throws Exception {
+        // Hashing this table would need more than the limit.
+        Table.of(Column.bigint("id", row -> row * 1009)).create(cluster.dataset("big"), 2_500_000);
+        for (String from : List.of("t JOIN big", "big JOIN t", "t LEFT JOIN big")) {
+            assertThat(sql.row("SELECT count(big.id) c, max(x + y) m FROM " + from + " ON t.id = big.id")
+                            .number("c"))
+                    .as(from)
+                    .isEqualTo(20);
+        }
+    }
+
+    @Test
+    void aQueryEndsAtItsTimeout() throws SQLException {
+        // Loads the engine, so that the time runs out inside it.
+        sql.run("SELECT max(id) FROM t");
+        sql.run("SET query_timeout = 1");
+        assertThat(sql.attempt("SELECT sum(a.x ^ b.x ^ c.x)" + ALL_TRIPLES).code())
+                .isEqualTo(3024);
+    }
+
+    @Test
+    void anEndlessResultStreamsAndKillStopsItWhileNoRowMatches() throws SQLException {
+        long id = sql.row("SELECT connection_id() id").number("id");
+        // Enough rows for several pages, and then a search that finds nothing for hours.
+        ResultSet rows = streamed("SELECT a.id FROM t a, (SELECT 1 FROM t LIMIT 50) b UNION ALL SELECT a.id"
+                + ALL_TRIPLES + " WHERE a.x ^ b.x ^ c.x < 0");
+        for (int i = 0; i < ROWS; i++) {
+            assertThat(rows.next()).isTrue();
+        }
+        try (Sql other = cluster.connect()) {
+            other.run("KILL QUERY " + id);
+        }
+        assertThatThrownBy(() -> {
+                    while (rows.next()) {
+                        rows.getLong(1);
+                    }
+                })
+                .isInstanceOfSatisfying(
+                        SQLException.class, e -> assertThat(e.getErrorCode()).isEqualTo(1317));
+    }
+
+    @Test
+    void aResultFarBeyondAllMemoryStartsAndEndsWithItsClient() throws SQLException {
+        ResultSet rows = streamed("SELECT a.id + b.id + c.id" + ALL_TRIPLES);
+        for (int i = 0; i < ROWS; i++) {
+            assertThat(rows.next()).isTrue();
+        }
+    }
+
+    @Test
+    void aQueryThatIsTooDeepOrTooLargeIsRefused() throws SQLException {
+        String steps = " + 1".repeat(15) + ")";
+        assertThat(sql.row("SELECT " + "(".repeat(8) + "max(id)" + steps.repeat(8) + " m FROM t")
+                        .number("m"))
+                .isEqualTo(ROWS - 1 + 120);
+        assertThat(sql.attempt("SELECT " + "(".repeat(9) + "id" + steps.repeat(9) + " FROM t")
+                        .message())
+                .contains("limit of 128");
+        assertThat(sql.attempt("SELECT " + "sqrt(".repeat(24) + "id" + ")".repeat(24) + " FROM t")
+                        .message())
+                .contains("once rendered");
+        assertThat(sql.attempt("SELECT 1 FROM t" + " UNION SELECT 1 FROM t".repeat(64))
+                        .message())
+                .contains("64 tables");
+    }
+
+    @Test
+    void aChangedTableIsPlannedAgain() throws Exception {
+        OutsideWriter outside = Table.numbers().create(cluster.dataset("u"), 3);
+        String query = "SELECT u.* FROM t JOIN u USING (id) ORDER BY id DESC LIMIT 1";
+        assertThat(sql.row(query).cells()).isEqualTo(Map.of("id", "2", "x", "2", "y", "2"));
+
+        outside.dropColumn("y");
+        assertThat(sql.row(query).cells()).isEqualTo(Map.of("id", "2", "x", "2"));
+
+        outside.recreate(
+                Table.of(
+                        Column.bigint("id", row -> row),
+                        Column.text("x", row -> "a" + row),
+                        Column.bigint("z", row -> 7)),
+                0,
+                2);
+        assertThat(sql.row("SELECT max(concat(x, z)) m FROM u").get("m")).isEqualTo("a17");
+    }
+
+    private ResultSet streamed(String query) throws SQLException {
+        Statement statement = sql.connection().createStatement();
+        statement.setFetchSize(Integer.MIN_VALUE);
+        return statement.executeQuery(query);
+    }
+}
