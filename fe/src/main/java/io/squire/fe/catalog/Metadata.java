@@ -84,6 +84,11 @@ public final class Metadata {
                 .toList();
     }
 
+    /** From storage, whatever {@link #tables} says. */
+    public boolean exists(TableName name, Budget budget) {
+        return find(catalogs.get(name.catalog()), name, budget).isPresent();
+    }
+
     /** The latest version with its indexes, from storage. Throws 1049 or 1051 if there is no such database or table. */
     public TableSnapshot withIndexes(TableName name, Budget budget) {
         return describe(name, request -> request.setWith_indexes(true), budget);
@@ -189,10 +194,7 @@ public final class Metadata {
 
     /** From storage. Only an unknown name costs a listing of its database, for the suggestion. */
     private String uri(Catalog catalog, TableName name, Budget budget) {
-        Optional<String> found = DatabaseNames.levels(catalog, name.database())
-                .flatMap(levels ->
-                        list(catalog, levels, name.table(), budget).stream().findFirst())
-                .flatMap(namespace -> uri(namespace.getTables(), name));
+        Optional<String> found = find(catalog, name, budget);
         if (found.isPresent()) {
             return found.get();
         }
@@ -201,6 +203,13 @@ public final class Metadata {
                 .orElseThrow(() -> new UnknownTableException(
                         "Unknown table '" + name + "' (see SHOW TABLES)",
                         Spelling.suggestion(name.table(), Lists.transform(tables, TTableEntry::getName))));
+    }
+
+    private Optional<String> find(Catalog catalog, TableName name, Budget budget) {
+        return DatabaseNames.levels(catalog, name.database())
+                .flatMap(levels ->
+                        list(catalog, levels, name.table(), budget).stream().findFirst())
+                .flatMap(namespace -> uri(namespace.getTables(), name));
     }
 
     private static Optional<String> uri(List<TTableEntry> tables, TableName name) {

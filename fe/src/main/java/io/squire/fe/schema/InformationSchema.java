@@ -102,7 +102,7 @@ public final class InformationSchema {
         /** A driver that connected to {@code catalog.database} asks for that schema, so it is answered under that name. */
         Stream<Place> places() {
             Stream<Place> qualified = narrowing
-                    .schemasNamed()
+                    .textsOf("TABLE_SCHEMA")
                     .distinct()
                     .flatMap(text -> catalogs.qualified(text).stream())
                     .filter(name -> user.sees(new Scope(name.parts())))
@@ -121,7 +121,7 @@ public final class InformationSchema {
                 if (!narrowing.allows(List.of("TABLE_SCHEMA"), List.of(place.label()))) {
                     continue;
                 }
-                for (String table : tables(place.catalog(), place.database(), user, context.budget())) {
+                for (String table : tablesOf(place)) {
                     if (narrowing.allows(List.of("TABLE_SCHEMA", "TABLE_NAME"), List.of(place.label(), table))) {
                         TableName name = new TableName(place.catalog(), place.database(), table);
                         rows.addAll(unlessUnreadable(name, () -> describe.apply(place, name)));
@@ -133,6 +133,21 @@ public final class InformationSchema {
                 }
             }
             return rows;
+        }
+
+        /** A table that is asked for by name may be newer than the cached listing. */
+        private List<String> tablesOf(Place place) {
+            List<String> listed = tables(place.catalog(), place.database(), user, context.budget());
+            Stream<String> newer = narrowing
+                    .textsOf("TABLE_NAME")
+                    .map(text -> text.replace("\\_", "_"))
+                    .limit(1)
+                    .filter(table -> !listed.contains(table)
+                            && !table.contains("%")
+                            && user.sees(Scope.of(place.catalog(), place.database(), table))
+                            && metadata.exists(
+                                    new TableName(place.catalog(), place.database(), table), context.budget()));
+            return Stream.concat(listed.stream(), newer).toList();
         }
 
         /** One broken dataset must not hide the rest. */

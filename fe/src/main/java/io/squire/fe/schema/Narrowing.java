@@ -28,19 +28,21 @@ final class Narrowing {
         return conditions.stream().allMatch(condition -> mayHold(condition, row));
     }
 
-    /** The texts that TABLE_SCHEMA is compared with. */
-    Stream<String> schemasNamed() {
+    /** The texts that a column is compared with. */
+    Stream<String> textsOf(String column) {
         return conditions.stream().flatMap(condition -> {
             if (condition instanceof Expression.Comparison test && test.operator() == Expression.Operator.EQUAL) {
-                return schema(test.left(), test.right());
+                return text(column, test.left(), test.right());
             }
-            return condition instanceof Expression.Like test ? schema(test.value(), test.pattern()) : Stream.empty();
+            return condition instanceof Expression.Like test
+                    ? text(column, test.value(), test.pattern())
+                    : Stream.empty();
         });
     }
 
-    private static Stream<String> schema(Expression left, Expression right) {
+    private static Stream<String> text(String name, Expression left, Expression right) {
         return left instanceof Expression.ColumnName column
-                        && column.name().last().equalsIgnoreCase("TABLE_SCHEMA")
+                        && column.name().last().equalsIgnoreCase(name)
                         && right instanceof Expression.Text text
                 ? Stream.of(text.value())
                 : Stream.empty();

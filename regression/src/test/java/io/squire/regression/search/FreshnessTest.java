@@ -154,6 +154,9 @@ class FreshnessTest extends SearchRig {
 
         assertThat(ids("t")).hasSize(1);
         assertThat(ids("late.u")).hasSize(2);
+        assertThat(sql.column(
+                        "COLUMN_NAME", "SELECT COLUMN_NAME FROM information_schema.columns WHERE TABLE_NAME = 't'"))
+                .containsExactly("id", "x", "y");
         assertThat(sql.rows("SHOW TABLES FROM late")).hasSize(1);
         assertThat(sql.rows("SHOW TABLES")).isEmpty();
         sql.run("REFRESH CATALOG " + catalog);
