@@ -6,16 +6,23 @@ import static io.squire.be.testing.Client.nearest;
 import static io.squire.be.testing.Tables.field;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.squire.be.testing.BackendTestBase;
 import io.squire.be.testing.Tables;
+import io.squire.thrift.TColumnData;
 import io.squire.thrift.TDescribeRequest;
+import io.squire.thrift.TEngineRequest;
+import io.squire.thrift.TField;
+import io.squire.thrift.TScanPage;
 import io.squire.thrift.TScanRequest;
 import io.squire.thrift.TStatusCode;
 import java.io.IOException;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.BitVector;
@@ -175,6 +182,40 @@ class TypesTest extends BackendTestBase {
         assertThat(be.rows(request.setSearch(nearest("v", new float[] {0}, 2, "l2"))
                         .setFilter("_distance >= 0")))
                 .as("among hits that are filtered again")
+                .containsExactly(text, "NULL");
+    }
+
+    @ParameterizedTest(name = "{1} {2}")
+    @MethodSource("types")
+    void aTypePassesThroughTheEngine(Field column, String sqlType, String text, Consumer<FieldVector> set) {
+        assumeFalse(sqlType.equals("decimal(50,9)"), "the frontend refuses more than 38 digits");
+        write(column, set);
+        TField type = be.describe(table).getFields().get(0);
+        // As the frontend does, so that each result has the Arrow type of its kind.
+        String value = switch (type.getKind()) {
+            case SMALLINT, INT, BIGINT -> "CAST(c0 AS BIGINT)";
+            case DATETIME, TIMESTAMPTZ -> "CAST(c0 AS TIMESTAMP)";
+            default -> "c0";
+        };
+        TScanRequest scan = be.select(table, "c");
+        TEngineRequest request = new TEngineRequest(
+                scan.getScan_id(),
+                scan.getDeadline_ms(),
+                "SELECT " + value + " FROM scan_0",
+                List.of(scan),
+                List.of(),
+                List.of(type),
+                "+02:00");
+
+        TScanPage page = be.call(client -> client.engine_query_open(request));
+
+        assertStatus(page.getStatus(), TStatusCode.OK);
+        TColumnData data = page.getColumns().get(0);
+        BitSet nulls = BitSet.valueOf(data.getNulls());
+        assertThat(IntStream.range(0, page.getRow_count())
+                        .mapToObj(row -> nulls.get(row)
+                                ? "NULL"
+                                : UTF_8.decode(data.getValues().get(row)).toString()))
                 .containsExactly(text, "NULL");
     }
 

@@ -34,6 +34,8 @@ class ClientTourTest extends SharedClusterTest {
     @BeforeEach
     void makeTableAndUser() throws Exception {
         Table.items().create(dataset, 512);
+        // Or the table would be listed only after the next check of the listing.
+        sql.run("REFRESH CATALOG lance");
         user = "u_" + table;
         sql.run("CREATE USER " + user + " IDENTIFIED BY '" + PASSWORD + "'");
         sql.run("GRANT SELECT_PRIV, ALTER_PRIV ON " + table + " TO " + user);

@@ -19,6 +19,7 @@ class DriverMetadataTest extends SharedClusterTest {
     @ValueSource(strings = {"mysql", "mariadb"})
     void aSchemaBrowserSeesTablesColumnsAndIndexes(String driver) throws Exception {
         Table.items().create(dataset, 10);
+        sql.run("REFRESH CATALOG lance");
         sql.run("CREATE INDEX i ON " + table + " (price) USING BTREE");
         String url = "jdbc:%s://127.0.0.1:%d/lance.default?user=root&useInformationSchema=true"
                 .formatted(driver, cluster.port());

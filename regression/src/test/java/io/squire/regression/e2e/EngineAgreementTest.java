@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.squire.regression.data.Column;
 import io.squire.regression.data.Datasets;
 import io.squire.regression.data.Table;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
@@ -15,6 +17,20 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.BigIntVector;
+import org.apache.arrow.vector.VarCharVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.complex.MapVector;
+import org.apache.arrow.vector.complex.StructVector;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.ipc.ArrowStreamReader;
+import org.apache.arrow.vector.ipc.ArrowStreamWriter;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -92,6 +108,49 @@ class EngineAgreementTest extends SharedClusterTest {
 
         assertAgree("SELECT * FROM %s ORDER BY id");
         assertThat(types("SELECT * FROM (SELECT * FROM " + table + ") t")).isEqualTo(types("SELECT * FROM " + table));
+    }
+
+    @Test
+    void aMapIsReadByKey() throws Exception {
+        Field entries = new Field(
+                "entries",
+                FieldType.notNullable(ArrowType.Struct.INSTANCE),
+                List.of(
+                        Field.notNullable("key", ArrowType.Utf8.INSTANCE),
+                        Field.nullable("value", new ArrowType.Int(64, true))));
+        Schema schema =
+                new Schema(List.of(new Field("m", FieldType.nullable(new ArrowType.Map(false)), List.of(entries))));
+        try (BufferAllocator allocator = new RootAllocator();
+                VectorSchemaRoot batch = VectorSchemaRoot.create(schema, allocator)) {
+            batch.allocateNew();
+            MapVector maps = (MapVector) batch.getVector(0);
+            StructVector pairs = (StructVector) maps.getDataVector();
+            pairs.setIndexDefined(maps.startNewValue(0));
+            ((VarCharVector) pairs.getChild("key")).setSafe(0, new byte[] {'k'});
+            ((BigIntVector) pairs.getChild("value")).setSafe(0, 7);
+            maps.endValue(0, 1);
+            batch.setRowCount(1);
+            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+            try (ArrowStreamWriter writer = new ArrowStreamWriter(batch, null, bytes)) {
+                writer.writeBatch();
+            }
+            try (ArrowReader rows = new ArrowStreamReader(new ByteArrayInputStream(bytes.toByteArray()), allocator)) {
+                Dataset.write()
+                        .allocator(allocator)
+                        .uri(dataset.toString())
+                        .reader(rows)
+                        .dataStorageVersion("2.2")
+                        .execute()
+                        .close();
+            }
+        }
+
+        assertAgree("SELECT m FROM %s");
+        assertThat(sql.row("SELECT m['k'], m['x'], size(m), map_keys(m), map_values(m), map_contains_key(m, 'x') FROM "
+                                + table)
+                        .cells()
+                        .values())
+                .containsExactly("7", "NULL", "1", "[\"k\"]", "[7]", "0");
     }
 
     @ParameterizedTest
