@@ -40,14 +40,16 @@ final class GlobalBuffers {
             long start = schemaEntry.getLong();
             ByteBuffer metadata = read(file, start, Math.toIntExact(bufferTable - start));
 
-            ByteBuffer table = allocate((1 + buffers.size()) * ENTRY_BYTES).position(ENTRY_BYTES);
+            ByteBuffer table = ByteBuffer.allocate((1 + buffers.size()) * ENTRY_BYTES)
+                    .order(ByteOrder.LITTLE_ENDIAN)
+                    .position(ENTRY_BYTES);
             long end = start;
             file.setLength(start);
             for (ByteString buffer : buffers) {
                 table.putLong(end).putLong(buffer.size());
                 file.seek(end);
                 file.write(buffer.toByteArray());
-                end += (buffer.size() + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+                end += ((long) buffer.size() + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
             }
             table.rewind().putLong(end).putLong(schemaEntry.getLong());
 
@@ -62,7 +64,7 @@ final class GlobalBuffers {
             footer.putInt(BUFFER_COUNT, 1 + buffers.size());
             file.seek(end);
             for (ByteBuffer part : List.of(metadata, table, footer)) {
-                file.write(part.array());
+                file.write(ByteString.copyFrom(part.clear()).toByteArray());
             }
         }
     }
@@ -72,13 +74,9 @@ final class GlobalBuffers {
     }
 
     private static ByteBuffer read(RandomAccessFile file, long position, int length) throws IOException {
-        ByteBuffer bytes = allocate(length);
+        byte[] bytes = new byte[length];
         file.seek(position);
-        file.readFully(bytes.array());
-        return bytes;
-    }
-
-    private static ByteBuffer allocate(int length) {
-        return ByteBuffer.allocate(length).order(ByteOrder.LITTLE_ENDIAN);
+        file.readFully(bytes);
+        return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
     }
 }

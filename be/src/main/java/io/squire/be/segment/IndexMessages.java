@@ -46,7 +46,7 @@ final class IndexMessages {
                 .number(1, FLOAT32)
                 .number(2, rows)
                 .number(2, values.length / rows)
-                .bytes(3, UnsafeByteOperations.unsafeWrap(data.array()))
+                .bytes(3, UnsafeByteOperations.unsafeWrap(data))
                 .build();
     }
 

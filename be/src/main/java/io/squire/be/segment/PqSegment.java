@@ -55,7 +55,7 @@ public final class PqSegment {
         return IndexMessages.details(spec).toByteArray();
     }
 
-    /** @param loss the sum of the rows' distances from their centroids */
+    /** The loss is the sum of the rows' distances from their centroids. */
     public void write(Path directory, Shuffle rows, double loss, DoubleConsumer progress) throws IOException {
         writeCodes(directory.resolve(FILES.get(0)), rows, progress);
         writeCentroids(directory.resolve(FILES.get(1)), loss);
@@ -137,7 +137,7 @@ public final class PqSegment {
         private final DoubleConsumer progress;
         private final long total;
         private final int codeBytes;
-        private final ByteBuffer ids;
+        private final byte[] ids;
         private final byte[] codes;
         private int count;
         private long written;
@@ -149,7 +149,7 @@ public final class PqSegment {
             total = rows.rows();
             codeBytes = rows.codeBytes();
             int capacity = Math.max(1, BATCH_BYTES / (Long.BYTES + codeBytes));
-            ids = ByteBuffer.allocate(capacity * Long.BYTES);
+            ids = new byte[capacity * Long.BYTES];
             codes = new byte[capacity * codeBytes];
         }
 
@@ -159,7 +159,7 @@ public final class PqSegment {
                 if (count * codeBytes == codes.length) {
                     flush();
                 }
-                rows.get(ids.array(), count * Long.BYTES, Long.BYTES).get(codes, count * codeBytes, codeBytes);
+                rows.get(ids, count * Long.BYTES, Long.BYTES).get(codes, count * codeBytes, codeBytes);
                 count++;
             }
         }
@@ -171,8 +171,8 @@ public final class PqSegment {
             batch.getVector(0).setInitialCapacity(count);
             lists.setInitialCapacity(count);
             batch.allocateNew();
-            batch.getVector(0).getDataBuffer().setBytes(0, ids.array(), 0, count * Long.BYTES);
-            bytes.getDataBuffer().setBytes(0, codes, 0, count * codeBytes);
+            batch.getVector(0).getDataBuffer().setBytes(0, ids, 0, (long) count * Long.BYTES);
+            bytes.getDataBuffer().setBytes(0, codes, 0, (long) count * codeBytes);
             for (FieldVector vector : List.of(batch.getVector(0), lists, bytes)) {
                 vector.getValidityBuffer().setOne(0, vector.getValidityBuffer().capacity());
             }

@@ -111,7 +111,7 @@ public final class Shuffle implements Closeable {
             sorted.position(next[partition] + length);
         }
         for (int row = 0; row < rows; row++) {
-            System.arraycopy(run.array(), row * rowBytes, sorted.array(), next[partitionOfRow[row]], rowBytes);
+            sorted.put(next[partitionOfRow[row]], run, row * rowBytes, rowBytes);
             next[partitionOfRow[row]] += rowBytes;
         }
         sorted.putInt(0).flip();
