@@ -22,6 +22,12 @@ struct THeartbeatResult {
   4: optional list<TTaskProgress> tasks
   // How many stage and mutate calls the backend runs at once.
   5: optional i32 worker_slots
+  // It is stopping, and should get no new work.
+  6: optional bool draining
+  // The calls that it really implements. A mixed cluster prefers the backends that name the one it needs.
+  7: optional list<string> methods
+  // Shown as metrics. While open_calls or open_scans is above 0, the backend is busy.
+  8: optional map<string, i64> gauges
 }
 
 // Binary protocol on an unframed socket. Every call blocks until it has its answer.

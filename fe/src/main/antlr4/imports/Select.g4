@@ -84,7 +84,7 @@ frameEdge : CURRENT ROW | (UNBOUNDED | INTEGER) (PRECEDING | FOLLOWING) ;
 
 name : identifier ('.' identifier)* ;
 word : identifier | STRING ;
-identifier : IDENTIFIER | BACKTICKED | nonReserved | queryWord | accountWord ;
+identifier : IDENTIFIER | BACKTICKED | nonReserved | queryWord | statementWord ;
 nonReserved
     : ADD | ADMIN | ALTER | BACKENDS | BEGIN | CANCEL | CATALOG | CATALOGS | CHARACTER | CHARSET | COLLATE
     | COLUMNS | COMMENT | COMMIT | COMMITTED | CONFIG | CONNECTION | CREATE | DATABASE | DATABASES | DATE

@@ -6,12 +6,14 @@ import io.squire.be.dataset.NativeLibrary;
 import io.squire.be.engine.Engine;
 import io.squire.be.query.ScanLimits;
 import io.squire.be.query.Scans;
+import io.squire.be.service.Activity;
 import io.squire.be.service.BackendHandler;
 import io.squire.be.service.MutationService;
 import io.squire.be.service.RequestRules;
 import io.squire.be.service.ThriftServer;
 import io.squire.be.worker.WorkerPool;
 import io.squire.be.worker.WorkerSettings;
+import io.squire.common.ClusterSecret;
 import io.squire.common.DebugPoints;
 import io.squire.common.Release;
 import io.squire.common.config.Config;
@@ -19,6 +21,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.util.Map;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.lance.JniLoader;
@@ -31,17 +34,19 @@ public final class Backend implements AutoCloseable {
 
     private final Closer parts;
     private final int port;
+    private final Runnable drain;
 
-    private Backend(Closer parts, int port) {
+    private Backend(Closer parts, int port, Runnable drain) {
         this.parts = parts;
         this.port = port;
+        this.drain = drain;
     }
 
     /** Starts to serve, or throws with a message for the operator, such as when the port is taken. */
     public static Backend start(Config config, Clock clock) throws IOException {
         Closer parts = Closer.create();
         try {
-            return new Backend(parts, assemble(config, clock, parts));
+            return assemble(config, clock, parts);
         } catch (IOException | RuntimeException | Error e) {
             parts.close();
             throw e;
@@ -50,6 +55,11 @@ public final class Backend implements AutoCloseable {
 
     public int port() {
         return port;
+    }
+
+    /** Asks the frontends for no more work, and waits a limited time for what is running. */
+    public void drain() {
+        drain.run();
     }
 
     /** Drops all connections and kills the workers. */
@@ -62,10 +72,11 @@ public final class Backend implements AutoCloseable {
         }
     }
 
-    private static int assemble(Config config, Clock clock, Closer parts) throws IOException {
+    private static Backend assemble(Config config, Clock clock, Closer parts) throws IOException {
         WorkDirectory work = parts.register(WorkDirectory.claim(config.get(BeConfig.WORK_DIR)));
-        ThriftServer server = parts.register(
-                ThriftServer.bind(new InetSocketAddress(config.get(BeConfig.BIND_ADDRESS), config.get(BeConfig.PORT))));
+        ThriftServer server = parts.register(ThriftServer.bind(
+                new InetSocketAddress(config.get(BeConfig.BIND_ADDRESS), config.get(BeConfig.PORT)),
+                ClusterSecret.read(config.get(BeConfig.CLUSTER_SECRET))));
         long epoch = work.nextEpoch(clock);
         JniLoader.ensureLoaded();
 
@@ -94,10 +105,13 @@ public final class Backend implements AutoCloseable {
         RequestRules rules = new RequestRules(
                 epoch, clock, config.get(BeConfig.MAX_PARTITIONS), config.get(BeConfig.MAX_SUB_VECTORS));
         MutationService mutations = new MutationService(rules, workers, clock, DebugPoints.in(settings.debugPoints()));
-        server.serve(new BackendHandler(epoch, slots, rules, datasets, scans, mutations));
+        Activity activity = new Activity(
+                scans::openCount, () -> Map.of("warm_datasets", datasets.warmCount(), "worker_slots", (long) slots));
+        server.serve(activity.around(new BackendHandler(epoch, slots, rules, datasets, scans, mutations)));
         // Stops taking requests before the parts behind it go.
         parts.register(server);
         LOG.info("Backend {} listening on port {}, epoch {}", Release.VERSION, server.port(), epoch);
-        return server.port();
+        return new Backend(
+                parts, server.port(), () -> activity.drain(config.get(BeConfig.DRAIN_TIMEOUT), server::hasClients));
     }
 }

@@ -12,8 +12,21 @@ import java.util.Optional;
 public final class BeConfig {
     private static final long MIB = 1 << 20;
 
-    static final ConfigKey<InetAddress> BIND_ADDRESS =
-            ConfigKey.fixed("bind_address", ValueType.loopbackAddress(), "127.0.0.1", "The address to listen on.");
+    static final ConfigKey<InetAddress> BIND_ADDRESS = ConfigKey.fixed(
+            "bind_address",
+            ValueType.address(),
+            "127.0.0.1",
+            "The address to listen on. Beyond loopback, it needs cluster_secret_file.");
+    static final ConfigKey<Optional<Path>> CLUSTER_SECRET = ConfigKey.fixed(
+            "cluster_secret_file",
+            ValueType.path().orEmpty(),
+            "",
+            "Holds the secret that all nodes share. With it, they use mutual TLS.");
+    static final ConfigKey<Duration> DRAIN_TIMEOUT = ConfigKey.fixed(
+            "drain_timeout_second",
+            ValueType.integer(0, 86_400).map(Duration::ofSeconds),
+            "25",
+            "How long a stopping backend waits for its builds and queries.");
     static final ConfigKey<Integer> PORT =
             ConfigKey.fixed("be_port", ValueType.port(), "9060", "The port for frontends; 0 takes a free one.");
     static final ConfigKey<Path> WORK_DIR = ConfigKey.fixed(
@@ -73,6 +86,8 @@ public final class BeConfig {
 
     public static final ImmutableList<ConfigKey<?>> KEYS = ImmutableList.of(
             BIND_ADDRESS,
+            CLUSTER_SECRET,
+            DRAIN_TIMEOUT,
             PORT,
             WORK_DIR,
             MAX_CONCURRENCY,

@@ -27,6 +27,7 @@ public final class BeMain {
         Runtime.getRuntime()
                 .addShutdownHook(new Thread(
                         () -> {
+                            backend.drain();
                             backend.close();
                             stopped.countDown();
                         },

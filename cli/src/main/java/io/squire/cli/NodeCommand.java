@@ -57,9 +57,12 @@ abstract class NodeCommand implements Callable<Integer> {
 
     @Command(name = "fe", description = "Runs one frontend.")
     static final class Fe extends NodeCommand {
+        @Option(names = "--restore", paramLabel = "FILE", description = "Make the journal from a backup, and end.")
+        private @Nullable Path backup;
+
         @Override
         int run(Path conf) {
-            return FeMain.run(conf);
+            return backup == null ? FeMain.run(conf) : FeMain.restore(conf, backup);
         }
     }
 

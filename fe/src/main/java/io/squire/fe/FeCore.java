@@ -1,7 +1,7 @@
 package io.squire.fe;
 
 import com.google.common.io.Closer;
-import io.squire.common.DebugPoints;
+import io.squire.common.ClusterSecret;
 import io.squire.common.config.Config;
 import io.squire.fe.admission.Admission;
 import io.squire.fe.audit.AuditFile;
@@ -12,26 +12,33 @@ import io.squire.fe.backend.BackendRpc;
 import io.squire.fe.backend.Backends;
 import io.squire.fe.catalog.Catalogs;
 import io.squire.fe.catalog.Metadata;
+import io.squire.fe.cluster.BackendRoles;
+import io.squire.fe.cluster.Editor;
+import io.squire.fe.cluster.Frontends;
+import io.squire.fe.cluster.LeaderLink;
+import io.squire.fe.cluster.Leadership;
+import io.squire.fe.cluster.RootPassword;
 import io.squire.fe.config.FeConfig;
+import io.squire.fe.http.Metrics;
 import io.squire.fe.journal.ClusterState;
-import io.squire.fe.journal.Editor;
 import io.squire.fe.journal.Journal;
 import io.squire.fe.journal.RaftJournal;
 import io.squire.fe.mutation.IndexStatements;
-import io.squire.fe.mutation.JobContext;
-import io.squire.fe.mutation.JobEngine;
+import io.squire.fe.mutation.JobServices;
 import io.squire.fe.mutation.JobStatements;
-import io.squire.fe.mutation.ThreadJobLoop;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.security.SecureRandom;
 import java.time.Clock;
+import java.util.Optional;
 
 /** The frontend's services, wired together. Statements reach them through here. */
 public record FeCore(
         Config config,
         ClusterState state,
         Journal journal,
+        LeaderLink leader,
+        Frontends frontends,
+        BackendRoles backendRoles,
         BackendLink backends,
         BackendRpc rpc,
         Catalogs catalogs,
@@ -40,48 +47,55 @@ public record FeCore(
         IndexStatements indexes,
         JobStatements jobs,
         AuditLog audit,
+        Metrics metrics,
         Closer resources)
         implements AutoCloseable {
     /** Replays the journal and resumes open jobs. The message of a failure names its cause and remedy. */
     public static FeCore start(Config config, Clock clock) throws IOException {
         Closer resources = Closer.create();
         try {
-            Backends backends = Backends.start(config, clock);
-            resources.register(backends::close);
             ClusterState state = new ClusterState();
-            RaftJournal journal = RaftJournal.open(config, state);
+            Optional<ClusterSecret> secret = ClusterSecret.read(config.get(FeConfig.CLUSTER_SECRET));
+            Backends backends = Backends.start(config, state::backends, secret, clock);
+            resources.register(backends::close);
+            RaftJournal journal = RaftJournal.open(config, secret, state);
             resources.register(journal::close);
-            boolean beyondLoopback = !config.get(FeConfig.BIND_ADDRESS).isLoopbackAddress();
-            if (beyondLoopback && !state.users().rootHasPassword()) {
-                throw new IOException("bind_address is beyond loopback, and root has no password; start on 127.0.0.1,"
-                        + " run SET PASSWORD = PASSWORD('...') as root, then change bind_address");
-            }
             AuditFile auditFile = new AuditFile(config.get(FeConfig.AUDIT_LOG_DIR));
             resources.register(auditFile::close);
-            // Closed first, so that no job takes the closing of the rest for a fault.
-            ThreadJobLoop loop = new ThreadJobLoop(DebugPoints.in(config.get(FeConfig.DEBUG_POINT_DIR)));
-            resources.register(loop::close);
-
             AuditLog audit = new AuditLog(auditFile, clock);
-            Editor editor = new Editor(journal, audit);
             Metadata metadata = new Metadata(state.catalogs(), backends, config, clock);
-            JobContext context =
-                    new JobContext(loop, clock, new SecureRandom(), config, state, journal, backends, metadata, audit);
-            JobEngine engine = new JobEngine(context);
+            JobServices services = new JobServices(clock, config, state, journal, backends, metadata, audit);
+            Metrics metrics = new Metrics(services, journal.group());
             backends.awaitFirstHeartbeats();
-            engine.start();
+
+            // Closed first, so that no job takes the closing of the rest for a fault.
+            Leadership leadership = Leadership.start(journal.group(), services, metrics::outcome);
+            resources.register(leadership::close);
+            LeaderLink leader = new LeaderLink(journal, leadership, clock);
+            Frontends frontends = new Frontends(journal, leadership, leader, services);
+            Editor editor = new Editor(state, leader, audit);
+            Accounts accounts = new Accounts(
+                    state.users(),
+                    state.catalogs(),
+                    editor,
+                    !config.get(FeConfig.BIND_ADDRESS).isLoopbackAddress());
+            RootPassword.ensure(services, leader, accounts);
             return new FeCore(
                     config,
                     state,
                     journal,
+                    leader,
+                    frontends,
+                    new BackendRoles(backends, editor),
                     backends,
                     new BackendRpc(backends),
                     new Catalogs(state.catalogs(), editor, metadata, clock),
-                    new Accounts(state.users(), state.catalogs(), editor, beyondLoopback),
+                    accounts,
                     metadata,
-                    new IndexStatements(context, new Admission(state.catalogs(), metadata, config), engine),
-                    new JobStatements(context, engine),
+                    new IndexStatements(services, new Admission(state.catalogs(), metadata, config), leader),
+                    new JobStatements(services, leader),
                     audit,
+                    metrics,
                     resources);
         } catch (IOException | RuntimeException e) {
             resources.close();

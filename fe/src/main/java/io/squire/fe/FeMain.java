@@ -6,6 +6,7 @@ import io.squire.common.Release;
 import io.squire.common.config.Config;
 import io.squire.common.config.ConfigException;
 import io.squire.fe.config.FeConfig;
+import io.squire.fe.journal.Backups;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -18,6 +19,19 @@ public final class FeMain {
     private static final Logger LOG = LoggerFactory.getLogger(FeMain.class);
 
     private FeMain() {}
+
+    /** Makes the journal from a backup, and ends. */
+    public static int restore(Path conf, Path backup) {
+        try {
+            Path metaDir = Config.load(FeConfig.KEYS, conf).get(FeConfig.META_DIR);
+            Backups.restore(backup, metaDir);
+            System.out.println("Restored the journal in " + metaDir.toAbsolutePath() + "; start the frontend.");
+            return 0;
+        } catch (ConfigException | IOException e) {
+            System.err.println("squire fe: " + Messages.of(e));
+            return 1;
+        }
+    }
 
     /** Blocks until the process is told to stop. A failure to start is one line on stderr and a result other than 0. */
     public static int run(Path conf) {

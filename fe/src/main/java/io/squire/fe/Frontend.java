@@ -2,21 +2,21 @@ package io.squire.fe;
 
 import com.google.common.io.Closer;
 import io.squire.common.Messages;
+import io.squire.common.Release;
 import io.squire.common.config.Config;
 import io.squire.common.config.ConfigKey;
 import io.squire.fe.auth.Logins;
+import io.squire.fe.cluster.FrontendInfo;
 import io.squire.fe.config.FeConfig;
 import io.squire.fe.http.HttpService;
 import io.squire.fe.mysql.MysqlServer;
 import io.squire.fe.mysql.ServerLimits;
 import io.squire.fe.mysql.Tls;
-import io.squire.fe.session.FrontendInfo;
 import io.squire.fe.session.Sessions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.time.Clock;
-import java.util.concurrent.CompletableFuture;
 
 /** A running frontend: the core, and the ports through which clients reach it. */
 public final class Frontend implements AutoCloseable {
@@ -43,9 +43,7 @@ public final class Frontend implements AutoCloseable {
             FeCore core = FeCore.start(config, clock);
             resources.register(core::close);
 
-            // The SQL port's number is known only once it is open.
-            CompletableFuture<FrontendInfo> info = new CompletableFuture<>();
-            Sessions sessions = new Sessions(core, info::join, clock);
+            Sessions sessions = new Sessions(core, clock);
             MysqlServer mysql = listen(
                     config,
                     FeConfig.QUERY_PORT,
@@ -53,17 +51,16 @@ public final class Frontend implements AutoCloseable {
                             address,
                             ServerLimits.of(config.get(FeConfig.MAX_CONNECTIONS)),
                             tls,
-                            new Logins(core.state().users(), config, core.audit(), clock),
+                            new Logins(core.state().users(), core.leader(), config, core.audit(), clock),
                             sessions,
                             clock));
             resources.register(mysql::close);
             // Last, so that a healthy answer means that statements work.
-            HttpService http = listen(
-                    config, FeConfig.HTTP_PORT, address -> HttpService.start(address, core.backends(), core.journal()));
+            HttpService http = listen(config, FeConfig.HTTP_PORT, address -> HttpService.start(address, core, clock));
             resources.register(http::close);
-            info.complete(new FrontendInfo(
-                    config.get(FeConfig.BIND_ADDRESS).getHostAddress(), mysql.port(), http.port(), clock.millis()));
-            return new Frontend(core, info.join(), resources);
+            FrontendInfo info = new FrontendInfo(mysql.port(), http.port(), clock.millis(), Release.VERSION);
+            core.frontends().announce(info);
+            return new Frontend(core, info, resources);
         } catch (IOException | RuntimeException e) {
             resources.close();
             throw e;

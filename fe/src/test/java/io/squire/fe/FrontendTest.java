@@ -33,6 +33,11 @@ class FrontendTest {
             HttpURLConnection health = get(frontend, "/api/health");
             assertThat(new String(health.getInputStream().readAllBytes(), StandardCharsets.UTF_8))
                     .contains("\"status\":\"OK\"", "\"online_backend_num\":0");
+            assertThat(get(frontend, "/api/ready").getResponseCode()).isEqualTo(503);
+            assertThat(new String(get(frontend, "/metrics").getInputStream().readAllBytes(), StandardCharsets.UTF_8))
+                    .contains(
+                            "squire_statements_seconds_count{error=\"1046\",kind=\"ShowTables\"} 2",
+                            "squire_fences 0.0");
             assertThat(get(frontend, "/api/healthy").getResponseCode()).isEqualTo(404);
 
             assertThatThrownBy(() -> start("second", frontend.queryPort()))

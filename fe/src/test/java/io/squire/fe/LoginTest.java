@@ -9,10 +9,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
-import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Clock;
 import java.time.InstantSource;
 import java.time.ZoneOffset;
@@ -171,30 +168,12 @@ class LoginTest {
 
     /** The error's number, or 0. */
     private static int refusal(Frontend frontend, String driver, String login) {
-        try {
-            run(frontend, driver, login);
-            return 0;
-        } catch (SQLException e) {
-            return e.getErrorCode() == 0 ? -1 : e.getErrorCode();
-        }
+        return new Client(frontend.queryPort(), driver, login).refusal();
     }
 
-    /** Gives the first row of each result. */
     @CanIgnoreReturnValue
     private static List<String> run(Frontend frontend, String driver, String login, String... statements)
             throws SQLException {
-        List<String> cells = new ArrayList<>();
-        try (Connection connection = DriverManager.getConnection(
-                        "jdbc:" + driver + "://127.0.0.1:" + frontend.queryPort() + "/?" + login);
-                Statement statement = connection.createStatement()) {
-            for (String sql : statements) {
-                if (statement.execute(sql) && statement.getResultSet().next()) {
-                    for (int i = 1; i <= statement.getResultSet().getMetaData().getColumnCount(); i++) {
-                        cells.add(statement.getResultSet().getString(i));
-                    }
-                }
-            }
-        }
-        return cells;
+        return new Client(frontend.queryPort(), driver, login).run(statements);
     }
 }

@@ -60,6 +60,10 @@ public final class Datasets implements AutoCloseable {
                 TStatusCode.STALE_SNAPSHOT, "The dataset keeps being recreated while it is opened; try again");
     }
 
+    public long warmCount() {
+        return warm.size();
+    }
+
     /** Drops the caches of every dataset at or under a directory. */
     public void refresh(Storage directory) {
         warm.asMap().keySet().removeIf(key -> (key.uri() + "/").startsWith(directory.uri() + "/"));

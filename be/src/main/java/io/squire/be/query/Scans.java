@@ -90,6 +90,10 @@ public final class Scans implements Closeable {
         return scan;
     }
 
+    public int openCount() {
+        return open.size();
+    }
+
     public TScanPage next(String id) throws IOException {
         OpenScan scan = open.get(id);
         if (scan == null) {

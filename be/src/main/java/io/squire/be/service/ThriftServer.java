@@ -3,6 +3,7 @@ package io.squire.be.service;
 import com.google.common.io.ByteStreams;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.squire.be.build.Trainings;
+import io.squire.common.ClusterSecret;
 import io.squire.common.Messages;
 import io.squire.thrift.BackendService;
 import java.io.BufferedInputStream;
@@ -15,6 +16,7 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.thrift.TException;
@@ -36,14 +38,19 @@ public final class ThriftServer implements Closeable {
     /** Lance plans a filter recursively on the caller's stack, and an overflow there ends the process. */
     private static final long STACK_BYTES = 64 << 20;
 
+    private static final int HANDSHAKE_MS = 10_000;
+
+    private final Optional<ClusterSecret> secret;
     private final ServerSocket listener;
     private final Set<Socket> connections = ConcurrentHashMap.newKeySet();
 
-    private ThriftServer(ServerSocket listener) {
+    private ThriftServer(ServerSocket listener, Optional<ClusterSecret> secret) {
+        this.secret = secret;
         this.listener = listener;
     }
 
-    public static ThriftServer bind(InetSocketAddress address) throws IOException {
+    public static ThriftServer bind(InetSocketAddress address, Optional<ClusterSecret> secret) throws IOException {
+        ClusterSecret.requireBeyondLoopback(address.getAddress(), secret);
         ServerSocket listener = new ServerSocket();
         try {
             listener.setReuseAddress(true);
@@ -55,11 +62,15 @@ public final class ThriftServer implements Closeable {
                             .formatted(address.getPort(), address.getHostString(), e.getMessage()),
                     e);
         }
-        return new ThriftServer(listener);
+        return new ThriftServer(listener, secret);
     }
 
     public int port() {
         return listener.getLocalPort();
+    }
+
+    public boolean hasClients() {
+        return !connections.isEmpty();
     }
 
     public void serve(BackendService.Iface handler) {
@@ -101,8 +112,11 @@ public final class ThriftServer implements Closeable {
         try (socket) {
             socket.setTcpNoDelay(true);
             socket.setKeepAlive(true);
-            InputStream in = new BufferedInputStream(socket.getInputStream(), BUFFER_BYTES);
-            OutputStream out = new BufferedOutputStream(socket.getOutputStream(), BUFFER_BYTES);
+            socket.setSoTimeout(HANDSHAKE_MS);
+            Socket trusted = secret.isPresent() ? secret.get().secure(socket, false) : socket;
+            socket.setSoTimeout(0);
+            InputStream in = new BufferedInputStream(trusted.getInputStream(), BUFFER_BYTES);
+            OutputStream out = new BufferedOutputStream(trusted.getOutputStream(), BUFFER_BYTES);
             while (!listener.isClosed()) {
                 TBinaryProtocol protocol = new TBinaryProtocol(
                         new TIOStreamTransport(ByteStreams.limit(in, MAX_REQUEST_BYTES), out),

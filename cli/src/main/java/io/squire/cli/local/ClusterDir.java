@@ -41,6 +41,19 @@ final class ClusterDir implements Closeable {
         return root.resolve("log").resolve(node + ".log");
     }
 
+    /** New frontends beside an old one would found a second cluster. */
+    void fixFrontendCount(int count) throws IOException {
+        Path file = run("frontends");
+        if (Files.exists(file) && Files.exists(root.resolve("fe-1"))) {
+            String earlier = Files.readString(file).strip();
+            if (!earlier.equals(String.valueOf(count))) {
+                throw new ClusterException("the cluster in " + root + " was made with --frontends " + earlier
+                        + "; keep that, or choose another --dir");
+            }
+        }
+        replace(file, count + "\n");
+    }
+
     /** A reader sees the old text or the new, never a part. */
     static void replace(Path file, String text) throws IOException {
         Path draft = file.resolveSibling("." + file.getFileName() + ".tmp");

@@ -7,7 +7,7 @@ import java.net.HttpURLConnection;
 import java.net.Proxy;
 import java.net.URI;
 
-/** Asks a frontend's health route, which needs no password. */
+/** Asks a frontend's readiness route, which needs no password. */
 final class Health {
     private static final int TIMEOUT_MS = 10_000;
 
@@ -15,7 +15,7 @@ final class Health {
 
     static int liveBackends(int httpPort) throws IOException {
         HttpURLConnection request =
-                (HttpURLConnection) URI.create("http://%s:%d/api/health".formatted(LocalCluster.HOST, httpPort))
+                (HttpURLConnection) URI.create("http://%s:%d/api/ready".formatted(LocalCluster.HOST, httpPort))
                         .toURL()
                         .openConnection(Proxy.NO_PROXY);
         request.setConnectTimeout(TIMEOUT_MS);

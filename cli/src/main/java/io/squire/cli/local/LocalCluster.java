@@ -5,24 +5,27 @@ import io.squire.common.Messages;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** A frontend and its backends on loopback, one process each. Nodes that die are started again. Thread-safe. */
+/** Frontends and backends on loopback, one process each. Nodes that die are started again. Thread-safe. */
 public final class LocalCluster implements Closeable {
     public static final String HOST = "127.0.0.1";
     /** The name that the warehouse gets. */
     public static final String CATALOG = "lance";
 
     static final int MAX_BACKENDS = 16;
+    private static final int MAX_FRONTENDS = 9;
     private static final Duration START_LIMIT = Duration.ofMinutes(3);
 
     private final ClusterDir dir;
-    /** The backends, then the frontend. */
+    /** The backends, then the frontends. */
     private final List<LocalNode> nodes = new CopyOnWriteArrayList<>();
 
     private LocalCluster(ClusterDir dir) {
@@ -34,13 +37,20 @@ public final class LocalCluster implements Closeable {
         if (options.backends < 1 || options.backends > MAX_BACKENDS) {
             throw new ClusterException("--backends must be from 1 to " + MAX_BACKENDS + ", but is " + options.backends);
         }
-        if (options.port < 0 || options.port > 65_535) {
-            throw new ClusterException("--port must be from 0 to 65535, but is " + options.port);
+        if (options.frontends < 1 || options.frontends > MAX_FRONTENDS) {
+            throw new ClusterException(
+                    "--frontends must be from 1 to " + MAX_FRONTENDS + ", but is " + options.frontends);
+        }
+        int lastPort = 65_536 - options.frontends;
+        if (options.port < 0 || options.port > lastPort) {
+            throw new ClusterException("--port must be from 0 to " + lastPort + ", but is " + options.port);
         }
         String warehouse = options.warehouse.isPresent() ? Admin.checkedWarehouse(options.warehouse.get()) : null;
         LocalCluster cluster = new LocalCluster(ClusterDir.lock(options.dir));
         try {
-            cluster.awaitBackends(cluster.launch(options));
+            for (int httpPort : cluster.launch(options)) {
+                cluster.awaitReady(httpPort);
+            }
             if (warehouse != null && !new Admin(cluster.queryPort()).useWarehouse(warehouse)) {
                 options.events.accept(
                         "root has a password, so --warehouse was not applied and the catalogs are as they were;"
@@ -59,14 +69,18 @@ public final class LocalCluster implements Closeable {
     }
 
     public LocalNode frontend() {
-        return nodes.get(nodes.size() - 1);
+        return frontends().get(0);
+    }
+
+    public List<LocalNode> frontends() {
+        return nodes.stream().filter(node -> node.name().startsWith("fe-")).toList();
     }
 
     public List<LocalNode> backends() {
-        return List.copyOf(nodes.subList(0, nodes.size() - 1));
+        return nodes.stream().filter(node -> node.name().startsWith("be-")).toList();
     }
 
-    /** Stops the frontend first, so that it does not take its backends for failed. */
+    /** Stops the frontends first, so that they do not take the backends for failed. */
     @Override
     public synchronized void close() throws IOException {
         // Ctrl-C reaches the nodes too, so a backend may end while the frontend is still stopping.
@@ -77,11 +91,15 @@ public final class LocalCluster implements Closeable {
         }
     }
 
-    /** Gives the frontend's HTTP port. */
-    private int launch(LocalOptions options) throws IOException {
+    /** Gives the frontends' HTTP ports. */
+    private List<Integer> launch(LocalOptions options) throws IOException {
+        dir.fixFrontendCount(options.frontends);
         Leftovers.awaitGone(dir);
         Ports ports = new Ports(dir.run("ports"));
-        int queryPort = options.port == 0 ? ports.pick("fe-1.query") : ports.require(options.port);
+        List<Integer> queryPorts = new ArrayList<>();
+        for (int k = 1; k <= options.frontends; k++) {
+            queryPorts.add(options.port == 0 ? ports.pick("fe-" + k + ".query") : ports.require(options.port + k - 1));
+        }
         NodeLauncher launcher = new NodeLauncher(dir, options.jvmOptions);
         for (int k = 1; k <= options.backends; k++) {
             String name = "be-" + k;
@@ -92,20 +110,41 @@ public final class LocalCluster implements Closeable {
             settings.put("work_dir", name);
             nodes.add(new LocalNode(name, port, launcher.prepare("be", name, settings), dir));
         }
-        Map<String, String> settings = new HashMap<>(options.feSettings);
-        settings.put("bind_address", HOST);
-        settings.put("query_port", Integer.toString(queryPort));
-        int httpPort = ports.pick("fe-1.http");
-        settings.put("http_port", Integer.toString(httpPort));
-        settings.put("edit_log_port", Integer.toString(ports.pick("fe-1.edit_log")));
-        settings.put("meta_dir", "fe-1");
-        settings.put(
-                "backends", nodes.stream().map(node -> HOST + ":" + node.port()).collect(Collectors.joining(",")));
-        nodes.add(new LocalNode("fe-1", queryPort, launcher.prepare("fe", "fe-1", settings), dir));
-        return httpPort;
+        return launchFrontends(options, queryPorts, ports, launcher);
     }
 
-    private void awaitBackends(int httpPort) throws ClusterException {
+    private List<Integer> launchFrontends(
+            LocalOptions options, List<Integer> queryPorts, Ports ports, NodeLauncher launcher) throws IOException {
+        List<Integer> journalPorts = new ArrayList<>();
+        List<Integer> httpPorts = new ArrayList<>();
+        for (int k = 1; k <= options.frontends; k++) {
+            String name = "fe-" + k + ".edit_log";
+            journalPorts.add(options.frontends == 1 ? ports.pick(name) : ports.keep(name));
+            httpPorts.add(ports.pick("fe-" + k + ".http"));
+        }
+        for (int i = 0; i < options.frontends; i++) {
+            String name = "fe-" + (i + 1);
+            Map<String, String> settings = new HashMap<>(options.feSettings);
+            settings.put("bind_address", HOST);
+            settings.put("query_port", queryPorts.get(i).toString());
+            settings.put("http_port", httpPorts.get(i).toString());
+            settings.put("edit_log_port", journalPorts.get(i).toString());
+            settings.put("meta_dir", name);
+            settings.put("backends", addresses(backends().stream().map(LocalNode::port)));
+            settings.put("frontends", options.frontends == 1 ? "" : addresses(journalPorts.stream()));
+            if (i > 0) {
+                settings.put("audit_log_dir", settings.getOrDefault("audit_log_dir", "log") + "/" + name);
+            }
+            nodes.add(new LocalNode(name, queryPorts.get(i), launcher.prepare("fe", name, settings), dir));
+        }
+        return httpPorts;
+    }
+
+    private static String addresses(Stream<Integer> ports) {
+        return ports.map(port -> HOST + ":" + port).collect(Collectors.joining(","));
+    }
+
+    private void awaitReady(int httpPort) throws ClusterException {
         AtomicReference<String> obstacle = new AtomicReference<>("");
         boolean ready = Polling.until(START_LIMIT, () -> {
             for (LocalNode node : nodes) {

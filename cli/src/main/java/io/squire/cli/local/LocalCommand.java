@@ -40,7 +40,10 @@ public final class LocalCommand implements Callable<Integer> {
     @Option(names = "--backends", paramLabel = "N", description = "How many backends to run.")
     private int backends = 1;
 
-    @Option(names = "--frontends", paramLabel = "N", description = "How many frontends to run; only 1 is supported.")
+    @Option(
+            names = "--frontends",
+            paramLabel = "N",
+            description = "How many frontends to run. Number k takes SQL on port + k - 1.")
     private int frontends = 1;
 
     @Override
@@ -59,13 +62,11 @@ public final class LocalCommand implements Callable<Integer> {
         return 0;
     }
 
-    private LocalOptions options() throws ClusterException {
-        if (frontends != 1) {
-            throw new ClusterException("this release runs exactly one frontend; leave out --frontends " + frontends);
-        }
+    private LocalOptions options() {
         LocalOptions options = LocalOptions.in(dir)
                 .port(port)
                 .backends(backends)
+                .frontends(frontends)
                 .jvm(Splitter.on(CharMatcher.whitespace())
                         .omitEmptyStrings()
                         .splitToList(System.getenv().getOrDefault("SQUIRE_JAVA_OPTS", "")))

@@ -14,6 +14,7 @@ public final class LocalOptions {
     final Path dir;
     int port;
     int backends = 1;
+    int frontends = 1;
     Optional<String> warehouse = Optional.empty();
     final Map<String, String> feSettings = new TreeMap<>();
     final Map<String, String> beSettings = new TreeMap<>();
@@ -39,6 +40,12 @@ public final class LocalOptions {
     @CanIgnoreReturnValue
     public LocalOptions backends(int count) {
         this.backends = count;
+        return this;
+    }
+
+    @CanIgnoreReturnValue
+    public LocalOptions frontends(int count) {
+        this.frontends = count;
         return this;
     }
 

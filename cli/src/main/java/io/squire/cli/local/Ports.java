@@ -44,6 +44,16 @@ final class Ports {
         return port;
     }
 
+    /** As {@link #pick}, for a port that cannot change once it is chosen. */
+    int keep(String name) throws IOException {
+        Integer last = Ints.tryParse(saved.getProperty(name, ""));
+        if (last != null && !take(last)) {
+            throw new ClusterException(
+                    "port " + last + ", at which the other frontends know " + name + ", is in use; free it");
+        }
+        return last == null ? pick(name) : last;
+    }
+
     /** The port that this name had last time if it is free, or else any free one. */
     int pick(String name) throws IOException {
         Integer last = Ints.tryParse(saved.getProperty(name, ""));

@@ -2,10 +2,10 @@ package io.squire.fe.auth;
 
 import io.squire.fe.audit.Caller;
 import io.squire.fe.catalog.CatalogTable;
+import io.squire.fe.cluster.Editor;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.journal.Change;
-import io.squire.fe.journal.Editor;
 import io.squire.fe.sql.SqlText;
 import java.util.ArrayList;
 import java.util.List;

@@ -5,12 +5,15 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import io.squire.common.config.Config;
 import io.squire.fe.audit.AuditLog;
+import io.squire.fe.cluster.LeaderLink;
 import io.squire.fe.config.FeConfig;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.mysql.Authenticator;
+import io.squire.fe.time.Budget;
 import java.net.InetAddress;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.Optional;
 
 /**
@@ -20,8 +23,10 @@ import java.util.Optional;
 public final class Logins implements Authenticator {
     private static final int MAX_REMEMBERED = 100_000;
     private static final int MAX_NAME_CHARS = 80;
+    private static final Duration FIRST_WAIT = Duration.ofSeconds(20);
 
     private final AccountTable accounts;
+    private final LeaderLink leader;
     private final Config config;
     private final AuditLog audit;
     private final Clock clock;
@@ -32,11 +37,24 @@ public final class Logins implements Authenticator {
 
     private record Failures(int count, long forgottenAtMs) {}
 
-    public Logins(AccountTable accounts, Config config, AuditLog audit, Clock clock) {
+    public Logins(AccountTable accounts, LeaderLink leader, Config config, AuditLog audit, Clock clock) {
+        this.leader = leader;
         this.accounts = accounts;
         this.config = config;
         this.audit = audit;
         this.clock = clock;
+    }
+
+    /**
+     * Without a leader the last known users count, so that an operator can still look. A frontend that has not met a
+     * leader since its start may not have replayed root's password yet, and lets nobody in.
+     */
+    @Override
+    public void refresh() {
+        if (!leader.inTouch(Budget.start(clock, leader.everInTouch() ? LeaderLink.GRACE : FIRST_WAIT))
+                && !leader.everInTouch()) {
+            throw SqlException.generic(LeaderLink.NO_LEADER);
+        }
     }
 
     @Override

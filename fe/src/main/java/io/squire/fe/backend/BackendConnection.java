@@ -1,10 +1,8 @@
 package io.squire.fe.backend;
 
 import com.google.common.base.Stopwatch;
-import com.google.common.net.HostAndPort;
 import io.squire.thrift.BackendService;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
@@ -19,25 +17,16 @@ import org.slf4j.LoggerFactory;
 final class BackendConnection implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(BackendConnection.class);
 
+    private final SocketChannel channel;
     private final Socket socket;
     private final BackendService.Client client;
     private final Stopwatch sinceAnswer = Stopwatch.createUnstarted();
 
-    private BackendConnection(Socket socket) throws TException {
+    /** The socket is the channel's own, or TLS over it. */
+    BackendConnection(SocketChannel channel, Socket socket) throws TException {
+        this.channel = channel;
         this.socket = socket;
         this.client = new BackendService.Client(new TBinaryProtocol(new TSocket(socket)));
-    }
-
-    static BackendConnection open(HostAndPort address, Duration timeout) throws IOException, TException {
-        Socket socket = SocketChannel.open().socket();
-        try {
-            socket.connect(
-                    new InetSocketAddress(address.getHost(), address.getPort()), Math.toIntExact(timeout.toMillis()));
-            return new BackendConnection(socket);
-        } catch (IOException | TException e) {
-            socket.close();
-            throw e;
-        }
     }
 
     /** A zero timeout waits until the connection is closed. */
@@ -53,7 +42,7 @@ final class BackendConnection implements AutoCloseable {
         if (!sinceAnswer.isRunning() || sinceAnswer.elapsed().compareTo(age) > 0) {
             return false;
         }
-        SocketChannel channel = socket.getChannel();
+
         try {
             channel.configureBlocking(false);
             int read = channel.read(ByteBuffer.allocate(1));
@@ -67,7 +56,8 @@ final class BackendConnection implements AutoCloseable {
     @Override
     public void close() {
         try {
-            socket.close();
+            // Closing TLS would write to a peer that may not be reading.
+            channel.close();
         } catch (IOException e) {
             LOG.debug("Could not close a backend connection", e);
         }

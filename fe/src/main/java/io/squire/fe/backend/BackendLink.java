@@ -3,6 +3,7 @@ package io.squire.fe.backend;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 
 /** The way to the backends. Its futures never fail, and complete by their deadline or when their backend dies. */
 public interface BackendLink {
@@ -31,6 +32,19 @@ public interface BackendLink {
 
     default List<BackendStatus> alive() {
         return statuses().stream().filter(BackendStatus::alive).toList();
+    }
+
+    /** The live backends that should get a call. One that does not name the method, or drains, is only a last resort. */
+    default List<BackendStatus> availableFor(String method) {
+        return preferring(
+                preferring(alive(), backend -> backend.load().methods().contains(method)),
+                backend -> !backend.load().draining());
+    }
+
+    private static List<BackendStatus> preferring(List<BackendStatus> backends, Predicate<BackendStatus> better) {
+        return backends.stream().anyMatch(better)
+                ? backends.stream().filter(better).toList()
+                : backends;
     }
 
     /**

@@ -18,12 +18,26 @@ public record BackendStatus(
         String version,
         long lastHeartbeatMs,
         String error,
-        Map<String, TTaskProgress> tasks) {
+        Map<String, TTaskProgress> tasks,
+        BackendLoad load) {
     static BackendStatus unheard(String address) {
-        return new BackendStatus(address, false, 0, "", 0, "No heartbeat yet", Map.of());
+        return new BackendStatus(address, false, 0, "", 0, "No heartbeat yet", Map.of(), BackendLoad.UNKNOWN);
     }
 
     BackendStatus dead(String reason) {
-        return new BackendStatus(address, false, epoch, version, lastHeartbeatMs, reason, Map.of());
+        return new BackendStatus(
+                address, false, epoch, version, lastHeartbeatMs, reason, Map.of(), BackendLoad.UNKNOWN);
+    }
+
+    BackendStatus draining() {
+        return new BackendStatus(
+                address,
+                alive,
+                epoch,
+                version,
+                lastHeartbeatMs,
+                error,
+                tasks,
+                new BackendLoad(true, load.methods(), load.gauges()));
     }
 }

@@ -1,80 +1,59 @@
 package io.squire.fe.backend;
 
-import com.google.common.net.HostAndPort;
-import com.google.common.util.concurrent.Uninterruptibles;
+import io.squire.common.ClusterSecret;
 import io.squire.common.config.Config;
-import io.squire.fe.config.FeConfig;
 import io.squire.fe.time.Threads;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 
-/** The configured backends, over real sockets. Thread-safe. */
+/** The cluster's backends, over real sockets. Thread-safe. */
 public final class Backends implements BackendLink, AutoCloseable {
     private static final int MAX_CALLS = 2048;
 
     private final Clock clock;
-    private final Map<String, Member> members = new LinkedHashMap<>();
+    private final Roster roster;
     private final ScheduledThreadPoolExecutor deadlines =
             new ScheduledThreadPoolExecutor(1, Threads.named("rpc-deadline"));
     private final ExecutorService callers =
             new ThreadPoolExecutor(0, MAX_CALLS, 1, TimeUnit.MINUTES, new SynchronousQueue<>(), Threads.named("rpc"));
-    private final ScheduledExecutorService beats;
-    private final CountDownLatch firstRound;
 
-    private Backends(Config config, Clock clock) {
+    private Backends(Roster roster, Clock clock) {
+        this.roster = roster;
         this.clock = clock;
-        List<HostAndPort> addresses = config.get(FeConfig.BACKENDS);
-        addresses.forEach(address ->
-                members.put(address.toString(), new Member(address, config.get(FeConfig.HEARTBEAT_TIMEOUT), clock)));
         deadlines.setRemoveOnCancelPolicy(true);
-        // A thread each, so that one frozen backend delays no other's heartbeat.
-        beats = Executors.newScheduledThreadPool(addresses.size(), Threads.named("heartbeat"));
-        firstRound = new CountDownLatch(addresses.size());
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // A beat does not throw.
-    public static Backends start(Config config, Clock clock) {
-        Backends backends = new Backends(config, clock);
-        long interval = config.get(FeConfig.HEARTBEAT_INTERVAL).toMillis();
-        for (Member member : backends.members.values()) {
-            backends.beats.execute(() -> {
-                member.heartbeat.beat();
-                backends.firstRound.countDown();
-                backends.beats.scheduleWithFixedDelay(
-                        member.heartbeat::beat, interval, interval, TimeUnit.MILLISECONDS);
-            });
-        }
-        return backends;
+    public static Backends start(
+            Config config,
+            Supplier<? extends Map<String, BackendRole>> journalled,
+            Optional<ClusterSecret> secret,
+            Clock clock) {
+        Roster roster = new Roster(config, journalled, secret, clock);
+        roster.update(Duration.ZERO);
+        return new Backends(roster, clock);
     }
 
     /** Waits until every backend has answered or failed one heartbeat. */
     public void awaitFirstHeartbeats() {
-        Uninterruptibles.awaitUninterruptibly(firstRound);
+        Roster.probed(roster.members()).join();
     }
 
     @Override
     public List<BackendStatus> statuses() {
-        return members.values().stream()
-                .map(member -> member.heartbeat.status())
-                .toList();
+        return roster.statuses();
     }
 
     @Override
@@ -98,7 +77,7 @@ public final class Backends implements BackendLink, AutoCloseable {
             BackendCall<T> call) {
         PendingCall<T> pending =
                 new PendingCall<>(backend, () -> clock.millis() < deadlineMs && permit.getAsBoolean(), call);
-        Member member = members.get(backend);
+        Member member = roster.members().get(backend);
         if (member == null) {
             pending.abandon("is not configured");
             return pending.result();
@@ -124,7 +103,7 @@ public final class Backends implements BackendLink, AutoCloseable {
             Optional<BackendConnection> ready =
                     reader.filter(WaitingThread::isFree).flatMap(free -> member.pool.borrowIfReady());
             if (ready.isPresent()) {
-                reader.orElseThrow().take(() -> pending.run(member.pool, ready.get(), () -> beatSoon(member)));
+                reader.orElseThrow().take(() -> pending.run(member.pool, ready.get(), member::beatSoon));
             } else {
                 callers.execute(() -> pending.run(member.pool, Duration.ofMillis(waitMs), member.heartbeat::beat));
             }
@@ -136,37 +115,8 @@ public final class Backends implements BackendLink, AutoCloseable {
 
     @Override
     public void close() {
-        beats.shutdownNow();
         callers.shutdown();
         deadlines.shutdownNow();
-        for (Member member : members.values()) {
-            member.heartbeat.close();
-            member.lost("is no longer waited for, because this frontend is stopping");
-            member.pool.close();
-        }
-    }
-
-    private void beatSoon(Member member) {
-        try {
-            beats.execute(member.heartbeat::beat);
-        } catch (RejectedExecutionException e) {
-            // This frontend is stopping.
-        }
-    }
-
-    private static final class Member {
-        final Set<PendingCall<?>> calls = ConcurrentHashMap.newKeySet();
-        final ConnectionPool pool;
-        final Heartbeat heartbeat;
-
-        Member(HostAndPort address, Duration timeout, Clock clock) {
-            pool = new ConnectionPool(address, timeout);
-            heartbeat = new Heartbeat(address, timeout, clock, this::lost);
-        }
-
-        void lost(String what) {
-            calls.forEach(call -> call.abandon(what));
-            pool.disconnect();
-        }
+        roster.close();
     }
 }

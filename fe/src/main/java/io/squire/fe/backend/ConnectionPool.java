@@ -1,6 +1,5 @@
 package io.squire.fe.backend;
 
-import com.google.common.net.HostAndPort;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
@@ -29,16 +28,14 @@ final class ConnectionPool implements AutoCloseable {
     /** Within this time, nothing on the way forgets an idle connection without closing it. */
     private static final Duration RECENT = Duration.ofSeconds(30);
 
-    private final HostAndPort address;
-    private final Duration timeout;
+    private final Dialer dialer;
     private final Set<BackendConnection> open = ConcurrentHashMap.newKeySet();
     private final GenericObjectPool<BackendConnection> pool;
     /** Borrowed from the pool, and kept here between reads, since the pool has no way to borrow without connecting. */
     private final BlockingDeque<BackendConnection> ready = new LinkedBlockingDeque<>(MAX_READY);
 
-    ConnectionPool(HostAndPort address, Duration timeout) {
-        this.address = address;
-        this.timeout = timeout;
+    ConnectionPool(Dialer dialer) {
+        this.dialer = dialer;
         GenericObjectPoolConfig<BackendConnection> config = new GenericObjectPoolConfig<>();
         config.setMaxTotal(MAX_CONNECTIONS);
         config.setMaxIdle(MAX_IDLE);
@@ -83,7 +80,7 @@ final class ConnectionPool implements AutoCloseable {
             }
         } catch (Exception e) {
             // The pool tries to replace an invalid connection, which fails if the backend is gone.
-            LOG.debug("Could not give back a connection to {}", address, e);
+            LOG.debug("Could not give back a connection to {}", dialer.address(), e);
             connection.close();
         }
     }
@@ -106,7 +103,7 @@ final class ConnectionPool implements AutoCloseable {
     private final class Factory extends BasePooledObjectFactory<BackendConnection> {
         @Override
         public BackendConnection create() throws IOException, TException {
-            BackendConnection connection = BackendConnection.open(address, timeout);
+            BackendConnection connection = dialer.open();
             open.add(connection);
             return connection;
         }
@@ -119,7 +116,7 @@ final class ConnectionPool implements AutoCloseable {
         @Override
         public boolean validateObject(PooledObject<BackendConnection> pooled) {
             try {
-                return pooled.getObject().call(timeout, backend -> {
+                return pooled.getObject().call(dialer.timeout(), backend -> {
                     backend.ping();
                     return true;
                 });

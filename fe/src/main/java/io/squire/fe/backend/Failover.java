@@ -2,6 +2,7 @@ package io.squire.fe.backend;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -26,6 +27,7 @@ final class Failover<T> {
             Function<String, CompletableFuture<Delivery<T>>> send) {
         List<BackendStatus> order = new ArrayList<>(backends);
         Collections.rotate(order, affinity);
+        order.sort(Comparator.comparing(backend -> backend.load().draining()));
         Failover<T> failover = new Failover<>(order.iterator(), send);
         failover.after(new Delivery.NotSent<>(BackendLink.NONE_ALIVE), maxLosses);
         return failover.result;

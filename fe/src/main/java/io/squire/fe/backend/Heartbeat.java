@@ -27,6 +27,7 @@ final class Heartbeat implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Heartbeat.class);
     private static final Duration HEALTHY_BEAT = Duration.ofSeconds(1);
 
+    private final Dialer dialer;
     private final HostAndPort address;
     private final Duration timeout;
     private final Clock clock;
@@ -38,9 +39,10 @@ final class Heartbeat implements AutoCloseable {
     private volatile @Nullable BackendConnection connection;
 
     /** @param onLost told what happened when the process that was alive is dead or replaced */
-    Heartbeat(HostAndPort address, Duration timeout, Clock clock, Consumer<String> onLost) {
-        this.address = address;
-        this.timeout = timeout;
+    Heartbeat(Dialer dialer, Clock clock, Consumer<String> onLost) {
+        this.dialer = dialer;
+        this.address = dialer.address();
+        this.timeout = dialer.timeout();
         this.clock = clock;
         this.onLost = onLost;
         this.status = BackendStatus.unheard(address.toString());
@@ -81,7 +83,7 @@ final class Heartbeat implements AutoCloseable {
         boolean reused = current != null;
         try {
             if (current == null) {
-                current = BackendConnection.open(address, timeout);
+                current = dialer.open();
                 connection = current;
             }
             return statusOf(current.call(timeout, BackendService.Iface::heartbeat));
@@ -110,7 +112,8 @@ final class Heartbeat implements AutoCloseable {
                 answer.getVersion(),
                 clock.millis(),
                 "",
-                Map.copyOf(tasks));
+                Map.copyOf(tasks),
+                BackendLoad.of(answer));
     }
 
     @Override

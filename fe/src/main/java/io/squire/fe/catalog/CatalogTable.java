@@ -2,6 +2,7 @@ package io.squire.fe.catalog;
 
 import io.squire.common.Spelling;
 import io.squire.fe.error.SqlException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
@@ -41,8 +42,9 @@ public final class CatalogTable {
     }
 
     public void restore(List<Catalog> catalogs, long lastId) {
-        byName.clear();
-        this.lastId = lastId;
+        // Statements may be reading, so nothing that stays is ever missing.
         catalogs.forEach(this::put);
+        byName.values().retainAll(new HashSet<>(catalogs));
+        this.lastId = lastId;
     }
 }

@@ -1,9 +1,9 @@
 package io.squire.fe.catalog;
 
 import io.squire.fe.audit.Caller;
+import io.squire.fe.cluster.Editor;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.journal.Change;
-import io.squire.fe.journal.Editor;
 import io.squire.fe.sql.Name;
 import io.squire.fe.time.Budget;
 import java.time.Clock;

@@ -115,6 +115,10 @@ public final class Metadata {
                 .filter(snapshot -> catalogs.find(name.catalog()).equals(Optional.of(snapshot.catalog())));
     }
 
+    public long cachedSchemas() {
+        return schemas.size();
+    }
+
     public void forget(TableName name) {
         schemas.invalidate(snapshot -> snapshot.name().equals(name));
     }

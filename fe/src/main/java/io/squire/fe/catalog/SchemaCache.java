@@ -23,6 +23,10 @@ final class SchemaCache {
         return Optional.ofNullable(entries.getIfPresent(name)).map(Entry::snapshot);
     }
 
+    long size() {
+        return entries.size();
+    }
+
     /** Keeps what was loaded, unless an invalidation or a later load came meanwhile. */
     TableSnapshot load(Supplier<TableSnapshot> read) {
         long mine;

@@ -22,20 +22,46 @@ public final class FeConfig {
             "bind_address",
             ValueType.address(),
             "127.0.0.1",
-            "Address of the SQL and HTTP ports. Beyond loopback, root needs a password.");
+            "Address to listen on. Beyond loopback, root needs a password.");
+    public static final ConfigKey<Optional<String>> ADVERTISED_HOST = fixed(
+            "advertised_host",
+            new ValueType<>(
+                            "a host name or address",
+                            text -> Optional.of(text).filter(host -> host.matches("[\\w.:-]+")))
+                    .orEmpty(),
+            "",
+            "Where other frontends reach this one, if not at bind_address.");
+    public static final ConfigKey<List<HostAndPort>> FRONTENDS = fixed(
+            "frontends",
+            addresses(),
+            "",
+            "host:edit_log_port of the frontends that found the cluster. Empty runs this one alone.");
+    public static final ConfigKey<Optional<Path>> CLUSTER_SECRET = fixed(
+            "cluster_secret_file",
+            ValueType.path().orEmpty(),
+            "",
+            "Holds the secret that all nodes share. With it, they use mutual TLS.");
+    public static final ConfigKey<Optional<Path>> INITIAL_ROOT_PASSWORD = fixed(
+            "initial_root_password_file",
+            ValueType.path().orEmpty(),
+            "",
+            "Holds the password that root gets at a start when it has none.");
     public static final ConfigKey<Integer> QUERY_PORT =
             fixed("query_port", ValueType.port(), "9030", "MySQL protocol.");
     public static final ConfigKey<Integer> HTTP_PORT = fixed("http_port", ValueType.port(), "8030", "HTTP.");
-    public static final ConfigKey<Integer> EDIT_LOG_PORT =
-            fixed("edit_log_port", ValueType.port(), "9010", "The journal's Raft port, always on loopback.");
+    public static final ConfigKey<Integer> EDIT_LOG_PORT = fixed(
+            "edit_log_port",
+            ValueType.port(),
+            "9010",
+            "For other frontends. It stays on loopback while frontends is empty.");
     public static final ConfigKey<Path> META_DIR = fixed("meta_dir", ValueType.path(), "data/fe", "Holds the journal.");
     public static final ConfigKey<Path> AUDIT_LOG_DIR =
             fixed("audit_log_dir", ValueType.path(), "log", "Holds fe.audit.log.");
     public static final ConfigKey<List<HostAndPort>> BACKENDS = fixed(
             "backends",
-            new ValueType<>("a list of host:port, separated by commas", FeConfig::addresses),
+            addresses(),
             "127.0.0.1:9060",
-            "The backends to use.");
+            "The backends to use, besides those from ALTER SYSTEM. The same on every frontend.");
     public static final ConfigKey<Optional<Path>> DEBUG_POINT_DIR = fixed(
             "debug_point_dir",
             ValueType.path().orEmpty(),
@@ -157,6 +183,10 @@ public final class FeConfig {
 
     public static final ImmutableList<ConfigKey<?>> KEYS = ImmutableList.of(
             BIND_ADDRESS,
+            ADVERTISED_HOST,
+            FRONTENDS,
+            CLUSTER_SECRET,
+            INITIAL_ROOT_PASSWORD,
             QUERY_PORT,
             HTTP_PORT,
             EDIT_LOG_PORT,
@@ -199,6 +229,11 @@ public final class FeConfig {
 
     private static ValueType<Duration> deadline() {
         return ValueType.integer(1, MAX_DEADLINE_SECONDS).map(Duration::ofSeconds);
+    }
+
+    /** Also reads the addresses in ALTER SYSTEM. */
+    public static ValueType<List<HostAndPort>> addresses() {
+        return new ValueType<>("a list of host:port, separated by commas", FeConfig::addresses);
     }
 
     private static Optional<List<HostAndPort>> addresses(String text) {

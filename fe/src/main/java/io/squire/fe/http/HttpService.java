@@ -2,16 +2,21 @@ package io.squire.fe.http;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.ImmutableList;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.squire.common.Release;
+import io.squire.fe.FeCore;
 import io.squire.fe.backend.BackendLink;
-import io.squire.fe.journal.Journal;
+import io.squire.fe.cluster.LeaderLink;
+import io.squire.fe.time.Budget;
 import io.squire.fe.time.Threads;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
+import java.time.Clock;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ExecutorService;
@@ -22,22 +27,23 @@ import java.util.concurrent.TimeUnit;
 public final class HttpService implements AutoCloseable {
     private static final int THREADS = 4;
     private static final int BACKLOG = 64;
+    private static final ImmutableList<String> ROUTES = ImmutableList.of("/api/health", "/api/ready", "/metrics");
+    private static final Duration LEADER_WAIT = Duration.ofSeconds(2);
 
     private final HttpServer server;
     private final ExecutorService threads = new ThreadPoolExecutor(
             THREADS, THREADS, 0, TimeUnit.SECONDS, new ArrayBlockingQueue<>(BACKLOG), Threads.named("http"));
-    private final BackendLink backends;
-    private final Journal journal;
+    private final FeCore core;
+    private final Clock clock;
 
-    private HttpService(HttpServer server, BackendLink backends, Journal journal) {
+    private HttpService(HttpServer server, FeCore core, Clock clock) {
         this.server = server;
-        this.backends = backends;
-        this.journal = journal;
+        this.core = core;
+        this.clock = clock;
     }
 
-    public static HttpService start(InetSocketAddress address, BackendLink backends, Journal journal)
-            throws IOException {
-        HttpService service = new HttpService(HttpServer.create(address, BACKLOG), backends, journal);
+    public static HttpService start(InetSocketAddress address, FeCore core, Clock clock) throws IOException {
+        HttpService service = new HttpService(HttpServer.create(address, BACKLOG), core, clock);
         service.server.createContext("/", service::handle);
         service.server.setExecutor(service.threads);
         service.server.start();
@@ -56,13 +62,25 @@ public final class HttpService implements AutoCloseable {
 
     private void handle(HttpExchange exchange) throws IOException {
         try (exchange) {
-            if (!exchange.getRequestURI().getPath().equals("/api/health")) {
-                send(exchange, HttpURLConnection.HTTP_NOT_FOUND, status("Not found; there is only /api/health"));
+            String path = exchange.getRequestURI().getPath();
+            if (!ROUTES.contains(path)) {
+                send(
+                        exchange,
+                        HttpURLConnection.HTTP_NOT_FOUND,
+                        status("Not found; there are " + String.join(", ", ROUTES)));
             } else if (!exchange.getRequestMethod().equals("GET")) {
                 exchange.getResponseHeaders().set("Allow", "GET");
                 exchange.sendResponseHeaders(HttpURLConnection.HTTP_BAD_METHOD, -1);
+            } else if (path.equals("/metrics")) {
+                send(
+                        exchange,
+                        HttpURLConnection.HTTP_OK,
+                        "text/plain; version=0.0.4; charset=utf-8",
+                        core.metrics().scrape());
             } else {
-                Optional<String> failure = journal.failure();
+                BackendLink backends = core.backends();
+                Optional<String> failure =
+                        core.journal().failure().or(() -> path.equals("/api/ready") ? obstacle() : Optional.empty());
                 send(
                         exchange,
                         failure.isEmpty() ? HttpURLConnection.HTTP_OK : HttpURLConnection.HTTP_UNAVAILABLE,
@@ -74,13 +92,25 @@ public final class HttpService implements AutoCloseable {
         }
     }
 
+    /** Why statements would fail now, if they would. */
+    private Optional<String> obstacle() {
+        if (!core.leader().inTouch(Budget.start(clock, LEADER_WAIT))) {
+            return Optional.of(LeaderLink.NO_LEADER);
+        }
+        return core.backends().alive().isEmpty() ? Optional.of(BackendLink.NONE_ALIVE) : Optional.empty();
+    }
+
     private static ObjectNode status(String text) {
         return JsonNodeFactory.instance.objectNode().put("status", text);
     }
 
     private static void send(HttpExchange exchange, int code, ObjectNode json) throws IOException {
-        byte[] body = (json + "\n").getBytes(StandardCharsets.UTF_8);
-        exchange.getResponseHeaders().set("Content-Type", "application/json");
+        send(exchange, code, "application/json", json + "\n");
+    }
+
+    private static void send(HttpExchange exchange, int code, String type, String text) throws IOException {
+        byte[] body = text.getBytes(StandardCharsets.UTF_8);
+        exchange.getResponseHeaders().set("Content-Type", type);
         exchange.sendResponseHeaders(code, exchange.getRequestMethod().equals("HEAD") ? -1 : body.length);
         if (!exchange.getRequestMethod().equals("HEAD")) {
             exchange.getResponseBody().write(body);

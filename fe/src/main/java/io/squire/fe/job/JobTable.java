@@ -3,10 +3,12 @@ package io.squire.fe.job;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.stream.Collectors;
 
 /** The journalled jobs, and the names that they hold. Only the journal changes it; any thread may read. */
 public final class JobTable {
@@ -62,7 +64,7 @@ public final class JobTable {
                         .formatted(next.id(), old.state(), old.revision(), next.state(), next.revision()));
     }
 
-    public void put(Job job) {
+    public synchronized void put(Job job) {
         // The name comes first: whoever sees the outcome must also find the name free.
         if (job.unresolved()) {
             guard.acquire(job.id(), job.plan());
@@ -79,6 +81,10 @@ public final class JobTable {
         wake(job.id());
     }
 
+    public synchronized void skipIdsTo(long id) {
+        lastId = Math.max(lastId, id);
+    }
+
     /** Leaves a job that is not finished. */
     public void expire(long id) {
         if (!unfinished.containsKey(id)) {
@@ -87,12 +93,26 @@ public final class JobTable {
         }
     }
 
-    public void restore(List<Job> all, long lastId) {
-        jobs.clear();
-        unfinished.clear();
-        guard.clear();
-        this.lastId = lastId;
+    /** Statements may be reading, so no job that stays is ever missing. */
+    public synchronized void restore(List<Job> all, long lastId) {
         all.forEach(this::put);
+        Set<Long> ids = all.stream().map(Job::id).collect(Collectors.toSet());
+        unfinished.keySet().retainAll(ids);
+        jobs.keySet().retainAll(ids);
+        this.lastId = lastId;
+        keepOnlyJournalledNames();
+    }
+
+    /** A deposed leader may have taken names for jobs that never reached the journal. */
+    public synchronized void keepOnlyJournalledNames() {
+        for (NameGuard.Holder holder : guard.holders()) {
+            if (find(holder.jobId())
+                    .filter(job -> job.unresolved() && job.plan().equals(holder.plan()))
+                    .isEmpty()) {
+                guard.release(holder.jobId(), holder.plan());
+            }
+        }
+        unfinished.values().stream().filter(Job::unresolved).forEach(job -> guard.acquire(job.id(), job.plan()));
     }
 
     private void wake(long id) {

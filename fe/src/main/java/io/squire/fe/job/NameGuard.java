@@ -45,8 +45,4 @@ public final class NameGuard {
                 .sorted(Comparator.comparingLong(Holder::jobId))
                 .toList();
     }
-
-    void clear() {
-        entries.clear();
-    }
 }

@@ -3,6 +3,7 @@ package io.squire.fe.journal;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.squire.fe.auth.Account;
+import io.squire.fe.backend.BackendRole;
 import io.squire.fe.catalog.Catalog;
 import io.squire.fe.job.Job;
 import java.util.List;
@@ -15,12 +16,27 @@ import java.util.List;
     @JsonSubTypes.Type(value = Change.JobSaved.class, name = "job"),
     @JsonSubTypes.Type(value = Change.JobsExpired.class, name = "jobs_expired"),
     @JsonSubTypes.Type(value = Change.UserSaved.class, name = "user"),
-    @JsonSubTypes.Type(value = Change.UserDropped.class, name = "user_dropped")
+    @JsonSubTypes.Type(value = Change.UserDropped.class, name = "user_dropped"),
+    @JsonSubTypes.Type(value = Change.BackendSet.class, name = "backend"),
+    @JsonSubTypes.Type(value = Change.JobsRestored.class, name = "jobs_restored"),
+    @JsonSubTypes.Type(value = Change.InTerm.class, name = "in_term"),
+    @JsonSubTypes.Type(value = Change.Edit.class, name = "edit")
 })
 public sealed interface Change {
     record CatalogSaved(Catalog catalog) implements Change {}
 
     record CatalogDropped(String name) implements Change {}
+
+    /** From a backup. No later job gets an id up to {@code lastId}. */
+    record JobsRestored(List<Job> jobs, long lastId) implements Change {}
+
+    record BackendSet(String address, BackendRole role) implements Change {}
+
+    /** A leader's decision, which counts only if it reaches the log in that leader's term. */
+    record InTerm(long term, Change change) implements Change {}
+
+    /** A statement's decision, which counts only if exactly {@code after} edits came before it. */
+    record Edit(long after, Change change) implements Change {}
 
     record UserSaved(Account user) implements Change {}
 

@@ -1,19 +1,29 @@
 package io.squire.fe.journal;
 
+import com.google.common.collect.ImmutableSortedMap;
 import io.squire.fe.auth.Account;
 import io.squire.fe.auth.AccountTable;
+import io.squire.fe.backend.BackendRole;
 import io.squire.fe.catalog.Catalog;
 import io.squire.fe.catalog.CatalogTable;
 import io.squire.fe.job.Job;
 import io.squire.fe.job.JobTable;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Everything durable. Replay and live traffic change it only through {@link #apply}, on one thread. */
 public final class ClusterState {
+    /** The refusal of an edit that another came before. Deciding again is safe. */
+    public static final String OVERTAKEN = "Another change came first; run the statement again";
+
     private final CatalogTable catalogs = new CatalogTable();
     private final JobTable jobs = new JobTable();
     private final AccountTable users = new AccountTable();
+    private volatile ImmutableSortedMap<String, BackendRole> backends = ImmutableSortedMap.of();
+    private final AtomicLong edits = new AtomicLong();
 
     /** The content of a snapshot. The last ids are kept so that none is given out twice. */
     public record Image(
@@ -22,7 +32,19 @@ public final class ClusterState {
             List<Job> jobs,
             long lastJobId,
             List<Account> users,
-            long lastUserId) {}
+            long lastUserId,
+            Map<String, BackendRole> backends,
+            long edits) {}
+
+    /** By address. These overrule the list in fe.conf. */
+    public ImmutableSortedMap<String, BackendRole> backends() {
+        return backends;
+    }
+
+    /** Read it before deciding a {@link Change.Edit}. */
+    public long edits() {
+        return edits.get();
+    }
 
     public AccountTable users() {
         return users;
@@ -37,7 +59,19 @@ public final class ClusterState {
     }
 
     /** Depends only on earlier changes, so that every replay refuses the same ones. */
-    public Journal.Receipt apply(Change change) {
+    public synchronized Journal.Receipt apply(Change change) {
+        if (change instanceof Change.InTerm decided) {
+            return apply(decided.change());
+        }
+        if (change instanceof Change.Edit edit) {
+            if (edit.after() != edits.get()) {
+                return new Journal.Receipt.Refused(OVERTAKEN);
+            }
+            // Counted last, so that whoever reads the new count decides on the new state.
+            Journal.Receipt receipt = apply(edit.change());
+            edits.incrementAndGet();
+            return receipt;
+        }
         Optional<String> objection = objection(change);
         if (objection.isPresent()) {
             return new Journal.Receipt.Refused(objection.get());
@@ -47,6 +81,13 @@ public final class ClusterState {
         } else if (change instanceof Change.CatalogDropped dropped) {
             users.revokeWithin(dropped.name());
             catalogs.remove(dropped.name());
+        } else if (change instanceof Change.BackendSet set) {
+            Map<String, BackendRole> next = new HashMap<>(backends);
+            next.put(set.address(), set.role());
+            backends = ImmutableSortedMap.copyOf(next);
+        } else if (change instanceof Change.JobsRestored restored) {
+            restored.jobs().forEach(jobs::put);
+            jobs.skipIdsTo(restored.lastId());
         } else if (change instanceof Change.UserSaved saved) {
             users.put(saved.user());
         } else if (change instanceof Change.UserDropped dropped) {
@@ -59,14 +100,24 @@ public final class ClusterState {
         return new Journal.Receipt.Applied();
     }
 
-    public Image image() {
-        return new Image(catalogs.list(), catalogs.lastId(), jobs.list(), jobs.lastId(), users.list(), users.lastId());
+    public synchronized Image image() {
+        return new Image(
+                catalogs.list(),
+                catalogs.lastId(),
+                jobs.list(),
+                jobs.lastId(),
+                users.list(),
+                users.lastId(),
+                backends,
+                edits.get());
     }
 
-    public void restore(Image image) {
+    public synchronized void restore(Image image) {
         catalogs.restore(image.catalogs(), image.lastCatalogId());
         jobs.restore(image.jobs(), image.lastJobId());
         users.restore(image.users(), image.lastUserId());
+        backends = ImmutableSortedMap.copyOf(image.backends());
+        edits.set(image.edits());
     }
 
     private Optional<String> objection(Change change) {

@@ -6,10 +6,15 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -32,6 +37,17 @@ public final class JournalFormat {
     public static void write(Object value, OutputStream out) throws IOException {
         out.write(("squire " + VERSION + "\n").getBytes(StandardCharsets.US_ASCII));
         JSON.writeValue(out, value);
+    }
+
+    /** Returns once the content is on the disk. */
+    static void writeDurably(Object value, Path file) throws IOException {
+        try (FileChannel channel = FileChannel.open(
+                file, StandardOpenOption.CREATE, StandardOpenOption.WRITE, StandardOpenOption.TRUNCATE_EXISTING)) {
+            OutputStream out = new BufferedOutputStream(Channels.newOutputStream(channel));
+            write(value, out);
+            out.flush();
+            channel.force(true);
+        }
     }
 
     public static <T> T read(InputStream in, Class<T> type) throws IOException {

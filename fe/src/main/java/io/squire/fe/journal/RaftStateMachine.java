@@ -1,18 +1,15 @@
 package io.squire.fe.journal;
 
 import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
-import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.protocol.Message;
 import org.apache.ratis.protocol.RaftGroupId;
@@ -25,6 +22,7 @@ import org.apache.ratis.statemachine.TransactionContext;
 import org.apache.ratis.statemachine.impl.BaseStateMachine;
 import org.apache.ratis.statemachine.impl.SimpleStateMachineStorage;
 import org.apache.ratis.statemachine.impl.SingleFileSnapshotInfo;
+import org.apache.ratis.util.LifeCycle;
 import org.apache.ratis.util.MD5FileUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -35,8 +33,27 @@ final class RaftStateMachine extends BaseStateMachine {
     private final CompletableFuture<Void> ready = new CompletableFuture<>();
     private final CompletableFuture<Throwable> failed = new CompletableFuture<>();
 
+    private volatile Function<Message, CompletableFuture<Message>> answers =
+            request -> CompletableFuture.failedFuture(new IOException("The frontend is starting"));
+
     RaftStateMachine(ClusterState state) {
         this.state = state;
+    }
+
+    void answerWith(Function<Message, CompletableFuture<Message>> handler) {
+        answers = handler;
+    }
+
+    /** A read only has to wait for the log, which Ratis has done by now. */
+    @Override
+    public CompletableFuture<Message> query(Message request) {
+        return CompletableFuture.completedFuture(Message.EMPTY);
+    }
+
+    /** See {@link PeerCalls}. */
+    @Override
+    public CompletableFuture<Message> queryStale(Message request, long minIndex) {
+        return answers.apply(request);
     }
 
     /** Completes when this node leads and has replayed the log. */
@@ -53,6 +70,23 @@ final class RaftStateMachine extends BaseStateMachine {
     public void initialize(RaftServer server, RaftGroupId group, RaftStorage raftStorage) throws IOException {
         super.initialize(server, group, raftStorage);
         storage.init(raftStorage);
+        getLifeCycle().startAndTransition(this::loadSnapshot);
+    }
+
+    /** The leader is about to send a snapshot, because this frontend is too far behind for the log. */
+    @Override
+    public void pause() {
+        if (getLifeCycle().compareAndTransition(LifeCycle.State.RUNNING, LifeCycle.State.PAUSING)) {
+            getLifeCycle().transition(LifeCycle.State.PAUSED);
+        }
+    }
+
+    @Override
+    public void reinitialize() throws IOException {
+        getLifeCycle().startAndTransition(this::loadSnapshot);
+    }
+
+    private void loadSnapshot() throws IOException {
         SingleFileSnapshotInfo snapshot = storage.loadLatestSnapshot();
         if (snapshot == null) {
             return;
@@ -80,8 +114,11 @@ final class RaftStateMachine extends BaseStateMachine {
             if (failed.isDone()) {
                 return CompletableFuture.failedFuture(failed.join());
             }
-            Journal.Receipt receipt = state.apply(JournalFormat.read(
-                    entry.getStateMachineLogEntry().getLogData().newInput(), Change.class));
+            Change change = JournalFormat.read(
+                    entry.getStateMachineLogEntry().getLogData().newInput(), Change.class);
+            Journal.Receipt receipt = change instanceof Change.InTerm decided && decided.term() != entry.getTerm()
+                    ? new Journal.Receipt.Refused("The leader changed; run the statement again")
+                    : state.apply(change);
             updateLastAppliedTermIndex(entry.getTerm(), entry.getIndex());
             return CompletableFuture.completedFuture(
                     receipt instanceof Journal.Receipt.Refused refused
@@ -102,13 +139,7 @@ final class RaftStateMachine extends BaseStateMachine {
         File file = storage.getSnapshotFile(last.getTerm(), last.getIndex());
         Path draft = file.toPath().resolveSibling("snapshot.draft");
         try {
-            try (FileChannel channel = FileChannel.open(
-                    draft, StandardOpenOption.CREATE, StandardOpenOption.WRITE, StandardOpenOption.TRUNCATE_EXISTING)) {
-                OutputStream out = new BufferedOutputStream(Channels.newOutputStream(channel));
-                JournalFormat.write(state.image(), out);
-                out.flush();
-                channel.force(true);
-            }
+            JournalFormat.writeDurably(state.image(), draft);
             Files.move(draft, file.toPath(), StandardCopyOption.ATOMIC_MOVE);
         } finally {
             Files.deleteIfExists(draft);

@@ -12,6 +12,7 @@ import io.squire.fe.job.JobResult;
 import io.squire.fe.job.ResultCode;
 import io.squire.fe.job.TerminationProof;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -73,7 +74,7 @@ final class Dispatcher {
         Optional<Invocation> slot =
                 slots.reserve(call.kind(), call.segmentUuid(), ended.keySet(), call.eligible(), call.preferred());
         if (slot.isEmpty()) {
-            if (context.link().alive().stream().noneMatch(call.eligible())) {
+            if (slots.candidates(call.kind()).stream().noneMatch(call.eligible())) {
                 conclude(JobResult.of(ResultCode.PRE_INVOCATION_RESOURCE_REJECTED, BackendLink.NONE_ALIVE));
             } else {
                 // Two jobs could otherwise wait for the slots that each other's records still hold.
@@ -108,6 +109,10 @@ final class Dispatcher {
                                         step(step + ".answered", () -> next.accept(invocation, delivery));
                                     }));
                 });
+    }
+
+    List<BackendStatus> stagers() {
+        return slots.candidates(Invocation.Kind.STAGE);
     }
 
     /** Frees the slots of workers that have replied, for when the job's next record is a long way off. */

@@ -4,6 +4,9 @@ import io.squire.fe.admission.Admission;
 import io.squire.fe.admission.IndexCommand;
 import io.squire.fe.admission.IndexPlan;
 import io.squire.fe.audit.Caller;
+import io.squire.fe.cluster.Answer;
+import io.squire.fe.cluster.LeaderLink;
+import io.squire.fe.cluster.Request;
 import io.squire.fe.config.FeConfig;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
@@ -15,16 +18,16 @@ import java.util.concurrent.CompletableFuture;
 
 /** Runs CREATE INDEX and DROP INDEX on the statement's thread. Errors throw {@link SqlException}. Thread-safe. */
 public final class IndexStatements {
-    private final JobContext context;
+    private final JobServices context;
     private final Admission admission;
-    private final JobEngine engine;
+    private final LeaderLink leader;
     private final JobWaiter waiter;
 
-    public IndexStatements(JobContext context, Admission admission, JobEngine engine) {
+    public IndexStatements(JobServices context, Admission admission, LeaderLink leader) {
         this.context = context;
         this.admission = admission;
-        this.engine = engine;
-        this.waiter = new JobWaiter(context);
+        this.leader = leader;
+        this.waiter = new JobWaiter(context, leader);
     }
 
     /** Returns only if the mutation is committed or there was nothing to do. */
@@ -62,20 +65,20 @@ public final class IndexStatements {
         if (budget.isCancelled()) {
             throw new SqlException(ErrorCode.MUTATION_REJECTED, "Nothing was committed. The statement was cancelled");
         }
-        CompletableFuture<JobEngine.Submission> pending = engine.submit(admitted.plan(), caller.user(), jobDeadlineMs);
-        if (!budget.waitFor(pending) && !waiter.grace().waitFor(pending)) {
-            throw new SqlException(
-                    ErrorCode.MUTATION_INDETERMINATE,
-                    "The journal did not answer in time, so a job may exist and may commit. Do not retry blindly; inspect SHOW LANCE INDEX JOBS");
-        }
-        if (pending.join() instanceof JobEngine.Submission.Refused refused) {
+        Answer answer = leader.ask(
+                new Request.Submit(admitted.plan(), caller.user(), jobDeadlineMs), budget, ErrorCode.MUTATION_REJECTED);
+        if (answer instanceof Answer.Refused refused) {
             throw new SqlException(refused.code(), refused.reason());
         }
-        if (pending.join() instanceof JobEngine.Submission.InDoubt doubt) {
-            throw JobAnswer.indeterminate(
-                    doubt.jobId(), context.journal().failure().orElse("The frontend is stopping"));
+        if (answer instanceof Answer.Unsure unsure) {
+            throw unsure.job() != 0
+                    ? JobAnswer.indeterminate(unsure.job(), unsure.reason())
+                    : new SqlException(
+                            ErrorCode.MUTATION_INDETERMINATE,
+                            "A job may exist and may commit. Do not retry blindly; inspect SHOW LANCE INDEX JOBS. "
+                                    + unsure.reason());
         }
-        return OptionalLong.of(((JobEngine.Submission.Accepted) pending.join()).jobId());
+        return OptionalLong.of(((Answer.Done) answer).job());
     }
 
     private void noOp(IndexPlan plan, Budget budget) {
@@ -97,8 +100,8 @@ public final class IndexStatements {
         // The job stops itself at the deadline. Either way, 5108 has to wait for the journal.
         Budget grace = waiter.grace();
         if (budget.isCancelled()) {
-            CompletableFuture<Boolean> stopped = engine.cancel(id, "KILL QUERY on a statement of " + caller.user());
-            if (!waiter.waitFor(stopped, grace) || !stopped.join()) {
+            Request stop = new Request.Cancel(id, "KILL QUERY on a statement of " + caller.user());
+            if (!(leader.askAgainIfUnsure(stop, grace) instanceof Answer.Done)) {
                 return waiter.get(id);
             }
         }

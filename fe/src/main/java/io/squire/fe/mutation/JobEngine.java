@@ -157,10 +157,10 @@ public final class JobEngine {
                 JobResult result = job.commit().isPresent()
                         ? JobResult.of(
                                 ResultCode.NO_TRUSTED_RESULT,
-                                "The frontend stopped while the commit may have been on its way")
+                                "The frontend stopped, or lost the lead, while the commit may have been on its way")
                         : JobResult.of(
                                 ResultCode.STAGE_FAILED,
-                                "The frontend stopped during the build; run the statement again");
+                                "The frontend stopped, or lost the lead, during the build; run the statement again");
                 writer.update(job.id(), draft -> draft.conclude(result), () -> {});
             }
             case COMMITTED, NOT_COMMITTED, UNKNOWN -> aftercare.attend(job);

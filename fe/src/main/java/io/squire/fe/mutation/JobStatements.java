@@ -3,6 +3,10 @@ package io.squire.fe.mutation;
 import io.squire.common.Messages;
 import io.squire.fe.audit.Caller;
 import io.squire.fe.backend.BackendStatus;
+import io.squire.fe.cluster.Answer;
+import io.squire.fe.cluster.Editor;
+import io.squire.fe.cluster.LeaderLink;
+import io.squire.fe.cluster.Request;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.job.ForceRelease;
@@ -14,14 +18,14 @@ import java.util.function.Predicate;
 
 /** SHOW, WAIT, CANCEL and RESOLVE for jobs. Errors throw {@link SqlException}. Thread-safe. */
 public final class JobStatements {
-    private final JobContext context;
-    private final JobEngine engine;
+    private final JobServices context;
+    private final LeaderLink leader;
     private final JobWaiter waiter;
 
-    public JobStatements(JobContext context, JobEngine engine) {
+    public JobStatements(JobServices context, LeaderLink leader) {
         this.context = context;
-        this.engine = engine;
-        this.waiter = new JobWaiter(context);
+        this.leader = leader;
+        this.waiter = new JobWaiter(context, leader);
     }
 
     public static SqlException notFound(long id) {
@@ -51,8 +55,19 @@ public final class JobStatements {
     public void cancel(Caller caller, long id) {
         context.audit().statement(caller, "CANCEL LANCE INDEX JOB " + id, () -> {
             waiter.get(id);
-            if (!caller.budget().await(engine.cancel(id, caller.user()))) {
-                Job job = waiter.get(id);
+            Answer answer = leader.askAgainIfUnsure(new Request.Cancel(id, caller.user()), caller.budget());
+            if (answer instanceof Answer.Unsure unsure) {
+                throw JobAnswer.indeterminate(id, unsure.reason());
+            }
+            if (answer instanceof Answer.Refused refused) {
+                if (refused.code() != ErrorCode.JOB_WRONG_STATE) {
+                    throw new SqlException(refused.code(), refused.reason());
+                }
+                // This frontend's copy of the record may be behind the leader's.
+                Job job = waiter.until(
+                        id,
+                        waiter.grace(),
+                        seen -> !seen.state().isActive() || seen.commit().isPresent());
                 throw new SqlException(
                         ErrorCode.JOB_WRONG_STATE,
                         job.state().isActive()
@@ -77,10 +92,10 @@ public final class JobStatements {
                         ErrorCode.INDEX_INVALID,
                         "FORCE_RELEASE needs a COMMENT that says why, of at most " + Messages.MAX_BYTES + " bytes");
             }
-            if (!waiter.waitFor(engine.release(id, caller.user(), Messages.clean(note)), caller.budget())) {
-                throw SqlException.generic("The release may or may not have been saved; check SHOW LANCE INDEX JOB "
-                        + id + ". " + context.journal().failure().orElse(""));
-            }
+            Editor.report(
+                    leader.askAgainIfUnsure(
+                            new Request.Release(id, caller.user(), Messages.clean(note)), caller.budget()),
+                    "SHOW LANCE INDEX JOB " + id);
             Job job = waiter.get(id);
             if (job.release() == null) {
                 throw new SqlException(

@@ -1,5 +1,6 @@
 package io.squire.fe.mutation;
 
+import io.squire.fe.cluster.LeaderLink;
 import io.squire.fe.config.FeConfig;
 import io.squire.fe.job.Job;
 import io.squire.fe.job.JobState;
@@ -7,21 +8,20 @@ import io.squire.fe.job.RefreshState;
 import io.squire.fe.time.Budget;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 
 /** Blocks a statement's thread until a job's record has something to tell. Thread-safe. */
 final class JobWaiter {
-    /** How long a statement outlives its budget so that the journal can record why. */
-    static final Duration GRACE = Duration.ofSeconds(5);
 
-    // A failed journal changes no record, so it has to be looked for.
+    // A failed or unreachable journal changes no record, so it has to be looked for.
     private static final Duration JOURNAL_POLL = Duration.ofMillis(250);
 
-    private final JobContext context;
+    private final JobServices context;
+    private final LeaderLink leader;
 
-    JobWaiter(JobContext context) {
+    JobWaiter(JobServices context, LeaderLink leader) {
         this.context = context;
+        this.leader = leader;
     }
 
     Job get(long id) {
@@ -38,22 +38,16 @@ final class JobWaiter {
         return job.unresolved() ? job : until(id, budget, seen -> seen.refresh() != RefreshState.REQUIRED);
     }
 
-    /** Gives up when the budget ends or the journal fails. */
+    /** Gives up when the budget ends, or the journal fails or has no leader. */
     Job until(long id, Budget budget, Predicate<Job> enough) {
         Job job = get(id);
         while (!enough.test(job) && canGoOn(budget)) {
-            budget.endingWithin(JOURNAL_POLL).waitFor(context.jobs().changeOf(job));
+            if (!budget.endingWithin(JOURNAL_POLL).waitFor(context.jobs().changeOf(job)) && !leader.inTouch(budget)) {
+                break;
+            }
             job = context.jobs().find(id).orElse(job);
         }
         return job;
-    }
-
-    /** Tells whether the future is done. */
-    boolean waitFor(CompletableFuture<?> future, Budget budget) {
-        while (!future.isDone() && canGoOn(budget)) {
-            budget.endingWithin(JOURNAL_POLL).waitFor(future);
-        }
-        return future.isDone();
     }
 
     /** Throws the job's error, if it has one. */
@@ -68,7 +62,7 @@ final class JobWaiter {
     }
 
     Budget grace() {
-        return Budget.start(context.clock(), GRACE);
+        return Budget.start(context.clock(), LeaderLink.GRACE);
     }
 
     private boolean canGoOn(Budget budget) {

@@ -54,7 +54,10 @@ final class JobWriter {
                 advance(id, queue);
                 onSaved.accept(next.get());
             } else {
-                LOG.error("Job {} stops until the next start, because its journal write ended as {}", id, receipt);
+                LOG.warn(
+                        "Job {} waits for the next leader or start, because its journal write ended as {}",
+                        id,
+                        receipt);
             }
         });
     }

@@ -6,6 +6,7 @@ import io.squire.fe.job.Invocation;
 import io.squire.fe.job.TerminationProof;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -43,7 +44,7 @@ final class Slots {
                 .distinct()
                 .collect(Collectors.groupingBy(Invocation::backend, Collectors.counting()));
         int limit = context.config().get(FeConfig.MAX_INFLIGHT_PER_BACKEND);
-        Optional<Invocation> chosen = context.link().alive().stream()
+        Optional<Invocation> chosen = candidates(kind).stream()
                 .filter(eligible)
                 .filter(backend -> used.getOrDefault(backend.address(), 0L) < limit)
                 .min(Comparator.<BackendStatus>comparingLong(backend -> used.getOrDefault(backend.address(), 0L))
@@ -58,6 +59,10 @@ final class Slots {
                         0));
         chosen.ifPresent(invocation -> reserved.put(invocation.id(), invocation));
         return chosen;
+    }
+
+    List<BackendStatus> candidates(Invocation.Kind kind) {
+        return context.link().availableFor(kind == Invocation.Kind.COMMIT ? "lance_index_mutate" : "lance_index_stage");
     }
 
     /** From now on the job's record holds the slot. */

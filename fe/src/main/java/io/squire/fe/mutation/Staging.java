@@ -63,7 +63,7 @@ final class Staging {
 
     void start() {
         IndexSpec spec = decision.build().orElseThrow().spec();
-        int backends = spec.splittable() ? context.link().alive().size() : 1;
+        int backends = spec.splittable() ? dispatcher.stagers().size() : 1;
         List<List<Integer>> ranges = FragmentRanges.of(
                 decision.admitted().getFragments(), backends, context.config().get(FeConfig.MIN_ROWS_PER_BACKEND));
         if (ranges.size() == 1) {
@@ -132,7 +132,7 @@ final class Staging {
             if (isBackendsFault(delivery)
                     && attempt < MAX_ATTEMPTS
                     && gate.isOpen()
-                    && context.link().alive().stream().anyMatch(this::isEligible)) {
+                    && dispatcher.stagers().stream().anyMatch(this::isEligible)) {
                 attempt(kind, options, complete, attempt + 1, next);
             } else {
                 giveUp(delivery);

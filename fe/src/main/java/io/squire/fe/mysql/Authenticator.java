@@ -4,7 +4,7 @@ import io.squire.fe.error.SqlException;
 import java.net.InetAddress;
 import java.util.Locale;
 
-/** Decides who may log in. Must not block. */
+/** Decides who may log in.  */
 @FunctionalInterface
 public interface Authenticator {
 
@@ -21,6 +21,9 @@ public interface Authenticator {
     /** The proof is empty if the client has no password. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared or kept.
     record Attempt(String user, InetAddress address, Method method, byte[] nonce, byte[] proof) {}
+
+    /** Called before each login, and may block while users changed elsewhere arrive. */
+    default void refresh() {}
 
     /** Gives the id of the user's account, or throws {@link SqlException} to refuse the login. */
     long authenticate(Attempt attempt);

@@ -59,7 +59,8 @@ final class ClientHandler extends SimpleChannelInboundHandler<Packet> {
         closeAfter(server.limits().loginTimeout());
         admitted = server.seats().tryAcquire();
         if (admitted) {
-            writer.packet(out -> login.greet(out, id)).flush();
+            busy = true;
+            server.statements().execute(() -> greet(writer));
         } else {
             refuse(
                     writer,
@@ -95,6 +96,21 @@ final class ClientHandler extends SimpleChannelInboundHandler<Packet> {
             LOG.warn("Closing connection {}", id, cause);
         }
         disconnect();
+    }
+
+    /** Off the event loop, since the users may have to be brought up to date first. */
+    private void greet(PacketWriter writer) {
+        try {
+            server.authenticator().refresh();
+            writer.packet(out -> login.greet(out, id)).flushThen(this::resume);
+        } catch (SqlException e) {
+            writer.error(e).flushAndClose();
+        }
+    }
+
+    private void resume() {
+        busy = false;
+        advance();
     }
 
     private void advance() {
@@ -176,10 +192,7 @@ final class ClientHandler extends SimpleChannelInboundHandler<Packet> {
             return;
         }
         // Replies must not pile up behind a client that sends and never reads.
-        writer.flushThen(() -> {
-            busy = false;
-            advance();
-        });
+        writer.flushThen(this::resume);
     }
 
     private void closeAfter(Duration delay) {

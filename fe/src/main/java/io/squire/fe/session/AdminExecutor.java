@@ -1,41 +1,64 @@
 package io.squire.fe.session;
 
 import com.google.common.net.HostAndPort;
-import io.squire.common.Release;
 import io.squire.common.config.ConfigException;
 import io.squire.common.config.ConfigKey;
 import io.squire.fe.FeCore;
+import io.squire.fe.backend.BackendRole;
 import io.squire.fe.backend.BackendStatus;
+import io.squire.fe.cluster.FrontendInfo;
+import io.squire.fe.cluster.Frontends;
+import io.squire.fe.config.FeConfig;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
+import io.squire.fe.journal.Backups;
 import io.squire.fe.query.Listing;
 import io.squire.fe.query.Listing.Field;
 import io.squire.fe.sql.Property;
 import io.squire.fe.sql.Statement;
+import io.squire.fe.time.Budget;
+import java.nio.file.Path;
+import java.time.Clock;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
-/** The cluster's nodes and this frontend's settings. */
+/** The cluster's nodes and the frontends' settings. */
 final class AdminExecutor implements Handlers.Family {
     private final FeCore core;
-    private final Supplier<FrontendInfo> self;
+    private final Clock clock;
 
-    AdminExecutor(FeCore core, Supplier<FrontendInfo> self) {
+    AdminExecutor(FeCore core, Clock clock) {
+        this.clock = clock;
         this.core = core;
-        this.self = self;
     }
 
     @Override
     public void register(Handlers handlers) {
         handlers.on(Statement.ShowBackends.class, (statement, run) -> run.show(backends(run.state())));
-        handlers.on(Statement.ShowFrontends.class, (statement, run) -> run.show(frontends(run.state())));
+        handlers.on(Statement.ShowFrontends.class, (statement, run) -> run.show(frontends(run.state(), run.budget())));
+        handlers.on(
+                Statement.AlterBackends.class,
+                (statement, run) -> statement
+                        .addresses()
+                        .forEach(address -> core.backendRoles().set(run.caller(), address, statement.role())));
+        handlers.on(
+                Statement.AlterFrontends.class,
+                (statement, run) -> core.frontends().change(run.caller(), statement.address(), statement.add()));
         handlers.on(Statement.ShowConfig.class, (statement, run) -> run.show(settings(), statement.filter()));
         handlers.on(Statement.SetConfig.class, this::set);
+        handlers.on(Statement.BackUpJournal.class, (statement, run) -> {
+            Path file = core.audit()
+                    .statement(
+                            run.caller(),
+                            "ADMIN BACKUP JOURNAL",
+                            () -> Backups.write(
+                                    core.state().image(), core.config().get(FeConfig.META_DIR), clock.instant()));
+            run.show(Listing.ofText(List.of("File"), List.of(List.of(file.toString()))));
+        });
     }
 
     private Listing backends(SessionState state) {
@@ -53,6 +76,13 @@ final class AdminExecutor implements Handlers.Family {
                                         .getPort()),
                         Field.text("Role", backend -> "BACKEND"),
                         Field.text("Alive", backend -> String.valueOf(backend.alive())),
+                        Field.text(
+                                "SystemDecommissioned",
+                                backend -> String.valueOf(
+                                        core.state().backends().get(backend.address()) == BackendRole.DECOMMISSIONED)),
+                        Field.text(
+                                "Draining",
+                                backend -> String.valueOf(backend.load().draining())),
                         Field.text("Version", BackendStatus::version),
                         Field.number("ProcessEpoch", BackendStatus::epoch),
                         Field.text("LastHeartbeat", backend -> state.time(backend.lastHeartbeatMs())),
@@ -60,20 +90,47 @@ final class AdminExecutor implements Handlers.Family {
                         Field.text("ErrMsg", BackendStatus::error)));
     }
 
-    private Listing frontends(SessionState state) {
+    private Listing frontends(SessionState state, Budget budget) {
         return Listing.of(
-                List.of(self.get()),
+                core.frontends().list(budget),
                 List.of(
-                        Field.text("Host", FrontendInfo::host),
-                        Field.number("QueryPort", FrontendInfo::queryPort),
-                        Field.number("HttpPort", FrontendInfo::httpPort),
-                        Field.text("Role", frontend -> "LEADER"),
-                        Field.text("IsMaster", frontend -> "true"),
-                        Field.text("Alive", frontend -> "true"),
-                        Field.text("Version", frontend -> Release.VERSION),
-                        Field.text("LastStartTime", frontend -> state.time(frontend.startMs())),
                         Field.text(
-                                "ErrMsg", frontend -> core.journal().failure().orElse(""))));
+                                "Host",
+                                frontend -> HostAndPort.fromString(
+                                                frontend.member().address())
+                                        .getHost()),
+                        Field.number(
+                                "EditLogPort",
+                                frontend -> HostAndPort.fromString(
+                                                frontend.member().address())
+                                        .getPort()),
+                        Field.number(
+                                "QueryPort",
+                                frontend -> frontend.running()
+                                        .map(FrontendInfo::queryPort)
+                                        .orElse(0)),
+                        Field.number(
+                                "HttpPort",
+                                frontend -> frontend.running()
+                                        .map(FrontendInfo::httpPort)
+                                        .orElse(0)),
+                        Field.text("Role", frontend -> frontend.leads() ? "LEADER" : "FOLLOWER"),
+                        Field.text("IsMaster", frontend -> String.valueOf(frontend.leads())),
+                        Field.text(
+                                "Alive",
+                                frontend -> String.valueOf(frontend.running().isPresent())),
+                        Field.text(
+                                "Version",
+                                frontend -> frontend.running()
+                                        .map(FrontendInfo::version)
+                                        .orElse("")),
+                        Field.text(
+                                "LastStartTime",
+                                frontend -> state.time(frontend.running()
+                                        .map(FrontendInfo::startMs)
+                                        .orElse(0L))),
+                        Field.text("ErrMsg", Frontends.Status::problem),
+                        Field.text("CurrentConnected", frontend -> frontend.isThis() ? "Yes" : "No")));
     }
 
     private Listing settings() {
@@ -99,7 +156,9 @@ final class AdminExecutor implements Handlers.Family {
         shown.replaceAll((key, value) -> known.contains(key.strip().toLowerCase(Locale.ROOT)) ? value : "?");
         core.audit().statement(run.caller(), "ADMIN SET FRONTEND CONFIG " + shown, () -> {
             try {
-                core.config().update(settings);
+                core.frontends()
+                        .configure(settings, run.budget())
+                        .forEach(address -> run.warn("Frontend " + address + " did not confirm the change"));
                 return settings;
             } catch (ConfigException e) {
                 throw new SqlException(ErrorCode.GENERIC, "Nothing was changed: " + e.getMessage(), e);

@@ -18,14 +18,22 @@ import io.squire.fe.sql.Name;
 import io.squire.fe.sql.RowFilter;
 import io.squire.fe.time.Budget;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /**
  * One statement while it runs.
  *
  * @param user the account as it was when the statement began
+ * @param confirmedUser the account once this frontend has caught up with the leader
  */
 record Execution(
-        SessionState state, Warnings warnings, Caller caller, Account user, InformationSchema system, RowSink rows)
+        SessionState state,
+        Warnings warnings,
+        Caller caller,
+        Account user,
+        Supplier<Account> confirmedUser,
+        InformationSchema system,
+        RowSink rows)
         implements QueryContext {
 
     @Override
@@ -40,16 +48,18 @@ record Execution(
 
     @Override
     public TableName table(Name name) {
+        Account reader = confirmedUser.get();
         TableName table = state.table(name);
-        user.require(Privilege.SELECT, Scope.of(table));
+        reader.require(Privilege.SELECT, Scope.of(table));
         return table;
     }
 
     @Override
     public TableName browsedTable(Name name) {
+        Account reader = confirmedUser.get();
         TableName table = state.table(name);
         try {
-            user.require(Privilege.SHOW, Scope.of(table));
+            reader.require(Privilege.SHOW, Scope.of(table));
         } catch (SqlException denial) {
             // Doris gives this refusal no number of its own.
             throw new SqlException(ErrorCode.GENERIC, denial.getMessage(), denial);
@@ -59,6 +69,7 @@ record Execution(
 
     @Override
     public Optional<Listing> systemTable(Name name, Optional<Expression> where) {
+        Account reader = confirmedUser.get();
         if (state.current().isEmpty()
                 && name.size() == 2
                 && name.parts().get(0).equalsIgnoreCase(InformationSchema.NAME)) {
@@ -68,8 +79,8 @@ record Execution(
         if (!SessionState.Database.of(table).isSystem()) {
             return Optional.empty();
         }
-        user.requireSight(Scope.of(table.catalog()));
-        return Optional.of(system.read(table.catalog(), table.table(), user, where, this));
+        reader.requireSight(Scope.of(table.catalog()));
+        return Optional.of(system.read(table.catalog(), table.table(), reader, where, this));
     }
 
     @Override

@@ -1,8 +1,11 @@
 package io.squire.fe.session;
 
 import com.google.common.base.Ascii;
+import com.google.common.base.Stopwatch;
+import com.google.common.base.Suppliers;
 import io.squire.fe.audit.Caller;
 import io.squire.fe.auth.Account;
+import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.mysql.ClientSession;
 import io.squire.fe.mysql.Column;
@@ -129,13 +132,15 @@ final class Session implements ClientSession {
                 clock,
                 Duration.ofSeconds(state.get(Variable.QUERY_TIMEOUT).toNumber().longValue()));
         activity = new Activity(clock.millis(), Optional.of(budget), "", false);
-        boolean parsed = false;
+        Optional<Statement> parsed = Optional.empty();
+        int error = ErrorCode.GENERIC.number();
+        Stopwatch time = Stopwatch.createStarted();
         try {
             Statement given = parse.get();
             Statement statement = given instanceof Statement.Execute named
                     ? state.statements().resolve(named, state)
                     : given;
-            parsed = true;
+            parsed = Optional.of(statement);
             if (!(statement instanceof Statement.ShowWarnings)) {
                 warnings.clear();
             }
@@ -143,20 +148,37 @@ final class Session implements ClientSession {
                     budget,
                     statement instanceof Statement.Secret ? "(hidden)" : text,
                     !(statement instanceof Statement.Lasting));
-            Account user = sessions.accountOf(client);
-            state.findHome(user);
+            Supplier<Account> current = Suppliers.memoize(() -> {
+                sessions.catchUp(statement, budget);
+                return arrive();
+            });
+            Account user = statement instanceof Statement.Local ? arrive() : current.get();
             Caller caller = new Caller(client.user(), client.id(), budget);
-            sessions.authorised(statement, new Execution(state, warnings, caller, user, sessions.system(), rows), work);
+            sessions.authorised(
+                    statement, new Execution(state, warnings, caller, user, current, sessions.system(), rows), work);
+            error = 0;
         } catch (SqlException e) {
-            if (!parsed) {
+            error = e.code().number();
+            if (parsed.isEmpty()) {
                 warnings.clear();
             }
             warnings.fail(e);
             throw e;
         } finally {
+            sessions.metrics()
+                    .statement(
+                            parsed.map(kind -> kind.getClass().getSimpleName()).orElse("Unparsed"),
+                            error,
+                            time.elapsed());
             activity = idle();
             sessions.forgetIfDone(this);
         }
+    }
+
+    private Account arrive() {
+        Account user = sessions.accountOf(client);
+        state.findHome(user);
+        return user;
     }
 
     private void begin(Budget budget, String text, boolean endsWithClient) {

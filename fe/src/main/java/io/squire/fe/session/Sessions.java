@@ -2,20 +2,22 @@ package io.squire.fe.session;
 
 import io.squire.fe.FeCore;
 import io.squire.fe.auth.Account;
+import io.squire.fe.cluster.LeaderLink;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.error.UnknownTableException;
+import io.squire.fe.http.Metrics;
 import io.squire.fe.mysql.ClientSession;
 import io.squire.fe.query.Queries;
 import io.squire.fe.schema.InformationSchema;
 import io.squire.fe.sql.Statement;
+import io.squire.fe.time.Budget;
 import java.time.Clock;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.BiConsumer;
-import java.util.function.Supplier;
 
 /** All sessions of a frontend, and the executors that they share. Thread-safe. */
 public final class Sessions implements ClientSession.Factory {
@@ -27,11 +29,12 @@ public final class Sessions implements ClientSession.Factory {
     private final Handlers permissions;
     private final InformationSchema system;
 
-    public Sessions(FeCore core, Supplier<FrontendInfo> self, Clock clock) {
+    public Sessions(FeCore core, Clock clock) {
         this.core = core;
         this.clock = clock;
         this.browser = new BrowseExecutor(core.catalogs(), core.metadata());
         this.system = new InformationSchema(core.catalogs(), core.metadata());
+        core.metrics().countConnections(open);
         JobAccess jobAccess = new JobAccess(core.jobs(), core.catalogs());
         this.permissions = new Handlers(List.of(new Permissions(jobAccess)));
         this.handlers = new Handlers(List.of(
@@ -40,7 +43,7 @@ public final class Sessions implements ClientSession.Factory {
                 new CatalogExecutor(core.catalogs()),
                 new IndexExecutor(core.indexes(), core.metadata()),
                 new JobExecutor(core.jobs(), core.catalogs(), jobAccess),
-                new AdminExecutor(core, self),
+                new AdminExecutor(core, clock),
                 new ProcessExecutor(Collections.unmodifiableMap(open), clock),
                 new VariableExecutor(),
                 new QueryExecutor(new Queries(core, clock))));
@@ -53,6 +56,22 @@ public final class Sessions implements ClientSession.Factory {
         Session session = new Session(client, this, state, clock);
         open.put(client.id(), session);
         return session;
+    }
+
+    /** Makes a change on any frontend hold for this statement. Index DDL has a number for failing before the send. */
+    void catchUp(Statement statement, Budget budget) {
+        if (statement instanceof Statement.ShowFrontends) {
+            // It is needed most when there is no leader.
+            core.leader().inTouch(budget.endingWithin(LeaderLink.GRACE));
+            return;
+        }
+        try {
+            core.leader().catchUp(budget);
+        } catch (SqlException e) {
+            throw statement instanceof Statement.CreateIndex || statement instanceof Statement.DropIndex
+                    ? new SqlException(ErrorCode.MUTATION_REJECTED, "Nothing was committed. " + e.getMessage(), e)
+                    : e;
+        }
     }
 
     /** Read anew for each statement, so that a changed grant holds at once. */
@@ -83,6 +102,10 @@ public final class Sessions implements ClientSession.Factory {
 
     void execute(Statement statement, Execution run) {
         handlers.execute(statement, run);
+    }
+
+    Metrics metrics() {
+        return core.metrics();
     }
 
     InformationSchema system() {

@@ -1,7 +1,9 @@
 package io.squire.fe.sql;
 
+import com.google.common.net.HostAndPort;
 import io.squire.fe.auth.Password;
 import io.squire.fe.auth.Privilege;
+import io.squire.fe.backend.BackendRole;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -13,6 +15,9 @@ public sealed interface Statement {
 
     /** Marks a statement whose text may hold a secret, and so is shown to nobody. */
     sealed interface Secret {}
+
+    /** Marks a statement that starts without word from the leader, so that it works while there is none. */
+    sealed interface Local {}
 
     record CreateCatalog(String name, boolean ifNotExists, List<Property> properties)
             implements Statement, Lasting, Secret {}
@@ -71,6 +76,12 @@ public sealed interface Statement {
 
     record ShowFrontends() implements Statement {}
 
+    record BackUpJournal() implements Statement, Lasting {}
+
+    record AlterBackends(BackendRole role, List<HostAndPort> addresses) implements Statement, Lasting {}
+
+    record AlterFrontends(boolean add, HostAndPort address) implements Statement, Lasting {}
+
     record SetConfig(List<Property> settings) implements Statement, Lasting {}
 
     record ShowConfig(RowFilter filter) implements Statement {}
@@ -99,7 +110,7 @@ public sealed interface Statement {
 
     record ShowAllGrants() implements Statement {}
 
-    record SetVariables(List<Assignment> assignments) implements Statement {}
+    record SetVariables(List<Assignment> assignments) implements Statement, Local {}
 
     /** No value means DEFAULT. */
     record Assignment(String variable, boolean global, Optional<Expression> value) {}
@@ -110,14 +121,15 @@ public sealed interface Statement {
 
     record Deallocate(String name) implements Statement {}
 
-    record ShowVariables(boolean global, RowFilter filter) implements Statement {}
+    record ShowVariables(boolean global, RowFilter filter) implements Statement, Local {}
 
-    record ShowWarnings(boolean errorsOnly, RowFilter filter) implements Statement {}
+    record ShowWarnings(boolean errorsOnly, RowFilter filter) implements Statement, Local {}
 
     /** An empty statement, or one that starts or ends a transaction. */
-    record NoOp() implements Statement {}
+    record NoOp() implements Statement, Local {}
 
-    record Select(Query query) implements Statement {}
+    /** It waits for the leader only once it names a table. */
+    record Select(Query query) implements Statement, Local {}
 
     record Explain(Query query) implements Statement {}
 }

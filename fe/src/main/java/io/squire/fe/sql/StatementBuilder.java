@@ -1,10 +1,14 @@
 package io.squire.fe.sql;
 
+import com.google.common.net.HostAndPort;
+import io.squire.fe.backend.BackendRole;
+import io.squire.fe.config.FeConfig;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.sql.grammar.SqlBaseVisitor;
 import io.squire.fe.sql.grammar.SqlParser;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.antlr.v4.runtime.tree.TerminalNode;
 
 /** Turns the parse tree of a statement into a {@link Statement}. */
 final class StatementBuilder extends SqlBaseVisitor<Statement> {
@@ -161,6 +165,36 @@ final class StatementBuilder extends SqlBaseVisitor<Statement> {
     @Override
     public Statement visitShowFrontends(SqlParser.ShowFrontendsContext context) {
         return new Statement.ShowFrontends();
+    }
+
+    @Override
+    public Statement visitAlterBackends(SqlParser.AlterBackendsContext context) {
+        BackendRole role = switch (context.verb.getType()) {
+            case SqlParser.ADD -> BackendRole.ACTIVE;
+            case SqlParser.DROP -> BackendRole.DROPPED;
+            default -> BackendRole.DECOMMISSIONED;
+        };
+        return new Statement.AlterBackends(
+                role, context.STRING().stream().map(StatementBuilder::address).toList());
+    }
+
+    @Override
+    public Statement visitAlterFrontends(SqlParser.AlterFrontendsContext context) {
+        return new Statement.AlterFrontends(context.ADD() != null, address(context.STRING()));
+    }
+
+    private static HostAndPort address(TerminalNode text) {
+        return FeConfig.addresses()
+                .parse(Tokens.string(text))
+                .filter(addresses ->
+                        addresses.size() == 1 && addresses.get(0).getHost().matches("[\\w.:-]{1,255}"))
+                .orElseThrow(() -> SyntaxErrors.at(text.getSymbol(), "expected \"host:port\""))
+                .get(0);
+    }
+
+    @Override
+    public Statement visitBackUpJournal(SqlParser.BackUpJournalContext context) {
+        return new Statement.BackUpJournal();
     }
 
     @Override

@@ -2,11 +2,13 @@ package io.squire.fe.journal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.squire.fe.backend.BackendRole;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,10 +36,13 @@ class JournalFormatTest {
     static Stream<String> records() {
         return Stream.of(
                 "{\"type\":\"user\",\"user\":" + USER + "}",
-                "{\"type\":\"user_dropped\",\"name\":\"u\"}",
+                "{\"type\":\"edit\",\"after\":2,\"change\":{\"type\":\"user_dropped\",\"name\":\"u\"}}",
+                "{\"type\":\"in_term\",\"term\":3,\"change\":{\"type\":\"jobs_expired\",\"ids\":[]}}",
+                "{\"type\":\"backend\",\"address\":\"h:1\",\"role\":\"DECOMMISSIONED\"}",
                 "{\"type\":\"catalog\",\"catalog\":" + CATALOG + "}",
                 "{\"type\":\"catalog_dropped\",\"name\":\"c\"}",
                 "{\"type\":\"job\",\"job\":" + JOB + "}",
+                "{\"type\":\"jobs_restored\",\"jobs\":[],\"lastId\":9}",
                 "{\"type\":\"jobs_expired\",\"ids\":[1,2]}");
     }
 
@@ -52,11 +57,13 @@ class JournalFormatTest {
         ClusterState state = new ClusterState();
         state.restore(read(
                 "{\"catalogs\":[" + CATALOG + "],\"lastCatalogId\":2,\"jobs\":[" + JOB + "],\"lastJobId\":8,\"users\":["
-                        + USER + "],\"lastUserId\":4}",
+                        + USER + "],\"lastUserId\":4,\"backends\":{\"h:1\":\"DROPPED\"},\"edits\":9}",
                 ClusterState.Image.class));
 
         assertThat(text(state.catalogs().get("c"))).endsWith(CATALOG);
         assertThat(text(state.jobs().find(7).orElseThrow())).endsWith(JOB);
+        assertThat(state.backends()).containsExactly(Map.entry("h:1", BackendRole.DROPPED));
+        assertThat(state.edits()).isEqualTo(9);
         assertThat(text(state.users().find("u").orElseThrow())).endsWith(USER);
         assertThat(List.of(
                         state.catalogs().lastId(),

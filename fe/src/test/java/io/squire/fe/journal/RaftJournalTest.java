@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -26,7 +27,7 @@ class RaftJournalTest {
     @Test
     void recordsAndSnapshotsSurviveRestarts() throws IOException {
         ClusterState written = new ClusterState();
-        try (RaftJournal journal = RaftJournal.open(config(dir, 10), written)) {
+        try (RaftJournal journal = RaftJournal.open(config(dir, 10), Optional.empty(), written)) {
             addCatalogs(journal, 1, 25);
             assertThat(journal.append(new Change.CatalogDropped("c25")).join())
                     .isInstanceOf(Journal.Receipt.Applied.class);
@@ -49,7 +50,7 @@ class RaftJournalTest {
         Files.write(segment, bytes);
 
         ClusterState state = new ClusterState();
-        try (RaftJournal journal = RaftJournal.open(config(crashed, 1000), state)) {
+        try (RaftJournal journal = RaftJournal.open(config(crashed, 1000), Optional.empty(), state)) {
             assertThat(state.catalogs().list()).extracting(Catalog::name).containsExactly("c1", "c2", "c3");
             addCatalogs(journal, 5, 5);
         }
@@ -73,7 +74,7 @@ class RaftJournalTest {
 
     @Test
     void aSnapshotOfANewerFormatIsRefused() throws IOException {
-        try (RaftJournal journal = RaftJournal.open(config(dir, 2), new ClusterState())) {
+        try (RaftJournal journal = RaftJournal.open(config(dir, 2), Optional.empty(), new ClusterState())) {
             addCatalogs(journal, 1, 5);
         }
         for (Path file : files(dir, "snapshot.")) {
@@ -91,7 +92,7 @@ class RaftJournalTest {
 
     @Test
     void twoFrontendsCannotShareAJournal() throws IOException {
-        try (RaftJournal first = RaftJournal.open(config(dir, 1000), new ClusterState())) {
+        try (RaftJournal first = RaftJournal.open(config(dir, 1000), Optional.empty(), new ClusterState())) {
             assertThatThrownBy(() -> replay(dir)).hasMessageContaining("Another frontend is using");
             addCatalogs(first, 1, 1);
         }
@@ -101,7 +102,7 @@ class RaftJournalTest {
     private Path crashedAfter(int catalogs) throws IOException {
         Path live = dir.resolve("live");
         Path copy = dir.resolve("crashed");
-        try (RaftJournal journal = RaftJournal.open(config(live, 1000), new ClusterState())) {
+        try (RaftJournal journal = RaftJournal.open(config(live, 1000), Optional.empty(), new ClusterState())) {
             addCatalogs(journal, 1, catalogs);
             try (Stream<Path> all = Files.walk(live)) {
                 for (Path file : all.toList()) {
@@ -130,7 +131,7 @@ class RaftJournalTest {
 
     private static ClusterState replay(Path meta) throws IOException {
         ClusterState state = new ClusterState();
-        RaftJournal.open(config(meta, 1000), state).close();
+        RaftJournal.open(config(meta, 1000), Optional.empty(), state).close();
         return state;
     }
 

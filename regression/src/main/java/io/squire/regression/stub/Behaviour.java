@@ -1,6 +1,9 @@
 package io.squire.regression.stub;
 
+import static java.util.Objects.requireNonNull;
+
 import io.squire.common.Statuses;
+import io.squire.thrift.THeartbeatResult;
 import io.squire.thrift.TLanceIndexMutationResult;
 import io.squire.thrift.TStatusCode;
 import org.apache.thrift.TApplicationException;
@@ -16,6 +19,9 @@ public interface Behaviour {
     Behaviour LACKS_METHOD = exchange -> {
         throw new TApplicationException(TApplicationException.UNKNOWN_METHOD, "Invalid method name");
     };
+
+    /** The heartbeat of a release from before backends named their methods. */
+    Behaviour NAMES_NO_METHODS = exchange -> ((THeartbeatResult) requireNonNull(exchange.forward())).setMethods(null);
 
     /** Doris's own backend, whose {@code lance_index_mutate} is a stub. */
     Behaviour MUTATE_NOT_IMPLEMENTED = exchange ->

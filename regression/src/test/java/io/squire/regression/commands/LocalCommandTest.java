@@ -128,7 +128,7 @@ class LocalCommandTest {
 
     @ParameterizedTest
     @CsvSource({
-        "--frontends, 3, exactly one frontend",
+        "--frontends, 10, from 1 to 9",
         "--backends, 0, from 1 to 16",
         "--port, 70000, from 0 to 65535",
         "--warehouse, nowhere, 'is not a folder'",

@@ -3,6 +3,7 @@ package io.squire.regression.simulation;
 import com.google.common.reflect.Reflection;
 import io.squire.fe.backend.BackendCall;
 import io.squire.fe.backend.BackendLink;
+import io.squire.fe.backend.BackendLoad;
 import io.squire.fe.backend.BackendStatus;
 import io.squire.fe.backend.Delivery;
 import io.squire.thrift.BackendService;
@@ -139,6 +140,14 @@ final class SimNetwork {
         SimBackend backend = backends.get(address);
         heard.put(
                 address,
-                new BackendStatus(address, backend.isAlive(), backend.epoch, "", world.millis(), "", Map.of()));
+                new BackendStatus(
+                        address,
+                        backend.isAlive(),
+                        backend.epoch,
+                        "",
+                        world.millis(),
+                        "",
+                        Map.of(),
+                        BackendLoad.UNKNOWN));
     }
 }

@@ -96,12 +96,6 @@ public record ValueType<T>(String expected, Function<String, Optional<T>> parser
                         .map(InetAddresses::forString));
     }
 
-    public static ValueType<InetAddress> loopbackAddress() {
-        return new ValueType<>(
-                "a loopback address such as 127.0.0.1, since nodes do not authenticate their callers",
-                text -> address().parse(text).filter(InetAddress::isLoopbackAddress));
-    }
-
     /** The same type, where no text means no value. */
     public ValueType<Optional<T>> orEmpty() {
         return new ValueType<>(

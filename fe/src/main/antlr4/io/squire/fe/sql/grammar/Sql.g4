@@ -39,6 +39,9 @@ statement
 
     | SHOW BACKENDS                                                                      # showBackends
     | SHOW FRONTENDS                                                                     # showFrontends
+    | ALTER SYSTEM verb=(ADD | DROP | DECOMMISSION) BACKEND STRING (',' STRING)*         # alterBackends
+    | ALTER SYSTEM verb=(ADD | DROP) (FOLLOWER | FRONTEND) STRING                        # alterFrontends
+    | ADMIN BACKUP JOURNAL                                                               # backUpJournal
     | ADMIN SET FRONTEND CONFIG properties                                               # setConfig
     | ADMIN? SHOW FRONTEND CONFIG rowFilter?                                             # showConfig
     | SHOW FULL? PROCESSLIST                                                             # showProcesslist
@@ -92,8 +95,11 @@ assignment
     ;
 variable : '@@' (scope '.')? identifier | own='@' identifier ;
 
-accountWord : DEALLOCATE | EXECUTE | PREPARE | GRANT | GRANTS | IDENTIFIED | PASSWORD | PRIVILEGES | REVOKE | TO | USER ;
+statementWord
+    : BACKEND | BACKUP | DEALLOCATE | DECOMMISSION | EXECUTE | FOLLOWER | JOURNAL | PREPARE | SYSTEM
+    | GRANT | GRANTS | IDENTIFIED | PASSWORD | PRIVILEGES | REVOKE | TO | USER ;
 
+BACKEND: 'BACKEND'; BACKUP: 'BACKUP'; JOURNAL: 'JOURNAL'; DECOMMISSION: 'DECOMMISSION'; FOLLOWER: 'FOLLOWER'; SYSTEM: 'SYSTEM';
 DEALLOCATE: 'DEALLOCATE'; EXECUTE: 'EXECUTE'; PREPARE: 'PREPARE';
 GRANT: 'GRANT'; GRANTS: 'GRANTS'; IDENTIFIED: 'IDENTIFIED'; PASSWORD: 'PASSWORD';
 PRIVILEGES: 'PRIVILEGES'; REVOKE: 'REVOKE'; TO: 'TO'; USER: 'USER';

@@ -1,0 +1,94 @@
+package io.squire.regression.ha;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.squire.be.Backend;
+import io.squire.be.BeConfig;
+import io.squire.common.ClusterSecret;
+import io.squire.common.config.Config;
+import io.squire.regression.cluster.Cluster;
+import io.squire.regression.cluster.Sql;
+import io.squire.regression.data.Table;
+import io.squire.thrift.BackendService;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManager;
+import org.apache.thrift.TException;
+import org.apache.thrift.protocol.TBinaryProtocol;
+import org.apache.thrift.transport.TSocket;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ClusterSecretTest {
+    @TempDir
+    Path dir;
+
+    @Test
+    void aLocalClusterWorksOverMutualTlsAndACallerWithoutTheSecretGetsNoAnswer() throws Exception {
+        Path file = Files.writeString(dir.resolve("secret"), "\uFEFFa secret of some length\r\n");
+        ClusterSecret ours = ClusterSecret.read(
+                        Optional.of(Files.writeString(dir.resolve("same"), "a secret of some length")))
+                .orElseThrow();
+        ClusterSecret theirs = ClusterSecret.read(
+                        Optional.of(Files.writeString(dir.resolve("other"), "another secret, as long")))
+                .orElseThrow();
+        try (Cluster cluster = Cluster.start(
+                        dir,
+                        options -> options.frontends(2)
+                                .fe("cluster_secret_file", file.toString())
+                                .be("cluster_secret_file", file.toString()));
+                Sql sql = cluster.connect()) {
+            Table.numbers().create(cluster.dataset("t"), 100);
+            sql.run("CREATE INDEX i ON t (x) USING BTREE");
+            assertThat(sql.column("id", "SELECT id FROM t WHERE x = 7")).containsExactly("7");
+            assertThat(sql.column("Alive", "SHOW FRONTENDS")).containsExactly("true", "true");
+
+            int port = cluster.backends().get(0).port();
+            ping(port, plain -> ours.secure(plain, true));
+            assertThatThrownBy(() -> ping(port, plain -> plain)).isInstanceOfAny(IOException.class, TException.class);
+            // These trust the backend, so it is the backend that refuses.
+            for (KeyManager[] keys : List.of(new KeyManager[0], new KeyManager[] {theirs.keyManager()})) {
+                SSLContext context = SSLContext.getInstance("TLS");
+                context.init(keys, new TrustManager[] {ours.trustManager()}, null);
+                assertThatThrownBy(() ->
+                                ping(port, plain -> context.getSocketFactory().createSocket(plain, null, port, true)))
+                        .isInstanceOfAny(IOException.class, TException.class);
+            }
+        }
+    }
+
+    @Test
+    void aBackendDoesNotListenBeyondLoopbackWithoutAGoodSecret() throws IOException {
+        // An address kept for documentation, which no machine has.
+        Map<String, String> settings = new HashMap<>(Map.of("bind_address", "192.0.2.1", "work_dir", dir.toString()));
+        assertThatThrownBy(() -> Backend.start(Config.of(BeConfig.KEYS, settings), Clock.systemUTC()))
+                .hasMessageContaining("set cluster_secret_file");
+        settings.put(
+                "cluster_secret_file",
+                Files.writeString(dir.resolve("short"), "hunter2").toString());
+        assertThatThrownBy(() -> Backend.start(Config.of(BeConfig.KEYS, settings), Clock.systemUTC()))
+                .hasMessageContaining("fewer than 16")
+                .hasMessageNotContaining("hunter2");
+    }
+
+    private interface Wrapping {
+        Socket over(Socket plain) throws IOException;
+    }
+
+    private static void ping(int port, Wrapping wrapping) throws IOException, TException {
+        try (Socket plain = new Socket(InetAddress.getLoopbackAddress(), port)) {
+            new BackendService.Client(new TBinaryProtocol(new TSocket(wrapping.over(plain)))).ping();
+        }
+    }
+}
