@@ -7,6 +7,8 @@ shift 2
 home=$(CDPATH='' cd -P "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 pid_file=$home/run/$role.pid
 log=$home/log/$role.log
+# What the JVM and Lance print themselves, and why a start failed.
+out=$home/log/$role.out
 usage="usage: ${action}_$role.sh"
 [[ $action == stop ]] || usage+=" [--daemon]"
 
@@ -38,15 +40,19 @@ start() {
   fi
   touch "$log"
   offset=$(($(wc -c <"$log") + 1))
-  nohup bin/squire "$role" --conf "$home/conf/$role.conf" </dev/null >>"$log" 2>&1 &
+  [[ ! -f $out ]] || mv "$out" "$out.1"
+  SQUIRE_JAVA_OPTS="-Dsquire.log.to=file -Dsquire.log.file=log/$role.log ${SQUIRE_JAVA_OPTS:-}" \
+    nohup bin/squire "$role" --conf "$home/conf/$role.conf" </dev/null >"$out" 2>&1 &
   pid=$!
   echo "$pid" >"$pid_file"
   until tail -c "+$offset" "$log" | grep -i 'listening on' >/dev/null; do
     if ! kill -0 "$pid" 2>/dev/null; then
       rm -f "$pid_file"
-      tail -c "+$offset" "$log" | tail -n 5 >&2
+      tail -n 5 "$out" >&2
       die "the $role could not start; its log is $log"
     fi
+    # The log has just been rotated.
+    (($(wc -c <"$log") + 1 >= offset)) || offset=1
     sleep 0.1
   done
   echo "The $role runs as process $pid; its log is $log"

@@ -41,6 +41,37 @@
   </dependencies>
 
   <profiles>
+    <!-- Writes target/squire-VERSION.tar.gz at the top of the checkout. -->
+    <profile>
+      <id>package</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.apache.maven.plugins</groupId>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <version>3.8.0</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <descriptors>
+                    <descriptor>src/assembly/package.xml</descriptor>
+                  </descriptors>
+                  <finalName>squire-${project.version}</finalName>
+                  <outputDirectory>${project.basedir}/../target</outputDirectory>
+                  <appendAssemblyId>false</appendAssemblyId>
+                  <attach>false</attach>
+                  <tarLongFileMode>posix</tarLongFileMode>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- Lists the jars that bin/squire puts on the class path. -->
     <profile>
       <id>launcher</id>

@@ -1,11 +1,7 @@
 <configuration>
-  <appender name="stderr" class="ch.qos.logback.core.ConsoleAppender">
-    <target>System.err</target>
-    <encoder>
-      <charset>UTF-8</charset>
-      <pattern>%d{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %-5level [%thread] %logger{0}: %msg%n</pattern>
-    </encoder>
-  </appender>
+  <property name="LINE" value="%d{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %-5level [%thread] %logger{0}: %msg%n"/>
+  <!-- -Dsquire.log.to=file writes and rotates the file that -Dsquire.log.file names. -->
+  <include resource="io/squire/cli/log-to-${squire.log.to:-stderr}.xml"/>
 
   <logger name="io.squire" level="${SQUIRE_LOG_LEVEL:-INFO}"/>
   <!-- The client commands report the driver's errors themselves. -->
@@ -13,6 +9,6 @@
 
   <!-- Ratis, Arrow and Netty narrate their routine at INFO. -->
   <root level="WARN">
-    <appender-ref ref="stderr"/>
+    <appender-ref ref="log"/>
   </root>
 </configuration>

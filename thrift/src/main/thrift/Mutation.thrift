@@ -55,6 +55,8 @@ struct TLanceIndexMutationRequest {
   17: optional i64 admitted_timestamp_nanos
   // Build under this UUID, which the frontend has journalled. Unset: the backend picks one.
   18: optional string segment_uuid
+  // For the backend's log.
+  19: optional i64 job_id
 }
 
 // A status other than OK, and lance_error_code 8, each prove that nothing was or can be committed.

@@ -1,5 +1,7 @@
 package io.squire.be.service;
 
+import io.squire.common.Messages;
+
 import io.squire.be.commit.Discarder;
 import io.squire.be.error.BackendException;
 import io.squire.be.error.Failures;
@@ -74,6 +76,7 @@ public final class MutationService {
         } catch (RuntimeException e) {
             result = new TLanceIndexStageResult(Failures.status(e, request.getStorage_options()));
         }
+        log(request, "stage", result.getStatus().getStatus_code());
         points.reach("be.stage.reply");
         return result;
     }
@@ -83,6 +86,7 @@ public final class MutationService {
         TLanceIndexMutationResult result = admitAndRun(request)
                 .setInvocation_id(request.getInvocation_id())
                 .setBe_process_epoch(rules.epoch());
+        log(request, "commit", result.getStatus().getStatus_code() + " with code " + result.getLance_error_code());
         points.reach("be.mutate.reply");
         return result;
     }
@@ -112,6 +116,10 @@ public final class MutationService {
                         rules.storage(request.getDataset()),
                         request.getSegment_uuids(),
                         rules.deadline(request.getDeadline_ms()));
+    }
+
+    private static void log(TLanceIndexMutationRequest request, String step, Object ending) {
+        LOG.info("Job {}: {} {} ended as {}", request.getJob_id(), step, Messages.clean(request.getInvocation_id()), ending);
     }
 
     private TLanceIndexMutationResult admitAndRun(TLanceIndexMutationRequest request) {

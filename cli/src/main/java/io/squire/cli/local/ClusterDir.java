@@ -41,6 +41,11 @@ final class ClusterDir implements Closeable {
         return root.resolve("log").resolve(node + ".log");
     }
 
+    /** What the JVM and Lance print themselves, and why a start failed. */
+    Path output(String node) {
+        return root.resolve("log").resolve(node + ".out");
+    }
+
     /** New frontends beside an old one would found a second cluster. */
     void fixFrontendCount(int count) throws IOException {
         Path file = run("frontends");

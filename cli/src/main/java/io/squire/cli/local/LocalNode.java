@@ -30,7 +30,8 @@ public final class LocalNode {
     private final ProcessBuilder command;
     private final Path pidFile;
     private final Path log;
-    private final long logStart;
+    private final Path output;
+    private final long outputStart;
     private final Stopwatch uptime = Stopwatch.createUnstarted();
     private final CountDownLatch stopping = new CountDownLatch(1);
     private volatile Process process;
@@ -41,7 +42,8 @@ public final class LocalNode {
         this.command = command;
         this.pidFile = dir.run(name + ".pid");
         this.log = dir.log(name);
-        this.logStart = Files.exists(log) ? Files.size(log) : 0;
+        this.output = dir.output(name);
+        this.outputStart = Files.exists(output) ? Files.size(output) : 0;
         this.process = launch();
     }
 
@@ -143,10 +145,10 @@ public final class LocalNode {
                 .join();
     }
 
-    /** The last line of this run's log that is not part of a stack trace. */
+    /** The last line of this run's output that is not part of a stack trace. */
     private String lastWords() {
-        try (InputStream in = Files.newInputStream(log)) {
-            in.skipNBytes(Math.max(logStart, Files.size(log) - REASON_BYTES));
+        try (InputStream in = Files.newInputStream(output)) {
+            in.skipNBytes(Math.max(outputStart, Files.size(output) - REASON_BYTES));
             List<String> lines = new String(in.readNBytes(REASON_BYTES), StandardCharsets.UTF_8)
                     .lines()
                     .filter(line -> !line.isBlank() && !line.startsWith("\t"))

@@ -40,12 +40,13 @@ final class NodeLauncher {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(JVM_OPTIONS);
+        command.addAll(List.of("-Dsquire.log.to=file", "-Dsquire.log.file=" + dir.root().relativize(dir.log(name))));
         command.addAll(moreJvmOptions);
         command.addAll(List.of("io.squire.cli.Main", role, "--supervised", "--conf", conf.toString()));
         ProcessBuilder builder = new ProcessBuilder(command)
                 .directory(dir.root().toFile())
                 .redirectErrorStream(true)
-                .redirectOutput(Redirect.appendTo(dir.log(name).toFile()));
+                .redirectOutput(Redirect.appendTo(dir.output(name).toFile()));
         // In the environment, the class path leaves the command line short enough to read in ps.
         builder.environment().put("CLASSPATH", absoluteClassPath());
         // In an ASCII locale Java cannot name other files.

@@ -32,8 +32,7 @@ public final class Deployment implements AutoCloseable {
     private final List<Node> frontends = new ArrayList<>();
     private final List<Node> backends = new ArrayList<>();
     private final List<Integer> journalPorts = new ArrayList<>();
-    // Below the range of outgoing connections, which could take a port while its node is down.
-    private int lastPort = 10_000 + new SplittableRandom().nextInt(4000);
+    private final FreePorts ports = new FreePorts();
 
     private Deployment(Path root) {
         this.root = root;
@@ -114,7 +113,7 @@ public final class Deployment implements AutoCloseable {
         String points = Files.createDirectories(root.resolve("points")).toString();
         Path warehouse = Files.createDirectories(root.resolve("warehouse"));
         for (int k = 0; k < backendCount; k++) {
-            int port = freePort();
+            int port = ports.next();
             backends.add(new Node(
                     "be",
                     root.resolve("be" + k),
@@ -122,7 +121,7 @@ public final class Deployment implements AutoCloseable {
                     Map.of("be_port", String.valueOf(port), "debug_point_dir", points)));
         }
         for (int k = 0; k < FRONTENDS; k++) {
-            journalPorts.add(freePort());
+            journalPorts.add(ports.next());
         }
         // A package has no use for the relays, and gets plain addresses.
         IntFunction<String> host = k -> release.isPresent() ? LocalCluster.HOST : Network.host(k);
@@ -130,7 +129,7 @@ public final class Deployment implements AutoCloseable {
                 .mapToObj(k -> host.apply(k) + ":" + journalPorts.get(k))
                 .collect(Collectors.joining(","));
         for (int k = 0; k < FRONTENDS; k++) {
-            int port = freePort();
+            int port = ports.next();
             Node node = new Node(
                     "fe",
                     root.resolve("fe" + k),
@@ -164,13 +163,5 @@ public final class Deployment implements AutoCloseable {
         }
     }
 
-    private int freePort() {
-        while (true) {
-            try (ServerSocket probe = new ServerSocket(++lastPort, 1, InetAddress.getLoopbackAddress())) {
-                return probe.getLocalPort();
-            } catch (IOException taken) {
-                // The next may be free.
-            }
-        }
-    }
+    
 }

@@ -23,7 +23,7 @@ public final class Node {
     private @Nullable Process process;
 
     /** @param port the SQL or Thrift port */
-    Node(String role, Path home, int port, Map<String, String> settings) throws IOException {
+    public Node(String role, Path home, int port, Map<String, String> settings) throws IOException {
         this.role = role;
         this.home = Files.createDirectories(home);
         this.port = port;
@@ -78,7 +78,7 @@ public final class Node {
         Signals.awaitEnd(process());
     }
 
-    void kill() {
+    public void kill() {
         if (process != null) {
             Signals.kill(process());
         }
