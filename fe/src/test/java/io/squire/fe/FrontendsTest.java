@@ -188,7 +188,8 @@ class FrontendsTest {
                     .list()
                     .getGroupIds()
                     .isEmpty();
-        } catch (IOException | StatusRuntimeException e) { return false;
+        } catch (IOException | StatusRuntimeException e) {
+            return false;
         }
     }
 

@@ -1,7 +1,5 @@
 package io.squire.be.service;
 
-import io.squire.common.Messages;
-
 import io.squire.be.commit.Discarder;
 import io.squire.be.error.BackendException;
 import io.squire.be.error.Failures;
@@ -10,6 +8,7 @@ import io.squire.be.worker.Task;
 import io.squire.be.worker.WorkerPool;
 import io.squire.common.DebugPoints;
 import io.squire.common.LanceErrorCode;
+import io.squire.common.Messages;
 import io.squire.common.Statuses;
 import io.squire.thrift.TLanceIndexDiscardRequest;
 import io.squire.thrift.TLanceIndexMutationRequest;
@@ -119,7 +118,12 @@ public final class MutationService {
     }
 
     private static void log(TLanceIndexMutationRequest request, String step, Object ending) {
-        LOG.info("Job {}: {} {} ended as {}", request.getJob_id(), step, Messages.clean(request.getInvocation_id()), ending);
+        LOG.info(
+                "Job {}: {} {} ended as {}",
+                request.getJob_id(),
+                step,
+                Messages.clean(request.getInvocation_id()),
+                ending);
     }
 
     private TLanceIndexMutationResult admitAndRun(TLanceIndexMutationRequest request) {

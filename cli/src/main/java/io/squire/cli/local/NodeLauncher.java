@@ -40,7 +40,8 @@ final class NodeLauncher {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(JVM_OPTIONS);
-        command.addAll(List.of("-Dsquire.log.to=file", "-Dsquire.log.file=" + dir.root().relativize(dir.log(name))));
+        command.addAll(List.of(
+                "-Dsquire.log.to=file", "-Dsquire.log.file=" + dir.root().relativize(dir.log(name))));
         command.addAll(moreJvmOptions);
         command.addAll(List.of("io.squire.cli.Main", role, "--supervised", "--conf", conf.toString()));
         ProcessBuilder builder = new ProcessBuilder(command)

@@ -1,7 +1,5 @@
 package io.squire.fe.backend;
 
-import java.util.concurrent.RejectedExecutionException;
-
 import io.squire.fe.time.Threads;
 import java.time.Clock;
 import java.time.Duration;
@@ -9,6 +7,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 

@@ -75,7 +75,8 @@ final class JobWriter {
     private void audit(Job before, Job after) {
         after.invocations().stream()
                 .skip(before.invocations().size())
-                .forEach(call -> LOG.info("Job {} gives {} {} to backend {}", after.id(), call.kind(), call.id(), call.backend()));
+                .forEach(call -> LOG.info(
+                        "Job {} gives {} {} to backend {}", after.id(), call.kind(), call.id(), call.backend()));
         if (after.result() != null && after.state() != before.state()) {
             LOG.info(
                     "Job {} is {}: {}",

@@ -19,7 +19,8 @@ final class MutationRequests {
         IndexPlan plan = job.plan();
         TVersionStamp admitted = decision.admitted().getStamp();
         TLanceIndexMutationRequest request = new TLanceIndexMutationRequest()
-                .setInvocation_id(invocation.id()).setJob_id(job.id())
+                .setInvocation_id(invocation.id())
+                .setJob_id(job.id())
                 .setBe_process_epoch(invocation.epoch())
                 .setDeadline_ms(job.deadlineMs())
                 .setMutation_type(

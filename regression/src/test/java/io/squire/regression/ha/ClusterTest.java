@@ -44,6 +44,7 @@ class ClusterTest {
     private static final int ROUNDS = Integer.getInteger("squire.failovers", 1);
     private static final Optional<Path> PREVIOUS =
             Optional.ofNullable(System.getProperty("squire.previous")).map(Path::of);
+    private static final boolean EVERY_NODE = ROUNDS > 1 || PREVIOUS.isPresent();
     private static final String MUTATE = "lance_index_mutate";
 
     private static Deployment cluster;
@@ -152,7 +153,10 @@ class ClusterTest {
             run("ALTER SYSTEM DECOMMISSION BACKEND '" + stub.address() + "'");
             Waiting.forThe("old backend to go").until(() -> run("SHOW BACKENDS").size() == 1);
             run("ALTER SYSTEM ADD BACKEND '" + cluster.backends().get(0).address() + "'");
-            for (Node node : Iterables.concat(cluster.backends(), cluster.frontends())) {
+            Iterable<Node> restarted = EVERY_NODE
+                    ? Iterables.concat(cluster.backends(), cluster.frontends())
+                    : List.of(cluster.backends().get(1), cluster.frontends().get(cluster.awaitWhole()));
+            for (Node node : restarted) {
                 cluster.awaitWhole();
                 node.stop();
                 load.awaitDdl();

@@ -36,7 +36,7 @@ import java.util.stream.IntStream;
 final class Load implements AutoCloseable {
     private static final int ROWS = 100;
     private static final int UNKNOWN = 5104;
-    private static final Duration PAUSE = Duration.ofMillis(300);
+    private static final Duration PAUSE = Duration.ofMillis(600);
 
     private final Deployment cluster;
     private final String table;

@@ -1,42 +1,42 @@
 package io.squire.regression.ha;
 
-import java.util.ArrayList;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import com.google.common.io.Closer;
-import io.squire.fe.journal.ClusterState;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
-import java.time.Instant;
-import io.squire.fe.job.Job;
-import java.util.List;
-import io.squire.cli.local.LocalCluster;
-import java.util.Locale;
-import java.util.stream.LongStream;
-import java.util.Map;
-import com.google.common.io.MoreFiles;
-import io.squire.regression.cluster.Node;
-import java.util.Optional;
-import java.nio.file.Path;
-import com.google.common.io.RecursiveDeleteOption;
-import java.sql.SQLException;
-import io.squire.regression.cluster.Sql;
-import java.nio.charset.StandardCharsets;
-import com.google.common.base.Stopwatch;
-import java.util.stream.Stream;
-import io.squire.regression.stub.StubBackend;
-import io.squire.regression.data.Table;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeUnit;
-import io.squire.regression.cluster.Waiting;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Stopwatch;
+import com.google.common.io.Closer;
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.squire.cli.local.LocalCluster;
+import io.squire.fe.job.Job;
 import io.squire.fe.journal.Backups;
+import io.squire.fe.journal.ClusterState;
 import io.squire.fe.journal.JournalFormat;
 import io.squire.fe.sql.SqlText;
-import org.junit.jupiter.api.Timeout;
 import io.squire.regression.cluster.FreePorts;
+import io.squire.regression.cluster.Node;
+import io.squire.regression.cluster.Sql;
+import io.squire.regression.cluster.Waiting;
+import io.squire.regression.data.Table;
+import io.squire.regression.stub.StubBackend;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 
 /** One frontend with many tables, finished jobs and backends, beside one with a tenth of each. It runs only when named. */
 @Timeout(value = 30, unit = TimeUnit.MINUTES)
@@ -59,8 +59,9 @@ class ScaleBenchmark {
         Node backend = new Node("be", root.resolve("be"), port, Map.of("be_port", String.valueOf(port)));
         backend.start(Optional.empty());
         try {
-            String table = "| Tables | Finished jobs | Backends | Restart | Live heap | CREATE OR REPLACE INDEX |\n|---|---|---|---|---|---|\n"
-                    + row(10, backend) + row(1, backend);
+            String table =
+                    "| Tables | Finished jobs | Backends | Restart | Live heap | CREATE OR REPLACE INDEX |\n|---|---|---|---|---|---|\n"
+                            + row(10, backend) + row(1, backend);
             System.out.println(table);
         } finally {
             backend.kill();
@@ -78,9 +79,23 @@ class ScaleBenchmark {
                 addresses.add(stub.address());
             }
             int port = ports.next();
-            Node frontend = new Node("fe", home, port, Map.of(
-                    "query_port", String.valueOf(port), "http_port", "0", "edit_log_port", "0", "meta_dir", "meta",
-                    "lance_index_job_keep_max_num", String.valueOf(2 * JOBS), "backends", String.join(",", addresses)));
+            Node frontend = new Node(
+                    "fe",
+                    home,
+                    port,
+                    Map.of(
+                            "query_port",
+                            String.valueOf(port),
+                            "http_port",
+                            "0",
+                            "edit_log_port",
+                            "0",
+                            "meta_dir",
+                            "meta",
+                            "lance_index_job_keep_max_num",
+                            String.valueOf(2 * JOBS),
+                            "backends",
+                            String.join(",", addresses)));
             parts.register(frontend::kill);
             fillJournal(frontend, home, warehouse, JOBS / divisor);
 
@@ -91,16 +106,23 @@ class ScaleBenchmark {
             }
             try (Sql sql = Sql.connect(LocalCluster.HOST, port)) {
                 assertThat(sql.rows("SHOW TABLES")).hasSize(TABLES / divisor);
-                assertThat(sql.rows("SHOW LANCE INDEX JOBS WHERE State = 'COMMITTED'")).hasSize(JOBS / divisor);
+                assertThat(sql.rows("SHOW LANCE INDEX JOBS WHERE State = 'COMMITTED'"))
+                        .hasSize(JOBS / divisor);
                 List<Long> times = new ArrayList<>();
                 for (int i = 0; i < WARM_UP + STATEMENTS; i++) {
                     Stopwatch time = Stopwatch.createStarted();
                     sql.run("CREATE OR REPLACE INDEX i ON t0 (x) USING BTREE");
                     times.add(time.elapsed().toMillis());
                 }
-                return String.format(Locale.ROOT, "| %,d | %,d | %d | %.1f s | %d MiB | %d ms |%n",
-                        TABLES / divisor, JOBS / divisor, addresses.size(), median(restarts) / 1000.0,
-                        liveHeap(frontend) >> 20, median(times.subList(WARM_UP, times.size())));
+                return String.format(
+                        Locale.ROOT,
+                        "| %,d | %,d | %d | %.1f s | %d MiB | %d ms |%n",
+                        TABLES / divisor,
+                        JOBS / divisor,
+                        addresses.size(),
+                        median(restarts) / 1000.0,
+                        liveHeap(frontend) >> 20,
+                        median(times.subList(WARM_UP, times.size())));
             }
         }
     }
@@ -110,7 +132,8 @@ class ScaleBenchmark {
         start(frontend);
         Path backup;
         try (Sql sql = Sql.connect(LocalCluster.HOST, frontend.port())) {
-            sql.run("CREATE CATALOG lance PROPERTIES ('type'='lance', 'warehouse'=" + SqlText.quoteString(warehouse.toString()) + ")");
+            sql.run("CREATE CATALOG lance PROPERTIES ('type'='lance', 'warehouse'="
+                    + SqlText.quoteString(warehouse.toString()) + ")");
             sql.run("CREATE INDEX i ON t0 (x) USING BTREE");
             backup = Path.of(sql.row("ADMIN BACKUP JOURNAL").get("File"));
         }
@@ -121,12 +144,35 @@ class ScaleBenchmark {
         }
         Job real = image.jobs().get(0);
         List<Job> copies = LongStream.rangeClosed(1, jobs)
-                .mapToObj(id -> new Job(id, real.revision(), real.creator(), real.createMs(), real.updateMs(), real.deadlineMs(), real.plan(),
-                        real.state(), real.admitted(), real.invocations(), real.settleBase(), real.result(), real.refresh(), real.cleanup(), null))
+                .mapToObj(id -> new Job(
+                        id,
+                        real.revision(),
+                        real.creator(),
+                        real.createMs(),
+                        real.updateMs(),
+                        real.deadlineMs(),
+                        real.plan(),
+                        real.state(),
+                        real.admitted(),
+                        real.invocations(),
+                        real.settleBase(),
+                        real.result(),
+                        real.refresh(),
+                        real.cleanup(),
+                        null))
                 .toList();
         Path large = Backups.write(
-                new ClusterState.Image(image.catalogs(), image.lastCatalogId(), copies, jobs, image.users(), image.lastUserId(), image.backends(), image.edits()),
-                home, Instant.EPOCH);
+                new ClusterState.Image(
+                        image.catalogs(),
+                        image.lastCatalogId(),
+                        copies,
+                        jobs,
+                        image.users(),
+                        image.lastUserId(),
+                        image.backends(),
+                        image.edits()),
+                home,
+                Instant.EPOCH);
         MoreFiles.deleteRecursively(home.resolve("meta"), RecursiveDeleteOption.ALLOW_INSECURE);
         Backups.restore(large, home.resolve("meta"));
         start(frontend);
@@ -137,11 +183,13 @@ class ScaleBenchmark {
     private static long start(Node frontend) throws IOException {
         Stopwatch time = Stopwatch.createStarted();
         frontend.start(Optional.empty());
-        Waiting.forThe("frontend").ignoreExceptionsInstanceOf(SQLException.class).until(() -> {
-            try (Sql sql = Sql.connect(LocalCluster.HOST, frontend.port())) {
-                return sql.column("Alive", "SHOW BACKENDS").stream().allMatch("true"::equals);
-            }
-        });
+        Waiting.forThe("frontend")
+                .ignoreExceptionsInstanceOf(SQLException.class)
+                .until(() -> {
+                    try (Sql sql = Sql.connect(LocalCluster.HOST, frontend.port())) {
+                        return sql.column("Alive", "SHOW BACKENDS").stream().allMatch("true"::equals);
+                    }
+                });
         return time.elapsed().toMillis();
     }
 
@@ -163,9 +211,16 @@ class ScaleBenchmark {
 
     /** The last line of a class histogram, which collects garbage first, is "Total instances bytes". */
     private static long liveHeap(Node node) throws IOException {
-        Process jcmd = new ProcessBuilder(Path.of(System.getProperty("java.home"), "bin", "jcmd").toString(),
-                String.valueOf(node.process().pid()), "GC.class_histogram").start();
-        String total = jcmd.inputReader(StandardCharsets.UTF_8).lines().filter(line -> line.startsWith("Total")).findFirst().orElseThrow();
+        Process jcmd = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "jcmd").toString(),
+                        String.valueOf(node.process().pid()),
+                        "GC.class_histogram")
+                .start();
+        String total = jcmd.inputReader(StandardCharsets.UTF_8)
+                .lines()
+                .filter(line -> line.startsWith("Total"))
+                .findFirst()
+                .orElseThrow();
         return Long.parseLong(total.substring(total.lastIndexOf(' ') + 1));
     }
 
