@@ -42,7 +42,7 @@ public final class Leadership implements AutoCloseable {
         this.onOutcome = onOutcome;
     }
 
-    /** @param onOutcome told of each outcome that this frontend decides */
+    /** {@code onOutcome} is told of each outcome that this frontend decides. */
     @SuppressWarnings("FutureReturnValueIgnored") // Looking does not throw.
     public static Leadership start(Group group, JobServices services, Consumer<Job> onOutcome) {
         Leadership leadership = new Leadership(group, services, onOutcome);

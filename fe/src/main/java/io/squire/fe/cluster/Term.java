@@ -137,6 +137,7 @@ final class Term implements Journal, AutoCloseable {
         return new Answer.Unsure(job, failure().orElse("The leader changed before the journal answered."));
     }
 
+    @SuppressWarnings("CollectionUndefinedEquality") // Identity is what is meant.
     private CompletableFuture<Answer> untilEnded(CompletableFuture<Answer> answer) {
         open.add(answer);
         return answer.whenComplete((done, failure) -> open.remove(answer));
