@@ -22,7 +22,7 @@ public final class Node {
     private final List<String> jvm = new ArrayList<>(QUICK_JVM);
     private @Nullable Process process;
 
-    /** @param port the SQL or Thrift port */
+    /** The port is the SQL or Thrift port of the settings. */
     public Node(String role, Path home, int port, Map<String, String> settings) throws IOException {
         this.role = role;
         this.home = Files.createDirectories(home);
@@ -50,7 +50,7 @@ public final class Node {
         jvm.add(option);
     }
 
-    /** @param release an unpacked package; without one, the code of this checkout runs */
+    /** The release is an unpacked package; without one, the code of this checkout runs. */
     public void start(Optional<Path> release) throws IOException {
         List<String> command = new ArrayList<>();
         if (release.isPresent()) {
