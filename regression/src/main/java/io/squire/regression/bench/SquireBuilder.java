@@ -60,12 +60,12 @@ final class SquireBuilder implements Builder {
     public void open(Path dataset) throws IOException {
         table = MoreFiles.getNameWithoutExtension(dataset);
         earlier = logged();
-// Loading the driver is no part of the statement.
-try (Sql sql = Sql.connect(LocalCluster.HOST, cluster.queryPort())) {
-    sql.run("SELECT 1");
-} catch (SQLException e) {
-    throw new IOException(e);
-}
+        // Loading the driver is no part of the statement.
+        try (Sql sql = Sql.connect(LocalCluster.HOST, cluster.queryPort())) {
+            sql.run("SELECT 1");
+        } catch (SQLException e) {
+            throw new IOException(e);
+        }
     }
 
     @Override
