@@ -77,3 +77,8 @@ SELECT id FROM full_text_search("table"="${catalog}.default.items", "column"="ti
 -- = error 1105 one of strict
 SELECT id FROM full_text_search("table"="${catalog}.default.items", "column"="title", "query"="widget 77", "nprobes"="1");
 -- = error 1105 unknown key 'nprobes'
+
+-- A search is a source like any other.
+SELECT count(*) n, min(i.id) id FROM items i JOIN full_text_search("table"="${catalog}.default.items", "column"="title", "query"="widget 77", "operator"="AND") s USING (id);
+-- | n | id
+-- | 1 | 77
