@@ -12,6 +12,8 @@
   <description>SQL suites, stub backends, fault tests, the simulation and benchmarks.</description>
 
   <properties>
+    <!-- Much of a test is waiting for processes. -->
+    <forkCount>2</forkCount>
     <without.lancedb>lancedb</without.lancedb>
     <without.clients>clients</without.clients>
     <excludedGroups>${without.lancedb},${without.clients}</excludedGroups>

@@ -25,6 +25,7 @@ public final class LocalCluster implements Closeable {
     private static final Duration START_LIMIT = Duration.ofMinutes(3);
 
     private final ClusterDir dir;
+    private final PortClaims claims = new PortClaims();
     /** The backends, then the frontends. */
     private final List<LocalNode> nodes = new CopyOnWriteArrayList<>();
 
@@ -85,7 +86,7 @@ public final class LocalCluster implements Closeable {
     public synchronized void close() throws IOException {
         // Ctrl-C reaches the nodes too, so a backend may end while the frontend is still stopping.
         nodes.forEach(LocalNode::stopRestarting);
-        try (dir;
+        try (dir; claims;
                 Closer inReverse = Closer.create()) {
             nodes.forEach(node -> inReverse.register(node::stop));
         }
@@ -95,7 +96,7 @@ public final class LocalCluster implements Closeable {
     private List<Integer> launch(LocalOptions options) throws IOException {
         dir.fixFrontendCount(options.frontends);
         Leftovers.awaitGone(dir);
-        Ports ports = new Ports(dir.run("ports"));
+        Ports ports = new Ports(dir.run("ports"), claims);
         List<Integer> queryPorts = new ArrayList<>();
         for (int k = 1; k <= options.frontends; k++) {
             queryPorts.add(options.port == 0 ? ports.pick("fe-" + k + ".query") : ports.require(options.port + k - 1));

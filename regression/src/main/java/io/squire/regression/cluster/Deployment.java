@@ -3,6 +3,7 @@ package io.squire.regression.cluster;
 import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.cli.local.LocalCluster;
+import io.squire.cli.local.PortClaims;
 import io.squire.fe.sql.SqlText;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,7 +30,7 @@ public final class Deployment implements AutoCloseable {
     private final List<Node> frontends = new ArrayList<>();
     private final List<Node> backends = new ArrayList<>();
     private final List<Integer> journalPorts = new ArrayList<>();
-    private final FreePorts ports = new FreePorts();
+    private final PortClaims ports = new PortClaims();
 
     private Deployment(Path root) {
         this.root = root;
@@ -85,6 +86,7 @@ public final class Deployment implements AutoCloseable {
         frontends.forEach(Node::kill);
         backends.forEach(Node::kill);
         network.close();
+        ports.close();
     }
 
     private int agreedLeader() throws SQLException {
@@ -110,7 +112,7 @@ public final class Deployment implements AutoCloseable {
         String points = Files.createDirectories(root.resolve("points")).toString();
         Path warehouse = Files.createDirectories(root.resolve("warehouse"));
         for (int k = 0; k < backendCount; k++) {
-            int port = ports.next();
+            int port = ports.any();
             backends.add(new Node(
                     "be",
                     root.resolve("be" + k),
@@ -118,7 +120,7 @@ public final class Deployment implements AutoCloseable {
                     Map.of("be_port", String.valueOf(port), "debug_point_dir", points)));
         }
         for (int k = 0; k < FRONTENDS; k++) {
-            journalPorts.add(ports.next());
+            journalPorts.add(ports.any());
         }
         // A package has no use for the relays, and gets plain addresses.
         IntFunction<String> host = k -> release.isPresent() ? LocalCluster.HOST : Network.host(k);
@@ -126,7 +128,7 @@ public final class Deployment implements AutoCloseable {
                 .mapToObj(k -> host.apply(k) + ":" + journalPorts.get(k))
                 .collect(Collectors.joining(","));
         for (int k = 0; k < FRONTENDS; k++) {
-            int port = ports.next();
+            int port = ports.any();
             Node node = new Node(
                     "fe",
                     root.resolve("fe" + k),

@@ -13,7 +13,7 @@ import io.squire.fe.journal.Backups;
 import io.squire.fe.journal.ClusterState;
 import io.squire.fe.journal.JournalFormat;
 import io.squire.fe.sql.SqlText;
-import io.squire.regression.cluster.FreePorts;
+import io.squire.cli.local.PortClaims;
 import io.squire.regression.cluster.Node;
 import io.squire.regression.cluster.Sql;
 import io.squire.regression.cluster.Waiting;
@@ -51,11 +51,11 @@ class ScaleBenchmark {
     @TempDir
     Path root;
 
-    private final FreePorts ports = new FreePorts();
+    private final PortClaims ports = new PortClaims();
 
     @Test
     void measure() throws Exception {
-        int port = ports.next();
+        int port = ports.any();
         Node backend = new Node("be", root.resolve("be"), port, Map.of("be_port", String.valueOf(port)));
         backend.start(Optional.empty());
         try {
@@ -65,6 +65,7 @@ class ScaleBenchmark {
             System.out.println(table);
         } finally {
             backend.kill();
+            ports.close();
         }
     }
 
@@ -78,7 +79,7 @@ class ScaleBenchmark {
                 parts.register(stub::close);
                 addresses.add(stub.address());
             }
-            int port = ports.next();
+            int port = ports.any();
             Node frontend = new Node(
                     "fe",
                     home,
