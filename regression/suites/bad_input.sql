@@ -57,9 +57,9 @@ ADMIN SET FRONTEND CONFIG ("enable_lance_index_mutation"="true");
 -- = ok
 
 -- A warehouse that cannot be read.
-CREATE CATALOG ${catalog}_b PROPERTIES ("type"="lance", "warehouse"="${warehouse}/gone", "test_connection"="true");
+CREATE CATALOG ${catalog}_b PROPERTIES ("type"="lance", "warehouse"="${warehouse}/gone", "test_connection"="true"${storage});
 -- = error 1105 ${warehouse}/gone
-CREATE CATALOG ${catalog}_b PROPERTIES ("type"="lance", "warehouse"="${warehouse}/gone");
+CREATE CATALOG ${catalog}_b PROPERTIES ("type"="lance", "warehouse"="${warehouse}/gone"${storage});
 -- = ok
 SHOW TABLES FROM ${catalog}_b.default;
 -- = error 1105 ${warehouse}/gone

@@ -1,10 +1,10 @@
 -- Catalogs are created, changed and dropped, and bad properties change nothing.
 
-CREATE CATALOG ${catalog}_b PROPERTIES ("type"="lance", "warehouse"="file://${warehouse}/archive");
+CREATE CATALOG ${catalog}_b PROPERTIES ("type"="lance", "warehouse"="${uri}/archive"${storage});
 -- = ok
-CREATE CATALOG ${catalog}_b PROPERTIES ("type"="lance", "warehouse"="${warehouse}");
+CREATE CATALOG ${catalog}_b PROPERTIES ("type"="lance", "warehouse"="${warehouse}"${storage});
 -- = error 1105 already exists
-CREATE CATALOG IF NOT EXISTS ${catalog}_b PROPERTIES ("type"="lance", "warehouse"="${warehouse}");
+CREATE CATALOG IF NOT EXISTS ${catalog}_b PROPERTIES ("type"="lance", "warehouse"="${warehouse}"${storage});
 -- = ok
 SHOW CATALOGS LIKE '${catalog}%';
 -- | CatalogId | CatalogName  | Type  | IsCurrent | CreateTime | Warehouse

@@ -148,6 +148,8 @@ struct TLanceIndexDiscardRequest {
   1: required Metadata.TLocation dataset
   2: required list<string> segment_uuids
   3: required i64 deadline_ms
+  // A version from before the segments were built. Older ones are not read.
+  4: optional i64 since_version
 }
 
 struct TLanceIndexDiscardResult {

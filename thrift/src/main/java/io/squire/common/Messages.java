@@ -2,12 +2,25 @@ package io.squire.common;
 
 import com.google.common.base.Throwables;
 import com.google.common.base.Utf8;
+import java.util.Comparator;
+import java.util.List;
 
 /** Makes text safe to show, journal and log. */
 public final class Messages {
     public static final int MAX_BYTES = 1024;
 
+    /** No store has shorter keys, and hiding less would garble ordinary words. */
+    private static final int SHORTEST_SECRET = 3;
+
     private Messages() {}
+
+    /** Call it before anything cuts the text, as half a secret is not found. */
+    public static String hide(String text, List<String> secrets) {
+        return secrets.stream()
+                .filter(secret -> secret.length() >= SHORTEST_SECRET)
+                .sorted(Comparator.comparingInt(String::length).reversed())
+                .reduce(text, (clean, secret) -> clean.replace(secret, "***"));
+    }
 
     /** Turns control characters into spaces and cuts to {@link #MAX_BYTES} of UTF-8, between characters. */
     public static String clean(String text) {

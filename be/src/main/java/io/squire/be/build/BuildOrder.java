@@ -3,13 +3,10 @@ package io.squire.be.build;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.manifest.FragmentEntry;
 import io.squire.be.manifest.IndexEntry;
-import io.squire.be.storage.LocalStorage;
 import io.squire.be.storage.Storage;
 import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexSpec;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import org.lance.CommitBuilder;
@@ -46,24 +43,20 @@ record BuildOrder(
     }
 
     /**
-     * For what Lance builds rightly only when it may commit: builds in a shallow clone in the temporary directory, and
-     * copies the files over.
+     * For what Lance builds rightly only when it may commit: builds in a shallow clone, and copies the files over.
      */
     Index writeFilesThroughClone(IndexType type, IndexParams parameters) throws IOException {
-        Path scratch = Files.createTempDirectory("clone");
+        String directory = IndexEntry.directory(uuid);
+        // Under the segment's own directory, the clean-up of a killed build finds it.
+        Storage scratch = storage.workspace(directory + "/clone");
         try (Dataset clone = snapshot.dataset()
                 .shallowClone(
-                        scratch.toString(),
-                        Ref.ofMain(snapshot.manifest().stamp().getVersion()),
-                        storage.options())) {
+                        scratch.uri(), Ref.ofMain(snapshot.manifest().stamp().getVersion()), storage.options())) {
             Index index = buildIn(clone, options(type, parameters).build());
-            String directory = IndexEntry.directory(uuid);
-            for (String file : new LocalStorage(scratch).sizes(directory).keySet()) {
-                storage.upload(scratch.resolve(directory).resolve(file), directory + "/" + file);
-            }
+            storage.copyFrom(scratch, directory);
             return index;
         } finally {
-            new LocalStorage(scratch).delete("");
+            scratch.delete("");
         }
     }
 
@@ -85,7 +78,8 @@ record BuildOrder(
                                 .predicate("true")
                                 .build())
                         .build();
-                Dataset part = new CommitBuilder(clone).execute(deletion)) {
+                Dataset part =
+                        new CommitBuilder(clone).writeParams(storage.options()).execute(deletion)) {
             return part.createIndex(options);
         }
     }

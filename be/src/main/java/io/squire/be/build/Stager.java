@@ -36,10 +36,10 @@ public final class Stager {
     private final Versions versions;
     private final Manifest manifest;
 
-    public Stager(TLanceIndexMutationRequest request, BufferAllocator allocator) throws IOException {
+    public Stager(TLanceIndexMutationRequest request, Storage storage, BufferAllocator allocator) throws IOException {
         this.request = request;
         this.allocator = allocator;
-        storage = Storage.at(Storage.locationOf(request));
+        this.storage = storage;
         versions = new Versions(storage);
         manifest = versions.read(request.getAdmitted_dataset_version())
                 .filter(found -> !request.isSetAdmitted_timestamp_nanos()
@@ -105,6 +105,8 @@ public final class Stager {
             throw BackendException.invalid(
                     "Segment " + request.getSegment_uuid() + " exists; each build needs a new UUID");
         }
+        // The commit checks again, but a build that can never be committed should not run first.
+        storage.checkPublishing(directory + "/probe");
         return withTarget(target -> {
             List<Integer> fragments = fragments(chosen);
             long rows = chosen.isEmpty()

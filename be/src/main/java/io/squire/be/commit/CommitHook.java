@@ -116,7 +116,11 @@ final class CommitHook implements LanceNamespace {
                 return Optional.of(new WriteResult.Taken());
             }
             Optional<WriteResult> flaw = flaw(before.get(), after.get());
-            return flaw.isPresent() ? flaw : gate.check();
+            if (flaw.isPresent()) {
+                return flaw;
+            }
+            storage.checkPublishing(draft);
+            return gate.check();
         } catch (IOException | RuntimeException e) {
             return Optional.of(new WriteResult.Refused(Obstacle.reason(e)));
         }

@@ -24,9 +24,14 @@ public final class Discarder {
         this.clock = clock;
     }
 
-    /** Returns the bytes deleted, by UUID. */
+    /**
+     * Returns the bytes deleted, by UUID.
+     *
+     * @param since a version from before the segments were built; older ones cannot refer to them
+     */
     @CanIgnoreReturnValue
-    public Map<String, Long> discard(Storage dataset, List<String> uuids, Instant deadline) throws IOException {
+    public Map<String, Long> discard(Storage dataset, List<String> uuids, long since, Instant deadline)
+            throws IOException {
         Set<String> orphans = new TreeSet<>();
         for (String uuid : uuids) {
             if (dataset.isDirectory(IndexEntry.directory(uuid))) {
@@ -35,7 +40,12 @@ public final class Discarder {
         }
         // Older versions count too, since time travel and restore reach them.
         Versions versions = new Versions(dataset);
-        for (Iterator<Long> numbers = versions.numbers().iterator(); numbers.hasNext() && !orphans.isEmpty(); ) {
+        List<Long> all = versions.numbers();
+        // A dataset that was recreated may have started its numbers again.
+        long oldest = all.contains(since) ? since : 0;
+        for (Iterator<Long> numbers =
+                        all.stream().filter(number -> number >= oldest).iterator();
+                numbers.hasNext() && !orphans.isEmpty(); ) {
             if (clock.instant().isAfter(deadline)) {
                 throw new BackendException(TStatusCode.TIMEOUT, "Reading the dataset's versions took too long");
             }

@@ -65,8 +65,8 @@ public final class Datasets implements AutoCloseable {
     }
 
     /** Drops the caches of every dataset at or under a directory. */
-    public void refresh(Storage directory) {
-        warm.asMap().keySet().removeIf(key -> (key.uri() + "/").startsWith(directory.uri() + "/"));
+    public void refresh(String directoryUri) {
+        warm.asMap().keySet().removeIf(key -> (key.uri() + "/").startsWith(directoryUri + "/"));
     }
 
     @Override

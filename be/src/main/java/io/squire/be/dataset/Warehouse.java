@@ -6,7 +6,9 @@ import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import io.squire.be.error.BackendException;
 import io.squire.be.manifest.Versions;
+import io.squire.be.storage.Lookups;
 import io.squire.be.storage.Storage;
+import io.squire.common.S3Options;
 import io.squire.common.Statuses;
 import io.squire.thrift.TListRequest;
 import io.squire.thrift.TListResult;
@@ -90,7 +92,8 @@ public final class Warehouse {
     private void readRoot() throws IOException {
         if (!root.isDirectory("")) {
             throw BackendException.notFound("The warehouse " + root.uri()
-                    + " is not a directory on the backend's host; check the catalog's warehouse");
+                    + (S3Options.isS3(root.uri()) ? " holds no object" : " is not a directory on the backend's host")
+                    + "; check the catalog's warehouse");
         }
         if (isDataset("")) {
             throw BackendException.invalid(
@@ -122,14 +125,21 @@ public final class Warehouse {
                     "The warehouse %s holds more than %d files and directories outside its datasets; choose one closer to them"
                             .formatted(root.uri(), MAX_ENTRIES));
         }
+        Predicate<String> isTableName = name -> name.endsWith(SUFFIX) && isPlainName(name);
+        List<String> candidates = names.stream().filter(isTableName).toList();
+        List<Optional<String>> uris = Lookups.all(root, candidates, name -> table(pathOf(levels, name)));
+        for (int i = 0; i < candidates.size(); i++) {
+            String name = candidates.get(i);
+            uris.get(i)
+                    .ifPresent(uri ->
+                            tables(levels).putIfAbsent(name.substring(0, name.length() - SUFFIX.length()), uri));
+        }
         for (String name : names) {
-            String path = pathOf(levels, name);
-            if (name.endsWith(SUFFIX) && isPlainName(name)) {
-                table(path)
-                        .ifPresent(uri ->
-                                tables(levels).putIfAbsent(name.substring(0, name.length() - SUFFIX.length()), uri));
-            } else if (depthLeft > 0) {
-                descend(ImmutableList.<String>builder().addAll(levels).add(name).build(), path, depthLeft - 1);
+            if (depthLeft > 0 && !isTableName.test(name)) {
+                descend(
+                        ImmutableList.<String>builder().addAll(levels).add(name).build(),
+                        pathOf(levels, name),
+                        depthLeft - 1);
             }
         }
     }

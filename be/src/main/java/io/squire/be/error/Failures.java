@@ -2,6 +2,7 @@ package io.squire.be.error;
 
 import com.google.common.base.Ascii;
 import io.squire.common.Messages;
+import io.squire.common.S3Options;
 import io.squire.common.Statuses;
 import io.squire.common.index.InvalidIndexException;
 import io.squire.thrift.TStatus;
@@ -10,7 +11,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
-import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -19,11 +20,13 @@ import org.jspecify.annotations.Nullable;
 public final class Failures {
     private static final Pattern RUST_LOCATION =
             Pattern.compile(",? ?(?:location: )?(?<![^\\s,])[^\\s,]+\\.rs:\\d+:\\d+");
-    private static final Pattern WRAPPER =
-            Pattern.compile("Invalid user input: |LanceError\\(\\w+\\): |External error: ");
+    private static final Pattern WRAPPER = Pattern.compile(
+            "Invalid user input: |LanceError\\(\\w+\\): |External error: |Wrapped error: |Cloned error: |Generic N/A error: ");
+    /** A store's error document can quote the request's key, token and signature. It may have been cut short. */
+    private static final Pattern STORE_ERROR = Pattern.compile(
+            "(?s)(?:<\\?xml[^>]*>(?:\\s|\\\\n)*+)?<Error\\b[^>]*>(?:(?:\\s|\\\\n)*+<Code>(\\w{1,64})</Code>)?.*?(?:</Error>|\\z)");
+
     private static final int LONGEST_READ = 1 << 16;
-    /** Shorter values are switches such as "true", and hiding them would garble ordinary words. */
-    private static final int SHORTEST_SECRET = 6;
 
     private Failures() {}
 
@@ -42,19 +45,18 @@ public final class Failures {
             return cause.getMessage() + " does not exist";
         }
         String message = cause.getMessage() == null ? Messages.of(cause) : cause.getMessage();
-        String head = Ascii.truncate(message, LONGEST_READ, "");
+        String head = withoutStoreErrors(Ascii.truncate(message, LONGEST_READ, ""));
         return WRAPPER.matcher(RUST_LOCATION.matcher(head).replaceAll("")).replaceAll("");
     }
 
-    /** Hides the values of storage options. */
+    /** Hides the storage options that may be secrets, and what a store says beyond its error code. */
     public static String scrub(String text, @Nullable Map<String, String> storageOptions) {
-        if (storageOptions == null) {
-            return text;
-        }
-        return storageOptions.values().stream()
-                .filter(value -> value.length() >= SHORTEST_SECRET)
-                .sorted(Comparator.comparingInt(String::length).reversed())
-                .reduce(text, (clean, secret) -> clean.replace(secret, "***"));
+        return Messages.hide(
+                withoutStoreErrors(text), storageOptions == null ? List.of() : S3Options.secrets(storageOptions));
+    }
+
+    private static String withoutStoreErrors(String text) {
+        return STORE_ERROR.matcher(text).replaceAll("$1");
     }
 
     private static TStatusCode code(Throwable failure) {

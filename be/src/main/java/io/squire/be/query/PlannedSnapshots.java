@@ -21,7 +21,8 @@ final class PlannedSnapshots {
     static Snapshot open(Datasets datasets, Storage dataset, TScanRequest request) throws IOException {
         if (request.isSetAddress()) {
             TTableAddress address = request.getAddress();
-            Warehouse warehouse = new Warehouse(Storage.at(address.getWarehouse()), datasets);
+            Warehouse warehouse =
+                    new Warehouse(dataset.sibling(address.getWarehouse().getUri()), datasets);
             if (!warehouse.find(address.getLevels(), address.getTable()).equals(Optional.of(dataset.uri()))) {
                 throw stale("The table was moved or removed");
             }

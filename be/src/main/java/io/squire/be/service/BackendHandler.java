@@ -8,7 +8,9 @@ import io.squire.be.dataset.Warehouse;
 import io.squire.be.error.BackendException;
 import io.squire.be.error.Failures;
 import io.squire.be.query.Scans;
+import io.squire.be.storage.Storages;
 import io.squire.common.Release;
+import io.squire.common.S3Options;
 import io.squire.common.Statuses;
 import io.squire.thrift.BackendService;
 import io.squire.thrift.TDescribeRequest;
@@ -90,7 +92,7 @@ public final class BackendHandler implements BackendService.Iface {
     public TStatus lance_refresh(TRefreshRequest request) {
         TLocation location = new TLocation(request.getUri());
         return answer(location, status -> status, () -> {
-            datasets.refresh(rules.storage(location));
+            datasets.refresh(Storages.spelling(location.getUri()));
             return Statuses.ok();
         });
     }
@@ -109,8 +111,8 @@ public final class BackendHandler implements BackendService.Iface {
         TLocation secrets = new TLocation("");
         for (TScanRequest scan : request.getScans()) {
             Optional.ofNullable(scan.getDataset().getStorage_options())
-                    .ifPresent(
-                            options -> options.values().forEach(value -> secrets.putToStorage_options(value, value)));
+                    .ifPresent(options ->
+                            S3Options.secrets(options).forEach(value -> secrets.putToStorage_options(value, value)));
         }
         return answer(secrets, BackendHandler::lastPage, () -> {
             RequestRules.checkId("scan id", request.getScan_id());

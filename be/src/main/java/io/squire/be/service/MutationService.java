@@ -114,6 +114,7 @@ public final class MutationService {
                 .discard(
                         rules.storage(request.getDataset()),
                         request.getSegment_uuids(),
+                        request.getSince_version(),
                         rules.deadline(request.getDeadline_ms()));
     }
 
@@ -169,8 +170,9 @@ public final class MutationService {
         try {
             new Discarder(clock)
                     .discard(
-                            Storage.at(Storage.locationOf(order)),
+                            rules.storage(Storage.locationOf(order)),
                             List.of(order.getSegment_uuid()),
+                            order.getAdmitted_dataset_version(),
                             clock.instant().plus(CLEAN_UP_TIME));
         } catch (IOException | RuntimeException e) {
             LOG.warn(

@@ -3,6 +3,7 @@ package io.squire.be.service;
 import com.google.common.base.Utf8;
 import io.squire.be.error.BackendException;
 import io.squire.be.storage.Storage;
+import io.squire.be.storage.Storages;
 import io.squire.common.index.IndexName;
 import io.squire.common.index.IndexProperty;
 import io.squire.common.index.IndexSpec;
@@ -34,6 +35,7 @@ public final class RequestRules {
 
     private static final Pattern SEGMENT = Pattern.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}");
 
+    private final Storages storages = new Storages();
     private final long epoch;
     private final InstantSource clock;
     private final int maxPartitions;
@@ -61,7 +63,7 @@ public final class RequestRules {
                             "A storage option is too long: keys may have %d bytes and values %d"
                                     .formatted(MAX_KEY_BYTES, MAX_VALUE_BYTES)));
         }
-        return Storage.at(location);
+        return storages.at(location);
     }
 
     Instant deadline(long millis) {

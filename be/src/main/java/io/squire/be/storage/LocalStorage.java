@@ -40,7 +40,8 @@ public final class LocalStorage implements Storage {
         String path = uri.startsWith(SCHEME) ? decode(uri) : uri;
         if (!path.startsWith("/")) {
             // The text is left out, as a remote address may hold credentials.
-            throw BackendException.invalid("Only local storage is supported; give an absolute path or a file:// URI");
+            throw BackendException.invalid(
+                    "Only local storage and S3 are supported; give an absolute path, or a file:// or s3:// URI");
         }
         try {
             return new LocalStorage(Path.of(path));
@@ -68,6 +69,32 @@ public final class LocalStorage implements Storage {
     @Override
     public Storage child(String path) {
         return new LocalStorage(root.resolve(path));
+    }
+
+    @Override
+    public Storage sibling(String uri) {
+        return at(uri);
+    }
+
+    @Override
+    public int parallelism() {
+        return 1;
+    }
+
+    /** No file system lets a link replace a file. */
+    @Override
+    public void checkPublishing(String own) {}
+
+    @Override
+    public Storage workspace(String own) throws IOException {
+        return new LocalStorage(Files.createTempDirectory("clone"));
+    }
+
+    @Override
+    public void copyFrom(Storage workspace, String directory) throws IOException {
+        for (String file : workspace.sizes(directory).keySet()) {
+            upload(Path.of(workspace.uri(), directory, file), directory + "/" + file);
+        }
     }
 
     @Override

@@ -10,10 +10,6 @@ import java.util.Optional;
 
 /** The files under one directory, such as a warehouse or a dataset. Paths are relative and use {@code /}. */
 public interface Storage {
-    /** Throws {@link BackendException} for a location that no kind of storage serves. */
-    static Storage at(TLocation location) {
-        return LocalStorage.at(location.getUri());
-    }
 
     static TLocation locationOf(TLanceIndexMutationRequest request) {
         return new TLocation(request.getDataset_uri()).setStorage_options(request.getStorage_options());
@@ -30,10 +26,16 @@ public interface Storage {
 
     Storage child(String path);
 
+    /** Another directory of the same file system or bucket. */
+    Storage sibling(String uri);
+
+    /** How many requests at a time pay off. */
+    int parallelism();
+
     boolean isDirectory(String path) throws IOException;
 
-    /** False also if it cannot be told. The cheapest way to look for what is seldom there. */
-    boolean exists(String path);
+    /** The cheapest way to look for what is seldom there. On disk, also false for what may not be read. */
+    boolean exists(String path) throws IOException;
 
     /** The names in a directory; none if it does not exist. */
     List<String> list(String directory) throws IOException;
@@ -43,6 +45,13 @@ public interface Storage {
 
     /** Empty if there is no such file. */
     Optional<byte[]> read(String path, int maxBytes) throws IOException;
+
+    /**
+     * Throws {@link BackendException} if {@link #publish} would overwrite a name that is taken.
+     *
+     * @param own a file that only the caller uses, which need not exist and is left as it was
+     */
+    void checkPublishing(String own) throws IOException;
 
     /**
      * Atomically gives a file a second name, unless that name is taken.
@@ -56,6 +65,16 @@ public interface Storage {
 
     /** Copies a local file to a path that is new. */
     void upload(Path file, String path) throws IOException;
+
+    /**
+     * An empty directory for a shallow clone of a dataset in this storage. The caller deletes it.
+     *
+     * @param own where to put it if it must be inside this storage
+     */
+    Storage workspace(String own) throws IOException;
+
+    /** Copies a directory of a {@link #workspace} to the same path here. */
+    void copyFrom(Storage workspace, String directory) throws IOException;
 
     /** Deletes a file, or a directory with all it holds. */
     void delete(String path) throws IOException;

@@ -64,7 +64,7 @@ final class WorkerCommand {
         environment.keySet().removeAll(Set.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
         environment.put("CLASSPATH", System.getProperty("java.class.path"));
         environment.put("TMPDIR", directory.toString());
-        environment.put("AWS_EC2_METADATA_DISABLED", "true");
+
         environment.put("RUST_BACKTRACE", "0");
         environment.put("LANCE_CPU_THREADS", Integer.toString(lanceThreads(environment.get("LANCE_CPU_THREADS"))));
         return builder;

@@ -12,6 +12,7 @@ import io.squire.be.commit.Settler;
 import io.squire.be.error.BackendException;
 import io.squire.be.error.Failures;
 import io.squire.be.storage.Storage;
+import io.squire.be.storage.Storages;
 import io.squire.common.DebugPoints;
 import io.squire.common.Statuses;
 import io.squire.common.index.InvalidIndexException;
@@ -45,6 +46,7 @@ final class WorkerTasks {
     private static final String PANIC_SWITCH = "worker.stage.panic";
 
     private final BufferAllocator allocator = new RootAllocator();
+    private final Storages storages = new Storages();
     private final InstantSource clock;
     private final Optional<Path> debugDirectory;
     private final DebugPoints points;
@@ -68,7 +70,7 @@ final class WorkerTasks {
     TLanceIndexStageResult stage(TLanceIndexStageRequest order, Progress progress) {
         TLanceIndexMutationRequest request = order.getMutation();
         try {
-            Stager stager = new Stager(request, allocator);
+            Stager stager = new Stager(request, storageOf(request), allocator);
             TLanceIndexStageResult result = new TLanceIndexStageResult(Statuses.ok());
             if (order.isTrain_only()) {
                 points.reach("worker.train.begin");
@@ -91,9 +93,7 @@ final class WorkerTasks {
         }
         progress.at("committing", Progress.BUILT);
         TLanceIndexMutationResult result = committer
-                .commit(
-                        new LanceVersionedDataset(Storage.at(Storage.locationOf(request)), allocator, clock),
-                        Mutation.of(request))
+                .commit(new LanceVersionedDataset(storageOf(request), allocator, clock), Mutation.of(request))
                 .toResult();
         return result.isSetMessage()
                 ? result.setMessage(Failures.scrub(result.getMessage(), request.getStorage_options()))
@@ -102,7 +102,7 @@ final class WorkerTasks {
 
     TLanceIndexSettleResult settle(TLanceIndexSettleRequest request) {
         TLanceIndexSettleResult result =
-                settler.settle(new LanceVersionedDataset(Storage.at(request.getDataset()), allocator, clock), request);
+                settler.settle(new LanceVersionedDataset(storages.at(request.getDataset()), allocator, clock), request);
         return result.setMessage(
                 Failures.scrub(result.getMessage(), request.getDataset().getStorage_options()));
     }
@@ -113,7 +113,7 @@ final class WorkerTasks {
         if (!builds && request.isSetAdmitted_timestamp_nanos()) {
             return;
         }
-        Stager stager = new Stager(request, allocator);
+        Stager stager = new Stager(request, storageOf(request), allocator);
         request.setAdmitted_timestamp_nanos(stager.admitted().getTimestamp_nanos());
         if (builds && !stager.alreadyExists()) {
             request.setStaged_segments(build(stager, new TLanceIndexStageRequest(request), progress));
@@ -132,6 +132,10 @@ final class WorkerTasks {
                 Optional.ofNullable(order.getFragment_ids()), Optional.ofNullable(order.getTraining()), progress);
         points.reach("worker.stage.built");
         return List.of(segment);
+    }
+
+    private Storage storageOf(TLanceIndexMutationRequest request) {
+        return storages.at(Storage.locationOf(request));
     }
 
     private static TStatus status(Exception failure, TLanceIndexMutationRequest request) {

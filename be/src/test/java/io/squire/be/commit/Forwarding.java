@@ -26,6 +26,31 @@ abstract class Forwarding implements Storage {
     }
 
     @Override
+    public Storage sibling(String uri) {
+        return real.sibling(uri);
+    }
+
+    @Override
+    public int parallelism() {
+        return real.parallelism();
+    }
+
+    @Override
+    public void checkPublishing(String own) throws IOException {
+        real.checkPublishing(own);
+    }
+
+    @Override
+    public Storage workspace(String own) throws IOException {
+        return real.workspace(own);
+    }
+
+    @Override
+    public void copyFrom(Storage workspace, String directory) throws IOException {
+        real.copyFrom(workspace, directory);
+    }
+
+    @Override
     public String objectKey(String path) {
         return real.objectKey(path);
     }
@@ -41,7 +66,7 @@ abstract class Forwarding implements Storage {
     }
 
     @Override
-    public boolean exists(String path) {
+    public boolean exists(String path) throws IOException {
         return real.exists(path);
     }
 

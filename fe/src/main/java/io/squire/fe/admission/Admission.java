@@ -43,7 +43,12 @@ public final class Admission {
             if (command instanceof IndexCommand.Create create && create.orReplace() && create.ifNotExists()) {
                 throw SqlException.generic("OR REPLACE and IF NOT EXISTS exclude each other; keep one");
             }
-            catalogs.get(command.table().catalog());
+            if (catalogs.get(command.table().catalog()).isRest()) {
+                throw new SqlException(
+                        ErrorCode.INDEX_OPERATION_NOT_SUPPORTED,
+                        "Catalog " + command.table().catalog()
+                                + " is a REST catalog, whose indexes cannot be changed; ask its service, or use a filesystem catalog");
+            }
             IndexName name = new IndexName(command.name());
             TableSnapshot table = snapshot(command.table(), budget);
             IndexPlan plan = plan(command, name, table);

@@ -3,7 +3,6 @@ package io.squire.fe.catalog;
 import io.squire.common.Statuses;
 import io.squire.thrift.TListRequest;
 import io.squire.thrift.TListResult;
-import io.squire.thrift.TLocation;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.HashMap;
@@ -50,7 +49,7 @@ final class ListingCache {
             return last.get().result();
         }
         Optional<TListResult> known = last.flatMap(Load::listing);
-        TListRequest request = new TListRequest(new TLocation(catalog.warehouse()))
+        TListRequest request = new TListRequest(catalog.locate(catalog.warehouse()))
                 .setKnown_token(known.map(TListResult::getToken).orElse(null));
         CompletableFuture<TListResult> result = backend.apply(request)
                 .thenApply(answer ->

@@ -44,6 +44,7 @@ public final class Metadata {
     private final Clock clock;
     private final SchemaCache schemas = new SchemaCache();
     private final ListingCache listings;
+    private final RestNamespaces rest;
 
     public Metadata(CatalogTable catalogs, BackendLink link, Config config, Clock clock) {
         this.catalogs = catalogs;
@@ -51,6 +52,7 @@ public final class Metadata {
         this.rpc = new BackendRpc(link);
         this.config = config;
         this.clock = clock;
+        this.rest = new RestNamespaces(new RestClient(() -> config.get(FeConfig.METADATA_TIMEOUT)));
         this.listings =
                 new ListingCache(clock, () -> config.get(FeConfig.LISTING_CHECK_INTERVAL), this::listInBackground);
     }
@@ -58,8 +60,10 @@ public final class Metadata {
     /** Sorted, and at most one check interval old. */
     public List<String> databases(String catalogName, Budget budget) {
         Catalog catalog = catalogs.get(catalogName);
-        Stream<String> found = namespaces(catalog, budget.await(listings.get(catalog))).stream()
-                .flatMap(namespace -> DatabaseNames.name(catalog, namespace.getLevels()).stream());
+        List<List<String>> namespaces = catalog.isRest()
+                ? rest.namespaces(catalog, budget)
+                : Lists.transform(namespaces(catalog, budget.await(listings.get(catalog))), TNamespaceEntry::getLevels);
+        Stream<String> found = namespaces.stream().flatMap(levels -> DatabaseNames.name(catalog, levels).stream());
         return Stream.concat(Stream.of(catalog.rootDatabase()), found)
                 .distinct()
                 .sorted()
@@ -70,6 +74,10 @@ public final class Metadata {
     public List<String> tables(String catalogName, String database, Budget budget) {
         Catalog catalog = catalogs.get(catalogName);
         Optional<List<String>> levels = DatabaseNames.levels(catalog, database);
+        if (catalog.isRest()) {
+            return levels.flatMap(known -> rest.tables(catalog, known, budget))
+                    .orElseThrow(() -> unknownDatabase(catalog, database));
+        }
         // One database may be readable even if the whole warehouse is not.
         List<TNamespaceEntry> listed =
                 Objects.requireNonNullElse(budget.await(listings.get(catalog)).getNamespaces(), List.of());
@@ -94,6 +102,15 @@ public final class Metadata {
         return describe(name, request -> request.setWith_indexes(true), budget);
     }
 
+    /** As {@link #withIndexes}, for the statements that Doris refuses on a REST catalog. */
+    public TableSnapshot forIndexListing(TableName name, Budget budget) {
+        if (catalogs.get(name.catalog()).isRest()) {
+            throw SqlException.generic(
+                    "The indexes of a REST catalog belong to its service; ask that, or use SHOW CREATE TABLE");
+        }
+        return withIndexes(name, budget);
+    }
+
     /** The latest schema, from storage; it then serves {@link #cached}. */
     public TableSnapshot latest(TableName name, Budget budget) {
         try {
@@ -111,7 +128,9 @@ public final class Metadata {
 
     /** A schema that may be stale, and so is only fit for a request that the backend checks against storage. */
     public Optional<TableSnapshot> cached(TableName name) {
+        // Only a REST catalog's service can tell whether a name still means the dataset.
         return schemas.find(name)
+                .filter(snapshot -> !snapshot.catalog().isRest())
                 .filter(snapshot -> catalogs.find(name.catalog()).equals(Optional.of(snapshot.catalog())));
     }
 
@@ -130,14 +149,17 @@ public final class Metadata {
 
     /** REFRESH TABLE. */
     public void refreshTable(TableName name, Budget budget) {
-        refreshNow(uri(catalogs.get(name.catalog()), name, budget), budget);
+        refreshNow(locate(catalogs.get(name.catalog()), name, budget).getUri(), budget);
         forget(name);
         listings.invalidate(name.catalog());
     }
 
     /** REFRESH CATALOG and REFRESH DATABASE. */
     public void refreshCatalog(String catalog, Budget budget) {
-        refreshNow(catalogs.get(catalog).warehouse(), budget);
+        Catalog found = catalogs.get(catalog);
+        if (!found.isRest()) {
+            refreshNow(found.warehouse(), budget);
+        }
         forget(catalog);
     }
 
@@ -158,7 +180,11 @@ public final class Metadata {
     }
 
     void probe(Catalog catalog, Budget budget) {
-        list(catalog, catalog.parent(), null, budget);
+        if (catalog.isRest()) {
+            rest.tables(catalog, catalog.parent(), budget);
+        } else {
+            list(catalog, catalog.parent(), null, budget);
+        }
     }
 
     private void refreshNow(String uri, Budget budget) {
@@ -187,13 +213,22 @@ public final class Metadata {
 
     private TableSnapshot describe(TableName name, UnaryOperator<TDescribeRequest> options, Budget budget) {
         Catalog catalog = catalogs.get(name.catalog());
-        String uri = uri(catalog, name, budget);
-        TDescribeRequest request = options.apply(new TDescribeRequest(new TLocation(uri)));
-        TDescribeResult result = read(uri, budget, backend -> backend.lance_describe(request));
+        TLocation location = locate(catalog, name, budget);
+        TDescribeRequest request = options.apply(new TDescribeRequest(location));
+        TDescribeResult result = read(location.getUri(), budget, backend -> backend.lance_describe(request));
         if (!Statuses.isOk(result.getStatus())) {
             throw SqlException.generic("Cannot read table " + name + ": " + Statuses.message(result.getStatus()));
         }
-        return new TableSnapshot(name, catalog, uri, result);
+        return new TableSnapshot(name, catalog, location, result);
+    }
+
+    private TLocation locate(Catalog catalog, TableName name, Budget budget) {
+        if (!catalog.isRest()) {
+            return catalog.locate(uri(catalog, name, budget));
+        }
+        return DatabaseNames.levels(catalog, name.database())
+                .flatMap(levels -> rest.locate(catalog, levels, name.table(), budget))
+                .orElseThrow(() -> unknownTable(name, tables(catalog.name(), name.database(), budget)));
     }
 
     /** From storage. Only an unknown name costs a listing of its database, for the suggestion. */
@@ -203,10 +238,12 @@ public final class Metadata {
             return found.get();
         }
         List<TTableEntry> tables = entries(catalog, name.database(), budget);
-        return uri(tables, name)
-                .orElseThrow(() -> new UnknownTableException(
-                        "Unknown table '" + name + "' (see SHOW TABLES)",
-                        Spelling.suggestion(name.table(), Lists.transform(tables, TTableEntry::getName))));
+        return uri(tables, name).orElseThrow(() -> unknownTable(name, Lists.transform(tables, TTableEntry::getName)));
+    }
+
+    private static SqlException unknownTable(TableName name, List<String> known) {
+        return new UnknownTableException(
+                "Unknown table '" + name + "' (see SHOW TABLES)", Spelling.suggestion(name.table(), known));
     }
 
     private Optional<String> find(Catalog catalog, TableName name, Budget budget) {
@@ -228,13 +265,17 @@ public final class Metadata {
                 .flatMap(levels -> list(catalog, levels, null, budget).stream().findFirst())
                 .map(TNamespaceEntry::getTables)
                 .or(() -> database.equals(catalog.rootDatabase()) ? Optional.of(List.of()) : Optional.empty())
-                .orElseThrow(() -> new SqlException(
-                        ErrorCode.UNKNOWN_DATABASE,
-                        "Unknown database '" + database + "' in catalog " + catalog.name() + " (see SHOW DATABASES)"));
+                .orElseThrow(() -> unknownDatabase(catalog, database));
+    }
+
+    private static SqlException unknownDatabase(Catalog catalog, String database) {
+        return new SqlException(
+                ErrorCode.UNKNOWN_DATABASE,
+                "Unknown database '" + database + "' in catalog " + catalog.name() + " (see SHOW DATABASES)");
     }
 
     private List<TNamespaceEntry> list(Catalog catalog, List<String> levels, @Nullable String table, Budget budget) {
-        TListRequest request = new TListRequest(new TLocation(catalog.warehouse()))
+        TListRequest request = new TListRequest(catalog.locate(catalog.warehouse()))
                 .setLevels(levels)
                 .setTable(table);
         return namespaces(catalog, read(catalog.warehouse(), budget, backend -> backend.lance_list(request)));

@@ -8,19 +8,28 @@ import io.squire.thrift.TIndexEntry;
 import io.squire.thrift.TLocation;
 import io.squire.thrift.TTableAddress;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A table as one read of storage found it. A statement carries this to each of its later steps. */
-public record TableSnapshot(TableName name, Catalog catalog, String uri, TDescribeResult described) {
-    public TLocation location() {
-        return new TLocation(uri);
+public record TableSnapshot(TableName name, Catalog catalog, TLocation location, TDescribeResult described) {
+    public String uri() {
+        return location.getUri();
     }
 
-    /** The name by which a backend can tell whether the table still is this dataset. */
-    public TTableAddress address() {
-        return new TTableAddress(
-                new TLocation(catalog.warehouse()),
-                DatabaseNames.levels(catalog, name.database()).orElseThrow(),
-                name.table());
+    /** The location holds keys. */
+    @Override
+    public String toString() {
+        return name.toString();
+    }
+
+    /** The name by which a backend can tell whether the table still is this dataset. Only its service knows a REST table's. */
+    public @Nullable TTableAddress address() {
+        return catalog.isRest()
+                ? null
+                : new TTableAddress(
+                        new TLocation(catalog.warehouse()),
+                        DatabaseNames.levels(catalog, name.database()).orElseThrow(),
+                        name.table());
     }
 
     public List<TField> fields() {

@@ -4,5 +4,7 @@ package io.squire.fe.job;
 public enum CleanupState {
     NOT_REQUIRED,
     REQUIRED,
-    DONE
+    DONE,
+    /** The catalog, and with it the keys to the storage, went before the files did. */
+    ABANDONED
 }

@@ -76,6 +76,10 @@ public final class JobDraft {
         cleanup = complete ? CleanupState.DONE : CleanupState.REQUIRED;
     }
 
+    public void abandonCleanUp() {
+        cleanup = CleanupState.ABANDONED;
+    }
+
     public void release(ForceRelease release) {
         this.release = release;
     }

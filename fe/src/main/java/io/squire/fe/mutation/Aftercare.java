@@ -7,6 +7,7 @@ import io.squire.fe.config.FeConfig;
 import io.squire.fe.job.CleanupState;
 import io.squire.fe.job.Invocation;
 import io.squire.fe.job.Job;
+import io.squire.fe.job.JobDraft;
 import io.squire.fe.job.TerminationProof;
 import io.squire.thrift.TLanceIndexDiscardRequest;
 import io.squire.thrift.TLanceIndexDiscardResult;
@@ -112,7 +113,7 @@ final class Aftercare {
         TLanceIndexSettleRequest request = new TLanceIndexSettleRequest(
                 job.commit().orElseThrow().id(),
                 deadline,
-                new TLocation(job.plan().uri()),
+                context.datasetOf(job),
                 requireNonNull(job.settleBase()).stamp());
         context.loop()
                 .when(
@@ -164,9 +165,14 @@ final class Aftercare {
     }
 
     private void clean(Job job, Runnable done) {
+        Optional<TLocation> dataset = context.locate(job.plan());
+        if (dataset.isEmpty()) {
+            writer.update(job.id(), JobDraft::abandonCleanUp, done);
+            return;
+        }
         long deadline = context.callDeadline();
-        TLanceIndexDiscardRequest request =
-                new TLanceIndexDiscardRequest(new TLocation(job.plan().uri()), job.segmentUuids(), deadline);
+        TLanceIndexDiscardRequest request = new TLanceIndexDiscardRequest(dataset.get(), job.segmentUuids(), deadline)
+                .setSince_version(requireNonNull(job.admitted()).stamp().getVersion());
         context.loop()
                 .when(
                         context.link()

@@ -1,14 +1,19 @@
 package io.squire.fe.mutation;
 
+import io.squire.common.S3Options;
 import io.squire.common.config.Config;
+import io.squire.fe.admission.IndexPlan;
 import io.squire.fe.audit.AuditLog;
 import io.squire.fe.backend.BackendLink;
 import io.squire.fe.catalog.Metadata;
 import io.squire.fe.config.FeConfig;
+import io.squire.fe.job.Job;
 import io.squire.fe.job.JobTable;
 import io.squire.fe.journal.ClusterState;
 import io.squire.fe.journal.Journal;
+import io.squire.thrift.TLocation;
 import java.time.Clock;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.random.RandomGenerator;
 
@@ -29,6 +34,25 @@ public record JobContext(
 
     JobTable jobs() {
         return state.jobs();
+    }
+
+    /**
+     * A job's dataset with the keys of this moment. Empty if it needs keys and its catalog was dropped or moved, which
+     * the journal allows only once the job is resolved.
+     */
+    Optional<TLocation> locate(IndexPlan plan) {
+        if (!S3Options.isS3(plan.uri())) {
+            return Optional.of(new TLocation(plan.uri()));
+        }
+        return state.catalogs()
+                .find(plan.table().catalog())
+                .filter(catalog -> catalog.location().equals(plan.catalogLocation()))
+                .map(catalog -> catalog.locate(plan.uri()));
+    }
+
+    /** For a job that is unresolved. Should it have ended meanwhile, the backend refuses a location without keys. */
+    TLocation datasetOf(Job job) {
+        return locate(job.plan()).orElseGet(() -> new TLocation(job.plan().uri()));
     }
 
     /** The deadline for a short call that starts now. */

@@ -15,7 +15,6 @@ import io.squire.fe.job.ResultCode;
 import io.squire.thrift.TDescribeRequest;
 import io.squire.thrift.TDescribeResult;
 import io.squire.thrift.TLanceIndexMutationResult;
-import io.squire.thrift.TLocation;
 import java.util.Optional;
 
 /** Takes one job from preflight, through staging and the single send of its commit, to its first outcome. */
@@ -49,7 +48,7 @@ final class JobRun {
                     "Catalog " + plan.table().catalog() + " was dropped or moved after the statement was admitted");
             return;
         }
-        TDescribeRequest request = new TDescribeRequest(new TLocation(plan.uri())).setWith_indexes(true);
+        TDescribeRequest request = new TDescribeRequest(context.datasetOf(job)).setWith_indexes(true);
         long deadline = Math.min(job.deadlineMs(), context.callDeadline());
         dispatcher.when(
                 context.link().sendToAny(plan.uri().hashCode(), deadline, backend -> backend.lance_describe(request)),
@@ -126,8 +125,9 @@ final class JobRun {
                 staged.backends(),
                 draft -> draft.settleFrom(DatasetVersion.of(staged.latest())),
                 gate::take,
-                invocation -> backend -> backend.lance_index_mutate(MutationRequests.of(job, decision, invocation)
-                        .setStaged_segments(staged.segments().isEmpty() ? null : staged.segments())));
+                invocation -> backend -> backend.lance_index_mutate(
+                        MutationRequests.of(job, context.datasetOf(job), decision, invocation)
+                                .setStaged_segments(staged.segments().isEmpty() ? null : staged.segments())));
         dispatcher.dispatch(DatasetVersion.of(decision.admitted().getStamp()), call, (invocation, delivery) -> {
             if (delivery instanceof Delivery.NotSent && context.now() >= job.deadlineMs()) {
                 expire();

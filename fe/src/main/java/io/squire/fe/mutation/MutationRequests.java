@@ -9,13 +9,14 @@ import io.squire.fe.job.Invocation;
 import io.squire.fe.job.Job;
 import io.squire.thrift.TLanceIndexMutationRequest;
 import io.squire.thrift.TLanceIndexMutationType;
+import io.squire.thrift.TLocation;
 import io.squire.thrift.TVersionStamp;
 
 /** Maps a decided plan to the wire. */
 final class MutationRequests {
     private MutationRequests() {}
 
-    static TLanceIndexMutationRequest of(Job job, Decision.Mutate decision, Invocation invocation) {
+    static TLanceIndexMutationRequest of(Job job, TLocation dataset, Decision.Mutate decision, Invocation invocation) {
         IndexPlan plan = job.plan();
         TVersionStamp admitted = decision.admitted().getStamp();
         TLanceIndexMutationRequest request = new TLanceIndexMutationRequest()
@@ -29,7 +30,8 @@ final class MutationRequests {
                 .setIndex_display_name(decision.storedName())
                 .setColumn_name("")
                 .setIndex_type("")
-                .setDataset_uri(plan.uri())
+                .setDataset_uri(dataset.getUri())
+                .setStorage_options(dataset.getStorage_options())
                 .setAdmitted_dataset_version(admitted.getVersion())
                 .setAdmitted_timestamp_nanos(admitted.getTimestamp_nanos())
                 .setSegment_uuid(invocation.segmentUuid());

@@ -160,8 +160,8 @@ final class Staging {
                 Set.of(),
                 draft -> {},
                 gate::isOpen,
-                invocation -> backend -> backend.lance_index_stage(
-                        options.apply(new TLanceIndexStageRequest(MutationRequests.of(job, decision, invocation)))));
+                invocation -> backend -> backend.lance_index_stage(options.apply(new TLanceIndexStageRequest(
+                        MutationRequests.of(job, context.datasetOf(job), decision, invocation)))));
         dispatcher.dispatch(DatasetVersion.of(decision.admitted().getStamp()), call, next);
     }
 

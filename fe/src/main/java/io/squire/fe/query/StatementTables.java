@@ -47,7 +47,7 @@ final class StatementTables {
         if (source instanceof Query.TableFunction call && call.function().equals(IndexListings.ENTRIES)) {
             Name table = new Arguments(call.function(), call.arguments(), List.of("table")).table();
             return Optional.of(
-                    IndexListings.entries(metadata.withIndexes(context.browsedTable(table), context.budget())));
+                    IndexListings.entries(metadata.forIndexListing(context.browsedTable(table), context.budget())));
         }
         return Optional.empty();
     }

@@ -67,7 +67,7 @@ final class CatalogExecutor implements Handlers.Family {
     }
 
     private static String definition(Catalog catalog) {
-        return catalog.properties().entrySet().stream()
+        return catalog.shownProperties().entrySet().stream()
                 .map(entry -> SqlText.quoteString(entry.getKey()) + " = " + SqlText.quoteString(entry.getValue()))
                 .collect(Collectors.joining(
                         ", ", "CREATE CATALOG " + SqlText.quoteName(catalog.name()) + " PROPERTIES (", ")"));

@@ -45,7 +45,7 @@ final class IndexExecutor implements Handlers.Family {
                 Statement.ShowIndex.class,
                 (statement, run) -> run.show(
                         IndexListings.showIndex(
-                                metadata.withIndexes(run.state().table(statement.table()), run.budget())),
+                                metadata.forIndexListing(run.state().table(statement.table()), run.budget())),
                         statement.filter()));
     }
 

@@ -3,13 +3,14 @@ package io.squire.fe.catalog;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.squire.thrift.TDescribeResult;
+import io.squire.thrift.TLocation;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class SchemaCacheTest {
     private final TableName name = new TableName("c", "d", "t");
     private final TableSnapshot snapshot =
-            new TableSnapshot(name, new Catalog(1, "c", Map.of(), 0), "/t.lance", new TDescribeResult());
+            new TableSnapshot(name, new Catalog(1, "c", Map.of(), 0), new TLocation("/t.lance"), new TDescribeResult());
     private final SchemaCache cache = new SchemaCache();
 
     @Test
@@ -26,7 +27,8 @@ class SchemaCacheTest {
 
     @Test
     void aSlowLoadDoesNotReplaceALaterOne() {
-        TableSnapshot later = new TableSnapshot(name, snapshot.catalog(), "/moved.lance", new TDescribeResult());
+        TableSnapshot later =
+                new TableSnapshot(name, snapshot.catalog(), new TLocation("/moved.lance"), new TDescribeResult());
         cache.load(() -> {
             cache.load(() -> later);
             return snapshot;

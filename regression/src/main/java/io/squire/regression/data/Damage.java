@@ -2,8 +2,10 @@ package io.squire.regression.data;
 
 import com.google.common.collect.ImmutableMultiset;
 import com.google.common.primitives.Floats;
+import io.squire.be.storage.LocalStorage;
+import io.squire.be.storage.Storage;
 import io.squire.common.Messages;
-import java.nio.file.Files;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -21,15 +23,19 @@ import org.lance.schema.LanceField;
 public final class Damage {
     private static final int NEIGHBOURS = 10;
 
-    private final Path path;
+    private final Storage storage;
     private final Set<String> findings = new LinkedHashSet<>();
 
-    private Damage(Path path) {
-        this.path = path;
+    private Damage(Storage storage) {
+        this.storage = storage;
     }
 
     /** Empty if the dataset is unharmed. */
     public static List<String> in(Path dataset) {
+        return in(new LocalStorage(dataset));
+    }
+
+    public static List<String> in(Storage dataset) {
         Damage damage = new Damage(dataset);
         try (Dataset latest = Datasets.open(dataset)) {
             for (Version version : latest.listVersions()) {
@@ -38,26 +44,23 @@ public final class Damage {
                 }
             }
             latest.getIndexes().forEach(index -> damage.checkAnswers(latest, index));
-        } catch (RuntimeException e) {
+        } catch (IOException | RuntimeException e) {
             damage.findings.add("unreadable: " + Messages.of(e));
         }
         return List.copyOf(damage.findings);
     }
 
-    private void checkFiles(Dataset version) {
+    private void checkFiles(Dataset version) throws IOException {
+        Set<String> data = Set.copyOf(storage.list("data"));
         for (Fragment fragment : version.getFragments()) {
             for (DataFile file : fragment.metadata().getFiles()) {
-                if (!Files.exists(path.resolve("data").resolve(file.getPath()))) {
+                if (!data.contains(file.getPath())) {
                     findings.add("data file " + file.getPath() + " is missing");
                 }
             }
         }
         for (Index index : version.getIndexes()) {
-            String[] files = path.resolve("_indices")
-                    .resolve(index.uuid().toString())
-                    .toFile()
-                    .list();
-            if (files == null || files.length == 0) {
+            if (storage.list("_indices/" + index.uuid()).isEmpty()) {
                 findings.add("index " + index.name() + " has no files under " + index.uuid());
             }
         }

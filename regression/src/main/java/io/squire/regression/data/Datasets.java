@@ -1,23 +1,36 @@
 package io.squire.regression.data;
 
+import io.squire.be.storage.LocalStorage;
+import io.squire.be.storage.Storage;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.lance.Dataset;
+import org.lance.ReadOptions;
 
 /** Opens datasets with empty caches, so that what is read is what storage holds. */
 public final class Datasets {
     private Datasets() {}
 
     public static Dataset open(Path dataset) {
-        return Dataset.open().uri(dataset.toString()).build();
+        return open(new LocalStorage(dataset));
+    }
+
+    public static Dataset open(Storage dataset) {
+        return Dataset.open()
+                .uri(dataset.uri())
+                .readOptions(new ReadOptions.Builder()
+                        .setStorageOptions(dataset.options())
+                        .build())
+                .build();
     }
 
     public static long version(Path dataset) {
+        return version(new LocalStorage(dataset));
+    }
+
+    public static long version(Storage dataset) {
         try (Dataset latest = open(dataset)) {
             return latest.version();
         }
@@ -31,12 +44,10 @@ public final class Datasets {
 
     /** The UUIDs that have files, committed or not. */
     public static Set<String> indexDirectories(Path dataset) throws IOException {
-        Path indices = dataset.resolve("_indices");
-        if (!Files.exists(indices)) {
-            return Set.of();
-        }
-        try (Stream<Path> entries = Files.list(indices)) {
-            return entries.map(entry -> entry.getFileName().toString()).collect(Collectors.toSet());
-        }
+        return indexDirectories(new LocalStorage(dataset));
+    }
+
+    public static Set<String> indexDirectories(Storage dataset) throws IOException {
+        return Set.copyOf(dataset.list("_indices"));
     }
 }

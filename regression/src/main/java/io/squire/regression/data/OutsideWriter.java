@@ -1,8 +1,8 @@
 package io.squire.regression.data;
 
-import com.google.common.io.MoreFiles;
-import com.google.common.io.RecursiveDeleteOption;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.squire.be.storage.LocalStorage;
+import io.squire.be.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,22 +24,31 @@ import org.lance.index.scalar.ScalarIndexParams;
 import org.lance.operation.Update;
 
 /** Another program that writes a dataset with Lance's ordinary calls and knows nothing of Squire. */
-public record OutsideWriter(Path dataset, Table table) {
+public record OutsideWriter(Storage storage, Table table) {
+    public OutsideWriter(Path dataset, Table table) {
+        this(new LocalStorage(dataset), table);
+    }
+
+    /** Only for a dataset on disk. */
+    public Path dataset() {
+        return Path.of(storage.uri());
+    }
+
     /** Adds the rows numbered from {@code from} to just before {@code to}. */
     public void append(long from, long to) throws IOException {
-        table.write(dataset, WriteMode.APPEND, from, to);
+        table.write(storage, WriteMode.APPEND, from, to);
     }
 
     public void overwrite(long from, long to) throws IOException {
-        table.write(dataset, WriteMode.OVERWRITE, from, to);
+        table.write(storage, WriteMode.OVERWRITE, from, to);
     }
 
     /** Deletes the directory and writes another dataset in its place. */
     @CanIgnoreReturnValue
     public OutsideWriter recreate(Table shape, long from, long to) throws IOException {
-        MoreFiles.deleteRecursively(dataset, RecursiveDeleteOption.ALLOW_INSECURE);
-        shape.write(dataset, WriteMode.CREATE, from, to);
-        return new OutsideWriter(dataset, shape);
+        storage.delete("");
+        shape.write(storage, WriteMode.CREATE, from, to);
+        return new OutsideWriter(storage, shape);
     }
 
     public void delete(String predicate) {
@@ -93,7 +102,7 @@ public record OutsideWriter(Path dataset, Table table) {
 
     /** Builds a BTREE and does not commit it. Returns its UUID. */
     public String stageIndex(String name, String column) {
-        try (Dataset latest = Datasets.open(dataset)) {
+        try (Dataset latest = Datasets.open(storage)) {
             List<Integer> fragments =
                     latest.getFragments().stream().map(Fragment::getId).toList();
             return latest.createIndex(
@@ -121,7 +130,7 @@ public record OutsideWriter(Path dataset, Table table) {
     }
 
     private void change(Consumer<Dataset> action) {
-        try (Dataset latest = Datasets.open(dataset)) {
+        try (Dataset latest = Datasets.open(storage)) {
             action.accept(latest);
         }
     }

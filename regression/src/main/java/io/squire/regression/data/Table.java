@@ -2,6 +2,8 @@ package io.squire.regression.data;
 
 import com.google.common.collect.ImmutableList;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.squire.be.storage.LocalStorage;
+import io.squire.be.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -55,17 +57,23 @@ public record Table(List<Column> columns, int fragmentRows, boolean stableRowIds
     /** Writes rows 0 to {@code rows - 1} as version 1 of a new dataset. */
     @CanIgnoreReturnValue
     public OutsideWriter create(Path dataset, long rows) throws IOException {
+        return create(new LocalStorage(dataset), rows);
+    }
+
+    @CanIgnoreReturnValue
+    public OutsideWriter create(Storage dataset, long rows) throws IOException {
         write(dataset, WriteMode.CREATE, 0, rows);
         return new OutsideWriter(dataset, this);
     }
 
-    void write(Path dataset, WriteMode mode, long from, long to) throws IOException {
+    void write(Storage dataset, WriteMode mode, long from, long to) throws IOException {
         try (BufferAllocator allocator = new RootAllocator();
                 ArrowReader rows = new GeneratedRows(allocator, columns, from, to)) {
             Dataset.write()
                     .allocator(allocator)
                     .reader(rows)
-                    .uri(dataset.toString())
+                    .uri(dataset.uri())
+                    .storageOptions(dataset.options())
                     .mode(mode)
                     .maxRowsPerFile(fragmentRows)
                     .enableStableRowIds(stableRowIds)

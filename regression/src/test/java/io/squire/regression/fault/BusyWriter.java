@@ -42,7 +42,7 @@ final class BusyWriter implements AutoCloseable {
 
     /** Whether the dataset holds exactly the rows that were acknowledged. Call it after closing. */
     boolean rowsAreIntact() {
-        try (Dataset latest = Datasets.open(outside.dataset())) {
+        try (Dataset latest = Datasets.open(outside.storage())) {
             List<Object> stored = Scans.column(latest, "id");
             return stored.size() == ids.size() && Set.copyOf(stored).equals(ids);
         }

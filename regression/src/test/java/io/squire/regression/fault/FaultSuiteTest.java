@@ -2,9 +2,11 @@ package io.squire.regression.fault;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.squire.regression.s3.S3Server;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
@@ -18,7 +20,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Takes the system properties squire.faults (how many), squire.faults.seed and squire.faults.clusters. */
+/** Takes the system properties squire.faults (how many), squire.faults.seed, squire.faults.clusters and squire.s3. */
 class FaultSuiteTest {
     private static final @Nullable Integer REQUESTED = Integer.getInteger("squire.faults");
     private static final long SEED = Long.getLong("squire.faults.seed", 1);
@@ -30,7 +32,10 @@ class FaultSuiteTest {
             throws Exception {
         int count = REQUESTED == null ? FaultPlan.SAMPLE : REQUESTED;
 
-        List<Outcome> outcomes = run(root, FaultPlan.of(count, SEED));
+        List<Outcome> outcomes;
+        try (S3Server s3 = S3Server.REQUESTED ? new S3Server() : null) {
+            outcomes = run(root, Optional.ofNullable(s3), FaultPlan.of(count, SEED));
+        }
 
         System.out.printf("%nSeed %d, %d clusters%n%s", SEED, CLUSTERS, Summary.of(outcomes));
         assertThat(outcomes)
@@ -59,10 +64,10 @@ class FaultSuiteTest {
                 .isEqualTo((3L * FaultPlan.STEPS.size() - stagingSteps) * 3 * 2);
     }
 
-    private static List<Outcome> run(Path root, List<Fault> plan) throws Exception {
+    private static List<Outcome> run(Path root, Optional<S3Server> s3, List<Fault> plan) throws Exception {
         Queue<Fault> faults = new ConcurrentLinkedQueue<>(plan);
         List<Lane> lanes = IntStream.rangeClosed(1, CLUSTERS)
-                .mapToObj(k -> new Lane(root.resolve("c" + k), faults))
+                .mapToObj(k -> new Lane(root.resolve("c" + k), s3, faults))
                 .toList();
         ExecutorService threads = Executors.newFixedThreadPool(CLUSTERS);
         try {

@@ -1,7 +1,7 @@
 package io.squire.regression.fault;
 
+import io.squire.be.storage.Storage;
 import io.squire.regression.data.Datasets;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -19,7 +19,7 @@ record History(List<Entry> entries) {
      */
     record Entry(long version, Optional<String> transaction, List<Integer> fields) {}
 
-    static History read(Path dataset, String index, long fromVersion) {
+    static History read(Storage dataset, String index, long fromVersion) {
         List<Entry> entries = new ArrayList<>();
         try (Dataset latest = Datasets.open(dataset)) {
             for (long version = fromVersion; version <= latest.version(); version++) {

@@ -3,12 +3,14 @@ package io.squire.regression.fault;
 import io.squire.regression.cluster.Answer;
 import io.squire.regression.cluster.Cluster;
 import io.squire.regression.data.Datasets;
+import io.squire.regression.s3.S3Server;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.Callable;
 import org.awaitility.core.ConditionTimeoutException;
@@ -18,11 +20,13 @@ final class Lane implements Callable<List<Outcome>> {
     private static final int MAX_ATTEMPTS = 8;
 
     private final Path root;
+    private final Optional<S3Server> s3;
     private final Queue<Fault> faults;
     private final List<Outcome> outcomes = new ArrayList<>();
     private final Map<String, Long> judgedVersions = new HashMap<>();
 
-    Lane(Path root, Queue<Fault> faults) {
+    Lane(Path root, Optional<S3Server> s3, Queue<Fault> faults) {
+        this.s3 = s3;
         this.root = root;
         this.faults = faults;
     }
@@ -36,19 +40,20 @@ final class Lane implements Callable<List<Outcome>> {
                 options -> options.backends(2)
                         .fe("heartbeat_timeout_second", timeout)
                         .be("lance_index_worker_silence_second", timeout))) {
+            Site site = Site.of(cluster, s3, root.getFileName().toString());
             for (Fault fault = faults.poll(); fault != null; fault = faults.poll()) {
-                strike(cluster, fault);
+                strike(site, fault);
             }
             return outcomes.stream()
-                    .map(outcome -> withLateWrites(cluster, outcome))
+                    .map(outcome -> withLateWrites(site, outcome))
                     .toList();
         }
     }
 
-    private void strike(Cluster cluster, Fault fault) throws Exception {
+    private void strike(Site site, Fault fault) throws Exception {
         for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
             // Another seed, or a compaction would spoil the build again.
-            Outcome outcome = tryOnce(cluster, fault.reseeded(attempt));
+            Outcome outcome = tryOnce(site, fault.reseeded(attempt));
             outcomes.add(outcome);
             System.out.println(outcome);
             if (outcome.struck() || !outcome.problems().isEmpty()) {
@@ -57,11 +62,11 @@ final class Lane implements Callable<List<Outcome>> {
         }
     }
 
-    private Outcome tryOnce(Cluster cluster, Fault fault) throws Exception {
+    private Outcome tryOnce(Site site, Fault fault) throws Exception {
         String table = root.getFileName() + "_" + outcomes.size();
         try {
-            Outcome outcome = new Trial(cluster, fault, table).run();
-            judgedVersions.put(table, Datasets.version(cluster.dataset(table)));
+            Outcome outcome = new Trial(site, fault, table).run();
+            judgedVersions.put(table, Datasets.version(site.dataset(table)));
             return outcome;
         } catch (ConditionTimeoutException e) {
             return new Outcome(
@@ -77,12 +82,12 @@ final class Lane implements Callable<List<Outcome>> {
     }
 
     /** A verdict must hold for good, not just when it was given. */
-    private Outcome withLateWrites(Cluster cluster, Outcome outcome) {
+    private Outcome withLateWrites(Site site, Outcome outcome) {
         Long judged = judgedVersions.get(outcome.table());
         if (judged == null) {
             return outcome;
         }
-        List<Long> late = History.read(cluster.dataset(outcome.table()), Subject.INDEX, judged)
+        List<Long> late = History.read(site.dataset(outcome.table()), Subject.INDEX, judged)
                 .changes();
         return late.isEmpty() ? outcome : outcome.with("the index changed after the verdict, in versions " + late);
     }

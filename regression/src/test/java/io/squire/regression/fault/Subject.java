@@ -1,13 +1,12 @@
 package io.squire.regression.fault;
 
-import io.squire.regression.cluster.Cluster;
+import io.squire.be.storage.Storage;
 import io.squire.regression.data.Column;
 import io.squire.regression.data.Datasets;
 import io.squire.regression.data.OutsideWriter;
 import io.squire.regression.data.Table;
 import io.squire.regression.fault.Fault.Mutation;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.random.RandomGenerator;
 
@@ -23,8 +22,8 @@ record Subject(OutsideWriter outside, long baseVersion, String statement, List<I
     private static final int FIELD_Y = 2;
     private static final int FIELD_V = 3;
 
-    static Subject create(Cluster cluster, String table, Mutation mutation, RandomGenerator random) throws IOException {
-        Path dataset = cluster.dataset(table);
+    static Subject create(Site site, String table, Mutation mutation, RandomGenerator random) throws IOException {
+        Storage dataset = site.dataset(table);
         OutsideWriter outside = Table.numbers()
                 .with(Column.vector("v", 8))
                 .inFragmentsOf(ROWS / 2)
@@ -33,7 +32,7 @@ record Subject(OutsideWriter outside, long baseVersion, String statement, List<I
             outside.createIndex(INDEX, "x");
         }
         long base = Datasets.version(dataset);
-        String target = " INDEX " + INDEX + " ON " + table;
+        String target = " INDEX " + INDEX + " ON " + site.fullName(table);
         if (mutation == Mutation.DROP) {
             return new Subject(outside, base, "DROP" + target, List.of());
         }
@@ -47,7 +46,7 @@ record Subject(OutsideWriter outside, long baseVersion, String statement, List<I
                         outside, base, create + " (y) USING " + (type % 2 == 0 ? "BTREE" : "BITMAP"), List.of(FIELD_Y));
     }
 
-    Path dataset() {
-        return outside.dataset();
+    Storage dataset() {
+        return outside.storage();
     }
 }

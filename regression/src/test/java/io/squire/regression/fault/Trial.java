@@ -32,6 +32,7 @@ final class Trial {
     /** What a released committer gets before its thawed backend may kill it. */
     private static final Duration HEAD_START = Duration.ofMillis(400);
 
+    private final Site site;
     private final Cluster cluster;
     private final Fault fault;
     private final String table;
@@ -40,8 +41,9 @@ final class Trial {
     private final Stopwatch sinceFault = Stopwatch.createUnstarted();
     private boolean lateWriter;
 
-    Trial(Cluster cluster, Fault fault, String table) {
-        this.cluster = cluster;
+    Trial(Site site, Fault fault, String table) {
+        this.site = site;
+        this.cluster = site.cluster();
         this.fault = fault;
         this.table = table;
         this.jobs = new Jobs(cluster, table);
@@ -50,7 +52,7 @@ final class Trial {
 
     Outcome run() throws Exception {
         cluster.awaitHealthy();
-        Subject subject = Subject.create(cluster, table, fault.mutation(), random);
+        Subject subject = Subject.create(site, table, fault.mutation(), random);
         BusyWriter writer = new BusyWriter(subject.outside(), Subject.ROWS, random.nextLong());
         CompletableFuture<Answer> answer;
         boolean struck;

@@ -9,6 +9,7 @@ import com.google.common.net.HostAndPort;
 import io.squire.cli.local.LocalCluster;
 import io.squire.regression.cluster.Cluster;
 import io.squire.regression.cluster.Sql;
+import io.squire.regression.s3.S3Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,11 +33,13 @@ class SqlSuitesTest {
     static Path scratch;
 
     private static Cluster cluster;
+    private static S3Server s3;
     private static HostAndPort address;
     private static Path warehouses;
 
     @BeforeAll
-    static void start() throws IOException {
+    static void start() throws Exception {
+        s3 = S3Server.REQUESTED ? new S3Server() : null;
         if (GIVEN_ADDRESS.isEmpty()) {
             cluster = Cluster.start(scratch);
             address = HostAndPort.fromParts(LocalCluster.HOST, cluster.port());
@@ -53,6 +56,9 @@ class SqlSuitesTest {
     static void stop() throws IOException {
         if (cluster != null) {
             cluster.close();
+        }
+        if (s3 != null) {
+            s3.close();
         }
     }
 
@@ -94,13 +100,25 @@ class SqlSuitesTest {
         Path warehouse = Files.createTempDirectory(warehouses, "suite").toAbsolutePath();
         String catalog = warehouse.getFileName().toString();
         SuiteData.write(warehouse);
+        String place = s3 == null
+                ? warehouse.toString()
+                : s3.upload(warehouse, catalog).uri();
+        String storage = s3 == null ? "" : ", " + s3.properties();
+        Map<String, String> variables = Map.of(
+                "catalog",
+                catalog,
+                "warehouse",
+                place,
+                "uri",
+                s3 == null ? "file://" + place : place,
+                "storage",
+                storage);
         List<String> mismatches;
         try (Sql sql = connect()) {
-            sql.run("CREATE CATALOG %s PROPERTIES ('type'='lance', 'warehouse'='%s')".formatted(catalog, warehouse));
+            sql.run("CREATE CATALOG %s PROPERTIES ('type'='lance', 'warehouse'='%s'%s)"
+                    .formatted(catalog, place, storage));
             sql.run("SWITCH " + catalog);
-            mismatches = new SuiteRunner(
-                            sql.connection(), Map.of("catalog", catalog, "warehouse", warehouse.toString()))
-                    .mismatches(suite);
+            mismatches = new SuiteRunner(sql.connection(), variables).mismatches(suite);
             sql.run("DROP CATALOG " + catalog);
         }
         MoreFiles.deleteRecursively(warehouse, RecursiveDeleteOption.ALLOW_INSECURE);

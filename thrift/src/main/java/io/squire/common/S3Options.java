@@ -1,0 +1,37 @@
+package io.squire.common;
+
+import com.google.common.collect.ImmutableSet;
+import java.util.List;
+import java.util.Map;
+
+/** The storage options of an S3 location on the wire. All but the last have Lance's own names. */
+public final class S3Options {
+    public static final String SCHEME = "s3://";
+    public static final String ENDPOINT = "aws_endpoint";
+    public static final String REGION = "aws_region";
+    public static final String ACCESS_KEY = "aws_access_key_id";
+    public static final String SECRET_KEY = "aws_secret_access_key";
+    public static final String SESSION_TOKEN = "aws_session_token";
+    public static final String VIRTUAL_HOSTED = "aws_virtual_hosted_style_request";
+    public static final String ALLOW_HTTP = "allow_http";
+
+    /** "true" lets a location without keys use the credentials of the backend's host. */
+    public static final String AMBIENT = "squire_ambient_credentials";
+
+    private static final ImmutableSet<String> PUBLIC =
+            ImmutableSet.of(ENDPOINT, REGION, VIRTUAL_HOSTED, ALLOW_HTTP, AMBIENT);
+
+    private S3Options() {}
+
+    /** The values of all options but those known to be harmless. */
+    public static List<String> secrets(Map<String, String> options) {
+        return options.entrySet().stream()
+                .filter(option -> !PUBLIC.contains(option.getKey()))
+                .map(Map.Entry::getValue)
+                .toList();
+    }
+
+    public static boolean isS3(String uri) {
+        return uri.regionMatches(true, 0, SCHEME, 0, SCHEME.length());
+    }
+}
