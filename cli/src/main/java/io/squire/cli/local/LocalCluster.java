@@ -86,7 +86,8 @@ public final class LocalCluster implements Closeable {
     public synchronized void close() throws IOException {
         // Ctrl-C reaches the nodes too, so a backend may end while the frontend is still stopping.
         nodes.forEach(LocalNode::stopRestarting);
-        try (dir; claims;
+        try (dir;
+                claims;
                 Closer inReverse = Closer.create()) {
             nodes.forEach(node -> inReverse.register(node::stop));
         }

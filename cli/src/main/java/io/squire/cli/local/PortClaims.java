@@ -1,16 +1,16 @@
 package io.squire.cli.local;
 
-import java.util.ArrayList;
-import java.io.Closeable;
-import java.net.DatagramSocket;
-import java.io.IOException;
-import java.net.InetAddress;
 import com.google.common.net.InetAddresses;
-import java.util.function.IntPredicate;
-import java.util.List;
-import java.util.random.RandomGenerator;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.DatagramSocket;
+import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.IntPredicate;
+import java.util.random.RandomGenerator;
 
 /**
  * Claims loopback ports for nodes that have yet to listen. The UDP port of the same number is the claim, so that two

@@ -1,23 +1,16 @@
 package io.squire.cli.local;
 
-import com.google.common.net.InetAddresses;
 import com.google.common.primitives.Ints;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.StringWriter;
-import java.net.ServerSocket;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashSet;
 import java.util.Properties;
-import java.util.Set;
-import java.util.SplittableRandom;
-import java.util.random.RandomGenerator;
 
 /** Picks a cluster's ports and remembers them, so that a node comes back at the address that the journal knows. */
 final class Ports {
-    
 
     private final Path file;
     private final Properties saved = new Properties();
