@@ -17,7 +17,6 @@ import io.squire.regression.data.OutsideWriter;
 import io.squire.regression.data.Table;
 import io.squire.regression.s3.S3Gateway.Request;
 import io.squire.regression.s3.S3Gateway.Treatment;
-import io.squire.regression.s3.S3Server.Key;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,7 +43,7 @@ class S3WarehouseTest extends S3ClusterTest {
     Path root;
 
     private S3Gateway gateway;
-    private Key key;
+    private S3Server.Key key;
     private Storage dataset;
     private OutsideWriter outside;
     private Jobs jobs;
@@ -251,7 +250,8 @@ class S3WarehouseTest extends S3ClusterTest {
     void theHostsCredentialsAreUsedOnlyWhenTheCatalogAsks() throws Exception {
         // Without the build's made-up keys in the environment, the chain would go on to real ones.
         assumeTrue("AMBIENTACCESSKEY".equals(System.getenv("AWS_ACCESS_KEY_ID")));
-        Key ambient = store.accept(new Key(System.getenv("AWS_ACCESS_KEY_ID"), System.getenv("AWS_SECRET_ACCESS_KEY")));
+        S3Server.Key ambient =
+                store.accept(new Key(System.getenv("AWS_ACCESS_KEY_ID"), System.getenv("AWS_SECRET_ACCESS_KEY")));
         List.of(ambient.access(), ambient.secret(), System.getenv("AWS_SESSION_TOKEN"))
                 .forEach(this::keepSecret);
         String withoutKeys = "ALTER CATALOG " + name + " SET PROPERTIES ('s3.access_key'='', 's3.secret_key'=''%s)";

@@ -128,6 +128,7 @@ class SqlSuitesTest {
     }
 
     private static Sql connect() throws SQLException {
-        return Sql.connect(address.getHost(), address.getPort());
+        String password = GIVEN_ADDRESS.isEmpty() ? "" : System.getenv().getOrDefault("MYSQL_PWD", "");
+        return Sql.connect(address.getHost(), address.getPort(), "root", password);
     }
 }
