@@ -250,8 +250,8 @@ class S3WarehouseTest extends S3ClusterTest {
     void theHostsCredentialsAreUsedOnlyWhenTheCatalogAsks() throws Exception {
         // Without the build's made-up keys in the environment, the chain would go on to real ones.
         assumeTrue("AMBIENTACCESSKEY".equals(System.getenv("AWS_ACCESS_KEY_ID")));
-        S3Server.Key ambient =
-                store.accept(new Key(System.getenv("AWS_ACCESS_KEY_ID"), System.getenv("AWS_SECRET_ACCESS_KEY")));
+        S3Server.Key ambient = store.accept(
+                new S3Server.Key(System.getenv("AWS_ACCESS_KEY_ID"), System.getenv("AWS_SECRET_ACCESS_KEY")));
         List.of(ambient.access(), ambient.secret(), System.getenv("AWS_SESSION_TOKEN"))
                 .forEach(this::keepSecret);
         String withoutKeys = "ALTER CATALOG " + name + " SET PROPERTIES ('s3.access_key'='', 's3.secret_key'=''%s)";
