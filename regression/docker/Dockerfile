@@ -1,5 +1,3 @@
-package io.squire.regression.docker;
-
 # Build from the top of the checkout: docker build -f regression/docker/Dockerfile -t squire .
 
 # Also the image of the regression runner.
