@@ -117,7 +117,8 @@
                   <executable>${java.home}/bin/java</executable>
                   <classpathScope>test</classpathScope>
                   <workingDirectory>${project.build.directory}</workingDirectory>
-                  <commandlineArgs>-Xmx1g -classpath %classpath com.code_intelligence.jazzer.Jazzer --target_class=io.squire.fe.${fuzz}Fuzzer --instrumentation_includes=io.squire.** -max_total_time=${fuzz.seconds} -timeout=20</commandlineArgs>
+                  <!-- The Unsafe sanitizer itself fails while Netty starts. -->
+                  <commandlineArgs>-Xmx1g -classpath %classpath com.code_intelligence.jazzer.Jazzer --target_class=io.squire.fe.${fuzz}Fuzzer --instrumentation_includes=io.squire.** --disabled_hooks=com.code_intelligence.jazzer.sanitizers.UnsafeSanitizer -max_total_time=${fuzz.seconds} -timeout=20</commandlineArgs>
                 </configuration>
               </execution>
             </executions>

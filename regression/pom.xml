@@ -16,7 +16,8 @@
     <forkCount>2</forkCount>
     <without.lancedb>lancedb</without.lancedb>
     <without.clients>clients</without.clients>
-    <excludedGroups>${without.lancedb},${without.clients}</excludedGroups>
+    <without.browser>browser</without.browser>
+    <excludedGroups>${without.lancedb},${without.clients},${without.browser}</excludedGroups>
     <performance.cache>target/performance-cache</performance.cache>
   </properties>
 
@@ -212,6 +213,39 @@
         </plugins>
       </build>
     </profile>
+    <!-- -Dupkeep=all measures BUILD INDEX, target_recall and max_lag, and prints the tables of docs/performance.md. -->
+    <profile>
+      <id>upkeep</id>
+      <activation>
+        <property>
+          <name>upkeep</name>
+        </property>
+      </activation>
+      <properties>
+        <performance.cache>target/performance-cache</performance.cache>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>upkeep</id>
+                <phase>verify</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <commandlineArgs>${test.jvm} "-Dsquire.performance.cache=${performance.cache}" -classpath %classpath io.squire.regression.bench.Upkeep ${upkeep}</commandlineArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- -Dsearch=full measures searches and a streamed result, and prints the tables of docs/search.md. -->
     <profile>
       <id>search</id>
@@ -254,6 +288,13 @@
       <id>clients</id>
       <properties>
         <without.clients>nothing</without.clients>
+      </properties>
+    </profile>
+    <!-- Adds the console's test in Chromium. Run browser/install first. -->
+    <profile>
+      <id>browser</id>
+      <properties>
+        <without.browser>nothing</without.browser>
       </properties>
     </profile>
     <!-- A long fault run reports as it goes. -->

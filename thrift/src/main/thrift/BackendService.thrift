@@ -2,6 +2,7 @@ namespace java io.squire.thrift
 
 include "Status.thrift"
 include "Metadata.thrift"
+include "Check.thrift"
 include "Engine.thrift"
 include "Mutation.thrift"
 include "Scan.thrift"
@@ -52,4 +53,6 @@ service BackendService {
   Mutation.TLanceIndexTerminateResult lance_index_terminate(1: Mutation.TLanceIndexTerminateRequest request)
   Mutation.TLanceIndexSettleResult lance_index_settle(1: Mutation.TLanceIndexSettleRequest request)
   Mutation.TLanceIndexDiscardResult lance_index_discard(1: Mutation.TLanceIndexDiscardRequest request)
+
+  Check.TIndexCheckResult lance_index_check(1: Check.TIndexCheckRequest request)
 }

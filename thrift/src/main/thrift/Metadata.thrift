@@ -124,11 +124,66 @@ struct TFragmentEntry {
   2: required i64 rows
 }
 
+struct TSegmentHealth {
+  1: required string uuid
+  // Of those that the table still has.
+  2: required list<i32> fragment_ids
+  3: required i64 rows
+  // Segments of one index must agree in this. It is opaque, and the same as a staged segment's.
+  4: required string format
+  // Lance's version of the segment's file format, which decides the readers that can use it.
+  5: optional i32 format_version
+}
+
+struct TIndexHealth {
+  1: required string name
+  2: required list<TSegmentHealth> segments
+  // Those with rows that no segment covers.
+  3: required list<i32> missing_fragment_ids
+  4: required i64 unindexed_rows
+  // When the oldest of those rows was written, by its writer's clock.
+  5: optional i64 behind_since_ms
+  6: optional i64 size_bytes
+}
+
+// Why a dataset lacks an index that it once had.
+enum TAbsence {
+  // The versions that would tell were cleaned up.
+  UNKNOWN = 0,
+  DROPPED = 1,
+  // An overwrite or a restore removed it, or another dataset took the path.
+  OVERWRITTEN = 2
+}
+
+// What an index's own files and the dataset's history say about bringing it up to date.
+struct TIndexExamination {
+  // Its properties, as a mutation request spells them. Unset if they cannot be read.
+  1: optional string properties_json
+  // Why a further segment could give wrong answers.
+  2: optional string obstacle
+}
+
+// How thoroughly a vector index is searched. What is unset is Lance's default.
+struct TSearchSettings {
+  1: optional i32 nprobes
+  2: optional i32 refine_factor
+  3: optional i32 ef
+}
+
 struct TDescribeRequest {
   1: required TLocation dataset
   2: optional TVersionSelector version
   // Also return indexes, fragments and row_count.
   3: optional bool with_indexes
+  4: optional bool with_health
+  // With health, and at the cost of a listing for each segment.
+  5: optional bool with_sizes
+  // Indexes whose absence is to be explained, by normalised name, each with a version that still had it.
+  6: optional map<string, i64> expected
+  // The normalised name of an index to examine, if it exists.
+  7: optional string examine
+  // Return only the stamp, health and absences of the latest version, which need no Lance handle.
+  8: optional bool manifest_only
 }
 
 struct TDescribeResult {
@@ -141,6 +196,9 @@ struct TDescribeResult {
   5: optional list<TIndexEntry> indexes
   6: optional list<TFragmentEntry> fragments
   7: optional i64 row_count
+  8: optional list<TIndexHealth> health
+  9: optional map<string, TAbsence> absences
+  10: optional TIndexExamination examination
 }
 
 // Drops the warm handles of every dataset at or under a URI.

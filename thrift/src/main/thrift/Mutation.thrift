@@ -27,6 +27,8 @@ struct TIndexSegment {
   7: optional string lance_index_type
   // Size by path under the segment's directory; the commit checks that each is still there.
   8: optional map<string, i64> files
+  // As in TSegmentHealth.
+  9: optional string format
 }
 
 // Ids 1 to 15 are Apache Doris's.
@@ -57,6 +59,8 @@ struct TLanceIndexMutationRequest {
   18: optional string segment_uuid
   // For the backend's log.
   19: optional i64 job_id
+  // For a replace with staged segments: the UUIDs of the index's segments that stay beside them.
+  20: optional list<string> kept_segments
 }
 
 // A status other than OK, and lance_error_code 8, each prove that nothing was or can be committed.
@@ -88,6 +92,10 @@ struct TLanceIndexStageRequest {
   3: optional TVectorTraining training
   // Train on the whole table and return that, writing nothing. The mutation then has no segment_uuid.
   4: optional bool train_only
+  // Use the training in the files of this committed segment.
+  5: optional string training_segment
+  // Build nothing, but find the cheapest search settings that reach this recall@10 in the mutation's staged segments.
+  6: optional double target_recall
 }
 
 // Any answer proves that the worker has ended.
@@ -98,6 +106,9 @@ struct TLanceIndexStageResult {
   3: optional Metadata.TVersionStamp latest
   // For train_only.
   4: optional TVectorTraining training
+  // For target_recall: what was measured, and with what. Below the target, it is the most that the index gives.
+  5: optional double recall
+  6: optional Metadata.TSearchSettings settings
 }
 
 // Kills the invocation's worker, and makes sure that the invocation never starts if it has not arrived yet.

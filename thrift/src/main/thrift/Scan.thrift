@@ -31,6 +31,8 @@ struct TVectorSearch {
   11: optional i32 ef
   12: optional double distance_lower_bound
   13: optional double distance_upper_bound
+  // By normalised index name. They apply if that index is used and none of nprobes, refine_factor and ef is set.
+  14: optional map<string, Metadata.TSearchSettings> tuned
 }
 
 struct TTextSearch {

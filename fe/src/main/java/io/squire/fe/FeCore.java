@@ -26,6 +26,11 @@ import io.squire.fe.journal.RaftJournal;
 import io.squire.fe.mutation.IndexStatements;
 import io.squire.fe.mutation.JobServices;
 import io.squire.fe.mutation.JobStatements;
+import io.squire.fe.upkeep.IndexChecks;
+import io.squire.fe.upkeep.IndexPolicies;
+import io.squire.fe.upkeep.IndexSurvey;
+import io.squire.fe.upkeep.Observations;
+import io.squire.fe.upkeep.Watcher;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Clock;
@@ -46,6 +51,9 @@ public record FeCore(
         Metadata metadata,
         IndexStatements indexes,
         JobStatements jobs,
+        IndexPolicies policies,
+        IndexChecks checks,
+        IndexSurvey survey,
         AuditLog audit,
         Metrics metrics,
         Closer resources)
@@ -65,12 +73,14 @@ public record FeCore(
             AuditLog audit = new AuditLog(auditFile, clock);
             Metadata metadata = new Metadata(state.catalogs(), backends, config, clock);
             JobServices services = new JobServices(clock, config, state, journal, backends, metadata, audit);
-            Metrics metrics = new Metrics(services, journal.group());
+            Observations observations = new Observations(state.kept());
+            Metrics metrics = new Metrics(services, journal.group(), observations);
             backends.awaitFirstHeartbeats();
 
             // Closed first, so that no job takes the closing of the rest for a fault.
             Leadership leadership = Leadership.start(journal.group(), services, metrics::outcome);
             resources.register(leadership::close);
+            resources.register(Watcher.start(services, leadership, observations)::close);
             LeaderLink leader = new LeaderLink(journal, leadership, clock);
             Frontends frontends = new Frontends(journal, leadership, leader, services);
             Editor editor = new Editor(state, leader, audit);
@@ -92,8 +102,11 @@ public record FeCore(
                     new Catalogs(state.catalogs(), editor, metadata, clock),
                     accounts,
                     metadata,
-                    new IndexStatements(services, new Admission(state.catalogs(), metadata, config), leader),
+                    new IndexStatements(services, new Admission(state, metadata, config), leader),
                     new JobStatements(services, leader),
+                    new IndexPolicies(state, metadata, editor),
+                    new IndexChecks(services, leader),
+                    new IndexSurvey(services, observations),
                     audit,
                     metrics,
                     resources);

@@ -8,6 +8,9 @@ import io.squire.common.config.ConfigKey;
 import io.squire.fe.auth.Logins;
 import io.squire.fe.cluster.FrontendInfo;
 import io.squire.fe.config.FeConfig;
+import io.squire.fe.console.Console;
+import io.squire.fe.console.Statements;
+import io.squire.fe.console.Visitors;
 import io.squire.fe.http.HttpService;
 import io.squire.fe.mysql.MysqlServer;
 import io.squire.fe.mysql.ServerLimits;
@@ -44,6 +47,7 @@ public final class Frontend implements AutoCloseable {
             resources.register(core::close);
 
             Sessions sessions = new Sessions(core, clock);
+            Logins logins = new Logins(core.state().users(), core.leader(), config, core.audit(), clock);
             MysqlServer mysql = listen(
                     config,
                     FeConfig.QUERY_PORT,
@@ -51,12 +55,15 @@ public final class Frontend implements AutoCloseable {
                             address,
                             ServerLimits.of(config.get(FeConfig.MAX_CONNECTIONS)),
                             tls,
-                            new Logins(core.state().users(), core.leader(), config, core.audit(), clock),
+                            logins,
                             sessions,
                             clock));
             resources.register(mysql::close);
+            Console console =
+                    new Console(new Visitors(logins, core.state().users(), config, clock), new Statements(sessions));
             // Last, so that a healthy answer means that statements work.
-            HttpService http = listen(config, FeConfig.HTTP_PORT, address -> HttpService.start(address, core, clock));
+            HttpService http =
+                    listen(config, FeConfig.HTTP_PORT, address -> HttpService.start(address, core, console, clock));
             resources.register(http::close);
             FrontendInfo info = new FrontendInfo(mysql.port(), http.port(), clock.millis(), Release.VERSION);
             core.frontends().announce(info);

@@ -1,5 +1,8 @@
 package io.squire.be.build;
 
+import com.google.protobuf.ByteString;
+import io.squire.be.check.RecallMeter;
+import io.squire.be.check.Tuner;
 import io.squire.be.dataset.IndexDetails;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.error.BackendException;
@@ -7,10 +10,12 @@ import io.squire.be.manifest.FragmentEntry;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.manifest.Manifest;
 import io.squire.be.manifest.Versions;
+import io.squire.be.segment.SegmentFiles;
 import io.squire.be.storage.Storage;
 import io.squire.be.train.Training;
 import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexName;
+import io.squire.common.index.IndexProperty;
 import io.squire.common.index.IndexSpec;
 import io.squire.common.index.SchemaContract;
 import io.squire.common.index.VectorSizing;
@@ -88,6 +93,23 @@ public final class Stager {
             Training training = new ColumnTrainer(target, progress).train();
             progress.at("trained", ColumnTrainer.TRAINED);
             return Trainings.toWire(training);
+        });
+    }
+
+    public TVectorTraining trainingOf(String committedSegment) throws IOException {
+        return new SegmentFiles(storage, committedSegment)
+                .training(spec().kind().properties().contains(IndexProperty.NUM_SUB_VECTORS));
+    }
+
+    /** Searches the request's staged segments, which stay uncommitted. */
+    public Tuner.Tuned tune(double targetRecall, Progress progress) throws IOException {
+        return withTarget(target -> {
+            progress.at("tuning", 0);
+            try (Rehearsal rehearsal = new Rehearsal(target.snapshot(), request.getStaged_segments())) {
+                RecallMeter meter = new RecallMeter(
+                        rehearsal.dataset(), target.column(), target.spec().get(IndexProperty.METRIC), Tuner.QUERIES);
+                return new Tuner(meter, target.spec(), target.rows(), targetRecall).tune();
+            }
         });
     }
 
@@ -208,7 +230,8 @@ public final class Stager {
                         index.indexVersion())
                 .setLance_index_type(index.indexType().name());
         index.indexDetails().ifPresent(segment::setIndex_details);
-        return segment;
+        ByteString details = index.indexDetails().map(ByteString::copyFrom).orElse(ByteString.EMPTY);
+        return segment.setFormat(IndexEntry.format(index.indexVersion(), details));
     }
 
     private static BackendException gone() {

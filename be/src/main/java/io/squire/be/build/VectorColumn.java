@@ -12,7 +12,7 @@ import org.apache.arrow.vector.complex.StructVector;
 import org.jspecify.annotations.Nullable;
 
 /** One batch of a column of vectors, read as floats. */
-final class VectorColumn {
+public final class VectorColumn {
     private static final int BATCH_VALUES = 1 << 20;
 
     private final List<ValueVector> levelsWithNulls = new ArrayList<>();
@@ -22,7 +22,7 @@ final class VectorColumn {
     private final boolean hasNullElements;
 
     /** Takes a column of vectors, or the structs that lead to one. */
-    VectorColumn(ValueVector column) {
+    public VectorColumn(ValueVector column) {
         ValueVector level = column;
         for (; level instanceof StructVector struct; level = struct.getChildByOrdinal(0)) {
             levelsWithNulls.add(level);
@@ -41,11 +41,11 @@ final class VectorColumn {
     }
 
     /** How many rows to ask of Lance at a time. */
-    static int batchRows(int dimension) {
+    public static int batchRows(int dimension) {
         return Math.max(1, BATCH_VALUES / dimension);
     }
 
-    boolean isNull(int row) {
+    public boolean isNull(int row) {
         for (int i = 0; i < levelsWithNulls.size(); i++) {
             if (levelsWithNulls.get(i).isNull(row)) {
                 return true;
@@ -55,7 +55,7 @@ final class VectorColumn {
     }
 
     /** Copies a vector that is not NULL, unless one of its elements is. Returns whether it did. */
-    boolean read(int row, float[] into, int at) {
+    public boolean read(int row, float[] into, int at) {
         int first = row * dimension;
         for (int i = 0; hasNullElements && i < dimension; i++) {
             if (elements.isNull(first + i)) {

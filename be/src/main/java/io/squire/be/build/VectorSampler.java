@@ -18,7 +18,7 @@ import org.lance.ipc.ScanOptions;
  * Draws a seeded, uniform sample of a column's usable vectors: those that are not NULL and hold only finite numbers. It
  * fetches random rows, and scans only a table that has few usable vectors for the size of the sample.
  */
-final class VectorSampler {
+public final class VectorSampler {
     private static final long SEED = 0x5eed;
 
     /** Fetching one row costs about as much as scanning so many. */
@@ -34,7 +34,7 @@ final class VectorSampler {
     private final SplittableRandom random = new SplittableRandom(SEED);
     private long rowsRead;
 
-    VectorSampler(Dataset dataset, FieldPath column, long rows, boolean zeroUsable) {
+    public VectorSampler(Dataset dataset, FieldPath column, long rows, boolean zeroUsable) {
         this.dataset = dataset;
         this.columns = List.of(column.dotted());
         this.dimension = column.leaf().getDimension();
@@ -43,7 +43,7 @@ final class VectorSampler {
     }
 
     /** Returns so many vectors in random order, or all usable ones if there are fewer. */
-    Vectors sample(int size, DoubleConsumer progress) throws IOException {
+    public Vectors sample(int size, DoubleConsumer progress) throws IOException {
         for (long draws = size + size / 16L; draws * FETCH_COST < rows && draws <= MAX_DRAWS; ) {
             Reservoir reservoir = new Reservoir(size, dimension, zeroUsable, random);
             fetch(positions((int) draws), reservoir, progress);

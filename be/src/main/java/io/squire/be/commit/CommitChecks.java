@@ -44,13 +44,18 @@ final class CommitChecks {
         if (mutation.contract().isPresent()) {
             checkColumn(mutation.contract().get());
         }
+        if (!existing.stream().map(Segment::uuid).toList().containsAll(mutation.kept())) {
+            throw new Obstacle("Index '" + mutation.indexName() + "' lacks a segment that was to stay" + AGAIN);
+        }
         return Optional.of(new Change(
                 mutation.invocationId(),
                 history.base().number(),
                 history.latest().number(),
                 existing.isEmpty() ? mutation.indexName() : existing.get(0).name(),
                 mutation.segments(),
-                existing,
+                existing.stream()
+                        .filter(segment -> !mutation.kept().contains(segment.uuid()))
+                        .toList(),
                 Optional.empty()));
     }
 

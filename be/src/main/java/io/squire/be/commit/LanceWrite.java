@@ -1,6 +1,7 @@
 package io.squire.be.commit;
 
 import io.squire.be.error.Failures;
+import io.squire.be.segment.StagedSegments;
 import io.squire.be.storage.Storage;
 import io.squire.thrift.TIndexSegment;
 import java.io.IOException;
@@ -9,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.stream.Collectors;
 import org.apache.arrow.memory.BufferAllocator;
 import org.lance.CommitBuilder;
@@ -17,7 +17,6 @@ import org.lance.Dataset;
 import org.lance.ReadOptions;
 import org.lance.Transaction;
 import org.lance.index.Index;
-import org.lance.index.IndexType;
 import org.lance.operation.CreateIndex;
 
 /** One attempt to write a version: Lance drafts the manifest, and a {@link CommitHook} publishes it. */
@@ -94,16 +93,6 @@ final class LanceWrite {
     }
 
     private Index index(TIndexSegment segment) {
-        return Index.builder()
-                .uuid(UUID.fromString(segment.getUuid()))
-                .name(change.indexName())
-                .fields(segment.getField_ids())
-                .fragments(segment.getFragment_ids())
-                .datasetVersion(segment.getDataset_version())
-                .indexVersion(segment.getIndex_version())
-                .indexDetails(segment.getIndex_details())
-                .indexType(segment.isSetLance_index_type() ? IndexType.valueOf(segment.getLance_index_type()) : null)
-                .createdAt(now)
-                .build();
+        return StagedSegments.entry(segment, change.indexName()).createdAt(now).build();
     }
 }

@@ -15,6 +15,7 @@ import java.util.Optional;
  * @param indexName the spelling for a new index; an existing one keeps its own
  * @param conditional IF NOT EXISTS for a create, IF EXISTS for a drop
  * @param contract empty for a drop
+ * @param kept the UUIDs of the index's segments that stay beside the new ones
  */
 public record Mutation(
         String invocationId,
@@ -24,7 +25,8 @@ public record Mutation(
         boolean conditional,
         TVersionStamp admitted,
         Optional<SchemaContract> contract,
-        List<TIndexSegment> segments) {
+        List<TIndexSegment> segments,
+        List<String> kept) {
 
     /** Reads a request. One without the admitted version's timestamp gives a stamp that matches no dataset. */
     public static Mutation of(TLanceIndexMutationRequest request) {
@@ -37,6 +39,7 @@ public record Mutation(
                 drop ? request.isIf_exists() : request.isIf_not_exists(),
                 new TVersionStamp(request.getAdmitted_dataset_version(), request.getAdmitted_timestamp_nanos()),
                 drop ? Optional.empty() : Optional.of(SchemaContract.parse(request.getSchema_contract_json())),
-                drop || !request.isSetStaged_segments() ? List.of() : request.getStaged_segments());
+                drop || !request.isSetStaged_segments() ? List.of() : request.getStaged_segments(),
+                request.isSetKept_segments() ? request.getKept_segments() : List.of());
     }
 }

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.UInt8Vector;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.lance.Dataset;
@@ -52,6 +53,11 @@ public final class Batches implements Rows, Closeable {
     @Override
     public FieldVector column(int position) throws IOException {
         return reader.getVectorSchemaRoot().getVector(position);
+    }
+
+    /** For a scan with row ids. */
+    public UInt8Vector rowIds() throws IOException {
+        return (UInt8Vector) reader.getVectorSchemaRoot().getVector("_rowid");
     }
 
     @Override

@@ -1,18 +1,40 @@
 package io.squire.be.manifest;
 
+import com.google.common.hash.Hashing;
+import com.google.protobuf.ByteString;
 import io.squire.common.index.IndexName;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.UUID;
+import org.roaringbitmap.RoaringBitmap;
 
-/** An index segment in a manifest. */
-public record IndexEntry(String uuid, String name, List<Integer> fieldIds, long datasetVersion) {
+/**
+ * An index segment in a manifest.
+ *
+ * @param bitmap the fragments that it covers; empty if an old writer did not record them
+ * @param createdMs zero if an old writer did not record it
+ * @param inherited whether its files are in the dataset that this one was cloned from
+ */
+public record IndexEntry(
+        String uuid,
+        String name,
+        List<Integer> fieldIds,
+        long datasetVersion,
+        ByteString bitmap,
+        String format,
+        long createdMs,
+        boolean inherited) {
     private static final int ID = 1;
     private static final int FIELDS = 2;
     private static final int NAME = 3;
     private static final int DATASET_VERSION = 4;
+    private static final int FRAGMENTS = 5;
+    private static final int DETAILS = 6;
+    private static final int INDEX_VERSION = 7;
+    private static final int CREATED = 8;
+    private static final int BASE = 9;
 
     /** Where a segment's files are, under its dataset. */
     public static String directory(String uuid) {
@@ -28,7 +50,46 @@ public record IndexEntry(String uuid, String name, List<Integer> fieldIds, long 
                 new UUID(id.getLong(), id.getLong()).toString(),
                 index.text(NAME),
                 index.integers(FIELDS),
-                index.number(DATASET_VERSION));
+                index.number(DATASET_VERSION),
+                index.bytes(FRAGMENTS),
+                format(index.number(INDEX_VERSION), index.bytes(DETAILS)),
+                index.number(CREATED),
+                index.has(BASE));
+    }
+
+    public int formatVersion() {
+        return Integer.parseInt(format.substring(0, format.indexOf(':')));
+    }
+
+    /**
+     * What the segments of one index must agree in. A vector index's details are left out: they hold hints that a
+     * compaction rewrites, and its files tell all that matters.
+     */
+    public static String format(long indexVersion, ByteString details) {
+        String type = new Proto(details).text(1);
+        return indexVersion + ":"
+                + (type.endsWith(".VectorIndexDetails")
+                        ? "vector"
+                        : Hashing.farmHashFingerprint64()
+                                .hashBytes(details.toByteArray())
+                                .toString());
+    }
+
+    /** Some of them may have left the table since. */
+    public RoaringBitmap fragments() {
+        RoaringBitmap fragments = new RoaringBitmap();
+        try {
+            if (!bitmap.isEmpty()) {
+                fragments.deserialize(bitmap.asReadOnlyByteBuffer());
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(new IOException("An index entry of the dataset is damaged", e));
+        }
+        return fragments;
+    }
+
+    public boolean isNamed(String other) {
+        return IndexName.normalise(name).equals(IndexName.normalise(other));
     }
 
     public boolean isInternal() {

@@ -34,6 +34,8 @@ public final class Manifest {
     private static final int VERSION = 3;
     private static final int INDEX_SECTION = 6;
     private static final int TIMESTAMP = 7;
+    private static final int READER_FLAGS = 9;
+    private static final int STABLE_ROW_IDS = 2;
     private static final int TRANSACTION_FILE = 12;
     private static final int WRITER = 13;
     private static final int TRANSACTION_SECTION = 21;
@@ -68,6 +70,10 @@ public final class Manifest {
         return EARLY_WRITER.matcher(body.message(WRITER).text(2)).matches();
     }
 
+    public boolean hasStableRowIds() {
+        return (body.number(READER_FLAGS) & STABLE_ROW_IDS) != 0;
+    }
+
     public long size() {
         return file.capacity();
     }
@@ -96,6 +102,10 @@ public final class Manifest {
                         .map(IndexEntry::of)
                         .toList()
                 : List.of();
+    }
+
+    public List<IndexEntry> segmentsOf(String index) {
+        return indexes().stream().filter(segment -> segment.isNamed(index)).toList();
     }
 
     /** Older writers keep the transaction in a file of its own. Only its name is read then, as none of those is ours. */

@@ -14,10 +14,10 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A protobuf message, read by field number. A damaged one throws {@link UncheckedIOException}. */
-final class Proto {
+public final class Proto {
     private final UnknownFieldSet fields;
 
-    Proto(ByteString bytes) {
+    public Proto(ByteString bytes) {
         try {
             fields = UnknownFieldSet.parseFrom(bytes);
         } catch (IOException e) {
@@ -29,11 +29,11 @@ final class Proto {
         return fields.hasField(field);
     }
 
-    long number(int field) {
+    public long number(int field) {
         return requireNonNull(Iterables.getLast(fields.getField(field).getVarintList(), 0L));
     }
 
-    ByteString bytes(int field) {
+    public ByteString bytes(int field) {
         return requireNonNull(Iterables.getLast(fields.getField(field).getLengthDelimitedList(), ByteString.EMPTY));
     }
 
@@ -41,7 +41,7 @@ final class Proto {
         return bytes(field).toStringUtf8();
     }
 
-    Proto message(int field) {
+    public Proto message(int field) {
         return new Proto(bytes(field));
     }
 
@@ -50,7 +50,7 @@ final class Proto {
     }
 
     /** A repeated int32, packed or not. */
-    List<Integer> integers(int field) {
+    public List<Integer> integers(int field) {
         List<Integer> values = new ArrayList<>();
         fields.getField(field).getVarintList().forEach(value -> values.add(value.intValue()));
         try {
@@ -67,7 +67,7 @@ final class Proto {
     }
 
     /** The value under a key of a map from strings to strings or bytes. */
-    Optional<String> lookUp(int field, String key) {
+    public Optional<String> lookUp(int field, String key) {
         return messages(field)
                 .filter(entry -> entry.text(1).equals(key))
                 .map(entry -> entry.text(2))

@@ -24,6 +24,7 @@ public record TransactionEntry(
         DELETE(101),
         OVERWRITE(102),
         CREATE_INDEX(103),
+        REWRITE(104),
         RESTORE(106),
         RESERVE_FRAGMENTS(107),
         UPDATE(108),

@@ -5,6 +5,9 @@ import io.squire.be.dataset.Metrics;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.error.BackendException;
 import io.squire.common.index.FieldPath;
+import io.squire.common.index.IndexName;
+import io.squire.common.index.SearchSettings;
+import io.squire.thrift.TSearchSettings;
 import io.squire.thrift.TVectorSearch;
 import java.io.IOException;
 import java.util.List;
@@ -18,6 +21,8 @@ import org.lance.ipc.ScanOptions;
 
 /** A nearest-neighbour search that Lance makes. */
 final class VectorSearch implements Ranking {
+    private static final int TUNED_CANDIDATES = 10_000;
+
     private final Snapshot snapshot;
     private final TVectorSearch asked;
     private final FieldPath column;
@@ -26,16 +31,31 @@ final class VectorSearch implements Ranking {
     private final Allowance allowance;
     private final long rows;
     private final IndexChoice choice;
+    private final Optional<TSearchSettings> tuned;
 
     VectorSearch(Snapshot snapshot, TVectorSearch asked, FieldPath column, float[] key, Allowance allowance) {
         this.snapshot = snapshot;
-        this.asked = asked;
         this.column = column;
         this.metric = Metrics.named(asked.getMetric());
         this.key = key;
         this.allowance = allowance;
         this.rows = snapshot.rows();
         this.choice = IndexChoice.of(snapshot, column, asked);
+        this.tuned = choice.name()
+                .filter(index ->
+                        asked.isSetTuned() && !asked.isSetNprobes() && !asked.isSetRefine_factor() && !asked.isSetEf())
+                .map(index -> asked.getTuned().get(IndexName.normalise(index)));
+        this.asked = tuned.map(settings -> with(asked, settings)).orElse(asked);
+    }
+
+    private static TVectorSearch with(TVectorSearch asked, TSearchSettings settings) {
+        TVectorSearch search = asked.deepCopy().setNprobes(settings.getNprobes());
+        // The factor was measured for ten rows. A long result needs less, and must not fail for it.
+        long refine = Math.min(settings.getRefine_factor(), TUNED_CANDIDATES / (asked.getTop_k() + asked.getOffset()));
+        if (refine > 1) {
+            search.setRefine_factor((int) refine);
+        }
+        return settings.isSetEf() ? search.setEf(settings.getEf()) : search;
     }
 
     @Override
@@ -68,6 +88,9 @@ final class VectorSearch implements Ranking {
         }
         int scanned = snapshot.coverage(choice.name().get()).missing().size();
         return VectorSearches.describe("index=" + choice.name().get(), column, asked)
+                + (tuned.isEmpty()
+                        ? ""
+                        : ", tuned: " + new SearchSettings(asked.getNprobes(), asked.getRefine_factor(), asked.getEf()))
                 + (scanned == 0 ? "" : ", unindexed_fragments=" + scanned);
     }
 

@@ -8,7 +8,9 @@ import io.squire.be.dataset.Warehouse;
 import io.squire.be.error.BackendException;
 import io.squire.be.error.Failures;
 import io.squire.be.query.Scans;
+import io.squire.be.storage.Storage;
 import io.squire.be.storage.Storages;
+import io.squire.be.upkeep.Inspections;
 import io.squire.common.Release;
 import io.squire.common.S3Options;
 import io.squire.common.Statuses;
@@ -17,6 +19,8 @@ import io.squire.thrift.TDescribeRequest;
 import io.squire.thrift.TDescribeResult;
 import io.squire.thrift.TEngineRequest;
 import io.squire.thrift.THeartbeatResult;
+import io.squire.thrift.TIndexCheckRequest;
+import io.squire.thrift.TIndexCheckResult;
 import io.squire.thrift.TLanceIndexDiscardRequest;
 import io.squire.thrift.TLanceIndexDiscardResult;
 import io.squire.thrift.TLanceIndexMutationRequest;
@@ -82,8 +86,12 @@ public final class BackendHandler implements BackendService.Iface {
     @Override
     public TDescribeResult lance_describe(TDescribeRequest request) {
         return answer(request.getDataset(), TDescribeResult::new, () -> {
-            try (Snapshot snapshot = datasets.open(rules.storage(request.getDataset()), request.getVersion())) {
-                return Descriptions.of(snapshot, request.isWith_indexes());
+            Storage dataset = rules.storage(request.getDataset());
+            if (request.isManifest_only()) {
+                return Inspections.ofLatest(dataset, request);
+            }
+            try (Snapshot snapshot = datasets.open(dataset, request.getVersion())) {
+                return Inspections.add(Descriptions.of(snapshot, request.isWith_indexes()), snapshot, request);
             }
         });
     }
@@ -169,6 +177,11 @@ public final class BackendHandler implements BackendService.Iface {
                 request.getDataset(),
                 TLanceIndexDiscardResult::new,
                 () -> new TLanceIndexDiscardResult(Statuses.ok()).setRemoved_bytes(mutations.discard(request)));
+    }
+
+    @Override
+    public TIndexCheckResult lance_index_check(TIndexCheckRequest request) {
+        return answer(request.getDataset(), TIndexCheckResult::new, () -> mutations.check(request));
     }
 
     private static TScanPage lastPage(TStatus status) {

@@ -10,6 +10,9 @@ import io.squire.common.DebugPoints;
 import io.squire.common.LanceErrorCode;
 import io.squire.common.Messages;
 import io.squire.common.Statuses;
+import io.squire.thrift.TIndexCheckRequest;
+import io.squire.thrift.TIndexCheckResult;
+import io.squire.thrift.TIndexVerdict;
 import io.squire.thrift.TLanceIndexDiscardRequest;
 import io.squire.thrift.TLanceIndexMutationRequest;
 import io.squire.thrift.TLanceIndexMutationResult;
@@ -34,7 +37,7 @@ import java.util.UUID;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs stage, commit and settle in workers, and decides what each ending proves. */
+/** Runs stage, commit, settle and check in workers, and decides what each ending proves. */
 public final class MutationService {
     private static final Logger LOG = LoggerFactory.getLogger(MutationService.class);
     private static final Duration REAPING_WAIT = Duration.ofSeconds(10);
@@ -105,6 +108,30 @@ public final class MutationService {
         RequestRules.checkId("invocation id", request.getInvocation_id());
         rules.storage(request.getDataset());
         return workers.settle(new Task(request.getInvocation_id(), rules.deadline(request.getDeadline_ms())), request);
+    }
+
+    TIndexCheckResult check(TIndexCheckRequest request) {
+        RequestRules.checkId("invocation id", request.getInvocation_id());
+        rules.storage(request.getDataset());
+        Task task = invocations
+                .admit(
+                        request.getInvocation_id(),
+                        request.getDeadline_ms(),
+                        () -> rules.deadline(request.getDeadline_ms()))
+                .orElseThrow(() -> BackendException.invalid(REPEATED));
+        try {
+            return workers.check(task, request);
+        } catch (BackendException e) {
+            if (!task.panicked()) {
+                throw e;
+            }
+            return new TIndexCheckResult(Statuses.ok())
+                    .setVerdict(TIndexVerdict.DAMAGED)
+                    .setDetail(Statuses.message(
+                            Failures.status(e, request.getDataset().getStorage_options())));
+        } finally {
+            invocations.retire(task);
+        }
     }
 
     /** Needs no worker, since it calls no native code. */

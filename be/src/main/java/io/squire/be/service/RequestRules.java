@@ -92,6 +92,11 @@ public final class RequestRules {
         require(
                 name.normalised().equals(IndexName.normalise(request.getIndex_name())),
                 "The index name and its display name differ by more than case");
+        require(
+                !request.isSetKept_segments()
+                        || (request.getMutation_type() == TLanceIndexMutationType.REPLACE
+                                && request.isSetStaged_segments()),
+                "Only a replace with staged segments can keep others");
         if (request.getMutation_type() == TLanceIndexMutationType.DROP) {
             require(request.getStaged_segmentsSize() == 0, "A drop takes no staged segments");
         } else {
@@ -103,8 +108,12 @@ public final class RequestRules {
     static void checkStage(TLanceIndexStageRequest request) {
         TLanceIndexMutationRequest mutation = request.getMutation();
         require(
-                mutation.getMutation_type() != TLanceIndexMutationType.DROP && !mutation.isSetStaged_segments(),
-                "Only a create or replace without segments can be staged");
+                mutation.getMutation_type() != TLanceIndexMutationType.DROP
+                        && mutation.isSetStaged_segments() == request.isSetTarget_recall(),
+                "Only a create or replace without segments can be staged, and only one with segments can be measured");
+        if (request.isSetTraining_segment()) {
+            checkSegments(List.of(request.getTraining_segment()));
+        }
         require(
                 !request.isTrain_only()
                         || !(request.isSetFragment_ids() || request.isSetTraining() || mutation.isSetSegment_uuid()),

@@ -108,6 +108,21 @@ final class S3Bucket {
         });
     }
 
+    byte[] getRange(String key, long offset, int length) throws IOException {
+        String range = "bytes=" + offset + "-" + (offset + length - 1);
+        return call("read", key, s3 -> {
+            try (ResponseInputStream<GetObjectResponse> body =
+                    s3.getObject(request -> request.bucket(name()).key(key).range(range))) {
+                byte[] bytes = body.readNBytes(length);
+                if (bytes.length != length || body.read() >= 0) {
+                    body.abort();
+                    throw new IOException("The store did not return " + range + " of " + uri(key));
+                }
+                return bytes;
+            }
+        });
+    }
+
     ListObjectsV2Response list(String prefix, UnaryOperator<ListObjectsV2Request.Builder> options) throws IOException {
         return call(
                 "list",

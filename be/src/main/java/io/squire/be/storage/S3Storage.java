@@ -118,6 +118,11 @@ final class S3Storage implements Storage {
     }
 
     @Override
+    public byte[] readRange(String path, long offset, int length) throws IOException {
+        return bucket.getRange(address.key(path), offset, length);
+    }
+
+    @Override
     public void checkPublishing(String own) throws IOException {
         String key = address.key(own);
         Optional<byte[]> present = bucket.get(key, MAX_DRAFT_BYTES);

@@ -46,6 +46,9 @@ public interface Storage {
     /** Empty if there is no such file. */
     Optional<byte[]> read(String path, int maxBytes) throws IOException;
 
+    /** Exactly so many bytes of a file that exists. */
+    byte[] readRange(String path, long offset, int length) throws IOException;
+
     /**
      * Throws {@link BackendException} if {@link #publish} would overwrite a name that is taken.
      *
@@ -73,7 +76,7 @@ public interface Storage {
      */
     Storage workspace(String own) throws IOException;
 
-    /** Copies a directory of a {@link #workspace} to the same path here. */
+    /** Copies a directory to the same path here, from a {@link #workspace} of this storage or into one. */
     void copyFrom(Storage workspace, String directory) throws IOException;
 
     /** Deletes a file, or a directory with all it holds. */

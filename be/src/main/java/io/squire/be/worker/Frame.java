@@ -18,6 +18,7 @@ final class Frame {
         STAGE,
         MUTATE,
         SETTLE,
+        CHECK,
         WRITE_ALLOWED,
         WRITE_DENIED,
         // From the worker.

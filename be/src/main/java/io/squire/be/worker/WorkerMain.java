@@ -4,6 +4,7 @@ import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.squire.be.build.Progress;
 import io.squire.be.worker.Frame.Kind;
+import io.squire.thrift.TIndexCheckRequest;
 import io.squire.thrift.TLanceIndexMutationRequest;
 import io.squire.thrift.TLanceIndexSettleRequest;
 import io.squire.thrift.TLanceIndexStageRequest;
@@ -79,6 +80,7 @@ final class WorkerMain {
                             yield tasks.mutate(request, track(request));
                         }
                         case SETTLE -> tasks.settle(order.into(new TLanceIndexSettleRequest()));
+                        case CHECK -> tasks.check(order.into(new TIndexCheckRequest()));
                         default -> throw new IllegalStateException("Not an order: " + order.kind());
                     });
             progress = null;

@@ -5,6 +5,8 @@ import io.squire.be.error.BackendException;
 import io.squire.be.error.Failures;
 import io.squire.be.worker.Frame.Kind;
 import io.squire.common.Statuses;
+import io.squire.thrift.TIndexCheckRequest;
+import io.squire.thrift.TIndexCheckResult;
 import io.squire.thrift.TLanceIndexMutationRequest;
 import io.squire.thrift.TLanceIndexMutationResult;
 import io.squire.thrift.TLanceIndexSettleRequest;
@@ -33,6 +35,8 @@ public final class WorkerPool implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(WorkerPool.class);
     private static final int SETTLE_SLOTS = 2;
     private static final int SETTLE_QUEUE = 64;
+    private static final int CHECK_SLOTS = 1;
+    private static final int CHECK_QUEUE = 16;
     private static final Duration LOOK = Duration.ofMillis(20);
     /** Looks between the slower checks: about a second. */
     private static final int SLOW_LOOKS = 50;
@@ -44,6 +48,7 @@ public final class WorkerPool implements Closeable {
     private final WarmWorkers workers;
     private final Lane builds;
     private final Lane settlements = new Lane(SETTLE_SLOTS, SETTLE_QUEUE);
+    private final Lane checks = new Lane(CHECK_SLOTS, CHECK_QUEUE);
 
     public WorkerPool(WorkerSettings settings, int slots, int maxQueued, InstantSource clock) {
         this.settings = settings;
@@ -80,6 +85,16 @@ public final class WorkerPool implements Closeable {
                         Frame.of(Kind.SETTLE, request),
                         request.getDataset().getStorage_options())
                 .into(new TLanceIndexSettleResult());
+    }
+
+    public TIndexCheckResult check(Task task, TIndexCheckRequest request) {
+        TIndexCheckResult result = run(
+                        checks,
+                        task,
+                        Frame.of(Kind.CHECK, request),
+                        request.getDataset().getStorage_options())
+                .into(new TIndexCheckResult());
+        return result.setStatus(withMemoryAdvice(result.getStatus()));
     }
 
     @Override

@@ -4,6 +4,8 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.squire.be.build.LancePanic;
 import io.squire.be.build.Progress;
 import io.squire.be.build.Stager;
+import io.squire.be.check.IndexChecker;
+import io.squire.be.check.Tuner;
 import io.squire.be.commit.Committer;
 import io.squire.be.commit.LanceVersionedDataset;
 import io.squire.be.commit.Mutation;
@@ -16,6 +18,8 @@ import io.squire.be.storage.Storages;
 import io.squire.common.DebugPoints;
 import io.squire.common.Statuses;
 import io.squire.common.index.InvalidIndexException;
+import io.squire.thrift.TIndexCheckRequest;
+import io.squire.thrift.TIndexCheckResult;
 import io.squire.thrift.TIndexSegment;
 import io.squire.thrift.TLanceIndexMutationRequest;
 import io.squire.thrift.TLanceIndexMutationResult;
@@ -27,12 +31,14 @@ import io.squire.thrift.TLanceIndexStageResult;
 import io.squire.thrift.TLanceIndexWorkerPhase;
 import io.squire.thrift.TStatus;
 import io.squire.thrift.TStatusCode;
+import io.squire.thrift.TVectorTraining;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
@@ -75,6 +81,10 @@ final class WorkerTasks {
             if (order.isTrain_only()) {
                 points.reach("worker.train.begin");
                 result.setTraining(stager.train(progress));
+            } else if (order.isSetTarget_recall()) {
+                points.reach("worker.tune.begin");
+                Tuner.Tuned tuned = stager.tune(order.getTarget_recall(), progress);
+                result.setRecall(tuned.recall()).setSettings(tuned.settings());
             } else {
                 result.setSegments(build(stager, order, progress));
             }
@@ -107,6 +117,16 @@ final class WorkerTasks {
                 Failures.scrub(result.getMessage(), request.getDataset().getStorage_options()));
     }
 
+    TIndexCheckResult check(TIndexCheckRequest request) {
+        Map<String, String> secrets = request.getDataset().getStorage_options();
+        try {
+            TIndexCheckResult result = IndexChecker.check(storages.at(request.getDataset()), request, allocator);
+            return result.setDetail(Failures.scrub(result.getDetail(), secrets));
+        } catch (Exception e) {
+            return new TIndexCheckResult(Failures.status(e, secrets));
+        }
+    }
+
     /** Adds what a caller who uses the single call has left out: the dataset's identity and the segments. */
     private void complete(TLanceIndexMutationRequest request, Progress progress) throws IOException {
         boolean builds = request.getMutation_type() != TLanceIndexMutationType.DROP && !request.isSetStaged_segments();
@@ -128,8 +148,10 @@ final class WorkerTasks {
                 .isPresent()) {
             LancePanic.provoke(allocator);
         }
-        TIndexSegment segment = stager.build(
-                Optional.ofNullable(order.getFragment_ids()), Optional.ofNullable(order.getTraining()), progress);
+        Optional<TVectorTraining> training = order.isSetTraining_segment()
+                ? Optional.of(stager.trainingOf(order.getTraining_segment()))
+                : Optional.ofNullable(order.getTraining());
+        TIndexSegment segment = stager.build(Optional.ofNullable(order.getFragment_ids()), training, progress);
         points.reach("worker.stage.built");
         return List.of(segment);
     }

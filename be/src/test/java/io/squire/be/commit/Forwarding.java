@@ -26,6 +26,11 @@ abstract class Forwarding implements Storage {
     }
 
     @Override
+    public byte[] readRange(String path, long offset, int length) throws IOException {
+        return real.readRange(path, offset, length);
+    }
+
+    @Override
     public Storage sibling(String uri) {
         return real.sibling(uri);
     }

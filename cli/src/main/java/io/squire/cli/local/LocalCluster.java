@@ -29,6 +29,8 @@ public final class LocalCluster implements Closeable {
     /** The backends, then the frontends. */
     private final List<LocalNode> nodes = new CopyOnWriteArrayList<>();
 
+    private final List<Integer> httpPorts = new CopyOnWriteArrayList<>();
+
     private LocalCluster(ClusterDir dir) {
         this.dir = dir;
     }
@@ -49,7 +51,8 @@ public final class LocalCluster implements Closeable {
         String warehouse = options.warehouse.isPresent() ? Admin.checkedWarehouse(options.warehouse.get()) : null;
         LocalCluster cluster = new LocalCluster(ClusterDir.lock(options.dir));
         try {
-            for (int httpPort : cluster.launch(options)) {
+            cluster.launch(options);
+            for (int httpPort : cluster.httpPorts) {
                 cluster.awaitReady(httpPort);
             }
             if (warehouse != null && !new Admin(cluster.queryPort()).useWarehouse(warehouse)) {
@@ -67,6 +70,11 @@ public final class LocalCluster implements Closeable {
 
     public int queryPort() {
         return frontend().port();
+    }
+
+    /** The address of the first frontend's web console. */
+    public String console() {
+        return "http://" + HOST + ":" + httpPorts.get(0) + "/";
     }
 
     public LocalNode frontend() {
@@ -93,8 +101,7 @@ public final class LocalCluster implements Closeable {
         }
     }
 
-    /** Gives the frontends' HTTP ports. */
-    private List<Integer> launch(LocalOptions options) throws IOException {
+    private void launch(LocalOptions options) throws IOException {
         dir.fixFrontendCount(options.frontends);
         Leftovers.awaitGone(dir);
         Ports ports = new Ports(dir.run("ports"), claims);
@@ -112,13 +119,13 @@ public final class LocalCluster implements Closeable {
             settings.put("work_dir", name);
             nodes.add(new LocalNode(name, port, launcher.prepare("be", name, settings), dir));
         }
-        return launchFrontends(options, queryPorts, ports, launcher);
+        launchFrontends(options, queryPorts, ports, launcher);
     }
 
-    private List<Integer> launchFrontends(
-            LocalOptions options, List<Integer> queryPorts, Ports ports, NodeLauncher launcher) throws IOException {
+    private void launchFrontends(LocalOptions options, List<Integer> queryPorts, Ports ports, NodeLauncher launcher)
+            throws IOException {
         List<Integer> journalPorts = new ArrayList<>();
-        List<Integer> httpPorts = new ArrayList<>();
+
         for (int k = 1; k <= options.frontends; k++) {
             String name = "fe-" + k + ".edit_log";
             journalPorts.add(options.frontends == 1 ? ports.pick(name) : ports.keep(name));
@@ -139,7 +146,6 @@ public final class LocalCluster implements Closeable {
             }
             nodes.add(new LocalNode(name, queryPorts.get(i), launcher.prepare("fe", name, settings), dir));
         }
-        return httpPorts;
     }
 
     private static String addresses(Stream<Integer> ports) {

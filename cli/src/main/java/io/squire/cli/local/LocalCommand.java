@@ -54,9 +54,10 @@ public final class LocalCommand implements Callable<Integer> {
         System.out.printf(
                 "Squire is ready on %1$s:%2$d (user root, with no password until you set one).%n"
                         + "  Connect:  squire sql --port %2$d   or   mysql -h %1$s -P %2$d -u root%n"
+                        + "  Console:  %4$s%n"
                         + "  Logs:     %3$s%n"
                         + "  Stop:     Ctrl-C%n",
-                LocalCluster.HOST, cluster.queryPort(), cluster.frontend().log().getParent());
+                LocalCluster.HOST, cluster.queryPort(), cluster.frontend().log().getParent(), cluster.console());
         // A signal ends the JVM, through the hook.
         new CountDownLatch(1).await();
         return 0;

@@ -9,16 +9,24 @@ import io.squire.common.index.IndexName;
 import io.squire.common.index.IndexProperty;
 import io.squire.common.index.IndexSpec;
 import io.squire.common.index.InvalidIndexException;
+import io.squire.fe.catalog.Catalog;
 import io.squire.fe.catalog.CatalogTable;
 import io.squire.fe.catalog.Metadata;
-import io.squire.fe.catalog.TableName;
 import io.squire.fe.catalog.TableSnapshot;
 import io.squire.fe.config.FeConfig;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
+import io.squire.fe.journal.ClusterState;
 import io.squire.fe.time.Budget;
+import io.squire.fe.upkeep.IndexPolicies;
+import io.squire.fe.upkeep.KeptIndex;
+import io.squire.fe.upkeep.KeptIndexes;
+import io.squire.fe.upkeep.Policy;
+import io.squire.thrift.TAbsence;
+import io.squire.thrift.TDescribeResult;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Checks an index statement, in Doris's order, on a fresh snapshot. Thread-safe. */
@@ -26,14 +34,20 @@ public final class Admission {
     private static final String ANN = "ANN";
 
     private final CatalogTable catalogs;
+    private final KeptIndexes kept;
     private final Metadata metadata;
     private final Config config;
 
-    /** A plan, and whether its IF condition already holds. */
-    public record Admitted(IndexPlan plan, boolean noOp) {}
+    /**
+     * A plan, and whether there is nothing to do to the dataset.
+     *
+     * @param lost for a drop: the index is gone already, but is still kept
+     */
+    public record Admitted(IndexPlan plan, boolean noOp, boolean lost) {}
 
-    public Admission(CatalogTable catalogs, Metadata metadata, Config config) {
-        this.catalogs = catalogs;
+    public Admission(ClusterState state, Metadata metadata, Config config) {
+        this.catalogs = state.catalogs();
+        this.kept = state.kept();
         this.metadata = metadata;
         this.config = config;
     }
@@ -43,29 +57,71 @@ public final class Admission {
             if (command instanceof IndexCommand.Create create && create.orReplace() && create.ifNotExists()) {
                 throw SqlException.generic("OR REPLACE and IF NOT EXISTS exclude each other; keep one");
             }
-            if (catalogs.get(command.table().catalog()).isRest()) {
-                throw new SqlException(
-                        ErrorCode.INDEX_OPERATION_NOT_SUPPORTED,
-                        "Catalog " + command.table().catalog()
-                                + " is a REST catalog, whose indexes cannot be changed; ask its service, or use a filesystem catalog");
-            }
+            requireChangeable(catalogs.get(command.table().catalog()));
             IndexName name = new IndexName(command.name());
-            TableSnapshot table = snapshot(command.table(), budget);
+            TableSnapshot table = snapshot(command, budget);
             IndexPlan plan = plan(command, name, table);
             if (!config.get(FeConfig.MUTATION_ENABLED)) {
                 throw new SqlException(
                         ErrorCode.MUTATION_DISABLED,
                         "Index statements are turned off; turn them on with ADMIN SET FRONTEND CONFIG (\"enable_lance_index_mutation\"=\"true\")");
             }
-            return new Admitted(plan, Decider.decide(plan, table.described()) instanceof Decision.NoOp);
+            return decide(plan, table.described());
         } catch (InvalidIndexException e) {
             throw new SqlException(ErrorCode.INDEX_INVALID, Messages.of(e), e);
         }
     }
 
-    private TableSnapshot snapshot(TableName name, Budget budget) {
+    public static void requireChangeable(Catalog catalog) {
+        if (catalog.isRest()) {
+            throw new SqlException(
+                    ErrorCode.INDEX_OPERATION_NOT_SUPPORTED,
+                    "Catalog " + catalog.name()
+                            + " is a REST catalog, whose indexes cannot be changed; ask its service, or use a filesystem catalog");
+        }
+    }
+
+    private Admitted decide(IndexPlan plan, TDescribeResult table) {
+        Optional<KeptIndex> known = kept.find(plan.uri(), plan.name());
+        if (plan.operation() == Operation.DROP && known.isPresent()) {
+            Optional<TAbsence> absence = Decider.absence(plan.name(), table);
+            // With max_lag it would come back, so there is something to drop.
+            if (absence.isPresent()
+                    && (plan.conditional()
+                            || (absence.get() != TAbsence.DROPPED
+                                    && known.get().policy().maxLag().isPresent()))) {
+                return new Admitted(plan, true, true);
+            }
+        }
+        if (!(Decider.decide(plan, table, kept) instanceof Decision.Mutate mutate)) {
+            return new Admitted(plan, true, false);
+        }
+        IndexPlan.Definition definition =
+                mutate.build().map(Decision.Build::definition).orElse(null);
+        return new Admitted(
+                new IndexPlan(
+                        plan.table(),
+                        plan.catalogLocation(),
+                        plan.uri(),
+                        plan.operation(),
+                        plan.name(),
+                        plan.conditional(),
+                        definition),
+                false,
+                false);
+    }
+
+    private static Operation operation(IndexCommand command) {
+        if (command instanceof IndexCommand.Create create) {
+            return create.orReplace() ? Operation.REPLACE : Operation.CREATE;
+        }
+        return command instanceof IndexCommand.Drop ? Operation.DROP : Operation.BUILD;
+    }
+
+    private TableSnapshot snapshot(IndexCommand command, Budget budget) {
         try {
-            return metadata.withIndexes(name, budget);
+            return metadata.describe(
+                    command.table(), request -> Decider.ask(request, operation(command), command.name(), kept), budget);
         } catch (SqlException e) {
             if (e.code() == ErrorCode.UNKNOWN_DATABASE || e.code() == ErrorCode.UNKNOWN_TABLE) {
                 throw e;
@@ -81,9 +137,9 @@ public final class Admission {
                     table.name(),
                     location,
                     table.uri(),
-                    Operation.DROP,
+                    operation(command),
                     name.display(),
-                    ((IndexCommand.Drop) command).ifExists(),
+                    command instanceof IndexCommand.Drop drop && drop.ifExists(),
                     null);
         }
         IndexKind kind = kind(create);
@@ -93,18 +149,26 @@ public final class Admission {
         FieldPath column =
                 Decider.column(table.name(), table.fields(), create.columns().get(0));
         kind.checkColumn(column);
-        IndexSpec spec = IndexSpec.parse(kind, create.properties());
+        IndexSpec spec = IndexSpec.parse(
+                kind,
+                create.properties().stream()
+                        .filter(property -> !Policy.owns(property))
+                        .toList());
+        Policy policy = Policy.NONE.with(
+                create.properties().stream().filter(Policy::owns).toList(), kind);
         checkCap(spec, IndexProperty.NUM_PARTITIONS, FeConfig.MAX_PARTITIONS);
         checkCap(spec, IndexProperty.NUM_SUB_VECTORS, FeConfig.MAX_SUB_VECTORS);
-        Operation operation = create.orReplace() ? Operation.REPLACE : Operation.CREATE;
+        if (!policy.equals(Policy.NONE)) {
+            IndexPolicies.requireRoom(kept, table.uri(), name.display());
+        }
         return new IndexPlan(
                 table.name(),
                 location,
                 table.uri(),
-                operation,
+                operation(command),
                 name.display(),
                 create.ifNotExists(),
-                new IndexPlan.Definition(column.names(), spec));
+                new IndexPlan.Definition(column.names(), spec, policy));
     }
 
     private static IndexKind kind(IndexCommand.Create create) {

@@ -6,9 +6,13 @@ import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexName;
 import io.squire.common.index.InvalidIndexException;
 import io.squire.fe.catalog.TableName;
+import io.squire.fe.upkeep.KeptIndexes;
+import io.squire.thrift.TAbsence;
+import io.squire.thrift.TDescribeRequest;
 import io.squire.thrift.TDescribeResult;
 import io.squire.thrift.TField;
 import io.squire.thrift.TIndexEntry;
+import io.squire.thrift.TLanceIndexMutationType;
 import java.util.List;
 import java.util.Optional;
 
@@ -16,22 +20,35 @@ import java.util.Optional;
 public final class Decider {
     private Decider() {}
 
+    /** Makes a request give what {@link #decide} needs. */
+    public static TDescribeRequest ask(TDescribeRequest request, Operation operation, String index, KeptIndexes kept) {
+        request.setWith_indexes(true);
+        if (operation.isUpkeep()) {
+            request.setWith_health(true).setExamine(IndexName.normalise(index));
+        }
+        return operation.isUpkeep() || operation == Operation.DROP ? kept.expecting(request) : request;
+    }
+
+    public static Decision decide(IndexPlan plan, TDescribeResult table, KeptIndexes kept) {
+        return plan.operation().isUpkeep()
+                ? new UpkeepDecider(plan, table, kept.find(plan.uri(), plan.name())).decide()
+                : decide(plan, table);
+    }
+
+    /** For a create, replace or drop. */
     public static Decision decide(IndexPlan plan, TDescribeResult table) {
         Optional<TIndexEntry> existing = existing(plan, table.getIndexes());
+        TLanceIndexMutationType type =
+                TLanceIndexMutationType.valueOf(plan.operation().name());
         IndexPlan.Definition definition = plan.definition();
         if (definition == null) {
             if (existing.isPresent()) {
-                return new Decision.Mutate(table, existing.get().getName(), Optional.empty());
+                return new Decision.Mutate(table, type, existing.get().getName(), Optional.empty());
             }
             if (plan.conditional()) {
                 return new Decision.NoOp();
             }
-            throw new InvalidIndexException("Table %s has no index '%s' (see SHOW INDEX)%s"
-                    .formatted(
-                            plan.table(),
-                            plan.name(),
-                            Spelling.suggestion(
-                                    plan.name(), Lists.transform(table.getIndexes(), TIndexEntry::getName))));
+            throw noSuchIndex(plan, table);
         }
         FieldPath column = column(plan.table(), table.getFields(), definition.column());
         if (existing.isPresent() && plan.operation() == Operation.CREATE) {
@@ -47,8 +64,22 @@ public final class Decider {
                     });
             return new Decision.NoOp();
         }
-        Decision.Build build = new Decision.Build(column, definition.spec().resolve(column, table.getRow_count()));
-        return new Decision.Mutate(table, existing.map(TIndexEntry::getName).orElse(plan.name()), Optional.of(build));
+        Decision.Build build = Decision.Build.whole(column, definition, table.getRow_count(), "");
+        return new Decision.Mutate(
+                table, type, existing.map(TIndexEntry::getName).orElse(plan.name()), Optional.of(build));
+    }
+
+    public static InvalidIndexException noSuchIndex(IndexPlan plan, TDescribeResult table) {
+        return new InvalidIndexException("Table %s has no index '%s' (see SHOW INDEX)%s"
+                .formatted(
+                        plan.table(),
+                        plan.name(),
+                        Spelling.suggestion(plan.name(), Lists.transform(table.getIndexes(), TIndexEntry::getName))));
+    }
+
+    /** Why a kept index is not in the table; empty if it is there, or was not asked about. */
+    public static Optional<TAbsence> absence(String index, TDescribeResult table) {
+        return Optional.ofNullable(table.getAbsences()).map(all -> all.get(IndexName.normalise(index)));
     }
 
     static FieldPath column(TableName table, List<TField> schema, List<String> path) {
@@ -69,7 +100,7 @@ public final class Decider {
         return matches.get(0);
     }
 
-    private static Optional<TIndexEntry> existing(IndexPlan plan, List<TIndexEntry> indexes) {
+    public static Optional<TIndexEntry> existing(IndexPlan plan, List<TIndexEntry> indexes) {
         String name = IndexName.normalise(plan.name());
         List<TIndexEntry> matches = indexes.stream()
                 .filter(index -> IndexName.normalise(index.getName()).equals(name))

@@ -2,7 +2,11 @@ package io.squire.fe.admission;
 
 import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexSpec;
+import io.squire.fe.upkeep.Built;
 import io.squire.thrift.TDescribeResult;
+import io.squire.thrift.TFragmentEntry;
+import io.squire.thrift.TLanceIndexMutationType;
+import java.util.List;
 import java.util.Optional;
 
 /** What a plan comes to on one version of its dataset. */
@@ -16,8 +20,37 @@ public sealed interface Decision {
      * @param storedName the existing index's spelling, or else the typed one
      * @param build absent for a drop
      */
-    record Mutate(TDescribeResult admitted, String storedName, Optional<Build> build) implements Decision {}
+    record Mutate(TDescribeResult admitted, TLanceIndexMutationType type, String storedName, Optional<Build> build)
+            implements Decision {}
 
-    /** An index to build, with every default chosen. */
-    record Build(FieldPath column, IndexSpec spec) {}
+    /**
+     * An index to build.
+     *
+     * @param spec with every default chosen
+     * @param extension absent if it is built whole
+     * @param work for the user
+     */
+    record Build(
+            FieldPath column,
+            IndexSpec spec,
+            IndexPlan.Definition definition,
+            Optional<Extension> extension,
+            String work) {
+        static Build whole(FieldPath column, IndexPlan.Definition definition, long rows, String reason) {
+            Double target = definition.policy().targetRecall();
+            IndexSpec spec = target == null
+                    ? definition.spec().resolve(column, rows)
+                    : definition.spec().resolveFor(target, column, rows);
+            return new Build(column, spec, definition, Optional.empty(), "Indexed all " + rows + " rows" + reason);
+        }
+    }
+
+    /**
+     * The part of an index that is built anew, while the rest stays.
+     *
+     * @param kept the UUIDs of the segments that stay
+     * @param training the segment whose training a vector index shares
+     * @param earlier what Squire last committed
+     */
+    record Extension(List<TFragmentEntry> fragments, List<String> kept, Optional<String> training, Built earlier) {}
 }

@@ -45,6 +45,13 @@ public sealed interface IndexCommand {
         }
     }
 
+    record Build(TableName table, String name) implements IndexCommand {
+        @Override
+        public String describe() {
+            return "BUILD INDEX %s ON %s".formatted(name, table);
+        }
+    }
+
     record Drop(TableName table, String name, boolean ifExists) implements IndexCommand {
         @Override
         public String describe() {

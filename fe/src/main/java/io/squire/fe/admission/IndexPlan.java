@@ -2,6 +2,7 @@ package io.squire.fe.admission;
 
 import io.squire.common.index.IndexSpec;
 import io.squire.fe.catalog.TableName;
+import io.squire.fe.upkeep.Policy;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name the index name as typed
  * @param conditional IF EXISTS or IF NOT EXISTS
- * @param definition absent for a drop
+ * @param definition absent for a drop; a build or refresh decides it again when its turn comes
  */
 public record IndexPlan(
         TableName table,
@@ -21,5 +22,13 @@ public record IndexPlan(
         boolean conditional,
         @Nullable Definition definition) {
     /** The column in its stored spelling, and the properties that the user stated. */
-    public record Definition(List<String> column, IndexSpec spec) {}
+    public record Definition(List<String> column, IndexSpec spec, Policy policy) {
+        public Definition(List<String> column, IndexSpec spec) {
+            this(column, spec, Policy.NONE);
+        }
+
+        public Definition with(Policy changed) {
+            return new Definition(column, spec, changed);
+        }
+    }
 }

@@ -4,5 +4,13 @@ package io.squire.fe.admission;
 public enum Operation {
     CREATE,
     REPLACE,
-    DROP
+    DROP,
+    /** Brings an index up to date, because a user asked. */
+    BUILD,
+    /** The same, because of its max_lag. */
+    REFRESH;
+
+    public boolean isUpkeep() {
+        return this == BUILD || this == REFRESH;
+    }
 }

@@ -27,6 +27,16 @@ public record Password(String sha256, String sha1) {
                 : new Password(twice(Method.CACHING_SHA2_PASSWORD, bytes), twice(Method.MYSQL_NATIVE_PASSWORD, bytes));
     }
 
+    /** What a client of the newer method would send, for a login that came with the password itself. */
+    public static byte[] proof(String text, byte[] nonce) {
+        if (text.isEmpty()) {
+            return new byte[0];
+        }
+        Method method = Method.CACHING_SHA2_PASSWORD;
+        byte[] once = hash(method, text.getBytes(StandardCharsets.UTF_8));
+        return masked(once, hash(method, Bytes.concat(hash(method, once), nonce)));
+    }
+
     /** The proof is the password's hash, masked by a hash of the nonce and of what is stored here. */
     boolean provenBy(Method method, byte[] nonce, byte[] proof) {
         boolean sha2 = method == Method.CACHING_SHA2_PASSWORD;
@@ -34,11 +44,16 @@ public record Password(String sha256, String sha1) {
         if (stored.length == 0 || proof.length != stored.length) {
             return proof.length == stored.length;
         }
-        byte[] once = hash(method, sha2 ? Bytes.concat(stored, nonce) : Bytes.concat(nonce, stored));
-        for (int i = 0; i < once.length; i++) {
-            once[i] ^= proof[i];
-        }
+        byte[] once = masked(proof, hash(method, sha2 ? Bytes.concat(stored, nonce) : Bytes.concat(nonce, stored)));
         return MessageDigest.isEqual(hash(method, once), stored);
+    }
+
+    private static byte[] masked(byte[] bytes, byte[] mask) {
+        byte[] result = bytes.clone();
+        for (int i = 0; i < result.length; i++) {
+            result[i] ^= mask[i];
+        }
+        return result;
     }
 
     @Override

@@ -211,7 +211,8 @@ public final class Metadata {
                 : Optional.of(((Delivery.Failed<TStatus>) delivery).reason());
     }
 
-    private TableSnapshot describe(TableName name, UnaryOperator<TDescribeRequest> options, Budget budget) {
+    /** From storage, with whatever the options ask for. */
+    public TableSnapshot describe(TableName name, UnaryOperator<TDescribeRequest> options, Budget budget) {
         Catalog catalog = catalogs.get(name.catalog());
         TLocation location = locate(catalog, name, budget);
         TDescribeRequest request = options.apply(new TDescribeRequest(location));

@@ -59,8 +59,12 @@ public final class Leadership implements AutoCloseable {
         return leadership;
     }
 
+    public boolean leads() {
+        return group.leadingTerm().isPresent();
+    }
+
     /** The future never fails. */
-    synchronized CompletableFuture<Answer> serve(Request request) {
+    public synchronized CompletableFuture<Answer> serve(Request request) {
         Term leading = current().orElse(null);
         if (leading == null) {
             return CompletableFuture.completedFuture(new Answer.NotLeader());

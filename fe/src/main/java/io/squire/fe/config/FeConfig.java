@@ -153,6 +153,16 @@ public final class FeConfig {
             ValueType.positive(),
             "100000",
             "A build is spread over only so many backends that each gets this many rows.");
+    public static final ConfigKey<Integer> MAX_REFRESHES = live(
+            "lance_index_refresh_max_concurrency",
+            ValueType.integer(0, 1024),
+            "1",
+            "Of the jobs that run at once, those that max_lag may start. 0 pauses them.");
+    public static final ConfigKey<Duration> WATCH_INTERVAL = live(
+            "lance_index_watch_interval_second",
+            ValueType.seconds(),
+            "300",
+            "Pause between looks at an index without max_lag, for the metrics.");
     public static final ConfigKey<Boolean> AUTO_SETTLE = live(
             "lance_index_auto_settle",
             ValueType.bool(),
@@ -218,6 +228,8 @@ public final class FeConfig {
             MAX_UNRESOLVED,
             MAX_INFLIGHT_PER_BACKEND,
             MIN_ROWS_PER_BACKEND,
+            MAX_REFRESHES,
+            WATCH_INTERVAL,
             AUTO_SETTLE,
             SETTLE_WAIT,
             REFRESH_RETRY,

@@ -9,6 +9,7 @@ import io.squire.common.Release;
 import io.squire.fe.FeCore;
 import io.squire.fe.backend.BackendLink;
 import io.squire.fe.cluster.LeaderLink;
+import io.squire.fe.console.Console;
 import io.squire.fe.time.Budget;
 import io.squire.fe.time.Threads;
 import java.io.IOException;
@@ -25,7 +26,7 @@ import java.util.concurrent.TimeUnit;
 
 /** The frontend's HTTP port. */
 public final class HttpService implements AutoCloseable {
-    private static final int THREADS = 4;
+    private static final int THREADS = Console.MAX_REQUESTS + 4;
     private static final int BACKLOG = 64;
     private static final ImmutableList<String> ROUTES = ImmutableList.of("/api/health", "/api/ready", "/metrics");
     private static final Duration LEADER_WAIT = Duration.ofSeconds(2);
@@ -42,9 +43,18 @@ public final class HttpService implements AutoCloseable {
         this.clock = clock;
     }
 
-    public static HttpService start(InetSocketAddress address, FeCore core, Clock clock) throws IOException {
+    public static HttpService start(InetSocketAddress address, FeCore core, Console console, Clock clock)
+            throws IOException {
         HttpService service = new HttpService(HttpServer.create(address, BACKLOG), core, clock);
-        service.server.createContext("/", service::handle);
+        service.server.createContext("/", exchange -> {
+            try (exchange) {
+                if (Console.serves(exchange.getRequestURI().getPath())) {
+                    console.handle(exchange);
+                } else {
+                    service.handle(exchange);
+                }
+            }
+        });
         service.server.setExecutor(service.threads);
         service.server.start();
         return service;
@@ -61,34 +71,32 @@ public final class HttpService implements AutoCloseable {
     }
 
     private void handle(HttpExchange exchange) throws IOException {
-        try (exchange) {
-            String path = exchange.getRequestURI().getPath();
-            if (!ROUTES.contains(path)) {
-                send(
-                        exchange,
-                        HttpURLConnection.HTTP_NOT_FOUND,
-                        status("Not found; there are " + String.join(", ", ROUTES)));
-            } else if (!exchange.getRequestMethod().equals("GET")) {
-                exchange.getResponseHeaders().set("Allow", "GET");
-                exchange.sendResponseHeaders(HttpURLConnection.HTTP_BAD_METHOD, -1);
-            } else if (path.equals("/metrics")) {
-                send(
-                        exchange,
-                        HttpURLConnection.HTTP_OK,
-                        "text/plain; version=0.0.4; charset=utf-8",
-                        core.metrics().scrape());
-            } else {
-                BackendLink backends = core.backends();
-                Optional<String> failure =
-                        core.journal().failure().or(() -> path.equals("/api/ready") ? obstacle() : Optional.empty());
-                send(
-                        exchange,
-                        failure.isEmpty() ? HttpURLConnection.HTTP_OK : HttpURLConnection.HTTP_UNAVAILABLE,
-                        status(failure.orElse("OK"))
-                                .put("version", Release.VERSION)
-                                .put("online_backend_num", backends.alive().size())
-                                .put("total_backend_num", backends.statuses().size()));
-            }
+        String path = exchange.getRequestURI().getPath();
+        if (!ROUTES.contains(path)) {
+            send(
+                    exchange,
+                    HttpURLConnection.HTTP_NOT_FOUND,
+                    status("Not found; there are the console at /, and " + String.join(", ", ROUTES)));
+        } else if (!exchange.getRequestMethod().equals("GET")) {
+            exchange.getResponseHeaders().set("Allow", "GET");
+            exchange.sendResponseHeaders(HttpURLConnection.HTTP_BAD_METHOD, -1);
+        } else if (path.equals("/metrics")) {
+            send(
+                    exchange,
+                    HttpURLConnection.HTTP_OK,
+                    "text/plain; version=0.0.4; charset=utf-8",
+                    core.metrics().scrape());
+        } else {
+            BackendLink backends = core.backends();
+            Optional<String> failure =
+                    core.journal().failure().or(() -> path.equals("/api/ready") ? obstacle() : Optional.empty());
+            send(
+                    exchange,
+                    failure.isEmpty() ? HttpURLConnection.HTTP_OK : HttpURLConnection.HTTP_UNAVAILABLE,
+                    status(failure.orElse("OK"))
+                            .put("version", Release.VERSION)
+                            .put("online_backend_num", backends.alive().size())
+                            .put("total_backend_num", backends.statuses().size()));
         }
     }
 

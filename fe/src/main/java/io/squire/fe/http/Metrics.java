@@ -13,6 +13,9 @@ import io.squire.fe.job.Job;
 import io.squire.fe.job.JobState;
 import io.squire.fe.journal.Group;
 import io.squire.fe.mutation.JobServices;
+import io.squire.fe.upkeep.Condition;
+import io.squire.fe.upkeep.Observations;
+import io.squire.thrift.TIndexHealth;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** A frontend's meters. No label holds anything that a user wrote. Thread-safe. */
 public final class Metrics {
@@ -27,7 +31,7 @@ public final class Metrics {
     private final Map<String, MultiGauge> perBackend = new HashMap<>();
     private final JobServices services;
 
-    public Metrics(JobServices services, Group group) {
+    public Metrics(JobServices services, Group group, Observations indexes) {
         this.services = services;
         new JvmMemoryMetrics().bindTo(registry);
         gauge("squire.leader", () -> group.leadingTerm().isPresent() ? 1 : 0);
@@ -40,6 +44,45 @@ public final class Metrics {
                         .mapToInt(job -> job.holdingSlots().size())
                         .sum());
         gauge("squire.schemas.cached", services.metadata()::cachedSchemas);
+        watch(indexes);
+    }
+
+    private void watch(Observations indexes) {
+        Supplier<Stream<Condition>> conditions = () -> indexes.latest().stream().map(Observations.Sighting::condition);
+        for (Condition.Status status : Condition.Status.values()) {
+            Gauge.builder(
+                            "squire.indexes",
+                            () -> conditions
+                                    .get()
+                                    .filter(found -> found.status() == status)
+                                    .count())
+                    .tag("status", status.toString())
+                    .register(registry);
+        }
+        gauge(
+                "squire.indexes.overdue",
+                () -> indexes.latest().stream()
+                        .filter(Observations.Sighting::isOverdue)
+                        .count());
+        gauge(
+                "squire.index.unindexed.rows",
+                () -> conditions.get().mapToLong(Condition::unindexedRows).sum());
+        gauge(
+                "squire.index.longest.lag.seconds",
+                () -> conditions.get().mapToLong(Condition::lagMs).max().orElse(0) / 1e3);
+        gauge(
+                "squire.index.segments",
+                () -> conditions
+                        .get()
+                        .flatMap(found -> found.health().stream())
+                        .mapToInt(TIndexHealth::getSegmentsSize)
+                        .sum());
+        gauge(
+                "squire.index.lowest.recall",
+                () -> services.state().kept().list().stream()
+                        .flatMap(index -> index.lastRecall().stream())
+                        .min(Double::compare)
+                        .orElse(Double.NaN));
     }
 
     public void countConnections(Map<?, ?> sessions) {

@@ -23,6 +23,7 @@ public record Invocation(
     public enum Kind {
         TRAIN,
         STAGE,
+        TUNE,
         COMMIT
     }
 

@@ -1,6 +1,7 @@
 package io.squire.fe.job;
 
 import io.squire.fe.admission.IndexPlan;
+import io.squire.fe.upkeep.Built;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param admitted the version that preflight read
  * @param settleBase a version from before the commit was sent; settling reads history from it
+ * @param built what its commit adds; absent for a drop, and until the commit
  */
 public record Job(
         long id,
@@ -27,9 +29,12 @@ public record Job(
         @Nullable JobResult result,
         RefreshState refresh,
         CleanupState cleanup,
-        @Nullable ForceRelease release) {
+        @Nullable ForceRelease release,
+        @Nullable Built built,
+        List<Moment> timeline) {
     public Job {
         invocations = List.copyOf(invocations);
+        timeline = timeline == null ? List.of() : List.copyOf(timeline);
     }
 
     public static Job pending(long id, String creator, long nowMs, long deadlineMs, IndexPlan plan) {
@@ -48,7 +53,9 @@ public record Job(
                 null,
                 RefreshState.NOT_REQUIRED,
                 CleanupState.NOT_REQUIRED,
-                null);
+                null,
+                null,
+                List.of());
     }
 
     /** Whether the job holds its index name and counts against the quotas. */

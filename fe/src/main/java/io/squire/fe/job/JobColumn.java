@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableList;
 import io.squire.common.index.SchemaContract;
 import io.squire.fe.admission.IndexPlan;
 import io.squire.fe.admission.Operation;
+import io.squire.fe.upkeep.Built;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
@@ -83,8 +84,17 @@ public record JobColumn(String name, BiFunction<JobView, ZoneId, String> text) {
                             "ColumnName",
                             job -> definition(job).map(definition -> String.join(".", definition.column()))),
                     of("CleanupState", Job::cleanup),
-                    of("StagedSegments", JobColumn::segments))
+                    of("StagedSegments", JobColumn::segments),
+                    optional("Work", job -> Optional.ofNullable(job.built()).map(Built::work)),
+                    of("Timeline", JobColumn::timeline))
             .build();
+
+    /** Each step, with the time since the job was created. */
+    private static String timeline(Job job) {
+        return job.timeline().stream()
+                .map(moment -> moment.step() + " +" + Math.max(0, moment.timeMs() - job.createMs()) + "ms")
+                .collect(Collectors.joining(", "));
+    }
 
     private static String segments(Job job) {
         return job.invocations().stream()

@@ -1,9 +1,11 @@
 package io.squire.fe.job;
 
+import io.squire.fe.upkeep.Built;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The next revision of a job, while it is being decided. */
@@ -18,7 +20,10 @@ public final class JobDraft {
     private CleanupState cleanup;
     private @Nullable ForceRelease release;
 
+    private @Nullable Built built;
+
     public JobDraft(Job before) {
+        built = before.built();
         this.before = before;
         invocations = new ArrayList<>(before.invocations());
         state = before.state();
@@ -44,6 +49,10 @@ public final class JobDraft {
         settleBase = base;
     }
 
+    public void adds(Built staged) {
+        built = staged;
+    }
+
     public void workerEnded(String invocationId, TerminationProof proof) {
         invocations.replaceAll(
                 invocation -> invocation.id().equals(invocationId) ? invocation.ended(proof) : invocation);
@@ -56,9 +65,11 @@ public final class JobDraft {
     public void conclude(JobResult outcome) {
         result = outcome;
         state = outcome.code().state();
-        if (state == JobState.COMMITTED
-                || outcome.code() == ResultCode.IF_CONDITION_NOOP
-                || outcome.code() == ResultCode.NATIVE_COMMIT_CONFLICT) {
+        // A backend's caches never outlive what they describe, and frequent upkeep would keep them cold.
+        if (!before.plan().operation().isUpkeep()
+                && (state == JobState.COMMITTED
+                        || outcome.code() == ResultCode.IF_CONDITION_NOOP
+                        || outcome.code() == ResultCode.NATIVE_COMMIT_CONFLICT)) {
             refresh = RefreshState.REQUIRED;
         }
         if (state == JobState.NOT_COMMITTED && !before.segmentUuids().isEmpty()) {
@@ -86,12 +97,18 @@ public final class JobDraft {
 
     /** Empty if nothing has changed. */
     public Optional<Job> next(long nowMs) {
-        return build(before.revision(), before.updateMs()).equals(before)
-                ? Optional.empty()
-                : Optional.of(build(before.revision() + 1, nowMs));
+        Job edited = build(before.revision(), before.updateMs(), before.timeline());
+        if (edited.equals(before)) {
+            return Optional.empty();
+        }
+        Stream<Moment> added = Moment.between(before, edited).map(step -> new Moment(nowMs, step));
+        return Optional.of(build(
+                before.revision() + 1,
+                nowMs,
+                Stream.concat(before.timeline().stream(), added).toList()));
     }
 
-    private Job build(long revision, long updateMs) {
+    private Job build(long revision, long updateMs, List<Moment> timeline) {
         return new Job(
                 before.id(),
                 revision,
@@ -107,6 +124,8 @@ public final class JobDraft {
                 result,
                 refresh,
                 cleanup,
-                release);
+                release,
+                built,
+                timeline);
     }
 }

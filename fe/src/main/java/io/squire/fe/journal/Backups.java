@@ -94,6 +94,7 @@ public final class Backups {
         image.catalogs().forEach(catalog -> changes.add(new Change.CatalogSaved(catalog)));
         image.users().forEach(user -> changes.add(new Change.UserSaved(user)));
         image.backends().forEach((address, role) -> changes.add(new Change.BackendSet(address, role)));
+        image.indexes().forEach(index -> changes.add(new Change.IndexRestored(index)));
         changes.add(new Change.JobsRestored(List.of(), image.lastJobId() + ID_GAP));
         Lists.partition(
                         image.jobs().stream()

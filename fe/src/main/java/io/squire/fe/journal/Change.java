@@ -6,6 +6,7 @@ import io.squire.fe.auth.Account;
 import io.squire.fe.backend.BackendRole;
 import io.squire.fe.catalog.Catalog;
 import io.squire.fe.job.Job;
+import io.squire.fe.upkeep.KeptIndex;
 import java.util.List;
 
 /** One record of the journal. The type names and members are part of the stored format. */
@@ -19,6 +20,10 @@ import java.util.List;
     @JsonSubTypes.Type(value = Change.UserDropped.class, name = "user_dropped"),
     @JsonSubTypes.Type(value = Change.BackendSet.class, name = "backend"),
     @JsonSubTypes.Type(value = Change.JobsRestored.class, name = "jobs_restored"),
+    @JsonSubTypes.Type(value = Change.IndexRestored.class, name = "index_restored"),
+    @JsonSubTypes.Type(value = Change.PolicySet.class, name = "index_policy"),
+    @JsonSubTypes.Type(value = Change.IndexChecked.class, name = "index_checked"),
+    @JsonSubTypes.Type(value = Change.IndexForgotten.class, name = "index_forgotten"),
     @JsonSubTypes.Type(value = Change.InTerm.class, name = "in_term"),
     @JsonSubTypes.Type(value = Change.Edit.class, name = "edit")
 })
@@ -41,6 +46,16 @@ public sealed interface Change {
     record UserSaved(Account user) implements Change {}
 
     record UserDropped(String name) implements Change {}
+
+    /** From a backup. */
+    record IndexRestored(KeptIndex index) implements Change {}
+
+    record PolicySet(KeptIndex index) implements Change {}
+
+    record IndexChecked(KeptIndex index, KeptIndex.Reading reading) implements Change {}
+
+    /** It counts only if the index is still kept exactly so, and no job holds its name. */
+    record IndexForgotten(KeptIndex index) implements Change {}
 
     record JobSaved(Job job) implements Change {}
 

@@ -7,10 +7,14 @@ import io.squire.fe.backend.BackendRole;
 import io.squire.fe.catalog.Catalog;
 import io.squire.fe.catalog.CatalogTable;
 import io.squire.fe.job.Job;
+import io.squire.fe.job.JobState;
 import io.squire.fe.job.JobTable;
+import io.squire.fe.upkeep.KeptIndex;
+import io.squire.fe.upkeep.KeptIndexes;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -22,6 +26,7 @@ public final class ClusterState {
     private final CatalogTable catalogs = new CatalogTable();
     private final JobTable jobs = new JobTable();
     private final AccountTable users = new AccountTable();
+    private final KeptIndexes kept = new KeptIndexes();
     private volatile ImmutableSortedMap<String, BackendRole> backends = ImmutableSortedMap.of();
     private final AtomicLong edits = new AtomicLong();
 
@@ -34,7 +39,12 @@ public final class ClusterState {
             List<Account> users,
             long lastUserId,
             Map<String, BackendRole> backends,
-            long edits) {}
+            long edits,
+            List<KeptIndex> indexes) {
+        public Image {
+            indexes = Objects.requireNonNullElse(indexes, List.of());
+        }
+    }
 
     /** By address. These overrule the list in fe.conf. */
     public ImmutableSortedMap<String, BackendRole> backends() {
@@ -52,6 +62,10 @@ public final class ClusterState {
 
     public CatalogTable catalogs() {
         return catalogs;
+    }
+
+    public KeptIndexes kept() {
+        return kept;
     }
 
     public JobTable jobs() {
@@ -77,9 +91,13 @@ public final class ClusterState {
             return new Journal.Receipt.Refused(objection.get());
         }
         if (change instanceof Change.CatalogSaved saved) {
+            if (moves(saved.catalog())) {
+                kept.removeWithin(saved.catalog().name());
+            }
             catalogs.put(saved.catalog());
         } else if (change instanceof Change.CatalogDropped dropped) {
             users.revokeWithin(dropped.name());
+            kept.removeWithin(dropped.name());
             catalogs.remove(dropped.name());
         } else if (change instanceof Change.BackendSet set) {
             Map<String, BackendRole> next = new HashMap<>(backends);
@@ -93,7 +111,15 @@ public final class ClusterState {
         } else if (change instanceof Change.UserDropped dropped) {
             users.remove(dropped.name());
         } else if (change instanceof Change.JobSaved saved) {
-            jobs.put(saved.job());
+            save(saved.job());
+        } else if (change instanceof Change.IndexRestored restored) {
+            kept.put(restored.index());
+        } else if (change instanceof Change.PolicySet set) {
+            kept.setPolicy(set.index());
+        } else if (change instanceof Change.IndexChecked checked) {
+            kept.addReading(checked.index(), checked.reading());
+        } else if (change instanceof Change.IndexForgotten forgotten) {
+            kept.remove(forgotten.index().uri(), forgotten.index().name());
         } else {
             ((Change.JobsExpired) change).ids().forEach(jobs::expire);
         }
@@ -109,10 +135,12 @@ public final class ClusterState {
                 users.list(),
                 users.lastId(),
                 backends,
-                edits.get());
+                edits.get(),
+                kept.list());
     }
 
     public synchronized void restore(Image image) {
+        kept.restore(image.indexes());
         catalogs.restore(image.catalogs(), image.lastCatalogId());
         jobs.restore(image.jobs(), image.lastJobId());
         users.restore(image.users(), image.lastUserId());
@@ -120,11 +148,42 @@ public final class ClusterState {
         edits.set(image.edits());
     }
 
+    /** The index comes first: whoever sees the outcome must also see what it did. */
+    private void save(Job job) {
+        boolean decided = job.state() == JobState.COMMITTED || job.state() == JobState.NOT_COMMITTED;
+        if (decided
+                && jobs.find(job.id()).filter(old -> old.state() != job.state()).isPresent()) {
+            kept.decided(job);
+        }
+        jobs.put(job);
+    }
+
+    private boolean moves(Catalog catalog) {
+        return catalogs.find(catalog.name())
+                .filter(old -> !old.location().equals(catalog.location()))
+                .isPresent();
+    }
+
+    private Optional<String> inUse(KeptIndex index) {
+        KeptIndexes.Key key = new KeptIndexes.Key(index.uri(), index.name());
+        return jobs.unfinished().stream()
+                .filter(job -> job.unresolved()
+                        && key.equals(
+                                new KeptIndexes.Key(job.plan().uri(), job.plan().name())))
+                .findFirst()
+                .map(job -> "Index '%s' is being changed by job %d; try again after WAIT LANCE INDEX JOB %d"
+                        .formatted(index.name(), job.id(), job.id()));
+    }
+
     private Optional<String> objection(Change change) {
         if (change instanceof Change.CatalogSaved saved) {
-            return catalogs.find(saved.catalog().name())
-                    .filter(old -> !old.location().equals(saved.catalog().location()))
-                    .flatMap(old -> inUse(old.name(), "moved"));
+            return moves(saved.catalog()) ? inUse(saved.catalog().name(), "moved") : Optional.empty();
+        }
+        if (change instanceof Change.IndexForgotten forgotten) {
+            KeptIndex index = forgotten.index();
+            return kept.find(index.uri(), index.name()).equals(Optional.of(index))
+                    ? inUse(index)
+                    : Optional.of(OVERTAKEN);
         }
         if (change instanceof Change.CatalogDropped dropped) {
             return inUse(dropped.name(), "dropped");

@@ -3,21 +3,29 @@ package io.squire.fe.mutation;
 import io.squire.fe.admission.Admission;
 import io.squire.fe.admission.IndexCommand;
 import io.squire.fe.admission.IndexPlan;
+import io.squire.fe.admission.Operation;
 import io.squire.fe.audit.Caller;
 import io.squire.fe.cluster.Answer;
+import io.squire.fe.cluster.Editor;
 import io.squire.fe.cluster.LeaderLink;
 import io.squire.fe.cluster.Request;
 import io.squire.fe.config.FeConfig;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.job.Job;
+import io.squire.fe.job.NameGuard;
+import io.squire.fe.journal.Change;
 import io.squire.fe.time.Budget;
+import io.squire.fe.upkeep.KeptIndex;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
-/** Runs CREATE INDEX and DROP INDEX on the statement's thread. Errors throw {@link SqlException}. Thread-safe. */
+/** Runs CREATE, BUILD and DROP INDEX on the statement's thread. Errors throw {@link SqlException}. Thread-safe. */
 public final class IndexStatements {
+    private static final int MAX_DISPLACEMENTS = 3;
+
     private final JobServices context;
     private final Admission admission;
     private final LeaderLink leader;
@@ -58,6 +66,9 @@ public final class IndexStatements {
     private OptionalLong begin(Caller caller, IndexCommand command, long jobDeadlineMs) {
         Budget budget = capped(caller);
         Admission.Admitted admitted = admission.admit(command, budget);
+        if (admitted.lost()) {
+            forget(admitted.plan(), caller, budget);
+        }
         if (admitted.noOp()) {
             noOp(admitted.plan(), budget);
             return OptionalLong.empty();
@@ -65,8 +76,14 @@ public final class IndexStatements {
         if (budget.isCancelled()) {
             throw new SqlException(ErrorCode.MUTATION_REJECTED, "Nothing was committed. The statement was cancelled");
         }
-        Answer answer = leader.ask(
-                new Request.Submit(admitted.plan(), caller.user(), jobDeadlineMs), budget, ErrorCode.MUTATION_REJECTED);
+        Answer answer = aheadOfRefreshes(
+                admitted.plan(),
+                caller,
+                budget,
+                () -> leader.ask(
+                        new Request.Submit(admitted.plan(), caller.user(), jobDeadlineMs),
+                        budget,
+                        ErrorCode.MUTATION_REJECTED));
         if (answer instanceof Answer.Refused refused) {
             throw new SqlException(refused.code(), refused.reason());
         }
@@ -81,10 +98,82 @@ public final class IndexStatements {
         return OptionalLong.of(((Answer.Done) answer).job());
     }
 
+    /** A refresh that holds the name gives way to a user. A refused request has done nothing, so it may be made again. */
+    private Answer aheadOfRefreshes(IndexPlan plan, Caller caller, Budget budget, Supplier<Answer> ask) {
+        for (int tries = 1; ; tries++) {
+            Optional<Long> before = lastJob(plan);
+            Answer answer = ask.get();
+            if (!(answer instanceof Answer.Refused) || tries > MAX_DISPLACEMENTS || !leader.inTouch(budget)) {
+                return answer;
+            }
+            Optional<NameGuard.Holder> refresh =
+                    context.jobs().guard().holder(plan).filter(this::isRunningRefresh);
+            if (refresh.isPresent()) {
+                displace(refresh.get().jobId(), caller, budget);
+            } else if (lastJob(plan).equals(before)) {
+                return answer;
+            }
+        }
+    }
+
+    private Optional<Long> lastJob(IndexPlan plan) {
+        return context.state()
+                .kept()
+                .find(plan.uri(), plan.name())
+                .map(index -> index.attempts().job());
+    }
+
+    private void displace(long refresh, Caller caller, Budget budget) {
+        // If the commit has been sent, or the leader cannot say, the wait tells.
+        leader.askAgainIfUnsure(
+                new Request.Cancel(refresh, "a statement of " + caller.user() + " on this index"), budget);
+        if (context.jobs().find(refresh).isPresent()) {
+            waiter.until(refresh, budget, seen -> !seen.state().isActive());
+        }
+    }
+
+    private boolean isRunningRefresh(NameGuard.Holder holder) {
+        return holder.plan().operation() == Operation.REFRESH
+                && context.jobs()
+                        .find(holder.jobId())
+                        .map(job -> job.state().isActive())
+                        .orElse(true);
+    }
+
+    /** The journal refuses this if a refresh has brought the index back meanwhile. */
+    private void forget(IndexPlan plan, Caller caller, Budget budget) {
+        Optional<Long> version =
+                context.state().kept().find(plan.uri(), plan.name()).map(KeptIndex::seenVersion);
+        Answer answer = aheadOfRefreshes(
+                plan,
+                caller,
+                budget,
+                () -> context.state()
+                        .kept()
+                        .find(plan.uri(), plan.name())
+                        .map(index -> version.equals(Optional.of(index.seenVersion()))
+                                ? leader.ask(
+                                        new Request.Append(new Change.IndexForgotten(index)),
+                                        budget,
+                                        ErrorCode.MUTATION_REJECTED)
+                                : new Answer.Refused(
+                                        ErrorCode.MUTATION_BUSY,
+                                        "The index was just built again; run the statement again"))
+                        .orElse(new Answer.Done(0)));
+        Editor.report(answer, "information_schema.lance_indexes");
+    }
+
     private void noOp(IndexPlan plan, Budget budget) {
-        context.jobs().guard().holder(plan).ifPresent(holder -> {
-            throw new SqlException(ErrorCode.MUTATION_BUSY, Quotas.nameInUse(holder, context.jobs()));
-        });
+        context.jobs()
+                .guard()
+                .holder(plan)
+                .filter(holder -> !isRunningRefresh(holder))
+                .ifPresent(holder -> {
+                    throw new SqlException(ErrorCode.MUTATION_BUSY, Quotas.nameInUse(holder, context.jobs()));
+                });
+        if (plan.operation().isUpkeep()) {
+            return;
+        }
         CompletableFuture<Optional<String>> refresh = context.metadata().refresh(plan.uri(), budget.deadlineMs());
         Optional<String> problem = budget.waitFor(refresh) ? refresh.join() : Optional.of("the statement ended first");
         problem.ifPresent(cause -> {

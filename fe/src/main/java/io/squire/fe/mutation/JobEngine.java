@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
 import io.squire.fe.admission.IndexPlan;
+import io.squire.fe.admission.Operation;
 import io.squire.fe.config.FeConfig;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.job.ForceRelease;
@@ -192,10 +193,20 @@ public final class JobEngine {
     private void startQueued() {
         while (!queued.isEmpty()
                 && runs.size() - queued.size() < context.config().get(FeConfig.MAX_CONCURRENCY)) {
-            Long next = queued.iterator().next();
+            Long next = queued.stream()
+                    .filter(id -> !isRefresh(id))
+                    .findFirst()
+                    .orElse(queued.iterator().next());
             queued.remove(next);
             requireNonNull(runs.get(next)).start();
         }
+    }
+
+    private boolean isRefresh(long id) {
+        return context.jobs()
+                .find(id)
+                .filter(job -> job.plan().operation() == Operation.REFRESH)
+                .isPresent();
     }
 
     private void saved(Job job) {

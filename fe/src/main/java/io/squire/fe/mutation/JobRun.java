@@ -12,9 +12,11 @@ import io.squire.fe.job.Invocation;
 import io.squire.fe.job.Job;
 import io.squire.fe.job.JobResult;
 import io.squire.fe.job.ResultCode;
+import io.squire.fe.upkeep.Built;
 import io.squire.thrift.TDescribeRequest;
 import io.squire.thrift.TDescribeResult;
 import io.squire.thrift.TLanceIndexMutationResult;
+import java.util.List;
 import java.util.Optional;
 
 /** Takes one job from preflight, through staging and the single send of its commit, to its first outcome. */
@@ -48,7 +50,11 @@ final class JobRun {
                     "Catalog " + plan.table().catalog() + " was dropped or moved after the statement was admitted");
             return;
         }
-        TDescribeRequest request = new TDescribeRequest(context.datasetOf(job)).setWith_indexes(true);
+        TDescribeRequest request = Decider.ask(
+                new TDescribeRequest(context.datasetOf(job)),
+                plan.operation(),
+                plan.name(),
+                context.state().kept());
         long deadline = Math.min(job.deadlineMs(), context.callDeadline());
         dispatcher.when(
                 context.link().sendToAny(plan.uri().hashCode(), deadline, backend -> backend.lance_describe(request)),
@@ -96,8 +102,10 @@ final class JobRun {
             return;
         }
         try {
-            if (!(Decider.decide(job.plan(), table.get()) instanceof Decision.Mutate mutate)) {
-                stop(JobResult.of(ResultCode.IF_CONDITION_NOOP, "Nothing to do: the IF condition holds"));
+            if (!(Decider.decide(job.plan(), table.get(), context.state().kept()) instanceof Decision.Mutate mutate)) {
+                stop(JobResult.of(
+                        ResultCode.IF_CONDITION_NOOP,
+                        job.plan().operation().isUpkeep() ? "Nothing to do" : "Nothing to do: the IF condition holds"));
             } else if (mutate.build().isPresent()) {
                 new Staging(
                                 context,
@@ -105,28 +113,53 @@ final class JobRun {
                                 mutate,
                                 dispatcher,
                                 gate,
-                                staged -> commit(mutate, staged),
+                                staged -> tune(mutate, staged),
                                 problem -> fail(ResultCode.STAGE_FAILED, "The build failed: " + problem))
                         .start();
             } else {
-                commit(mutate, Staged.nothing(table.get().getStamp()));
+                commit(mutate, Staged.nothing(table.get().getStamp()), Optional.empty());
             }
         } catch (InvalidIndexException e) {
             fail(ResultCode.PRE_INVOCATION_STALE_ADMISSION, Messages.of(e));
         }
     }
 
-    private void commit(Decision.Mutate decision, Staged staged) {
+    /** An extension keeps the settings of the index that it extends. */
+    private void tune(Decision.Mutate decision, Staged staged) {
+        Decision.Build build = decision.build().orElseThrow();
+        Double target = build.definition().policy().targetRecall();
+        if (target == null || build.extension().isPresent()) {
+            commit(decision, staged, Optional.of(staged.built(decision, null)));
+            return;
+        }
+        new RecallGate(context, job, dispatcher, gate, this::fail)
+                .measure(
+                        decision,
+                        staged,
+                        target,
+                        tuning -> commit(decision, staged, Optional.of(staged.built(decision, tuning))));
+    }
+
+    private void commit(Decision.Mutate decision, Staged staged, Optional<Built> built) {
+        List<String> kept = decision.build()
+                .flatMap(Decision.Build::extension)
+                .filter(extension -> !staged.segments().isEmpty())
+                .map(Decision.Extension::kept)
+                .orElse(null);
         boolean builds = decision.build().isPresent() && staged.segments().isEmpty();
         Dispatcher.Call<TLanceIndexMutationResult> call = new Dispatcher.Call<>(
                 Invocation.Kind.COMMIT,
                 builds ? context.newUuid() : null,
                 backend -> true,
                 staged.backends(),
-                draft -> draft.settleFrom(DatasetVersion.of(staged.latest())),
+                draft -> {
+                    draft.settleFrom(DatasetVersion.of(staged.latest()));
+                    built.ifPresent(draft::adds);
+                },
                 gate::take,
                 invocation -> backend -> backend.lance_index_mutate(
                         MutationRequests.of(job, context.datasetOf(job), decision, invocation)
+                                .setKept_segments(kept)
                                 .setStaged_segments(staged.segments().isEmpty() ? null : staged.segments())));
         dispatcher.dispatch(DatasetVersion.of(decision.admitted().getStamp()), call, (invocation, delivery) -> {
             if (delivery instanceof Delivery.NotSent && context.now() >= job.deadlineMs()) {

@@ -8,7 +8,6 @@ import io.squire.fe.admission.Operation;
 import io.squire.fe.job.Invocation;
 import io.squire.fe.job.Job;
 import io.squire.thrift.TLanceIndexMutationRequest;
-import io.squire.thrift.TLanceIndexMutationType;
 import io.squire.thrift.TLocation;
 import io.squire.thrift.TVersionStamp;
 
@@ -24,8 +23,7 @@ final class MutationRequests {
                 .setJob_id(job.id())
                 .setBe_process_epoch(invocation.epoch())
                 .setDeadline_ms(job.deadlineMs())
-                .setMutation_type(
-                        TLanceIndexMutationType.valueOf(plan.operation().name()))
+                .setMutation_type(decision.type())
                 .setIndex_name(IndexName.normalise(plan.name()))
                 .setIndex_display_name(decision.storedName())
                 .setColumn_name("")

@@ -12,10 +12,10 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /** Says why a new job cannot be taken now. Each reason names a job that is in the way. */
-final class Quotas {
+public final class Quotas {
     private Quotas() {}
 
-    static String nameInUse(NameGuard.Holder holder, JobTable jobs) {
+    public static String nameInUse(NameGuard.Holder holder, JobTable jobs) {
         long id = holder.jobId();
         boolean fenced =
                 jobs.find(id).filter(job -> job.state() == JobState.UNKNOWN).isPresent();

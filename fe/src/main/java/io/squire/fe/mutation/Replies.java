@@ -8,15 +8,15 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** Reads deliveries whose answers carry a status. */
-final class Replies {
+public final class Replies {
     private Replies() {}
 
     /** The answer, if there is one and its status is OK. */
-    static <T> Optional<T> accepted(Delivery<T> delivery, Function<T, TStatus> status) {
+    public static <T> Optional<T> accepted(Delivery<T> delivery, Function<T, TStatus> status) {
         return withCode(delivery, status, TStatusCode.OK);
     }
 
-    static <T> Optional<T> withCode(Delivery<T> delivery, Function<T, TStatus> status, TStatusCode code) {
+    public static <T> Optional<T> withCode(Delivery<T> delivery, Function<T, TStatus> status, TStatusCode code) {
         return delivery instanceof Delivery.Answered<T> answered
                         && status.apply(answered.value()).getStatus_code() == code
                 ? Optional.of(answered.value())
@@ -29,7 +29,7 @@ final class Replies {
     }
 
     /** Why there is no usable answer. */
-    static <T> String problem(Delivery<T> delivery, Function<T, TStatus> status) {
+    public static <T> String problem(Delivery<T> delivery, Function<T, TStatus> status) {
         if (delivery instanceof Delivery.Answered<T> answered) {
             TStatus given = status.apply(answered.value());
             return Statuses.isOk(given)

@@ -1,6 +1,9 @@
 package io.squire.fe.mutation;
 
 import com.google.common.collect.ImmutableSet;
+import io.squire.fe.admission.Decision;
+import io.squire.fe.upkeep.Built;
+import io.squire.fe.upkeep.Tuning;
 import io.squire.thrift.TIndexSegment;
 import io.squire.thrift.TLanceIndexStageResult;
 import io.squire.thrift.TVersionStamp;
@@ -8,6 +11,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a commit starts from.
@@ -19,6 +23,32 @@ import java.util.stream.Stream;
 record Staged(List<TIndexSegment> segments, TVersionStamp latest, Set<String> backends) {
     static Staged nothing(TVersionStamp admitted) {
         return new Staged(List.of(), admitted, Set.of());
+    }
+
+    /** What the commit adds. Without segments the commit call builds the index whole. */
+    Built built(Decision.Mutate decision, @Nullable Tuning tuning) {
+        Decision.Build build = decision.build().orElseThrow();
+        String format =
+                segments.stream().findFirst().map(TIndexSegment::getFormat).orElse("");
+        return build.extension()
+                .filter(extension -> !segments.isEmpty())
+                .map(Decision.Extension::earlier)
+                .map(old -> new Built(
+                        build.definition(),
+                        old.resolved(),
+                        old.format(),
+                        old.trainedRows(),
+                        false,
+                        old.tuning(),
+                        build.work()))
+                .orElseGet(() -> new Built(
+                        build.definition(),
+                        build.spec(),
+                        format,
+                        decision.admitted().getRow_count(),
+                        true,
+                        tuning,
+                        build.work()));
     }
 
     Staged plus(String backend, TLanceIndexStageResult more) {

@@ -11,7 +11,6 @@ import io.squire.fe.job.Job;
 import io.squire.thrift.TLanceIndexStageRequest;
 import io.squire.thrift.TLanceIndexStageResult;
 import io.squire.thrift.TStatusCode;
-import io.squire.thrift.TVectorTraining;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -21,7 +20,6 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Has one job's index files written. A large table is trained once and then staged in ranges, on all live backends. Work
@@ -64,9 +62,19 @@ final class Staging {
     void start() {
         IndexSpec spec = decision.build().orElseThrow().spec();
         int backends = spec.splittable() ? dispatcher.stagers().size() : 1;
+        Optional<Decision.Extension> extension = decision.build().flatMap(Decision.Build::extension);
         List<List<Integer>> ranges = FragmentRanges.of(
-                decision.admitted().getFragments(), backends, context.config().get(FeConfig.MIN_ROWS_PER_BACKEND));
-        if (ranges.size() == 1) {
+                extension
+                        .map(Decision.Extension::fragments)
+                        .orElse(decision.admitted().getFragments()),
+                backends,
+                context.config().get(FeConfig.MIN_ROWS_PER_BACKEND));
+        if (extension.isPresent()) {
+            stageRanges(
+                    ranges,
+                    request -> request.setTraining_segment(
+                            extension.get().training().orElse(null)));
+        } else if (ranges.size() == 1) {
             stageWhole();
         } else if (spec.kind().isVector()) {
             attempt(
@@ -74,9 +82,9 @@ final class Staging {
                     request -> request.setTrain_only(true),
                     TLanceIndexStageResult::isSetTraining,
                     1,
-                    (backend, result) -> stageRanges(ranges, result.getTraining()));
+                    (backend, result) -> stageRanges(ranges, request -> request.setTraining(result.getTraining())));
         } else {
-            stageRanges(ranges, null);
+            stageRanges(ranges, request -> request);
         }
     }
 
@@ -92,13 +100,13 @@ final class Staging {
         });
     }
 
-    private void stageRanges(List<List<Integer>> ranges, @Nullable TVectorTraining training) {
+    private void stageRanges(List<List<Integer>> ranges, UnaryOperator<TLanceIndexStageRequest> training) {
         rangesLeft = ranges.size();
         for (List<Integer> range : ranges) {
             attempt(
                     Invocation.Kind.STAGE,
-                    request -> request.setFragment_ids(range).setTraining(training),
-                    result -> covers(result, range),
+                    request -> training.apply(request.setFragment_ids(range)),
+                    result -> covers(result, range) && fitsTheRest(result),
                     1,
                     (backend, result) -> {
                         staged = staged.plus(backend, result);
@@ -167,6 +175,13 @@ final class Staging {
 
     private boolean isEligible(BackendStatus backend) {
         return lost.stream().noneMatch(invocation -> invocation.runsOn(backend));
+    }
+
+    /** Unequal text segments commit, and then break every search. */
+    private boolean fitsTheRest(TLanceIndexStageResult result) {
+        return decision.build().flatMap(Decision.Build::extension).stream()
+                .allMatch(extension -> result.getSegments().stream()
+                        .allMatch(segment -> extension.earlier().format().equals(segment.getFormat())));
     }
 
     /** Whether another backend could do better. A failed build would only fail again. */

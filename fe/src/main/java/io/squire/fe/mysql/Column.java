@@ -39,6 +39,11 @@ public record Column(String name, Type type, int length, int decimals, boolean n
         return new Column(name, Type.LONGLONG, 20, 0, true);
     }
 
+    /** A number from 0 to 1, to three places. */
+    public static Column share(String name) {
+        return new Column(name, Type.DECIMAL, 6, 3, true);
+    }
+
     public Column named(String label) {
         return new Column(label, type, length, decimals, nullable);
     }

@@ -26,7 +26,8 @@ public final class Queries {
     }
 
     private void run(Query query, QueryContext context, boolean explain) {
-        StatementTables tables = new StatementTables(core.metadata(), context);
+        StatementTables tables =
+                new StatementTables(core.metadata(), core.state().kept(), context);
         if (!query.isPlain() || !runWithoutEngine(query, tables, context, explain)) {
             new EngineQuery(core, clock, context, tables).run(query, explain);
         }

@@ -8,6 +8,7 @@ import io.squire.fe.catalog.TableSnapshot;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.sql.Name;
 import io.squire.fe.sql.Query;
+import io.squire.fe.upkeep.KeptIndexes;
 import io.squire.thrift.TField;
 import io.squire.thrift.TScanRequest;
 import io.squire.thrift.TTypeKind;
@@ -21,6 +22,7 @@ final class ScanSource {
     private static final ImmutableList<Search> SEARCHES = ImmutableList.of(new VectorSearch(), new TextSearch());
 
     private final QueryContext context;
+    private final KeptIndexes kept;
     private final TableName table;
     private final Optional<String> alias;
     private final Optional<TVersionSelector> version;
@@ -28,7 +30,13 @@ final class ScanSource {
     private final Optional<Search> search;
 
     private ScanSource(
-            QueryContext context, Name table, Optional<String> alias, Arguments arguments, Optional<Search> search) {
+            KeptIndexes kept,
+            QueryContext context,
+            Name table,
+            Optional<String> alias,
+            Arguments arguments,
+            Optional<Search> search) {
+        this.kept = kept;
         this.context = context;
         this.table = context.table(table);
         this.alias = alias;
@@ -38,15 +46,15 @@ final class ScanSource {
     }
 
     /** Reads no metadata. The arguments of a search are checked later, against a schema. */
-    static ScanSource of(Query.Source source, QueryContext context) {
+    static ScanSource of(Query.Source source, KeptIndexes kept, QueryContext context) {
         if (source instanceof Query.Table table) {
             Arguments travel = new Arguments("Time travel", table.travel(), TimeTravel.KEYS);
-            return new ScanSource(context, table.name(), table.alias(), travel, Optional.empty());
+            return new ScanSource(kept, context, table.name(), table.alias(), travel, Optional.empty());
         }
         Query.TableFunction call = (Query.TableFunction) source;
         Search search = search(call.function());
         Arguments arguments = new Arguments(search.name(), call.arguments(), search.keys());
-        return new ScanSource(context, arguments.table(), call.alias(), arguments, Optional.of(search));
+        return new ScanSource(kept, context, arguments.table(), call.alias(), arguments, Optional.of(search));
     }
 
     TableName table() {
@@ -79,6 +87,10 @@ final class ScanSource {
     TScanRequest complete(TScanRequest request, TableSnapshot snapshot) {
         search.ifPresent(function -> function.plan(arguments, snapshot.fields(), context.environment(), request));
         version.ifPresent(request::setVersion);
+        // An earlier version may hold another index of the name.
+        if (request.isSetSearch() && version.isEmpty()) {
+            kept.searchSettings(snapshot.uri()).forEach(request.getSearch()::putToTuned);
+        }
         return request.setDataset(snapshot.location())
                 .setAddress(snapshot.address())
                 .setSchema_fingerprint(snapshot.schemaFingerprint());

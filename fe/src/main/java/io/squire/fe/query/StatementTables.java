@@ -4,6 +4,7 @@ import io.squire.fe.catalog.Metadata;
 import io.squire.fe.sql.Expression;
 import io.squire.fe.sql.Name;
 import io.squire.fe.sql.Query;
+import io.squire.fe.upkeep.KeptIndexes;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
@@ -13,11 +14,13 @@ final class StatementTables {
     private static final Listing ONE_EMPTY_ROW = new Listing(List.of(), List.of(List.of()));
 
     private final Metadata metadata;
+    private final KeptIndexes kept;
     private final QueryContext context;
     private final IdentityHashMap<Query.Source, Optional<Listing>> listings = new IdentityHashMap<>();
     private final IdentityHashMap<Query.Source, ScanSource> scans = new IdentityHashMap<>();
 
-    StatementTables(Metadata metadata, QueryContext context) {
+    StatementTables(Metadata metadata, KeptIndexes kept, QueryContext context) {
+        this.kept = kept;
         this.metadata = metadata;
         this.context = context;
     }
@@ -35,7 +38,7 @@ final class StatementTables {
 
     /** For a source that is no listing. */
     ScanSource scan(Query.Source source) {
-        return scans.computeIfAbsent(source, key -> ScanSource.of(source, context));
+        return scans.computeIfAbsent(source, key -> ScanSource.of(source, kept, context));
     }
 
     private Optional<Listing> read(Query.Source source, Optional<Expression> where) {

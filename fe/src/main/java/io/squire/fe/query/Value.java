@@ -4,6 +4,7 @@ import com.google.common.base.Ascii;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.sql.Numbers;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,11 @@ public sealed interface Value {
 
     static Value of(@Nullable String text) {
         return text == null ? none() : new Text(text);
+    }
+
+    /** To the three places that a sample can tell. */
+    static Value ofShare(@Nullable Double share) {
+        return share == null ? none() : new Numeric(BigDecimal.valueOf(share).setScale(3, RoundingMode.HALF_UP));
     }
 
     default boolean isNull() {

@@ -1,18 +1,20 @@
 package io.squire.fe.schema;
 
 import io.squire.fe.auth.Account;
+import io.squire.fe.auth.Privilege;
 import io.squire.fe.auth.Scope;
+import io.squire.fe.catalog.Catalog;
 import io.squire.fe.catalog.Catalogs;
 import io.squire.fe.catalog.Metadata;
 import io.squire.fe.catalog.TableName;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.error.UnknownTableException;
-import io.squire.fe.mysql.Column;
 import io.squire.fe.query.Listing;
 import io.squire.fe.query.QueryContext;
 import io.squire.fe.schema.Rows.Place;
 import io.squire.fe.sql.Expression;
 import io.squire.fe.time.Budget;
+import io.squire.fe.upkeep.IndexSurvey;
 import io.squire.thrift.TField;
 import io.squire.thrift.TTypeKind;
 import java.util.ArrayList;
@@ -30,7 +32,10 @@ public final class InformationSchema {
     private final Catalogs catalogs;
     private final Metadata metadata;
 
-    public InformationSchema(Catalogs catalogs, Metadata metadata) {
+    private final IndexSurvey survey;
+
+    public InformationSchema(Catalogs catalogs, Metadata metadata, IndexSurvey survey) {
+        this.survey = survey;
         this.catalogs = catalogs;
         this.metadata = metadata;
     }
@@ -42,19 +47,24 @@ public final class InformationSchema {
     public static List<TField> fields(String table) {
         return SystemTable.named(table).columns().stream()
                 .map(column -> {
-                    boolean text = column.type() == Column.Type.STRING;
-                    return new TField()
-                            .setName(column.name())
-                            .setKind(text ? TTypeKind.TEXT : TTypeKind.BIGINT)
-                            .setSql_type(text ? "text" : "bigint")
-                            .setNullable(true);
+                    TField field = new TField().setName(column.name()).setNullable(true);
+                    return switch (column.type()) {
+                        case STRING -> field.setKind(TTypeKind.TEXT).setSql_type("text");
+                        case DECIMAL ->
+                            field.setKind(TTypeKind.DECIMAL)
+                                    .setSql_type("decimal(4,3)")
+                                    .setPrecision(4)
+                                    .setScale(3);
+                        default -> field.setKind(TTypeKind.BIGINT).setSql_type("bigint");
+                    };
                 })
                 .toList();
     }
 
     /** For a session that is in no catalog. */
-    public static Listing empty(String table) {
-        return SystemTable.named(table).listing(List.of());
+    public Listing read(String name, Account user, Optional<Expression> where, QueryContext context) {
+        SystemTable table = SystemTable.named(name);
+        return table.listing(acrossCatalogs(table, user, where, context));
     }
 
     public List<String> databases(String catalog, Account user, Budget budget) {
@@ -82,8 +92,63 @@ public final class InformationSchema {
                         reading.perTable((place, found) -> Rows.columns(place, metadata.latest(found, budget)));
                     case STATISTICS ->
                         reading.perTable((place, found) -> Rows.statistics(place, metadata.withIndexes(found, budget)));
-                    default -> List.of();
+                    default -> acrossCatalogs(table, user, where, context);
                 });
+    }
+
+    /** One watches all indexes at once, whichever catalog the session is in. */
+    private List<Row> acrossCatalogs(
+            SystemTable table, Account user, Optional<Expression> where, QueryContext context) {
+        return switch (table) {
+            case LANCE_INDEXES -> health(user, where, context);
+            case LANCE_INDEX_HISTORY -> history(user, new Narrowing(where, context));
+            default -> List.of();
+        };
+    }
+
+    private List<Row> history(Account user, Narrowing narrowing) {
+        List<Row> rows = survey.kept().stream()
+                .filter(index -> user.has(Privilege.SHOW, Scope.of(index.table())))
+                .filter(index -> narrowing.allows(
+                        List.of("TABLE_CATALOG", "TABLE_SCHEMA", "TABLE_NAME"),
+                        List.of(
+                                index.table().catalog(),
+                                index.table().database(),
+                                index.table().table())))
+                .flatMap(index -> Rows.history(index, survey.lag(index)))
+                .limit(MAX_ROWS + 1)
+                .toList();
+        requireFew(rows);
+        return rows;
+    }
+
+    private List<Row> health(Account user, Optional<Expression> where, QueryContext context) {
+        Narrowing narrowing = new Narrowing(where, context);
+        List<Row> rows = new ArrayList<>();
+        for (Catalog catalog : catalogs.list()) {
+            if (catalog.isRest()
+                    || !user.sees(Scope.of(catalog.name()))
+                    || !narrowing.allows(List.of("TABLE_CATALOG"), List.of(catalog.name()))) {
+                continue;
+            }
+            Reading reading = new Reading(catalog.name(), user, narrowing, context);
+            rows.addAll(reading.unlessUnreadable(
+                    catalog.name(),
+                    () -> reading.perTable((place, table) -> !place.catalog().equals(catalog.name())
+                            ? List.of()
+                            : survey.of(table, context.budget()).stream()
+                                    .map(index -> Rows.health(place, index))
+                                    .toList())));
+            requireFew(rows);
+        }
+        return rows;
+    }
+
+    private static void requireFew(List<Row> rows) {
+        if (rows.size() > MAX_ROWS) {
+            throw SqlException.generic("This table of information_schema has more than " + MAX_ROWS
+                    + " rows; narrow it with WHERE on TABLE_SCHEMA or TABLE_NAME");
+        }
     }
 
     private final class Reading {
@@ -124,12 +189,9 @@ public final class InformationSchema {
                 for (String table : tablesOf(place)) {
                     if (narrowing.allows(List.of("TABLE_SCHEMA", "TABLE_NAME"), List.of(place.label(), table))) {
                         TableName name = new TableName(place.catalog(), place.database(), table);
-                        rows.addAll(unlessUnreadable(name, () -> describe.apply(place, name)));
+                        rows.addAll(unlessUnreadable(name.toString(), () -> describe.apply(place, name)));
                     }
-                    if (rows.size() > MAX_ROWS) {
-                        throw SqlException.generic("This table of information_schema has more than " + MAX_ROWS
-                                + " rows; narrow it with WHERE on TABLE_SCHEMA or TABLE_NAME");
-                    }
+                    requireFew(rows);
                 }
             }
             return rows;
@@ -151,14 +213,14 @@ public final class InformationSchema {
         }
 
         /** One broken dataset must not hide the rest. */
-        private List<Row> unlessUnreadable(TableName table, Supplier<List<Row>> rows) {
+        private List<Row> unlessUnreadable(String what, Supplier<List<Row>> rows) {
             try {
                 return rows.get();
             } catch (UnknownTableException droppedSinceListed) {
                 return List.of();
             } catch (SqlException e) {
                 context.budget().check();
-                context.warn(table + " is left out: " + e.getMessage());
+                context.warn(what + " is left out: " + e.getMessage());
                 return List.of();
             }
         }

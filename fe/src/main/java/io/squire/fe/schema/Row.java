@@ -4,6 +4,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.fe.query.Value;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 
 /** A row of a system table, by column name. */
 final class Row {
@@ -18,6 +19,12 @@ final class Row {
     @CanIgnoreReturnValue
     Row set(String column, long number) {
         values.put(column, Value.of(number));
+        return this;
+    }
+
+    @CanIgnoreReturnValue
+    Row set(String column, Optional<Value> value) {
+        value.ifPresent(present -> values.put(column, present));
         return this;
     }
 

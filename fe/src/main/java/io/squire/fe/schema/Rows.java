@@ -1,13 +1,22 @@
 package io.squire.fe.schema;
 
+import io.squire.fe.catalog.TableName;
 import io.squire.fe.catalog.TableSnapshot;
 import io.squire.fe.mysql.Column;
 import io.squire.fe.query.IndexListings;
 import io.squire.fe.query.ResultColumns;
+import io.squire.fe.query.Value;
+import io.squire.fe.upkeep.IndexReport;
+import io.squire.fe.upkeep.KeptIndex;
+import io.squire.fe.upkeep.Observations;
+import io.squire.fe.upkeep.Policy;
 import io.squire.thrift.TField;
 import io.squire.thrift.TTypeKind;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.LongFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The rows of information_schema, in the terms that MySQL's drivers understand. */
 final class Rows {
@@ -59,6 +68,52 @@ final class Rows {
                         .set("INDEX_COMMENT", key.index().getProperties_json())
                         .set("IS_VISIBLE", "YES"))
                 .toList();
+    }
+
+    static Row health(Place place, IndexReport index) {
+        Optional<Policy> policy = index.kept().map(KeptIndex::policy);
+        return about(place, index.table().table())
+                .set("INDEX_NAME", index.name())
+                .set("COLUMN_NAME", index.column())
+                .set("INDEX_TYPE", index.type())
+                .set("STATUS", index.condition().status().toString())
+                .set("INDEXED_ROWS", index.indexedRows())
+                .set("UNINDEXED_ROWS", index.condition().health().map(health -> Value.of(health.getUnindexed_rows())))
+                .set(
+                        "LAG_SECONDS",
+                        index.condition()
+                                .health()
+                                .map(health -> Value.of(index.condition().lagMs() / 1000)))
+                .set("MAX_LAG_SECONDS", policy.map(Policy::maxLagSeconds).map(Value::of))
+                .set("SEGMENTS", index.segments())
+                .set("SIZE_BYTES", index.sizeBytes())
+                .set("LAST_RECALL", index.kept().flatMap(KeptIndex::lastRecall).map(Value::ofShare))
+                .set("TARGET_RECALL", policy.map(Policy::targetRecall).map(Value::ofShare))
+                .set(
+                        "SEARCH_SETTINGS",
+                        index.kept()
+                                .flatMap(KeptIndex::tuning)
+                                .map(tuning -> Value.of(tuning.settings().toString())))
+                .set("LAST_JOB", index.lastJob().map(Value::of))
+                .set("DEFINITION", index.definition())
+                .set(
+                        "FORMAT_VERSION",
+                        index.formatVersion().stream().mapToObj(Value::of).findFirst())
+                .set("DETAIL", index.condition().detail());
+    }
+
+    static Stream<Row> history(KeptIndex index, List<Observations.Sample> lag) {
+        TableName table = index.table();
+        LongFunction<Row> at =
+                timeMs -> about(new Place(table.catalog(), table.database(), table.database()), table.table())
+                        .set("INDEX_NAME", index.name())
+                        .set("TIME_MS", timeMs);
+        return Stream.concat(
+                index.readings().stream()
+                        .map(reading -> at.apply(reading.timeMs())
+                                .set("RECALL", Optional.ofNullable(reading.recall()).map(Value::ofShare))
+                                .set("VERDICT", reading.verdict().toString())),
+                lag.stream().map(sample -> at.apply(sample.timeMs()).set("LAG_MS", sample.lagMs())));
     }
 
     private static Row about(Place place, String table) {

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 
-/** The tables of information_schema, with MySQL's columns. A trailing # marks a column of numbers. */
+/** The tables of information_schema, with MySQL's columns. A trailing # marks a column of whole numbers, and % one of shares. */
 enum SystemTable {
     SCHEMATA("CATALOG_NAME SCHEMA_NAME DEFAULT_CHARACTER_SET_NAME DEFAULT_COLLATION_NAME SQL_PATH DEFAULT_ENCRYPTION"),
     TABLES("TABLE_CATALOG TABLE_SCHEMA TABLE_NAME TABLE_TYPE ENGINE VERSION# ROW_FORMAT TABLE_ROWS# AVG_ROW_LENGTH#"
@@ -24,6 +24,11 @@ enum SystemTable {
             "TABLE_CATALOG TABLE_SCHEMA TABLE_NAME NON_UNIQUE# INDEX_SCHEMA INDEX_NAME SEQ_IN_INDEX# COLUMN_NAME"
                     + " COLLATION CARDINALITY# SUB_PART# PACKED NULLABLE INDEX_TYPE COMMENT INDEX_COMMENT IS_VISIBLE EXPRESSION"),
 
+    LANCE_INDEXES(
+            "TABLE_CATALOG TABLE_SCHEMA TABLE_NAME INDEX_NAME COLUMN_NAME INDEX_TYPE STATUS INDEXED_ROWS# UNINDEXED_ROWS#"
+                    + " LAG_SECONDS# MAX_LAG_SECONDS# SEGMENTS# SIZE_BYTES# LAST_RECALL% TARGET_RECALL% SEARCH_SETTINGS LAST_JOB# DEFINITION"
+                    + " FORMAT_VERSION# DETAIL"),
+    LANCE_INDEX_HISTORY("TABLE_CATALOG TABLE_SCHEMA TABLE_NAME INDEX_NAME TIME_MS# LAG_MS# RECALL% VERDICT"),
     // Lance has none of these things, but drivers and schema browsers ask.
     KEY_COLUMN_USAGE("CONSTRAINT_CATALOG CONSTRAINT_SCHEMA CONSTRAINT_NAME TABLE_CATALOG TABLE_SCHEMA TABLE_NAME"
             + " COLUMN_NAME ORDINAL_POSITION# POSITION_IN_UNIQUE_CONSTRAINT# REFERENCED_TABLE_SCHEMA REFERENCED_TABLE_NAME"
@@ -63,10 +68,14 @@ enum SystemTable {
     }
 
     List<Column> columns() {
-        return Splitter.on(' ')
-                .splitToStream(layout)
-                .map(name -> name.endsWith("#") ? Column.bigint(name.replace("#", "")) : Column.text(name))
-                .toList();
+        return Splitter.on(' ').splitToStream(layout).map(SystemTable::column).toList();
+    }
+
+    private static Column column(String marked) {
+        String name = marked.replaceAll("[#%]", "");
+        return marked.endsWith("#")
+                ? Column.bigint(name)
+                : marked.endsWith("%") ? Column.share(name) : Column.text(name);
     }
 
     /** A column that a row leaves out is NULL. */

@@ -73,7 +73,7 @@ record Execution(
         if (state.current().isEmpty()
                 && name.size() == 2
                 && name.parts().get(0).equalsIgnoreCase(InformationSchema.NAME)) {
-            return Optional.of(InformationSchema.empty(name.last()));
+            return Optional.of(system.read(name.last(), reader, where, this));
         }
         TableName table = state.table(name);
         if (!SessionState.Database.of(table).isSystem()) {

@@ -42,6 +42,10 @@ final class IndexExecutor implements Handlers.Family {
                                 run.state().table(statement.table()), statement.index(), statement.ifExists()),
                         run));
         handlers.on(
+                Statement.BuildIndex.class,
+                (statement, run) ->
+                        mutate(new IndexCommand.Build(run.state().table(statement.table()), statement.index()), run));
+        handlers.on(
                 Statement.ShowIndex.class,
                 (statement, run) -> run.show(
                         IndexListings.showIndex(

@@ -114,6 +114,10 @@ final class Permissions implements Handlers.Family {
     private void indexes(Handlers rules) {
         rules.on(Statement.CreateIndex.class, (statement, run) -> require(ALTER, statement.table(), run));
         rules.on(Statement.DropIndex.class, (statement, run) -> require(ALTER, statement.table(), run));
+        rules.on(Statement.BuildIndex.class, (statement, run) -> require(ALTER, statement.table(), run));
+        rules.on(Statement.AlterIndex.class, (statement, run) -> require(ALTER, statement.table(), run));
+        // A finding can quote values of the table.
+        rules.on(Statement.CheckIndex.class, (statement, run) -> require(Privilege.SELECT, statement.table(), run));
         rules.on(Statement.ShowIndex.class, (statement, run) -> require(SHOW, statement.table(), run));
         rules.on(Statement.ShowJob.class, (statement, run) -> jobs.require(run.user(), SHOW, statement.id()));
         rules.on(Statement.WaitJob.class, (statement, run) -> jobs.require(run.user(), SHOW, statement.id()));

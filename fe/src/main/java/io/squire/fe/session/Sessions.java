@@ -33,7 +33,7 @@ public final class Sessions implements ClientSession.Factory {
         this.core = core;
         this.clock = clock;
         this.browser = new BrowseExecutor(core.catalogs(), core.metadata());
-        this.system = new InformationSchema(core.catalogs(), core.metadata());
+        this.system = new InformationSchema(core.catalogs(), core.metadata(), core.survey());
         core.metrics().countConnections(open);
         JobAccess jobAccess = new JobAccess(core.jobs(), core.catalogs());
         this.permissions = new Handlers(List.of(new Permissions(jobAccess)));
@@ -42,6 +42,7 @@ public final class Sessions implements ClientSession.Factory {
                 new AccountExecutor(core.accounts(), Collections.unmodifiableCollection(open.values())),
                 new CatalogExecutor(core.catalogs()),
                 new IndexExecutor(core.indexes(), core.metadata()),
+                new UpkeepExecutor(core.policies(), core.checks()),
                 new JobExecutor(core.jobs(), core.catalogs(), jobAccess),
                 new AdminExecutor(core, clock),
                 new ProcessExecutor(Collections.unmodifiableMap(open), clock),
@@ -68,7 +69,9 @@ public final class Sessions implements ClientSession.Factory {
         try {
             core.leader().catchUp(budget);
         } catch (SqlException e) {
-            throw statement instanceof Statement.CreateIndex || statement instanceof Statement.DropIndex
+            throw statement instanceof Statement.CreateIndex
+                            || statement instanceof Statement.DropIndex
+                            || statement instanceof Statement.BuildIndex
                     ? new SqlException(ErrorCode.MUTATION_REJECTED, "Nothing was committed. " + e.getMessage(), e)
                     : e;
         }

@@ -60,6 +60,12 @@ public sealed interface Statement {
 
     record DropIndex(String index, Name table, boolean ifExists) implements Statement, Lasting {}
 
+    record BuildIndex(String index, Name table) implements Statement, Lasting {}
+
+    record CheckIndex(String index, Name table) implements Statement {}
+
+    record AlterIndex(String index, Name table, List<Property> properties) implements Statement, Lasting {}
+
     record ShowIndex(Name table, RowFilter filter) implements Statement {}
 
     record ShowJobs(Optional<Name> database, RowFilter filter) implements Statement {}

@@ -120,6 +120,24 @@ final class StatementBuilder extends SqlBaseVisitor<Statement> {
     }
 
     @Override
+    public Statement visitBuildIndex(SqlParser.BuildIndexContext context) {
+        return new Statement.BuildIndex(Tokens.identifier(context.identifier()), Tokens.name(context.name()));
+    }
+
+    @Override
+    public Statement visitCheckIndex(SqlParser.CheckIndexContext context) {
+        return new Statement.CheckIndex(Tokens.identifier(context.identifier()), Tokens.name(context.name()));
+    }
+
+    @Override
+    public Statement visitAlterIndex(SqlParser.AlterIndexContext context) {
+        return new Statement.AlterIndex(
+                Tokens.identifier(context.identifier()),
+                Tokens.name(context.name()),
+                Tokens.properties(context.properties()));
+    }
+
+    @Override
     public Statement visitAlterTableIndex(SqlParser.AlterTableIndexContext context) {
         throw SqlException.generic(
                 "ALTER TABLE cannot add or drop an index of a Lance table; use CREATE INDEX name ON table (column) USING type, or DROP INDEX name ON table");

@@ -75,7 +75,7 @@ public class AdmissionBenchmark {
                                 Map.entry("type", "lance"),
                                 Map.entry("warehouse", cluster.warehouse().toString())));
         TableName table = new TableName("c", "default", cluster.newTable());
-        admission = new Admission(core.state().catalogs(), core.metadata(), config);
+        admission = new Admission(core.state(), core.metadata(), config);
         command = new IndexCommand.Create(
                 table, "i", true, false, List.of(List.of("x")), Optional.of("BTREE"), List.of());
         plan = admit().plan();

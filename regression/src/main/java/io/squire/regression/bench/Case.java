@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 enum Case {
     KERNEL(),
     GLOVE_L2(Workload.GLOVE_L2, true),
-    BACKENDS(new Run(Workload.GLOVE_L2, Contender.ONE_PINNED, 3), new Run(Workload.GLOVE_L2, Contender.TWO_PINNED, 3)),
+    BACKENDS(new Run(Workload.GLOVE_L2, Contender.ONE_PINNED, 9), new Run(Workload.GLOVE_L2, Contender.TWO_PINNED, 9)),
     GROWTH(new Run(Workload.GLOVE_L2, Contender.SQUIRE, 3), new Run(Workload.GLOVE_TENFOLD, Contender.SQUIRE, 1)),
     GLOVE_COSINE(Workload.GLOVE_COSINE, false),
     GLOVE_DOT(Workload.GLOVE_DOT, false),

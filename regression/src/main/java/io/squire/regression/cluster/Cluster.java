@@ -53,6 +53,10 @@ public final class Cluster implements AutoCloseable {
         return nodes.queryPort();
     }
 
+    public String console() {
+        return nodes.console();
+    }
+
     public Path warehouse() {
         return root.resolve("warehouse");
     }

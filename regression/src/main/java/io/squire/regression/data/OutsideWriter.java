@@ -21,6 +21,7 @@ import org.lance.index.IndexOptions;
 import org.lance.index.IndexParams;
 import org.lance.index.IndexType;
 import org.lance.index.scalar.ScalarIndexParams;
+import org.lance.merge.MergeInsertParams;
 import org.lance.operation.Update;
 
 /** Another program that writes a dataset with Lance's ordinary calls and knows nothing of Squire. */
@@ -91,6 +92,19 @@ public record OutsideWriter(Storage storage, Table table) {
                     .build();
             try (Transaction transaction = new Transaction(latest.version(), update)) {
                 new CommitBuilder(latest).execute(transaction).close();
+            }
+        });
+    }
+
+    /** Replaces the rows numbered from {@code from} to just before {@code to} by those of another shape, matched on id. */
+    public void update(Table changed, long from, long to) {
+        change(latest -> {
+            try (ArrowArrayStream stream = ArrowArrayStream.allocateNew(latest.allocator())) {
+                Data.exportArrayStream(
+                        latest.allocator(), new GeneratedRows(latest.allocator(), changed.columns(), from, to), stream);
+                latest.mergeInsert(new MergeInsertParams(List.of("id")).withMatchedUpdateAll(), stream)
+                        .dataset()
+                        .close();
             }
         });
     }

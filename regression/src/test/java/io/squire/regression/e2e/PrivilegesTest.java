@@ -70,6 +70,9 @@ class PrivilegesTest extends SharedClusterTest {
             new Case("REFRESH TABLE {c}.db.t", "SHOW", TABLE, 0),
             new Case("CREATE INDEX IF NOT EXISTS i ON {c}.db.t (x) USING BTREE", "ALTER", TABLE, 0),
             new Case("DROP INDEX IF EXISTS absent ON {c}.db.t", "ALTER", TABLE, 0),
+            new Case("BUILD INDEX i ON {c}.db.t", "ALTER", TABLE, 0),
+            new Case("ALTER INDEX i ON {c}.db.t SET PROPERTIES ('max_lag'='')", "ALTER", TABLE, 0),
+            new Case("CHECK INDEX absent ON {c}.db.t", "SELECT", TABLE, 5100),
             new Case("SHOW INDEX FROM {c}.db.t", "SHOW", TABLE, 0),
             new Case("SELECT * FROM lance_index_entries('table'='{c}.db.t')", "SHOW", TABLE, 0),
             new Case("SHOW LANCE INDEX JOBS", "", TABLE, 0),
@@ -185,6 +188,8 @@ class PrivilegesTest extends SharedClusterTest {
                         .isEmpty();
             }
             assertThat(session.rows("SELECT * FROM information_schema.statistics"))
+                    .isEmpty();
+            assertThat(session.rows("SELECT * FROM information_schema.lance_indexes"))
                     .isEmpty();
             assertThat(session.rows("SHOW LANCE INDEX JOBS")).isEmpty();
             assertThat(session.column("User", "SHOW PROCESSLIST")).containsExactly(user);

@@ -160,7 +160,9 @@ class ScaleBenchmark {
                         real.result(),
                         real.refresh(),
                         real.cleanup(),
-                        null))
+                        null,
+                        real.built(),
+                        real.timeline()))
                 .toList();
         Path large = Backups.write(
                 new ClusterState.Image(
@@ -171,7 +173,8 @@ class ScaleBenchmark {
                         image.users(),
                         image.lastUserId(),
                         image.backends(),
-                        image.edits()),
+                        image.edits(),
+                        image.indexes()),
                 home,
                 Instant.EPOCH);
         MoreFiles.deleteRecursively(home.resolve("meta"), RecursiveDeleteOption.ALLOW_INSECURE);

@@ -94,6 +94,19 @@ class S3WarehouseTest extends S3ClusterTest {
     }
 
     @Test
+    void anIndexIsTunedExtendedAndChecked() throws Exception {
+        sql.run("CREATE INDEX i ON " + table()
+                + " (v) USING ANN PROPERTIES ('num_partitions'='2', 'target_recall'='0.6')");
+        outside.append(2000, 2050);
+
+        sql.run("BUILD INDEX i ON " + table());
+
+        assertThat(jobs.latest().orElseThrow().get("Work")).isEqualTo("Indexed 50 new rows");
+        assertThat(sql.row("CHECK INDEX i ON " + table()).get("Status")).isEqualTo("ok");
+        assertThat(dataset.sizes("").keySet()).noneMatch(file -> file.contains("/clone/"));
+    }
+
+    @Test
     void keysWithEscapesWorkAndThoseThatLanceCannotOpenSayWhy() throws Exception {
         Path local = root.resolve(name + ".lance");
         Table.numbers().create(local, 10);

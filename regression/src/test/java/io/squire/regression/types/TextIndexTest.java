@@ -95,7 +95,7 @@ class TextIndexTest extends IndexTypeTest {
                 "(body) PROPERTIES ('base_tokenizer'='ngram', 'min_ngram_length'='5', 'max_ngram_length'='4') | at least",
                 "(body) PROPERTIES ('language'='Klingon') | English",
                 "(body) PROPERTIES ('with_positions'='true') | did you mean 'with_position'",
-                "(body) USING NGRAM PROPERTIES ('stem'='true') | it takes none",
+                "(body) USING NGRAM PROPERTIES ('stem'='true') | it takes max_lag",
                 "(id) USING INVERTED | needs a text column",
                 "(body) USING NGRAM_BF | NGRAM,"
             })

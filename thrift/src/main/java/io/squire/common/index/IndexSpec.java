@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An index type with checked properties, in canonical spelling. Problems throw {@link InvalidIndexException}. */
@@ -92,6 +93,19 @@ public record IndexSpec(IndexKind kind, Map<String, String> properties) {
         return kind.isVector() ? VectorSizing.resolve(this, column, rows) : this;
     }
 
+    /** As {@link #resolve}, with the defaults that suit a recall@10. */
+    public IndexSpec resolveFor(double targetRecall, FieldPath column, long rows) {
+        kind.checkColumn(column);
+        return VectorSizing.suitedTo(targetRecall, this, column).resolve(column, rows);
+    }
+
+    /** A resolved vector index, for a segment that takes the training of another. */
+    public IndexSpec sharingTraining() {
+        Map<String, String> shared = new HashMap<>(properties);
+        shared.put(IndexProperty.TRAINER.key(), "squire");
+        return new IndexSpec(kind, shared);
+    }
+
     /** This definition, with the value for a property that is not stated and that the type uses. */
     <T> IndexSpec withDefault(IndexProperty<T> property, T value) {
         Map<String, String> more = new HashMap<>(properties);
@@ -105,7 +119,11 @@ public record IndexSpec(IndexKind kind, Map<String, String> properties) {
         List<String> keys = kind.properties().stream().map(IndexProperty::key).toList();
         int position = keys.indexOf(key);
         if (position < 0) {
-            String takes = keys.isEmpty() ? "none" : String.join(", ", keys);
+            keys = Stream.concat(
+                            keys.stream(),
+                            (kind.isVector() ? Stream.of("max_lag", "target_recall") : Stream.of("max_lag")))
+                    .toList();
+            String takes = String.join(", ", keys);
             throw new InvalidIndexException("%s has no property '%s' (it takes %s)%s"
                     .formatted(kind, key, takes, Spelling.suggestion(key, keys)));
         }

@@ -25,6 +25,8 @@ public final class VectorSizing {
     /** A graph gains from size, but a worker builds it in memory. */
     private static final int ROWS_PER_GRAPH = 1 << 18;
 
+    private static final double HIGH_RECALL = 0.95;
+
     private VectorSizing() {}
 
     static IndexSpec resolve(IndexSpec stated, FieldPath column, long rows) {
@@ -40,6 +42,19 @@ public final class VectorSizing {
         }
         checkEnoughVectors(spec, rows);
         return spec;
+    }
+
+    /** Above a high recall, finer codes and a denser graph cost a search less than the refining that they save. */
+    static IndexSpec suitedTo(double targetRecall, IndexSpec stated, FieldPath column) {
+        if (targetRecall < HIGH_RECALL) {
+            return stated;
+        }
+        int dimension = column.leaf().getDimension();
+        int codesPerByte = Byte.SIZE / stated.find(NUM_BITS).orElse(defaultBits(stated.kind()));
+        IndexSpec denser = stated.find(EF_CONSTRUCTION).isPresent() ? stated : stated.withDefault(HNSW_M, 32);
+        return fittingSubVectors(dimension, codesPerByte, Math.max(1, usualLength(dimension, codesPerByte) / 2))
+                .map(count -> denser.withDefault(NUM_SUB_VECTORS, count))
+                .orElse(denser);
     }
 
     public static int defaultBits(IndexKind kind) {
@@ -108,7 +123,7 @@ public final class VectorSizing {
     private static IndexSpec withSubVectors(IndexSpec spec, FieldPath column) {
         int dimension = column.leaf().getDimension();
         int codesPerByte = Byte.SIZE / spec.get(NUM_BITS);
-        Optional<Integer> fitting = fittingSubVectors(dimension, codesPerByte);
+        Optional<Integer> fitting = fittingSubVectors(dimension, codesPerByte, usualLength(dimension, codesPerByte));
         int subVectors = spec.find(NUM_SUB_VECTORS)
                 .or(() -> fitting)
                 .orElseThrow(() -> new InvalidIndexException(
@@ -126,9 +141,13 @@ public final class VectorSizing {
         return spec.withDefault(NUM_SUB_VECTORS, subVectors);
     }
 
-    /** A byte for 8 dimensions where possible, for 4 in short vectors, and otherwise for the nearest length that fits. */
-    private static Optional<Integer> fittingSubVectors(int dimension, int codesPerByte) {
-        int length = (dimension >= 128 ? 8 : 4) / codesPerByte;
+    /** A byte for 8 dimensions, or for 4 in short vectors. */
+    private static int usualLength(int dimension, int codesPerByte) {
+        return (dimension >= 128 ? 8 : 4) / codesPerByte;
+    }
+
+    /** The number whose sub-vectors come nearest to the length. */
+    private static Optional<Integer> fittingSubVectors(int dimension, int codesPerByte, int length) {
         return IntStream.rangeClosed(1, Math.min(dimension, MAX_DEFAULT_SUB_VECTORS))
                 .filter(count -> dimension % count == 0
                         && count % codesPerByte == 0

@@ -28,6 +28,9 @@ statement
         '(' columns+=name (',' columns+=name)* ')' (USING using=identifier)?
         (PROPERTIES properties)? (COMMENT STRING)?                                       # createIndex
     | DROP INDEX ifExists? identifier ON name                                            # dropIndex
+    | BUILD INDEX identifier ON name                                                     # buildIndex
+    | CHECK INDEX identifier ON name                                                     # checkIndex
+    | ALTER INDEX identifier ON name SET PROPERTIES properties                           # alterIndex
     | ALTER TABLE name (ADD | DROP) (INDEX | KEY) ~';'*                                  # alterTableIndex
     | SHOW (INDEX | INDEXES | KEY | KEYS) tableIn (WHERE expression)?                    # showIndex
 
@@ -97,9 +100,9 @@ variable : '@@' (scope '.')? identifier | own='@' identifier ;
 
 statementWord
     : BACKEND | BACKUP | DEALLOCATE | DECOMMISSION | EXECUTE | FOLLOWER | JOURNAL | PREPARE | SYSTEM
-    | GRANT | GRANTS | IDENTIFIED | PASSWORD | PRIVILEGES | REVOKE | TO | USER ;
+    | BUILD | CHECK | GRANT | GRANTS | IDENTIFIED | PASSWORD | PRIVILEGES | REVOKE | TO | USER ;
 
 BACKEND: 'BACKEND'; BACKUP: 'BACKUP'; JOURNAL: 'JOURNAL'; DECOMMISSION: 'DECOMMISSION'; FOLLOWER: 'FOLLOWER'; SYSTEM: 'SYSTEM';
-DEALLOCATE: 'DEALLOCATE'; EXECUTE: 'EXECUTE'; PREPARE: 'PREPARE';
+BUILD: 'BUILD'; CHECK: 'CHECK'; DEALLOCATE: 'DEALLOCATE'; EXECUTE: 'EXECUTE'; PREPARE: 'PREPARE';
 GRANT: 'GRANT'; GRANTS: 'GRANTS'; IDENTIFIED: 'IDENTIFIED'; PASSWORD: 'PASSWORD';
 PRIVILEGES: 'PRIVILEGES'; REVOKE: 'REVOKE'; TO: 'TO'; USER: 'USER';

@@ -1,0 +1,57 @@
+package io.squire.be.segment;
+
+import com.google.protobuf.UnsafeByteOperations;
+import io.squire.be.manifest.IndexEntry;
+import io.squire.be.manifest.Proto;
+import io.squire.be.storage.Storage;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/** The schema's metadata and the global buffers of a Lance 2 file, which Lance's Java reader does not give. */
+final class FileTail {
+    private static final int FOOTER_BYTES = 40;
+    private static final int ENTRY_BYTES = 2 * Long.BYTES;
+    private static final int BUFFER_TABLE = 16;
+    private static final int BUFFER_COUNT = 24;
+    private static final int MAX_BUFFER_BYTES = 72 << 20;
+    private static final int SCHEMA_METADATA = 5;
+
+    private final Storage storage;
+    private final String path;
+    private final long size;
+    private final ByteBuffer footer;
+    private final Proto schema;
+
+    /** Throws for a file that is missing, damaged or of an older format. */
+    FileTail(Storage storage, String segment, String file) throws IOException {
+        this.storage = storage;
+        this.path = IndexEntry.directory(segment) + "/" + file;
+        this.size = storage.sizes(IndexEntry.directory(segment)).getOrDefault(file, 0L);
+        this.footer = read(size - FOOTER_BYTES, FOOTER_BYTES);
+        this.schema = buffer(0).message(1);
+    }
+
+    String metadata(String key) throws IOException {
+        return schema.lookUp(SCHEMA_METADATA, key).orElseThrow(this::unreadable);
+    }
+
+    Proto buffer(int number) throws IOException {
+        if (number < 0 || number >= footer.getInt(BUFFER_COUNT)) {
+            throw unreadable();
+        }
+        ByteBuffer entry = read(footer.getLong(BUFFER_TABLE) + (long) number * ENTRY_BYTES, ENTRY_BYTES);
+        return new Proto(UnsafeByteOperations.unsafeWrap(read(entry.getLong(), entry.getLong())));
+    }
+
+    IOException unreadable() {
+        return new IOException(path + " is missing, damaged or of another format");
+    }
+
+    private ByteBuffer read(long offset, long length) throws IOException {
+        if (offset < 0 || length < 1 || length > MAX_BUFFER_BYTES || offset > size - length) {
+            throw unreadable();
+        }
+        return ByteBuffer.wrap(storage.readRange(path, offset, (int) length)).order(ByteOrder.LITTLE_ENDIAN);
+    }
+}

@@ -1,0 +1,139 @@
+package io.squire.be.upkeep;
+
+import io.squire.be.dataset.IndexDetails;
+import io.squire.be.dataset.Snapshot;
+import io.squire.be.manifest.FragmentEntry;
+import io.squire.be.manifest.IndexEntry;
+import io.squire.be.manifest.Manifest;
+import io.squire.be.manifest.TransactionEntry;
+import io.squire.be.manifest.Versions;
+import io.squire.be.segment.SegmentFiles;
+import io.squire.common.index.IndexKind;
+import io.squire.common.index.IndexSpec;
+import io.squire.thrift.TIndexExamination;
+import io.squire.thrift.TIndexHealth;
+import io.squire.thrift.TSegmentHealth;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Reads an index's definition from the dataset, and looks for what would make a further segment give wrong answers. */
+public final class Examiner {
+    private static final int MAX_STEPS = 10_000;
+    private static final String DEFERRED_REMAP = "__lance_frag_reuse";
+
+    /** The field id that Lance leaves in a data file whose column has moved to another. */
+    private static final int TOMBSTONE = -2;
+
+    private final Snapshot snapshot;
+    private final Manifest manifest;
+    private final Versions versions;
+    private final List<IndexEntry> segments;
+    private final TIndexHealth health;
+
+    private Examiner(Snapshot snapshot, List<IndexEntry> segments) {
+        this.snapshot = snapshot;
+        this.manifest = snapshot.manifest();
+        this.versions = new Versions(snapshot.storage());
+        this.segments = segments;
+        this.health = new Healths(snapshot.storage(), manifest).coverage(segments);
+    }
+
+    /** Empty if there is no such index. */
+    public static Optional<TIndexExamination> examine(Snapshot snapshot, String index) throws IOException {
+        List<IndexEntry> segments = snapshot.manifest().segmentsOf(index);
+        return segments.isEmpty() ? Optional.empty() : Optional.of(new Examiner(snapshot, segments).examine());
+    }
+
+    private TIndexExamination examine() throws IOException {
+        IndexDetails details = snapshot.index(health.getName());
+        Optional<IndexKind> kind = details.type().flatMap(IndexKind::named);
+        if (kind.isEmpty()) {
+            return new TIndexExamination().setObstacle("its type is not one that Squire builds");
+        }
+        Map<String, String> properties;
+        try {
+            properties = StoredProperties.of(
+                    kind.get(),
+                    details,
+                    new SegmentFiles(snapshot.storage(), segments.get(0).uuid()));
+        } catch (IOException | UncheckedIOException e) {
+            return new TIndexExamination().setObstacle("its files cannot be read");
+        }
+        return new TIndexExamination()
+                .setProperties_json(new IndexSpec(kind.get(), properties).propertiesJson())
+                .setObstacle(obstacle().orElse(null));
+    }
+
+    private Optional<String> obstacle() throws IOException {
+        if (segments.stream()
+                .anyMatch(segment -> segment.inherited() || segment.bitmap().isEmpty())) {
+            return Optional.of("its files or its coverage are not recorded in this dataset");
+        }
+        if (awaitsRemap()) {
+            return Optional.of("a compaction has put off remapping it");
+        }
+        if (columnWasRewritten()) {
+            return Optional.of("its column was rewritten in place");
+        }
+        return manifest.hasStableRowIds() && mayHaveBeenUpdated()
+                ? Optional.of("rows with stable ids may have been updated")
+                : Optional.empty();
+    }
+
+    private boolean awaitsRemap() {
+        long live = health.getSegments().stream()
+                .mapToLong(TSegmentHealth::getFragment_idsSize)
+                .sum();
+        return !manifest.segmentsOf(DEFERRED_REMAP).isEmpty()
+                && live
+                        < segments.stream()
+                                .mapToLong(segment -> segment.fragments().getLongCardinality())
+                                .sum();
+    }
+
+    /** Lance then takes the fragment out of the segment's coverage, but leaves the old values in its files. */
+    private boolean columnWasRewritten() throws IOException {
+        Set<Integer> missing = Set.copyOf(health.getMissing_fragment_ids());
+        Map<Integer, List<FragmentEntry.DataFile>> now = manifest.fragments().stream()
+                .filter(fragment -> missing.contains(fragment.id()))
+                .collect(Collectors.toMap(FragmentEntry::id, FragmentEntry::files));
+        if (now.values().stream()
+                .flatMap(List::stream)
+                .anyMatch(file -> file.fieldIds().contains(TOMBSTONE))) {
+            return true;
+        }
+        for (long built :
+                segments.stream().map(IndexEntry::datasetVersion).distinct().toList()) {
+            if (versions.read(built).stream()
+                    .flatMap(version -> version.fragments().stream())
+                    .anyMatch(then -> !now.getOrDefault(then.id(), then.files()).containsAll(then.files()))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** An updated row keeps its id in a new fragment, so its old value would find it again once that is covered. */
+    private boolean mayHaveBeenUpdated() throws IOException {
+        long built =
+                segments.stream().mapToLong(IndexEntry::datasetVersion).max().orElseThrow();
+        long latest = manifest.stamp().getVersion();
+        if (latest - built > MAX_STEPS) {
+            return true;
+        }
+        for (long number = built + 1; number <= latest; number++) {
+            TransactionEntry.Operation operation = versions.read(number)
+                    .map(version -> version.transaction().operation())
+                    .orElse(TransactionEntry.Operation.OTHER);
+            if (operation == TransactionEntry.Operation.UPDATE || operation == TransactionEntry.Operation.OTHER) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,67 @@
+package io.squire.be.upkeep;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.ImmutableList;
+import io.squire.be.dataset.IndexDetails;
+import io.squire.be.segment.SegmentFiles;
+import io.squire.common.index.IndexKind;
+import io.squire.common.index.IndexProperty;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** The properties that would build an existing index again, as far as the dataset records them. */
+final class StoredProperties {
+    private static final ImmutableList<IndexProperty<?>> ONLY_FOR_NGRAMS =
+            ImmutableList.of(IndexProperty.MIN_NGRAM_LENGTH, IndexProperty.MAX_NGRAM_LENGTH, IndexProperty.PREFIX_ONLY);
+
+    private static final String UNLIMITED_TOKENS = "65535";
+
+    private StoredProperties() {}
+
+    /** Unchecked: another program may have used values that Squire does not take. */
+    static Map<String, String> of(IndexKind kind, IndexDetails details, SegmentFiles files) throws IOException {
+        if (kind == IndexKind.INVERTED) {
+            return text(files.tokenizer());
+        }
+        return kind.isVector() ? vector(kind, details.json(), files.partitions()) : Map.of();
+    }
+
+    private static Map<String, String> vector(IndexKind kind, JsonNode details, int partitions) {
+        Map<String, String> properties = new HashMap<>();
+        properties.put(IndexProperty.NUM_PARTITIONS.key(), Integer.toString(partitions));
+        Map.of(
+                        IndexProperty.METRIC, "/metric_type",
+                        IndexProperty.NUM_SUB_VECTORS, "/compression/num_sub_vectors",
+                        IndexProperty.NUM_BITS, "/compression/num_bits",
+                        IndexProperty.HNSW_M, "/hnsw/max_connections",
+                        IndexProperty.EF_CONSTRUCTION, "/hnsw/construction_ef")
+                .forEach((property, pointer) -> {
+                    if (kind.properties().contains(property)
+                            && details.at(pointer).isValueNode()) {
+                        properties.put(property.key(), details.at(pointer).asText());
+                    }
+                });
+        return properties;
+    }
+
+    private static Map<String, String> text(JsonNode tokenizer) {
+        Map<String, String> properties = new HashMap<>();
+        properties.put(IndexProperty.MAX_TOKEN_LENGTH.key(), UNLIMITED_TOKENS);
+        boolean ngrams =
+                tokenizer.path(IndexProperty.BASE_TOKENIZER.key()).asText().equals("ngram");
+        for (IndexProperty<?> property : IndexKind.INVERTED.properties()) {
+            JsonNode value = tokenizer.path(property.key());
+            if (value.isArray()
+                    && tokenizer.path(IndexProperty.REMOVE_STOP_WORDS.key()).asBoolean()) {
+                properties.put(
+                        property.key(),
+                        value.valueStream().map(JsonNode::asText).collect(Collectors.joining(",")));
+            } else if (value.isValueNode() && !value.isNull() && (ngrams || !ONLY_FOR_NGRAMS.contains(property))) {
+                properties.put(property.key(), value.asText());
+            }
+        }
+        return properties;
+    }
+}

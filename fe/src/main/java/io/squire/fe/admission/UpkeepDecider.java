@@ -1,0 +1,159 @@
+package io.squire.fe.admission;
+
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
+import io.squire.common.index.FieldPath;
+import io.squire.common.index.IndexKind;
+import io.squire.common.index.IndexProperty;
+import io.squire.common.index.InvalidIndexException;
+import io.squire.fe.upkeep.Built;
+import io.squire.fe.upkeep.KeptIndex;
+import io.squire.thrift.TAbsence;
+import io.squire.thrift.TDescribeResult;
+import io.squire.thrift.TFragmentEntry;
+import io.squire.thrift.TIndexEntry;
+import io.squire.thrift.TIndexHealth;
+import io.squire.thrift.TLanceIndexMutationType;
+import io.squire.thrift.TSegmentHealth;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Decides how to bring an index up to date: not at all, by a further segment, or whole. */
+final class UpkeepDecider {
+    /** Centroids and their number no longer suit a table that has grown so many times. */
+    private static final int GROWTH_TO_RETRAIN = 3;
+
+    private static final int FAILURES_TO_REBUILD = 8;
+
+    /** Those whose segments stay right when another program merges them. */
+    private static final ImmutableSet<IndexKind> EXTENSIBLE = Sets.immutableEnumSet(
+            IndexKind.BTREE,
+            IndexKind.BITMAP,
+            IndexKind.ZONEMAP,
+            IndexKind.INVERTED,
+            IndexKind.IVF_FLAT,
+            IndexKind.IVF_PQ);
+
+    private final IndexPlan plan;
+    private final TDescribeResult table;
+    private final Optional<KeptIndex> kept;
+
+    UpkeepDecider(IndexPlan plan, TDescribeResult table, Optional<KeptIndex> kept) {
+        this.plan = plan;
+        this.table = table;
+        this.kept = kept;
+    }
+
+    Decision decide() {
+        if (plan.operation() == Operation.REFRESH
+                && kept.flatMap(index -> index.policy().maxLag()).isEmpty()) {
+            return new Decision.NoOp();
+        }
+        return Decider.existing(plan, table.getIndexes()).map(this::update).orElseGet(this::bringBack);
+    }
+
+    private Decision bringBack() {
+        TAbsence absence = Decider.absence(plan.name(), table).orElse(TAbsence.DROPPED);
+        if (kept.isEmpty() || absence == TAbsence.DROPPED) {
+            throw Decider.noSuchIndex(plan, table);
+        }
+        if (absence != TAbsence.OVERWRITTEN) {
+            throw new InvalidIndexException(
+                    "Index '%s' is gone, and the dataset's history does not show that nobody meant that; make it again with CREATE INDEX, or forget it with DROP INDEX IF EXISTS"
+                            .formatted(plan.name()));
+        }
+        IndexPlan.Definition definition = kept.get().definition();
+        FieldPath column = Decider.column(plan.table(), table.getFields(), definition.column());
+        return new Decision.Mutate(
+                table,
+                TLanceIndexMutationType.CREATE,
+                kept.get().name(),
+                Optional.of(Decision.Build.whole(
+                        column, definition, table.getRow_count(), ", because an overwrite removed the index")));
+    }
+
+    private Decision update(TIndexEntry index) {
+        Optional<TIndexHealth> health = Stream.ofNullable(table.getHealth())
+                .flatMap(List::stream)
+                .filter(found -> found.getName().equals(index.getName()))
+                .findFirst();
+        boolean untuned = kept.filter(KeptIndex::awaitsTuning).isPresent();
+        if (!untuned
+                && health.filter(found -> found.getMissing_fragment_ids().isEmpty())
+                        .isPresent()) {
+            return new Decision.NoOp();
+        }
+        Standing standing = Standing.of(index, table, kept);
+        Decision.Build build = (untuned
+                        ? Optional.of("target_recall is new")
+                        : obstacle(standing, health.orElseThrow()))
+                .map(reason -> Decision.Build.whole(
+                        standing.column(), standing.definition(), table.getRow_count(), ", because " + reason))
+                .orElseGet(() -> extend(standing, health.orElseThrow()));
+        return new Decision.Mutate(table, TLanceIndexMutationType.REPLACE, index.getName(), Optional.of(build));
+    }
+
+    private Optional<String> obstacle(Standing standing, TIndexHealth health) {
+        Built own = standing.own().orElse(null);
+        if (own == null
+                || health.getSegments().stream()
+                        .anyMatch(segment -> !segment.getFormat().equals(own.format()))) {
+            return Optional.of("another program wrote its segments");
+        }
+        IndexKind kind = own.resolved().kind();
+        if (!EXTENSIBLE.contains(kind)) {
+            return Optional.of(kind + " is kept in one segment");
+        }
+        if (table.getExamination().isSetObstacle()) {
+            return Optional.of(table.getExamination().getObstacle());
+        }
+        if (kept.flatMap(KeptIndex::flaw).isPresent()) {
+            return Optional.of("its last check failed");
+        }
+        // Whatever a further segment runs into, such as a backend whose Lance writes another format, a whole build may
+        // not.
+        if (kept.filter(index -> index.attempts().failures() >= FAILURES_TO_REBUILD)
+                .isPresent()) {
+            return Optional.of("extending it keeps failing");
+        }
+        return kind.isVector() ? staleTraining(standing.column(), own) : Optional.empty();
+    }
+
+    private Optional<String> staleTraining(FieldPath column, Built own) {
+        if (!column.leaf().getChildren().get(0).getNative_type().equals("float32")) {
+            return Optional.of("Lance shares a training only among float32 vectors");
+        }
+        long rows = table.getRow_count();
+        return rows >= GROWTH_TO_RETRAIN * own.trainedRows()
+                        || rows < own.resolved().get(IndexProperty.NUM_PARTITIONS)
+                ? Optional.of("it was trained on " + own.trainedRows() + " rows")
+                : Optional.empty();
+    }
+
+    private Decision.Build extend(Standing standing, TIndexHealth health) {
+        Built own = standing.own().orElseThrow();
+        List<TSegmentHealth> staying = Consolidation.staying(health.getSegments(), health.getUnindexed_rows());
+        Set<Integer> covered = staying.stream()
+                .flatMap(segment -> segment.getFragment_ids().stream())
+                .collect(Collectors.toSet());
+        List<TFragmentEntry> fragments = table.getFragments().stream()
+                .filter(fragment -> fragment.getRows() > 0 && !covered.contains(fragment.getId()))
+                .toList();
+        boolean vector = own.resolved().kind().isVector();
+        long merged = fragments.stream().mapToLong(TFragmentEntry::getRows).sum() - health.getUnindexed_rows();
+        return new Decision.Build(
+                standing.column(),
+                vector ? own.resolved().sharingTraining() : own.resolved(),
+                standing.definition(),
+                Optional.of(new Decision.Extension(
+                        fragments,
+                        staying.stream().map(TSegmentHealth::getUuid).toList(),
+                        Optional.of(health.getSegments().get(0).getUuid()).filter(segment -> vector),
+                        own)),
+                "Indexed " + health.getUnindexed_rows() + " new rows"
+                        + (merged > 0 ? ", and " + merged + " of smaller segments with them" : ""));
+    }
+}

@@ -1,0 +1,72 @@
+package io.squire.fe.upkeep;
+
+import io.squire.thrift.TAbsence;
+import io.squire.thrift.TIndexHealth;
+import java.util.Locale;
+import java.util.Optional;
+
+/**
+ * How an index stands at one moment.
+ *
+ * @param health empty if the index is lost
+ * @param lagMs zero if no row is unindexed
+ * @param detail why it is not fresh, if the numbers do not say
+ */
+public record Condition(Status status, Optional<TIndexHealth> health, long lagMs, String detail) {
+    /** A single failure is usually a race with a compaction, which the next try wins. */
+    private static final int FAILURES_TO_REPORT = 2;
+
+    public enum Status {
+        FRESH,
+        BEHIND,
+        LOST,
+        FAILING;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    static Condition of(TIndexHealth health, Optional<KeptIndex> kept, long nowMs) {
+        long lag = health.isSetBehind_since_ms() ? Math.max(0, nowMs - health.getBehind_since_ms()) : 0;
+        boolean untuned = kept.filter(KeptIndex::awaitsTuning).isPresent();
+        boolean behind = health.getUnindexed_rows() > 0 || untuned;
+        return kept.flatMap(KeptIndex::flaw)
+                .map(verdict -> "Its last check found it "
+                        + (verdict == Verdict.DAMAGED ? "damaged" : "below its target_recall"))
+                .or(() -> kept.filter(index -> behind).flatMap(Condition::failure))
+                .map(problem -> new Condition(Status.FAILING, Optional.of(health), lag, problem))
+                .orElseGet(() -> new Condition(
+                        behind ? Status.BEHIND : Status.FRESH,
+                        Optional.of(health),
+                        lag,
+                        untuned ? "It has yet to be built for its target_recall" : ""));
+    }
+
+    static Condition lost(KeptIndex kept, TAbsence absence) {
+        String cause = absence == TAbsence.OVERWRITTEN
+                ? "An overwrite removed it"
+                : "It is gone, and nothing shows whether somebody dropped it";
+        return new Condition(
+                Status.LOST,
+                Optional.empty(),
+                0,
+                cause + failure(kept).map(problem -> ". " + problem).orElse(""));
+    }
+
+    static Condition unreadable(String problem) {
+        return new Condition(Status.FAILING, Optional.empty(), 0, problem);
+    }
+
+    public long unindexedRows() {
+        return health.map(TIndexHealth::getUnindexed_rows).orElse(0L);
+    }
+
+    private static Optional<String> failure(KeptIndex index) {
+        KeptIndex.Attempts attempts = index.attempts();
+        return attempts.failures() < FAILURES_TO_REPORT
+                ? Optional.empty()
+                : Optional.of(attempts.failures() + " jobs in a row failed: " + attempts.problem());
+    }
+}

@@ -1,0 +1,59 @@
+package io.squire.fe.upkeep;
+
+import io.squire.common.index.IndexSpec;
+import io.squire.fe.catalog.TableName;
+import io.squire.thrift.TIndexHealth;
+import io.squire.thrift.TSegmentHealth;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/** A row of {@code information_schema.lance_indexes}. */
+public record IndexReport(
+        TableName table,
+        String name,
+        String column,
+        String type,
+        String stored,
+        Optional<KeptIndex> kept,
+        Condition condition) {
+    /** JSON: the properties that Squire last built it with, or else what Lance stores. */
+    public String definition() {
+        return kept.map(index -> {
+                    IndexSpec spec = Optional.ofNullable(index.built())
+                            .map(Built::resolved)
+                            .orElse(index.definition().spec());
+                    Map<String, String> properties = new HashMap<>(spec.properties());
+                    properties.putAll(index.policy().properties());
+                    return new IndexSpec(spec.kind(), properties).propertiesJson();
+                })
+                .orElse(stored);
+    }
+
+    public long indexedRows() {
+        return condition.health().stream()
+                .flatMap(health -> health.getSegments().stream())
+                .mapToLong(TSegmentHealth::getRows)
+                .sum();
+    }
+
+    public int segments() {
+        return condition.health().map(TIndexHealth::getSegmentsSize).orElse(0);
+    }
+
+    public OptionalInt formatVersion() {
+        return condition.health().stream()
+                .flatMap(health -> health.getSegments().stream())
+                .mapToInt(TSegmentHealth::getFormat_version)
+                .max();
+    }
+
+    public long sizeBytes() {
+        return condition.health().map(TIndexHealth::getSize_bytes).orElse(0L);
+    }
+
+    public Optional<Long> lastJob() {
+        return kept.map(index -> index.attempts().job()).filter(job -> job != 0);
+    }
+}

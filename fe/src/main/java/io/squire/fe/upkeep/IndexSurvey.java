@@ -1,0 +1,86 @@
+package io.squire.fe.upkeep;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import io.squire.common.index.FieldPath;
+import io.squire.common.index.IndexKind;
+import io.squire.fe.catalog.TableName;
+import io.squire.fe.catalog.TableSnapshot;
+import io.squire.fe.error.SqlException;
+import io.squire.fe.mutation.JobServices;
+import io.squire.fe.time.Budget;
+import io.squire.thrift.TDescribeResult;
+import io.squire.thrift.TIndexEntry;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Reads the health of a table's indexes from storage. Errors throw {@link SqlException}. Thread-safe. */
+public final class IndexSurvey {
+    private final JobServices services;
+    private final Observations observations;
+
+    public IndexSurvey(JobServices services, Observations observations) {
+        this.services = services;
+        this.observations = observations;
+    }
+
+    public List<KeptIndex> kept() {
+        return services.state().kept().list();
+    }
+
+    /** As this frontend has seen it, oldest first. */
+    public List<Observations.Sample> lag(KeptIndex index) {
+        return observations.lag(index);
+    }
+
+    /** Those that exist, then those that are lost. */
+    public List<IndexReport> of(TableName name, Budget budget) {
+        KeptIndexes kept = services.state().kept();
+        TableSnapshot table = services.metadata()
+                .describe(
+                        name,
+                        request -> kept.expecting(request.setWith_indexes(true)
+                                .setWith_health(true)
+                                .setWith_sizes(true)),
+                        budget);
+        TDescribeResult described = table.described();
+        if (!described.isSetHealth()) {
+            throw SqlException.generic("The backend is of an earlier release, which reports no health; upgrade it");
+        }
+        long now = services.now();
+        Map<String, TIndexEntry> entries = Maps.uniqueIndex(table.indexes(), TIndexEntry::getName);
+        Stream<IndexReport> present = described.getHealth().stream().map(health -> {
+            TIndexEntry entry = requireNonNull(entries.get(health.getName()));
+            Optional<KeptIndex> known = kept.find(table.uri(), health.getName());
+            String column = entry.getField_ids().stream()
+                    .flatMap(id -> FieldPath.byId(table.fields(), id).stream())
+                    .map(FieldPath::dotted)
+                    .collect(Collectors.joining(", "));
+            String type = Objects.requireNonNullElse(entry.getIndex_type(), "UNKNOWN");
+            return new IndexReport(
+                    name,
+                    health.getName(),
+                    column,
+                    IndexKind.named(type).map(IndexKind::name).orElse(type),
+                    entry.getProperties_json(),
+                    known,
+                    Condition.of(health, known, now));
+        });
+        Stream<IndexReport> lost = observations.record(kept.in(table.uri()), described, now).stream()
+                .filter(sighting -> sighting.condition().status() == Condition.Status.LOST)
+                .map(sighting -> new IndexReport(
+                        name,
+                        sighting.index().name(),
+                        String.join(".", sighting.index().definition().column()),
+                        sighting.index().definition().spec().kind().name(),
+                        "{}",
+                        Optional.of(sighting.index()),
+                        sighting.condition()));
+        return Stream.concat(present, lost).toList();
+    }
+}

@@ -1,0 +1,94 @@
+package io.squire.fe.upkeep;
+
+import com.google.common.collect.EvictingQueue;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.squire.common.index.IndexName;
+import io.squire.fe.admission.Decider;
+import io.squire.thrift.TAbsence;
+import io.squire.thrift.TDescribeResult;
+import io.squire.thrift.TIndexHealth;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+
+/** What this frontend last saw of each kept index, and its lag over time. None of it is durable. Thread-safe. */
+public final class Observations {
+    private static final int MAX_SAMPLES = 240;
+    private static final long SAMPLE_SPACING_MS = 1000;
+
+    private final KeptIndexes kept;
+    private final Map<KeptIndexes.Key, Trace> traces = new HashMap<>();
+
+    public record Sample(long timeMs, long lagMs) {}
+
+    /** An index as it was kept when the look at it began. */
+    public record Sighting(KeptIndex index, Condition condition) {
+        public boolean isOverdue() {
+            return index.policy()
+                    .maxLag()
+                    .filter(most -> condition.lagMs() > most.toMillis())
+                    .isPresent();
+        }
+    }
+
+    private static final class Trace {
+        private final Queue<Sample> samples = EvictingQueue.create(MAX_SAMPLES);
+        private Sighting latest;
+        private long sampledMs;
+
+        Trace(Sighting first) {
+            latest = first;
+        }
+    }
+
+    public Observations(KeptIndexes kept) {
+        this.kept = kept;
+    }
+
+    /** Takes an answer with health and absences. Leaves out the indexes that somebody has dropped. */
+    @CanIgnoreReturnValue
+    List<Sighting> record(Collection<KeptIndex> indexes, TDescribeResult table, long nowMs) {
+        List<Sighting> sightings = new ArrayList<>();
+        for (KeptIndex index : indexes) {
+            Optional<TIndexHealth> health = table.getHealth().stream()
+                    .filter(found -> IndexName.normalise(found.getName()).equals(IndexName.normalise(index.name())))
+                    .findFirst();
+            health.ifPresent(found -> kept.saw(index, table.getStamp().getVersion()));
+            health.map(found -> Condition.of(found, Optional.of(index), nowMs))
+                    .or(() -> Decider.absence(index.name(), table)
+                            .filter(absence -> absence != TAbsence.DROPPED)
+                            .map(absence -> Condition.lost(index, absence)))
+                    .ifPresent(condition -> sightings.add(new Sighting(index, condition)));
+        }
+        sightings.forEach(sighting -> record(sighting, nowMs));
+        return sightings;
+    }
+
+    synchronized void record(Sighting sighting, long nowMs) {
+        Trace trace = traces.computeIfAbsent(KeptIndexes.Key.of(sighting.index()), key -> new Trace(sighting));
+        trace.latest = sighting;
+        if (sighting.condition().health().isPresent() && nowMs - trace.sampledMs >= SAMPLE_SPACING_MS) {
+            trace.samples.add(new Sample(nowMs, sighting.condition().lagMs()));
+            trace.sampledMs = nowMs;
+        }
+    }
+
+    public synchronized List<Sighting> latest() {
+        dropForgotten();
+        return traces.values().stream().map(trace -> trace.latest).toList();
+    }
+
+    /** Oldest first. */
+    public synchronized List<Sample> lag(KeptIndex index) {
+        Trace trace = traces.get(KeptIndexes.Key.of(index));
+        return trace == null ? List.of() : List.copyOf(trace.samples);
+    }
+
+    synchronized void dropForgotten() {
+        traces.keySet().removeIf(key -> kept.find(key.uri(), key.name()).isEmpty());
+    }
+}

@@ -1,0 +1,24 @@
+// The login lasts as long as the tab. No cookie is used, so no other site can ride on it.
+export const user = () => sessionStorage.getItem("user");
+
+export async function call(route, request = {}) {
+  const response = await fetch(`/console/api/${route}`, {
+    method: "POST",
+    headers: { "Content-Type": "application/json", Authorization: `Bearer ${sessionStorage.getItem("token")}` },
+    body: JSON.stringify(request),
+  }).catch(() => {
+    throw new Error("The frontend does not answer; what is shown may be out of date");
+  });
+  const answer = await response.json();
+  if (response.status === 401) sessionStorage.clear();
+  if (!response.ok) throw Object.assign(new Error(answer.error), { status: response.status });
+  return answer;
+}
+
+export async function logIn(name, password) {
+  const { token } = await call("login", { user: name, password });
+  sessionStorage.setItem("token", token);
+  sessionStorage.setItem("user", name);
+}
+
+export const logOut = () => call("logout").finally(() => sessionStorage.clear());

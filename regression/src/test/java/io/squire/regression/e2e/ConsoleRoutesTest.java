@@ -1,0 +1,100 @@
+package io.squire.regression.e2e;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.squire.regression.data.Table;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.URI;
+import org.junit.jupiter.api.Test;
+
+/** What a browser would not send. */
+class ConsoleRoutesTest extends UpkeepTest {
+    private static final String JSON = "application/json";
+
+    @Test
+    void aVisitorHasThePrivilegesOfTheMomentUntilThePasswordChanges() throws Exception {
+        Table.numbers().create(dataset, 10);
+        sql.run(btree("CREATE"));
+        String id = jobs.latest().orElseThrow().get("JobId");
+        String job = "{\"job\":" + id + "}";
+        String index = "{\"catalog\":\"lance\",\"database\":\"default\",\"table\":\"" + table + "\",\"index\":\"i\"}";
+        assertThat(health().get("STATUS")).isEqualTo("fresh");
+        sql.run("CREATE USER " + table + " IDENTIFIED BY 'sésame'");
+        String token = logIn(table, "sésame");
+
+        assertThat(post("job", token, job)).startsWith("HTTP/1.1 404");
+        assertThat(post("history", token, index)).contains("\"rows\":[]");
+        sql.run("GRANT SHOW_PRIV ON " + table + " TO " + table);
+        assertThat(post("job", token, job)).startsWith("HTTP/1.1 200").contains("COMMITTED +");
+        assertThat(post("history", token, index)).contains("\"LAG_MS\":\"0\"");
+        assertThat(post("cancel", token, job)).startsWith("HTTP/1.1 403");
+        assertThat(post("backends", token, "{}")).startsWith("HTTP/1.1 403");
+        sql.run("ALTER USER " + table + " IDENTIFIED BY 'other'");
+        assertThat(post("job", token, job)).startsWith("HTTP/1.1 401");
+    }
+
+    @Test
+    void aTokenIsNeededAndEndsWithItsLogout() throws Exception {
+        assertThat(post("jobs", "", "{}")).startsWith("HTTP/1.1 401");
+        String token = logIn("root", "");
+        assertThat(post("job", token, "{\"job\":\"1; DROP\"}")).startsWith("HTTP/1.1 400");
+        assertThat(post("backends", token, "{}")).startsWith("HTTP/1.1 200");
+        assertThat(post("logout", token, "{}")).startsWith("HTTP/1.1 200");
+        assertThat(post("backends", token, "{}")).startsWith("HTTP/1.1 401");
+    }
+
+    @Test
+    void anotherSitesPageCannotLogIn() throws Exception {
+        String root = "{\"user\":\"root\"}";
+        assertThat(send("POST /console/api/login", "localhost", "text/plain", "", root))
+                .startsWith("HTTP/1.1 400");
+        assertThat(send("POST /console/api/login", "rebound.example", JSON, "", root))
+                .startsWith("HTTP/1.1 401");
+    }
+
+    @Test
+    void badRequestsAreRefusedWithoutAnEcho() throws Exception {
+        assertThat(post("login", "", "{\"password\": hunter2"))
+                .startsWith("HTTP/1.1 400")
+                .doesNotContain("hunter2");
+        assertThat(send("GET /console/../logback.xml", "localhost", JSON, "", ""))
+                .startsWith("HTTP/1.1 404");
+    }
+
+    private String logIn(String user, String password) throws IOException {
+        String reply = post("login", "", "{\"user\":\"%s\",\"password\":\"%s\"}".formatted(user, password));
+        assertThat(reply).startsWith("HTTP/1.1 200");
+        return new ObjectMapper()
+                .readTree(reply.substring(reply.indexOf('{')))
+                .get("token")
+                .asText();
+    }
+
+    private String post(String route, String token, String body) throws IOException {
+        return send("POST /console/api/" + route, "localhost", JSON, token, body);
+    }
+
+    /** By hand, since the JDK's client does not let a caller choose the Host header. */
+    private String send(String request, String host, String type, String token, String body) throws IOException {
+        try (Socket socket = new Socket(
+                InetAddress.getLoopbackAddress(), URI.create(cluster.console()).getPort())) {
+            socket.getOutputStream()
+                    .write(String.join(
+                                    "\r\n",
+                                    request + " HTTP/1.1",
+                                    "Host: " + host,
+                                    "Connection: close",
+                                    "Content-Type: " + type,
+                                    "Authorization: Bearer " + token,
+                                    "Content-Length: " + body.getBytes(UTF_8).length,
+                                    "",
+                                    body)
+                            .getBytes(UTF_8));
+            return new String(socket.getInputStream().readAllBytes(), UTF_8);
+        }
+    }
+}

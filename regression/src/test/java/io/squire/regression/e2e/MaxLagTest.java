@@ -1,0 +1,153 @@
+package io.squire.regression.e2e;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.squire.regression.cluster.Answer;
+import io.squire.regression.cluster.Hold;
+import io.squire.regression.cluster.Row;
+import io.squire.regression.cluster.Waiting;
+import io.squire.regression.data.Damage;
+import io.squire.regression.data.Datasets;
+import io.squire.regression.data.OutsideWriter;
+import io.squire.regression.data.Table;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class MaxLagTest extends UpkeepTest {
+    private static final String KEPT = "(x) USING BTREE PROPERTIES ('max_lag'='1s')";
+
+    private OutsideWriter outside;
+
+    @BeforeEach
+    void createTable() throws Exception {
+        outside = Table.numbers().create(dataset, 1000);
+    }
+
+    @Test
+    void appendsAreIndexedAndAnOverwriteIsRepairedUnasked() throws Exception {
+        create(KEPT);
+        outside.append(1000, 1100);
+        Row job = sql.row("SHOW LANCE INDEX JOB " + awaitRefresh().get("JobId"));
+        assertThat(job.cells()).containsEntry("Creator", "(max_lag)").containsEntry("Work", "Indexed 100 new rows");
+        assertThat(health().cells()).containsEntry("INDEXED_ROWS", "1100").containsEntry("LAST_JOB", job.get("JobId"));
+
+        outside.overwrite(0, 70);
+
+        assertThat(awaitStatus("fresh").get("INDEXED_ROWS")).isEqualTo("70");
+        assertThat(Damage.in(dataset)).isEmpty();
+    }
+
+    @Test
+    void withoutAPolicyAnOverwrittenIndexIsLostUntilItIsBuilt() throws Exception {
+        sql.run(btree("CREATE"));
+        outside.overwrite(0, 70);
+        assertThat(health().cells()).containsEntry("STATUS", "lost").containsEntry("INDEX_TYPE", "BTREE");
+        assertThat(check().get("Status")).isEqualTo("damaged");
+        assertThat(built()).contains("an overwrite removed");
+        assertThat(health().get("STATUS")).isEqualTo("fresh");
+    }
+
+    @Test
+    void anIndexThatSomebodyDroppedStaysGoneEvenAfterAnOverwrite() throws Exception {
+        create(KEPT);
+        outside.dropIndex("i");
+        outside.overwrite(0, 70);
+        Waiting.forThe("index to be forgotten")
+                .until(() -> sql.rows("SELECT * FROM information_schema.lance_index_history WHERE TABLE_NAME = '"
+                                + table + "'")
+                        .isEmpty());
+        assertThat(sql.attempt(build()).code()).isEqualTo(5100);
+        assertThat(listed()).isEmpty();
+        assertThat(Datasets.indexNames(dataset)).isEmpty();
+    }
+
+    @Test
+    void whereHistoryIsCleanedUpNothingIsGuessed() throws Exception {
+        sql.run(btree("CREATE"));
+        outside.dropIndex("i");
+        outside.append(1000, 1010);
+        outside.cleanUp();
+        assertThat(health().get("STATUS")).isEqualTo("lost");
+        assertThat(sql.attempt(build()).message()).contains("DROP INDEX IF EXISTS");
+        sql.run("DROP INDEX IF EXISTS i ON " + table);
+        assertThat(listed()).isEmpty();
+    }
+
+    @Test
+    void aUsersDropDisplacesARefresh() throws Exception {
+        create(KEPT);
+        try (Hold hold = cluster.hold("worker.stage.built")) {
+            outside.append(1000, 1100);
+            hold.awaitReached();
+            sql.run("DROP INDEX i ON " + table);
+        }
+        assertThat(sql.column(
+                        "State", "SHOW LANCE INDEX JOBS WHERE TableName = '" + table + "' AND Operation = 'REFRESH'"))
+                .containsExactly("NOT_COMMITTED");
+        assertThat(listed()).isEmpty();
+    }
+
+    @Test
+    void aPolicyIsSetOnAnotherProgramsIndexAndCleared() throws Exception {
+        outside.createIndex("i", "x");
+        outside.append(1000, 1100);
+        sql.run(alter("'MAX_LAG'='1s'"));
+        assertThat(awaitStatus("fresh").get("MAX_LAG_SECONDS")).isEqualTo("1");
+        sql.run(alter("'max_lag'=''"));
+        assertThat(health().get("MAX_LAG_SECONDS")).isEqualTo("NULL");
+    }
+
+    @Test
+    void refreshesThatKeepFailingAreReportedAndThenRecover() throws Exception {
+        sql.run(btree("CREATE"));
+        outside.append(1000, 1100);
+        Path data = dataset.resolve("data");
+        Path away = Files.move(data, dataset.resolve("away"));
+        sql.run(alter("'max_lag'='1s'"));
+        assertThat(awaitStatus("failing").get("DETAIL")).contains("jobs in a row failed");
+        Waiting.forThe("metric").until(this::metrics, text -> text.contains("squire_indexes_overdue 1.0"));
+        Files.move(away, data);
+        assertThat(awaitStatus("fresh").get("INDEXED_ROWS")).isEqualTo("1100");
+    }
+
+    @Test
+    void badPropertiesNameTheRemedyAndChangeNothing() throws Exception {
+        create("(x) USING BTREE PROPERTIES ('max_lag'='2h')");
+        Map.of(
+                        "'max_lag'='soon'",
+                        "such as 60s",
+                        "'max_lag'='0s'",
+                        "from 1s",
+                        "'max_lg'='5s'",
+                        "'max_lag'",
+                        "'target_recall'='0.9'",
+                        "exact")
+                .forEach((property, words) -> {
+                    Answer answer = sql.attempt(alter(property));
+                    assertThat(answer.code()).isEqualTo(5100);
+                    assertThat(answer.message()).contains(words);
+                });
+        assertThat(health().get("MAX_LAG_SECONDS")).isEqualTo("7200");
+    }
+
+    private Row awaitRefresh() {
+        return jobs.await(
+                "a committed refresh",
+                job -> job.get("Operation").equals("REFRESH")
+                        && job.get("State").equals("COMMITTED"));
+    }
+
+    private String metrics() throws IOException {
+        try (InputStream page =
+                URI.create(cluster.console() + "metrics").toURL().openStream()) {
+            return new String(page.readAllBytes(), UTF_8);
+        }
+    }
+}
