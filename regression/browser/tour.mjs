@@ -31,7 +31,7 @@ async function browse() {
   await follow(HTML_NAME);
   await page.getByRole("img", { name: "Lag over time" }).waitFor();
   await page.getByRole("img", { name: "Recall over time" }).waitFor();
-  assert.equal(await page.locator("h1").textContent(), `${HTML_NAME} fresh`);
+  assert.equal(await page.locator("#page h1").textContent(), `${HTML_NAME} fresh`);
   assert.equal(await page.locator("main img").count(), 0);
   await shoot("index");
 

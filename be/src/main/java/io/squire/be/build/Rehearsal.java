@@ -54,7 +54,7 @@ final class Rehearsal implements Closeable {
             resources.close();
             throw e;
         }
-        resources.register(dataset::close);
+        resources.register(dataset);
     }
 
     Dataset dataset() {

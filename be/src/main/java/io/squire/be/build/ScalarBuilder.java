@@ -2,6 +2,7 @@ package io.squire.be.build;
 
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
+import io.squire.be.manifest.IndexEntry;
 import io.squire.common.index.IndexKind;
 import java.io.IOException;
 import java.util.Optional;
@@ -29,6 +30,11 @@ final class ScalarBuilder implements IndexBuilder {
             return order.writeFilesThroughClone(type, ScalarParameters.whole(order.spec()));
         }
         Index index = order.writeFiles(type, ScalarParameters.part(order.spec()), order.fragmentIds());
+        // Nor does it write a part for text without a single token.
+        if (kind == IndexKind.INVERTED
+                && order.storage().sizes(IndexEntry.directory(order.uuid())).isEmpty()) {
+            return order.writeFilesThroughClone(type, ScalarParameters.whole(order.spec()));
+        }
         // So far the files are those of one part of a distributed build. A zone map has only one form.
         if (kind != IndexKind.ZONEMAP) {
             order.snapshot().dataset().mergeIndexMetadata(order.uuid(), type, Optional.empty());

@@ -38,8 +38,15 @@ final class TextSearch implements Ranking {
         }
         if (!coverage.missing().isEmpty() && !asked.isIndex_only()) {
             throw BackendException.invalid(
-                    "Index '%s' leaves %d of the table's fragments unindexed; bring it up to date, or skip them with \"coverage_mode\"=\"index_only\""
+                    "Index '%s' leaves %d of the table's fragments unindexed; run BUILD INDEX, or skip them with \"coverage_mode\"=\"index_only\""
                             .formatted(index, coverage.missing().size()));
+        }
+        boolean narrowed = (asked.isSetFilter() && asked.isPrefilter())
+                || !coverage.missing().isEmpty();
+        if (narrowed && snapshot.manifest().segmentsOf(index).size() > 1) {
+            throw BackendException.invalid(
+                    "Index '" + index
+                            + "' has several segments, and Lance 7 would lose the rows of all but one under a filter or index_only; rebuild it with CREATE OR REPLACE INDEX");
         }
     }
 

@@ -28,14 +28,9 @@ final class UpkeepDecider {
 
     private static final int FAILURES_TO_REBUILD = 8;
 
-    /** Those whose segments stay right when another program merges them. */
+    /** Those whose segments stay right when another program merges them. Lance 7 filters only the first of INVERTED. */
     private static final ImmutableSet<IndexKind> EXTENSIBLE = Sets.immutableEnumSet(
-            IndexKind.BTREE,
-            IndexKind.BITMAP,
-            IndexKind.ZONEMAP,
-            IndexKind.INVERTED,
-            IndexKind.IVF_FLAT,
-            IndexKind.IVF_PQ);
+            IndexKind.BTREE, IndexKind.BITMAP, IndexKind.ZONEMAP, IndexKind.IVF_FLAT, IndexKind.IVF_PQ);
 
     private final IndexPlan plan;
     private final TDescribeResult table;

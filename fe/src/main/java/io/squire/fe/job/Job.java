@@ -34,7 +34,7 @@ public record Job(
         List<Moment> timeline) {
     public Job {
         invocations = List.copyOf(invocations);
-        timeline = timeline == null ? List.of() : List.copyOf(timeline);
+        timeline = List.copyOf(timeline);
     }
 
     public static Job pending(long id, String creator, long nowMs, long deadlineMs, IndexPlan plan) {

@@ -14,7 +14,6 @@ import io.squire.fe.upkeep.KeptIndexes;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -40,11 +39,7 @@ public final class ClusterState {
             long lastUserId,
             Map<String, BackendRole> backends,
             long edits,
-            List<KeptIndex> indexes) {
-        public Image {
-            indexes = Objects.requireNonNullElse(indexes, List.of());
-        }
-    }
+            List<KeptIndex> indexes) {}
 
     /** By address. These overrule the list in fe.conf. */
     public ImmutableSortedMap<String, BackendRole> backends() {

@@ -111,7 +111,9 @@ final class Rows {
         return Stream.concat(
                 index.readings().stream()
                         .map(reading -> at.apply(reading.timeMs())
-                                .set("RECALL", Optional.ofNullable(reading.recall()).map(Value::ofShare))
+                                .set(
+                                        "RECALL",
+                                        Optional.ofNullable(reading.recall()).map(Value::ofShare))
                                 .set("VERDICT", reading.verdict().toString())),
                 lag.stream().map(sample -> at.apply(sample.timeMs()).set("LAG_MS", sample.lagMs())));
     }

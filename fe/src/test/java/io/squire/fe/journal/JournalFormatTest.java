@@ -22,12 +22,24 @@ class JournalFormatTest {
             {"id":7,"revision":5,"creator":"root","createMs":10,"updateMs":20,"deadlineMs":30,\
             "plan":{"table":{"catalog":"c","database":"default","table":"t"},"catalogLocation":["/w","default"],\
             "uri":"/w/t.lance","operation":"REPLACE","name":"Vec","conditional":false,\
-            "definition":{"column":["a","v"],"spec":{"kind":"IVF_PQ","properties":{"metric":"dot"}}}},\
+            "definition":{"column":["a","v"],"spec":{"kind":"IVF_PQ","properties":{"metric":"dot"}},"policy":{}}},\
             "state":"UNKNOWN","admitted":{"version":3,"timestampNanos":33},"invocations":[\
             {"id":"s","kind":"STAGE","backend":"h:1","epoch":9,"segmentUuid":"u","proof":"WORKER_REPLIED","removedBytes":0},\
             {"id":"m","kind":"COMMIT","backend":"h:1","epoch":9,"proof":"NONE","removedBytes":0}],\
             "settleBase":{"version":4,"timestampNanos":44},"result":{"code":"NO_TRUSTED_RESULT","message":"lost"},\
-            "refresh":"NOT_REQUIRED","cleanup":"NOT_REQUIRED","release":{"actor":"root","timeMs":20,"note":"why"}}""";
+            "refresh":"NOT_REQUIRED","cleanup":"NOT_REQUIRED","release":{"actor":"root","timeMs":20,"note":"why"},\
+            "timeline":[{"timeMs":11,"step":"STAGE"}]}""";
+
+    private static final String DEFINITION = """
+            {"column":["v"],"spec":{"kind":"IVF_PQ","properties":{}},"policy":{"maxLagSeconds":60,"targetRecall":0.9}}""";
+    private static final String READING = """
+            {"timeMs":9,"verdict":"LOW_RECALL","recall":0.8}""";
+    private static final String INDEX = """
+            {"table":{"catalog":"c","database":"default","table":"t"},"catalogLocation":["/w","default"],\
+            "uri":"/w/t.lance","name":"Vec","definition":%1$s,"seenVersion":4,"built":{"definition":%1$s,\
+            "resolved":{"kind":"IVF_PQ","properties":{"metric":"l2"}},"format":"1:x","trainedRows":500,"whole":true,\
+            "tuning":{"target":0.9,"settings":{"nprobes":8,"refineFactor":2,"ef":0},"recall":0.91},"work":"All"},\
+            "attempts":{"job":7,"failures":1,"problem":"lost","nextMs":40},"readings":[%2$s]}""".formatted(DEFINITION, READING);
 
     private static final String USER = """
             {"id":3,"name":"u","password":{"sha256":"ab","sha1":"cd"},"grants":[\
@@ -42,6 +54,10 @@ class JournalFormatTest {
                 "{\"type\":\"catalog\",\"catalog\":" + CATALOG + "}",
                 "{\"type\":\"catalog_dropped\",\"name\":\"c\"}",
                 "{\"type\":\"job\",\"job\":" + JOB + "}",
+                "{\"type\":\"index_restored\",\"index\":" + INDEX + "}",
+                "{\"type\":\"index_policy\",\"index\":" + INDEX + "}",
+                "{\"type\":\"index_forgotten\",\"index\":" + INDEX + "}",
+                "{\"type\":\"index_checked\",\"index\":" + INDEX + ",\"reading\":" + READING + "}",
                 "{\"type\":\"jobs_restored\",\"jobs\":[],\"lastId\":9}",
                 "{\"type\":\"jobs_expired\",\"ids\":[1,2]}");
     }
@@ -57,12 +73,14 @@ class JournalFormatTest {
         ClusterState state = new ClusterState();
         state.restore(read(
                 "{\"catalogs\":[" + CATALOG + "],\"lastCatalogId\":2,\"jobs\":[" + JOB + "],\"lastJobId\":8,\"users\":["
-                        + USER + "],\"lastUserId\":4,\"backends\":{\"h:1\":\"DROPPED\"},\"edits\":9}",
+                        + USER + "],\"lastUserId\":4,\"backends\":{\"h:1\":\"DROPPED\"},\"edits\":9,\"indexes\":["
+                        + INDEX + "]}",
                 ClusterState.Image.class));
 
         assertThat(text(state.catalogs().get("c"))).endsWith(CATALOG);
         assertThat(text(state.jobs().find(7).orElseThrow())).endsWith(JOB);
         assertThat(state.backends()).containsExactly(Map.entry("h:1", BackendRole.DROPPED));
+        assertThat(text(state.kept().find("/w/t.lance", "vec").orElseThrow())).endsWith(INDEX);
         assertThat(state.edits()).isEqualTo(9);
         assertThat(text(state.users().find("u").orElseThrow())).endsWith(USER);
         assertThat(List.of(

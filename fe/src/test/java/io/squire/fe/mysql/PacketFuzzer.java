@@ -98,7 +98,8 @@ public final class PacketFuzzer {
         while (replies.isReadable()) {
             int length = replies.readUnsignedMediumLE();
             ByteBuf packet = replies.skipBytes(1).readSlice(length);
-            if (packet.readUnsignedByte() == 0xff) {
+            // The echo of no parameters is a row without bytes.
+            if (packet.isReadable() && packet.readUnsignedByte() == 0xff) {
                 errors.add(packet.readUnsignedShortLE());
             }
         }

@@ -80,7 +80,7 @@ final class Words {
             int query = turn % queries;
             for (int t = 0; t < tables.size(); t++) {
                 String search =
-                        "SELECT id FROM vector_search('table'='%s', 'column'='vector', 'metric'='l2', 'query_vector'='%s'%s)"
+                        "SELECT id FROM vector_search('table'='lance.default.%s', 'column'='vector', 'metric'='l2', 'query_vector'='%s'%s)"
                                 .formatted(
                                         tables.get(t),
                                         Arrays.toString(points.queries().get(query)),

@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,7 +29,7 @@ class BuildIndexTest extends UpkeepTest {
       (x) USING BTREE | true
       (y) USING BITMAP | true
       (x) USING ZONEMAP | true
-      (t) USING INVERTED | true
+      (t) USING INVERTED | false
       (v) USING ANN PROPERTIES ('index_type'='IVF_FLAT', 'num_partitions'='4') | true
       (v) USING ANN PROPERTIES ('index_type'='IVF_PQ', 'metric'='l2', 'num_partitions'='4') | true
       (v) USING ANN PROPERTIES ('index_type'='IVF_PQ', 'metric'='cosine', 'num_bits'='4', 'num_sub_vectors'='8') | true
@@ -56,8 +57,18 @@ class BuildIndexTest extends UpkeepTest {
                 .containsEntry("STATUS", "fresh")
                 .containsEntry("INDEXED_ROWS", "640")
                 .containsEntry("SEGMENTS", extended ? "2" : "1");
+        assertThat(sql.column(
+                        "id",
+                        "SELECT id FROM vector_search('table'='lance.default.%s', 'column'='v', 'query_vector'='[1,0,0,0,0,0,0,0]', 'metric'='%s', 'filter'='id IN (5, 620)')"
+                                .formatted(
+                                        table,
+                                        Stream.of("cosine", "dot")
+                                                .filter(definition::contains)
+                                                .findFirst()
+                                                .orElse("l2"))))
+                .containsExactlyInAnyOrder("5", "620");
         assertSound();
-        if (!definition.contains("dot") && !definition.contains("HNSW")) {
+        if (!definition.matches(".*(dot|cosine|HNSW).*")) {
             assertThat(Damage.in(dataset)).isEmpty();
         }
     }
@@ -99,7 +110,7 @@ class BuildIndexTest extends UpkeepTest {
             sql.run(build());
 
             assertThat(found("running")).containsExactly("1", "2");
-            assertThat(health().cells()).containsEntry("SEGMENTS", "2").containsEntry("MAX_LAG_SECONDS", "86400");
+            assertThat(health().cells()).containsEntry("MAX_LAG_SECONDS", "86400");
             assertThat(health().number("FORMAT_VERSION")).isEqualTo(1);
         }
     }

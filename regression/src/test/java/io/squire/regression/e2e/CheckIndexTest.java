@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -29,6 +30,7 @@ import org.lance.index.Index;
 import org.lance.index.IndexOptions;
 import org.lance.index.IndexParams;
 import org.lance.index.IndexType;
+import org.lance.index.scalar.ScalarIndexParams;
 import org.lance.index.vector.HnswBuildParams;
 import org.lance.index.vector.IvfBuildParams;
 import org.lance.index.vector.SQBuildParams;
@@ -101,23 +103,37 @@ class CheckIndexTest extends UpkeepTest {
                             .build(),
                     new HnswBuildParams.Builder().build(),
                     new SQBuildParams.Builder().build());
-            List<Index> parts = Stream.of(0, 1)
-                    .map(fragment -> latest.createIndex(IndexOptions.builder(
-                                    List.of("v"),
-                                    IndexType.IVF_HNSW_SQ,
-                                    IndexParams.builder()
-                                            .setVectorIndexParams(graph)
-                                            .build())
-                            .withIndexName("i")
-                            .withFragmentIds(List.of(fragment))
-                            .build()))
-                    .toList();
+            List<Index> parts = parts(
+                    latest,
+                    "v",
+                    IndexType.IVF_HNSW_SQ,
+                    IndexParams.builder().setVectorIndexParams(graph).build());
             Index merged = latest.mergeExistingIndexSegments(parts);
             commitUnchecked(parts);
             assertSound();
             commitUnchecked(List.of(merged));
         }
         assertDamaged("");
+    }
+
+    @Test
+    void aTextIndexInSeveralSegmentsIsFlaggedAndNeverGivesShortResults() throws Exception {
+        IndexParams text = IndexParams.builder()
+                .setScalarIndexParams(ScalarIndexParams.create(
+                        "inverted", "{\"base_tokenizer\":\"simple\",\"language\":\"English\"}"))
+                .build();
+        try (Dataset latest = Datasets.open(dataset)) {
+            List<Index> parts = parts(latest, "t", IndexType.INVERTED, text);
+            parts.forEach(
+                    part -> latest.mergeIndexMetadata(part.uuid().toString(), IndexType.INVERTED, Optional.empty()));
+            commitUnchecked(parts);
+        }
+        assertThat(found("word700")).containsExactly("700");
+        assertThat(sql.attempt("SELECT id FROM full_text_search('table'='lance.default." + table
+                                + "', 'column'='t', 'query'='word700', 'filter'='id > 5')")
+                        .message())
+                .contains("several segments");
+        assertDamaged("finds others");
     }
 
     @Test
@@ -151,6 +167,16 @@ class CheckIndexTest extends UpkeepTest {
         assertThat(finding.get("Status")).as(finding.toString()).isEqualTo("damaged");
         assertThat(finding.get("Detail")).contains(words, "CREATE OR REPLACE INDEX");
         assertThat(health().get("STATUS")).isEqualTo("failing");
+    }
+
+    /** An uncommitted segment for each fragment. */
+    private static List<Index> parts(Dataset latest, String column, IndexType type, IndexParams parameters) {
+        return Stream.of(0, 1)
+                .map(fragment -> latest.createIndex(IndexOptions.builder(List.of(column), type, parameters)
+                        .withIndexName("i")
+                        .withFragmentIds(List.of(fragment))
+                        .build()))
+                .toList();
     }
 
     /** As a program does that does not look at what happened since it built the segments. */

@@ -69,8 +69,9 @@ class TargetRecallTest extends UpkeepTest {
     private double recall(String metric, String options) throws SQLException {
         long found = 0;
         for (int query = 0; query < QUERIES; query++) {
-            String search = "SELECT id FROM vector_search('table'='%s', 'column'='v', 'query_vector'='%s'%s"
-                    .formatted(table, Arrays.toString(Column.vectorAt(ROWS + query, DIMENSION)), metric);
+            String search =
+                    "SELECT id FROM vector_search('table'='lance.default.%s', 'column'='v', 'query_vector'='%s'%s"
+                            .formatted(table, Arrays.toString(Column.vectorAt(ROWS + query, DIMENSION)), metric);
             found += sql.column("id", search + options + ")").stream()
                     .filter(sql.column("id", search + ", 'use_index'='false')")::contains)
                     .count();

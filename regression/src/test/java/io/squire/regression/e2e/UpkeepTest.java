@@ -62,13 +62,14 @@ abstract class UpkeepTest extends SharedClusterTest {
     }
 
     List<String> segments() throws SQLException {
-        return sql.column("IndexUuid", "SELECT IndexUuid FROM lance_index_entries('table'='" + table + "')");
+        return sql.column(
+                "IndexUuid", "SELECT IndexUuid FROM lance_index_entries('table'='lance.default." + table + "')");
     }
 
     List<String> found(String word) throws SQLException {
         return sql.column(
                 "id",
-                "SELECT id FROM full_text_search('table'='%s', 'column'='t', 'query'='%s') ORDER BY id"
+                "SELECT id FROM full_text_search('table'='lance.default.%s', 'column'='t', 'query'='%s') ORDER BY id"
                         .formatted(table, word));
     }
 }

@@ -6,7 +6,6 @@ import io.squire.regression.cluster.Cluster;
 import io.squire.regression.cluster.Sql;
 import io.squire.regression.data.Column;
 import io.squire.regression.data.Datasets;
-import io.squire.regression.data.OutsideWriter;
 import io.squire.regression.data.Table;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -172,22 +171,6 @@ class LanceDbTest {
                 .containsPattern("MatchQuery: .*index_comparisons=[1-9]")
                 .doesNotContain("FlatMatchQuery");
         assertThat(reply.ids()).containsExactlyInAnyOrderElementsOf(rows(row -> row % 5 == 4));
-    }
-
-    @Test
-    void anExtendedInvertedIndexFindsOldAndNewRows() throws IOException, SQLException {
-        Path dataset = cluster.dataset("extended");
-        OutsideWriter outside = Table.of(
-                        Column.bigint("id", row -> row), Column.text("body", row -> colour(row) + " fox"))
-                .create(dataset, ROWS - 50);
-        sql.run("CREATE INDEX i ON extended (body) USING INVERTED");
-        outside.append(ROWS - 50, ROWS);
-        sql.run("BUILD INDEX i ON extended");
-
-        LanceDb.Reply reply = lanceDb.ask(dataset, Map.of("column", "body", "text", "red"));
-
-        assertThat(reply.plan()).doesNotContain("FlatMatchQuery");
-        assertThat(reply.ids()).containsExactlyInAnyOrderElementsOf(rows(row -> row % 5 == 0));
     }
 
     private static Arguments filter(String type, int segments, String column, String where, LongPredicate wanted) {
