@@ -21,6 +21,7 @@ import org.lance.ipc.ScanOptions;
 
 /** A nearest-neighbour search that Lance makes. */
 final class VectorSearch implements Ranking {
+    private static final int TUNED_ROWS = 10;
     private static final int TUNED_CANDIDATES = 10_000;
 
     private final Snapshot snapshot;
@@ -152,7 +153,10 @@ final class VectorSearch implements Ranking {
                 .setK((int) k)
                 .setDistanceType(metric)
                 .setUseIndex(choice.useIndex());
-        if (asked.isSetNprobes()) {
+        if (tuned.isPresent() && (asked.isSetFilter() || k > TUNED_ROWS)) {
+            // A fixed number of partitions might not hold enough rows.
+            query.setMinimumNprobes(asked.getNprobes());
+        } else if (asked.isSetNprobes()) {
             query.setNprobes(asked.getNprobes());
         }
         if (asked.isSetRefine_factor()) {

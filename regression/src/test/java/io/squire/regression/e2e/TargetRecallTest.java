@@ -30,6 +30,12 @@ class TargetRecallTest extends UpkeepTest {
         assertThat(health().get("SEARCH_SETTINGS")).startsWith("nprobes=");
         assertThat(recall(metric, "")).isGreaterThan(0.86);
         assertThat(recall(metric, ", 'nprobes'='1'")).isLessThan(0.7);
+        String search = "SELECT id FROM vector_search('table'='lance.default.%s', 'column'='v', 'query_vector'='%s'%s"
+                .formatted(table, Arrays.toString(Column.vectorAt(ROWS, DIMENSION)), metric);
+        assertThat(sql.rows(search + ", 'top_k'='1900')"))
+                .as("more rows than the tuned partitions hold")
+                .hasSize(1900);
+        assertThat(sql.rows(search + ", 'filter'='id % 200 = 0')")).hasSize(10);
         assertThat(Double.parseDouble(check().get("Recall"))).isBetween(0.87, 1.0);
         assertThat(Datasets.indexDirectories(dataset)).hasSize(1);
     }
