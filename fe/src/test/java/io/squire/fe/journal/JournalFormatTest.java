@@ -2,15 +2,22 @@ package io.squire.fe.journal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.squire.common.config.Config;
 import io.squire.fe.backend.BackendRole;
+import io.squire.fe.config.FeConfig;
+import io.squire.fe.upkeep.KeptIndex;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -88,6 +95,22 @@ class JournalFormatTest {
                         state.jobs().lastId(),
                         state.users().lastId()))
                 .containsExactly(2L, 8L, 4L);
+    }
+
+    @Test
+    void aRestoredBackupKeepsTheIndexes(@TempDir Path dir) throws IOException {
+        ClusterState before = new ClusterState();
+        before.kept().put(read(INDEX, KeptIndex.class));
+        Backups.restore(Backups.write(before.image(), dir, Instant.EPOCH), dir);
+
+        ClusterState after = new ClusterState();
+        RaftJournal.open(
+                        Config.of(FeConfig.KEYS, Map.of("meta_dir", dir.toString(), "edit_log_port", "0")),
+                        Optional.empty(),
+                        after)
+                .close();
+
+        assertThat(after.kept().list()).hasSize(1).isEqualTo(before.kept().list());
     }
 
     private static <T> T read(String json, Class<T> type) throws IOException {

@@ -13,6 +13,7 @@ import io.squire.fe.job.Job;
 import io.squire.fe.journal.Change;
 import io.squire.fe.mutation.JobAnswer;
 import io.squire.fe.mutation.JobEngine;
+import io.squire.fe.upkeep.Policy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -135,7 +136,10 @@ final class Scenario {
     private void submit(String name, Operation operation, long budgetMs, Consumer<Long> onAccepted) {
         IndexPlan.Definition definition = operation == Operation.DROP
                 ? null
-                : new IndexPlan.Definition(List.of("x"), new IndexSpec(IndexKind.IVF_PQ, Map.of()));
+                : new IndexPlan.Definition(
+                        List.of("x"),
+                        new IndexSpec(IndexKind.IVF_PQ, Map.of()),
+                        world.fault("target_recall", 0.2) ? new Policy(null, 0.9) : Policy.NONE);
         boolean conditional = operation != Operation.REPLACE && world.random.nextBoolean();
         IndexPlan plan = new IndexPlan(
                 new TableName("c", "default", "t"),

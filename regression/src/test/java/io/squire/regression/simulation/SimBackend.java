@@ -22,6 +22,7 @@ import io.squire.thrift.TLanceIndexStageRequest;
 import io.squire.thrift.TLanceIndexStageResult;
 import io.squire.thrift.TLanceIndexTerminateRequest;
 import io.squire.thrift.TLanceIndexTerminateResult;
+import io.squire.thrift.TSearchSettings;
 import io.squire.thrift.TStatus;
 import io.squire.thrift.TStatusCode;
 import io.squire.thrift.TTerminationProof;
@@ -113,6 +114,12 @@ final class SimBackend {
             return refused.setStatus(new TStatus(TStatusCode.NOT_IMPLEMENTED_ERROR));
         }
         return inWorker(request, refused, refused, worker -> {
+            if (stage.isSetTarget_recall()) {
+                worker.work(world.random.nextLong(300));
+                return new TLanceIndexStageResult(Statuses.ok())
+                        .setSettings(new TSearchSettings().setNprobes(1))
+                        .setRecall(world.fault("low recall", 0.3) ? 0.5 : 1);
+            }
             if (stage.isTrain_only()) {
                 worker.work(world.random.nextLong(300));
                 return new TLanceIndexStageResult(Statuses.ok())
