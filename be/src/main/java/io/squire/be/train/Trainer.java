@@ -18,6 +18,9 @@ public final class Trainer {
     /** Early rounds move centroids far, and need only one in so many points to do so. */
     private static final int COARSE_SHARE = 4;
 
+    /** For each cluster. With fewer, the early rounds cost recall that the late ones do not win back. */
+    private static final int LEAST_COARSE_POINTS = 32;
+
     private static final long SEED = 0x5eed;
     /** Leaves room in the heap for the copies that training makes. */
     private static final int HEAP_SHARE = 6;
@@ -81,7 +84,7 @@ public final class Trainer {
     }
 
     private Vectors cluster(Vectors points, int k, boolean balanced, Kernel kernel, DoubleConsumer progress) {
-        int fineRounds = points.count() / k < AMPLE_POINTS_PER_CLUSTER ? 0 : rounds / 3;
+        int fineRounds = points.count() / k < COARSE_SHARE * LEAST_COARSE_POINTS ? 0 : rounds / 3;
         double share = fineRounds == 0 ? 1 : 1.0 / 3;
         KMeans first =
                 new KMeans(fineRounds == 0 ? points : points.first(points.count() / COARSE_SHARE), k, SEED, kernel);
