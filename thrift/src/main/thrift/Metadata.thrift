@@ -199,6 +199,7 @@ struct TDescribeResult {
   8: optional list<TIndexHealth> health
   9: optional map<string, TAbsence> absences
   10: optional TIndexExamination examination
+  11: optional bool stable_row_ids
 }
 
 // Drops the warm handles of every dataset at or under a URI.

@@ -10,6 +10,9 @@ import org.lance.ipc.ScanOptions;
 final class RowSample {
     private static final int BATCH_ROWS = 256;
 
+    /** Every n-th id would miss all rows of a table whose every n-th row is deleted or NULL. */
+    private static final String SCRAMBLED_ID = "_rowid % 2147483647 * 1597334677 % 2147483647";
+
     private RowSample() {}
 
     /** A scan of about so many rows of the column, with their ids. */
@@ -19,14 +22,13 @@ final class RowSample {
                 .filter(fragment -> covered.contains(fragment.id()))
                 .mapToLong(fragment -> fragment.rows().orElse(size))
                 .sum();
-        // Odd, since a row id has its fragment's number in the upper half.
-        long stride = rows / size | 1;
+        long stride = Math.max(1, rows / size);
         return new ScanOptions.Builder()
                 .columns(List.of(column.dotted()))
                 .withRowId(true)
                 .useScalarIndex(false)
                 .fragmentIds(fragments)
-                .filter("_rowid % " + stride + " = 0")
+                .filter(SCRAMBLED_ID + " % " + stride + " = 0")
                 .batchSize(BATCH_ROWS)
                 .limit(2L * size);
     }

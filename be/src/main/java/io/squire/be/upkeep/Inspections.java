@@ -29,6 +29,7 @@ public final class Inspections {
 
     private static TDescribeResult add(
             TDescribeResult result, Storage dataset, Manifest manifest, TDescribeRequest request) throws IOException {
+        result.setStable_row_ids(manifest.hasStableRowIds());
         if (request.isWith_health()) {
             result.setHealth(new Healths(dataset, manifest).all(request.isWith_sizes()));
         }

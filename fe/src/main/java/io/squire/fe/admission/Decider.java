@@ -64,7 +64,7 @@ public final class Decider {
                     });
             return new Decision.NoOp();
         }
-        Decision.Build build = Decision.Build.whole(column, definition, table.getRow_count(), "");
+        Decision.Build build = Decision.Build.whole(column, definition, table, "");
         return new Decision.Mutate(
                 table, type, existing.map(TIndexEntry::getName).orElse(plan.name()), Optional.of(build));
     }

@@ -1,7 +1,9 @@
 package io.squire.fe.admission;
 
 import io.squire.common.index.FieldPath;
+import io.squire.common.index.IndexKind;
 import io.squire.common.index.IndexSpec;
+import io.squire.common.index.InvalidIndexException;
 import io.squire.fe.upkeep.Built;
 import io.squire.thrift.TDescribeResult;
 import io.squire.thrift.TFragmentEntry;
@@ -36,7 +38,14 @@ public sealed interface Decision {
             IndexPlan.Definition definition,
             Optional<Extension> extension,
             String work) {
-        static Build whole(FieldPath column, IndexPlan.Definition definition, long rows, String reason) {
+        static Build whole(FieldPath column, IndexPlan.Definition definition, TDescribeResult table, String reason) {
+            IndexKind kind = definition.spec().kind();
+            // These find rows by address, which Lance 7 then takes for the id.
+            if (table.isStable_row_ids() && (kind == IndexKind.ZONEMAP || kind == IndexKind.BLOOM_FILTER)) {
+                throw new InvalidIndexException(kind
+                        + " would make Lance 7 lose rows of this table, which has stable row ids; use BTREE or BITMAP");
+            }
+            long rows = table.getRow_count();
             Double target = definition.policy().targetRecall();
             IndexSpec spec = target == null
                     ? definition.spec().resolve(column, rows)

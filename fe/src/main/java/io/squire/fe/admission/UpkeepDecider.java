@@ -66,8 +66,8 @@ final class UpkeepDecider {
                 table,
                 TLanceIndexMutationType.CREATE,
                 kept.get().name(),
-                Optional.of(Decision.Build.whole(
-                        column, definition, table.getRow_count(), ", because an overwrite removed the index")));
+                Optional.of(
+                        Decision.Build.whole(column, definition, table, ", because an overwrite removed the index")));
     }
 
     private Decision update(TIndexEntry index) {
@@ -85,8 +85,8 @@ final class UpkeepDecider {
         Decision.Build build = (untuned
                         ? Optional.of("target_recall is new")
                         : obstacle(standing, health.orElseThrow()))
-                .map(reason -> Decision.Build.whole(
-                        standing.column(), standing.definition(), table.getRow_count(), ", because " + reason))
+                .map(reason ->
+                        Decision.Build.whole(standing.column(), standing.definition(), table, ", because " + reason))
                 .orElseGet(() -> extend(standing, health.orElseThrow()));
         return new Decision.Mutate(table, TLanceIndexMutationType.REPLACE, index.getName(), Optional.of(build));
     }

@@ -181,6 +181,15 @@ class BuildIndexTest extends UpkeepTest {
     }
 
     @ParameterizedTest
+    @ValueSource(strings = {"ZONEMAP", "BLOOM_FILTER"})
+    void typesThatLoseRowsWithStableRowIdsAreRefused(String type) throws Exception {
+        Table.numbers().withStableRowIds().inFragmentsOf(50).create(dataset, 100);
+        Answer answer = sql.attempt("CREATE INDEX i ON " + table + " (x) USING " + type);
+        assertThat(answer.code()).isEqualTo(5100);
+        assertThat(answer.message()).contains("stable row ids", "BTREE");
+    }
+
+    @ParameterizedTest
     @ValueSource(
             strings = {"(v) USING ANN", "(v) USING ANN PROPERTIES ('index_type'='IVF_FLAT')", "(t) USING INVERTED"})
     void rowsThatCannotBeIndexedCountAsCovered(String definition) throws Exception {

@@ -154,6 +154,13 @@ class CheckIndexTest extends UpkeepTest {
     }
 
     @Test
+    void aRegularPatternOfDeletionsStillLeavesASample() throws Exception {
+        sql.run(btree("CREATE"));
+        outside.delete("id % 2 = 0");
+        assertSound();
+    }
+
+    @Test
     void deletedAndUnindexedRowsAreNoDamage() throws Exception {
         create("(t) USING INVERTED");
         outside.delete("id % 3 = 0");
