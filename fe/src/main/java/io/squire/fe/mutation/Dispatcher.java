@@ -1,5 +1,6 @@
 package io.squire.fe.mutation;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.fe.backend.BackendCall;
 import io.squire.fe.backend.BackendLink;
 import io.squire.fe.backend.BackendStatus;
@@ -37,6 +38,7 @@ final class Dispatcher {
     private final Slots slots;
     private final Job job;
     private final Runnable onConcluded;
+    private final SendGate gate;
     // Proofs ride on the next record, which saves a flush for each.
     private final Map<String, TerminationProof> ended = new HashMap<>();
     private boolean concluded;
@@ -64,6 +66,11 @@ final class Dispatcher {
         this.slots = slots;
         this.job = job;
         this.onConcluded = onConcluded;
+        this.gate = new SendGate(context.clock(), job.deadlineMs());
+    }
+
+    SendGate gate() {
+        return gate;
     }
 
     /** Waits for a free slot, but fails the job if no backend is alive. */
@@ -75,7 +82,8 @@ final class Dispatcher {
                 slots.reserve(call.kind(), call.segmentUuid(), ended.keySet(), call.eligible(), call.preferred());
         if (slot.isEmpty()) {
             if (slots.candidates(call.kind()).stream().noneMatch(call.eligible())) {
-                conclude(JobResult.of(ResultCode.PRE_INVOCATION_RESOURCE_REJECTED, BackendLink.NONE_ALIVE));
+                // A range may still be waiting for a slot after the job has fallen back on the single call.
+                stop(JobResult.of(ResultCode.PRE_INVOCATION_RESOURCE_REJECTED, BackendLink.NONE_ALIVE));
             } else {
                 // Two jobs could otherwise wait for the slots that each other's records still hold.
                 journalProofs();
@@ -120,7 +128,17 @@ final class Dispatcher {
         update(draft -> {}, () -> {});
     }
 
-    /** Only the first call counts. */
+    /** Ends the job as not committed. False, and without effect, once the commit has been sent. */
+    @CanIgnoreReturnValue
+    boolean stop(JobResult result) {
+        if (!gate.withdraw()) {
+            return false;
+        }
+        conclude(result);
+        return true;
+    }
+
+    /** For what the commit's own call brought. Only the first outcome counts. */
     void conclude(JobResult result) {
         if (!concluded) {
             concluded = true;

@@ -1,6 +1,5 @@
 package io.squire.fe.mutation;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.common.Messages;
 import io.squire.common.index.InvalidIndexException;
 import io.squire.fe.admission.Decider;
@@ -30,7 +29,7 @@ final class JobRun {
         this.context = context;
         this.job = job;
         this.dispatcher = dispatcher;
-        this.gate = new SendGate(context.clock(), job.deadlineMs());
+        this.gate = dispatcher.gate();
     }
 
     void start() {
@@ -63,30 +62,21 @@ final class JobRun {
 
     /** False once the commit has been sent. */
     boolean cancel(String actor) {
-        return stop(JobResult.of(ResultCode.CANCELLED, "Cancelled by " + actor));
+        return dispatcher.stop(JobResult.of(ResultCode.CANCELLED, "Cancelled by " + actor));
     }
 
     /** After the send, the call's own deadline ends the wait. */
     void expire() {
-        stop(
+        dispatcher.stop(
                 JobResult.of(
                         ResultCode.DEADLINE_EXCEEDED,
                         "The job ran out of time before its commit was sent; raise query_timeout, or SET lance_index_async = true"));
     }
 
-    @CanIgnoreReturnValue
-    private boolean stop(JobResult result) {
-        if (!gate.withdraw()) {
-            return false;
-        }
-        dispatcher.conclude(result);
-        return true;
-    }
-
     /** Reports a failure before the send. One that the deadline caused is reported as that. */
     private void fail(ResultCode code, String message) {
         if (gate.isOpen()) {
-            stop(JobResult.of(code, message));
+            dispatcher.stop(JobResult.of(code, message));
         } else {
             expire();
         }
@@ -103,7 +93,7 @@ final class JobRun {
         }
         try {
             if (!(Decider.decide(job.plan(), table.get(), context.state().kept()) instanceof Decision.Mutate mutate)) {
-                stop(JobResult.of(
+                dispatcher.stop(JobResult.of(
                         ResultCode.IF_CONDITION_NOOP,
                         job.plan().operation().isUpkeep() ? "Nothing to do" : "Nothing to do: the IF condition holds"));
             } else if (mutate.build().isPresent()) {

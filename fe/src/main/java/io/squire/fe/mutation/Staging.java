@@ -177,7 +177,7 @@ final class Staging {
         return lost.stream().noneMatch(invocation -> invocation.runsOn(backend));
     }
 
-    /** Unequal text segments commit, and then break every search. */
+    /** Lance commits segments of unequal formats, and searches may then fail. */
     private boolean fitsTheRest(TLanceIndexStageResult result) {
         return decision.build().flatMap(Decision.Build::extension).stream()
                 .allMatch(extension -> result.getSegments().stream()

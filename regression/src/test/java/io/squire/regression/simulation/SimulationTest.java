@@ -84,6 +84,13 @@ class SimulationTest {
     }
 
     @Test
+    void aRangeThatFindsNoBackendAfterTheCommitWasSentDecidesNothing() {
+        Set<String> seen = new HashSet<>();
+        run(579_322, PlantedBug.NONE, seen);
+        assertThat(seen).as("the seed still leads there").contains("backend without staging");
+    }
+
+    @Test
     void aSeedAlwaysGivesTheSameRun() {
         for (long seed = 0; seed < 100; seed++) {
             assertThat(new Scenario(seed, PlantedBug.NONE, new HashSet<>()).run())
