@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A file of statements, each followed by comments that say what it must give. docs/sql.md has the format. */
+/** A file of statements, each followed by comments that say what it must give. docs/testing.md has the format. */
 public record Suite(String name, List<Step> steps) {
     private static final long MAX_BYTES = 1 << 20;
 
