@@ -318,5 +318,29 @@
         </plugins>
       </build>
     </profile>
+    <!-- So does a long run of the model test. -->
+    <profile>
+      <id>model</id>
+      <activation>
+        <property>
+          <name>squire.model.sequences</name>
+        </property>
+      </activation>
+      <properties>
+        <without.lancedb>nothing</without.lancedb>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.apache.maven.plugins</groupId>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <argLine>${test.jvm} -XX:TieredStopAtLevel=1</argLine>
+              <redirectTestOutputToFile>false</redirectTestOutputToFile>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>

@@ -1,0 +1,105 @@
+// Writes and reads tables with the LanceDB that is installed in the working directory. Each line of input is
+// [dataset, operation, arguments] in JSON, and is answered by {value} or {error}.
+import { createRequire } from "node:module";
+import { basename, dirname, resolve } from "node:path";
+import { createInterface } from "node:readline";
+
+const require = createRequire(resolve("package.json"));
+const lancedb = require("@lancedb/lancedb");
+const arrow = require("apache-arrow");
+
+function typeOf(name) {
+  const [, kind, parameter] = name.match(/^(\w+)(?:\((.+)\))?$/);
+  const item = (type) => new arrow.Field("item", type, true);
+  if (kind === "vector") return new arrow.FixedSizeList(Number(parameter), item(new arrow.Float32()));
+  if (kind === "list") return new arrow.List(item(typeOf(parameter)));
+  return new arrow[kind[0].toUpperCase() + kind.slice(1)]();
+}
+
+// JSON has no bigint, and carries NaN and the infinities as text.
+function cell(type, value) {
+  if (value === null || value === undefined) return null;
+  if (Array.isArray(value)) return value.map((element) => cell(type.children[0].type, element));
+  if (arrow.DataType.isFloat(type)) return Number(value);
+  return arrow.DataType.isInt(type) && type.bitWidth === 64 ? BigInt(value) : value;
+}
+
+function batch(fields, rows) {
+  const columns = fields.map(({ name, type }) => {
+    // Arrow's builder leaves out the elements under a trailing NULL vector, so one more is built and cut off.
+    const padding = arrow.DataType.isFixedSizeList(type) ? [Array(type.listSize).fill(0)] : [];
+    const values = [...rows.map((row) => cell(type, row[name])), ...padding];
+    return arrow.vectorFromArray(values, type).data[0].slice(0, rows.length);
+  });
+  const data = arrow.makeData({ type: new arrow.Struct(fields), length: rows.length, children: columns });
+  return new arrow.Table(new arrow.RecordBatch(new arrow.Schema(fields), data));
+}
+
+function search(table, { text, phrase, operator, vector, column, metric, probes, refineFactor }) {
+  if (vector) {
+    const query = table.vectorSearch(vector).column(column);
+    if (metric) query.distanceType(metric);
+    if (probes) query.nprobes(probes);
+    if (refineFactor) query.refineFactor(refineFactor);
+    return query;
+  }
+  if (phrase) return table.query().fullTextSearch(new lancedb.PhraseQuery(phrase, column));
+  if (text) return table.query().fullTextSearch(new lancedb.MatchQuery(text, column, { operator: operator?.toUpperCase() }));
+  return table.query();
+}
+
+const operations = {
+  append: async (table, { rows }) => table.add(batch((await table.schema()).fields, rows)),
+  async upsert(table, { rows }) {
+    const { fields } = await table.schema();
+    const given = fields.filter(({ name }) => name in rows[0]);
+    const merge = table.mergeInsert("id").whenMatchedUpdateAll();
+    return (given.length === fields.length ? merge.whenNotMatchedInsertAll() : merge).execute(batch(given, rows));
+  },
+  update: (table, { where, values }) => table.update({ where, valuesSql: values }),
+  addColumn: (table, { name, value }) => table.addColumns([{ name, valueSql: value }]),
+  createIndex: (table, { name, column, type, options }) =>
+    table.createIndex(column, { name, config: lancedb.Index[type](options), replace: true }),
+  async restore(table, { version }) {
+    await table.checkout(version);
+    await table.restore();
+  },
+  async query(table, request) {
+    const query = search(table, request);
+    const rank = request.vector ? ["_distance"] : request.text || request.phrase ? ["_score"] : [];
+    query.select([...(request.select ?? ["id"]), ...rank]).limit(request.limit ?? 1_000_000);
+    if (request.where) query.where(request.where);
+    if (request.offset) query.offset(request.offset);
+    return query.toArray();
+  },
+  call: (table, { method, parameters }) => table[method](...parameters),
+};
+
+// One table stays open, as in a user's program, and sees other writers' commits at once.
+let open = { dataset: null, table: null };
+
+async function run(dataset, operation, request) {
+  if (operation === "create" || open.dataset !== dataset) {
+    open.table?.close();
+    open = { dataset: null, table: null };
+    const storageOptions = { newTableEnableStableRowIds: String(request.stableRowIds ?? false) };
+    const database = await lancedb.connect(dirname(dataset), { readConsistencyInterval: 0, storageOptions });
+    const name = basename(dataset, ".lance");
+    if (operation === "create") {
+      const fields = request.columns.map(([column, type]) => new arrow.Field(column, typeOf(type), true));
+      open = { dataset, table: await database.createTable(name, batch(fields, request.rows), { mode: "overwrite" }) };
+      return null;
+    }
+    open = { dataset, table: await database.openTable(name) };
+  }
+  return operations[operation](open.table, request);
+}
+
+for await (const line of createInterface({ input: process.stdin })) {
+  try {
+    const value = (await run(...JSON.parse(line))) ?? null;
+    console.log(JSON.stringify({ value }, (_, part) => (typeof part === "bigint" ? Number(part) : part)));
+  } catch (error) {
+    console.log(JSON.stringify({ error: String(error) }));
+  }
+}

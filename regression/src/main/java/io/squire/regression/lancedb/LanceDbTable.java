@@ -1,0 +1,95 @@
+package io.squire.regression.lancedb;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.ImmutableList;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/** A table as LanceDB sees it, with the key {@code id}. A column that a row's map lacks is NULL. */
+public final class LanceDbTable {
+    private final LanceDbDriver driver;
+    private final Path dataset;
+
+    LanceDbTable(LanceDbDriver driver, Path dataset) {
+        this.driver = driver;
+        this.dataset = dataset;
+    }
+
+    /** Adds one fragment. */
+    public void append(List<? extends Map<String, ?>> rows) {
+        send("append", Map.of("rows", rows));
+    }
+
+    /** Writes the columns that the first row names. New keys are inserted only if those are all of the table's. */
+    public void upsert(List<? extends Map<String, ?>> rows) {
+        send("upsert", Map.of("rows", rows));
+    }
+
+    /** The values are SQL expressions. */
+    public void update(String where, Map<String, String> values) {
+        send("update", Map.of("where", where, "values", values));
+    }
+
+    public void delete(String where) {
+        call("delete", where);
+    }
+
+    public void addColumn(String name, String expression) {
+        send("addColumn", Map.of("name", name, "value", expression));
+    }
+
+    public void dropColumn(String name) {
+        call("dropColumns", List.of(name));
+    }
+
+    /** The type is a method of LanceDB's {@code Index}, such as {@code btree} or {@code fts}, and takes the options. */
+    public void createIndex(String name, String column, String type, Map<String, ?> options) {
+        send("createIndex", Map.of("name", name, "column", column, "type", type, "options", options));
+    }
+
+    public void optimize() {
+        call("optimize");
+    }
+
+    public void restore(long version) {
+        send("restore", Map.of("version", version));
+    }
+
+    public long version() {
+        return call("version").asLong();
+    }
+
+    public long count(String where) {
+        return call("countRows", where).asLong();
+    }
+
+    /** In ascending order. */
+    public List<Long> ids(String where) {
+        return query(Map.of("where", where)).stream()
+                .map(row -> row.path("id").asLong())
+                .sorted()
+                .toList();
+    }
+
+    /**
+     * Any query takes {@code select}, {@code where}, {@code limit} and {@code offset}. A search of a {@code column}
+     * takes {@code text} and {@code operator}, or {@code phrase}, or {@code vector} with {@code metric}, {@code probes}
+     * and {@code refineFactor}, and adds {@code _score} or {@code _distance} to each row.
+     */
+    public List<JsonNode> query(Map<String, ?> query) {
+        return ImmutableList.copyOf(send("query", query));
+    }
+
+    /** Any method of LanceDB's {@code Table} that takes plain values. */
+    @CanIgnoreReturnValue
+    public JsonNode call(String method, Object... parameters) {
+        return send("call", Map.of("method", method, "parameters", parameters));
+    }
+
+    @CanIgnoreReturnValue
+    JsonNode send(String operation, Map<String, ?> arguments) {
+        return driver.send(dataset, operation, arguments);
+    }
+}

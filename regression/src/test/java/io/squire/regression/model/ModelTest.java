@@ -1,0 +1,81 @@
+package io.squire.regression.model;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.squire.regression.cluster.LocalProcess;
+import io.squire.regression.cluster.Sql;
+import io.squire.regression.lancedb.LanceDbDriver;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.CleanupMode;
+import org.junit.jupiter.api.io.TempDir;
+
+/** LanceDB writes tables at random. After every step its answers and Squire's must be those of a model in memory. */
+@Tag("lancedb")
+class ModelTest {
+    private static final int SEQUENCES = Integer.getInteger("squire.model.sequences", Sequence.ROUND);
+    private static final long FIRST_SEED = Long.getLong("squire.model.firstSeed", 0);
+    private static final Optional<Path> PREVIOUS =
+            Optional.ofNullable(System.getProperty("squire.previous")).map(Path::of);
+    private static final int LANES = Math.min(2, SEQUENCES);
+
+    private final Summary summary = new Summary();
+    private final AtomicLong nextSeed = new AtomicLong(FIRST_SEED);
+
+    @Test
+    @Timeout(value = 1, unit = TimeUnit.DAYS)
+    void everyAnswerIsTheModels(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path root) throws Exception {
+        Path warehouse = Files.createDirectory(root.resolve("warehouse"));
+        Path dir = root.resolve("cluster");
+        // So that even these small tables are built in two segments.
+        Files.writeString(
+                Files.createDirectories(dir.resolve("conf")).resolve("fe.conf"),
+                "lance_index_min_rows_per_backend = 100\n");
+        ExecutorService lanes = Executors.newFixedThreadPool(LANES);
+        try (LocalProcess squire =
+                LocalProcess.start(PREVIOUS, dir, warehouse, 2, "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx512m")) {
+            Callable<Void> lane = () -> runSequences(squire, warehouse);
+            for (Future<Void> ended : lanes.invokeAll(Collections.nCopies(LANES, lane))) {
+                ended.get();
+            }
+        } finally {
+            lanes.shutdownNow();
+            System.out.println(summary);
+        }
+
+        assertThat(summary.failures().size())
+                .withFailMessage(() -> "%s%n%sThe tables and logs are in %s"
+                        .formatted(summary, Summary.story(summary.failures().get(0)), root))
+                .isZero();
+        if (SEQUENCES >= Sequence.ROUND) {
+            summary.recall().require(0.9);
+        }
+    }
+
+    private Void runSequences(LocalProcess squire, Path warehouse) throws Exception {
+        try (LanceDbDriver driver = new LanceDbDriver();
+                Sql sql = squire.connect()) {
+            for (long seed = nextSeed.getAndIncrement();
+                    seed < FIRST_SEED + SEQUENCES;
+                    seed = nextSeed.getAndIncrement()) {
+                Trial.Result result = Trial.run(new Sequence(seed), driver, sql, warehouse);
+                summary.add(result);
+                if (!result.faults().isEmpty()) {
+                    System.out.println(Summary.story(result));
+                }
+            }
+        }
+        return null;
+    }
+}

@@ -1,0 +1,10 @@
+package io.squire.regression.model;
+
+import java.sql.SQLException;
+
+/** A query, and the model's judgement of its answer. */
+sealed interface Question permits FilterQuestion, TextQuestion, VectorQuestion {
+    String family();
+
+    void check(Reader reader, State state, Recall recall) throws WrongAnswer, SQLException;
+}

@@ -1,0 +1,92 @@
+package io.squire.regression.model;
+
+import io.squire.regression.cluster.Sql;
+import io.squire.regression.lancedb.LanceDbDriver;
+import io.squire.regression.lancedb.LanceDbTable;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** The real table of one run of a sequence. */
+final class Subject {
+    /** Who does Squire's part. Without Squire, LanceDB builds the indexes that it has a type for. */
+    enum Indexer {
+        SQUIRE,
+        LANCEDB,
+        /** LanceDB also builds an index again for each BUILD INDEX. */
+        LANCEDB_REBUILDING
+    }
+
+    private final LanceDbDriver driver;
+    private final Sql sql;
+    private final Path dataset;
+    private final String name;
+    private final Indexer indexer;
+    private final List<Long> versions = new ArrayList<>();
+    private boolean changedBySquire;
+
+    Subject(LanceDbDriver driver, Sql sql, Path warehouse, long seed, Indexer indexer) {
+        String table = "t" + seed + (indexer == Indexer.SQUIRE ? "" : "_" + indexer);
+        this.driver = driver;
+        this.sql = sql;
+        this.dataset = warehouse.resolve(table + ".lance");
+        this.name = "lance.default." + table;
+        this.indexer = indexer;
+    }
+
+    LanceDbTable table() {
+        return driver.open(dataset);
+    }
+
+    Reader squire() {
+        return new SquireReader(sql, name);
+    }
+
+    boolean changedBySquire() {
+        return changedBySquire;
+    }
+
+    void take(Step step) throws SQLException {
+        step.action().run(this);
+        versions.add(table().version());
+    }
+
+    void create(boolean stableRowIds, List<Map<String, Object>> rows) {
+        driver.create(dataset, Values.SCHEMA, stableRowIds, rows);
+    }
+
+    void restore(int step) {
+        table().restore(versions.get(step));
+    }
+
+    void createIndex(Index index) throws SQLException {
+        if (indexer == Indexer.SQUIRE && index.bySquire()) {
+            run("CREATE OR REPLACE INDEX %s ON %s (%s) USING %s"
+                    .formatted(index.name(), name, index.column(), index.using()));
+        } else {
+            createWithLanceDb(index);
+        }
+    }
+
+    void buildIndex(Index index) throws SQLException {
+        if (indexer == Indexer.SQUIRE) {
+            run("BUILD INDEX " + index.name() + " ON " + name);
+        } else if (indexer == Indexer.LANCEDB_REBUILDING) {
+            createWithLanceDb(index);
+        }
+    }
+
+    private void createWithLanceDb(Index index) {
+        // LanceDB's nearest type to IVF_SQ has a graph as well.
+        IndexType type = index.type() == IndexType.IVF_SQ ? IndexType.IVF_HNSW_SQ : index.type();
+        type.inLanceDb()
+                .ifPresent(method -> table().createIndex(index.name(), index.column(), method, index.lanceDbOptions()));
+    }
+
+    private void run(String statement) throws SQLException {
+        changedBySquire = true;
+        sql.run(statement);
+    }
+}
