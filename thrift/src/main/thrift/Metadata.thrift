@@ -144,6 +144,8 @@ struct TIndexHealth {
   // When the oldest of those rows was written, by its writer's clock.
   5: optional i64 behind_since_ms
   6: optional i64 size_bytes
+  // What is wrong with it that only a whole build mends, as a clause.
+  7: optional string flaw
 }
 
 // Why a dataset lacks an index that it once had.
@@ -168,6 +170,9 @@ struct TSearchSettings {
   1: optional i32 nprobes
   2: optional i32 refine_factor
   3: optional i32 ef
+  // The index that they were measured on. Another of the same name is not searched with them.
+  4: optional string index_type
+  5: optional i32 partitions
 }
 
 struct TDescribeRequest {

@@ -1,5 +1,7 @@
 package io.squire.be.commit;
 
+import io.squire.common.index.IndexKind;
+
 import io.squire.be.commit.DatasetVersion.Reach;
 import io.squire.be.commit.DatasetVersion.Segment;
 import io.squire.common.index.FieldPath;
@@ -47,7 +49,8 @@ final class CommitChecks {
         if (!existing.stream().map(Segment::uuid).toList().containsAll(mutation.kept())) {
             throw new Obstacle("Index '" + mutation.indexName() + "' lacks a segment that was to stay" + AGAIN);
         }
-        return Optional.of(new Change(
+        checkLayout();
+return Optional.of(new Change(
                 mutation.invocationId(),
                 history.base().number(),
                 history.latest().number(),
@@ -59,7 +62,18 @@ final class CommitChecks {
                 Optional.empty()));
     }
 
-    private List<Segment> sameName() throws Obstacle {
+    private void checkLayout() throws Obstacle {
+    if (mutation.segments().size() + mutation.kept().size() > 1
+            && mutation.segments().stream()
+                    .filter(TIndexSegment::isSetLance_index_type)
+                    .flatMap(segment -> IndexKind.named(segment.getLance_index_type()).stream())
+                    .anyMatch(IndexKind::isTakenOnTrust)) {
+        throw new Obstacle("In several segments, index '" + mutation.indexName()
+                + "' would give other programs wrong rows; upgrade the frontends, which then build it in one");
+    }
+}
+
+private List<Segment> sameName() throws Obstacle {
         List<Segment> admitted = history.base().segmentsNamed(mutation.indexName());
         List<Segment> current = history.latest().segmentsNamed(mutation.indexName());
         if (!Set.copyOf(admitted).equals(Set.copyOf(current))) {

@@ -1,5 +1,7 @@
 package io.squire.be.manifest;
 
+import java.util.regex.Pattern;
+
 import com.google.common.hash.Hashing;
 import com.google.protobuf.ByteString;
 import io.squire.common.index.IndexName;
@@ -14,6 +16,7 @@ import org.roaringbitmap.RoaringBitmap;
  * An index segment in a manifest.
  *
  * @param bitmap the fragments that it covers; empty if an old writer did not record them
+  * @param type the name in its details, such as BTree or Vector; empty if an old writer left none
  * @param createdMs zero if an old writer did not record it
  * @param inherited whether its files are in the dataset that this one was cloned from
  */
@@ -23,10 +26,10 @@ public record IndexEntry(
         List<Integer> fieldIds,
         long datasetVersion,
         ByteString bitmap,
-        String format,
-        long createdMs,
+        String type, String format, long createdMs,
         boolean inherited) {
-    private static final int ID = 1;
+    private static final Pattern TYPE = Pattern.compile("(\\w+)IndexDetails$");
+private static final int ID = 1;
     private static final int FIELDS = 2;
     private static final int NAME = 3;
     private static final int DATASET_VERSION = 4;
@@ -52,6 +55,7 @@ public record IndexEntry(
                 index.integers(FIELDS),
                 index.number(DATASET_VERSION),
                 index.bytes(FRAGMENTS),
+TYPE.matcher(index.message(DETAILS).text(1)).results().map(name -> name.group(1)).findFirst().orElse(""),
                 format(index.number(INDEX_VERSION), index.bytes(DETAILS)),
                 index.number(CREATED),
                 index.has(BASE));

@@ -1,5 +1,7 @@
 package io.squire.be.upkeep;
 
+import io.squire.common.index.IndexKind;
+
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
 import io.squire.be.manifest.IndexEntry;
@@ -57,7 +59,10 @@ public final class Healths {
             if (health.getMissing_fragment_idsSize() > 0) {
                 health.setBehind_since_ms(behindSince(segments, Set.copyOf(health.getMissing_fragment_ids())));
             }
-            all.add(withSizes ? health.setSize_bytes(size(segments)) : health);
+            if (segments.size() > 1 && IndexKind.named(segments.get(0).type()).filter(IndexKind::isTakenOnTrust).isPresent()) {
+    health.setFlaw("it is in several segments, so another program may find and delete rows by their old values");
+}
+all.add(withSizes ? health.setSize_bytes(size(segments)) : health);
         }
         return all;
     }

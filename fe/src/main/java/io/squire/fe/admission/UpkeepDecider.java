@@ -30,7 +30,7 @@ final class UpkeepDecider {
 
     /** Those whose segments stay right when another program merges them. Lance 7 filters only the first of INVERTED. */
     private static final ImmutableSet<IndexKind> EXTENSIBLE = Sets.immutableEnumSet(
-            IndexKind.BTREE, IndexKind.BITMAP, IndexKind.ZONEMAP, IndexKind.IVF_FLAT, IndexKind.IVF_PQ);
+            IndexKind.ZONEMAP, IndexKind.IVF_FLAT, IndexKind.IVF_PQ);
 
     private final IndexPlan plan;
     private final TDescribeResult table;
@@ -77,7 +77,7 @@ final class UpkeepDecider {
                 .findFirst();
         boolean untuned = kept.filter(KeptIndex::awaitsTuning).isPresent();
         if (!untuned
-                && health.filter(found -> found.getMissing_fragment_ids().isEmpty())
+                && health.filter(found -> found.getMissing_fragment_ids().isEmpty() && !found.isSetFlaw())
                         .isPresent()) {
             return new Decision.NoOp();
         }
@@ -92,7 +92,10 @@ final class UpkeepDecider {
     }
 
     private Optional<String> obstacle(Standing standing, TIndexHealth health) {
-        Built own = standing.own().orElse(null);
+        if (health.isSetFlaw()) {
+    return Optional.of(health.getFlaw());
+}
+Built own = standing.own().orElse(null);
         if (own == null
                 || health.getSegments().stream()
                         .anyMatch(segment -> !segment.getFormat().equals(own.format()))) {

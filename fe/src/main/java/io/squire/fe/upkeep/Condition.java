@@ -35,7 +35,8 @@ public record Condition(Status status, Optional<TIndexHealth> health, long lagMs
         return kept.flatMap(KeptIndex::flaw)
                 .map(verdict -> "Its last check found it "
                         + (verdict == Verdict.DAMAGED ? "damaged" : "below its target_recall"))
-                .or(() -> kept.filter(index -> behind).flatMap(Condition::failure))
+                .or(() -> Optional.ofNullable(health.getFlaw()).map(flaw -> "Run BUILD INDEX, because " + flaw))
+.or(() -> kept.filter(index -> behind).flatMap(Condition::failure))
                 .map(problem -> new Condition(Status.FAILING, Optional.of(health), lag, problem))
                 .orElseGet(() -> new Condition(
                         behind ? Status.BEHIND : Status.FRESH,

@@ -1,5 +1,7 @@
 package io.squire.fe.upkeep;
 
+import io.squire.thrift.TIndexHealth;
+
 import io.squire.fe.admission.IndexPlan;
 import io.squire.fe.admission.Operation;
 import io.squire.fe.cluster.Answer;
@@ -38,6 +40,7 @@ final class Refreshes {
         KeptIndexes.Key key = KeptIndexes.Key.of(index);
         Optional<Duration> maxLag = index.policy().maxLag();
         boolean atOnce = overwritten
+|| sighting.condition().health().filter(TIndexHealth::isSetFlaw).isPresent()
                 || (index.awaitsTuning() && sighting.condition().health().isPresent());
         if (maxLag.isEmpty() || !(atOnce || sighting.condition().unindexedRows() > 0)) {
             wanted.remove(key);

@@ -1,5 +1,11 @@
 package io.squire.regression.data;
 
+import java.util.UUID;
+import java.util.ArrayList;
+import org.lance.operation.CreateIndex;
+import java.util.Locale;
+import org.lance.index.Index;
+
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.be.storage.LocalStorage;
 import io.squire.be.storage.Storage;
@@ -20,6 +26,7 @@ import org.lance.fragment.FragmentUpdateResult;
 import org.lance.index.IndexOptions;
 import org.lance.index.IndexParams;
 import org.lance.index.IndexType;
+import org.lance.operation.CreateIndex;
 import org.lance.index.scalar.ScalarIndexParams;
 import org.lance.merge.MergeInsertParams;
 import org.lance.operation.Update;
@@ -111,8 +118,26 @@ public record OutsideWriter(Storage storage, Table table) {
 
     /** Creates or replaces a BTREE. */
     public void createIndex(String name, String column) {
-        change(latest -> latest.createIndex(btree(name, column).replace(true).build()));
-    }
+        change(latest -> latest.createIndex(scalar(name, column, IndexType.BTREE).replace(true).build()));
+}
+
+/** Creates a BTREE or ZONEMAP with a segment for each fragment. */
+public void createIndexInSegments(String name, String column, IndexType type) {
+    change(latest -> {
+        List<Index> segments = new ArrayList<>();
+        for (Fragment fragment : latest.getFragments()) {
+            Index segment = latest.createIndex(scalar(name, column, type).withIndexUUID(UUID.randomUUID().toString())
+                    .withFragmentIds(List.of(fragment.getId())).build());
+            if (type == IndexType.BTREE) {
+                latest.mergeIndexMetadata(segment.uuid().toString(), type, Optional.empty());
+            }
+            segments.add(segment);
+        }
+        try (Transaction transaction = new Transaction(latest.version(), CreateIndex.builder().withNewIndices(segments).build())) {
+            new CommitBuilder(latest).useStableRowIds(latest.hasStableRowIds()).execute(transaction).close();
+        }
+    });
+}
 
     /** Builds a BTREE and does not commit it. Returns its UUID. */
     public String stageIndex(String name, String column) {
@@ -120,7 +145,7 @@ public record OutsideWriter(Storage storage, Table table) {
             List<Integer> fragments =
                     latest.getFragments().stream().map(Fragment::getId).toList();
             return latest.createIndex(
-                            btree(name, column).withFragmentIds(fragments).build())
+                            scalar(name, column, IndexType.BTREE).withFragmentIds(fragments).build())
                     .uuid()
                     .toString();
         }
@@ -136,11 +161,11 @@ public record OutsideWriter(Storage storage, Table table) {
                 CleanupPolicy.builder().withBeforeVersion(latest.version()).build()));
     }
 
-    private static IndexOptions.Builder btree(String name, String column) {
+    private static IndexOptions.Builder scalar(String name, String column, IndexType type) {
         IndexParams params = IndexParams.builder()
-                .setScalarIndexParams(ScalarIndexParams.create("btree"))
+                .setScalarIndexParams(ScalarIndexParams.create(type.name().toLowerCase(Locale.ROOT)))
                 .build();
-        return IndexOptions.builder(List.of(column), IndexType.BTREE, params).withIndexName(name);
+        return IndexOptions.builder(List.of(column), type, params).withIndexName(name);
     }
 
     private void change(Consumer<Dataset> action) {

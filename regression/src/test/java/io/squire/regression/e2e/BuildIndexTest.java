@@ -1,5 +1,7 @@
 package io.squire.regression.e2e;
 
+import org.lance.index.IndexType;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
@@ -26,8 +28,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class BuildIndexTest extends UpkeepTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
-      (x) USING BTREE | true
-      (y) USING BITMAP | true
+      (x) USING BTREE | false
+      (y) USING BITMAP | false
       (x) USING ZONEMAP | true
       (t) USING INVERTED | false
       (v) USING ANN PROPERTIES ('index_type'='IVF_FLAT', 'num_partitions'='4') | true
@@ -75,8 +77,7 @@ class BuildIndexTest extends UpkeepTest {
 
     @Test
     void segmentsDoNotPileUpAndAFreshIndexIsLeftAlone() throws Exception {
-        OutsideWriter outside = Table.numbers().create(dataset, 10_000);
-        sql.run(btree("CREATE"));
+        OutsideWriter outside = Table.numbers().create(dataset, 10_000); create("(x) USING ZONEMAP");
         for (int rows = 10_000; rows < 10_120; rows += 10) {
             outside.append(rows, rows + 10);
             sql.run(build());
@@ -147,8 +148,8 @@ class BuildIndexTest extends UpkeepTest {
     @Test
     void anotherProgramsIndexIsRebuiltOnceAndThenExtended() throws Exception {
         OutsideWriter outside = Table.numbers().create(dataset, 1000);
-        outside.createIndex("i", "x");
-        outside.append(1000, 1010);
+outside.createIndexInSegments("i", "x", IndexType.ZONEMAP);
+outside.append(1000, 1010);
         assertThat(built()).contains("another program");
         outside.append(1010, 1020);
         assertThat(built()).isEqualTo("Indexed 10 new rows");
@@ -156,8 +157,7 @@ class BuildIndexTest extends UpkeepTest {
 
     @Test
     void aColumnRewrittenInPlaceLeavesNoOldValue() throws Exception {
-        OutsideWriter outside = Table.numbers().inFragmentsOf(50).create(dataset, 1000);
-        sql.run(btree("CREATE"));
+        OutsideWriter outside = Table.numbers().inFragmentsOf(50).create(dataset, 1000); create("(x) USING ZONEMAP");
         outside.rewriteColumn(Column.bigint("x", row -> row + 5000));
         assertThat(built()).contains("rewritten in place");
         assertThat(ids("x IN (7, 5008)")).containsExactly("8");
@@ -165,19 +165,27 @@ class BuildIndexTest extends UpkeepTest {
 
     @Test
     void withStableRowIdsAnAppendExtendsAndAnUpdateRebuilds() throws Exception {
-        OutsideWriter outside = Table.numbers().withStableRowIds().create(dataset, 1000);
-        sql.run(btree("CREATE"));
-        outside.append(1000, 1010);
-        assertThat(built()).isEqualTo("Indexed 10 new rows");
-        outside.update(
-                Table.of(
-                        Column.bigint("id", row -> row),
-                        Column.bigint("x", row -> row + 5000),
-                        Column.bigint("y", row -> 0L)),
-                5,
-                10);
-        assertThat(built()).contains("stable ids");
-        assertThat(ids("x IN (7, 5008)")).containsExactly("8");
+    Table rows = Table.of(Column.bigint("id", row -> row), Column.vector("v", 8));
+    OutsideWriter outside = rows.withStableRowIds().create(dataset, 1000);
+    create("(v) USING ANN PROPERTIES ('index_type'='IVF_FLAT')");
+    outside.append(1000, 1010);
+    assertThat(built()).isEqualTo("Indexed 10 new rows");
+
+    outside.update(rows, 5, 10);
+
+    assertThat(built()).contains("stable ids");
+}
+
+@ParameterizedTest
+@ValueSource(booleans = {false, true})
+void aBtreeInSeveralSegmentsIsReportedAndMendedThoughItCoversEveryRow(boolean byMaxLag) throws Exception {
+    Table.numbers().inFragmentsOf(500).create(dataset, 1000).createIndexInSegments("i", "x", IndexType.BTREE);
+    assertThat(health().cells()).containsEntry("STATUS", "failing").containsEntry("UNINDEXED_ROWS", "0");
+    assertThat(health().get("DETAIL")).contains("several segments", "BUILD INDEX");
+
+    sql.run(byMaxLag ? alter("'max_lag'='1s'") : build());
+
+    assertThat(awaitStatus("fresh").get("SEGMENTS")).isEqualTo("1");
     }
 
     @ParameterizedTest

@@ -35,7 +35,8 @@ class MaxLagTest extends UpkeepTest {
         create(KEPT);
         outside.append(1000, 1100);
         Row job = sql.row("SHOW LANCE INDEX JOB " + awaitRefresh().get("JobId"));
-        assertThat(job.cells()).containsEntry("Creator", "(max_lag)").containsEntry("Work", "Indexed 100 new rows");
+        assertThat(job.cells()).containsEntry("Creator", "(max_lag)");
+assertThat(job.get("Work")).startsWith("Indexed all 1100 rows");
         assertThat(health().cells()).containsEntry("INDEXED_ROWS", "1100").containsEntry("LAST_JOB", job.get("JobId"));
 
         outside.overwrite(0, 70);

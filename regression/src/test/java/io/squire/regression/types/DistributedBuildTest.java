@@ -61,14 +61,14 @@ class DistributedBuildTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"ZONEMAP, false", "BTREE, false", "BITMAP, false", "ZONEMAP, true", "BTREE, true"})
-    void everyOneRowFragmentIsFound(String type, boolean loseBackend) throws Exception {
+    @CsvSource({"ZONEMAP, false, 2", "BTREE, false, 1", "BITMAP, false, 1", "ZONEMAP, true, 2"})
+void everyOneRowFragmentIsFound(String type, boolean loseBackend, int segments) throws Exception {
         String table = "rows_" + type + loseBackend;
         Table.numbers().inFragmentsOf(1).create(cluster.dataset(table), 20);
 
         build("CREATE INDEX i ON " + table + " (x) USING " + type, loseBackend ? "worker.stage.built" : null);
 
-        assertCoveredOnce(table, 2, 20);
+        assertCoveredOnce(table, segments, 20);
         assertThat(sql.rows("EXPLAIN SELECT id FROM " + table + " WHERE x = 3").toString())
                 .contains("index=i");
         for (int x = 0; x < 20; x++) {
@@ -106,7 +106,7 @@ class DistributedBuildTest {
 
         sql.run("CREATE INDEX sq ON whole (embedding) USING ANN PROPERTIES ('index_type'='IVF_SQ')");
         sql.run("ADMIN SET FRONTEND CONFIG ('lance_index_min_rows_per_backend'='2000')");
-        sql.run("CREATE INDEX small ON whole (price) USING BTREE");
+        sql.run("CREATE INDEX small ON whole (price) USING ZONEMAP");
 
         assertThat(sql.column("IndexName", "SELECT IndexName FROM lance_index_entries('table'='lance.default.whole')"))
                 .containsExactly("small", "sq");

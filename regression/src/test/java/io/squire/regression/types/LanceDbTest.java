@@ -132,9 +132,9 @@ class LanceDbTest {
     static Stream<Arguments> filters() {
         return Stream.of(
                 filter("BTREE", 1, "n", "n >= 20 AND n < 30", row -> hasValues(row) && row / 4 >= 20 && row / 4 < 30),
-                filter("BTREE", 2, "n", "n NOT IN (3, 290)", row -> hasValues(row) && row / 4 != 3 && row / 4 != 290),
+                filter("BTREE", 1, "n", "n NOT IN (3, 290)", row -> hasValues(row) && row / 4 != 3 && row / 4 != 290),
                 filter("BITMAP", 1, "colour", "colour != 'red'", row -> hasValues(row) && row % 5 != 0),
-                filter("BITMAP", 2, "colour", "colour IS NULL", row -> !hasValues(row)),
+                filter("BITMAP", 1, "colour", "colour IS NULL", row -> !hasValues(row)),
                 filter(
                         "LABEL_LIST",
                         1,
