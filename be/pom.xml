@@ -39,6 +39,17 @@
       <artifactId>protobuf-java</artifactId>
       <version>4.36.2</version>
     </dependency>
+    <!-- Snowball's stemmers and stop words, which are also Lance's. -->
+    <dependency>
+      <groupId>org.apache.lucene</groupId>
+      <artifactId>lucene-analysis-common</artifactId>
+      <version>9.12.3</version>
+    </dependency>
+    <dependency>
+      <groupId>com.ibm.icu</groupId>
+      <artifactId>icu4j</artifactId>
+      <version>77.1</version>
+    </dependency>
     <dependency>
       <groupId>org.roaringbitmap</groupId>
       <artifactId>RoaringBitmap</artifactId>

@@ -53,7 +53,8 @@ SELECT id FROM full_text_search("table"="${catalog}.default.items", "column"="ti
 SELECT id FROM full_text_search("table"="${catalog}.default.items", "column"="title", "query"="the !", "query_type"="phrase");
 -- = rows 0
 SELECT id FROM full_text_search("table"="${catalog}.default.items", "column"="NOTE", "query"="note 77", "query_type"="phrase");
--- = error 1105 "with_position"="true"
+-- | id
+-- | 77
 
 EXPLAIN SELECT id FROM full_text_search("table"="${catalog}.default.items", "column"="title", "query"="widget 77");
 -- = contains index=words
@@ -73,8 +74,8 @@ SELECT id FROM full_text_search("table"="${catalog}.default.items", "column"="ti
 -- = error 1105 'slop' does not apply
 SELECT id FROM full_text_search("table"="${catalog}.default.items", "column"="title", "query"="widget 77", "query_type"="phrase", "operator"="and");
 -- = error 1105 'operator' does not apply
-SELECT id FROM full_text_search("table"="${catalog}.default.items", "column"="title", "query"="widget 77", "coverage_mode"="all");
--- = error 1105 one of strict
+SELECT id FROM full_text_search("table"="${catalog}.default.items", "column"="title", "query"="widget 77", "coverage_mode"="some");
+-- = error 1105 one of all, strict
 SELECT id FROM full_text_search("table"="${catalog}.default.items", "column"="title", "query"="widget 77", "nprobes"="1");
 -- = error 1105 unknown key 'nprobes'
 

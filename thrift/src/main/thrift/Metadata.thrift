@@ -146,6 +146,8 @@ struct TIndexHealth {
   6: optional i64 size_bytes
   // What is wrong with it that only a whole build mends, as a clause.
   7: optional string flaw
+  // Why queries scan instead of using it, as a clause.
+  8: optional string doubt
 }
 
 // Why a dataset lacks an index that it once had.
@@ -205,6 +207,8 @@ struct TDescribeResult {
   9: optional map<string, TAbsence> absences
   10: optional TIndexExamination examination
   11: optional bool stable_row_ids
+  // Why no commit may be made, as a sentence.
+  12: optional string unwritable
 }
 
 // Drops the warm handles of every dataset at or under a URI.

@@ -31,8 +31,10 @@ struct TVectorSearch {
   11: optional i32 ef
   12: optional double distance_lower_bound
   13: optional double distance_upper_bound
-  // By normalised index name. They apply if that index is used and none of nprobes, refine_factor and ef is set.
+  // By normalised index name. They apply if that index is used and nprobes is not set.
   14: optional map<string, Metadata.TSearchSettings> tuned
+  // The user named no metric, so that of the column's index replaces field 5.
+  15: optional bool metric_of_index
 }
 
 struct TTextSearch {
@@ -49,6 +51,8 @@ struct TTextSearch {
   8: optional bool all_words
   // Skip the fragments that the index does not cover, instead of failing.
   9: optional bool index_only
+  // Scan those fragments, instead of failing.
+  10: optional bool scan_unindexed
 }
 
 // Runs in this order: search (it adds the column _distance) or text_search (it adds _score), if any; then filter,

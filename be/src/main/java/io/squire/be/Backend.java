@@ -88,8 +88,12 @@ public final class Backend implements AutoCloseable {
                 config.get(BeConfig.WORKER_SILENCE),
                 config.get(BeConfig.DEBUG_POINT_DIR).map(Path::toAbsolutePath));
         BufferAllocator allocator = new RootAllocator();
-        Datasets datasets =
-                new Datasets(allocator, config.get(BeConfig.WARM_DATASETS), config.get(BeConfig.INDEX_CACHE));
+        Datasets datasets = new Datasets(
+                allocator,
+                clock,
+                work.emptyViews(),
+                config.get(BeConfig.WARM_DATASETS),
+                config.get(BeConfig.INDEX_CACHE));
         parts.register(datasets::close);
         Engine engine = parts.register(new Engine(allocator, config.get(BeConfig.ENGINE_MEMORY)));
         Scans scans = parts.register(new Scans(

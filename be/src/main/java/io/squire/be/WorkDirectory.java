@@ -15,6 +15,7 @@ import java.time.Clock;
 /** A backend's own directory, locked while it runs. Nothing in it needs to be kept. */
 final class WorkDirectory implements Closeable {
     private static final String SCRATCH = "squire-workers";
+    private static final String VIEWS = "squire-views";
 
     private final Path root;
     private final FileChannel lock;
@@ -55,8 +56,17 @@ final class WorkDirectory implements Closeable {
 
     /** The parent of the workers' directories, without what a killed backend left there. */
     Path emptyScratch() throws IOException {
-        new LocalStorage(root).delete(SCRATCH);
-        return Files.createDirectories(root.resolve(SCRATCH));
+        return empty(SCRATCH);
+    }
+
+    /** For the small manifests through which searches see an index. */
+    Path emptyViews() throws IOException {
+        return empty(VIEWS);
+    }
+
+    private Path empty(String name) throws IOException {
+        new LocalStorage(root).delete(name);
+        return Files.createDirectories(root.resolve(name));
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.squire.be.build;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Splitter;
+import io.squire.be.text.StopWords;
 import io.squire.common.index.IndexKind;
 import io.squire.common.index.IndexProperty;
 import io.squire.common.index.IndexSpec;
@@ -32,13 +33,13 @@ final class ScalarParameters {
         for (IndexProperty<?> property : spec.kind().properties()) {
             spec.find(property).ifPresent(value -> options.set(property.key(), JSON.valueToTree(value)));
         }
-        spec.find(IndexProperty.CUSTOM_STOP_WORDS)
-                .ifPresent(words -> options.set(
-                        IndexProperty.CUSTOM_STOP_WORDS.key(),
-                        JSON.valueToTree(Splitter.on(',')
-                                .trimResults()
-                                .omitEmptyStrings()
-                                .splitToList(words))));
+        if (spec.find(IndexProperty.REMOVE_STOP_WORDS).orElse(false)) {
+            options.set(
+                    IndexProperty.CUSTOM_STOP_WORDS.key(),
+                    JSON.valueToTree(spec.find(IndexProperty.CUSTOM_STOP_WORDS)
+                            .map(Splitter.on(',').trimResults().omitEmptyStrings()::splitToList)
+                            .orElseGet(() -> StopWords.of(spec.get(IndexProperty.LANGUAGE)))));
+        }
         String name = spec.kind().name().replace("_", "").toLowerCase(Locale.ROOT);
         return IndexParams.builder()
                 .setScalarIndexParams(ScalarIndexParams.create(name, options.toString()))

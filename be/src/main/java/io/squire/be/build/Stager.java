@@ -3,6 +3,7 @@ package io.squire.be.build;
 import com.google.protobuf.ByteString;
 import io.squire.be.check.RecallMeter;
 import io.squire.be.check.Tuner;
+import io.squire.be.dataset.Datasets;
 import io.squire.be.dataset.IndexDetails;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.error.BackendException;
@@ -30,7 +31,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.arrow.memory.BufferAllocator;
-import org.lance.ReadOptions;
 import org.lance.index.Index;
 
 /** Builds the index of one request at its admitted version, and commits nothing. */
@@ -50,6 +50,9 @@ public final class Stager {
                 .filter(found -> !request.isSetAdmitted_timestamp_nanos()
                         || found.stamp().getTimestamp_nanos() == request.getAdmitted_timestamp_nanos())
                 .orElseThrow(Stager::gone);
+        manifest.objectionToWriting().ifPresent(objection -> {
+            throw BackendException.invalid(objection);
+        });
     }
 
     public TVersionStamp admitted() {
@@ -210,9 +213,8 @@ public final class Stager {
         return IndexSpec.fromWire(request.getIndex_type(), request.getProperties_json());
     }
 
-    private Snapshot open() {
-        return Snapshot.open(storage, manifest, allocator, new ReadOptions.Builder())
-                .orElseThrow(Stager::gone);
+    private Snapshot open() throws IOException {
+        return Datasets.alone(storage, manifest, allocator);
     }
 
     private void checkIdentity() throws IOException {

@@ -1,9 +1,12 @@
 package io.squire.be.check;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.Lists;
 import com.google.common.hash.Hashing;
 import io.squire.be.dataset.Batches;
+import io.squire.be.dataset.Member;
 import io.squire.be.dataset.Snapshot;
+import io.squire.be.dataset.Trust;
 import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexKind;
 import io.squire.thrift.TIndexCheckResult;
@@ -23,6 +26,7 @@ import org.apache.arrow.vector.UInt8Vector;
 import org.apache.arrow.vector.ValueVector;
 import org.apache.arrow.vector.complex.BaseListVector;
 import org.lance.ipc.ScanOptions;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Runs filters made of sampled values with and without a scalar index, and compares the rows. */
 final class FilterCheck {
@@ -48,8 +52,21 @@ final class FilterCheck {
                 .collect(Collectors.joining("."));
     }
 
-    TIndexCheckResult run(IndexKind kind, List<Integer> covered) throws IOException {
-        List<String> values = sample(kind, covered);
+    TIndexCheckResult run(IndexKind kind, Trust index) throws IOException {
+        List<Trust> rivals = snapshot.trust(
+                other -> other.fieldIds().equals(index.segments().get(0).fieldIds())
+                        && IndexKind.named(other.type())
+                                .filter(type -> type != IndexKind.INVERTED)
+                                .isPresent());
+        Optional<Trust> unsound =
+                rivals.stream().filter(rival -> rival.doubt().isPresent()).findFirst();
+        if (unsound.isPresent()) {
+            return Findings.of(
+                    TIndexVerdict.UNCHECKED,
+                    "Its files exist, but Lance might answer from '"
+                            + unsound.get().name() + "' in its place; check that first");
+        }
+        List<String> values = sample(kind, index.covered());
         if (values.isEmpty()) {
             return Findings.of(TIndexVerdict.UNCHECKED, "Its files exist, but no sampled row has a value to look up");
         }
@@ -62,14 +79,16 @@ final class FilterCheck {
                         .formatted(indexed.rows(), scanned.rows(), Ascii.truncate(filter, 200, "...")));
             }
         }
-        List<String> rivals = snapshot.indexesOn(column.leaf().getId());
+
         return Findings.of(
                 TIndexVerdict.OK,
                 "%d filters on %d sampled values give the rows of a scan%s"
                         .formatted(
                                 filters.size(),
                                 values.size(),
-                                rivals.size() > 1 ? "; for each, Lance chose among " + rivals : ""));
+                                rivals.size() > 1
+                                        ? "; for each, Lance chose among " + Lists.transform(rivals, Trust::name)
+                                        : ""));
     }
 
     private List<String> filters(IndexKind kind, List<String> values) {
@@ -93,11 +112,11 @@ final class FilterCheck {
                 .toList();
     }
 
-    private List<String> sample(IndexKind kind, List<Integer> covered) throws IOException {
+    private List<String> sample(IndexKind kind, RoaringBitmap covered) throws IOException {
         Set<String> values = new LinkedHashSet<>();
-        try (Batches batches = Batches.scan(snapshot.dataset(), RowSample.of(snapshot, column, covered, SAMPLE))) {
+        try (Batches batches = RowSample.of(snapshot, column, covered, SAMPLE)) {
             while (batches.next()) {
-                ValueVector stored = Literals.leaf(batches.column(0));
+                ValueVector stored = new Member(batches.column(0)).values();
                 ValueVector leaf = stored instanceof BaseListVector lists
                         ? lists.getChildrenFromFields().get(0)
                         : stored;

@@ -1,6 +1,6 @@
 package io.squire.be.check;
 
-import io.squire.be.error.Failures;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.common.Statuses;
 import io.squire.thrift.TIndexCheckResult;
 import io.squire.thrift.TIndexVerdict;
@@ -17,6 +17,10 @@ final class Findings {
         Damage(String finding) {
             super(finding);
         }
+
+        Damage(String finding, Exception cause) {
+            super(finding, cause);
+        }
     }
 
     static TIndexCheckResult of(TIndexVerdict verdict, String detail) {
@@ -24,11 +28,12 @@ final class Findings {
     }
 
     /** For a read whose like has just worked without the index, so that a failure is the index's. */
+    @CanIgnoreReturnValue
     static <T> T throughIndex(Callable<T> read) {
         try {
             return read.call();
         } catch (Exception e) {
-            throw new Damage("A query through the index fails: " + Failures.explain(e));
+            throw new Damage("Its files are corrupt: the rows can be read, but a query through it fails", e);
         }
     }
 }

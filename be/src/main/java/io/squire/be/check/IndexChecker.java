@@ -1,26 +1,24 @@
 package io.squire.be.check;
 
-import io.squire.be.dataset.IndexDetails;
+import io.squire.be.dataset.Datasets;
 import io.squire.be.dataset.Snapshot;
+import io.squire.be.dataset.Trust;
 import io.squire.be.error.BackendException;
-import io.squire.be.manifest.IndexEntry;
 import io.squire.be.manifest.Manifest;
 import io.squire.be.manifest.Versions;
-import io.squire.be.segment.SegmentFiles;
+import io.squire.be.segment.SegmentFormat;
 import io.squire.be.storage.Storage;
-import io.squire.be.upkeep.Healths;
+import io.squire.be.text.TextSettings;
 import io.squire.common.Messages;
 import io.squire.common.index.FieldPath;
-import io.squire.common.index.IndexKind;
+import io.squire.thrift.TField;
 import io.squire.thrift.TIndexCheckRequest;
 import io.squire.thrift.TIndexCheckResult;
 import io.squire.thrift.TIndexVerdict;
 import io.squire.thrift.TStatusCode;
+import io.squire.thrift.TTypeKind;
 import java.io.IOException;
-import java.util.List;
-import java.util.Optional;
 import org.apache.arrow.memory.BufferAllocator;
-import org.lance.ReadOptions;
 
 /** Compares one index of a dataset's latest version with a scan. */
 public final class IndexChecker {
@@ -31,8 +29,7 @@ public final class IndexChecker {
         Versions versions = new Versions(storage);
         Manifest manifest = versions.latest();
         TIndexCheckResult result;
-        try (Snapshot snapshot = Snapshot.open(storage, manifest, allocator, new ReadOptions.Builder())
-                .orElseThrow(IndexChecker::gone)) {
+        try (Snapshot snapshot = Datasets.alone(storage, manifest, allocator)) {
             result = check(snapshot, request);
         } catch (Findings.Damage damage) {
             result = Findings.of(TIndexVerdict.DAMAGED, Messages.of(damage));
@@ -46,44 +43,45 @@ public final class IndexChecker {
 
     private static TIndexCheckResult check(Snapshot snapshot, TIndexCheckRequest request) throws IOException {
         String name = request.getIndex_name();
-        List<IndexEntry> segments = snapshot.manifest().indexes().stream()
-                .filter(segment -> segment.name().equals(name))
-                .toList();
-        if (segments.isEmpty()) {
-            throw BackendException.notFound("Index '" + name + "' was dropped meanwhile; see SHOW INDEX");
-        }
-        for (IndexEntry segment : segments) {
-            if (!segment.inherited()
-                    && snapshot.storage()
-                            .sizes(IndexEntry.directory(segment.uuid()))
-                            .isEmpty()) {
-                throw new Findings.Damage("The files of segment " + segment.uuid() + " are missing");
-            }
-        }
-        FieldPath column = segments.get(0).fieldIds().stream()
+        Trust index = snapshot.trust(segment -> segment.name().equals(name)).stream()
+                .findFirst()
+                .orElseThrow(
+                        () -> BackendException.notFound("Index '" + name + "' was dropped meanwhile; see SHOW INDEX"));
+        index.flaw().ifPresent(flaw -> {
+            throw new Findings.Damage("Queries do not use it, because " + flaw);
+        });
+        FieldPath column = index.segments().get(0).fieldIds().stream()
                 .findFirst()
                 .flatMap(id -> FieldPath.byId(snapshot.schema(), id))
                 .orElseThrow(() -> new Findings.Damage("It is on a column that the table no longer has"));
-        IndexDetails details = snapshot.index(name);
-        Optional<IndexKind> kind = details.type().flatMap(IndexKind::named);
-        if (column.leaf().isSetDimension()) {
-            return VectorCheck.run(snapshot, column, request, details);
-        }
-        if (kind.isEmpty()) {
-            return Findings.of(TIndexVerdict.UNCHECKED, "Its files exist, but Squire does not know its type");
-        }
-        List<Integer> covered = new Healths(snapshot.storage(), snapshot.manifest())
-                .coverage(segments).getSegments().stream()
-                        .flatMap(segment -> segment.getFragment_ids().stream())
-                        .toList();
-        if (covered.isEmpty()) {
+        if (index.covered().isEmpty()) {
             return Findings.of(TIndexVerdict.OK, "It covers no rows");
         }
-        return kind.get() == IndexKind.INVERTED
-                ? new TextCheck(snapshot, column, covered)
-                        .run(new SegmentFiles(
-                                snapshot.storage(), segments.get(0).uuid()))
-                : new FilterCheck(snapshot, column).run(kind.get(), covered);
+        // What Squire cannot read may be perfectly sound for the program that built it.
+        if (index.doubt().isPresent()) {
+            return Findings.of(
+                    TIndexVerdict.UNCHECKED,
+                    "Its files exist, but Squire's queries scan instead, because "
+                            + index.doubt().get());
+        }
+        if (!(index.format() instanceof SegmentFormat.Scalar) && !isSearched(column.leaf())) {
+            return Findings.of(
+                    TIndexVerdict.UNCHECKED,
+                    "Its files exist, but Squire searches only indexes on text and on single vectors of floats");
+        }
+        EntryAudit.run(snapshot, index);
+        if (index.format() instanceof SegmentFormat.Scalar scalar) {
+            return new FilterCheck(snapshot, column).run(scalar.kind(), index);
+        }
+        return index.format() instanceof SegmentFormat.Text text
+                ? new TextCheck(snapshot, column, index, new TextSettings(text.tokenizer())).run()
+                : VectorCheck.run(snapshot, column, request, index);
+    }
+
+    private static boolean isSearched(TField column) {
+        return column.getKind() == TTypeKind.TEXT
+                || (column.isSetDimension()
+                        && column.getChildren().get(0).getNative_type().startsWith("float"));
     }
 
     private static BackendException gone() {

@@ -11,7 +11,6 @@ import org.apache.arrow.vector.FloatingPointVector;
 import org.apache.arrow.vector.TimeStampVector;
 import org.apache.arrow.vector.UInt8Vector;
 import org.apache.arrow.vector.ValueVector;
-import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.util.Text;
 
@@ -20,11 +19,6 @@ final class Literals {
     private static final int MAX_TEXT = 4096;
 
     private Literals() {}
-
-    /** The column itself, where a scan gave the structs that lead to it. */
-    static ValueVector leaf(ValueVector column) {
-        return column instanceof StructVector struct ? leaf(struct.getChildByOrdinal(0)) : column;
-    }
 
     static Optional<String> text(ValueVector column, int row) {
         return column.getObject(row) instanceof Text text ? Optional.of(text.toString()) : Optional.empty();

@@ -1,7 +1,8 @@
 package io.squire.be.check;
 
-import io.squire.be.dataset.IndexDetails;
 import io.squire.be.dataset.Snapshot;
+import io.squire.be.dataset.Trust;
+import io.squire.be.segment.SegmentFormat;
 import io.squire.common.index.FieldPath;
 import io.squire.thrift.TIndexCheckRequest;
 import io.squire.thrift.TIndexCheckResult;
@@ -23,18 +24,9 @@ final class VectorCheck {
 
     private VectorCheck() {}
 
-    static TIndexCheckResult run(Snapshot snapshot, FieldPath column, TIndexCheckRequest request, IndexDetails details)
+    static TIndexCheckResult run(Snapshot snapshot, FieldPath column, TIndexCheckRequest request, Trust index)
             throws IOException {
-        String first = snapshot.indexesOn(column.leaf().getId()).get(0);
-        if (!first.equals(request.getIndex_name())) {
-            return Findings.of(
-                    TIndexVerdict.UNCHECKED,
-                    "Lance never uses it, because '" + first + "' is older and on the same column");
-        }
-        if (!column.leaf().getChildren().get(0).getNative_type().startsWith("float")) {
-            return Findings.of(TIndexVerdict.UNCHECKED, "Its files exist, but Lance's Java API searches only floats");
-        }
-        String metric = details.metric().orElse("l2");
+        String metric = ((SegmentFormat.Vector) index.format()).metric();
         RecallMeter meter = new RecallMeter(snapshot.dataset(), column, metric, QUERIES);
         if (meter.queries() == 0) {
             return Findings.of(TIndexVerdict.OK, "The table has too few vectors to search");

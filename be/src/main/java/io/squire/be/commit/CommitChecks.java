@@ -1,10 +1,9 @@
 package io.squire.be.commit;
 
-import io.squire.common.index.IndexKind;
-
 import io.squire.be.commit.DatasetVersion.Reach;
 import io.squire.be.commit.DatasetVersion.Segment;
 import io.squire.common.index.FieldPath;
+import io.squire.common.index.IndexKind;
 import io.squire.common.index.SchemaContract;
 import io.squire.thrift.TIndexSegment;
 import io.squire.thrift.TLanceIndexMutationType;
@@ -50,7 +49,7 @@ final class CommitChecks {
             throw new Obstacle("Index '" + mutation.indexName() + "' lacks a segment that was to stay" + AGAIN);
         }
         checkLayout();
-return Optional.of(new Change(
+        return Optional.of(new Change(
                 mutation.invocationId(),
                 history.base().number(),
                 history.latest().number(),
@@ -63,17 +62,17 @@ return Optional.of(new Change(
     }
 
     private void checkLayout() throws Obstacle {
-    if (mutation.segments().size() + mutation.kept().size() > 1
-            && mutation.segments().stream()
-                    .filter(TIndexSegment::isSetLance_index_type)
-                    .flatMap(segment -> IndexKind.named(segment.getLance_index_type()).stream())
-                    .anyMatch(IndexKind::isTakenOnTrust)) {
-        throw new Obstacle("In several segments, index '" + mutation.indexName()
-                + "' would give other programs wrong rows; upgrade the frontends, which then build it in one");
+        if (mutation.segments().size() + mutation.kept().size() > 1
+                && mutation.segments().stream()
+                        .filter(TIndexSegment::isSetLance_index_type)
+                        .flatMap(segment -> IndexKind.named(segment.getLance_index_type()).stream())
+                        .anyMatch(IndexKind::isTakenOnTrust)) {
+            throw new Obstacle("In several segments, index '" + mutation.indexName()
+                    + "' would give other programs wrong rows; upgrade the frontends, which then build it in one");
+        }
     }
-}
 
-private List<Segment> sameName() throws Obstacle {
+    private List<Segment> sameName() throws Obstacle {
         List<Segment> admitted = history.base().segmentsNamed(mutation.indexName());
         List<Segment> current = history.latest().segmentsNamed(mutation.indexName());
         if (!Set.copyOf(admitted).equals(Set.copyOf(current))) {

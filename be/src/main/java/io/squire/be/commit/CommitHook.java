@@ -3,15 +3,19 @@ package io.squire.be.commit;
 import io.squire.be.error.Failures;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.manifest.Manifest;
+import io.squire.be.manifest.Rewrites;
 import io.squire.be.manifest.Versions;
 import io.squire.be.storage.Storage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
 import org.lance.namespace.LanceNamespace;
@@ -115,10 +119,14 @@ final class CommitHook implements LanceNamespace {
             if (before.isEmpty() || after.isEmpty()) {
                 return Optional.of(new WriteResult.Taken());
             }
-            Optional<WriteResult> flaw = flaw(before.get(), after.get());
+            Optional<WriteResult> flaw = before.get()
+                    .objectionToWriting()
+                    .<WriteResult>map(WriteResult.Refused::new)
+                    .or(() -> flaw(after.get()));
             if (flaw.isPresent()) {
                 return flaw;
             }
+            restoreLostIndexes(before.get(), after.get(), draft);
             storage.checkPublishing(draft);
             return gate.check();
         } catch (IOException | RuntimeException e) {
@@ -126,17 +134,42 @@ final class CommitHook implements LanceNamespace {
         }
     }
 
-    /** Lance leaves out of a new manifest the indexes that it cannot read. */
-    private Optional<WriteResult> flaw(Manifest before, Manifest after) {
-        Set<String> kept = after.indexes().stream().map(IndexEntry::uuid).collect(Collectors.toSet());
-        Set<String> removed =
-                change.removed().stream().map(DatasetVersion.Segment::uuid).collect(Collectors.toSet());
-        return before.indexes().stream()
-                .filter(index -> kept.contains(index.uuid()) == removed.contains(index.uuid()))
+    private Optional<WriteResult> flaw(Manifest after) {
+        return after.indexes().stream()
+                .filter(this::isRemoved)
                 .findFirst()
                 .map(index -> new WriteResult.Refused(
-                        "The commit would %s index '%s', which a newer Lance may have written; drop that index first, or use the program that built it"
-                                .formatted(removed.contains(index.uuid()) ? "keep" : "lose", index.name())));
+                        "The commit would keep index '" + index.name() + "'; drop it with the program that built it"));
+    }
+
+    /** Lance leaves out of a new manifest the indexes that it cannot read, so their entries are put back as they were. */
+    private void restoreLostIndexes(Manifest before, Manifest after, String draft) throws IOException {
+        Set<String> kept = after.indexes().stream().map(IndexEntry::uuid).collect(Collectors.toSet());
+        List<IndexEntry> lost = before.indexes().stream()
+                .filter(index -> !kept.contains(index.uuid()) && !isRemoved(index))
+                .toList();
+        if (lost.isEmpty()) {
+            return;
+        }
+        Path file = Files.createTempFile("draft", SUFFIX);
+        try {
+            Files.write(
+                    file,
+                    Rewrites.withIndexes(
+                                    after,
+                                    Stream.concat(lost.stream(), after.indexes().stream())
+                                            .toList())
+                            .toByteArray());
+            storage.delete(draft);
+            storage.upload(file, draft);
+
+        } finally {
+            Files.delete(file);
+        }
+    }
+
+    private boolean isRemoved(IndexEntry index) {
+        return change.removed().stream().anyMatch(segment -> segment.uuid().equals(index.uuid()));
     }
 
     private void publish(String draft, String path) {

@@ -1,5 +1,6 @@
 package io.squire.be.commit;
 
+import com.google.common.collect.Maps;
 import io.squire.be.error.Failures;
 import io.squire.be.segment.StagedSegments;
 import io.squire.be.storage.Storage;
@@ -9,8 +10,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.UUID;
 import org.apache.arrow.memory.BufferAllocator;
 import org.lance.CommitBuilder;
 import org.lance.Dataset;
@@ -74,12 +74,12 @@ final class LanceWrite {
     }
 
     private Transaction transaction(Dataset dataset) {
-        Set<String> removed =
-                change.removed().stream().map(DatasetVersion.Segment::uuid).collect(Collectors.toSet());
+        Map<String, Index> known =
+                Maps.uniqueIndex(dataset.getIndexes(), index -> index.uuid().toString());
         CreateIndex operation = CreateIndex.builder()
                 .withNewIndices(change.added().stream().map(this::index).toList())
-                .withRemovedIndices(dataset.getIndexes().stream()
-                        .filter(index -> removed.contains(index.uuid().toString()))
+                .withRemovedIndices(change.removed().stream()
+                        .map(segment -> known.getOrDefault(segment.uuid(), unread(segment)))
                         .toList())
                 .build();
         return new Transaction.Builder()
@@ -89,6 +89,16 @@ final class LanceWrite {
                 .transactionProperties(change.sealed()
                         .map(invocation -> Map.of(LanceVersionedDataset.SEAL, invocation))
                         .orElse(Map.of()))
+                .build();
+    }
+
+    /** Lance hides an index of a later format, but the transaction still has to name it. */
+    private Index unread(DatasetVersion.Segment segment) {
+        return Index.builder()
+                .uuid(UUID.fromString(segment.uuid()))
+                .name(segment.name())
+                .fields(segment.fieldIds())
+                .datasetVersion(change.readVersion())
                 .build();
     }
 

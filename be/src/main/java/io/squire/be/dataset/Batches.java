@@ -1,9 +1,14 @@
 package io.squire.be.dataset;
 
+import com.google.common.primitives.Longs;
+import io.squire.be.error.BackendException;
+import io.squire.common.index.FieldPath;
+import io.squire.thrift.TField;
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.Map;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.UInt8Vector;
@@ -13,19 +18,20 @@ import org.lance.Dataset;
 import org.lance.ipc.LanceScanner;
 import org.lance.ipc.ScanOptions;
 
-/** A running Lance scan. A batch's columns are valid until the next is loaded. */
+/** A running Lance read. A batch's columns are valid until the next is loaded. */
 public final class Batches implements Rows, Closeable {
     private static final int READ_AHEAD = 2;
+    private static final String ADDRESS = "_rowaddr";
 
-    private final LanceScanner scanner;
+    private final AutoCloseable source;
     private final ArrowReader reader;
-
     private final BufferAllocator allocator;
+    private Optional<Boolean> loadedAhead = Optional.empty();
     private boolean readerGiven;
 
-    private Batches(LanceScanner scanner, ArrowReader reader, BufferAllocator allocator) {
+    private Batches(AutoCloseable source, ArrowReader reader, BufferAllocator allocator) {
         this.allocator = allocator;
-        this.scanner = scanner;
+        this.source = source;
         this.reader = reader;
     }
 
@@ -40,9 +46,48 @@ public final class Batches implements Rows, Closeable {
         }
     }
 
+    /** The columns of those rows that are not deleted, in the given order, and then their addresses. It is one batch. */
+    public static Batches take(Snapshot snapshot, long[] addresses, List<FieldPath> columns) throws IOException {
+        return of(takeRows(snapshot, addresses, columns), snapshot.unindexed().allocator());
+    }
+
+    /** The rows at the addresses, in that order, with their ranks as a further column at a position. */
+    public static Batches ranked(Snapshot snapshot, long[] addresses, float[] ranks, List<TField> columns, int position)
+            throws IOException {
+        return of(
+                new RankedReader(snapshot, addresses, ranks, columns, position),
+                snapshot.unindexed().allocator());
+    }
+
+    /** For a scan. Lance names a quoted column with its quotes, so only those are quoted that must be. */
+    public static String spelling(TField column) {
+        return column.getName().contains("`") ? new FieldPath(List.of(column)).dotted() : column.getName();
+    }
+
+    static ArrowReader takeRows(Snapshot snapshot, long[] addresses, List<FieldPath> columns) throws IOException {
+        // Lance would abort the process.
+        if (columns.stream().anyMatch(column -> column.names().contains(""))) {
+            throw BackendException.invalid("A search cannot read a column without a name; rename it, or leave it out");
+        }
+        List<String> names = Stream.concat(columns.stream().map(FieldPath::dotted), Stream.of(ADDRESS))
+                .toList();
+        return snapshot.unindexed().takeRows(Longs.asList(addresses), names);
+    }
+
+    private static Batches of(ArrowReader reader, BufferAllocator allocator) {
+        return new Batches(() -> {}, reader, allocator);
+    }
+
+    /** Has Lance start the read now, so that an index that fails does so here. */
+    void loadAhead() throws IOException {
+        loadedAhead = Optional.of(reader.loadNextBatch());
+    }
+
     @Override
     public boolean next() throws IOException {
-        return reader.loadNextBatch();
+        Optional<Boolean> loaded = loadedAhead;
+        loadedAhead = Optional.empty();
+        return loaded.isPresent() ? loaded.get() : reader.loadNextBatch();
     }
 
     @Override
@@ -60,14 +105,14 @@ public final class Batches implements Rows, Closeable {
         return (UInt8Vector) reader.getVectorSchemaRoot().getVector("_rowid");
     }
 
+    /** For a take, or a scan with addresses. */
+    public UInt8Vector addresses() throws IOException {
+        return (UInt8Vector) reader.getVectorSchemaRoot().getVector(ADDRESS);
+    }
+
     @Override
     public DictionaryProvider dictionaries() {
         return reader;
-    }
-
-    /** For a scan with row ids: gives each row's rank in their place. Use the result instead of this. */
-    public Batches withRanks(String name, Map<Long, Float> ranks) {
-        return new Batches(scanner, new RankedReader(reader, allocator, name, ranks), allocator);
     }
 
     /** Copies the remaining rows to a dataset in memory; empty if they are too large. */
@@ -89,13 +134,13 @@ public final class Batches implements Rows, Closeable {
                 reader.close();
             }
         } finally {
-            release(scanner);
+            release(source);
         }
     }
 
-    private static void release(LanceScanner scanner) throws IOException {
+    private static void release(AutoCloseable source) throws IOException {
         try {
-            scanner.close();
+            source.close();
         } catch (Exception e) {
             throw new IOException(e);
         }

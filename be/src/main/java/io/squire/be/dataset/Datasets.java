@@ -5,11 +5,18 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import io.squire.be.error.BackendException;
-import io.squire.be.manifest.Versions;
+import io.squire.be.manifest.Manifest;
+import io.squire.be.segment.SegmentFormats;
+import io.squire.be.storage.LocalStorage;
 import io.squire.be.storage.Storage;
 import io.squire.thrift.TStatusCode;
 import io.squire.thrift.TVersionSelector;
+import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,9 +29,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Datasets implements AutoCloseable {
 
-    private static final int ATTEMPTS = 3;
+    private static final int ATTEMPTS = 8;
 
-    private final BufferAllocator allocator;
+    private static final long WORKER_INDEX_CACHE_BYTES = 1 << 30;
+
+    private final Handles handles;
+    private final SegmentFormats formats;
+    private final Derived derived = new Derived(Runtime.getRuntime().maxMemory() / 8);
     private final long indexCacheBytes;
     private final Cache<Key, WarmDataset> warm;
     private final NamespaceManifest namespaces = new NamespaceManifest();
@@ -32,32 +43,56 @@ public final class Datasets implements AutoCloseable {
     /** A cached reader keeps the credentials that it was opened with. */
     private record Key(String uri, Map<String, String> options) {}
 
-    public Datasets(BufferAllocator allocator, int maxWarm, long indexCacheBytes) {
-        this.allocator = allocator;
+    /** @param scratch a local directory that nothing else uses */
+    public Datasets(BufferAllocator allocator, InstantSource clock, Path scratch, int maxWarm, long indexCacheBytes) {
+        this.handles = new Handles(allocator, scratch);
+        this.formats = new SegmentFormats(clock);
         this.indexCacheBytes = indexCacheBytes;
         this.warm = CacheBuilder.newBuilder()
                 .concurrencyLevel(1)
                 .maximumSize(maxWarm)
                 .<Key, WarmDataset>removalListener(
-                        removed -> requireNonNull(removed.getValue()).close())
+                        removed -> requireNonNull(removed.getValue()).retire())
                 .build();
+    }
+
+    /** For a worker: one version, with empty caches of its own. */
+    public static Snapshot alone(Storage dataset, Manifest manifest, BufferAllocator allocator) throws IOException {
+        Storage scratch = new LocalStorage(Files.createTempDirectory("views"));
+        // Nothing that it remembers can grow old within one task.
+        Datasets own = new Datasets(
+                allocator, InstantSource.fixed(Instant.EPOCH), Path.of(scratch.uri()), 1, WORKER_INDEX_CACHE_BYTES);
+        Closeable end = () -> {
+            own.close();
+            scratch.delete("");
+        };
+        try {
+            return own.open(dataset, manifest, end).orElseThrow();
+        } catch (IOException | RuntimeException e) {
+            end.close();
+            throw e;
+        }
     }
 
     public Snapshot open(Storage dataset, @Nullable TVersionSelector selector) throws IOException {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
             TimeTravel.Target target =
                     new TimeTravel(dataset, this).find(selector == null ? new TVersionSelector() : selector);
-            Key key = new Key(target.storage().uri(), target.storage().options());
-            WarmDataset caches =
-                    warm.asMap().computeIfAbsent(key, absent -> new WarmDataset(allocator, indexCacheBytes, target));
-            Optional<Snapshot> snapshot = open(caches, target);
+            Optional<Snapshot> snapshot = open(target.storage(), target.manifest(), () -> {});
             if (snapshot.isPresent()) {
                 return snapshot.get();
             }
-            warm.asMap().remove(key, caches);
         }
         throw new BackendException(
                 TStatusCode.STALE_SNAPSHOT, "The dataset keeps being recreated while it is opened; try again");
+    }
+
+    public SegmentFormats formats() {
+        return formats;
+    }
+
+    Derived derived() {
+        return derived;
     }
 
     public long warmCount() {
@@ -81,15 +116,14 @@ public final class Datasets implements AutoCloseable {
         }
     }
 
-    /** Also empty if the version went away between the reading of its manifest and Lance's own. */
-    private static Optional<Snapshot> open(WarmDataset caches, TimeTravel.Target target) throws IOException {
-        try {
-            return caches.open(target);
-        } catch (IOException | RuntimeException e) {
-            if (new Versions(target.storage()).holds(target.manifest().stamp())) {
-                throw e;
-            }
-            return Optional.empty();
+    /** Empty if the dataset's caches had to be dropped, so that the next attempt gets new ones. */
+    private Optional<Snapshot> open(Storage dataset, Manifest manifest, Closeable afterwards) throws IOException {
+        Key key = new Key(dataset.uri(), dataset.options());
+        WarmDataset caches = warm.asMap().computeIfAbsent(key, absent -> new WarmDataset(handles, indexCacheBytes));
+        Optional<Snapshot.Facts> facts = caches.enter(dataset, manifest);
+        if (facts.isEmpty()) {
+            warm.asMap().remove(key, caches);
         }
+        return facts.map(version -> new Snapshot(version, caches, this, afterwards));
     }
 }

@@ -1,7 +1,6 @@
 package io.squire.be.dataset;
 
 import io.squire.be.manifest.FragmentEntry;
-import io.squire.be.manifest.IndexEntry;
 import io.squire.common.Statuses;
 import io.squire.thrift.TDescribeResult;
 import io.squire.thrift.TFragmentEntry;
@@ -9,9 +8,6 @@ import io.squire.thrift.TIndexEntry;
 import io.squire.thrift.TSegmentEntry;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
 import org.lance.Fragment;
 import org.lance.FragmentMetadata;
 
@@ -28,6 +24,7 @@ public final class Descriptions {
             List<TFragmentEntry> fragments = fragments(snapshot);
             result.setIndexes(indexes(snapshot))
                     .setFragments(fragments)
+                    .setUnwritable(snapshot.manifest().objectionToWriting().orElse(null))
                     .setRow_count(fragments.stream()
                             .mapToLong(TFragmentEntry::getRows)
                             .sum());
@@ -37,7 +34,7 @@ public final class Descriptions {
 
     private static List<TFragmentEntry> fragments(Snapshot snapshot) {
         List<TFragmentEntry> entries = new ArrayList<>();
-        for (FragmentEntry fragment : snapshot.manifest().fragments()) {
+        for (FragmentEntry fragment : snapshot.layout().fragments()) {
             long rows = fragment.rows().isPresent() ? fragment.rows().getAsLong() : countRows(snapshot, fragment.id());
             entries.add(new TFragmentEntry(fragment.id(), rows));
         }
@@ -46,16 +43,15 @@ public final class Descriptions {
 
     /** Counting needs only the id. Asking Lance for the metadata of a fragment this old would abort the process. */
     private static long countRows(Snapshot snapshot, int id) {
-        return new Fragment(snapshot.dataset(), new FragmentMetadata(id, List.of(), 0L, null, null)).countRows();
+        return new Fragment(snapshot.unindexed(), new FragmentMetadata(id, List.of(), 0L, null, null)).countRows();
     }
 
     private static List<TIndexEntry> indexes(Snapshot snapshot) {
-        Map<String, List<IndexEntry>> byName = snapshot.manifest().indexes().stream()
-                .filter(segment -> !segment.isInternal())
-                .collect(Collectors.groupingBy(IndexEntry::name, TreeMap::new, Collectors.toList()));
+
         List<TIndexEntry> entries = new ArrayList<>();
-        byName.forEach((name, segments) -> {
-            IndexDetails details = IndexDetails.of(snapshot, name);
+        snapshot.layout().indexes().forEach(segments -> {
+            String name = segments.get(0).name();
+            IndexDetails details = snapshot.index(name);
             TIndexEntry entry = new TIndexEntry(
                     name,
                     segments.get(0).fieldIds(),

@@ -1,16 +1,15 @@
 package io.squire.be.dataset;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
+import io.squire.be.manifest.IndexEntry;
 import io.squire.common.Messages;
 import io.squire.common.index.IndexKind;
 import io.squire.common.index.IndexProperty;
 import io.squire.common.index.IndexSpec;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import org.lance.index.IndexCriteria;
@@ -49,15 +48,16 @@ public record IndexDetails(Optional<String> type, JsonNode json) {
                         Optional.of(found.getIndexType()),
                         JSON.readTree(Objects.requireNonNullElse(found.getDetailsJson(), "{}")));
             }
-        } catch (JsonProcessingException | RuntimeException e) {
+        } catch (Exception e) {
             LOG.debug("Index {} has no readable details: {}", Messages.clean(name), Messages.of(e));
         }
-        return new IndexDetails(Optional.empty(), MissingNode.getInstance());
-    }
-
-    /** In lower case. Empty for a scalar index, and for a vector index that does not record it. */
-    public Optional<String> metric() {
-        return Optional.ofNullable(json.path(METRIC).textValue()).map(metric -> metric.toLowerCase(Locale.ROOT));
+        // Lance hides an index of a later format, whose entry still names its type.
+        return new IndexDetails(
+                snapshot.manifest().segmentsOf(name).stream()
+                        .map(IndexEntry::type)
+                        .filter(type -> IndexKind.named(type).isPresent())
+                        .findFirst(),
+                MissingNode.getInstance());
     }
 
     /** Whether this counts as the stated definition. Values that either side leaves out are not compared. */

@@ -45,7 +45,7 @@ final class NamespaceManifest {
         ScanOptions.Builder options =
                 new ScanOptions.Builder().columns(List.of("object_id", "object_type", "location"));
         try (Batches batches =
-                Batches.scan(snapshot.dataset(), options.filter("object_type IN ('namespace', 'table')"))) {
+                Batches.scan(snapshot.unindexed(), options.filter("object_type IN ('namespace', 'table')"))) {
             while (batches.next()) {
                 for (int i = 0; i < batches.rows(); i++) {
                     row(text(batches, 0, i), text(batches, 1, i), text(batches, 2, i))

@@ -1,55 +1,152 @@
 package io.squire.be.dataset;
 
+import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
+import com.google.common.io.Closer;
+import io.squire.common.index.FieldPath;
+import io.squire.thrift.TField;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import org.apache.arrow.memory.BufferAllocator;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.arrow.util.AutoCloseables;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.Float4Vector;
-import org.apache.arrow.vector.UInt8Vector;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.dictionary.Dictionary;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
+import org.lance.ipc.LanceScanner;
+import org.lance.ipc.ScanOptions;
 
-/** Replaces a scan's last column, its row ids, by a number for each row. */
-final class RankedReader extends ForwardingReader {
-    private final Map<Long, Float> ranks;
+/** Fetches the hits of a search in their order, a batch at a time, and puts their ranks among the columns. */
+final class RankedReader extends ArrowReader {
+    private static final int BATCH_ROWS = 1024;
+
+    private final Snapshot snapshot;
+    private final long[] addresses;
+    private final float[] ranks;
+    private final List<FieldPath> stored;
+    private final int position;
     private final Float4Vector column;
+    private final Closer empty = Closer.create();
+    private @Nullable ArrowReader taken;
+    private List<FieldVector> vectors = List.of();
+    private int start;
+    private int end;
+    private boolean begun;
 
-    RankedReader(ArrowReader source, BufferAllocator allocator, String name, Map<Long, Float> ranks) {
-        super(source, allocator);
+    RankedReader(Snapshot snapshot, long[] addresses, float[] ranks, List<TField> columns, int position)
+            throws IOException {
+        super(snapshot.unindexed().allocator());
+        this.snapshot = snapshot;
+        this.addresses = addresses;
         this.ranks = ranks;
-        this.column = new Float4Vector(name, allocator);
+        this.position = position;
+        this.stored = IntStream.range(0, columns.size())
+                .filter(i -> i != position)
+                .mapToObj(i -> new FieldPath(List.of(columns.get(i))))
+                .toList();
+        this.column = new Float4Vector(columns.get(position).getName(), allocator);
+        try {
+            // Readers ask for the types before the first batch.
+            fetch();
+        } catch (Exception e) {
+            closeReadSource();
+            throw e;
+        }
     }
 
     @Override
     public boolean loadNextBatch() throws IOException {
-        if (!super.loadNextBatch()) {
-            return false;
+        if (begun && end < addresses.length) {
+            fetch();
+            return true;
         }
-        List<FieldVector> scanned = super.getVectorSchemaRoot().getFieldVectors();
-        UInt8Vector ids = (UInt8Vector) scanned.get(scanned.size() - 1);
-        // New memory, since the last batch may still be in use.
-        column.allocateNew(ids.getValueCount());
-        for (int row = 0; row < ids.getValueCount(); row++) {
-            column.set(row, requireNonNull(ranks.get(ids.get(row))));
-        }
-        column.setValueCount(ids.getValueCount());
-        return true;
+        boolean first = !begun;
+        begun = true;
+        return first && end > 0;
     }
 
     @Override
-    public VectorSchemaRoot getVectorSchemaRoot() throws IOException {
-        List<FieldVector> vectors = new ArrayList<>(super.getVectorSchemaRoot().getFieldVectors());
-        vectors.set(vectors.size() - 1, column);
-        return new VectorSchemaRoot(vectors);
+    public VectorSchemaRoot getVectorSchemaRoot() {
+        return new VectorSchemaRoot(Lists.transform(vectors, FieldVector::getField), vectors, end - start);
+    }
+
+    @Override
+    public Map<Long, Dictionary> getDictionaryVectors() throws IOException {
+        return taken == null ? Map.of() : taken.getDictionaryVectors();
+    }
+
+    @Override
+    public Dictionary lookup(long id) {
+        return requireNonNull(taken).lookup(id);
+    }
+
+    @Override
+    public Set<Long> getDictionaryIds() {
+        return taken == null ? Set.of() : taken.getDictionaryIds();
+    }
+
+    @Override
+    public long bytesRead() {
+        return 0;
+    }
+
+    @Override
+    protected Schema readSchema() {
+        return getVectorSchemaRoot().getSchema();
     }
 
     @Override
     protected void closeReadSource() throws IOException {
         column.close();
-        super.closeReadSource();
+        if (taken != null) {
+            taken.close();
+        }
+        empty.close();
+    }
+
+    private void fetch() throws IOException {
+        start = end;
+        end = Math.min(addresses.length, start + BATCH_ROWS);
+        List<FieldVector> all = new ArrayList<>(stored.isEmpty() ? List.of() : take().subList(0, stored.size()));
+        // New memory, since the last batch may still be in use.
+        column.allocateNew(end - start);
+        for (int row = start; row < end; row++) {
+            column.set(row - start, ranks[row]);
+        }
+        column.setValueCount(end - start);
+        all.add(position, column);
+        vectors = all;
+    }
+
+    private List<FieldVector> take() throws IOException {
+        if (end == 0) {
+            // Lance takes no empty list, but a scan of nothing has the types too.
+            LanceScanner scanner = snapshot.unindexed()
+                    .newScan(new ScanOptions.Builder()
+                            .columns(Lists.transform(stored, each -> Batches.spelling(each.leaf())))
+                            .fragmentIds(List.of())
+                            .build());
+            empty.register(() -> AutoCloseables.closeNoChecked(scanner));
+            taken = scanner.scanBatches();
+            return taken.getVectorSchemaRoot().getFieldVectors();
+        }
+        if (taken != null) {
+            taken.close();
+            taken = null;
+        }
+        taken = Batches.takeRows(snapshot, Arrays.copyOfRange(addresses, start, end), stored);
+        checkState(
+                taken.loadNextBatch() && taken.getVectorSchemaRoot().getRowCount() == end - start,
+                "Lance did not return every hit");
+        return taken.getVectorSchemaRoot().getFieldVectors();
     }
 }

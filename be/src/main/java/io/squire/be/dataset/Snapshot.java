@@ -1,106 +1,94 @@
 package io.squire.be.dataset;
 
-import com.google.common.base.Suppliers;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.manifest.Manifest;
 import io.squire.be.storage.Storage;
 import io.squire.thrift.TField;
-import io.squire.thrift.TVersionStamp;
 import java.io.Closeable;
-import java.time.Instant;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
-import org.apache.arrow.memory.BufferAllocator;
+import java.util.function.Predicate;
 import org.lance.Dataset;
-import org.lance.ReadOptions;
 
-/** One version of one dataset: its manifest, and a Lance handle that is known to be on that manifest. One thread's at a time. */
+/** One version of one dataset, and Lance's handles on it, which are opened when first used. One thread's at a time. */
 public final class Snapshot implements Closeable {
+    /** For so long a query takes an index's files to be as they were. If they are not, its read fails and it scans. */
+    private static final Duration FILES_UNCHANGED = Duration.ofSeconds(5);
+
     private final Facts facts;
-    private final Dataset dataset;
-    private final Consumer<Dataset> release;
+    private final WarmDataset caches;
+    private final Datasets datasets;
+    private final Closeable afterwards;
+    private final Map<Handles.View, Handles.Handle> borrowed = new HashMap<>();
     private boolean closed;
 
-    /** What never changes about a version, worked out once for all of its handles. Thread-safe. */
+    /** What is worked out once for all snapshots of a version. Thread-safe. */
     static final class Facts {
         private static final long UNCOUNTED = -1;
 
-        final TVersionStamp stamp;
-        private final Storage storage;
-        private final Manifest manifest;
-        private final List<TField> schema;
+        final Layout layout;
         private final String fingerprint;
-        private final Supplier<List<IndexEntry>> indexes;
         private final Map<String, IndexDetails> details = new ConcurrentHashMap<>();
-        private final Map<String, Coverage> coverage = new ConcurrentHashMap<>();
         private volatile long rows = UNCOUNTED;
 
-        Facts(Storage storage, Manifest manifest) {
+        Facts(Storage storage, Manifest manifest) throws IOException {
             manifest.checkReadable();
-            this.storage = storage;
-            this.manifest = manifest;
-            this.stamp = manifest.stamp();
-            this.schema = manifest.schema();
-            this.indexes = Suppliers.memoize(manifest::indexes);
+            this.layout = new Layout(storage, manifest);
             Hasher hasher = Hashing.sha256().newHasher();
-            hash(schema, hasher);
+            hash(layout.schema(), hasher);
             this.fingerprint = hasher.hash().toString();
         }
-
-        /** Empty if another dataset has taken the path since the manifest was read. */
-        Optional<Dataset> open(BufferAllocator allocator, ReadOptions.Builder options) {
-            Dataset dataset = Dataset.open()
-                    .allocator(allocator)
-                    .uri(storage.uri())
-                    .readOptions(options.setVersion(stamp.getVersion())
-                            .setStorageOptions(storage.options())
-                            .build())
-                    .build();
-            if (!dataset.getVersion()
-                    .getDataTime()
-                    .toInstant()
-                    .equals(Instant.EPOCH.plusNanos(stamp.getTimestamp_nanos()))) {
-                dataset.close();
-                return Optional.empty();
-            }
-            return Optional.of(dataset);
-        }
     }
 
-    Snapshot(Facts facts, Dataset dataset, Consumer<Dataset> release) {
+    Snapshot(Facts facts, WarmDataset caches, Datasets datasets, Closeable afterwards) {
         this.facts = facts;
-        this.dataset = dataset;
-        this.release = release;
+        this.caches = caches;
+        this.datasets = datasets;
+        this.afterwards = afterwards;
     }
 
-    /** Empty if another dataset has taken the path since the manifest was read. */
-    public static Optional<Snapshot> open(
-            Storage storage, Manifest manifest, BufferAllocator allocator, ReadOptions.Builder options) {
-        Facts facts = new Facts(storage, manifest);
-        return facts.open(allocator, options).map(dataset -> new Snapshot(facts, dataset, Dataset::close));
+    public Layout layout() {
+        return facts.layout;
     }
 
     /** The dataset's directory, or that of its branch. */
     public Storage storage() {
-        return facts.storage;
+        return layout().storage();
     }
 
     public Manifest manifest() {
-        return facts.manifest;
+        return layout().manifest();
     }
 
     public List<TField> schema() {
-        return facts.schema;
+        return layout().schema();
     }
 
+    /** The version as it is stored. Lance then uses any index it finds, so a query asks {@link #trust} first. */
     public Dataset dataset() {
-        return dataset;
+        return handle(new Handles.Stored(layout().stamp()));
+    }
+
+    /** Its rows without any index. A row's id is its address, also where the dataset has stable ones. */
+    public Dataset unindexed() {
+        return handle(new Handles.Unindexed(layout().stamp()));
+    }
+
+    /** An index by itself. A search gives its entries as they are: deleted, moved and doubled ones too. */
+    public Dataset only(Trust index) {
+        return handle(new Handles.OnlyIndex(index.segments(), facts.fingerprint));
+    }
+
+    public Derived derived() {
+        return datasets.derived();
     }
 
     /** Changes whenever a field's id, name, type or nullability does. */
@@ -110,18 +98,20 @@ public final class Snapshot implements Closeable {
 
     public long rows() {
         if (facts.rows == Facts.UNCOUNTED) {
-            facts.rows = dataset.countRows();
+            facts.rows = unindexed().countRows();
         }
         return facts.rows;
     }
 
-    /** Their names, in the order in which Lance considers them. */
-    public List<String> indexesOn(int fieldId) {
-        return facts.indexes.get().stream()
-                .filter(index -> index.fieldIds().contains(fieldId))
-                .map(IndexEntry::name)
-                .distinct()
-                .toList();
+    /** The indexes whose first segment passes a test, by name. */
+    public List<Trust> trust(Predicate<IndexEntry> wanted) throws IOException {
+        List<Trust> found = new ArrayList<>();
+        for (List<IndexEntry> segments : layout().indexes()) {
+            if (wanted.test(segments.get(0))) {
+                found.add(layout().trust(segments, datasets.formats(), FILES_UNCHANGED));
+            }
+        }
+        return found;
     }
 
     public IndexDetails index(String name) {
@@ -136,16 +126,29 @@ public final class Snapshot implements Closeable {
         return details;
     }
 
-    public Coverage coverage(String index) {
-        return facts.coverage.computeIfAbsent(index, name -> Coverage.of(this, name));
+    /** After a failed read: Lance may have cached what it saw of a file that is then put right. */
+    public void dropCaches() {
+        caches.retire();
     }
 
     @Override
-    public void close() {
+    public void close() throws IOException {
         if (!closed) {
             closed = true;
-            release.accept(dataset);
+            caches.leave(borrowed.values());
+            afterwards.close();
         }
+    }
+
+    private Dataset handle(Handles.View view) {
+        return borrowed.computeIfAbsent(view, first -> {
+                    try {
+                        return caches.borrow(layout(), view);
+                    } catch (IOException e) {
+                        throw new UncheckedIOException(e);
+                    }
+                })
+                .dataset();
     }
 
     private static void hash(List<TField> fields, Hasher hasher) {

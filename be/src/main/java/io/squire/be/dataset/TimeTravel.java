@@ -51,7 +51,7 @@ final class TimeTravel {
     private Target tagged(String name) throws IOException {
         List<Tag> tags;
         try (Snapshot latest = datasets.open(dataset, null)) {
-            tags = latest.dataset().tags().list();
+            tags = latest.unindexed().tags().list();
         }
         Tag tag = tags.stream()
                 .filter(candidate -> candidate.getName().equals(name))
@@ -66,7 +66,7 @@ final class TimeTravel {
             return dataset;
         }
         try (Snapshot latest = datasets.open(dataset, null)) {
-            List<String> branches = latest.dataset().branches().list().stream()
+            List<String> branches = latest.unindexed().branches().list().stream()
                     .map(Branch::getName)
                     .toList();
             if (!branches.contains(name)) {

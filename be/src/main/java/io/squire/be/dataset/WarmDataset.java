@@ -1,85 +1,132 @@
 package io.squire.be.dataset;
 
+import static java.util.Objects.requireNonNull;
+
+import io.squire.be.manifest.Manifest;
 import io.squire.be.manifest.Versions;
-import io.squire.thrift.TVersionStamp;
+import io.squire.be.storage.Storage;
 import java.io.IOException;
 import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.Deque;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.Map;
 import java.util.Optional;
-import org.apache.arrow.memory.BufferAllocator;
-import org.lance.Dataset;
-import org.lance.ReadOptions;
+import org.jspecify.annotations.Nullable;
 import org.lance.Session;
 
 /**
- * Lance's caches of one dataset, and idle handles on its newest version. A handle is lent to one query at a time,
- * because Lance locks it for the whole of some calls. Thread-safe.
+ * Lance's caches of one dataset, and its idle handles. A handle is lent to one query at a time, because Lance locks it
+ * for the whole of some calls. Thread-safe.
  */
 final class WarmDataset {
-    private static final long METADATA_CACHE_BYTES = 64 << 20;
-    private static final int MAX_IDLE = 64;
+    private static final long METADATA_CACHE_BYTES = 32 << 20;
+    private static final int MAX_IDLE = 128;
+    private static final int MAX_FRAGMENTS_SEEN = 200_000;
 
-    private final BufferAllocator allocator;
+    private final Handles handles;
+
     /** Open handles keep the caches alive natively after they are closed here. */
-    private final Session session;
+    private final Session withIndexes;
 
-    private final Deque<Dataset> idle = new ArrayDeque<>();
+    /** Apart, since Lance caches a version's list of indexes by path and number. */
+    private final Session withoutIndexes;
+
+    private final Deque<Handles.Handle> idle = new ArrayDeque<>();
+
+    /** Lance caches stable row ids by the number of their fragment, which an overwrite gives to another. */
+    private final Map<Integer, Integer> rowIdsSeen = new HashMap<>();
+
     /** The newest version that went into the caches. While storage has it, the dataset is the same. */
-    private Snapshot.Facts newest;
+    private Snapshot.@Nullable Facts newest;
 
-    WarmDataset(BufferAllocator allocator, long indexCacheBytes, TimeTravel.Target first) {
-        this.allocator = allocator;
-        this.newest = new Snapshot.Facts(first.storage(), first.manifest());
-        this.session = Session.builder()
-                .indexCacheSizeBytes(indexCacheBytes)
-                .metadataCacheSizeBytes(METADATA_CACHE_BYTES)
-                .build();
+    private int readers;
+    private boolean retired;
+
+    WarmDataset(Handles handles, long indexCacheBytes) {
+        this.handles = handles;
+        this.withIndexes = Session.create(indexCacheBytes, METADATA_CACHE_BYTES);
+        this.withoutIndexes = Session.create(0, METADATA_CACHE_BYTES);
     }
 
-    /** Empty if these caches must not be used. */
-    synchronized Optional<Snapshot> open(TimeTravel.Target target) throws IOException {
-        if (session.isClosed()) {
+    /** Empty if these caches must not be used. Otherwise the caller has to {@link #leave}. */
+    synchronized Optional<Snapshot.Facts> enter(Storage storage, Manifest manifest) throws IOException {
+        if (retired) {
             return Optional.empty();
         }
-        TVersionStamp stamp = target.manifest().stamp();
-        if (stamp.equals(newest.stamp)) {
-            return idle.isEmpty() ? openHandle(newest) : Optional.of(lend(newest, idle.pop()));
+        Snapshot.Facts facts = newest;
+        if (facts == null || !facts.layout.stamp().equals(manifest.stamp())) {
+            if (facts != null && !new Versions(storage).holds(facts.layout.stamp())) {
+                return Optional.empty();
+            }
+            facts = new Snapshot.Facts(storage, manifest);
+            if (!agreesInRowIds(facts.layout)) {
+                return Optional.empty();
+            }
+            if (newest == null
+                    || facts.layout.stamp().getVersion() > newest.layout.stamp().getVersion()) {
+                newest = facts;
+                closeIdle();
+            }
         }
-        if (!new Versions(target.storage()).holds(newest.stamp)) {
-            return Optional.empty();
-        }
-        Snapshot.Facts facts = new Snapshot.Facts(target.storage(), target.manifest());
-        if (stamp.getVersion() > newest.stamp.getVersion()) {
-            closeIdle();
-            newest = facts;
-        }
-        return openHandle(facts);
+        readers++;
+        return Optional.of(facts);
     }
 
-    synchronized void close() {
+    Handles.Handle borrow(Layout version, Handles.View view) throws IOException {
+        synchronized (this) {
+            for (Iterator<Handles.Handle> each = idle.iterator(); each.hasNext(); ) {
+                Handles.Handle handle = each.next();
+                if (handle.view().equals(view)) {
+                    each.remove();
+                    return handle;
+                }
+            }
+        }
+        return handles.open(version, view, view instanceof Handles.Unindexed ? withoutIndexes : withIndexes);
+    }
+
+    synchronized void leave(Collection<Handles.Handle> borrowed) {
+        readers--;
+        borrowed.forEach(idle::push);
         closeIdle();
-        session.close();
     }
 
-    private Optional<Snapshot> openHandle(Snapshot.Facts facts) {
-        return facts.open(allocator, new ReadOptions.Builder().setSession(session))
-                .map(handle -> lend(facts, handle));
+    /** The caches go once their last reader has left. */
+    synchronized void retire() {
+        retired = true;
+        closeIdle();
     }
 
-    private Snapshot lend(Snapshot.Facts facts, Dataset handle) {
-        return new Snapshot(facts, handle, used -> takeBack(facts.stamp, used));
-    }
-
-    private synchronized void takeBack(TVersionStamp stamp, Dataset handle) {
-        if (stamp.equals(newest.stamp) && !session.isClosed() && idle.size() < MAX_IDLE) {
-            idle.push(handle);
-        } else {
-            handle.close();
-        }
+    private boolean agreesInRowIds(Layout version) {
+        return !version.hasStableRowIds()
+                || (rowIdsSeen.size() < MAX_FRAGMENTS_SEEN + version.fragments().size()
+                        && version.fragments().stream().allMatch(fragment -> {
+                            int hash = fragment.rowIds().hashCode();
+                            return rowIdsSeen.computeIfAbsent(fragment.id(), first -> hash) == hash;
+                        }));
     }
 
     private void closeIdle() {
-        idle.forEach(Dataset::close);
-        idle.clear();
+        int kept = 0;
+        for (Iterator<Handles.Handle> each = idle.iterator(); each.hasNext(); ) {
+            Handles.Handle handle = each.next();
+            if (retired || !isCurrent(handle.view()) || ++kept > MAX_IDLE) {
+                each.remove();
+                handle.close();
+            }
+        }
+        if (retired && readers == 0) {
+            withIndexes.close();
+            withoutIndexes.close();
+        }
+    }
+
+    private boolean isCurrent(Handles.View view) {
+        Layout latest = requireNonNull(newest).layout;
+        return view instanceof Handles.OnlyIndex index
+                ? latest.indexes().contains(index.segments())
+                : view.equals(new Handles.Stored(latest.stamp())) || view.equals(new Handles.Unindexed(latest.stamp()));
     }
 }

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * The file that defines one version of a Lance dataset.
@@ -27,18 +28,21 @@ public final class Manifest {
     /** No version, or one before 0.9. */
     private static final Pattern EARLY_WRITER = Pattern.compile("|0\\.[0-8]\\..*");
 
-    private static final int FOOTER_BYTES = 16;
-    private static final int MAGIC = 0x434e414c;
-    private static final int FIELDS = 1;
-    private static final int FRAGMENTS = 2;
-    private static final int VERSION = 3;
-    private static final int INDEX_SECTION = 6;
+    static final int FOOTER_BYTES = 16;
+    static final int MAGIC = 0x434e414c;
+    static final int FIELDS = 1;
+    static final int FRAGMENTS = 2;
+    static final int VERSION = 3;
+    static final int INDEX_SECTION = 6;
     private static final int TIMESTAMP = 7;
-    private static final int READER_FLAGS = 9;
-    private static final int STABLE_ROW_IDS = 2;
-    private static final int TRANSACTION_FILE = 12;
+    static final int READER_FLAGS = 9;
+    static final int WRITER_FLAGS = 10;
+    static final int STABLE_ROW_IDS = 2;
+    static final int TRANSACTION_FILE = 12;
     private static final int WRITER = 13;
-    private static final int TRANSACTION_SECTION = 21;
+    static final int BASE_PATHS = 18;
+    static final int EARLIER_TRANSACTION_SECTION = 21;
+    static final int TRANSACTION_SECTION = 23;
 
     private final ByteBuffer file;
     private final Proto body;
@@ -82,12 +86,33 @@ public final class Manifest {
         return SchemaReader.read(body.messages(FIELDS).toList());
     }
 
-    /** Throws if a column's type would make Lance abort the process. */
+    /** Throws if Lance would misread the dataset, or abort the process at a column's type. */
     public void checkReadable() {
+        Features.unknownFlag("reader", body.number(READER_FLAGS)).ifPresent(flag -> {
+            throw BackendException.invalid(
+                    "The dataset uses a feature of a later Lance (" + flag
+                            + ") that Squire cannot read; read it with the program that writes it, or rewrite it without that feature");
+        });
         SchemaReader.firstFatal(body.messages(FIELDS)).ifPresent(column -> {
             throw BackendException.invalid("The dataset has a column " + column
                     + ", which this release of Lance cannot read; rewrite it with another type or a named time zone");
         });
+    }
+
+    /** Why nothing may be committed on top of this version. */
+    public Optional<String> objectionToWriting() {
+        return Features.unknownFlag("writer", body.number(WRITER_FLAGS) | body.number(READER_FLAGS))
+                .or(() -> Features.unknownField(body, indexSection()))
+                .map(feature -> "The dataset uses a feature of a later Lance (" + feature
+                        + ") that a commit of Squire's would lose; change its indexes with the program that writes it");
+    }
+
+    /** The dataset that a clone or branch takes files from; empty if that base is none. */
+    public Optional<String> base(int id) {
+        return body.messages(BASE_PATHS)
+                .filter(base -> base.number(1) == id && base.number(3) != 0)
+                .map(base -> base.text(4))
+                .findFirst();
     }
 
     public List<FragmentEntry> fragments() {
@@ -96,12 +121,7 @@ public final class Manifest {
 
     /** In the order in which Lance considers them, with Lance's own entries. */
     public List<IndexEntry> indexes() {
-        return body.has(INDEX_SECTION)
-                ? section(body.number(INDEX_SECTION))
-                        .messages(1)
-                        .map(IndexEntry::of)
-                        .toList()
-                : List.of();
+        return indexSection().messages(1).map(IndexEntry::of).toList();
     }
 
     public List<IndexEntry> segmentsOf(String index) {
@@ -110,9 +130,24 @@ public final class Manifest {
 
     /** Older writers keep the transaction in a file of its own. Only its name is read then, as none of those is ours. */
     public TransactionEntry transaction() {
-        return body.has(TRANSACTION_SECTION)
-                ? TransactionEntry.of(section(body.number(TRANSACTION_SECTION)))
-                : TransactionEntry.named(body.text(TRANSACTION_FILE));
+        return Stream.of(TRANSACTION_SECTION, EARLIER_TRANSACTION_SECTION)
+                .filter(body::has)
+                .findFirst()
+                .map(field -> TransactionEntry.of(section(body.number(field))))
+                .orElseGet(() -> TransactionEntry.named(body.text(TRANSACTION_FILE)));
+    }
+
+    Proto body() {
+        return body;
+    }
+
+    /** Everything before the footer. */
+    ByteString sections() {
+        return ByteString.copyFrom(file.slice(0, file.capacity() - FOOTER_BYTES));
+    }
+
+    private Proto indexSection() {
+        return body.has(INDEX_SECTION) ? section(body.number(INDEX_SECTION)) : new Proto(ByteString.EMPTY);
     }
 
     private Proto section(long position) {

@@ -11,6 +11,7 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** A protobuf message, read by field number. A damaged one throws {@link UncheckedIOException}. */
@@ -23,6 +24,14 @@ public final class Proto {
         } catch (IOException e) {
             throw damaged(e);
         }
+    }
+
+    public ProtoBuilder edit() {
+        return new ProtoBuilder(fields);
+    }
+
+    Set<Integer> fieldNumbers() {
+        return fields.asMap().keySet();
     }
 
     boolean has(int field) {

@@ -1,6 +1,8 @@
 package io.squire.be.query;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.squire.be.dataset.Batches;
+import io.squire.be.dataset.Filters;
 import io.squire.be.dataset.Rows;
 import io.squire.be.error.BackendException;
 import io.squire.common.index.FieldPath;
@@ -10,17 +12,13 @@ import io.squire.thrift.TTypeKind;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import org.apache.arrow.vector.ValueVector;
 import org.apache.arrow.vector.complex.StructVector;
 import org.jspecify.annotations.Nullable;
 
 /** Resolves a request's column references, and collects the top-level columns that Lance must read for them. */
 final class Columns {
-    static final String DISTANCE = "_distance";
-    static final String SCORE = "_score";
 
     private final List<TField> schema;
     private final List<TField> read = new ArrayList<>();
@@ -74,11 +72,8 @@ final class Columns {
 
     /** Also reads every column whose name occurs in a filter. One too many does no harm. */
     void readMentioned(String filter) {
-        String text = filter.toLowerCase(Locale.ROOT);
         for (TField field : schema) {
-            Pattern word = Pattern.compile("(?<!\\w)"
-                    + Pattern.quote(field.getName().toLowerCase(Locale.ROOT).replace("`", "``")) + "(?!\\w)");
-            if (field.getKind() != TTypeKind.UNSUPPORTED && word.matcher(text).find()) {
+            if (field.getKind() != TTypeKind.UNSUPPORTED && Filters.mentions(filter, field)) {
                 position(field);
             }
         }
@@ -86,7 +81,7 @@ final class Columns {
 
     /** In the order of their positions, spelt for Lance. */
     List<String> names() {
-        return read.stream().map(Columns::spelling).toList();
+        return read.stream().map(Batches::spelling).toList();
     }
 
     List<TField> fields() {
@@ -99,10 +94,5 @@ final class Columns {
             read.add(field);
         }
         return read.indexOf(field);
-    }
-
-    /** Lance names a quoted column with its quotes, so only those are quoted that must be. */
-    private static String spelling(TField field) {
-        return field.getName().contains("`") ? new FieldPath(List.of(field)).dotted() : field.getName();
     }
 }

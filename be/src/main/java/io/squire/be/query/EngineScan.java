@@ -7,6 +7,8 @@ import io.squire.be.dataset.Datasets;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.engine.Engine;
 import io.squire.be.engine.EngineQuery;
+import io.squire.be.search.Allowance;
+import io.squire.be.search.Search;
 import io.squire.be.storage.Storage;
 import io.squire.common.Messages;
 import io.squire.common.index.FieldPath;
@@ -22,6 +24,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,14 +49,18 @@ final class EngineScan {
         this.memoryBytes = memoryBytes;
     }
 
-    /** Compares every table with storage before it reads any. */
-    TScanPage first(Closer resources, Runnable check) throws IOException {
+    /**
+     * Compares every table with storage before it reads any.
+     *
+     * @param hold keeps a snapshot open for as long as the query
+     */
+    TScanPage first(Closer resources, UnaryOperator<Snapshot> hold, Runnable check) throws IOException {
         List<Snapshot> byScan = new ArrayList<>();
         for (int i = 0; i < storages.size(); i++) {
             TScanRequest scan = request.getScans().get(i);
             Version version = new Version(storages.get(i).uri(), scan.getVersion(), scan.getSchema_fingerprint());
             if (!snapshots.containsKey(version)) {
-                snapshots.put(version, resources.register(PlannedSnapshots.open(datasets, storages.get(i), scan)));
+                snapshots.put(version, hold.apply(PlannedSnapshots.open(datasets, storages.get(i), scan)));
             }
             byScan.add(requireNonNull(snapshots.get(version)));
         }
@@ -81,11 +88,11 @@ final class EngineScan {
             QueryPlan plan = new QueryPlan(byScan.get(i), scan, new Allowance(memoryBytes, check));
             if (request.isSetExplain()) {
                 lines.add(Messages.clean("Lance: " + request.getExplain().get(i)));
-                Explainer.lines(byScan.get(i), scan, plan.search()).forEach(line -> lines.add("  " + line));
+                Explainer.lines(byScan.get(i), scan, plan).forEach(line -> lines.add("  " + line));
             }
             inputs.add(plan.rows(resources)
                     .asInput(plan.search()
-                            .map(Ranking::mostHits)
+                            .map(Search::mostHits)
                             .orElse(byScan.get(i).rows())));
             warnings.addAll(plan.warnings());
         }

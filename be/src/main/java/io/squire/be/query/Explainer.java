@@ -1,42 +1,34 @@
 package io.squire.be.query;
 
-import io.squire.be.dataset.Batches;
 import io.squire.be.dataset.Snapshot;
-import io.squire.be.manifest.IndexEntry;
 import io.squire.common.Messages;
 import io.squire.thrift.TColumnRef;
 import io.squire.thrift.TScanRequest;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.ipc.ArrowReader;
-import org.lance.ipc.ScanOptions;
 
 /** Describes how a query would run, first step first. */
 final class Explainer {
-    private static final String NO_INDEX = "no index";
 
     private Explainer() {}
 
-    static List<String> lines(Snapshot snapshot, TScanRequest request, Optional<Ranking> search) throws IOException {
+    static List<String> lines(Snapshot snapshot, TScanRequest request, QueryPlan plan) throws IOException {
         List<String> lines = new ArrayList<>();
         lines.add("Scan: version=%d, fragments=%d, rows=%d"
                 .formatted(
-                        snapshot.manifest().stamp().getVersion(),
-                        snapshot.manifest().fragments().size(),
+                        snapshot.layout().stamp().getVersion(),
+                        snapshot.layout().fragments().size(),
                         snapshot.rows()));
-        if (search.isPresent()) {
-            describeSearch(snapshot, request, search.get(), lines);
+        if (plan.search().isPresent()) {
+            lines.addAll(plan.search().get().describe());
         }
         if (request.isSetFilter()) {
-            lines.add(
-                    search.isPresent()
-                            ? "Filter on the hits: " + request.getFilter()
-                            : "Filter (" + scalarIndexes(snapshot, request.getFilter()) + "): " + request.getFilter());
+            lines.add((plan.filtered().isPresent()
+                            ? "Filter (" + plan.filtered().get().describe() + "): "
+                            : "Filter on the hits: ")
+                    + request.getFilter());
         }
         if (request.isCount_only()) {
             lines.add("Count");
@@ -44,24 +36,6 @@ final class Explainer {
             describeOutput(request, lines);
         }
         return lines.stream().map(Messages::clean).toList();
-    }
-
-    private static void describeSearch(Snapshot snapshot, TScanRequest request, Ranking search, List<String> lines)
-            throws IOException {
-        boolean vectors = request.isSetSearch();
-        String filter = vectors
-                ? request.getSearch().getFilter()
-                : request.getText_search().getFilter();
-        boolean first = vectors
-                ? request.getSearch().isPrefilter()
-                : request.getText_search().isPrefilter();
-        if (filter != null && first) {
-            lines.add("Prefilter (" + scalarIndexes(snapshot, filter) + "): " + filter);
-        }
-        lines.add(search.describe());
-        if (filter != null && !first) {
-            lines.add("Postfilter: " + filter);
-        }
     }
 
     private static void describeOutput(TScanRequest request, List<String> lines) {
@@ -80,38 +54,5 @@ final class Explainer {
 
     private static String name(TColumnRef column) {
         return String.join(".", column.getPath());
-    }
-
-    /** Only Lance's SQL shows its plan. There, an index appears as {@code [predicate]@name(Type)}. */
-    private static String scalarIndexes(Snapshot snapshot, String filter) throws IOException {
-        // Planning a scan first proves that the text is a predicate on this table, since Lance's SQL can do more.
-        Batches.scan(
-                        snapshot.dataset(),
-                        new ScanOptions.Builder()
-                                .filter(filter)
-                                .columns(List.of())
-                                .withRowId(true)
-                                .fragmentIds(List.of()))
-                .close();
-        StringBuilder plan = new StringBuilder();
-        try (ArrowReader reader = snapshot.dataset()
-                .sql("EXPLAIN SELECT 1 FROM t WHERE " + filter)
-                .tableName("t")
-                .intoBatchRecords()) {
-            while (reader.loadNextBatch()) {
-                VectorSchemaRoot rows = reader.getVectorSchemaRoot();
-                IntStream.range(0, rows.getRowCount())
-                        .forEach(row -> plan.append(rows.getVector(1).getObject(row)));
-            }
-        }
-        int start = plan.indexOf("ScalarIndexQuery: ");
-        String used = snapshot.manifest().indexes().stream()
-                .map(IndexEntry::name)
-                .distinct()
-                .filter(name -> start >= 0 && plan.indexOf("]@" + name + "(", start) >= 0)
-                .sorted()
-                .map(name -> "index=" + name)
-                .collect(Collectors.joining(", "));
-        return used.isEmpty() ? NO_INDEX : used;
     }
 }

@@ -6,6 +6,7 @@ import com.google.common.io.Closer;
 import io.squire.be.dataset.Datasets;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.error.BackendException;
+import io.squire.be.search.Allowance;
 import io.squire.be.storage.Storage;
 import io.squire.common.Messages;
 import io.squire.thrift.TScanPage;
@@ -15,6 +16,8 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,6 +29,7 @@ final class OpenScan {
     private final long deadlineMs;
     private final InstantSource clock;
     private final Closer resources = Closer.create();
+    private final List<Snapshot> snapshots = new ArrayList<>();
     private @Nullable Pager pager;
     private Instant usedAt;
     private boolean fetching;
@@ -45,7 +49,7 @@ final class OpenScan {
 
     TScanPage first(EngineScan scan) throws IOException {
         return exclusively(() -> {
-            TScanPage page = scan.first(resources, this::checkWanted);
+            TScanPage page = scan.first(resources, this::hold, this::checkWanted);
             pager = scan.pager();
             return page;
         });
@@ -53,17 +57,22 @@ final class OpenScan {
 
     TScanPage first(Datasets datasets, Storage dataset, TScanRequest request, long memoryBytes) throws IOException {
         return exclusively(() -> {
-            Snapshot snapshot = resources.register(PlannedSnapshots.open(datasets, dataset, request));
+            Snapshot snapshot = hold(PlannedSnapshots.open(datasets, dataset, request));
             return PlannedSnapshots.confirmed(
                     snapshot, () -> start(snapshot, request, new Allowance(memoryBytes, this::checkWanted)));
         });
+    }
+
+    private Snapshot hold(Snapshot snapshot) {
+        snapshots.add(snapshot);
+        return resources.register(snapshot);
     }
 
     private TScanPage start(Snapshot snapshot, TScanRequest request, Allowance allowance) throws IOException {
         QueryPlan plan = new QueryPlan(snapshot, request, allowance);
         TScanPage page;
         if (request.isExplain()) {
-            page = Pager.empty().setPlan(Explainer.lines(snapshot, request, plan.search()));
+            page = Pager.empty().setPlan(Explainer.lines(snapshot, request, plan));
         } else if (request.isCount_only()) {
             page = Pager.single(plan.count(resources));
         } else {
@@ -102,6 +111,11 @@ final class OpenScan {
         }
         try {
             return fetch.page();
+        } catch (IOException | RuntimeException e) {
+            if (!(e instanceof BackendException known) || known.code() == TStatusCode.IO_ERROR) {
+                snapshots.forEach(Snapshot::dropCaches);
+            }
+            throw e;
         } finally {
             synchronized (this) {
                 fetching = false;

@@ -3,6 +3,7 @@ package io.squire.be.query;
 import io.squire.be.dataset.Datasets;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.dataset.Warehouse;
+import io.squire.be.dataset.WriteAheadLog;
 import io.squire.be.error.BackendException;
 import io.squire.be.manifest.Versions;
 import io.squire.be.storage.Storage;
@@ -10,6 +11,7 @@ import io.squire.thrift.TScanPage;
 import io.squire.thrift.TScanRequest;
 import io.squire.thrift.TStatusCode;
 import io.squire.thrift.TTableAddress;
+import io.squire.thrift.TVersionSelector;
 import io.squire.thrift.TVersionStamp;
 import java.io.IOException;
 import java.util.Optional;
@@ -28,9 +30,17 @@ final class PlannedSnapshots {
             }
         }
         Snapshot snapshot = datasets.open(dataset, request.getVersion());
-        if (!snapshot.fingerprint().equals(request.getSchema_fingerprint())) {
+        try {
+            if (!snapshot.fingerprint().equals(request.getSchema_fingerprint())) {
+                throw stale("The table's columns changed");
+            }
+            TVersionSelector asked = request.getVersion();
+            if (asked == null || !(asked.isSetVersion() || asked.isSetTag() || asked.isSetTimestamp_ms())) {
+                WriteAheadLog.requireEmpty(snapshot.layout());
+            }
+        } catch (IOException | RuntimeException e) {
             snapshot.close();
-            throw stale("The table's columns changed");
+            throw e;
         }
         return snapshot;
     }

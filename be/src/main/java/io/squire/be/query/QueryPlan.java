@@ -4,19 +4,26 @@ import com.google.common.collect.Lists;
 import com.google.common.io.Closer;
 import com.google.common.math.LongMath;
 import io.squire.be.dataset.Batches;
+import io.squire.be.dataset.FilteredRead;
+import io.squire.be.dataset.Filters;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.error.BackendException;
+import io.squire.be.search.Allowance;
+import io.squire.be.search.Hits;
+import io.squire.be.search.Search;
 import io.squire.common.index.FieldPath;
 import io.squire.thrift.TColumnRef;
 import io.squire.thrift.TField;
 import io.squire.thrift.TOrdering;
 import io.squire.thrift.TScanRequest;
+import io.squire.thrift.TTextSearch;
 import io.squire.thrift.TTypeKind;
 import io.squire.thrift.TVectorSearch;
 import java.io.IOException;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -25,19 +32,21 @@ import org.lance.ipc.ColumnOrdering;
 import org.lance.ipc.ScanOptions;
 
 /**
- * Turns a request into Lance scans. A plain query is one scan. A search whose hits must be filtered or sorted again is
- * two, with the hits copied to memory between them, because Lance cannot filter on {@code _distance}.
+ * Turns a request into Lance reads. A search whose hits must be filtered or sorted again has them copied to memory
+ * first, where their rank is a column like any other.
  */
 final class QueryPlan {
-    static final int BATCH_ROWS = 1024;
+    private static final int BATCH_ROWS = 1024;
 
     private final Snapshot snapshot;
     private final TScanRequest request;
     private final Columns columns;
     private final Allowance allowance;
-    private final Optional<Ranking> search;
+    private final Optional<Search> search;
+    private final Optional<FilteredRead> filtered;
+    private final List<String> warnings = new ArrayList<>();
 
-    QueryPlan(Snapshot snapshot, TScanRequest request, Allowance allowance) {
+    QueryPlan(Snapshot snapshot, TScanRequest request, Allowance allowance) throws IOException {
         if (request.getOffset() < 0 || request.getLimit() < 0) {
             throw BackendException.invalid("LIMIT and OFFSET cannot be negative");
         }
@@ -46,30 +55,49 @@ final class QueryPlan {
         this.request = request;
         this.allowance = allowance;
         this.search = search(snapshot, request, allowance);
-        this.columns = new Columns(snapshot.schema(), search.map(Ranking::rankColumn));
+        this.filtered = request.isSetFilter() && search.isEmpty()
+                ? Optional.of(new FilteredRead(snapshot, request.getFilter()))
+                : Optional.empty();
+        this.columns = new Columns(snapshot.schema(), search.map(Search::rankColumn));
     }
 
-    private static Optional<Ranking> search(Snapshot snapshot, TScanRequest request, Allowance allowance) {
+    private static Optional<Search> search(Snapshot snapshot, TScanRequest request, Allowance allowance)
+            throws IOException {
         Columns stored = new Columns(snapshot.schema(), Optional.empty());
         if (request.isSetSearch()) {
             TVectorSearch asked = request.getSearch();
-            return Optional.of(VectorSearches.of(snapshot, asked, stored.resolve(asked.getColumn()), allowance));
+            return Optional.of(Search.of(snapshot, asked, stored.resolve(asked.getColumn()), allowance));
         }
-        return Optional.ofNullable(request.getText_search())
-                .map(asked -> new TextSearch(snapshot, asked, stored.resolve(asked.getColumn())));
+        TTextSearch asked = request.getText_search();
+        return asked == null
+                ? Optional.empty()
+                : Optional.of(Search.of(snapshot, asked, stored.resolve(asked.getColumn()), allowance));
     }
 
-    Optional<Ranking> search() {
+    Optional<Search> search() {
         return search;
     }
 
+    /** The filter of a query without a search. */
+    Optional<FilteredRead> filtered() {
+        return filtered;
+    }
+
+    /** Complete once the read has begun. */
     List<String> warnings() {
-        return search.flatMap(Ranking::warning).stream().toList();
+        return Stream.of(search.map(Search::warnings), filtered.map(FilteredRead::warnings), Optional.of(warnings))
+                .flatMap(Optional::stream)
+                .flatMap(List::stream)
+                .toList();
     }
 
     long count(Closer resources) throws IOException {
-        Dataset source = search.isPresent() ? copyOfHits(search.get(), resources) : snapshot.dataset();
-        return filter().map(source::countRows).orElseGet(source::countRows);
+        if (search.isEmpty()) {
+            return filtered.isPresent() ? filtered.get().count() : snapshot.rows();
+        }
+        return request.isSetFilter()
+                ? copyOfHits(search.get(), resources).countRows(request.getFilter())
+                : search.get().hits().size();
     }
 
     Pager rows(Closer resources) throws IOException {
@@ -77,48 +105,74 @@ final class QueryPlan {
                 request.getColumns().stream().map(columns::read).toList();
         ValueText text = new ValueText(zone());
         long limit = request.isSetLimit() ? request.getLimit() : Long.MAX_VALUE;
-        if (search.isPresent() && filter().isEmpty() && keepsOrderOf(search.get())) {
+        if (search.isPresent() && !request.isSetFilter() && keepsOrderOf(search.get())) {
             return new Pager(resources.register(hits(search.get())), outputs, text, request.getOffset(), limit);
         }
         List<String> projection = columns.names();
-        Dataset source = snapshot.dataset();
-        if (search.isPresent()) {
-            orderings().forEach(ordering -> columns.read(ordering.getColumn()));
-            source = copyOfHits(search.get(), resources);
-        } else if (!orderings().isEmpty()) {
-            checkSortFits(limit);
-        }
         ScanOptions.Builder options = new ScanOptions.Builder()
                 .batchSize(BATCH_ROWS)
                 .columns(projection)
-
-                // Lance needs something to return, and row ids to fetch columns after a sort.
-                .withRowId(projection.isEmpty() || !orderings().isEmpty());
-        filter().ifPresent(options::filter);
+                // Lance needs something to return, and addresses to fetch columns after a sort.
+                .withRowAddress(projection.isEmpty() || !orderings().isEmpty());
         if (!orderings().isEmpty()) {
             options.setColumnOrderings(orderings().stream().map(this::ordering).toList());
         }
-        if (request.isSetLimit() || request.getOffset() > 0) {
+        // Lance 7 counts rows towards a limit before it has applied the whole filter, unless a sort lies between.
+        boolean lanceLimits = (request.isSetLimit() || request.getOffset() > 0)
+                && (!request.isSetFilter() || !orderings().isEmpty());
+        if (lanceLimits) {
             // Lance adds the two, and sizes its sort by the sum.
-            long rows = source.countRows();
+            long rows = search.map(Search::mostHits).orElseGet(snapshot::rows);
             options.offset(Math.min(request.getOffset(), rows)).limit(Math.max(1, Math.min(limit, rows)));
         }
-        return new Pager(resources.register(Batches.scan(source, options)), outputs, text, 0, limit);
+        return new Pager(
+                resources.register(read(options, limit, resources)),
+                outputs,
+                text,
+                lanceLimits ? 0 : request.getOffset(),
+                limit);
     }
 
-    private Batches hits(Ranking found) throws IOException {
-        columns.read(new TColumnRef(List.of(found.rankColumn())));
+    private Batches read(ScanOptions.Builder options, long limit, Closer resources) throws IOException {
+        if (search.isPresent()) {
+            orderings().forEach(ordering -> columns.read(ordering.getColumn()));
+            return Batches.scan(
+                    copyOfHits(search.get(), resources),
+                    request.isSetFilter() ? options.filter(request.getFilter()) : options);
+        }
+        if (!orderings().isEmpty()) {
+            checkSortFits(limit);
+        }
+        return filtered.isPresent() ? filtered.get().rows(options) : Batches.scan(snapshot.unindexed(), options);
+    }
+
+    private Batches hits(Search found) throws IOException {
+        int rank = columns.read(new TColumnRef(List.of(found.rankColumn()))).position();
         if (!allowance.fits(found.mostHits(), columns.fields())) {
             throw tooManyHits();
         }
-        return found.hits(columns.names());
+        Hits hits = found.hits();
+        return Batches.ranked(snapshot, hits.addresses(), hits.ranks(), columns.fields(), rank);
     }
 
-    private Dataset copyOfHits(Ranking found, Closer resources) throws IOException {
-        filter().ifPresent(columns::readMentioned);
-        try (Batches hits = hits(found)) {
-            return resources.register(hits.toMemory(allowance.memoryBytes()).orElseThrow(this::tooManyHits));
+    private Dataset copyOfHits(Search found, Closer resources) throws IOException {
+        String filter = request.getFilter();
+        if (filter != null) {
+            columns.readMentioned(filter);
         }
+        Dataset copy;
+        try (Batches hits = hits(found)) {
+            copy = resources.register(hits.toMemory(allowance.memoryBytes()).orElseThrow(this::tooManyHits));
+        }
+        if (filter != null && snapshot.schema().stream().anyMatch(field -> Filters.mentions(filter, field))) {
+            long removed = copy.countRows() - copy.countRows(filter);
+            if (removed > 0) {
+                warnings.add(
+                        "WHERE removed %d of the search's %d hits, as it runs after the search; to search among the rows that pass it, give it as \"filter\""
+                                .formatted(removed, copy.countRows()));
+            }
+        }
+        return copy;
     }
 
     private BackendException tooManyHits() {
@@ -126,41 +180,25 @@ final class QueryPlan {
     }
 
     /** Lance sorts the keys in memory, and fetches the other columns afterwards. */
-    private void checkSortFits(long limit) {
+    private void checkSortFits(long limit) throws IOException {
         List<TField> keys = Lists.transform(
                 orderings(), ordering -> columns.resolve(ordering.getColumn()).leaf());
         long held = Math.min(snapshot.rows(), LongMath.saturatedAdd(request.getOffset(), limit));
         if (!allowance.fits(held, keys)
-                && !allowance.fits(filter().map(snapshot.dataset()::countRows).orElse(held), keys)) {
+                && !(filtered.isPresent() && allowance.fits(filtered.get().count(), keys))) {
             throw allowance.exceeded("The sort", "add a LIMIT or a filter");
         }
     }
 
-    private Optional<String> filter() {
-        return Stream.concat(
-                        Stream.ofNullable(request.getFilter()), search.stream().flatMap(Ranking::conditions))
-                .reduce((left, right) -> "(" + left + ") AND (" + right + ")");
-    }
-
     private List<TOrdering> orderings() {
-        if (request.getOrder_bySize() > 0) {
-            return request.getOrder_by();
-        }
-        return search.filter(found -> !found.isOrdered()).map(QueryPlan::bestFirst).stream()
-                .toList();
+        return request.isSetOrder_by() ? request.getOrder_by() : List.of();
     }
 
-    private boolean keepsOrderOf(Ranking found) {
-        TOrdering best = bestFirst(found);
-        return found.isOrdered()
-                && orderings().stream()
-                        .allMatch(ordering -> ordering.isAscending() == best.isAscending()
-                                && ordering.getColumn().equals(best.getColumn()));
-    }
-
-    private static TOrdering bestFirst(Ranking found) {
-        String rank = found.rankColumn();
-        return new TOrdering(new TColumnRef(List.of(rank)), rank.equals(Columns.DISTANCE), false);
+    private boolean keepsOrderOf(Search found) {
+        return orderings().stream()
+                .allMatch(
+                        ordering -> ordering.isAscending() == found.rankColumn().equals(Search.DISTANCE)
+                                && ordering.getColumn().getPath().equals(List.of(found.rankColumn())));
     }
 
     private ColumnOrdering ordering(TOrdering asked) {

@@ -1,6 +1,7 @@
 package io.squire.be.query;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import io.squire.be.dataset.Span;
 import io.squire.thrift.TTypeKind;
 import java.nio.charset.StandardCharsets;
 import java.time.ZoneId;

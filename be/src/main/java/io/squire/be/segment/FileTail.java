@@ -24,10 +24,10 @@ final class FileTail {
     private final Proto schema;
 
     /** Throws for a file that is missing, damaged or of an older format. */
-    FileTail(Storage storage, String segment, String file) throws IOException {
+    FileTail(Storage storage, String segment, String file, long size) throws IOException {
         this.storage = storage;
         this.path = IndexEntry.directory(segment) + "/" + file;
-        this.size = storage.sizes(IndexEntry.directory(segment)).getOrDefault(file, 0L);
+        this.size = size;
         this.footer = read(size - FOOTER_BYTES, FOOTER_BYTES);
         this.schema = buffer(0).message(1);
     }
@@ -44,8 +44,8 @@ final class FileTail {
         return new Proto(UnsafeByteOperations.unsafeWrap(read(entry.getLong(), entry.getLong())));
     }
 
-    IOException unreadable() {
-        return new IOException(path + " is missing, damaged or of another format");
+    private UnknownFormatException unreadable() {
+        return new UnknownFormatException(path + " is missing, damaged or of another format");
     }
 
     private ByteBuffer read(long offset, long length) throws IOException {

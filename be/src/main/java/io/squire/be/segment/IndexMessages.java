@@ -1,10 +1,9 @@
 package io.squire.be.segment;
 
 import com.google.common.collect.ImmutableList;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.protobuf.ByteString;
-import com.google.protobuf.UnknownFieldSet;
 import com.google.protobuf.UnsafeByteOperations;
+import io.squire.be.manifest.ProtoBuilder;
 import io.squire.be.train.Vectors;
 import io.squire.common.index.IndexProperty;
 import io.squire.common.index.IndexSpec;
@@ -21,7 +20,7 @@ final class IndexMessages {
 
     /** An IVF message that says where each partition's rows are in its file. */
     static ByteString partitions(long[] sizes) {
-        Message ivf = new Message();
+        ProtoBuilder ivf = new ProtoBuilder();
         long offset = 0;
         for (long size : sizes) {
             ivf.number(2, offset).number(3, size);
@@ -33,7 +32,7 @@ final class IndexMessages {
     /** An IVF message with centroids, for a file without rows. */
     static ByteString centroids(Vectors centroids, double loss) {
         return partitions(new long[centroids.count()])
-                .concat(new Message()
+                .concat(new ProtoBuilder()
                         .bytes(4, tensor(centroids.values(), centroids.count()))
                         .real(5, loss)
                         .build());
@@ -42,7 +41,7 @@ final class IndexMessages {
     static ByteString tensor(float[] values, int rows) {
         ByteBuffer data = ByteBuffer.allocate(values.length * Float.BYTES).order(ByteOrder.LITTLE_ENDIAN);
         data.asFloatBuffer().put(values);
-        return new Message()
+        return new ProtoBuilder()
                 .number(1, FLOAT32)
                 .number(2, rows)
                 .number(2, values.length / rows)
@@ -52,11 +51,11 @@ final class IndexMessages {
 
     /** What the manifest keeps. Lance follows the hints when another program has it train the index again. */
     static ByteString details(IndexSpec spec) {
-        Message details = new Message()
+        ProtoBuilder details = new ProtoBuilder()
                 .number(1, METRICS.indexOf(spec.get(IndexProperty.METRIC)))
                 .bytes(
                         4,
-                        new Message()
+                        new ProtoBuilder()
                                 .number(1, spec.get(IndexProperty.NUM_BITS))
                                 .number(2, spec.get(IndexProperty.NUM_SUB_VECTORS))
                                 .build());
@@ -66,47 +65,13 @@ final class IndexMessages {
             spec.find(IndexProperty.SAMPLE_RATE)
                     .ifPresent(value -> details.bytes(9, hint(stage + "sample_rate", value)));
         }
-        return new Message()
+        return new ProtoBuilder()
                 .text(1, "/lance.index.pb.VectorIndexDetails")
                 .bytes(2, details.build())
                 .build();
     }
 
     private static ByteString hint(String key, int value) {
-        return new Message().text(1, key).text(2, Integer.toString(value)).build();
-    }
-
-    private static final class Message {
-        private final UnknownFieldSet.Builder fields = UnknownFieldSet.newBuilder();
-
-        @CanIgnoreReturnValue
-        Message number(int field, long value) {
-
-            return add(field, UnknownFieldSet.Field.newBuilder().addVarint(value));
-        }
-
-        @CanIgnoreReturnValue
-        Message real(int field, double value) {
-            return add(field, UnknownFieldSet.Field.newBuilder().addFixed64(Double.doubleToLongBits(value)));
-        }
-
-        @CanIgnoreReturnValue
-        Message bytes(int field, ByteString value) {
-            return add(field, UnknownFieldSet.Field.newBuilder().addLengthDelimited(value));
-        }
-
-        Message text(int field, String value) {
-            return bytes(field, ByteString.copyFromUtf8(value));
-        }
-
-        ByteString build() {
-            return fields.build().toByteString();
-        }
-
-        @CanIgnoreReturnValue
-        private Message add(int field, UnknownFieldSet.Field.Builder value) {
-            fields.mergeField(field, value.build());
-            return this;
-        }
+        return new ProtoBuilder().text(1, key).text(2, Integer.toString(value)).build();
     }
 }

@@ -88,10 +88,11 @@ public final class BackendHandler implements BackendService.Iface {
         return answer(request.getDataset(), TDescribeResult::new, () -> {
             Storage dataset = rules.storage(request.getDataset());
             if (request.isManifest_only()) {
-                return Inspections.ofLatest(dataset, request);
+                return Inspections.ofLatest(dataset, datasets.formats(), request);
             }
             try (Snapshot snapshot = datasets.open(dataset, request.getVersion())) {
-                return Inspections.add(Descriptions.of(snapshot, request.isWith_indexes()), snapshot, request);
+                return Inspections.add(
+                        Descriptions.of(snapshot, request.isWith_indexes()), snapshot, datasets.formats(), request);
             }
         });
     }

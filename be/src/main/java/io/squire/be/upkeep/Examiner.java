@@ -7,14 +7,14 @@ import io.squire.be.manifest.IndexEntry;
 import io.squire.be.manifest.Manifest;
 import io.squire.be.manifest.TransactionEntry;
 import io.squire.be.manifest.Versions;
-import io.squire.be.segment.SegmentFiles;
+import io.squire.be.segment.SegmentFormat;
+import io.squire.be.segment.SegmentFormats;
 import io.squire.common.index.IndexKind;
 import io.squire.common.index.IndexSpec;
 import io.squire.thrift.TIndexExamination;
 import io.squire.thrift.TIndexHealth;
-import io.squire.thrift.TSegmentHealth;
 import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,7 +24,6 @@ import java.util.stream.Collectors;
 /** Reads an index's definition from the dataset, and looks for what would make a further segment give wrong answers. */
 public final class Examiner {
     private static final int MAX_STEPS = 10_000;
-    private static final String DEFERRED_REMAP = "__lance_frag_reuse";
 
     /** The field id that Lance leaves in a data file whose column has moved to another. */
     private static final int TOMBSTONE = -2;
@@ -40,41 +39,41 @@ public final class Examiner {
         this.manifest = snapshot.manifest();
         this.versions = new Versions(snapshot.storage());
         this.segments = segments;
-        this.health = new Healths(snapshot.storage(), manifest).coverage(segments);
+        this.health = new Healths(snapshot.layout()).coverage(segments);
     }
 
     /** Empty if there is no such index. */
-    public static Optional<TIndexExamination> examine(Snapshot snapshot, String index) throws IOException {
+    public static Optional<TIndexExamination> examine(Snapshot snapshot, SegmentFormats formats, String index)
+            throws IOException {
         List<IndexEntry> segments = snapshot.manifest().segmentsOf(index);
-        return segments.isEmpty() ? Optional.empty() : Optional.of(new Examiner(snapshot, segments).examine());
+        return segments.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Examiner(snapshot, segments)
+                        .examine(formats.of(snapshot.storage(), snapshot.manifest(), segments.get(0), Duration.ZERO)));
     }
 
-    private TIndexExamination examine() throws IOException {
+    private TIndexExamination examine(SegmentFormat format) throws IOException {
         IndexDetails details = snapshot.index(health.getName());
         Optional<IndexKind> kind = details.type().flatMap(IndexKind::named);
         if (kind.isEmpty()) {
             return new TIndexExamination().setObstacle("its type is not one that Squire builds");
         }
-        Map<String, String> properties;
-        try {
-            properties = StoredProperties.of(
-                    kind.get(),
-                    details,
-                    new SegmentFiles(snapshot.storage(), segments.get(0).uuid()));
-        } catch (IOException | UncheckedIOException e) {
-            return new TIndexExamination().setObstacle("its files cannot be read");
-        }
+        Map<String, String> properties = StoredProperties.of(kind.get(), details, segments.get(0), format);
         return new TIndexExamination()
                 .setProperties_json(new IndexSpec(kind.get(), properties).propertiesJson())
-                .setObstacle(obstacle().orElse(null));
+                .setObstacle(
+                        format instanceof SegmentFormat.Unknown
+                                ? "its files cannot be read"
+                                : obstacle().orElse(null));
     }
 
     private Optional<String> obstacle() throws IOException {
         if (segments.stream()
-                .anyMatch(segment -> segment.inherited() || segment.bitmap().isEmpty())) {
+                .anyMatch(segment ->
+                        segment.base().isPresent() || segment.bitmap().isEmpty())) {
             return Optional.of("its files or its coverage are not recorded in this dataset");
         }
-        if (awaitsRemap()) {
+        if (segments.stream().anyMatch(snapshot.layout()::wasMovedPast)) {
             return Optional.of("a compaction has put off remapping it");
         }
         if (columnWasRewritten()) {
@@ -83,17 +82,6 @@ public final class Examiner {
         return manifest.hasStableRowIds() && mayHaveBeenUpdated()
                 ? Optional.of("rows with stable ids may have been updated")
                 : Optional.empty();
-    }
-
-    private boolean awaitsRemap() {
-        long live = health.getSegments().stream()
-                .mapToLong(TSegmentHealth::getFragment_idsSize)
-                .sum();
-        return !manifest.segmentsOf(DEFERRED_REMAP).isEmpty()
-                && live
-                        < segments.stream()
-                                .mapToLong(segment -> segment.fragments().getLongCardinality())
-                                .sum();
     }
 
     /** Lance then takes the fragment out of the segment's coverage, but leaves the old values in its files. */

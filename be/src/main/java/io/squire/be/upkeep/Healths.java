@@ -1,31 +1,30 @@
 package io.squire.be.upkeep;
 
-import io.squire.common.index.IndexKind;
-
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
+import com.google.common.primitives.Ints;
+import io.squire.be.dataset.Layout;
+import io.squire.be.dataset.Trust;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.manifest.Manifest;
 import io.squire.be.manifest.TransactionEntry;
 import io.squire.be.manifest.Versions;
+import io.squire.be.segment.SegmentFormats;
 import io.squire.be.storage.Storage;
 import io.squire.thrift.TIndexHealth;
 import io.squire.thrift.TSegmentHealth;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Tells from manifests alone how much of a table each index covers, and since when it is behind. */
+/** Tells without Lance how much of a table each index covers, since when it is behind, and what is wrong with it. */
 public final class Healths {
     /** Bounds the versions read for one answer. */
     private static final int MAX_STEPS = 16;
@@ -37,52 +36,49 @@ public final class Healths {
             TransactionEntry.Operation.REWRITE,
             TransactionEntry.Operation.UPDATE_CONFIG);
 
+    private final Layout table;
     private final Storage storage;
     private final Manifest manifest;
-    private final Map<Integer, Long> rows = new LinkedHashMap<>();
 
-    public Healths(Storage storage, Manifest manifest) {
-        this.storage = storage;
-        this.manifest = manifest;
-        // A fragment that an old writer did not count has rows all the same.
-        manifest.fragments()
-                .forEach(fragment -> rows.put(fragment.id(), fragment.rows().orElse(1)));
+    public Healths(Layout table) {
+        this.table = table;
+        this.storage = table.storage();
+        this.manifest = table.manifest();
     }
 
-    public List<TIndexHealth> all(boolean withSizes) throws IOException {
-        Map<String, List<IndexEntry>> byName = manifest.indexes().stream()
-                .filter(segment -> !segment.isInternal())
-                .collect(Collectors.groupingBy(IndexEntry::name, TreeMap::new, Collectors.toList()));
+    /** @param maxAge of what may stand in for a look at an index's files */
+    public List<TIndexHealth> all(SegmentFormats formats, Duration maxAge, boolean withSizes) throws IOException {
         List<TIndexHealth> all = new ArrayList<>();
-        for (List<IndexEntry> segments : byName.values()) {
-            TIndexHealth health = coverage(segments);
+        for (List<IndexEntry> segments : table.indexes()) {
+            Trust trust = table.trust(segments, formats, maxAge);
+            TIndexHealth health = coverage(segments)
+                    .setFlaw(trust.flaw().orElse(null))
+                    .setDoubt(trust.doubt().orElse(null));
             if (health.getMissing_fragment_idsSize() > 0) {
                 health.setBehind_since_ms(behindSince(segments, Set.copyOf(health.getMissing_fragment_ids())));
             }
-            if (segments.size() > 1 && IndexKind.named(segments.get(0).type()).filter(IndexKind::isTakenOnTrust).isPresent()) {
-    health.setFlaw("it is in several segments, so another program may find and delete rows by their old values");
-}
-all.add(withSizes ? health.setSize_bytes(size(segments)) : health);
+            all.add(withSizes ? health.setSize_bytes(size(segments)) : health);
         }
         return all;
     }
 
     /** Given all segments of one index. */
-    public TIndexHealth coverage(List<IndexEntry> segments) {
+    TIndexHealth coverage(List<IndexEntry> segments) {
         RoaringBitmap covered = new RoaringBitmap();
         List<TSegmentHealth> parts = new ArrayList<>();
         for (IndexEntry segment : segments) {
-            RoaringBitmap own = segment.fragments();
-            List<Integer> live = rows.keySet().stream().filter(own::contains).toList();
-            parts.add(new TSegmentHealth(segment.uuid(), live, rowsIn(live), segment.format())
-                    .setFormat_version(segment.formatVersion()));
+            RoaringBitmap own = table.coveredBy(segment);
+            parts.add(
+                    new TSegmentHealth(segment.uuid(), Ints.asList(own.toArray()), table.rowsIn(own), segment.format())
+                            .setFormat_version(segment.formatVersion()));
             covered.or(own);
         }
-        List<Integer> missing = rows.entrySet().stream()
-                .filter(fragment -> fragment.getValue() > 0 && !covered.contains(fragment.getKey()))
-                .map(Map.Entry::getKey)
+        RoaringBitmap missing = table.fragmentsBeside(covered);
+        List<Integer> withRows = missing.stream()
+                .filter(id -> table.rowsIn(RoaringBitmap.bitmapOf(id)) > 0)
+                .boxed()
                 .toList();
-        return new TIndexHealth(segments.get(0).name(), parts, missing, rowsIn(missing));
+        return new TIndexHealth(segments.get(0).name(), parts, withRows, table.rowsIn(missing));
     }
 
     /** The first version after the index's that can have brought rows; where that is cleaned up, the index's own time. */
@@ -116,10 +112,6 @@ all.add(withSizes ? health.setSize_bytes(size(segments)) : health);
             }
         }
         return bytes;
-    }
-
-    private long rowsIn(List<Integer> fragments) {
-        return fragments.stream().mapToLong(id -> rows.getOrDefault(id, 0L)).sum();
     }
 
     private static long millis(Manifest version) {

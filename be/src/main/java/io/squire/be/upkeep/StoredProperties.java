@@ -3,10 +3,12 @@ package io.squire.be.upkeep;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.ImmutableList;
 import io.squire.be.dataset.IndexDetails;
-import io.squire.be.segment.SegmentFiles;
+import io.squire.be.manifest.IndexEntry;
+import io.squire.be.segment.SegmentFormat;
+import io.squire.be.segment.SegmentFormats;
+import io.squire.be.text.TextSettings;
 import io.squire.common.index.IndexKind;
 import io.squire.common.index.IndexProperty;
-import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -21,16 +23,18 @@ final class StoredProperties {
     private StoredProperties() {}
 
     /** Unchecked: another program may have used values that Squire does not take. */
-    static Map<String, String> of(IndexKind kind, IndexDetails details, SegmentFiles files) throws IOException {
+    static Map<String, String> of(IndexKind kind, IndexDetails details, IndexEntry segment, SegmentFormat format) {
         if (kind == IndexKind.INVERTED) {
-            return text(files.tokenizer());
+            return text(SegmentFormats.tokenizer(segment, format));
         }
-        return kind.isVector() ? vector(kind, details.json(), files.partitions()) : Map.of();
+        return kind.isVector() ? vector(kind, details.json(), format) : Map.of();
     }
 
-    private static Map<String, String> vector(IndexKind kind, JsonNode details, int partitions) {
+    private static Map<String, String> vector(IndexKind kind, JsonNode details, SegmentFormat format) {
         Map<String, String> properties = new HashMap<>();
-        properties.put(IndexProperty.NUM_PARTITIONS.key(), Integer.toString(partitions));
+        if (format instanceof SegmentFormat.Vector vector) {
+            properties.put(IndexProperty.NUM_PARTITIONS.key(), Integer.toString(vector.partitions()));
+        }
         Map.of(
                         IndexProperty.METRIC, "/metric_type",
                         IndexProperty.NUM_SUB_VECTORS, "/compression/num_sub_vectors",
@@ -49,12 +53,12 @@ final class StoredProperties {
     private static Map<String, String> text(JsonNode tokenizer) {
         Map<String, String> properties = new HashMap<>();
         properties.put(IndexProperty.MAX_TOKEN_LENGTH.key(), UNLIMITED_TOKENS);
-        boolean ngrams =
-                tokenizer.path(IndexProperty.BASE_TOKENIZER.key()).asText().equals("ngram");
+        TextSettings settings = new TextSettings(tokenizer);
+        boolean ngrams = settings.tokenizer().equals("ngram");
         for (IndexProperty<?> property : IndexKind.INVERTED.properties()) {
             JsonNode value = tokenizer.path(property.key());
-            if (value.isArray()
-                    && tokenizer.path(IndexProperty.REMOVE_STOP_WORDS.key()).asBoolean()) {
+            // A build names the language's own stop words by itself.
+            if (value.isArray() && settings.dropsStopWords() && !settings.namesUsualStopWords()) {
                 properties.put(
                         property.key(),
                         value.valueStream().map(JsonNode::asText).collect(Collectors.joining(",")));

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.Sets;
 import io.squire.be.dataset.Batches;
+import io.squire.be.dataset.Datasets;
 import io.squire.be.dataset.IndexDetails;
 import io.squire.be.dataset.Metrics;
 import io.squire.be.dataset.Snapshot;
@@ -28,6 +29,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -47,7 +49,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.lance.Dataset;
-import org.lance.ReadOptions;
 import org.lance.WriteDatasetBuilder;
 import org.lance.WriteParams.WriteMode;
 import org.lance.file.LanceFileReader;
@@ -277,7 +278,7 @@ class PqBuilderTest {
             IndexDetails details = IndexDetails.of(snapshot, "i");
             return List.of(
                     details.type().orElseThrow(),
-                    details.metric().orElseThrow(),
+                    details.json().path("metric_type").asText().toLowerCase(Locale.ROOT),
                     details.json().required("compression"));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -374,8 +375,7 @@ class PqBuilderTest {
 
     private static Snapshot snapshot(Path table) throws IOException {
         Storage storage = new LocalStorage(table);
-        return Snapshot.open(storage, new Versions(storage).latest(), Tables.ALLOCATOR, new ReadOptions.Builder())
-                .orElseThrow();
+        return Datasets.alone(storage, new Versions(storage).latest(), Tables.ALLOCATOR);
     }
 
     private void changeBoth(Consumer<Dataset> change) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.squire.be.dataset.Datasets;
+import io.squire.be.dataset.Filters;
 import io.squire.be.engine.Engine;
 import io.squire.be.error.BackendException;
 import io.squire.be.storage.LocalStorage;
@@ -95,7 +96,7 @@ class ScanTest extends BackendTestBase {
         Tables.items(table, Pager.PAGE_ROWS + 1);
         Storage storage = new LocalStorage(table);
         AtomicReference<Instant> now = new AtomicReference<>(Instant.EPOCH);
-        try (Datasets datasets = new Datasets(Tables.ALLOCATOR, 1, 0);
+        try (Datasets datasets = new Datasets(Tables.ALLOCATOR, now::get, table.resolveSibling("views"), 1, 0);
                 Engine engine = new Engine(Tables.ALLOCATOR, 1 << 26);
                 Scans scans = new Scans(
                         datasets, engine, now::get, new ScanLimits(1, Duration.ZERO, Duration.ofMinutes(1), 1 << 20))) {

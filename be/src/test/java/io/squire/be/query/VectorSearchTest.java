@@ -21,11 +21,6 @@ import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.junit.jupiter.api.Test;
-import org.lance.Dataset;
-import org.lance.index.DistanceType;
-import org.lance.ipc.LanceScanner;
-import org.lance.ipc.Query;
-import org.lance.ipc.ScanOptions;
 
 class VectorSearchTest extends BackendTestBase {
     private static final float[] ORIGIN = {0, 0};
@@ -101,7 +96,7 @@ class VectorSearchTest extends BackendTestBase {
     }
 
     @Test
-    void explainAndWarningsTellWhatLanceDoesWithTwoIndexes() throws Exception {
+    void eachMetricIsServedByItsOwnIndex() throws Exception {
         Tables.items(table, 600);
         be.commit(be.create(table, "z_cosine", "v", "IVF_PQ").setProperties_json("{\"metric\":\"cosine\"}"));
         be.commit(be.create(table, "a_l2", "v", "IVF_PQ"));
@@ -113,17 +108,16 @@ class VectorSearchTest extends BackendTestBase {
                 .setEf(Integer.MAX_VALUE));
         TScanRequest l2 = hits(nearest("v", Tables.vector(1), 3, "l2"));
 
-        assertThat(lanceUsesAnIndex(DistanceType.Cosine)).isTrue();
         assertThat(be.explain(cosine)).contains("index=z_cosine", "index=by_x");
         assertThat(be.open(cosine).getWarnings()).isEmpty();
         assertThat(be.rows(cosine).get(0)).startsWith("1|");
-        assertThat(lanceUsesAnIndex(DistanceType.L2)).isFalse();
-        assertThat(be.explain(l2)).doesNotContain("index=");
-        assertThat(be.open(l2).getWarnings())
-                .singleElement()
-                .asString()
-                .contains("metric cosine, not l2", "drop 'z_cosine'");
+        assertThat(be.explain(l2)).contains("index=a_l2");
+        assertThat(be.open(l2).getWarnings()).isEmpty();
         assertThat(be.rows(l2).get(0)).isEqualTo("1|0");
+
+        TScanRequest dot = hits(nearest("v", Tables.vector(1), 3, "dot"));
+        assertThat(be.explain(dot)).doesNotContain("index=");
+        assertThat(be.open(dot).getWarnings()).singleElement().asString().contains("metric l2, not dot");
     }
 
     @Test
@@ -193,8 +187,8 @@ class VectorSearchTest extends BackendTestBase {
     }
 
     @Test
-    void aSearchOfBytesGivesAsManyHitsAsItsLimitAllows() {
-        Tables.writer(table, List.of(Tables.vectors("u", new ArrowType.Int(8, false), 1)), 100_001, (root, row) -> {
+    void aSearchGivesAsManyHitsAsItsLimitAllows() {
+        Tables.writer(table, List.of(Tables.vectors("u", new ArrowType.Int(8, false), 1)), 1_000_001, (root, row) -> {
                     FixedSizeListVector lists = (FixedSizeListVector) root.getVector(0);
                     lists.setNotNull(row);
                     ((BaseIntVector) lists.getDataVector()).setWithPossibleTruncate(row, row);
@@ -203,13 +197,13 @@ class VectorSearchTest extends BackendTestBase {
                 .close();
         TScanRequest count = be.select(table).setCount_only(true);
 
-        assertThat(be.rows(count.setSearch(nearest("u", new float[] {0}, 100_000, "hamming"))))
-                .containsExactly("100000");
+        assertThat(be.rows(count.setSearch(nearest("u", new float[] {0}, 1_000_000, "hamming"))))
+                .containsExactly("1000000");
         assertStatus(
-                be.open(count.setSearch(nearest("u", new float[] {0}, 100_001, "hamming")))
+                be.open(count.setSearch(nearest("u", new float[] {0}, 1_000_001, "hamming")))
                         .getStatus(),
                 TStatusCode.INVALID_ARGUMENT,
-                "at most 100000");
+                "more than 1000000");
     }
 
     @Test
@@ -225,21 +219,5 @@ class VectorSearchTest extends BackendTestBase {
                         "nprobes", nearest("v", ORIGIN, 1, "l2").setNprobes(0))
                 .forEach((complaint, search) ->
                         assertStatus(be.open(hits(search)).getStatus(), TStatusCode.INVALID_ARGUMENT, complaint));
-    }
-
-    private boolean lanceUsesAnIndex(DistanceType metric) throws Exception {
-        Query query = new Query.Builder()
-                .setColumn("v")
-                .setKey(Tables.vector(1))
-                .setDistanceType(metric)
-                .build();
-        try (Dataset dataset = Tables.open(table);
-                LanceScanner scanner = dataset.newScan(new ScanOptions.Builder()
-                        .nearest(query)
-                        .collectStats(true)
-                        .build())) {
-            Tables.drain(scanner);
-            return scanner.getStats().orElseThrow().getAllCounts().containsKey("partitions_searched");
-        }
     }
 }

@@ -30,9 +30,13 @@ public final class Decider {
     }
 
     public static Decision decide(IndexPlan plan, TDescribeResult table, KeptIndexes kept) {
-        return plan.operation().isUpkeep()
+        Decision decision = plan.operation().isUpkeep()
                 ? new UpkeepDecider(plan, table, kept.find(plan.uri(), plan.name())).decide()
                 : decide(plan, table);
+        if (decision instanceof Decision.Mutate && table.isSetUnwritable()) {
+            throw new InvalidIndexException("Table " + plan.table() + " cannot be changed. " + table.getUnwritable());
+        }
+        return decision;
     }
 
     /** For a create, replace or drop. */

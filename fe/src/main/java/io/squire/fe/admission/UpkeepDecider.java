@@ -29,8 +29,8 @@ final class UpkeepDecider {
     private static final int FAILURES_TO_REBUILD = 8;
 
     /** Those whose segments stay right when another program merges them. Lance 7 filters only the first of INVERTED. */
-    private static final ImmutableSet<IndexKind> EXTENSIBLE = Sets.immutableEnumSet(
-            IndexKind.ZONEMAP, IndexKind.IVF_FLAT, IndexKind.IVF_PQ);
+    private static final ImmutableSet<IndexKind> EXTENSIBLE =
+            Sets.immutableEnumSet(IndexKind.ZONEMAP, IndexKind.IVF_FLAT, IndexKind.IVF_PQ);
 
     private final IndexPlan plan;
     private final TDescribeResult table;
@@ -93,9 +93,9 @@ final class UpkeepDecider {
 
     private Optional<String> obstacle(Standing standing, TIndexHealth health) {
         if (health.isSetFlaw()) {
-    return Optional.of(health.getFlaw());
-}
-Built own = standing.own().orElse(null);
+            return Optional.of(health.getFlaw());
+        }
+        Built own = standing.own().orElse(null);
         if (own == null
                 || health.getSegments().stream()
                         .anyMatch(segment -> !segment.getFormat().equals(own.format()))) {

@@ -46,12 +46,13 @@ final class TextSearch implements Search {
             throw arguments.refusal("'query' must have at most " + MAX_QUERY_CHARS + " characters, and no NUL");
         }
         String coverage = arguments
-                .get("coverage_mode", ValueType.oneOf("strict", "index_only", "index-only"))
-                .orElse("strict");
+                .get("coverage_mode", ValueType.oneOf("all", "strict", "index_only", "index-only"))
+                .orElse("all");
         TTextSearch search = new TTextSearch(
                         new TColumnRef(column.names()), query, options.topK(), options.offset(), options.prefilter())
                 .setFilter(options.filter())
-                .setIndex_only(!coverage.equals("strict"));
+                .setIndex_only(coverage.startsWith("index"))
+                .setScan_unindexed(coverage.equals("all"));
         String type =
                 arguments.get("query_type", ValueType.oneOf("match", "phrase")).orElse("match");
         if (type.equals("phrase")) {

@@ -69,6 +69,7 @@ final class VectorSearch implements Search {
                 .setFilter(options.filter())
                 .setPrefilter(options.prefilter())
                 .setMetric(metric)
+                .setMetric_of_index(!arguments.has("metric"))
                 .setUse_index(arguments.get("use_index", ValueType.bool()).orElse(true));
         arguments.get("nprobes", ValueType.positive()).ifPresent(search::setNprobes);
         arguments.get("refine_factor", ValueType.positive()).ifPresent(search::setRefine_factor);

@@ -36,13 +36,17 @@ public record Condition(Status status, Optional<TIndexHealth> health, long lagMs
                 .map(verdict -> "Its last check found it "
                         + (verdict == Verdict.DAMAGED ? "damaged" : "below its target_recall"))
                 .or(() -> Optional.ofNullable(health.getFlaw()).map(flaw -> "Run BUILD INDEX, because " + flaw))
-.or(() -> kept.filter(index -> behind).flatMap(Condition::failure))
+                .or(() -> kept.filter(index -> behind).flatMap(Condition::failure))
                 .map(problem -> new Condition(Status.FAILING, Optional.of(health), lag, problem))
                 .orElseGet(() -> new Condition(
                         behind ? Status.BEHIND : Status.FRESH,
                         Optional.of(health),
                         lag,
-                        untuned ? "It has yet to be built for its target_recall" : ""));
+                        untuned
+                                ? "It has yet to be built for its target_recall"
+                                : health.isSetDoubt()
+                                        ? "Squire's queries scan instead, because " + health.getDoubt()
+                                        : ""));
     }
 
     static Condition lost(KeptIndex kept, TAbsence absence) {

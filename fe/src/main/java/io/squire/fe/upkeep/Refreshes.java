@@ -1,7 +1,5 @@
 package io.squire.fe.upkeep;
 
-import io.squire.thrift.TIndexHealth;
-
 import io.squire.fe.admission.IndexPlan;
 import io.squire.fe.admission.Operation;
 import io.squire.fe.cluster.Answer;
@@ -10,6 +8,7 @@ import io.squire.fe.cluster.Request;
 import io.squire.fe.config.FeConfig;
 import io.squire.fe.job.Job;
 import io.squire.fe.mutation.JobServices;
+import io.squire.thrift.TIndexHealth;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -40,7 +39,7 @@ final class Refreshes {
         KeptIndexes.Key key = KeptIndexes.Key.of(index);
         Optional<Duration> maxLag = index.policy().maxLag();
         boolean atOnce = overwritten
-|| sighting.condition().health().filter(TIndexHealth::isSetFlaw).isPresent()
+                || sighting.condition().health().filter(TIndexHealth::isSetFlaw).isPresent()
                 || (index.awaitsTuning() && sighting.condition().health().isPresent());
         if (maxLag.isEmpty() || !(atOnce || sighting.condition().unindexedRows() > 0)) {
             wanted.remove(key);

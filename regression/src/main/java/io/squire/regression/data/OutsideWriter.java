@@ -1,18 +1,15 @@
 package io.squire.regression.data;
 
-import java.util.UUID;
-import java.util.ArrayList;
-import org.lance.operation.CreateIndex;
-import java.util.Locale;
-import org.lance.index.Index;
-
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.be.storage.LocalStorage;
 import io.squire.be.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Consumer;
 import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.c.Data;
@@ -23,12 +20,13 @@ import org.lance.Transaction;
 import org.lance.WriteParams.WriteMode;
 import org.lance.cleanup.CleanupPolicy;
 import org.lance.fragment.FragmentUpdateResult;
+import org.lance.index.Index;
 import org.lance.index.IndexOptions;
 import org.lance.index.IndexParams;
 import org.lance.index.IndexType;
-import org.lance.operation.CreateIndex;
 import org.lance.index.scalar.ScalarIndexParams;
 import org.lance.merge.MergeInsertParams;
+import org.lance.operation.CreateIndex;
 import org.lance.operation.Update;
 
 /** Another program that writes a dataset with Lance's ordinary calls and knows nothing of Squire. */
@@ -118,34 +116,43 @@ public record OutsideWriter(Storage storage, Table table) {
 
     /** Creates or replaces a BTREE. */
     public void createIndex(String name, String column) {
-        change(latest -> latest.createIndex(scalar(name, column, IndexType.BTREE).replace(true).build()));
-}
+        change(latest -> latest.createIndex(
+                scalar(name, column, IndexType.BTREE).replace(true).build()));
+    }
 
-/** Creates a BTREE or ZONEMAP with a segment for each fragment. */
-public void createIndexInSegments(String name, String column, IndexType type) {
-    change(latest -> {
-        List<Index> segments = new ArrayList<>();
-        for (Fragment fragment : latest.getFragments()) {
-            Index segment = latest.createIndex(scalar(name, column, type).withIndexUUID(UUID.randomUUID().toString())
-                    .withFragmentIds(List.of(fragment.getId())).build());
-            if (type == IndexType.BTREE) {
-                latest.mergeIndexMetadata(segment.uuid().toString(), type, Optional.empty());
+    /** Creates a BTREE or ZONEMAP with a segment for each fragment. */
+    public void createIndexInSegments(String name, String column, IndexType type) {
+        change(latest -> {
+            List<Index> segments = new ArrayList<>();
+            for (Fragment fragment : latest.getFragments()) {
+                Index segment = latest.createIndex(scalar(name, column, type)
+                        .withIndexUUID(UUID.randomUUID().toString())
+                        .withFragmentIds(List.of(fragment.getId()))
+                        .build());
+                if (type == IndexType.BTREE) {
+                    latest.mergeIndexMetadata(segment.uuid().toString(), type, Optional.empty());
+                }
+                segments.add(segment);
             }
-            segments.add(segment);
-        }
-        try (Transaction transaction = new Transaction(latest.version(), CreateIndex.builder().withNewIndices(segments).build())) {
-            new CommitBuilder(latest).useStableRowIds(latest.hasStableRowIds()).execute(transaction).close();
-        }
-    });
-}
+            try (Transaction transaction = new Transaction(
+                    latest.version(),
+                    CreateIndex.builder().withNewIndices(segments).build())) {
+                new CommitBuilder(latest)
+                        .useStableRowIds(latest.hasStableRowIds())
+                        .execute(transaction)
+                        .close();
+            }
+        });
+    }
 
     /** Builds a BTREE and does not commit it. Returns its UUID. */
     public String stageIndex(String name, String column) {
         try (Dataset latest = Datasets.open(storage)) {
             List<Integer> fragments =
                     latest.getFragments().stream().map(Fragment::getId).toList();
-            return latest.createIndex(
-                            scalar(name, column, IndexType.BTREE).withFragmentIds(fragments).build())
+            return latest.createIndex(scalar(name, column, IndexType.BTREE)
+                            .withFragmentIds(fragments)
+                            .build())
                     .uuid()
                     .toString();
         }

@@ -1,7 +1,5 @@
 package io.squire.regression.e2e;
 
-import org.lance.index.IndexType;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
@@ -24,6 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.lance.index.IndexType;
 
 class BuildIndexTest extends UpkeepTest {
     @ParameterizedTest
@@ -77,7 +76,8 @@ class BuildIndexTest extends UpkeepTest {
 
     @Test
     void segmentsDoNotPileUpAndAFreshIndexIsLeftAlone() throws Exception {
-        OutsideWriter outside = Table.numbers().create(dataset, 10_000); create("(x) USING ZONEMAP");
+        OutsideWriter outside = Table.numbers().create(dataset, 10_000);
+        create("(x) USING ZONEMAP");
         for (int rows = 10_000; rows < 10_120; rows += 10) {
             outside.append(rows, rows + 10);
             sql.run(build());
@@ -148,8 +148,8 @@ class BuildIndexTest extends UpkeepTest {
     @Test
     void anotherProgramsIndexIsRebuiltOnceAndThenExtended() throws Exception {
         OutsideWriter outside = Table.numbers().create(dataset, 1000);
-outside.createIndexInSegments("i", "x", IndexType.ZONEMAP);
-outside.append(1000, 1010);
+        outside.createIndexInSegments("i", "x", IndexType.ZONEMAP);
+        outside.append(1000, 1010);
         assertThat(built()).contains("another program");
         outside.append(1010, 1020);
         assertThat(built()).isEqualTo("Indexed 10 new rows");
@@ -157,7 +157,8 @@ outside.append(1000, 1010);
 
     @Test
     void aColumnRewrittenInPlaceLeavesNoOldValue() throws Exception {
-        OutsideWriter outside = Table.numbers().inFragmentsOf(50).create(dataset, 1000); create("(x) USING ZONEMAP");
+        OutsideWriter outside = Table.numbers().inFragmentsOf(50).create(dataset, 1000);
+        create("(x) USING ZONEMAP");
         outside.rewriteColumn(Column.bigint("x", row -> row + 5000));
         assertThat(built()).contains("rewritten in place");
         assertThat(ids("x IN (7, 5008)")).containsExactly("8");
@@ -165,27 +166,27 @@ outside.append(1000, 1010);
 
     @Test
     void withStableRowIdsAnAppendExtendsAndAnUpdateRebuilds() throws Exception {
-    Table rows = Table.of(Column.bigint("id", row -> row), Column.vector("v", 8));
-    OutsideWriter outside = rows.withStableRowIds().create(dataset, 1000);
-    create("(v) USING ANN PROPERTIES ('index_type'='IVF_FLAT')");
-    outside.append(1000, 1010);
-    assertThat(built()).isEqualTo("Indexed 10 new rows");
+        Table rows = Table.of(Column.bigint("id", row -> row), Column.vector("v", 8));
+        OutsideWriter outside = rows.withStableRowIds().create(dataset, 1000);
+        create("(v) USING ANN PROPERTIES ('index_type'='IVF_FLAT')");
+        outside.append(1000, 1010);
+        assertThat(built()).isEqualTo("Indexed 10 new rows");
 
-    outside.update(rows, 5, 10);
+        outside.update(rows, 5, 10);
 
-    assertThat(built()).contains("stable ids");
-}
+        assertThat(built()).contains("stable ids");
+    }
 
-@ParameterizedTest
-@ValueSource(booleans = {false, true})
-void aBtreeInSeveralSegmentsIsReportedAndMendedThoughItCoversEveryRow(boolean byMaxLag) throws Exception {
-    Table.numbers().inFragmentsOf(500).create(dataset, 1000).createIndexInSegments("i", "x", IndexType.BTREE);
-    assertThat(health().cells()).containsEntry("STATUS", "failing").containsEntry("UNINDEXED_ROWS", "0");
-    assertThat(health().get("DETAIL")).contains("several segments", "BUILD INDEX");
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aBtreeInSeveralSegmentsIsReportedAndMendedThoughItCoversEveryRow(boolean byMaxLag) throws Exception {
+        Table.numbers().inFragmentsOf(500).create(dataset, 1000).createIndexInSegments("i", "x", IndexType.BTREE);
+        assertThat(health().cells()).containsEntry("STATUS", "failing").containsEntry("UNINDEXED_ROWS", "0");
+        assertThat(health().get("DETAIL")).contains("several segments", "BUILD INDEX");
 
-    sql.run(byMaxLag ? alter("'max_lag'='1s'") : build());
+        sql.run(byMaxLag ? alter("'max_lag'='1s'") : build());
 
-    assertThat(awaitStatus("fresh").get("SEGMENTS")).isEqualTo("1");
+        assertThat(awaitStatus("fresh").get("SEGMENTS")).isEqualTo("1");
     }
 
     @ParameterizedTest

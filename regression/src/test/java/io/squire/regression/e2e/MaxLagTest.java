@@ -36,7 +36,7 @@ class MaxLagTest extends UpkeepTest {
         outside.append(1000, 1100);
         Row job = sql.row("SHOW LANCE INDEX JOB " + awaitRefresh().get("JobId"));
         assertThat(job.cells()).containsEntry("Creator", "(max_lag)");
-assertThat(job.get("Work")).startsWith("Indexed all 1100 rows");
+        assertThat(job.get("Work")).startsWith("Indexed all 1100 rows");
         assertThat(health().cells()).containsEntry("INDEXED_ROWS", "1100").containsEntry("LAST_JOB", job.get("JobId"));
 
         outside.overwrite(0, 70);

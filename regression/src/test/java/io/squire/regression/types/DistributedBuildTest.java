@@ -62,7 +62,7 @@ class DistributedBuildTest {
 
     @ParameterizedTest
     @CsvSource({"ZONEMAP, false, 2", "BTREE, false, 1", "BITMAP, false, 1", "ZONEMAP, true, 2"})
-void everyOneRowFragmentIsFound(String type, boolean loseBackend, int segments) throws Exception {
+    void everyOneRowFragmentIsFound(String type, boolean loseBackend, int segments) throws Exception {
         String table = "rows_" + type + loseBackend;
         Table.numbers().inFragmentsOf(1).create(cluster.dataset(table), 20);
 

@@ -88,7 +88,7 @@ public enum IndexKind {
         return columns == ColumnRule.VECTOR;
     }
 
-        /**
+    /**
      * Whether readers take its entries for the answer without looking at the rows. Such an index must be one segment: a
      * later Lance's {@code optimize} rewrites only the last, and an updated row is then still found, and deleted, by its
      * old value in another.

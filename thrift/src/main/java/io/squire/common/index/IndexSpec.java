@@ -67,7 +67,8 @@ public record IndexSpec(IndexKind kind, Map<String, String> properties) {
             case ZONEMAP -> true;
             // Lance's trainer runs inside the build, so segments could not share its result.
             case IVF_FLAT, IVF_PQ -> !find(IndexProperty.TRAINER).equals(Optional.of("lance"));
-            case BTREE, BITMAP, INVERTED, LABEL_LIST, NGRAM, BLOOM_FILTER, IVF_SQ, IVF_RQ, IVF_HNSW_SQ, IVF_HNSW_PQ -> false;
+            case BTREE, BITMAP, INVERTED, LABEL_LIST, NGRAM, BLOOM_FILTER, IVF_SQ, IVF_RQ, IVF_HNSW_SQ, IVF_HNSW_PQ ->
+                false;
         };
     }
 

@@ -6,6 +6,9 @@ import java.util.List;
 final class TextOptions {
     private static final int NGRAM_LENGTH = 3;
 
+    /** Lance counts bytes, and this holds forty letters of any script. */
+    private static final int WORD_BYTES = 161;
+
     private TextOptions() {}
 
     /** States the defaults, so that an index does not depend on those of a Lance release. */
@@ -22,7 +25,7 @@ final class TextOptions {
                 .withDefault(
                         IndexProperty.REMOVE_STOP_WORDS,
                         words || stated.find(IndexProperty.CUSTOM_STOP_WORDS).isPresent())
-                .withDefault(IndexProperty.MAX_TOKEN_LENGTH, words ? 40 : 65_535);
+                .withDefault(IndexProperty.MAX_TOKEN_LENGTH, words ? WORD_BYTES : 65_535);
         if (stated.find(IndexProperty.CUSTOM_STOP_WORDS).isPresent() && !spec.get(IndexProperty.REMOVE_STOP_WORDS)) {
             throw new InvalidIndexException(
                     "custom_stop_words has no effect while remove_stop_words is false; remove one of them");

@@ -1,4 +1,4 @@
-package io.squire.be.query;
+package io.squire.be.dataset;
 
 import org.apache.arrow.vector.ValueVector;
 import org.apache.arrow.vector.complex.FixedSizeListVector;
@@ -6,8 +6,8 @@ import org.apache.arrow.vector.complex.LargeListVector;
 import org.apache.arrow.vector.complex.ListVector;
 
 /** Where one list's elements are. */
-record Span(ValueVector elements, int start, int end) {
-    static Span of(ValueVector lists, int index) {
+public record Span(ValueVector elements, int start, int end) {
+    public static Span of(ValueVector lists, int index) {
         if (lists instanceof FixedSizeListVector fixed) {
             return new Span(fixed.getDataVector(), fixed.getElementStartIndex(index), fixed.getElementEndIndex(index));
         }

@@ -1,4 +1,4 @@
-package io.squire.be.query;
+package io.squire.be.search;
 
 import io.squire.be.error.BackendException;
 import io.squire.thrift.TField;
@@ -11,19 +11,19 @@ import java.util.regex.Pattern;
  *
  * @param check throws if the query is no longer wanted
  */
-record Allowance(long memoryBytes, Runnable check) {
+public record Allowance(long memoryBytes, Runnable check) {
     /** Stands in for a value whose size varies. */
     private static final int TYPICAL_BYTES = 16;
 
     private static final Pattern BITS = Pattern.compile("(?:u?int<|float|decimal<)(\\d+).*");
 
     /** Tells from the columns' types, before anything is read. */
-    boolean fits(long rows, List<TField> columns) {
+    public boolean fits(long rows, List<TField> columns) {
         long row = Long.BYTES + columns.stream().mapToLong(Allowance::width).sum();
         return rows <= memoryBytes / row;
     }
 
-    BackendException exceeded(String what, String remedy) {
+    public BackendException exceeded(String what, String remedy) {
         return BackendException.invalid(
                 "%s would take more than %d MiB, which is the limit (lance_scan_memory_limit); %s"
                         .formatted(what, memoryBytes >> 20, remedy));

@@ -1,0 +1,147 @@
+package io.squire.be.check;
+
+import com.google.common.primitives.Ints;
+import io.squire.be.dataset.Batches;
+import io.squire.be.dataset.Snapshot;
+import io.squire.be.dataset.Trust;
+import io.squire.be.manifest.IndexEntry;
+import io.squire.be.segment.SegmentFiles;
+import io.squire.be.segment.SegmentFormat;
+import io.squire.be.segment.SegmentFormats;
+import io.squire.be.storage.Storage;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.LongConsumer;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.UInt8Vector;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.lance.file.LanceFileReader;
+import org.lance.ipc.ScanOptions;
+import org.roaringbitmap.RoaringBitmap;
+import org.roaringbitmap.longlong.Roaring64NavigableMap;
+
+/**
+ * Goes through every entry of an index that has one for each row. An update that went wrong leaves the row's old entry
+ * beside its new one, which no sample would find.
+ */
+final class EntryAudit {
+    private static final int BATCH_ROWS = 8192;
+
+    /** Where a type keeps the ids of its rows: the end of the files' names, and the column. */
+    private record Place(String file, String column, boolean holdsEveryRow) {}
+
+    private final Snapshot snapshot;
+    private final Roaring64NavigableMap found = new Roaring64NavigableMap();
+    private final Roaring64NavigableMap doubled = new Roaring64NavigableMap();
+    private final Roaring64NavigableMap covered = new Roaring64NavigableMap();
+
+    private EntryAudit(Snapshot snapshot) {
+        this.snapshot = snapshot;
+    }
+
+    /** Throws {@link Findings.Damage} if a row has several entries, or lacks one that it must have. */
+    static void run(Snapshot snapshot, Trust index) throws IOException {
+        Optional<Place> place = place(index.format());
+        if (place.isEmpty()) {
+            return;
+        }
+        EntryAudit audit = new EntryAudit(snapshot);
+        for (IndexEntry segment : index.segments()) {
+            audit.add(segment, place.get());
+        }
+        if (!audit.doubled.isEmpty()) {
+            throw new Findings.Damage("Rows that have a stale or doubled entry: " + audit.doubled.getLongCardinality());
+        }
+        long missing = audit.covered.getLongCardinality() - audit.found.getLongCardinality();
+        if (missing > 0 && place.get().holdsEveryRow()) {
+            throw new Findings.Damage("Rows that it covers and has no entry for: " + missing);
+        }
+    }
+
+    private static Optional<Place> place(SegmentFormat format) {
+        if (format instanceof SegmentFormat.Scalar scalar) {
+            return switch (scalar.kind()) {
+                case BTREE -> Optional.of(new Place("page_data.lance", "ids", true));
+                case BITMAP -> Optional.of(new Place("bitmap_page_lookup.lance", "bitmaps", true));
+                default -> Optional.empty();
+            };
+        }
+        return Optional.of(
+                new Place(format instanceof SegmentFormat.Text ? "docs.lance" : "auxiliary.idx", "_rowid", false));
+    }
+
+    /** An entry for a row that is deleted, or in a fragment that its segment does not cover, is no fault: readers drop it. */
+    private void add(IndexEntry segment, Place place) throws IOException {
+        Roaring64NavigableMap live = live(snapshot.layout().coveredBy(segment));
+        covered.or(live);
+        Storage home = SegmentFormats.home(snapshot.storage(), snapshot.manifest(), segment)
+                .orElseThrow();
+        SegmentFiles files = new SegmentFiles(home, segment.uuid());
+        for (String file : files.sizes().keySet()) {
+            if (file.endsWith(place.file())) {
+                Findings.throughIndex(() -> read(files.uri(file), place.column(), id -> {
+                    if (live.contains(id)) {
+                        (found.contains(id) ? doubled : found).addLong(id);
+                    }
+                }));
+            }
+        }
+    }
+
+    private Roaring64NavigableMap live(RoaringBitmap fragments) throws IOException {
+        Roaring64NavigableMap ids = new Roaring64NavigableMap();
+        ScanOptions.Builder options = new ScanOptions.Builder()
+                .columns(List.of())
+                .withRowId(true)
+                .fragmentIds(Ints.asList(fragments.toArray()))
+                .batchSize(BATCH_ROWS);
+        try (Batches batches = Batches.scan(snapshot.dataset(), options)) {
+            while (batches.next()) {
+                each(batches.rowIds(), ids::addLong);
+            }
+        }
+        return ids;
+    }
+
+    /** Returns the file's rows. */
+    @SuppressWarnings("try") // Lance's reader declares that closing it may throw anything.
+    private long read(String uri, String column, LongConsumer ids) throws Exception {
+        try (LanceFileReader file = LanceFileReader.open(
+                        uri, snapshot.storage().options(), snapshot.dataset().allocator());
+                ArrowReader batches = file.readAll(List.of(column), null, BATCH_ROWS)) {
+            while (batches.loadNextBatch()) {
+                FieldVector values = batches.getVectorSchemaRoot().getVector(0);
+                if (values instanceof UInt8Vector plain) {
+                    each(plain, ids);
+                } else {
+                    for (int row = 0; row < values.getValueCount(); row++) {
+                        eachInSet(
+                                ByteBuffer.wrap((byte[]) values.getObject(row)).order(ByteOrder.LITTLE_ENDIAN), ids);
+                    }
+                }
+            }
+            return file.numRows();
+        }
+    }
+
+    private static void each(UInt8Vector values, LongConsumer ids) {
+        for (int row = 0; row < values.getValueCount(); row++) {
+            ids.accept(values.get(row));
+        }
+    }
+
+    /** A count, and then for each upper half of the ids the size and the bitmap of the lower halves. */
+    private static void eachInSet(ByteBuffer set, LongConsumer ids) throws IOException {
+        for (int left = set.getInt(); left > 0; left--) {
+            long upper = (long) set.getInt() << Integer.SIZE;
+            int size = set.getInt();
+            RoaringBitmap lower = new RoaringBitmap();
+            lower.deserialize(set.slice(set.position(), size));
+            set.position(set.position() + size);
+            lower.stream().forEach(half -> ids.accept(upper | Integer.toUnsignedLong(half)));
+        }
+    }
+}

@@ -1,0 +1,169 @@
+package io.squire.be.dataset;
+
+import io.squire.be.error.Failures;
+import io.squire.be.manifest.IndexEntry;
+import io.squire.common.Messages;
+import io.squire.common.index.FieldPath;
+import io.squire.common.index.IndexKind;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.arrow.util.AutoCloseables;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.lance.Dataset;
+import org.lance.ipc.LanceScanner;
+import org.lance.ipc.ScanOptions;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Reads the rows that pass a filter, through scalar indexes where all that Lance might choose are trusted.
+ *
+ * <p>Under stable row ids an index can still hold a row's old value beside its new one. So there every row that it finds
+ * is tested again, and it is never asked which rows lack a value.
+ */
+public final class FilteredRead {
+    private static final Logger LOG = LoggerFactory.getLogger(FilteredRead.class);
+
+    private final Snapshot snapshot;
+    private final String filter;
+    private final List<Trust> indexes;
+    private final List<String> warnings = new ArrayList<>();
+    private final Optional<String> obstacle;
+
+    private interface Read<T> {
+        T of(Dataset dataset, ScanOptions.Builder options) throws IOException;
+    }
+
+    public FilteredRead(Snapshot snapshot, String filter) throws IOException {
+        Filters.check(filter);
+        this.snapshot = snapshot;
+        this.filter = filter;
+        this.indexes = snapshot.trust(this::mayBeChosen);
+        indexes.forEach(index -> index.warning().ifPresent(warnings::add));
+        this.obstacle = indexes.stream()
+                .flatMap(index -> index.doubt().map(doubt -> "'" + index.name() + "' is not used: " + doubt).stream())
+                .findFirst()
+                .or(() -> Optional.of("a negation is scanned under stable row ids")
+                        .filter(reason ->
+                                !indexes.isEmpty() && snapshot.layout().hasStableRowIds() && Filters.negates(filter)));
+    }
+
+    public String filter() {
+        return filter;
+    }
+
+    /** The rows come with their addresses. The options must set no limit without an order, which Lance 7 applies too soon. */
+    public Batches rows(ScanOptions.Builder options) throws IOException {
+        return read(options.withRowAddress(true), (dataset, chosen) -> {
+            Batches batches = Batches.scan(dataset, chosen);
+            try {
+                batches.loadAhead();
+                return batches;
+            } catch (IOException | RuntimeException e) {
+                batches.close();
+                throw e;
+            }
+        });
+    }
+
+    public long count() throws IOException {
+        return read(new ScanOptions.Builder().columns(List.of()).withRowId(true), (dataset, options) -> {
+            LanceScanner scanner = dataset.newScan(options.build());
+            try {
+                return scanner.countRows();
+            } finally {
+                AutoCloseables.closeNoChecked(scanner);
+            }
+        });
+    }
+
+    /** Complete once a read has begun. */
+    public List<String> warnings() {
+        return warnings;
+    }
+
+    /** For EXPLAIN: each index that is used, or else why none is. */
+    public String describe() throws IOException {
+        // Planning a scan first proves that the text is a predicate on this table, since Lance's SQL can do more.
+        Batches.scan(
+                        snapshot.unindexed(),
+                        new ScanOptions.Builder()
+                                .filter(filter)
+                                .columns(List.of())
+                                .withRowId(true)
+                                .fragmentIds(List.of()))
+                .close();
+        String plan = usesIndexes() ? plan() : "";
+        int start = plan.indexOf("ScalarIndexQuery: ");
+        String used = indexes.stream()
+                .filter(index -> start >= 0 && plan.indexOf("]@" + index.name() + "(", start) >= 0)
+                .map(index -> "index=" + index.name())
+                .collect(Collectors.joining(", "));
+        return used.isEmpty()
+                ? "no index" + obstacle.map(reason -> "; " + reason).orElse("")
+                : used;
+    }
+
+    /** Only Lance's SQL shows its plan. There, an index appears as {@code [predicate]@name(Type)}. */
+    private String plan() throws IOException {
+        StringBuilder plan = new StringBuilder();
+        try (ArrowReader reader = snapshot.dataset()
+                .sql("EXPLAIN SELECT 1 FROM t WHERE " + filter)
+                .tableName("t")
+                .intoBatchRecords()) {
+            while (reader.loadNextBatch()) {
+                VectorSchemaRoot rows = reader.getVectorSchemaRoot();
+                IntStream.range(0, rows.getRowCount())
+                        .forEach(row -> plan.append(rows.getVector(1).getObject(row)));
+            }
+        }
+        return plan.toString();
+    }
+
+    private <T> T read(ScanOptions.Builder options, Read<T> read) throws IOException {
+        if (!usesIndexes()) {
+            return read.of(snapshot.unindexed(), options.filter(filter));
+        }
+        try {
+            // No index serves the second spelling.
+            String checked =
+                    snapshot.layout().hasStableRowIds() ? "(%s) AND coalesce((%<s), false)".formatted(filter) : filter;
+            return read.of(snapshot.dataset(), options.filter(checked));
+        } catch (IOException | RuntimeException e) {
+            // If the scan fails too, the index was not to blame.
+            T scanned = read.of(snapshot.unindexed(), options.filter(filter));
+            LOG.warn(
+                    "A filter failed in an index: {}",
+                    Messages.clean(Failures.scrub(
+                            Failures.explain(e), snapshot.storage().options())));
+            snapshot.dropCaches();
+            indexes.forEach(index -> warnings.add(index.failureWarning()));
+            return scanned;
+        }
+    }
+
+    private boolean usesIndexes() {
+        return obstacle.isEmpty()
+                && indexes.stream().anyMatch(index -> !index.covered().isEmpty());
+    }
+
+    /** Lance passes over the types that it does not know, but stumbles on an index whose column is gone. */
+    private boolean mayBeChosen(IndexEntry index) {
+        Optional<FieldPath> column =
+                index.fieldIds().stream().findFirst().flatMap(id -> FieldPath.byId(snapshot.schema(), id));
+        if (column.isEmpty()) {
+            return true;
+        }
+        boolean scalar = index.type().isEmpty()
+                ? !column.get().leaf().isSetDimension()
+                : IndexKind.named(index.type())
+                        .filter(kind -> kind != IndexKind.INVERTED)
+                        .isPresent();
+        return scalar && column.get().fields().stream().allMatch(field -> Filters.mentions(filter, field));
+    }
+}

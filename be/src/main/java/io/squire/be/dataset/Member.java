@@ -1,0 +1,35 @@
+package io.squire.be.dataset;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.arrow.vector.ValueVector;
+import org.apache.arrow.vector.complex.StructVector;
+
+/** One batch of a column that was read by its path, with the structs that lead to it. */
+public final class Member {
+    private final List<ValueVector> levelsWithNulls = new ArrayList<>();
+    private final ValueVector values;
+
+    public Member(ValueVector column) {
+        ValueVector level = column;
+        for (; level instanceof StructVector struct; level = struct.getChildByOrdinal(0)) {
+            levelsWithNulls.add(level);
+        }
+        levelsWithNulls.add(level);
+        levelsWithNulls.removeIf(each -> each.getNullCount() == 0);
+        values = level;
+    }
+
+    public ValueVector values() {
+        return values;
+    }
+
+    public boolean isNull(int row) {
+        for (int i = 0; i < levelsWithNulls.size(); i++) {
+            if (levelsWithNulls.get(i).isNull(row)) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,203 @@
+package io.squire.be.dataset;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
+import io.squire.be.manifest.IndexEntry;
+import io.squire.be.segment.SegmentFormat;
+import io.squire.be.text.TextSettings;
+import io.squire.common.Messages;
+import io.squire.common.index.FieldPath;
+import io.squire.common.index.IndexKind;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * What one index may answer at one version. This is the only place that decides it, whoever built the index. It goes by
+ * what the tests have shown Lance 7 to read rightly, and anything else is scanned.
+ *
+ * @param format that of its first segment
+ * @param covered the table's fragments whose rows it holds
+ * @param doubt why no query may use it, as a clause
+ * @param flaw what only a whole build mends, as a clause
+ */
+public record Trust(
+        List<IndexEntry> segments,
+        SegmentFormat format,
+        RoaringBitmap covered,
+        Optional<String> doubt,
+        Optional<String> flaw) {
+    private static final String LATER_FORMAT = "it is in a format that Lance 7 does not read";
+
+    /** The last version of each type's format that was tried. What is left out has only version 0. */
+    private static final ImmutableMap<IndexKind, Integer> VERSIONS = ImmutableMap.of(
+            IndexKind.LABEL_LIST,
+            1,
+            IndexKind.INVERTED,
+            2,
+            IndexKind.IVF_FLAT,
+            1,
+            IndexKind.IVF_SQ,
+            1,
+            IndexKind.IVF_PQ,
+            1,
+            IndexKind.IVF_RQ,
+            2,
+            IndexKind.IVF_HNSW_SQ,
+            1,
+            IndexKind.IVF_HNSW_PQ,
+            1);
+
+    /** A later Lance changes what codes mean without a new version, and says so only in a further key. */
+    private static final ImmutableSet<String> QUANTISER_KEYS = ImmutableSet.of(
+            "dim",
+            "dimension",
+            "nbits",
+            "num_bits",
+            "num_sub_vectors",
+            "codebook_position",
+            "codebook_tensor",
+            "transposed",
+            "bounds",
+            "code_dim",
+            "packed",
+            "rotate_mat_position",
+            "fast_rotation_signs",
+            "rotation_type");
+
+    private static final ImmutableSet<String> TOKENIZERS = ImmutableSet.of("simple", "whitespace", "raw", "ngram");
+
+    /** Takes all segments of one index, and the format of each. */
+    static Trust decide(Layout table, List<IndexEntry> segments, List<SegmentFormat> formats) {
+        RoaringBitmap covered = new RoaringBitmap();
+        boolean moved = false;
+        for (IndexEntry segment : segments) {
+            covered.or(table.coveredBy(segment));
+            moved |= table.wasMovedPast(segment);
+        }
+        Optional<String> flaw = flaw(segments, formats);
+        Optional<String> doubt = flaw;
+        for (int i = 0; i < segments.size() && doubt.isEmpty(); i++) {
+            doubt = doubt(table, segments.get(i), formats.get(i));
+        }
+        if (doubt.isEmpty() && formats.stream().map(Trust::shared).distinct().count() > 1) {
+            doubt = Optional.of("its segments were built with different settings");
+        }
+        // A search leaves the moved rows to a scan, but Lance's filters cannot be kept from following them.
+        if (doubt.isEmpty() && moved && formats.get(0) instanceof SegmentFormat.Scalar) {
+            doubt = Optional.of("a compaction has put off remapping it");
+        }
+        return new Trust(segments, formats.get(0), covered, doubt, flaw);
+    }
+
+    public String name() {
+        return segments.get(0).name();
+    }
+
+    /** The fragments that a query leaves to it. */
+    public RoaringBitmap answersFor() {
+        return doubt.isPresent() ? new RoaringBitmap() : covered;
+    }
+
+    /** For a query that would have used it. */
+    public Optional<String> warning() {
+        return doubt.map(this::scanned);
+    }
+
+    /** For a query in which it failed. Lance's own words would tell a user nothing. */
+    public String failureWarning() {
+        return Messages.clean("Index '" + name() + "' could not be read, so the rows were scanned; run CHECK INDEX");
+    }
+
+    private String scanned(String reason) {
+        return Messages.clean("Index '%s' was not used, so the rows were scanned: %s; %s"
+                .formatted(
+                        name(),
+                        reason,
+                        flaw.isPresent()
+                                ? "run BUILD INDEX"
+                                : "to use an index, define it anew with CREATE OR REPLACE INDEX"));
+    }
+
+    private static Optional<String> flaw(List<IndexEntry> segments, List<SegmentFormat> formats) {
+        for (SegmentFormat format : formats) {
+            if (format instanceof SegmentFormat.Broken broken) {
+                return Optional.of(broken.reason());
+            }
+        }
+        return segments.size() > 1
+                        && formats.get(0) instanceof SegmentFormat.Scalar scalar
+                        && scalar.kind().isTakenOnTrust()
+                ? Optional.of(
+                        "it is in several segments, so another program may find and delete rows by their old values")
+                : Optional.empty();
+    }
+
+    private static Optional<String> doubt(Layout table, IndexEntry segment, SegmentFormat format) {
+        if (segment.bitmap().isEmpty()) {
+            return Optional.of("it does not record which rows it covers");
+        }
+        if (segment.fieldIds().size() != 1
+                || FieldPath.byId(table.schema(), segment.fieldIds().get(0)).isEmpty()) {
+            return Optional.of("it is not on exactly one of the table's columns");
+        }
+        if (format instanceof SegmentFormat.Scalar scalar) {
+            return tooNew(scalar.kind(), segment).or(() -> scalarDoubt(table, scalar.kind()));
+        } else if (format instanceof SegmentFormat.Text text) {
+            return tooNew(IndexKind.INVERTED, segment).or(() -> textDoubt(text.tokenizer()));
+        } else if (format instanceof SegmentFormat.Vector vector) {
+            return tooNew(vector.kind(), segment).or(() -> vectorDoubt(vector));
+        }
+        return Optional.of("its type or format is not one that Squire knows");
+    }
+
+    private static Optional<String> tooNew(IndexKind kind, IndexEntry segment) {
+        return Optional.of(LATER_FORMAT).filter(reason -> segment.formatVersion() > VERSIONS.getOrDefault(kind, 0));
+    }
+
+    private static Optional<String> scalarDoubt(Layout table, IndexKind kind) {
+        // These find rows by address, which Lance 7 then takes for the id.
+        return table.hasStableRowIds() && (kind == IndexKind.ZONEMAP || kind == IndexKind.BLOOM_FILTER)
+                ? Optional.of("Lance 7 loses rows in a " + kind + " under stable row ids")
+                : Optional.empty();
+    }
+
+    private static Optional<String> textDoubt(JsonNode tokenizer) {
+        String base = tokenizer.path("base_tokenizer").asText();
+        if (!TOKENIZERS.contains(base)) {
+            return Optional.of("Lance 7 lacks its tokenizer, " + base);
+        }
+        TextSettings settings = new TextSettings(tokenizer);
+        return settings.dropsStopWordsThatLanceLacks() || settings.unsupported().isPresent()
+                ? Optional.of(LATER_FORMAT)
+                : Optional.empty();
+    }
+
+    private static Optional<String> vectorDoubt(SegmentFormat.Vector vector) {
+        for (Map.Entry<String, JsonNode> property : vector.quantiser().properties()) {
+            boolean asInLance7 = property.getKey().equals("query_estimator")
+                    && property.getValue().asText().equals("residual_query");
+            if (!asInLance7 && !QUANTISER_KEYS.contains(property.getKey())) {
+                return Optional.of(LATER_FORMAT);
+            }
+        }
+        boolean dot = vector.metric().equals("dot");
+        boolean misranked = switch (vector.kind()) {
+            case IVF_RQ -> vector.quantiser().path("num_bits").asInt() != 1;
+            case IVF_SQ, IVF_HNSW_SQ -> dot;
+            case IVF_PQ -> dot && vector.quantiser().path("nbits").asInt() != Byte.SIZE;
+            default -> false;
+        };
+        return Optional.of("Lance 7 ranks its codes wrongly").filter(reason -> misranked);
+    }
+
+    /** What the segments of an index must agree in. */
+    private static Object shared(SegmentFormat format) {
+        if (format instanceof SegmentFormat.Text text) {
+            return new TextSettings(text.tokenizer());
+        }
+        return format instanceof SegmentFormat.Vector vector ? List.of(vector.kind(), vector.metric()) : format;
+    }
+}

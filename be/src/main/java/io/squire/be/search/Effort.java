@@ -1,0 +1,98 @@
+package io.squire.be.search;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.primitives.Ints;
+import io.squire.be.segment.SegmentFormat;
+import io.squire.common.index.IndexKind;
+import io.squire.common.index.IndexName;
+import io.squire.common.index.SearchSettings;
+import io.squire.thrift.TSearchSettings;
+import io.squire.thrift.TVectorSearch;
+import java.util.Optional;
+
+/**
+ * How hard a vector index is searched for ten rows.
+ *
+ * @param refine candidates for each row wanted
+ * @param beam HNSW's, where it has one
+ * @param origin for EXPLAIN
+ * @param statedProbes and statedRefine: the user's numbers hold for any top_k and filter
+ */
+record Effort(int probes, int refine, int beam, String origin, boolean statedProbes, boolean statedRefine) {
+    private static final int USUAL_ROWS = 10;
+    private static final int USUAL_BEAM = 128;
+
+    /** With fewer candidates, the later half holds true neighbours as a matter of course. */
+    private static final int LEAST_REFINE_TO_JUDGE = 4;
+
+    static Effort of(TVectorSearch asked, String name, SegmentFormat.Vector index, int dimension) {
+        Optional<TSearchSettings> tuned = Optional.ofNullable(asked.getTuned())
+                .map(all -> all.get(IndexName.normalise(name)))
+                .filter(settings -> !settings.isSetIndex_type()
+                        || IndexKind.named(settings.getIndex_type()).equals(Optional.of(index.kind())))
+                // Another program's optimize splits and joins a few partitions, and it is the same index still.
+                .filter(settings -> !settings.isSetPartitions()
+                        || Math.abs(settings.getPartitions() - index.partitions()) <= settings.getPartitions() / 8);
+        int probes = tuned.map(TSearchSettings::getNprobes).orElseGet(() -> probesByRule(index));
+        int refine = tuned.map(settings -> Math.max(1, settings.getRefine_factor()))
+                .orElseGet(() -> refineByRule(index, dimension));
+        int beam = tuned.filter(TSearchSettings::isSetEf)
+                .map(TSearchSettings::getEf)
+                .orElse(USUAL_BEAM);
+        return new Effort(
+                asked.isSetNprobes() ? asked.getNprobes() : probes,
+                asked.isSetRefine_factor() ? asked.getRefine_factor() : asked.isSetNprobes() ? 1 : refine,
+                asked.isSetEf() ? asked.getEf() : beam,
+                asked.isSetNprobes() ? "stated" : tuned.isPresent() ? "tuned" : "by rule",
+                asked.isSetNprobes(),
+                asked.isSetRefine_factor() || asked.isSetNprobes());
+    }
+
+    /** How many rows the settings are to be right for. */
+    int rows(int wanted) {
+        return statedRefine ? wanted : Math.max(wanted, USUAL_ROWS);
+    }
+
+    /** A long result needs fewer candidates for each row than a short one. */
+    long candidates(int rows) {
+        double factor = statedRefine ? refine : refine * Math.pow((double) USUAL_ROWS / rows, 0.2);
+        return Math.max(rows, Math.round(rows * factor));
+    }
+
+    /** The neighbours that a filter leaves, like those of a long result, lie in more partitions. */
+    int probes(double nearestRows) {
+        return statedProbes ? probes : (int) Math.ceil(probes * Math.pow(Math.max(1, nearestRows / USUAL_ROWS), 0.35));
+    }
+
+    /** Whether the search may take more candidates when the codes turn out to rank badly. */
+    boolean adapts() {
+        return !statedRefine && refine >= LEAST_REFINE_TO_JUDGE;
+    }
+
+    String describe(boolean graph) {
+        return origin + ": " + new SearchSettings(probes, refine > 1 ? refine : 0, graph ? beam : 0);
+    }
+
+    /** Neighbours spread over about the root of the partitions, and over more by the dot product. */
+    private static int probesByRule(SegmentFormat.Vector index) {
+        return (int) Math.min(
+                index.partitions(), Math.ceil((index.metric().equals("dot") ? 4 : 2) * Math.sqrt(index.partitions())));
+    }
+
+    /** The fewer bits a code has for each dimension, the further down it puts a true neighbour. */
+    private static int refineByRule(SegmentFormat.Vector index, int dimension) {
+        JsonNode codes = index.quantiser();
+        return switch (index.kind()) {
+            case IVF_FLAT -> 1;
+            case IVF_SQ, IVF_HNSW_SQ -> LEAST_REFINE_TO_JUDGE;
+            case IVF_PQ, IVF_HNSW_PQ -> {
+                int bits = Math.max(
+                        1,
+                        codes.path("num_sub_vectors").asInt()
+                                * codes.path("nbits").asInt());
+                yield Ints.constrainToRange(20 * dimension / bits, LEAST_REFINE_TO_JUDGE, 250);
+            }
+            default -> 20;
+        };
+    }
+}

@@ -1,0 +1,31 @@
+package io.squire.be.search;
+
+import java.util.Arrays;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+
+/** Rows by address, with the distance or score of each. */
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
+public record Hits(long[] addresses, float[] ranks) {
+    public int size() {
+        return addresses.length;
+    }
+
+    /** Those at the places that pass a test. */
+    Hits where(IntPredicate kept) {
+        int[] places = IntStream.range(0, size()).filter(kept).toArray();
+        Hits some = new Hits(new long[places.length], new float[places.length]);
+        for (int i = 0; i < places.length; i++) {
+            some.addresses[i] = addresses[places[i]];
+            some.ranks[i] = ranks[places[i]];
+        }
+        return some;
+    }
+
+    /** At most so many, from a place on. */
+    Hits slice(int from, int count) {
+        int start = Math.min(from, size());
+        int end = start + Math.min(count, size() - start);
+        return new Hits(Arrays.copyOfRange(addresses, start, end), Arrays.copyOfRange(ranks, start, end));
+    }
+}

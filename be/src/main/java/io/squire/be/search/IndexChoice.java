@@ -1,0 +1,85 @@
+package io.squire.be.search;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import io.squire.be.dataset.Snapshot;
+import io.squire.be.dataset.Trust;
+import io.squire.be.error.BackendException;
+import io.squire.be.segment.SegmentFormat;
+import io.squire.common.index.FieldPath;
+import io.squire.thrift.TVectorSearch;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/**
+ * The metric of a vector search, and the index that serves it.
+ *
+ * @param passedOver why the column's indexes cannot, if it has any
+ */
+record IndexChoice(String metric, Optional<Trust> index, Optional<String> passedOver) {
+    private static final ImmutableList<String> METRICS = ImmutableList.of("l2", "cosine", "dot", "hamming");
+
+    static IndexChoice of(Snapshot snapshot, FieldPath column, TVectorSearch asked) throws IOException {
+        List<Trust> indexes =
+                snapshot.trust(index -> index.fieldIds().contains(column.leaf().getId())
+                        && (index.type().isEmpty() || index.type().equals("Vector")));
+        String metric = asked.isMetric_of_index()
+                ? usualMetric(indexes, column)
+                : asked.getMetric().toLowerCase(Locale.ROOT);
+        if (!asked.isUse_index() || indexes.isEmpty()) {
+            return new IndexChoice(metric, Optional.empty(), Optional.empty());
+        }
+        Optional<Trust> fitting = indexes.stream()
+                .filter(index -> metric(index).equals(metric))
+                .max(Comparator.<Trust, Boolean>comparing(index -> index.doubt().isEmpty())
+                        .thenComparingLong(index -> snapshot.layout().rowsIn(index.covered())));
+        if (fitting.isEmpty()) {
+            Trust other = indexes.get(0);
+            return new IndexChoice(
+                    metric,
+                    Optional.empty(),
+                    Optional.of(
+                            "Index '%s' was built for metric %s, not %s, so every row was compared; search with \"metric\"=\"%2$s\", or add an index for %3$s"
+                                    .formatted(other.name(), metric(other), metric)));
+        }
+        if (!column.leaf().isSetDimension()
+                || !column.leaf().getChildren().get(0).getNative_type().startsWith("float")) {
+            return new IndexChoice(
+                    metric,
+                    Optional.empty(),
+                    Optional.of(
+                            "Index '" + fitting.get().name()
+                                    + "' was not used, so every row was compared: Lance's Java API searches only single vectors of floats"));
+        }
+        return new IndexChoice(
+                metric,
+                fitting.filter(index -> index.doubt().isEmpty()),
+                fitting.get().warning());
+    }
+
+    private static String usualMetric(List<Trust> indexes, FieldPath column) {
+        List<String> metrics =
+                indexes.stream().map(IndexChoice::metric).distinct().sorted().toList();
+        if (metrics.isEmpty() || metrics.contains("l2")) {
+            return "l2";
+        }
+        if (metrics.size() > 1) {
+            throw BackendException.invalid("Column %s has indexes for the metrics %s; choose one with \"metric\"=\"%s\""
+                    .formatted(column.dotted(), String.join(" and ", metrics), metrics.get(0)));
+        }
+        return metrics.get(0);
+    }
+
+    /** The manifest still knows it when the files are gone. */
+    private static String metric(Trust index) {
+        return index.format() instanceof SegmentFormat.Vector vector
+                ? vector.metric()
+                : requireNonNull(Iterables.get(
+                        METRICS, (int) index.segments().get(0).details().number(1), "unknown"));
+    }
+}

@@ -1,0 +1,135 @@
+package io.squire.be.search;
+
+import com.google.common.base.Joiner;
+import com.google.common.collect.Lists;
+import com.google.common.primitives.Ints;
+import com.google.common.primitives.Longs;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.squire.be.dataset.Batches;
+import io.squire.be.dataset.FilteredRead;
+import io.squire.be.dataset.Snapshot;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.LongConsumer;
+import java.util.function.LongPredicate;
+import java.util.stream.LongStream;
+import org.apache.arrow.vector.UInt8Vector;
+import org.jspecify.annotations.Nullable;
+import org.lance.ipc.ScanOptions;
+import org.roaringbitmap.RoaringBitmap;
+import org.roaringbitmap.longlong.Roaring64NavigableMap;
+
+/**
+ * A search's filter. Lance's own loses rows in some indexes and invents distances in others, so it is applied here: by
+ * the list of all rows that pass it where they are few, and otherwise to each proposed row.
+ */
+final class Prefilter {
+    private static final int MAX_LISTED = 16_384;
+
+    /** So many addresses go into one predicate. */
+    private static final int MAX_ASKED = 4096;
+
+    private static final int BATCH_ROWS = 4096;
+
+    private final Snapshot snapshot;
+    private final Optional<FilteredRead> read;
+    private final Allowance allowance;
+    private boolean peeked;
+    private long @Nullable [] listed;
+
+    Prefilter(Snapshot snapshot, Optional<FilteredRead> read, Allowance allowance) {
+        this.snapshot = snapshot;
+        this.read = read;
+        this.allowance = allowance;
+    }
+
+    /** In ascending order, all rows that pass, if they are few. */
+    Optional<long[]> few() throws IOException {
+        if (!peeked && read.isPresent()) {
+            peeked = true;
+            LongStream.Builder found = LongStream.builder();
+            int count = 0;
+            try (Batches batches = read.get().rows(addresses())) {
+                while (count <= MAX_LISTED && batches.next()) {
+                    allowance.check().run();
+                    count += collect(batches, found);
+                }
+            }
+            listed = count > MAX_LISTED ? null : found.build().sorted().toArray();
+        }
+        return Optional.ofNullable(listed);
+    }
+
+    /** The share of the table that passes; for a broad filter, a first guess. */
+    double share() throws IOException {
+        return read.isEmpty()
+                ? 1
+                : few().map(rows -> Math.max(1.0, rows.length) / Math.max(1, snapshot.rows()))
+                        .orElse(0.5);
+    }
+
+    /** The rows must exist in this version, though they may be deleted. */
+    Hits passing(Hits hits) throws IOException {
+        if (read.isEmpty()) {
+            return hits;
+        }
+        long[] passing = listed != null ? listed : among(hits, read.get().filter());
+        return hits.where(i -> Arrays.binarySearch(passing, hits.addresses()[i]) >= 0);
+    }
+
+    /** A test for the rows of some fragments. */
+    LongPredicate within(RoaringBitmap fragments) throws IOException {
+        if (read.isEmpty()) {
+            return address -> true;
+        }
+        Roaring64NavigableMap passing = new Roaring64NavigableMap();
+        if (listed != null) {
+            passing.add(listed);
+        } else {
+            try (Batches batches = scan(addresses(), fragments)) {
+                while (batches.next()) {
+                    allowance.check().run();
+                    collect(batches, passing::addLong);
+                }
+            }
+        }
+        return passing::contains;
+    }
+
+    /** The rows of some fragments that pass, with their addresses. */
+    Batches scan(ScanOptions.Builder options, RoaringBitmap fragments) throws IOException {
+        read.ifPresent(filter -> options.filter(filter.filter()));
+        return Batches.scan(
+                snapshot.unindexed(), options.withRowAddress(true).fragmentIds(Ints.asList(fragments.toArray())));
+    }
+
+    private long[] among(Hits hits, String filter) throws IOException {
+        LongStream.Builder found = LongStream.builder();
+        for (List<Long> some : Lists.partition(Longs.asList(hits.addresses()), MAX_ASKED)) {
+            allowance.check().run();
+            String predicate = "_rowaddr IN (" + Joiner.on(',').join(some) + ") AND (" + filter + ")";
+            try (Batches batches =
+                    Batches.scan(snapshot.unindexed(), addresses().filter(predicate))) {
+                while (batches.next()) {
+                    collect(batches, found);
+                }
+            }
+        }
+        return found.build().sorted().toArray();
+    }
+
+    private static ScanOptions.Builder addresses() {
+        return new ScanOptions.Builder().columns(List.of()).withRowAddress(true).batchSize(BATCH_ROWS);
+    }
+
+    @CanIgnoreReturnValue
+    private static int collect(Batches batch, LongConsumer into) throws IOException {
+        UInt8Vector addresses = batch.addresses();
+        for (int row = 0; row < addresses.getValueCount(); row++) {
+            into.accept(addresses.get(row));
+        }
+        return addresses.getValueCount();
+    }
+}

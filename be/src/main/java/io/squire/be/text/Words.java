@@ -1,0 +1,78 @@
+package io.squire.be.text;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.ibm.icu.text.BreakIterator;
+import com.ibm.icu.util.ULocale;
+import java.util.function.IntPredicate;
+import java.util.function.ObjIntConsumer;
+
+/** Cuts text into words where Lance's tokenizers do. */
+final class Words {
+    private Words() {}
+
+    /** Gives each word with its position. */
+    static void of(String text, TextSettings settings, ObjIntConsumer<String> each) {
+        switch (settings.tokenizer()) {
+            case "simple" -> runs(text, Words::isAlphanumeric, 0, each);
+            case "whitespace" -> runs(text, point -> " \t\n\f\r".indexOf(point) < 0, 0, each);
+            case "raw" -> each.accept(text, 0);
+            case "ngram" -> ngrams(text, settings, each);
+            default -> segments(text, settings.tokenizer().equals("icu/split"), each);
+        }
+    }
+
+    /** Returns the next position. */
+    @CanIgnoreReturnValue
+    private static int runs(String text, IntPredicate inWord, int first, ObjIntConsumer<String> each) {
+        int position = first;
+        int start = 0;
+        for (int at = 0; at <= text.length(); ) {
+            int point = at < text.length() ? text.codePointAt(at) : ' ';
+            int next = at + Character.charCount(point);
+            if (!inWord.test(point)) {
+                if (at > start) {
+                    each.accept(text.substring(start, at), position++);
+                }
+                start = next;
+            }
+            at = next;
+        }
+        return position;
+    }
+
+    /** Lance gives them all one position, so a phrase of them is only their presence. */
+    private static void ngrams(String text, TextSettings settings, ObjIntConsumer<String> each) {
+        int[] points = text.codePoints().toArray();
+        for (int start = 0; start < (settings.prefixOnly() ? 1 : points.length); start++) {
+            for (int length = settings.minNgram();
+                    length <= Math.min(settings.maxNgram(), points.length - start);
+                    length++) {
+                each.accept(new String(points, start, length), 0);
+            }
+        }
+    }
+
+    private static void segments(String text, boolean splitFurther, ObjIntConsumer<String> each) {
+        BreakIterator borders = BreakIterator.getWordInstance(ULocale.ROOT);
+        borders.setText(text);
+        int position = 0;
+        for (int start = borders.first(), end = borders.next();
+                end != BreakIterator.DONE;
+                start = end, end = borders.next()) {
+            String segment = text.substring(start, end);
+            if (splitFurther) {
+                position = runs(segment, Words::isAlphanumeric, position, each);
+            } else if (segment.codePoints().anyMatch(Words::isAlphanumeric)) {
+                each.accept(segment, position++);
+            }
+        }
+    }
+
+    private static boolean isAlphanumeric(int point) {
+        if (Character.isAlphabetic(point)) {
+            return true;
+        }
+        int type = Character.getType(point);
+        return type == Character.DECIMAL_DIGIT_NUMBER || type == Character.OTHER_NUMBER;
+    }
+}
