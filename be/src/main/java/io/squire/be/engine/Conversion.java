@@ -1,11 +1,13 @@
 package io.squire.be.engine;
 
+import com.google.common.primitives.Ints;
 import io.squire.thrift.TField;
 import java.util.Optional;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.util.Float16;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.types.DateUnit;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -20,6 +22,7 @@ record Conversion(ArrowType type, int width, Optional<Copy> copy) {
     private static final ArrowType FLOAT = new ArrowType.FloatingPoint(FloatingPointPrecision.SINGLE);
     private static final int DECIMAL_BYTES = 16;
     private static final int NANOS_PER_MICRO = 1000;
+    private static final int MILLIS_PER_DAY = 86_400_000;
 
     @FunctionalInterface
     interface Copy {
@@ -51,6 +54,14 @@ record Conversion(ArrowType type, int width, Optional<Copy> copy) {
                     : sharing(new ArrowType.Timestamp(time.getUnit(), null));
         } else if (stored instanceof ArrowType.Time time && time.getUnit() == TimeUnit.NANOSECOND) {
             return toMicros(new ArrowType.Time(TimeUnit.MICROSECOND, Long.SIZE));
+        } else if (stored instanceof ArrowType.Date date && date.getUnit() == DateUnit.MILLISECOND) {
+            // Some writers leave a time of day in, which DuckDB would round up before 1970.
+            return copying(
+                    new ArrowType.Date(DateUnit.DAY),
+                    Integer.BYTES,
+                    (from, to, i) -> to.setInt(
+                            i * Integer.BYTES,
+                            Ints.saturatedCast(Math.floorDiv(from.getLong(i * Long.BYTES), MILLIS_PER_DAY))));
         }
         return sharing(stored instanceof ArrowType.Duration ? new ArrowType.Int(Long.SIZE, true) : stored);
     }

@@ -1,8 +1,8 @@
 package io.squire.be.query;
 
-import com.fasterxml.jackson.core.io.NumberOutput;
 import com.google.common.base.Strings;
 import io.squire.be.error.BackendException;
+import io.squire.common.FloatText;
 import io.squire.thrift.TTypeKind;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
@@ -59,9 +59,8 @@ final class ScalarText {
                                 ? integers.getValueAsLong(cell.index())
                                 : raw(cell));
             case LARGEINT -> Long.toUnsignedString(raw(cell));
-            case FLOAT -> tidy(NumberOutput.toString(single(cell), true));
-            case DOUBLE ->
-                tidy(NumberOutput.toString(((FloatingPointVector) cell.vector()).getValueAsDouble(cell.index()), true));
+            case FLOAT -> FloatText.of(single(cell));
+            case DOUBLE -> FloatText.of(((FloatingPointVector) cell.vector()).getValueAsDouble(cell.index()));
             case DECIMAL -> ((BigDecimal) cell.vector().getObject(cell.index())).toPlainString();
             case TEXT, JSON -> new String(bytes(cell), StandardCharsets.UTF_8);
             case VARBINARY -> "0x" + HexFormat.of().withUpperCase().formatHex(bytes(cell));
@@ -84,18 +83,6 @@ final class ScalarText {
             case NULL_TYPE, UNSUPPORTED, ARRAY, STRUCT, MAP ->
                 throw new IllegalStateException(cell.type().getSql_type() + " is not a scalar");
         };
-    }
-
-    /** From Java's shortest digits to MySQL's form: no ".0", and an exponent only for the very large and small. */
-    private static String tidy(String digits) {
-        int e = digits.indexOf('E');
-        if (e < 0) {
-            return digits.endsWith(".0") ? digits.substring(0, digits.length() - 2) : digits;
-        }
-        int exponent = Integer.parseInt(digits.substring(e + 1));
-        return exponent >= -5 && exponent < 15
-                ? new BigDecimal(digits).stripTrailingZeros().toPlainString()
-                : tidy(digits.substring(0, e)) + "e" + exponent;
     }
 
     private static float single(Cell cell) {

@@ -2,23 +2,22 @@ package io.squire.fe.engine;
 
 import com.google.common.math.LongMath;
 import io.squire.fe.error.SqlException;
+import io.squire.fe.query.Value;
 import io.squire.fe.sql.Expression;
 import io.squire.thrift.TTypeKind;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoField;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 
 /** Converts between types by MySQL's rules. Text that is not a value of the wanted type becomes NULL. */
 final class Casts {
-    private static final DateTimeFormatter MOMENT = DateTimeFormatter.ofPattern(
-                    "uuuu-MM-dd HH:mm:ss.SSSSSS", Locale.ROOT)
-            .withZone(ZoneOffset.UTC);
     private static final int WHOLE_SECONDS_CHARS = 19;
     private static final int DEFAULT_DIGITS = 10;
+    /** A double holds this many digits exactly. */
+    private static final int DOUBLE_DIGITS = 15;
 
     private final ZoneId zone;
 
@@ -27,7 +26,8 @@ final class Casts {
     }
 
     static Typed moment(Instant instant, SqlType type) {
-        return Typed.of(type, "$1", Typed.text(MOMENT.format(instant)));
+        long micros = instant.getEpochSecond() * 1_000_000 + instant.get(ChronoField.MICRO_OF_SECOND);
+        return Typed.of(type, "make_timestamp($1)", Typed.of(Value.of(micros)));
     }
 
     static SqlType common(List<Typed> values) {
@@ -171,6 +171,12 @@ final class Casts {
             String source = type.isFloating() || type.scale() > 0 ? "$1" : "trunc(TRY_CAST($1 AS DECIMAL(38,10)))";
             return Optional.of(Typed.of(type, "TRY_CAST(" + source + " AS " + type.sql() + ")", value));
         }
+        // DuckDB's own cast from a long decimal rounds twice.
+        if (type.isFloating() && value.constantNumber().isPresent()) {
+            return Optional.of(Typed.number(value.constantNumber().get(), type));
+        } else if (type.isFloating() && from.precision() > DOUBLE_DIGITS) {
+            return Optional.of(Typed.of(type, "CAST($1 AS VARCHAR)", value));
+        }
         return from.isNumeric()
                 ? Optional.of(Typed.of(type, type.is(TTypeKind.BOOLEAN) ? "$1 <> 0" : "$1", value))
                 : Optional.empty();
@@ -180,6 +186,8 @@ final class Casts {
         SqlType from = value.type();
         if (from.kind() == type.kind()) {
             return Optional.of(Typed.of(type, "$1", value));
+        } else if (type.is(TTypeKind.TIMESTAMPTZ) && value.literal().orElse(null) instanceof Value.Moment now) {
+            return Optional.of(moment(now.time().toInstant(), type));
         } else if (type.is(TTypeKind.TIMESTAMPTZ)) {
             return Optional.of(shift(to(value, SqlType.DATETIME), type, zone, ZoneOffset.UTC));
         } else if (from.is(TTypeKind.TIMESTAMPTZ)) {
@@ -207,7 +215,9 @@ final class Casts {
     }
 
     private static Optional<Typed> array(Typed value, SqlType type) {
-        if (value.type().isText() && !type.member(0).isNested()) {
+        boolean fromText = value.type().isText()
+                || (value.type().is(TTypeKind.ARRAY) && value.type().member(0).isText());
+        if (fromText && !type.member(0).isNested()) {
             return Optional.of(Typed.of(type, "TRY_CAST($1 AS " + type.sql() + ")", value));
         }
         return value.type().is(TTypeKind.ARRAY) ? Optional.of(Typed.of(type, "$1", value)) : Optional.empty();

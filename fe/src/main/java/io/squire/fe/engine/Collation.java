@@ -38,6 +38,6 @@ enum Collation {
 
     /** What to compare or sort in place of the value. */
     Typed key(Typed value) {
-        return ignoresCase() && value.type().isText() ? Typed.of(value.type(), "lower($1)", value) : value;
+        return ignoresCase() && value.type().isText() ? CaseMapping.LOWER.apply(value) : value;
     }
 }

@@ -2,6 +2,8 @@ package io.squire.fe.engine;
 
 import io.squire.fe.error.SqlException;
 import io.squire.fe.query.Environment;
+import io.squire.fe.query.Expressions;
+import io.squire.fe.query.TopK;
 import io.squire.fe.sql.Expression;
 import io.squire.fe.sql.Query;
 import io.squire.fe.time.Budget;
@@ -90,7 +92,7 @@ public final class Compilation {
                 shared.add(added);
                 inner = inner.with(entry.name(), added);
             }
-            return new SelectCompiler(this, query, inner).relation();
+            return new SelectCompiler(this, TopK.settled(query), inner).relation();
         });
     }
 
@@ -99,6 +101,11 @@ public final class Compilation {
         Feed feed = new Feed(newName(), lookup.find(source, where), stored);
         feeds.add(feed);
         return feed;
+    }
+
+    /** Whether the expression computes something of several rows. */
+    public static boolean seesManyRows(Expression expression) {
+        return Expressions.flatten(expression).stream().anyMatch(AggregateCompiler::takes);
     }
 
     /** Takes one step down the tree. */

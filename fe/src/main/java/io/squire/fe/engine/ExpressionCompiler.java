@@ -5,6 +5,9 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import io.squire.common.Spelling;
 import io.squire.fe.error.SqlException;
+import io.squire.fe.query.Evaluator;
+import io.squire.fe.query.Expressions;
+import io.squire.fe.query.Value;
 import io.squire.fe.sql.Expression;
 import io.squire.fe.sql.Name;
 import io.squire.fe.sql.Query;
@@ -67,7 +70,8 @@ final class ExpressionCompiler {
 
     Typed of(Expression expression) {
         int mark = scope.mark();
-        Typed value = compilation.nested(() -> value(expression));
+        Typed value =
+                compilation.nested(() -> Expressions.isConstant(expression) ? constant(expression) : value(expression));
         if (scope.isGroupKey(value)) {
             scope.settle(mark);
         }
@@ -90,18 +94,19 @@ final class ExpressionCompiler {
         return new Call(function, all(arguments), casts, compilation.environment());
     }
 
+    /** The frontend computes it, so that it is what Lance would be given. */
+    private Typed constant(Expression expression) {
+        Value value = Evaluator.constant(expression, compilation.environment());
+        if (expression instanceof Expression.Null || expression instanceof Expression.Variable) {
+            return Typed.of(value);
+        } else if (value.isNull()) {
+            return Typed.none(value(expression).type());
+        }
+        return Expressions.isCondition(expression) ? Typed.bool(value.isTrue()) : Typed.of(value);
+    }
+
     private Typed value(Expression expression) {
-        if (expression instanceof Expression.Null) {
-            return Typed.NULL;
-        } else if (expression instanceof Expression.Bool bool) {
-            return Typed.bool(bool.value());
-        } else if (expression instanceof Expression.Numeral numeral) {
-            return Typed.number(numeral.value());
-        } else if (expression instanceof Expression.Text text) {
-            return Typed.text(text.value());
-        } else if (expression instanceof Expression.Variable variable) {
-            return Typed.of(compilation.environment().variable(variable.name(), variable.global()));
-        } else if (expression instanceof Expression.ColumnName column) {
+        if (expression instanceof Expression.ColumnName column) {
             return aliases.apply(column.name()).orElseGet(() -> scope.column(column.name()));
         } else if (expression instanceof Expression.Arithmetic sum) {
             return arithmetic(sum);
@@ -129,7 +134,7 @@ final class ExpressionCompiler {
 
     private Typed condition(Expression expression) {
         if (expression instanceof Expression.Comparison test) {
-            return operators.compare(of(test.left()), test.operator().symbol(), of(test.right()));
+            return operators.compare(of(test.left()), test.operator(), of(test.right()));
         } else if (expression instanceof Expression.IsNull test) {
             return Typed.condition(of(test.value()).sql() + " IS NULL");
         } else if (expression instanceof Expression.IsBool test) {
@@ -142,8 +147,8 @@ final class ExpressionCompiler {
             return operators.junction(
                     "AND",
                     List.of(
-                            operators.compare(value, ">=", of(test.low())),
-                            operators.compare(value, "<=", of(test.high()))));
+                            operators.compare(value, Expression.Operator.AT_LEAST, of(test.low())),
+                            operators.compare(value, Expression.Operator.AT_MOST, of(test.high()))));
         } else if (expression instanceof Expression.Like test) {
             return operators.like(of(test.value()), of(test.pattern()));
         } else if (expression instanceof Expression.Not not) {
@@ -200,8 +205,8 @@ final class ExpressionCompiler {
         Optional<Typed> subject = choice.subject().map(this::of);
         List<Typed> conditions = new ArrayList<>();
         for (Typed when : all(Lists.transform(choice.branches(), Expression.Branch::when))) {
-            conditions.add(
-                    subject.map(value -> operators.compare(value, "=", when)).orElse(when));
+            conditions.add(subject.map(value -> operators.compare(value, Expression.Operator.EQUAL, when))
+                    .orElse(when));
             Typed.checkLength((long) conditions.size()
                     * subject.map(value -> value.sql().length()).orElse(0));
         }

@@ -78,6 +78,12 @@ final class Feed {
         return taken;
     }
 
+    void filteredLater(String column) {
+        if (input instanceof Input.Scanned scanned) {
+            scanned.filteredLater(column);
+        }
+    }
+
     /** Adds the input to the request, and returns the entry of WITH that gives it its name and types. */
     String define(TEngineRequest request) {
         String stream;

@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * A FROM clause or a part of one.
@@ -66,6 +67,11 @@ record From(String sql, List<Table> tables, List<Slot> columns, List<Feed> filte
         Set<Expression> pushed = Sets.newIdentityHashSet();
         inputs.forEach(feed -> pushed.addAll(feed.push(byInput.getOrDefault(Optional.of(feed), List.of()))));
         rest.removeIf(pushed::contains);
+        rest.forEach(part -> onlyInput(part)
+                .filter(inputs::contains)
+                .ifPresent(feed -> matches(part)
+                        .forEach(match ->
+                                feed.filteredLater(match.orElseThrow().slot().name()))));
         return rest;
     }
 
@@ -78,12 +84,16 @@ record From(String sql, List<Table> tables, List<Slot> columns, List<Feed> filte
     }
 
     private Optional<Feed> onlyInput(Expression condition) {
-        List<Optional<Feed>> feeds = Expressions.flatten(condition).stream()
-                .filter(Expression.ColumnName.class::isInstance)
-                .map(column -> find(((Expression.ColumnName) column).name())
-                        .flatMap(match -> match.slot().feed()))
+        List<Optional<Feed>> feeds = matches(condition)
+                .map(found -> found.flatMap(match -> match.slot().feed()))
                 .distinct()
                 .toList();
         return feeds.size() == 1 ? feeds.get(0) : Optional.empty();
+    }
+
+    private Stream<Optional<Match>> matches(Expression condition) {
+        return Expressions.flatten(condition).stream()
+                .filter(Expression.ColumnName.class::isInstance)
+                .map(column -> find(((Expression.ColumnName) column).name()));
     }
 }

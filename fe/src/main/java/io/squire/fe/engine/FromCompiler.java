@@ -110,8 +110,10 @@ final class FromCompiler {
         for (String name : sharedNames(join, left, right)) {
             Slot first = shared(name, left);
             Slot second = shared(name, right);
-            conditions.add(
-                    operators.compare(first.value().get(), "=", second.value().get()));
+            conditions.add(operators.compare(
+                    first.value().get(),
+                    Expression.Operator.EQUAL,
+                    second.value().get()));
             merged.add(!padsLeft ? first : !padsRight ? second : either(first, second));
             others.removeAll(List.of(first, second));
         }

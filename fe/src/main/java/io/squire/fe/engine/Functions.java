@@ -1,5 +1,8 @@
 package io.squire.fe.engine;
 
+import io.squire.fe.error.SqlException;
+import io.squire.fe.sql.Expression.Operator;
+import io.squire.thrift.TTypeKind;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -22,10 +25,10 @@ final class Functions extends FunctionTable.Builder<Typed> {
                 2,
                 call -> call.operators()
                         .choice(
-                                List.of(call.operators().compare(call.get(0), "=", call.get(1))),
+                                List.of(call.operators().compare(call.get(0), Operator.EQUAL, call.get(1))),
                                 List.of(Typed.NULL, call.get(0))));
         add("isnull", 1, 1, call -> Typed.condition(call.get(0).sql() + " IS NULL"));
-        add("<=>", 2, 2, call -> call.operators().compare(call.get(0), "IS NOT DISTINCT FROM", call.get(1)));
+        add("<=>", 2, 2, Functions::same);
         define("xor", SqlType.BOOLEAN, "$1 <> $2", SqlType.BOOLEAN, SqlType.BOOLEAN);
         add("greatest", 1, FunctionTable.MANY, call -> extreme("greatest", call));
         add("least", 1, FunctionTable.MANY, call -> extreme("least", call));
@@ -47,6 +50,21 @@ final class Functions extends FunctionTable.Builder<Typed> {
                         IntStream.range(0, parameters.length)
                                 .mapToObj(i -> call.as(i, parameters[i]))
                                 .toList()));
+    }
+
+    /** Between vectors, pgvector's users mean a distance by it, and a truth would silently sort by nothing. */
+    private static Typed same(Call call) {
+        boolean vectors = call.arguments().stream()
+                        .map(Typed::type)
+                        .anyMatch(type ->
+                                type.is(TTypeKind.ARRAY) && type.member(0).isNumeric())
+                && call.arguments().stream().noneMatch(value -> value.type().is(TTypeKind.NULL_TYPE));
+        if (vectors) {
+            throw SqlException.generic(
+                    "<=> is no distance here, but = that also takes NULL; for neighbours use vector_search,"
+                            + " or ORDER BY cosine_distance(a, b), and to compare arrays use =");
+        }
+        return call.operators().same(call.get(0), call.get(1));
     }
 
     private static Typed coalesce(Call call) {

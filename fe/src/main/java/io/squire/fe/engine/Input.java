@@ -24,6 +24,9 @@ public sealed interface Input {
         /** The condition in Lance's SQL, if Lance can apply it. */
         Optional<String> filter(Expression condition);
 
+        /** Notes that the engine will drop rows by a condition on this column. */
+        void filteredLater(String column);
+
         /** Names the dataset, its schema and the search, if any. */
         TScanRequest request(List<TColumnRef> columns);
 

@@ -2,6 +2,7 @@ package io.squire.fe.engine;
 
 import io.squire.fe.error.SqlException;
 import io.squire.fe.mysql.Column;
+import io.squire.fe.query.Value;
 import io.squire.thrift.TField;
 import io.squire.thrift.TTypeKind;
 import java.util.List;
@@ -16,7 +17,7 @@ import java.util.stream.IntStream;
  * @param members a struct's members, an array's element, or a map's key and value
  */
 record SqlType(TTypeKind kind, int precision, int scale, List<Member> members) {
-    static final int MAX_DIGITS = 38;
+    static final int MAX_DIGITS = Value.MAX_DIGITS;
     static final int MICROS = 6;
 
     static final SqlType NULL = of(TTypeKind.NULL_TYPE);
@@ -118,6 +119,10 @@ record SqlType(TTypeKind kind, int precision, int scale, List<Member> members) {
 
     boolean isWhole() {
         return digits() > 0 && kind != TTypeKind.DECIMAL;
+    }
+
+    boolean isExact() {
+        return digits() > 0;
     }
 
     boolean isFloating() {

@@ -19,8 +19,8 @@ final class TextFunctions {
     private TextFunctions() {}
 
     static void addTo(Functions table) {
-        table.define("lower lcase", TEXT, "lower($1)", TEXT);
-        table.define("upper ucase", TEXT, "upper($1)", TEXT);
+        table.add("lower lcase", 1, 1, call -> CaseMapping.LOWER.apply(call.text(0)));
+        table.add("upper ucase", 1, 1, call -> CaseMapping.UPPER.apply(call.text(0)));
         table.define("length octet_length", BIGINT, "octet_length($1)", BINARY);
         table.define("bit_length", BIGINT, "8 * octet_length($1)", BINARY);
         table.define("char_length character_length", BIGINT, "length($1)", TEXT);

@@ -3,6 +3,7 @@ package io.squire.fe.engine;
 import com.google.common.base.CharMatcher;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.query.Value;
+import io.squire.thrift.TTypeKind;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
@@ -24,7 +25,7 @@ record Typed(String sql, SqlType type, Collation collation, Optional<Value> lite
     static final Typed NULL = constant("NULL", SqlType.NULL, Value.none());
 
     private static final Pattern PLACE = Pattern.compile("\\$([1-9*])");
-    private static final int MAX_SCALE = 30;
+
     private static final CharMatcher HARMLESS = CharMatcher.inRange(' ', '~').and(CharMatcher.isNot('\''));
 
     Typed {
@@ -74,6 +75,10 @@ record Typed(String sql, SqlType type, Collation collation, Optional<Value> lite
     static Typed of(Value value) {
         if (value instanceof Value.Numeric numeric) {
             return number(numeric.number());
+        } else if (value instanceof Value.Real real) {
+            return constant("'" + real.number() + "'", SqlType.DOUBLE, value);
+        } else if (value instanceof Value.Moment) {
+            return constant("'" + value.text() + "'", SqlType.DATETIME, value);
         }
         return value.isNull() ? NULL : text(value.text());
     }
@@ -94,16 +99,25 @@ record Typed(String sql, SqlType type, Collation collation, Optional<Value> lite
         BigDecimal number = typed.setScale(Math.max(0, typed.scale()));
         Value value = new Value.Numeric(number);
         String digits = "'" + number.toPlainString() + "'";
-        if (number.scale() == 0 && number.toBigInteger().bitLength() < Long.SIZE) {
+        if (value.isBigint()) {
             return constant(digits, SqlType.BIGINT, value);
         }
-        if (number.precision() <= SqlType.MAX_DIGITS && number.scale() <= MAX_SCALE) {
+        if (value.isExact()) {
             return constant(digits, SqlType.decimal(number.precision(), number.scale()), value);
         }
-        if (Double.isInfinite(number.doubleValue())) {
-            throw SqlException.generic(value.quoted() + " is beyond the range of a double");
-        }
-        return constant("'" + number.doubleValue() + "'", SqlType.DOUBLE, value);
+        return constant("'" + value.toBounded().doubleValue() + "'", SqlType.DOUBLE, value);
+    }
+
+    /** A number that the type holds, or for a float the nearest one. */
+    static Typed number(BigDecimal number, SqlType type) {
+        double nearest = type.is(TTypeKind.FLOAT) ? (float) number.doubleValue() : number.doubleValue();
+        String digits =
+                type.isFloating() && Double.isFinite(nearest) ? Double.toString(nearest) : number.toPlainString();
+        return cast("'" + digits + "'", type);
+    }
+
+    static Typed none(SqlType type) {
+        return cast("NULL", type);
     }
 
     Typed collated(Collation stated) {
@@ -112,6 +126,14 @@ record Typed(String sql, SqlType type, Collation collation, Optional<Value> lite
 
     Optional<String> constantText() {
         return literal.filter(Value.Text.class::isInstance).map(Value::text);
+    }
+
+    Optional<BigDecimal> constantNumber() {
+        return literal.filter(Value::isNumber).map(Value::toNumber);
+    }
+
+    private static Typed cast(String sql, SqlType type) {
+        return computed(type, sql, List.of());
     }
 
     private static Typed constant(String sql, SqlType type, Value value) {

@@ -11,6 +11,7 @@ final class Capabilities {
     static final int SECURE_CONNECTION = 1 << 15;
     static final int MULTI_RESULTS = 1 << 17;
     static final int PLUGIN_AUTH = 1 << 19;
+    static final int CONNECT_ATTRS = 1 << 20;
     static final int PLUGIN_AUTH_LENENC_DATA = 1 << 21;
     static final int DEPRECATE_EOF = 1 << 24;
 
@@ -22,6 +23,7 @@ final class Capabilities {
             | SECURE_CONNECTION
             | MULTI_RESULTS
             | PLUGIN_AUTH
+            | CONNECT_ATTRS
             | PLUGIN_AUTH_LENENC_DATA
             | DEPRECATE_EOF;
 

@@ -155,7 +155,7 @@ final class ClientHandler extends SimpleChannelInboundHandler<Packet> {
         ClientSession session = server.sessions()
                 .open(new ClientSession.Client(
                         id, request.user(), accepted.account(), address, accepted.secure(), this::disconnect));
-        Commands opened = new Commands(server, session, request.capabilities());
+        Commands opened = new Commands(server, session, request);
         commands = opened;
         decoder.raiseLimit(server.limits().packetBytes());
         offload(writer, () -> opened.welcome(request.database(), writer));

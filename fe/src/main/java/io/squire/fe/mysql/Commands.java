@@ -33,13 +33,13 @@ final class Commands {
 
     private final MysqlServer.Shared server;
     private final ClientSession session;
-    private final int capabilities;
+    private final Login.Request client;
     private final PreparedStatements prepared;
 
-    Commands(MysqlServer.Shared server, ClientSession session, int capabilities) {
+    Commands(MysqlServer.Shared server, ClientSession session, Login.Request client) {
         this.server = server;
         this.session = session;
-        this.capabilities = capabilities;
+        this.client = client;
         this.prepared = new PreparedStatements(server.limits().packetBytes());
     }
 
@@ -49,7 +49,7 @@ final class Commands {
             if (!database.isEmpty()) {
                 session.useDatabase(database);
             }
-            new Reply(writer, capabilities, session).succeed(0);
+            new Reply(writer, client, session).succeed(0);
         });
     }
 
@@ -68,7 +68,7 @@ final class Commands {
     }
 
     private void dispatch(ByteBuf in, PacketWriter writer) {
-        Reply reply = new Reply(writer, capabilities, session);
+        Reply reply = new Reply(writer, client, session);
         int command = in.isReadable() ? in.readUnsignedByte() : 0;
         switch (command) {
             case QUERY -> query(Wire.readRest(in), reply);

@@ -5,6 +5,7 @@ import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.mysql.Authenticator.Method;
 import java.net.InetAddress;
+import java.nio.charset.StandardCharsets;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -26,8 +27,8 @@ final class Login {
     private Method method = Method.CACHING_SHA2_PASSWORD;
     private @Nullable Request request;
 
-    /** What the client asked for; the database is empty if it named none. */
-    record Request(int capabilities, String user, String database) {}
+    /** What the client asked for; the database and the name of its driver are empty if it named none. */
+    record Request(int capabilities, String user, String database, String driver) {}
 
     record Accepted(Request request, long account, boolean secure) {}
 
@@ -101,12 +102,14 @@ final class Login {
                         ? Wire.readLength(in)
                         : in.readUnsignedByte());
         String database = Capabilities.has(flags, Capabilities.CONNECT_WITH_DB) ? Wire.readTerminated(in) : "";
-        request = new Request(flags, user, database);
+        String plugin = Capabilities.has(flags, Capabilities.PLUGIN_AUTH) ? Wire.readTerminated(in) : "";
+        request = new Request(
+                flags, user, database, Capabilities.has(flags, Capabilities.CONNECT_ATTRS) ? driver(in) : "");
         if (!Capabilities.has(flags, Capabilities.PLUGIN_AUTH)) {
             method = Method.MYSQL_NATIVE_PASSWORD;
             return Optional.of(check(request, proof, writer));
         }
-        String plugin = Wire.readTerminated(in);
+
         if (plugin.equals(method.plugin())) {
             return Optional.of(check(request, proof, writer));
         }
@@ -119,6 +122,27 @@ final class Login {
             out.writeBytes(nonce).writeByte(0);
         });
         return Optional.empty();
+    }
+
+    /** From the connection's attributes. Nothing needs them, so a client that garbles them may still log in. */
+    private static String driver(ByteBuf in) {
+        try {
+            Wire.readLength(in);
+            while (in.isReadable()) {
+                String key = attribute(in);
+                String value = attribute(in);
+                if (key.equals("_client_name")) {
+                    return value;
+                }
+            }
+            return "";
+        } catch (IndexOutOfBoundsException garbled) {
+            return "";
+        }
+    }
+
+    private static String attribute(ByteBuf in) {
+        return new String(Wire.readBytes(in, Wire.readLength(in)), StandardCharsets.UTF_8);
     }
 
     private Accepted check(Request asked, byte[] sent, PacketWriter writer) {

@@ -18,14 +18,16 @@ final class Reply implements RowSink {
 
     private final PacketWriter writer;
     private final boolean deprecateEof;
+    private final NonFiniteFloats floats;
     private final ClientSession session;
     private boolean hasColumns;
     private boolean binary;
     private List<Column> header = List.of();
 
-    Reply(PacketWriter writer, int capabilities, ClientSession session) {
+    Reply(PacketWriter writer, Login.Request client, ClientSession session) {
         this.writer = writer;
-        this.deprecateEof = Capabilities.has(capabilities, Capabilities.DEPRECATE_EOF);
+        this.deprecateEof = Capabilities.has(client.capabilities(), Capabilities.DEPRECATE_EOF);
+        this.floats = NonFiniteFloats.forDriver(client.driver());
         this.session = session;
     }
 
@@ -70,12 +72,14 @@ final class Reply implements RowSink {
             return;
         }
         writer.packet(out -> {
-            for (ByteBuffer value : values) {
+            for (int i = 0; i < values.size(); i++) {
+                ByteBuffer value = values.get(i);
                 if (value == null) {
                     out.writeByte(NULL_VALUE);
                 } else {
-                    Wire.writeLength(out, value.remaining());
-                    out.writeBytes(value.duplicate());
+                    ByteBuffer text = floats.spell(header.get(i), value);
+                    Wire.writeLength(out, text.remaining());
+                    out.writeBytes(text.duplicate());
                 }
             }
         });

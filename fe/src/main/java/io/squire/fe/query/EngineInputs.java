@@ -11,9 +11,11 @@ import io.squire.thrift.TField;
 import io.squire.thrift.TScanRequest;
 import io.squire.thrift.TVersionSelector;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** The inputs of one attempt to plan a query for the engine. A table has one schema throughout. */
 final class EngineInputs implements Input.Lookup {
@@ -22,6 +24,7 @@ final class EngineInputs implements Input.Lookup {
     private final Environment environment;
     private final boolean mayUseCache;
     private final Map<Version, TableSnapshot> snapshots = new HashMap<>();
+    private final Set<String> warnings = new LinkedHashSet<>();
     private boolean usedCache;
 
     private record Version(TableName table, Optional<TVersionSelector> selector) {}
@@ -42,12 +45,16 @@ final class EngineInputs implements Input.Lookup {
         ScanSource scan = tables.scan(source);
         TableSnapshot snapshot =
                 snapshots.computeIfAbsent(new Version(scan.table(), scan.version()), version -> snapshot(scan));
-        return new Scanned(source, scan, snapshot, scan.scope(snapshot), environment);
+        return new Scanned(source, scan, snapshot, scan.scope(snapshot), environment, warnings);
     }
 
     /** Whether a failure may be due to a schema that is out of date. */
     boolean usedCache() {
         return usedCache;
+    }
+
+    Set<String> warnings() {
+        return warnings;
     }
 
     private TableSnapshot snapshot(ScanSource scan) {
@@ -57,7 +64,12 @@ final class EngineInputs implements Input.Lookup {
     }
 
     private record Scanned(
-            Query.Source source, ScanSource scan, TableSnapshot snapshot, TableScope scope, Environment environment)
+            Query.Source source,
+            ScanSource scan,
+            TableSnapshot snapshot,
+            TableScope scope,
+            Environment environment,
+            Set<String> warnings)
             implements Input.Scanned {
         @Override
         public List<String> qualifier() {
@@ -72,6 +84,17 @@ final class EngineInputs implements Input.Lookup {
         @Override
         public Optional<String> filter(Expression condition) {
             return LanceFilter.exact(condition, scope, environment);
+        }
+
+        @Override
+        public void filteredLater(String column) {
+            if (source instanceof Query.TableFunction search
+                    && fields().stream()
+                            .anyMatch(field -> field.getName().equals(column) && !ScanSource.isRank(field))) {
+                warnings.add(
+                        "A condition on the columns of " + scan.table() + " is applied after " + search.function()
+                                + " has chosen its top_k hits, and can leave fewer; to search among the rows that meet it, put it in \"filter\"");
+            }
         }
 
         @Override

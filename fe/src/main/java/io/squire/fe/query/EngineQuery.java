@@ -39,6 +39,7 @@ final class EngineQuery {
             Optional<TEngineRequest> request = plan(query, inputs);
             if (request.isPresent()
                     && stream(explain ? request.get() : request.get().setExplain(null), inputs.usedCache())) {
+                inputs.warnings().forEach(context::warn);
                 return;
             }
         }

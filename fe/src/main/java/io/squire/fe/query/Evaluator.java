@@ -4,18 +4,17 @@ import com.google.common.collect.ImmutableSet;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.sql.Expression;
 import io.squire.fe.sql.Name;
-import io.squire.fe.sql.Numbers;
-import java.math.BigDecimal;
-import java.math.MathContext;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Computes expressions over constants and the frontend's own listings. Text compares ignoring case, as in MySQL. */
+/**
+ * Computes expressions over constants and the frontend's own listings, with the engine's types. Lance and the engine get
+ * their constants from here. Text compares ignoring case, as in MySQL.
+ */
 public final class Evaluator {
     private static final int MAX_TEXT_CHARS = 1 << 20;
 
@@ -54,6 +53,8 @@ public final class Evaluator {
     private final Environment environment;
     private final Function<Name, Value> columns;
 
+    private record Operand(Expression expression, Value value) {}
+
     Evaluator(Environment environment, Function<Name, Value> columns) {
         this.environment = environment;
         this.columns = columns;
@@ -76,9 +77,9 @@ public final class Evaluator {
 
     /** Neither may be NULL. */
     static int compare(Value left, Value right) {
-        return left instanceof Value.Text && right instanceof Value.Text
-                ? left.text().compareToIgnoreCase(right.text())
-                : left.toNumber().compareTo(right.toNumber());
+        return left.isNumber() || right.isNumber()
+                ? left.toNumber().compareTo(right.toNumber())
+                : LetterCase.compareIgnoringCase(left.text(), right.text());
     }
 
     Value evaluate(Expression expression) {
@@ -93,37 +94,39 @@ public final class Evaluator {
         } else if (expression instanceof Expression.ColumnName column) {
             return columns.apply(column.name());
         } else if (expression instanceof Expression.Variable variable) {
-            return environment.variable(variable.name(), variable.global());
+            Value value = environment.variable(variable.name(), variable.global());
+            // A variable keeps a time as text.
+            return value instanceof Value.Moment ? Value.of(value.text()) : value;
         } else if (expression instanceof Expression.Call call) {
             return call(
                     call.function(),
                     call.arguments().stream().map(this::evaluate).toList());
         } else if (expression instanceof Expression.Arithmetic sum) {
-            return arithmetic(evaluate(sum.left()), sum.operator(), evaluate(sum.right()));
+            return ValueArithmetic.apply(number(sum.left()), sum.operator(), number(sum.right()));
         }
         return condition(expression);
     }
 
     private Value condition(Expression expression) {
         if (expression instanceof Expression.Comparison test) {
-            return holds(evaluate(test.left()), test.operator(), evaluate(test.right()));
+            return holds(operand(test.left()), test.operator(), operand(test.right()));
         } else if (expression instanceof Expression.IsNull test) {
             return Value.of(evaluate(test.value()).isNull());
         } else if (expression instanceof Expression.IsBool test) {
-            Value value = evaluate(test.value());
+            Value value = number(test.value());
             return Value.of(!value.isNull() && value.isTrue() == test.expected());
         } else if (expression instanceof Expression.In test) {
-            Value value = evaluate(test.value());
+            Operand value = operand(test.value());
             return junction(
                     true,
-                    test.choices().stream().map(choice -> holds(value, Expression.Operator.EQUAL, evaluate(choice))));
+                    test.choices().stream().map(choice -> holds(value, Expression.Operator.EQUAL, operand(choice))));
         } else if (expression instanceof Expression.Between test) {
-            Value value = evaluate(test.value());
+            Operand value = operand(test.value());
             return junction(
                     false,
                     Stream.of(
-                            holds(value, Expression.Operator.AT_LEAST, evaluate(test.low())),
-                            holds(value, Expression.Operator.AT_MOST, evaluate(test.high()))));
+                            holds(value, Expression.Operator.AT_LEAST, operand(test.low())),
+                            holds(value, Expression.Operator.AT_MOST, operand(test.high()))));
         } else if (expression instanceof Expression.Like test) {
             Value value = evaluate(test.value());
             Value pattern = evaluate(test.pattern());
@@ -131,19 +134,47 @@ public final class Evaluator {
                     ? Value.none()
                     : Value.of(new LikePattern(pattern.text()).matchesIgnoringCase(value.text()));
         } else if (expression instanceof Expression.Not not) {
-            Value value = evaluate(not.condition());
+            Value value = number(not.condition());
             return value.isNull() ? value : Value.of(!value.isTrue());
         } else if (expression instanceof Expression.And and) {
-            return junction(false, and.conditions().stream().map(this::evaluate));
+            return junction(false, and.conditions().stream().map(this::number));
         } else if (expression instanceof Expression.Or or) {
-            return junction(true, or.conditions().stream().map(this::evaluate));
+            return junction(true, or.conditions().stream().map(this::number));
         }
         throw SqlException.generic(
                 "Aggregates, subqueries, CASE, CAST, COLLATE and INTERVAL are supported only in SELECT");
     }
 
-    private static Value holds(Value left, Expression.Operator operator, Value right) {
-        return left.isNull() || right.isNull() ? Value.none() : Value.of(operator.holds(compare(left, right)));
+    private Value number(Expression expression) {
+        return evaluate(expression).asNumber();
+    }
+
+    private Operand operand(Expression expression) {
+        return new Operand(expression, evaluate(expression));
+    }
+
+    private Value holds(Operand left, Expression.Operator operator, Operand right) {
+        Value first = read(left, right.value());
+        Value second = read(right, left.value());
+        return first.isNull() || second.isNull() ? Value.none() : Value.of(operator.holds(compare(first, second)));
+    }
+
+    /** Text takes the type of what it meets. If it is no such value, a constant is refused, and a row's is NULL. */
+    private Value read(Operand operand, Value other) {
+        Value value = operand.value();
+        if (!(value instanceof Value.Text) || !(other.isNumber() || other instanceof Value.Moment)) {
+            return value;
+        }
+        try {
+            return other.isNumber()
+                    ? new Value.Numeric(value.toNumber())
+                    : Value.of(TimeText.parse(value).wallClockText(environment.zone()));
+        } catch (SqlException unfit) {
+            if (Expressions.isConstant(operand.expression())) {
+                throw unfit;
+            }
+            return Value.none();
+        }
     }
 
     /** OR if {@code decisive} is true, else AND. Looks at every part, so that a mistake in any is reported. */
@@ -155,34 +186,12 @@ public final class Evaluator {
         return all.contains(Value.none()) ? Value.none() : Value.of(!decisive);
     }
 
-    private static Value arithmetic(Value left, char operator, Value right) {
-        if (left.isNull() || right.isNull() || ((operator == '/' || operator == '%') && !right.isTrue())) {
-            return Value.none();
-        }
-        BigDecimal first = left.toNumber();
-        BigDecimal second = right.toNumber();
-        BigDecimal result = switch (operator) {
-            case '+' -> first.add(second);
-            case '-' -> first.subtract(second);
-            case '*' -> first.multiply(second);
-            case '/' -> first.divide(second, MathContext.DECIMAL64);
-            default -> first.remainder(second);
-        };
-        if (!Numbers.isBounded(result)) {
-            throw SqlException.generic("The result of '" + operator + "' has too many digits");
-        }
-        return new Value.Numeric(result);
-    }
-
     private Value call(String function, List<Value> arguments) {
         return switch (function) {
             case "concat" -> concat(arguments);
-            case "coalesce", "ifnull" ->
-                arguments.stream().filter(value -> !value.isNull()).findFirst().orElse(Value.none());
-            case "lower" ->
-                unary(function, arguments, value -> Value.of(value.text().toLowerCase(Locale.ROOT)));
-            case "upper" ->
-                unary(function, arguments, value -> Value.of(value.text().toUpperCase(Locale.ROOT)));
+            case "coalesce", "ifnull" -> coalesce(arguments);
+            case "lower" -> unary(function, arguments, value -> Value.of(LetterCase.lower(value.text())));
+            case "upper" -> unary(function, arguments, value -> Value.of(LetterCase.upper(value.text())));
             case "length" ->
                 unary(function, arguments, value -> Value.of(value.text().getBytes(StandardCharsets.UTF_8).length));
             case "char_length" ->
@@ -190,11 +199,7 @@ public final class Evaluator {
                         function,
                         arguments,
                         value -> Value.of(value.text().codePoints().count()));
-            case "abs" ->
-                unary(
-                        function,
-                        arguments,
-                        value -> new Value.Numeric(value.toNumber().abs()));
+            case "abs" -> unary(function, arguments, value -> ValueArithmetic.abs(value.asNumber()));
             default ->
                 environment
                         .function(function)
@@ -202,6 +207,21 @@ public final class Evaluator {
                         .orElseThrow(() -> SqlException.generic("Function " + function + " with " + arguments.size()
                                 + " argument(s) is not supported"));
         };
+    }
+
+    /** The first that is not NULL, as text or a double if another one is. */
+    private static Value coalesce(List<Value> choices) {
+        List<Value> present = choices.stream().filter(value -> !value.isNull()).toList();
+        if (present.isEmpty()) {
+            return Value.none();
+        }
+        Value first = present.get(0);
+        if (!present.stream().allMatch(Value::isNumber)) {
+            return present.stream().allMatch(Value.Moment.class::isInstance) ? first : Value.of(first.text());
+        }
+        return present.stream().anyMatch(Value.Real.class::isInstance)
+                ? new Value.Real(first.toBounded().doubleValue())
+                : first;
     }
 
     private static Value concat(List<Value> parts) {

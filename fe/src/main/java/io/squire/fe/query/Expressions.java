@@ -37,6 +37,16 @@ public final class Expressions {
                 .allMatch(part -> !(part instanceof Expression.ColumnName) && Evaluator.knows(part));
     }
 
+    /** Whether a {@linkplain #isConstant constant} is a truth. */
+    public static boolean isCondition(Expression constant) {
+        return !(constant instanceof Expression.Null
+                || constant instanceof Expression.Numeral
+                || constant instanceof Expression.Text
+                || constant instanceof Expression.Variable
+                || constant instanceof Expression.Call
+                || constant instanceof Expression.Arithmetic);
+    }
+
     /** Whether the {@link Evaluator} can compute it from a row. */
     static boolean isEvaluable(Expression expression) {
         return flatten(expression).stream().allMatch(Evaluator::knows);

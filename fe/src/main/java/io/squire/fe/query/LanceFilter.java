@@ -18,8 +18,10 @@ final class LanceFilter {
     static final int MAX_DEPTH = 20;
 
     static final int MAX_TESTS = 256;
-    /** Lance recurses along a chain of AND or OR, so a long one becomes a tree. */
-    private static final int MAX_CHAIN = 4;
+    /** What a backend accepts. One test can take several. */
+    private static final int MAX_OPERATORS = 256;
+
+    private static final Clause NEVER = Clause.of("false");
 
     private final Terms terms;
     private final Environment environment;
@@ -30,21 +32,20 @@ final class LanceFilter {
         this.environment = environment;
     }
 
+    /** For the filter of a search, which has no other place to run. An overflow fails the scan. */
     static String render(Expression condition, TableScope scope, Environment environment) {
-        String sql = new LanceFilter(scope, environment).condition(condition, true);
-        if (LanceSql.depth(sql) > MAX_DEPTH) {
-            throw SqlException.generic(
-                    "The filter nests deeper than the limit of " + MAX_DEPTH + " levels; simplify it");
-        }
-        return sql;
+        return new LanceFilter(scope, environment).render(condition);
     }
 
-    /** The filter, if Lance can apply it and would compute what the engine does. */
+    /** The filter, if Lance can apply it to any row without failing. Otherwise it is the engine's. */
     static Optional<String> exact(Expression condition, TableScope scope, Environment environment) {
+        if (!mayRender(condition)) {
+            return Optional.empty();
+        }
+        LanceFilter filter = new LanceFilter(scope, environment);
         try {
-            return mayRender(condition) && new Terms(scope, environment).areExact(condition)
-                    ? Optional.of(render(condition, scope, environment))
-                    : Optional.empty();
+            return Optional.of(filter.render(condition))
+                    .filter(sql -> !filter.terms.mayOverflow() && LanceSql.operators(sql) <= MAX_OPERATORS);
         } catch (SqlException beyondLance) {
             // If the condition is wrong, the engine's planner says why.
             return Optional.empty();
@@ -58,8 +59,17 @@ final class LanceFilter {
                         Evaluator.knows(part) || (part instanceof Expression.Call call && Terms.isContains(call)));
     }
 
-    /** SQL that is true exactly where the expression is {@code wanted}. */
-    private String condition(Expression expression, boolean wanted) {
+    private String render(Expression condition) {
+        String sql = condition(condition, true).sql();
+        if (LanceSql.depth(sql) > MAX_DEPTH) {
+            throw SqlException.generic(
+                    "The filter nests deeper than the limit of " + MAX_DEPTH + " levels; simplify it");
+        }
+        return sql;
+    }
+
+    /** True exactly where the expression is {@code wanted}. */
+    private Clause condition(Expression expression, boolean wanted) {
         if (expression instanceof Expression.Not not) {
             return condition(not.condition(), !wanted);
         } else if (expression instanceof Expression.And and) {
@@ -67,8 +77,8 @@ final class LanceFilter {
         } else if (expression instanceof Expression.Or or) {
             return junction(or.conditions(), wanted, !wanted);
         } else if (expression instanceof Expression.IsBool test) {
-            String is = condition(test.value(), test.expected());
-            return wanted ? is : "((" + is + ") IS NOT TRUE)";
+            Clause is = condition(test.value(), test.expected());
+            return wanted ? is : Clause.of("((" + is.sql() + ") IS NOT TRUE)");
         }
         if (++tests > MAX_TESTS) {
             throw SqlException.generic(
@@ -77,10 +87,10 @@ final class LanceFilter {
         return test(expression, wanted);
     }
 
-    private String test(Expression expression, boolean wanted) {
+    private Clause test(Expression expression, boolean wanted) {
         if (Expressions.isConstant(expression)) {
-            Value value = constant(expression);
-            return String.valueOf(!value.isNull() && value.isTrue() == wanted);
+            Value value = constant(expression).asNumber();
+            return Clause.of(String.valueOf(!value.isNull() && value.isTrue() == wanted));
         } else if (expression instanceof Expression.Comparison test) {
             return comparison(test.left(), wanted ? test.operator() : opposite(test.operator()), test.right());
         } else if (expression instanceof Expression.Between test) {
@@ -91,39 +101,34 @@ final class LanceFilter {
                     wanted,
                     wanted);
         } else if (expression instanceof Expression.IsNull test) {
-            return terms.of(test.value()).sql() + (wanted ? " IS NULL" : " IS NOT NULL");
+            return Clause.of(terms.of(test.value()).sql() + (wanted ? " IS NULL" : " IS NOT NULL"));
         } else if (expression instanceof Expression.In test) {
             return in(test, wanted);
         } else if (expression instanceof Expression.Like test) {
             return like(test, wanted);
         }
         Term term = terms.of(expression);
-        if (term.family() != Term.Family.BOOLEAN) {
+        if (!term.is(Term.Family.BOOLEAN)) {
             throw SqlException.generic(
                     "A filter needs a condition, but got " + term.label() + "; compare it with something");
         }
-        return wanted ? term.sql() : "(NOT " + term.sql() + ")";
+        return Clause.of(wanted ? term.sql() : "(NOT " + term.sql() + ")");
     }
 
-    private String comparison(Expression left, Operator operator, Expression right) {
+    private Clause comparison(Expression left, Operator operator, Expression right) {
         if (Expressions.isConstant(right)) {
             Term term = terms.of(left);
             Value value = constant(right);
-            return value.isNull() ? "false" : term.inDomain(domain -> domain.compare(term.sql(), operator, value));
+            return value.isNull() ? NEVER : term.inDomain(domain -> domain.compare(term.sql(), operator, value));
         }
         if (Expressions.isConstant(left)) {
             return comparison(right, operator.mirrored(), left);
         }
-        Term first = terms.of(left);
-        Term second = terms.of(right);
-        if (!first.family().comparesWith(second.family())) {
-            throw SqlException.generic("Cannot compare " + first.label() + " with " + second.label());
-        }
-        return first.sql() + " " + operator.symbol() + " " + second.sql();
+        return terms.compare(terms.of(left), operator, terms.of(right));
     }
 
-    private String in(Expression.In test, boolean wanted) {
-        if (!test.choices().stream().allMatch(Expressions::isConstant)) {
+    private Clause in(Expression.In test, boolean wanted) {
+        if (Expressions.isConstant(test.value()) || !test.choices().stream().allMatch(Expressions::isConstant)) {
             return junction(
                     Lists.transform(
                             test.choices(), choice -> new Expression.Comparison(test.value(), Operator.EQUAL, choice)),
@@ -132,43 +137,24 @@ final class LanceFilter {
         }
         Term term = terms.of(test.value());
         List<Value> values = test.choices().stream().map(this::constant).toList();
-        List<String> literals = values.stream()
-                .filter(value -> !value.isNull())
-                .flatMap(value -> term.inDomain(domain -> domain.literal(value)).stream())
-                .distinct()
-                .toList();
-        if (wanted ? literals.isEmpty() : values.contains(Value.none())) {
-            return "false";
-        }
-        String list = " IN (" + String.join(", ", literals) + ")";
-        if (wanted) {
-            return term.sql() + list;
-        }
-        // Lance simplifies "x NOT IN (1) OR x NOT IN (2)" to true, also for NULL, unless that is ruled out here.
-        String present = term.sql() + " IS NOT NULL";
-        return literals.isEmpty() ? present : "(" + term.sql() + " NOT" + list + " AND " + present + ")";
+        Clause listed = term.inDomain(domain -> domain.in(
+                term.sql(), values.stream().filter(value -> !value.isNull()).toList(), wanted));
+        return !wanted && values.contains(Value.none()) ? NEVER : listed;
     }
 
-    private String like(Expression.Like test, boolean wanted) {
+    private Clause like(Expression.Like test, boolean wanted) {
         if (!Expressions.isConstant(test.pattern())) {
             throw SqlException.generic("The pattern of LIKE must be a constant");
         }
-        Term term = terms.of(test.value()).require(Term.Family.TEXT::equals, "LIKE");
+        String text = terms.of(test.value()).asText("LIKE");
         Value pattern = constant(test.pattern());
-        if (pattern.isNull()) {
-            return "false";
-        }
-        return LanceLike.render(term.sql(), new LikePattern(pattern.text()), wanted);
+        return pattern.isNull() ? NEVER : Clause.of(LanceLike.render(text, new LikePattern(pattern.text()), wanted));
     }
 
-    private String junction(List<Expression> parts, boolean wanted, boolean all) {
-        List<String> level = parts.stream().map(part -> condition(part, wanted)).toList();
-        while (level.size() > 1) {
-            level = Lists.partition(level, MAX_CHAIN).stream()
-                    .map(chain -> "(" + String.join(all ? " AND " : " OR ", chain) + ")")
-                    .toList();
-        }
-        return level.get(0);
+    private Clause junction(List<Expression> parts, boolean wanted, boolean all) {
+        List<Clause> clauses =
+                parts.stream().map(part -> condition(part, wanted)).toList();
+        return all ? Clause.all(clauses) : Clause.any(clauses);
     }
 
     private Value constant(Expression expression) {

@@ -2,18 +2,60 @@ package io.squire.fe.query;
 
 import io.squire.common.index.FieldPath;
 import io.squire.fe.sql.SqlText;
+import java.math.BigInteger;
+import java.nio.charset.StandardCharsets;
+import java.util.HexFormat;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** The quoting of Lance's SQL dialect, in which a backslash is an ordinary character. */
 final class LanceSql {
+    private static final Pattern TOKEN =
+            Pattern.compile("'[^']*+'|`[^`]*+`|[,(] ?-|\\dE-|(\\b(?:AND|OR|NOT)\\b|[-+*/%]|\\|\\||::)");
+
     private LanceSql() {}
 
+    /** Lance refuses a filter with NUL or a character beyond 16 bits, because JNI spells those its own way. */
     static String string(String text) {
-        return "'" + text.replace("'", "''") + "'";
+        return text.chars().anyMatch(unit -> unit == 0 || Character.isSurrogate((char) unit))
+                ? "CAST(" + bytes(text.getBytes(StandardCharsets.UTF_8)) + " AS STRING)"
+                : "'" + text.replace("'", "''") + "'";
     }
 
     static String column(FieldPath path) {
         return path.names().stream().map(SqlText::quoteName).collect(Collectors.joining("."));
+    }
+
+    static String bytes(byte[] bytes) {
+        return "X'" + HexFormat.of().formatHex(bytes) + "'";
+    }
+
+    /** Lance reads a bare number beyond 63 bits as a float. */
+    static String integer(BigInteger number) {
+        return number.abs().bitLength() < Long.SIZE
+                ? number.toString()
+                : "CAST('" + number + (number.signum() < 0 ? "' AS BIGINT)" : "' AS BIGINT UNSIGNED)");
+    }
+
+    static String cast(String sql, String arrowType) {
+        return "arrow_cast(" + sql + ", " + string(arrowType) + ")";
+    }
+
+    static String floorDiv(String bigint, long divisor) {
+        return "(%1$s / %2$s - (%1$s %% %2$s < 0)::BIGINT)".formatted(bigint, divisor);
+    }
+
+    /** A double with one zero and one NaN, the highest value, so that Lance's order by bits is the engine's. */
+    static String canonical(String sql) {
+        return "nanvl(" + sql + " + 0.0, 'NaN'::DOUBLE)";
+    }
+
+    /** How many operators stand outside quotes, at most. A backend limits them. */
+    static long operators(String sql) {
+        return TOKEN.matcher(sql)
+                .results()
+                .filter(token -> token.group(1) != null)
+                .count();
     }
 
     /** How deep the parentheses outside quotes go. */

@@ -45,8 +45,7 @@ public final class LikePattern {
                 lastRun = part++;
                 runEnd = at;
             } else if (part < parts.length
-                    && (parts[part] == ANY_ONE
-                            || Character.toLowerCase(parts[part]) == Character.toLowerCase(points[at]))) {
+                    && (parts[part] == ANY_ONE || LetterCase.lower(parts[part]) == LetterCase.lower(points[at]))) {
                 part++;
                 at++;
             } else if (lastRun >= 0) {

@@ -87,7 +87,7 @@ public final class ListingQuery {
         List<List<Value>> kept = listing.rows().stream()
                 .filter(row -> selection
                         .where()
-                        .map(where -> on(row).evaluate(where).isTrue())
+                        .map(where -> on(row).evaluate(where).asNumber().isTrue())
                         .orElse(true))
                 .toList();
         Stream<List<Value>> rows;

@@ -18,11 +18,11 @@ public final class Queries {
     }
 
     public void select(Query query, QueryContext context) {
-        run(query, context, false);
+        run(TopK.settled(query), context, false);
     }
 
     public void explain(Query query, QueryContext context) {
-        run(query, context, true);
+        run(TopK.settled(query), context, true);
     }
 
     private void run(Query query, QueryContext context, boolean explain) {

@@ -28,7 +28,7 @@ public final class ResultColumns {
             case BIGINT -> new Column(label, Column.Type.LONGLONG, 20, 0, nullable);
             case LARGEINT -> new Column(label, Column.Type.DECIMAL, 21, 0, nullable);
             case FLOAT -> new Column(label, Column.Type.FLOAT, 12, FLOATING, nullable);
-            case DOUBLE -> new Column(label, Column.Type.DOUBLE, 22, FLOATING, nullable);
+            case DOUBLE -> real(label, nullable);
             case DECIMAL ->
                 new Column(label, Column.Type.DECIMAL, field.getPrecision() + (scale == 0 ? 1 : 2), scale, nullable);
             case DATE -> new Column(label, Column.Type.DATE, 10, 0, nullable);
@@ -42,8 +42,11 @@ public final class ResultColumns {
     /** The narrowest type that holds all the values. */
     static Column computed(String label, List<Value> values) {
         List<Value> present = values.stream().filter(value -> !value.isNull()).toList();
-        if (present.isEmpty() || !present.stream().allMatch(Value.Numeric.class::isInstance)) {
+        if (present.isEmpty() || !present.stream().allMatch(Value::isNumber)) {
             return Column.text(label);
+        }
+        if (present.stream().anyMatch(Value.Real.class::isInstance)) {
+            return real(label, true);
         }
         List<BigDecimal> numbers = Lists.transform(present, Value::toNumber);
         int scale = numbers.stream().mapToInt(BigDecimal::scale).reduce(0, Math::max);
@@ -53,5 +56,9 @@ public final class ResultColumns {
         return scale == 0 && digits <= MAX_LONG_DIGITS
                 ? Column.bigint(label)
                 : new Column(label, Column.Type.DECIMAL, digits + scale + 2, Math.min(scale, FLOATING - 1), true);
+    }
+
+    private static Column real(String label, boolean nullable) {
+        return new Column(label, Column.Type.DOUBLE, 22, FLOATING, nullable);
     }
 }

@@ -74,7 +74,8 @@ final class Scan implements AutoCloseable {
             context.budget().check();
             boolean late = page.getStatus().getStatus_code() == TStatusCode.TIMEOUT;
             throw new SqlException(
-                    late ? ErrorCode.QUERY_TIMEOUT : ErrorCode.GENERIC, prefix + Statuses.message(page.getStatus()));
+                    late ? ErrorCode.QUERY_TIMEOUT : ErrorCode.GENERIC,
+                    prefix + LanceArithmetic.explain(Statuses.message(page.getStatus())));
         }
         if (page.isSetWarnings()) {
             page.getWarnings().forEach(context::warn);

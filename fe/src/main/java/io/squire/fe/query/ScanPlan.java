@@ -5,6 +5,7 @@ import io.squire.common.index.FieldPath;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.mysql.Column;
 import io.squire.fe.sql.Expression;
+import io.squire.fe.sql.Name;
 import io.squire.fe.sql.Query;
 import io.squire.fe.sql.Selection;
 import io.squire.thrift.TColumnRef;
@@ -72,10 +73,19 @@ record ScanPlan(TScanRequest request, List<Output> outputs) {
         if (Expressions.counts(query)) {
             return new ScanPlan(request.setCount_only(true), outputs);
         }
-        for (Selection.SortKey key : selection.order()) {
-            sortColumn(key.value(), outputs, scope, request)
-                    .ifPresent(
-                            column -> request.addToOrder_by(new TOrdering(column, key.ascending(), key.nullsFirst())));
+        for (int i = 0; i < selection.order().size(); i++) {
+            Selection.SortKey key = selection.order().get(i);
+            boolean last = i == selection.order().size() - 1;
+            sortColumn(key.value(), outputs, scope, request).ifPresent(column -> {
+                TField field = new TableScope(scope.fields(), List.of())
+                        .resolve(new Name(column.getPath()))
+                        .leaf();
+                // A search's own column holds no NaN.
+                if (!ScanSource.isRank(field) && !StoredTerms.sortsAlike(field, last)) {
+                    throw new BeyondLanceException("Lance sorts this column in an order of its own");
+                }
+                request.addToOrder_by(new TOrdering(column, key.ascending(), key.nullsFirst()));
+            });
         }
         if (request.getColumns().isEmpty()) {
             // Constants still need rows to stand in.

@@ -21,6 +21,9 @@ import java.util.stream.Stream;
 final class ScanSource {
     private static final ImmutableList<Search> SEARCHES = ImmutableList.of(new VectorSearch(), new TextSearch());
 
+    /** No top-level column of a table has it. */
+    private static final int RANK_ID = -1;
+
     private final QueryContext context;
     private final KeptIndexes kept;
     private final TableName table;
@@ -55,6 +58,16 @@ final class ScanSource {
         Search search = search(call.function());
         Arguments arguments = new Arguments(search.name(), call.arguments(), search.keys());
         return new ScanSource(kept, context, arguments.table(), call.alias(), arguments, Optional.of(search));
+    }
+
+    /** Whether it is the column that a search adds. */
+    static boolean isRank(TField column) {
+        return column.getId() == RANK_ID;
+    }
+
+    static boolean isSearch(Query.Source source) {
+        return source instanceof Query.TableFunction call
+                && SEARCHES.stream().anyMatch(search -> search.name().equals(call.function()));
     }
 
     TableName table() {
@@ -114,7 +127,7 @@ final class ScanSource {
         }
         return ImmutableList.<TField>builder()
                 .addAll(fields)
-                .add(new TField(-1, rank, true, TTypeKind.FLOAT, "float", "float32"))
+                .add(new TField(RANK_ID, rank, true, TTypeKind.FLOAT, "float", "float32"))
                 .build();
     }
 }

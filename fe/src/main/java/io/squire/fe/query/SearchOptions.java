@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 /** The arguments that every search function takes. The filter is in Lance's SQL. */
 record SearchOptions(
         FieldPath column, long topK, long offset, @Nullable String filter, boolean prefilter) {
-    private static final long MAX_ROWS = 1_000_000;
-    private static final long DEFAULT_TOP_K = 10;
+    static final long MAX_ROWS = 1_000_000;
+    static final long DEFAULT_TOP_K = 10;
     private static final ValueType<Long> TOP_K = ValueType.wholeNumber(1, MAX_ROWS);
     private static final ValueType<Long> OFFSET = ValueType.wholeNumber(0, MAX_ROWS - 1);
 

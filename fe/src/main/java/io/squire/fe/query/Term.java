@@ -1,55 +1,53 @@
 package io.squire.fe.query;
 
 import io.squire.fe.error.SqlException;
-import io.squire.thrift.TTypeKind;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.Predicate;
 
 /**
  * A value that depends on the row, in Lance's SQL.
  *
+ * @param sql what its domain compares with constants
  * @param label names it in messages
  * @param domain empty if its values cannot be compared
  */
-record Term(String sql, String label, Family family, Optional<Domain> domain) {
-    /** Types that mix in arithmetic and comparisons. */
+record Term(String sql, String label, Optional<Domain> domain, Form form) {
+    /** The value as arithmetic, functions and comparisons with other terms take it. */
+    sealed interface Form permits Quantity, Plain, Opaque {}
+
+    /** Compares as it is with others of its family. Days and times are in microseconds. */
+    record Plain(Family family, String sql) implements Form {}
+
+    /** Only IS NULL applies. */
+    record Opaque() implements Form {}
+
+    /** Types that compare with each other. */
     enum Family {
-        INTEGER,
-        FRACTION,
         TEXT,
         BOOLEAN,
         BINARY,
-        DAY_OR_MOMENT,
         TIME,
-        OTHER;
+        /** Dates and datetimes. */
+        WALL_CLOCK,
+        INSTANT
+    }
 
-        static Family of(TTypeKind kind) {
-            return switch (kind) {
-                case TINYINT, SMALLINT, INT, BIGINT, LARGEINT -> INTEGER;
-                case FLOAT, DOUBLE, DECIMAL -> FRACTION;
-                case TEXT -> TEXT;
-                case BOOLEAN -> BOOLEAN;
-                case VARBINARY -> BINARY;
-                case DATE, DATETIME, TIMESTAMPTZ -> DAY_OR_MOMENT;
-                case TIME -> TIME;
-                case JSON, ARRAY, STRUCT, MAP, NULL_TYPE, UNSUPPORTED -> OTHER;
-            };
-        }
+    static Term of(String sql, String label, Domain domain, Form form) {
+        return new Term(sql, label, Optional.of(domain), form);
+    }
 
-        boolean isNumeric() {
-            return this == INTEGER || this == FRACTION;
-        }
+    static Term text(String sql, String label) {
+        return of(sql, label, Domains.TEXT, new Plain(Family.TEXT, sql));
+    }
 
-        boolean comparesWith(Family other) {
-            return this != OTHER && (this == other || (isNumeric() && other.isNumeric()));
-        }
+    static Term computed(Quantity number) {
+        return of(number.comparable(), "a number", number.domain(), number);
     }
 
     /** Applies the domain, naming this term in its refusals. */
     <T> T inDomain(Function<Domain, T> use) {
-        Domain known = domain.orElseThrow(
-                () -> SqlException.generic("Cannot compare " + label + "; only IS NULL applies to it"));
+        Domain known = domain.orElseThrow(() -> SqlException.generic(
+                "Cannot compare " + label + "; only IS NULL applies to it here, so put the condition in WHERE"));
         try {
             return use.apply(known);
         } catch (SqlException e) {
@@ -57,10 +55,25 @@ record Term(String sql, String label, Family family, Optional<Domain> domain) {
         }
     }
 
-    Term require(Predicate<Family> allowed, String user) {
-        if (!allowed.test(family)) {
-            throw SqlException.generic(user + " does not apply to " + label);
+    boolean is(Family family) {
+        return form instanceof Plain plain && plain.family == family;
+    }
+
+    String asText(String user) {
+        if (!is(Family.TEXT)) {
+            throw unfit(user);
         }
-        return this;
+        return sql;
+    }
+
+    Quantity asNumber(String user) {
+        if (form instanceof Quantity number) {
+            return number;
+        }
+        throw unfit(user);
+    }
+
+    private SqlException unfit(String user) {
+        return SqlException.generic(user + " does not apply to " + label);
     }
 }

@@ -1,18 +1,26 @@
 package io.squire.fe.query;
 
+import com.google.common.collect.Lists;
 import io.squire.common.index.FieldPath;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.query.Term.Family;
 import io.squire.fe.sql.Expression;
-import io.squire.thrift.TField;
+import io.squire.fe.sql.Expression.Operator;
 import io.squire.thrift.TTypeKind;
-import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.Instant;
+import java.time.zone.ZoneRules;
+import java.util.List;
 import java.util.Optional;
 
-/** Renders the values in a filter: columns, arithmetic and functions. */
+/** Renders the values in one filter: columns, arithmetic and functions. */
 final class Terms {
+    /** No text is longer than a row may be. */
+    private static final BigInteger LONGEST_TEXT = BigInteger.ONE.shiftLeft(Integer.SIZE);
+
     private final TableScope scope;
     private final Environment environment;
+    private final LanceArithmetic arithmetic = new LanceArithmetic();
 
     Terms(TableScope scope, Environment environment) {
         this.scope = scope;
@@ -21,11 +29,17 @@ final class Terms {
 
     Term of(Expression expression) {
         if (Expressions.isConstant(expression)) {
-            return constant(Evaluator.constant(expression, environment));
+            Value value = Evaluator.constant(expression, environment);
+            return value instanceof Value.Text text
+                    ? Term.text(LanceSql.string(text.string()), "the text " + value.quoted())
+                    : Term.computed(Quantity.of(value));
         } else if (expression instanceof Expression.ColumnName column) {
-            return column(scope.resolve(column.name()));
+            return StoredTerms.of(scope.resolve(column.name()), environment.zone());
         } else if (expression instanceof Expression.Arithmetic sum) {
-            return arithmetic(of(sum.left()), sum.operator(), of(sum.right()));
+            return Term.computed(arithmetic.apply(
+                    of(sum.left()).asNumber("Arithmetic"),
+                    sum.operator(),
+                    of(sum.right()).asNumber("Arithmetic")));
         } else if (expression instanceof Expression.Call call) {
             return call(call);
         }
@@ -38,62 +52,36 @@ final class Terms {
                 && (call.function().equals("array_contains") || call.function().equals("array_has"));
     }
 
-    /** False if there is arithmetic on decimals, which Lance would do in floating point. */
-    boolean areExact(Expression condition) {
-        return Expressions.flatten(condition).stream()
-                .filter(part -> part instanceof Expression.Arithmetic && !Expressions.isConstant(part))
-                .allMatch(part -> of(part).family() == Family.INTEGER
-                        || Expressions.flatten(part).stream().anyMatch(this::isFloating));
+    boolean mayOverflow() {
+        return arithmetic.mayOverflow();
     }
 
-    private boolean isFloating(Expression part) {
-        if (part instanceof Expression.ColumnName column) {
-            TTypeKind kind = scope.resolve(column.name()).leaf().getKind();
-            return kind == TTypeKind.FLOAT || kind == TTypeKind.DOUBLE;
+    Clause compare(Term left, Operator operator, Term right) {
+        if (left.form() instanceof Quantity first && right.form() instanceof Quantity second) {
+            return arithmetic.compare(first, operator, second);
         }
-        return part instanceof Expression.Arithmetic sum && sum.operator() == '/';
+        if (left.form() instanceof Term.Plain first && right.form() instanceof Term.Plain second) {
+            boolean mixed = first.family() != second.family();
+            Term.Plain one = mixed ? onWallClock(first) : first;
+            Term.Plain other = mixed ? onWallClock(second) : second;
+            if (one.family() == other.family()) {
+                return Clause.of(one.sql() + " " + operator.symbol() + " " + other.sql());
+            }
+        }
+        boolean zoned = (left.is(Family.INSTANT) && right.is(Family.WALL_CLOCK))
+                || (left.is(Family.WALL_CLOCK) && right.is(Family.INSTANT));
+        throw SqlException.generic("Cannot compare " + left.label() + " with " + right.label() + " here; "
+                + (zoned ? "set time_zone to an offset such as '+01:00', or " : "") + "put the condition in WHERE");
     }
 
-    private Term column(FieldPath path) {
-        TField field = path.leaf();
-        String sql = LanceSql.column(path);
-        // Lance compares these only after a cast, and no index takes them.
-        if (field.getKind() == TTypeKind.TIME) {
-            sql = Domains.timeOfDay(sql);
-        } else if (field.getNative_type().equals("duration")) {
-            sql = "CAST(" + sql + " AS BIGINT)";
+    /** Only for a fixed offset: Lance's rules of named zones are not the engine's, and end with this century. */
+    private Term.Plain onWallClock(Term.Plain time) {
+        ZoneRules rules = environment.zone().getRules();
+        if (time.family() != Family.INSTANT || !rules.isFixedOffset()) {
+            return time;
         }
-        return new Term(
-                sql,
-                "column " + path.dotted() + " of type " + field.getSql_type(),
-                Family.of(field.getKind()),
-                Domains.of(field, environment.zone()));
-    }
-
-    private static Term constant(Value value) {
-        if (value instanceof Value.Text text) {
-            return new Term(
-                    LanceSql.string(text.string()),
-                    "the text " + value.quoted(),
-                    Family.TEXT,
-                    Optional.of(Domains.TEXT));
-        }
-        if (value.isNull()) {
-            return number("CAST(NULL AS BIGINT)", true);
-        }
-        BigDecimal number = value.toNumber();
-        boolean whole = number.scale() <= 0 && number.toBigInteger().bitLength() < Long.SIZE;
-        return number(whole ? Domains.integer(number.toBigInteger()) : Domains.floating(value), whole);
-    }
-
-    /** Widens first, since Lance would wrap around in a narrow type. As in MySQL, / keeps fractions and 1/0 is NULL. */
-    private static Term arithmetic(Term left, char operator, Term right) {
-        boolean whole = operator != '/' && left.family() == Family.INTEGER && right.family() == Family.INTEGER;
-        String second = widen(right, whole, "Arithmetic");
-        if (operator == '/' || operator == '%') {
-            second = "nullif(" + second + (whole ? ", 0)" : ", 0.0)");
-        }
-        return number("(" + widen(left, whole, "Arithmetic") + " " + operator + " " + second + ")", whole);
+        long micros = rules.getOffset(Instant.EPOCH).getTotalSeconds() * 1_000_000L;
+        return new Term.Plain(Family.WALL_CLOCK, "(" + time.sql() + " + " + micros + ")");
     }
 
     private Term call(Expression.Call call) {
@@ -101,19 +89,25 @@ final class Terms {
         if (call.arguments().size() == 1) {
             Term argument = of(call.arguments().get(0));
             switch (function) {
-                case "lower", "upper" -> {
-                    return new Term(
-                            onText(function, argument),
-                            "the result of " + function,
-                            Family.TEXT,
-                            Optional.of(Domains.TEXT));
+                case "lower" -> {
+                    // Lance would give two letters for the first, and look at the neighbours of the second.
+                    return Term.text(
+                            "lower(replace(replace(" + argument.asText(function) + ", 'İ', 'i'), 'Σ', 'σ'))",
+                            "the result of lower");
+                }
+                case "upper" -> {
+                    return Term.text("upper(" + argument.asText(function) + ")", "the result of upper");
                 }
                 case "length", "char_length" -> {
-                    return number(onText(function.equals("length") ? "octet_length" : "length", argument), true);
+                    String name = function.equals("length") ? "octet_length" : "length";
+                    return Term.computed(Quantity.exact(
+                            name + "(" + argument.asText(function) + ")::BIGINT",
+                            Quantity.Kind.BIGINT,
+                            0,
+                            LONGEST_TEXT));
                 }
                 case "abs" -> {
-                    boolean whole = argument.family() == Family.INTEGER;
-                    return number("abs(" + widen(argument, whole, function) + ")", whole);
+                    return Term.computed(arithmetic.abs(argument.asNumber(function)));
                 }
                 default -> {}
             }
@@ -131,33 +125,19 @@ final class Terms {
             FieldPath path = scope.resolve(column.name());
             Value value = Evaluator.constant(wanted, environment);
             if (path.leaf().getKind() == TTypeKind.ARRAY && !value.isNull()) {
-                String literal = column(new FieldPath(path.leaf().getChildren()))
-                        .inDomain(domain -> domain.literal(value))
-                        .orElseThrow(() -> SqlException.generic(value.quoted() + " cannot be an element of "
-                                + path.leaf().getSql_type()));
+                Term element = StoredTerms.elementOf(path, environment.zone());
+                List<String> literals = element.inDomain(domain -> domain.literals(value));
+                String sql = literals.isEmpty()
+                        ? "nullif(" + element.sql() + " IS NULL, true)"
+                        : Clause.any(Lists.transform(
+                                        literals,
+                                        literal -> Clause.of("array_has(" + element.sql() + ", " + literal + ")")))
+                                .sql();
                 return new Term(
-                        "array_has(" + LanceSql.column(path) + ", " + literal + ")",
-                        "the result of array_contains",
-                        Family.BOOLEAN,
-                        Optional.empty());
+                        sql, "the result of array_contains", Optional.empty(), new Term.Plain(Family.BOOLEAN, sql));
             }
         }
-        throw SqlException.generic("array_contains takes an array column and a constant other than NULL");
-    }
-
-    private static String onText(String function, Term argument) {
-        return function + "(" + argument.require(Family.TEXT::equals, function).sql() + ")";
-    }
-
-    private static String widen(Term term, boolean whole, String user) {
-        return "CAST(" + term.require(Family::isNumeric, user).sql() + (whole ? " AS BIGINT)" : " AS DOUBLE)");
-    }
-
-    private static Term number(String sql, boolean whole) {
-        return new Term(
-                sql,
-                "a number",
-                whole ? Family.INTEGER : Family.FRACTION,
-                Optional.of(whole ? Domains.BIGINT : Domains.DOUBLE));
+        throw SqlException.generic(
+                "array_contains takes an array column and a constant other than NULL here; put anything else in WHERE");
     }
 }

@@ -63,8 +63,8 @@ final class NamedStatements {
     }
 
     private static Parameter parameter(Value value) {
-        if (value instanceof Value.Numeric numeric) {
-            return new Parameter.Numeral(numeric.number());
+        if (value.isNumber()) {
+            return new Parameter.Numeral(value.toNumber());
         }
         return value.isNull() ? new Parameter.Null() : new Parameter.Text(value.text());
     }

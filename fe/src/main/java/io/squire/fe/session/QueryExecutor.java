@@ -1,6 +1,7 @@
 package io.squire.fe.session;
 
 import io.squire.fe.query.Queries;
+import io.squire.fe.query.TopK;
 import io.squire.fe.sql.Query;
 import io.squire.fe.sql.Selection;
 import io.squire.fe.sql.Statement;
@@ -20,12 +21,13 @@ final class QueryExecutor implements Handlers.Family {
         handlers.on(Statement.Explain.class, (statement, run) -> queries.explain(limited(statement.query(), run), run));
     }
 
-    /** JDBC's setMaxRows works through sql_select_limit. */
+    /** JDBC's setMaxRows works through sql_select_limit, which never widens a search. */
     private static Query limited(Query query, Execution run) {
         long limit = run.state().get(Variable.SQL_SELECT_LIMIT).toNumber().longValue();
         Selection rows = query.selection();
         return rows.limit().isPresent() || limit == Long.MAX_VALUE
                 ? query
-                : query.selecting(new Selection(rows.where(), rows.order(), rows.offset(), OptionalLong.of(limit)));
+                : TopK.settled(query)
+                        .selecting(new Selection(rows.where(), rows.order(), rows.offset(), OptionalLong.of(limit)));
     }
 }

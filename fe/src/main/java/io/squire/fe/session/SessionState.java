@@ -212,7 +212,7 @@ final class SessionState implements Environment {
                         Value.of(client.user() + "@"
                                 + HostAndPort.fromString(client.address()).getHost());
                     case "current_user" -> Value.of(client.user() + "@%");
-                    case "now", "current_timestamp" -> Value.of(time(clock.millis()));
+                    case "now", "current_timestamp" -> Value.of(clock.instant(), zone());
                     default -> null;
                 });
     }

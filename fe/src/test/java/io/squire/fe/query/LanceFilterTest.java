@@ -8,6 +8,8 @@ import io.squire.fe.error.SqlException;
 import io.squire.fe.sql.SqlText;
 import io.squire.thrift.TField;
 import io.squire.thrift.TTypeKind;
+import java.nio.charset.StandardCharsets;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Random;
@@ -36,7 +38,7 @@ class LanceFilterTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
             1 + 1 < ID                      | `Id` > 2
-            t.meta.`in NER` = '7'           | `meta`.`In ner` = 7
+            t.meta.`in NER` = '7'           | `meta`.`In ner` = arrow_cast(7, 'Int32')
             TWIN = 1                        | `TWIN` = 1.0
             id > 1.5                        | `Id` > 1
             id >= -1.5                      | `Id` >= -1
@@ -97,7 +99,8 @@ class LanceFilterTest {
                 .mapToObj(pieces::get)
                 .collect(Collectors.joining());
         // Lance's lexical rules: a quote ends its token unless it is doubled, and a backslash means nothing.
-        Pattern shape = Pattern.compile("`((?:[^`]|``)*+)` = '((?:[^']|'')*+)'");
+        Pattern shape =
+                Pattern.compile("`((?:[^`]|``)*+)` = (?:'((?:[^']|'')*+)'|CAST\\(X'(\\p{XDigit}+)' AS STRING\\))");
         for (int i = 0; i < 2000; i++) {
             String name = hostile.get();
             String text = hostile.get();
@@ -107,7 +110,11 @@ class LanceFilterTest {
             Matcher parts = shape.matcher(rendered);
             assertThat(parts.matches()).as(rendered).isTrue();
             assertThat(parts.group(1).replace("``", "`")).isEqualTo(name);
-            assertThat(parts.group(2).replace("''", "'")).isEqualTo(text);
+            assertThat(
+                            parts.group(2) == null
+                                    ? new String(HexFormat.of().parseHex(parts.group(3)), StandardCharsets.UTF_8)
+                                    : parts.group(2).replace("''", "'"))
+                    .isEqualTo(text);
         }
     }
 

@@ -5,9 +5,12 @@ import io.squire.be.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.lance.Dataset;
 import org.lance.ReadOptions;
+import org.lance.schema.SqlExpressions;
 
 /** Opens datasets with empty caches, so that what is read is what storage holds. */
 public final class Datasets {
@@ -33,6 +36,15 @@ public final class Datasets {
     public static long version(Storage dataset) {
         try (Dataset latest = open(dataset)) {
             return latest.version();
+        }
+    }
+
+    /** Adds columns, each computed by an expression in Lance's SQL. */
+    public static void derive(Path dataset, Map<String, String> columns) {
+        SqlExpressions.Builder derived = new SqlExpressions.Builder();
+        columns.forEach(derived::withExpression);
+        try (Dataset latest = open(dataset)) {
+            latest.addColumns(derived.build(), Optional.empty());
         }
     }
 

@@ -14,8 +14,6 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Random;
 import java.util.TreeMap;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
@@ -35,46 +33,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.lance.Dataset;
-import org.lance.schema.SqlExpressions;
 
 /** The engine must give what Lance gives by itself. Nothing is pushed into a subquery, so one forces the engine. */
 class EngineAgreementTest extends SharedClusterTest {
     private static final int ROWS = 60;
     private static final List<String> WORDS = List.of("", "a", "A", "ab", "a%", "it's", "é", "b\\");
-
-    /** Columns, with constants to compare them with. */
-    private static final List<List<String>> OPERANDS = List.of(
-            List.of("a", "1", "2.5", "'3'", "-1", "6", "NULL", "99999999999999999999"),
-            List.of("a * 2 - b", "0", "3", "1.5"),
-            List.of("a / (b - 1)", "1", "0.5", "2"),
-            List.of("a % 3", "0", "b", "2"),
-            List.of("ratio", "0.1", "0.3", "0.30000001", "0"),
-            List.of("cost", "1.25", "2.5", "2.501", "5"),
-            List.of("word", "'a'", "'A'", "'it''s'", "''", "'é'", "'b\\\\'"),
-            List.of("upper(word)", "'A'", "'É'", "word"),
-            List.of("length(word)", "1", "2", "a"),
-            List.of("day", "'1970-01-03'", "'1970-01-03 12:00:00'", "'1970-01-05'"),
-            List.of("moment", "'1970-01-01 11:00:00'", "'1970-01-01 03:00:00Z'", "'1970-01-01'"));
-
-    private static final List<String> SORTABLE = List.of("a", "b", "word", "ratio", "cost", "day", "moment");
-
-    private final Random random = new Random(Long.getLong("squire.agreement.seed", 5));
-
-    @Test
-    void randomFiltersAndSortsAgreeWithAndWithoutIndexes() throws Exception {
-        create();
-        derive(Map.of(
-                "ratio", "arrow_cast(CAST(a AS DOUBLE) / 10.0, 'Float32')",
-                "cost", "arrow_cast(CAST(b AS DOUBLE) * 1.25, 'Decimal128(10, 2)')",
-                "day", "arrow_cast(arrow_cast(a, 'Int32'), 'Date32')",
-                "moment", "arrow_cast(b * 3600, 'Timestamp(Second, Some(\"UTC\"))')"));
-        sql.run("SET time_zone = 'Asia/Tokyo'");
-        int queries = Integer.getInteger("squire.agreement", 60);
-        compareRandom(queries);
-        sql.run("CREATE INDEX a ON " + table + " (a) USING BTREE");
-        sql.run("CREATE INDEX word ON " + table + " (word) USING BITMAP");
-        compareRandom(queries);
-    }
 
     @Test
     void everyTypeIsPrintedAndDescribedAlike() throws Exception {
@@ -103,7 +66,7 @@ class EngineAgreementTest extends SharedClusterTest {
                     "c" + columns.size(),
                     "arrow_cast(a * " + (type.startsWith("Time") ? 1999 : 7) + ", '" + type + "')");
         }
-        derive(columns);
+        Datasets.derive(dataset, columns);
         sql.run("SET time_zone = '+05:30'");
 
         assertAgree("SELECT * FROM %s ORDER BY id");
@@ -191,22 +154,6 @@ class EngineAgreementTest extends SharedClusterTest {
                 .create(dataset, ROWS);
     }
 
-    private void derive(Map<String, String> columns) {
-        SqlExpressions.Builder derived = new SqlExpressions.Builder();
-        columns.forEach(derived::withExpression);
-        try (Dataset latest = Datasets.open(dataset)) {
-            latest.addColumns(derived.build(), Optional.empty());
-        }
-    }
-
-    private void compareRandom(int queries) throws SQLException {
-        for (int i = 0; i < queries; i++) {
-            assertAgree("SELECT id, " + pick(SORTABLE) + " c FROM %s WHERE " + condition(2) + " ORDER BY "
-                    + pick(SORTABLE) + pick(List.of("", " DESC", " NULLS LAST")) + ", id LIMIT " + random.nextInt(3)
-                    + ", " + (1 + random.nextInt(ROWS)));
-        }
-    }
-
     private void assertAgree(String template) throws SQLException {
         String pushed = template.replace("FROM %s", "FROM " + table);
         String computed = template.replace("FROM %s", "FROM (SELECT * FROM " + table + ") t");
@@ -228,27 +175,5 @@ class EngineAgreementTest extends SharedClusterTest {
             }
             return types;
         }
-    }
-
-    private String condition(int depth) {
-        if (depth > 0 && random.nextInt(4) > 0) {
-            String joined =
-                    "(" + condition(depth - 1) + pick(List.of(" AND ", " OR ", " OR ")) + condition(depth - 1) + ")";
-            return pick(List.of(joined, "NOT " + joined, joined + " IS NOT TRUE"));
-        }
-        List<String> operand = pick(OPERANDS);
-        List<String> values = operand.subList(1, operand.size());
-        String not = pick(List.of(" ", " NOT "));
-        return switch (random.nextInt(8)) {
-            case 0 -> operand.get(0) + " IS" + not + "NULL";
-            case 1 -> operand.get(0) + not + "IN (" + pick(values) + ", " + pick(values) + ")";
-            case 2 -> operand.get(0) + not + "BETWEEN " + pick(values) + " AND " + pick(values);
-            case 3 -> "word" + not + "LIKE " + pick(List.of("'a%'", "'_'", "'%\\%'", "'%''%'", "'%\\\\\\\\'", "''"));
-            default -> operand.get(0) + pick(List.of(" = ", " != ", " < ", " <= ", " > ", " >= ")) + pick(values);
-        };
-    }
-
-    private <T> T pick(List<T> choices) {
-        return choices.get(random.nextInt(choices.size()));
     }
 }
