@@ -10,7 +10,7 @@ log=$home/log/$role.log
 # What the JVM and Lance print themselves, and why a start failed.
 out=$home/log/$role.out
 usage="usage: ${action}_$role.sh"
-[[ $action == stop ]] || usage+=" [--daemon]"
+[[ $action == stop ]] || usage+=" [--daemon] [--no-secret]"
 
 die() {
   echo "squire: $*" >&2
@@ -28,7 +28,8 @@ running_pid() {
 }
 
 start() {
-  local pid offset
+  local pid offset node=(bin/squire "$role" --conf "$home/conf/$role.conf")
+  [[ -z $secret ]] || node+=(--secret "$secret")
   if pid=$(running_pid); then die "the $role already runs as process $pid; stop it with stop_$role.sh"; fi
   # Relative paths in the config file start here.
   cd "$home"
@@ -36,13 +37,13 @@ start() {
   bin/squire --version >/dev/null
   if [[ -z $daemon ]]; then
     echo $$ >"$pid_file"
-    exec bin/squire "$role" --conf "$home/conf/$role.conf"
+    exec "${node[@]}"
   fi
   touch "$log"
   offset=$(($(wc -c <"$log") + 1))
   [[ ! -f $out ]] || mv "$out" "$out.1"
   SQUIRE_JAVA_OPTS="-Dsquire.log.to=file -Dsquire.log.file=log/$role.log ${SQUIRE_JAVA_OPTS:-}" \
-    nohup bin/squire "$role" --conf "$home/conf/$role.conf" </dev/null >"$out" 2>&1 &
+    nohup "${node[@]}" </dev/null >"$out" 2>&1 &
   pid=$!
   echo "$pid" >"$pid_file"
   until tail -c "+$offset" "$log" | grep -i 'listening on' >/dev/null; do
@@ -78,9 +79,11 @@ stop() {
 }
 
 daemon=''
+secret=$home/data/cluster.secret
 for option in "$@"; do
   case $action:$option in
     start:--daemon) daemon=yes ;;
+    start:--no-secret) secret='' ;;
     *:--help | *:-h) echo "$usage" && exit ;;
     *) die "unknown option $option; $usage" ;;
   esac

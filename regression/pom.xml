@@ -246,7 +246,7 @@
         </plugins>
       </build>
     </profile>
-    <!-- -Dsearch=full measures searches and a streamed result, and prints the tables of docs/search.md. -->
+    <!-- -Dsearch=NAME runs a benchmark of searches; see docs/testing.md. -->
     <profile>
       <id>search</id>
       <activation>
@@ -268,7 +268,7 @@
                 </goals>
                 <configuration>
                   <executable>${java.home}/bin/java</executable>
-                  <commandlineArgs>${test.jvm} -classpath %classpath io.squire.regression.search.SearchBenchmark ${search}</commandlineArgs>
+                  <commandlineArgs>${test.jvm} -classpath %classpath io.squire.regression.search.Benchmarks ${search}</commandlineArgs>
                 </configuration>
               </execution>
             </executions>

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -27,7 +28,7 @@ class BeProcessTest {
 
     /** The entry point of the backend processes that this test starts. */
     public static void main(String[] arguments) {
-        System.exit(BeMain.run(Path.of(arguments[0])));
+        System.exit(BeMain.run(Path.of(arguments[0]), Optional.empty()));
     }
 
     static boolean hasSetpriv() {

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -22,17 +23,23 @@ abstract class NodeCommand implements Callable<Integer> {
     @Option(names = "--conf", paramLabel = "F", required = true, description = "The node's config file.")
     private @Nullable Path conf;
 
+    @Option(
+            names = "--secret",
+            paramLabel = "FILE",
+            description = "The cluster secret, unless the config file names one. It is made if it is missing.")
+    private @Nullable Path secret;
+
     @Option(names = "--supervised", hidden = true, description = "Stop when standard input ends.")
     private boolean supervised;
 
-    abstract int run(Path conf);
+    abstract int run(Path conf, Optional<Path> secret);
 
     @Override
     public Integer call() {
         if (supervised) {
             startDaemon("launcher-watch", NodeCommand::stopWithLauncher);
         }
-        return run(requireNonNull(conf));
+        return run(requireNonNull(conf), Optional.ofNullable(secret));
     }
 
     /** The system closes the launcher's end of the pipe however the launcher dies. */
@@ -61,16 +68,16 @@ abstract class NodeCommand implements Callable<Integer> {
         private @Nullable Path backup;
 
         @Override
-        int run(Path conf) {
-            return backup == null ? FeMain.run(conf) : FeMain.restore(conf, backup);
+        int run(Path conf, Optional<Path> secret) {
+            return backup == null ? FeMain.run(conf, secret) : FeMain.restore(conf, backup);
         }
     }
 
     @Command(name = "be", description = "Runs one backend.")
     static final class Be extends NodeCommand {
         @Override
-        int run(Path conf) {
-            return BeMain.run(conf);
+        int run(Path conf, Optional<Path> secret) {
+            return BeMain.run(conf, secret);
         }
     }
 }

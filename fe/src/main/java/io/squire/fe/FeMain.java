@@ -3,6 +3,7 @@ package io.squire.fe;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.squire.common.Messages;
 import io.squire.common.Release;
+import io.squire.common.SecretFile;
 import io.squire.common.config.Config;
 import io.squire.common.config.ConfigException;
 import io.squire.fe.config.FeConfig;
@@ -10,6 +11,7 @@ import io.squire.fe.journal.Backups;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,10 +36,11 @@ public final class FeMain {
     }
 
     /** Blocks until the process is told to stop. A failure to start is one line on stderr and a result other than 0. */
-    public static int run(Path conf) {
+    public static int run(Path conf, Optional<Path> ownSecret) {
         Frontend frontend;
         try {
-            frontend = Frontend.start(Config.load(FeConfig.KEYS, conf), Clock.systemUTC());
+            Config config = SecretFile.supply(Config.load(FeConfig.KEYS, conf), FeConfig.CLUSTER_SECRET, ownSecret);
+            frontend = Frontend.start(config, Clock.systemUTC());
         } catch (ConfigException | IOException e) {
             System.err.println("squire fe: " + Messages.of(e));
             return 1;

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.math.BigInteger;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.net.SocketException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -27,6 +28,7 @@ import javax.net.ssl.KeyManager;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.X509ExtendedTrustManager;
@@ -80,6 +82,7 @@ public final class ClusterSecret {
                 throw new IOException(
                         "it has fewer than " + MIN_CHARS + " characters; fill it from 'openssl rand -hex 32'");
             }
+            SecretFile.shutOutOthers(file.get());
             return Optional.of(new ClusterSecret(secret));
         } catch (IOException | GeneralSecurityException | OperatorCreationException e) {
             throw new IOException("cannot use cluster_secret_file " + file.get() + ": " + Messages.of(e), e);
@@ -109,7 +112,14 @@ public final class ClusterSecret {
         socket.setEnabledProtocols(new String[] {"TLSv1.3"});
         socket.setUseClientMode(asClient);
         socket.setNeedClientAuth(true);
-        socket.startHandshake();
+        try {
+            socket.startHandshake();
+        } catch (SSLException | SocketException e) {
+            throw new IOException(
+                    "the node did not prove that it has this one's cluster secret (" + Messages.of(e)
+                            + "); give all nodes the same",
+                    e);
+        }
         return socket;
     }
 

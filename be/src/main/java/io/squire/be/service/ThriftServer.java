@@ -51,6 +51,9 @@ public final class ThriftServer implements Closeable {
 
     public static ThriftServer bind(InetSocketAddress address, Optional<ClusterSecret> secret) throws IOException {
         ClusterSecret.requireBeyondLoopback(address.getAddress(), secret);
+        if (secret.isEmpty()) {
+            LOG.warn("Any program on this machine can call this backend, past all grants; set cluster_secret_file");
+        }
         ServerSocket listener = new ServerSocket();
         try {
             listener.setReuseAddress(true);

@@ -37,6 +37,10 @@ final class ClusterDir implements Closeable {
         return root.resolve("run").resolve(file);
     }
 
+    Path secret() {
+        return root.resolve("cluster.secret");
+    }
+
     Path log(String node) {
         return root.resolve("log").resolve(node + ".log");
     }

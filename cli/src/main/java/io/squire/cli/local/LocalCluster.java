@@ -2,8 +2,11 @@ package io.squire.cli.local;
 
 import com.google.common.io.Closer;
 import io.squire.common.Messages;
+import io.squire.common.SecretFile;
+import io.squire.fe.config.FeConfig;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -77,6 +80,11 @@ public final class LocalCluster implements Closeable {
         return "http://" + HOST + ":" + httpPorts.get(0) + "/";
     }
 
+    /** What a caller of the nodes needs, unless the settings name another file. */
+    public Path secretFile() {
+        return dir.secret();
+    }
+
     public LocalNode frontend() {
         return frontends().get(0);
     }
@@ -109,7 +117,7 @@ public final class LocalCluster implements Closeable {
         for (int k = 1; k <= options.frontends; k++) {
             queryPorts.add(options.port == 0 ? ports.pick("fe-" + k + ".query") : ports.require(options.port + k - 1));
         }
-        NodeLauncher launcher = new NodeLauncher(dir, options.jvmOptions);
+        NodeLauncher launcher = new NodeLauncher(dir, secret(options), options.jvmOptions);
         for (int k = 1; k <= options.backends; k++) {
             String name = "be-" + k;
             int port = ports.pick(name);
@@ -120,6 +128,17 @@ public final class LocalCluster implements Closeable {
             nodes.add(new LocalNode(name, port, launcher.prepare("be", name, settings), dir));
         }
         launchFrontends(options, queryPorts, ports, launcher);
+    }
+
+    /** A file that the settings of one kind of node name serves the other kind too. */
+    private Path secret(LocalOptions options) throws IOException {
+        String key = FeConfig.CLUSTER_SECRET.name();
+        String named = options.feSettings.getOrDefault(key, options.beSettings.get(key));
+        if (named != null) {
+            return dir.root().resolve(named);
+        }
+        SecretFile.ensure(dir.secret());
+        return dir.secret();
     }
 
     private void launchFrontends(LocalOptions options, List<Integer> queryPorts, Ports ports, NodeLauncher launcher)

@@ -2,6 +2,7 @@ package io.squire.cli.local;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
+import io.squire.fe.config.FeConfig;
 import java.io.File;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
@@ -23,10 +24,12 @@ final class NodeLauncher {
             "-Dsun.misc.unsafe.memory.access=allow");
 
     private final ClusterDir dir;
+    private final Path secret;
     private final List<String> moreJvmOptions;
 
-    NodeLauncher(ClusterDir dir, List<String> moreJvmOptions) {
+    NodeLauncher(ClusterDir dir, Path secret, List<String> moreJvmOptions) {
         this.dir = dir;
+        this.secret = secret;
         this.moreJvmOptions = List.copyOf(moreJvmOptions);
     }
 
@@ -34,7 +37,9 @@ final class NodeLauncher {
         Path conf = dir.run(name + ".conf");
         StringBuilder text =
                 new StringBuilder("# Written at each start. Put your own settings in ../conf/" + role + ".conf.\n");
-        new TreeMap<>(settings).forEach((key, value) -> text.append(key + " = " + quoted(value) + "\n"));
+        Map<String, String> sorted = new TreeMap<>(settings);
+        sorted.putIfAbsent(FeConfig.CLUSTER_SECRET.name(), secret.toString());
+        sorted.forEach((key, value) -> text.append(key + " = " + quoted(value) + "\n"));
         ClusterDir.replace(conf, text.toString());
 
         List<String> command = new ArrayList<>();

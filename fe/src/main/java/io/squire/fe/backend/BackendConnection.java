@@ -7,9 +7,11 @@ import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
+import javax.net.ssl.SSLSocket;
 import org.apache.thrift.TException;
 import org.apache.thrift.protocol.TBinaryProtocol;
 import org.apache.thrift.transport.TSocket;
+import org.apache.thrift.transport.TTransportException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,9 +34,21 @@ final class BackendConnection implements AutoCloseable {
     /** A zero timeout waits until the connection is closed. */
     <T> T call(Duration timeout, BackendCall<T> call) throws IOException, TException {
         socket.setSoTimeout(Math.toIntExact(timeout.toMillis()));
-        T answer = call.on(client);
-        sinceAnswer.reset().start();
-        return answer;
+        try {
+            T answer = call.on(client);
+            sinceAnswer.reset().start();
+            return answer;
+        } catch (TTransportException e) {
+            // Thrift reads the start of a TLS alert as a length.
+            if (e.getType() == TTransportException.MESSAGE_SIZE_LIMIT
+                    && !sinceAnswer.isRunning()
+                    && !(socket instanceof SSLSocket)) {
+                throw new TTransportException(
+                        "the answer is not Thrift; if the backend has a cluster secret, give this frontend the same",
+                        e);
+            }
+            throw e;
+        }
     }
 
     /** Sends nothing: if the backend has closed its end, this host already knows. */

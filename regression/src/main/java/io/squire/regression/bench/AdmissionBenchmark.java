@@ -58,6 +58,8 @@ public class AdmissionBenchmark {
                         "backends",
                         LocalCluster.HOST + ":"
                                 + cluster.nodes().backends().get(0).port(),
+                        "cluster_secret_file",
+                        cluster.nodes().secretFile().toString(),
                         "edit_log_port",
                         "0",
                         "meta_dir",

@@ -10,10 +10,10 @@ import java.util.List;
 
 /** Sends statements as text, through Connector/J. */
 record MysqlSearcher(Sql sql, List<String> statements) implements Searcher {
-    static String statement(float[] query, int probes) {
+    static String statement(float[] query, int probes, String moreOptions) {
         return ("SELECT id, _distance FROM vector_search('table'='lance.default.points', 'column'='v', 'top_k'='%d',"
-                        + " 'nprobes'='%d', 'query_vector'='%s') ORDER BY _distance")
-                .formatted(K, probes, Arrays.toString(query));
+                        + " 'nprobes'='%d', 'query_vector'='%s'%s) ORDER BY _distance")
+                .formatted(K, probes, Arrays.toString(query), moreOptions);
     }
 
     @Override

@@ -1,8 +1,6 @@
 package io.squire.regression.search;
 
 import com.google.common.collect.Lists;
-import com.google.common.io.MoreFiles;
-import com.google.common.io.RecursiveDeleteOption;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.cli.local.LocalCluster;
 import io.squire.cli.local.LocalOptions;
@@ -25,7 +23,7 @@ import java.util.stream.IntStream;
 import org.lance.Dataset;
 
 /** Compares searches through MySQL with direct Lance calls, streams a large result, and prints the tables of docs/search.md. */
-public final class SearchBenchmark {
+final class SearchBenchmark {
     private static final int DIMENSION = 128;
     private static final int PARTITIONS = 256;
     private static final int PROBES = 20;
@@ -50,13 +48,10 @@ public final class SearchBenchmark {
                 .toList();
     }
 
-    public static void main(String[] arguments) throws Exception {
-        Size size = switch (String.join(" ", arguments)) {
-            case "full" -> new Size(200_000, 10_000_000, Duration.ofSeconds(10));
-            case "short" -> new Size(30_000, 500_000, Duration.ofSeconds(2));
-            default -> throw new IllegalArgumentException("give full, or short to try the set-up");
-        };
-        Path root = Files.createTempDirectory("squire-search-bench");
+    static void run(Path root, boolean trial) throws Exception {
+        Size size = trial
+                ? new Size(30_000, 500_000, Duration.ofSeconds(2))
+                : new Size(200_000, 10_000_000, Duration.ofSeconds(10));
         Path warehouse = Files.createDirectory(root.resolve("warehouse"));
         ExecutorService threads = Executors.newCachedThreadPool();
         try (LocalCluster cluster = LocalCluster.start(LocalOptions.in(root.resolve("cluster"))
@@ -69,7 +64,6 @@ public final class SearchBenchmark {
             System.out.println(SlowClient.stream(cluster, warehouse, size.streamedRows(), size.unit()));
         } finally {
             threads.shutdownNow();
-            MoreFiles.deleteRecursively(root, RecursiveDeleteOption.ALLOW_INSECURE);
         }
     }
 
@@ -151,7 +145,7 @@ public final class SearchBenchmark {
 
     private List<String> statements(int probes) {
         return queries.stream()
-                .map(query -> MysqlSearcher.statement(query, probes))
+                .map(query -> MysqlSearcher.statement(query, probes, ""))
                 .toList();
     }
 

@@ -2,12 +2,23 @@ package io.squire.regression.commands;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.squire.cli.local.LocalCluster;
+import io.squire.cli.local.PortClaims;
+import io.squire.regression.cluster.Row;
 import io.squire.regression.cluster.Signals;
+import io.squire.regression.cluster.Sql;
+import io.squire.regression.cluster.Waiting;
 import io.squire.regression.commands.Installation.Result;
+import io.squire.regression.commands.Installation.Running;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -49,6 +60,34 @@ class NodeScriptsTest {
         assertThat(pidFile(role)).doesNotExist();
     }
 
+    @Test
+    void scriptsThatStartAtOnceShareOneSecretThatAnotherFrontendLacks() throws Exception {
+        try (PortClaims ports = new PortClaims()) {
+            int backend = ports.any();
+            int query = ports.any();
+            configure("be", "be_port = " + backend);
+            configure(
+                    "fe",
+                    "http_port = 0\nedit_log_port = 0\nquery_port = %d\nbackends = 127.0.0.1:%d"
+                            .formatted(query, backend));
+            try (Running be = squire.start(Map.of(), "start_be.sh")) {
+                try (Running fe = squire.start(Map.of(), "start_fe.sh")) {
+                    awaitBackend(query, row -> row.get("Alive").equals("true"));
+                    Path secret = squire.home().resolve("data/cluster.secret");
+                    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(secret)))
+                            .isEqualTo("rw-------");
+                    assertThat(be.output() + fe.output())
+                            .doesNotContain(Files.readString(secret).strip());
+                }
+                try (Running fe = squire.start(Map.of(), "start_fe.sh", "--no-secret")) {
+                    Row refused = awaitBackend(query, row -> !row.get("ErrMsg").isEmpty());
+                    assertThat(refused.get("Alive")).as(fe.output()).isEqualTo("false");
+                    assertThat(refused.get("ErrMsg")).contains("cluster secret");
+                }
+            }
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"fe", "be"})
     void aMisspeltKeyFailsTheStartAndIsNamed(String role) throws IOException {
@@ -72,6 +111,19 @@ class NodeScriptsTest {
         } finally {
             bystander.destroy();
         }
+    }
+
+    @CanIgnoreReturnValue
+    private static Row awaitBackend(int port, Predicate<Row> state) {
+        return Waiting.forThe("frontend's view of the backend")
+                .ignoreExceptionsInstanceOf(SQLException.class)
+                .until(
+                        () -> {
+                            try (Sql sql = Sql.connect(LocalCluster.HOST, port)) {
+                                return sql.row("SHOW BACKENDS");
+                            }
+                        },
+                        state);
     }
 
     private Path pidFile(String role) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.squire.be.Backend;
 import io.squire.be.BeConfig;
 import io.squire.common.ClusterSecret;
+import io.squire.common.SecretFile;
 import io.squire.common.config.Config;
 import io.squire.regression.cluster.Cluster;
 import io.squire.regression.cluster.Sql;
@@ -16,6 +17,7 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Clock;
 import java.util.HashMap;
 import java.util.List;
@@ -66,6 +68,40 @@ class ClusterSecretTest {
                         .isInstanceOfAny(IOException.class, TException.class);
             }
         }
+    }
+
+    @Test
+    void aLocalClusterIsClosedByDefault() throws Exception {
+        try (Cluster cluster = Cluster.start(dir)) {
+            Path file = dir.resolve("cluster/cluster.secret");
+            assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+                    .isEqualTo("rw-------");
+            ClusterSecret ours = ClusterSecret.read(Optional.of(file)).orElseThrow();
+            SecretFile.ensure(dir.resolve("other"));
+            ClusterSecret theirs =
+                    ClusterSecret.read(Optional.of(dir.resolve("other"))).orElseThrow();
+
+            int port = cluster.backends().get(0).port();
+            ping(port, plain -> ours.secure(plain, true));
+            assertThatThrownBy(() -> ping(port, plain -> plain)).isInstanceOfAny(IOException.class, TException.class);
+            assertThatThrownBy(() -> ping(port, plain -> theirs.secure(plain, true)))
+                    .hasMessageContaining("give all nodes the same");
+        }
+    }
+
+    @Test
+    void aSecretThatOthersCanReadIsTightenedAndKept() throws IOException {
+        Path file = Files.writeString(dir.resolve("secret"), "a secret of some length");
+        Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("r--r--r--"));
+
+        assertThat(ClusterSecret.read(Optional.of(file))).isPresent();
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+                .isEqualTo("r--r-----");
+
+        SecretFile.ensure(file);
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+                .isEqualTo("r--------");
+        assertThat(file).hasContent("a secret of some length");
     }
 
     @Test

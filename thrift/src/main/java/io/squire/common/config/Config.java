@@ -42,6 +42,13 @@ public final class Config {
         return texts.getOrDefault(key.name(), key.defaultText());
     }
 
+    /** A copy in which one key has another value. */
+    public Config with(ConfigKey<?> key, String text) {
+        Map<String, String> settings = new TreeMap<>(texts);
+        settings.put(key.name(), text);
+        return of(keys(), settings);
+    }
+
     /** All keys, by name. */
     public List<ConfigKey<?>> keys() {
         return List.copyOf(keys.values());
