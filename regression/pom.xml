@@ -246,6 +246,36 @@
         </plugins>
       </build>
     </profile>
+    <!-- -Ddefaults=DIR measures default vector builds and searches beside the unpacked release in DIR, and prints tables of docs/performance.md. -->
+    <profile>
+      <id>defaults</id>
+      <activation>
+        <property>
+          <name>defaults</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>defaults</id>
+                <phase>verify</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <commandlineArgs>${test.jvm} "-Dsquire.performance.cache=${performance.cache}" -classpath %classpath io.squire.regression.bench.Defaults "${defaults}"</commandlineArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- -Dsearch=NAME runs a benchmark of searches; see docs/testing.md. -->
     <profile>
       <id>search</id>

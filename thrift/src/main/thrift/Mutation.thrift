@@ -15,7 +15,7 @@ enum TLanceIndexWorkerPhase {
   INDETERMINATE_AFTER_LAUNCH = 3
 }
 
-// Index files that are written but not committed. The frontend carries this from stage to commit unread.
+// Index files that are written but not committed. The frontend carries this from stage to commit.
 struct TIndexSegment {
   1: required string uuid
   2: required list<i32> field_ids
@@ -29,6 +29,8 @@ struct TIndexSegment {
   8: optional map<string, i64> files
   // As in TSegmentHealth.
   9: optional string format
+  // Rows of its fragments that a vector index does not hold, since their vectors are not usable.
+  10: optional i64 left_out_rows
 }
 
 // Ids 1 to 15 are Apache Doris's.

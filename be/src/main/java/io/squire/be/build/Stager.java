@@ -1,7 +1,6 @@
 package io.squire.be.build;
 
 import com.google.protobuf.ByteString;
-import io.squire.be.check.RecallMeter;
 import io.squire.be.check.Tuner;
 import io.squire.be.dataset.Datasets;
 import io.squire.be.dataset.IndexDetails;
@@ -12,6 +11,7 @@ import io.squire.be.manifest.IndexEntry;
 import io.squire.be.manifest.Manifest;
 import io.squire.be.manifest.Versions;
 import io.squire.be.segment.SegmentFiles;
+import io.squire.be.segment.VectorFiles;
 import io.squire.be.storage.Storage;
 import io.squire.be.train.Training;
 import io.squire.common.index.FieldPath;
@@ -104,15 +104,12 @@ public final class Stager {
                 .training(spec().kind().properties().contains(IndexProperty.NUM_SUB_VECTORS));
     }
 
-    /** Searches the request's staged segments, which stay uncommitted. */
+    /** For the request's staged segments, which stay uncommitted. */
     public Tuner.Tuned tune(double targetRecall, Progress progress) throws IOException {
         return withTarget(target -> {
             progress.at("tuning", 0);
-            try (Rehearsal rehearsal = new Rehearsal(target.snapshot(), request.getStaged_segments())) {
-                RecallMeter meter = new RecallMeter(
-                        rehearsal.dataset(), target.column(), target.spec().get(IndexProperty.METRIC), Tuner.QUERIES);
-                return new Tuner(meter, target.spec(), target.rows(), targetRecall).tune();
-            }
+            return new Tuner(target.snapshot(), target.column(), target.spec(), request.getStaged_segments())
+                    .tune(targetRecall);
         });
     }
 
@@ -152,7 +149,10 @@ public final class Stager {
                             progress));
             storage.flush(directory);
             progress.at("staged", Progress.BUILT);
-            return segment(built).setFiles(storage.sizes(directory));
+            TIndexSegment segment = segment(built).setFiles(storage.sizes(directory));
+            return target.spec().kind().isVector()
+                    ? segment.setLeft_out_rows(rows - new VectorFiles(storage, segment.getUuid()).rows())
+                    : segment;
         });
     }
 

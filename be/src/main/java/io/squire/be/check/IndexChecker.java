@@ -18,6 +18,7 @@ import io.squire.thrift.TIndexVerdict;
 import io.squire.thrift.TStatusCode;
 import io.squire.thrift.TTypeKind;
 import java.io.IOException;
+import java.util.Optional;
 import org.apache.arrow.memory.BufferAllocator;
 
 /** Compares one index of a dataset's latest version with a scan. */
@@ -75,7 +76,7 @@ public final class IndexChecker {
         }
         return index.format() instanceof SegmentFormat.Text text
                 ? new TextCheck(snapshot, column, index, new TextSettings(text.tokenizer())).run()
-                : VectorCheck.run(snapshot, column, request, index);
+                : new VectorCheck(snapshot, column, index).run(Optional.ofNullable(request.getSettings()));
     }
 
     private static boolean isSearched(TField column) {

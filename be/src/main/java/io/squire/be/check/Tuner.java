@@ -1,156 +1,114 @@
 package io.squire.be.check;
 
+import com.google.common.collect.ImmutableList;
+import io.squire.be.check.Neighbours.Probe;
+import io.squire.be.dataset.Snapshot;
+import io.squire.be.segment.VectorFiles;
+import io.squire.be.train.Measure;
+import io.squire.be.train.Vectors;
+import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexKind;
 import io.squire.common.index.IndexProperty;
 import io.squire.common.index.IndexSpec;
+import io.squire.thrift.TIndexSegment;
 import io.squire.thrift.TSearchSettings;
-import java.util.EnumMap;
-import java.util.Map;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.arrow.memory.BufferAllocator;
 
-/**
- * Finds cheap search settings that reach a recall. It doubles whichever setting buys the most recall for its cost, and
- * then takes back what was not needed. Costs come from a model, since timings would make the result differ between runs.
- */
+/** Finds search settings for a staged vector index, from where it has put the true neighbours of some of its rows. */
 public final class Tuner {
-    public static final int QUERIES = 500;
+    private static final int QUERIES = 500;
+    // The ranking's loss varies less between queries than that of the partitions, and costs more to measure.
+    private static final int CODE_QUERIES = 256;
+    private static final int LEAST_SEARCHES = 48;
+    private static final int MOST_SEARCHES = 200;
+    /** A search costs about as much as indexing so many rows. */
+    private static final int ROWS_PER_SEARCH = 512;
+    /** So many neighbours of the ranked queries may be lost within the target, or a loss could not be seen. */
+    private static final int VISIBLE_LOSS = 20;
 
-    /** Enough to tell a setting that is far from the target. */
-    private static final int FEW_QUERIES = 100;
+    private static final double LEAST_UNTIED = 0.9;
+    private static final ImmutableList<Integer> WIDTHS = ImmutableList.of(160, SettingsChoice.MAX_WIDTH);
+    private static final ImmutableList<Integer> GRAPH_WIDTHS =
+            ImmutableList.of(20, 40, 80, 160, 320, 640, SettingsChoice.MAX_WIDTH);
 
-    private static final int MAX_REFINE = 64;
-    private static final int MIN_EF = 16;
-    private static final int MAX_EF = 2048;
+    private final Snapshot snapshot;
+    private final FieldPath column;
+    private final IndexSpec spec;
+    private final List<TIndexSegment> segments;
 
-    // In the time that it takes to compare one stored vector.
-    private static final double PARTITION_COST = 1500;
-    private static final double FETCH_COST = 300;
-    private static final double GRAPH_STEP_COST = 40;
-
-    private final RecallMeter meter;
-    private final double target;
-    private final double partitionRows;
-    private final boolean graph;
-    private final Map<Knob, Integer> most = new EnumMap<>(Knob.class);
-
-    /** If the recall is below the target, the settings are the widest that were tried. */
+    /** If the recall is below the target, no settings give more. */
     public record Tuned(TSearchSettings settings, double recall) {}
 
-    private enum Knob {
-        PROBES,
-        REFINE,
-        EF
-    }
-
-    private record Point(int probes, int refine, int ef) {
-        int get(Knob knob) {
-            return switch (knob) {
-                case PROBES -> probes;
-                case REFINE -> refine;
-                case EF -> ef;
-            };
-        }
-
-        Point with(Knob knob, int value) {
-            return new Point(
-                    knob == Knob.PROBES ? value : probes,
-                    knob == Knob.REFINE ? value : refine,
-                    knob == Knob.EF ? value : ef);
-        }
-    }
-
     /** @param spec with all defaults filled in */
-    public Tuner(RecallMeter meter, IndexSpec spec, long rows, double target) {
-        this.meter = meter;
-        this.target = target;
-        int partitions = spec.get(IndexProperty.NUM_PARTITIONS);
-        this.partitionRows = (double) rows / partitions;
-        this.graph = spec.find(IndexProperty.HNSW_M).isPresent();
-        most.put(Knob.PROBES, partitions);
-        most.put(Knob.REFINE, spec.kind() == IndexKind.IVF_FLAT ? 1 : MAX_REFINE);
-        most.put(Knob.EF, graph ? MAX_EF : MIN_EF);
+    public Tuner(Snapshot snapshot, FieldPath column, IndexSpec spec, List<TIndexSegment> segments) {
+        this.snapshot = snapshot;
+        this.column = column;
+        this.spec = spec;
+        this.segments = segments;
     }
 
-    public Tuned tune() {
-        Point least = new Point(1, 1, MIN_EF);
-        Point point = least;
-        while (!reaches(point)) {
-            Point wider = widen(point);
-            if (wider.equals(point)) {
-                return result(point);
+    public Tuned tune(double target) throws IOException {
+        String metric = spec.get(IndexProperty.METRIC);
+        Measure measure = Measure.named(metric);
+        List<Probe> probes = Neighbours.of(snapshot.dataset(), column, measure, QUERIES);
+        if (probes.isEmpty()) {
+            return new Tuned(new TSearchSettings().setNprobes(spec.get(IndexProperty.NUM_PARTITIONS)), 1);
+        }
+        List<VectorFiles> files = new ArrayList<>();
+        for (TIndexSegment segment : segments) {
+            files.add(new VectorFiles(snapshot.storage(), segment.getUuid()));
+        }
+        List<Integer> untied = IntStream.range(0, probes.size())
+                .filter(query -> !probes.get(query).tied())
+                .boxed()
+                .toList();
+        Optional<Vectors> codebook =
+                untied.size() < LEAST_UNTIED * probes.size() ? Optional.empty() : readableCodebook(files);
+        BufferAllocator allocator = snapshot.dataset().allocator();
+        Placement placement = new Placement(probes, measure, files, codebook.isPresent(), allocator);
+        long rows = files.stream().mapToLong(VectorFiles::rows).sum();
+        boolean graph = spec.find(IndexProperty.HNSW_M).isPresent();
+        SettingsChoice choice = new SettingsChoice(placement, target, rows, graph);
+        if (spec.kind() == IndexKind.IVF_FLAT) {
+            return choice.exact();
+        }
+        if (codebook.isPresent()) {
+            List<Integer> queries = first(untied, CODE_QUERIES, target);
+            return choice.among(
+                    new CodeRanker(placement, queries, measure, codebook.get(), files, allocator),
+                    List.of(SettingsChoice.MAX_WIDTH));
+        }
+        int searches = (int) Math.max(LEAST_SEARCHES, Math.min(MOST_SEARCHES, rows / ROWS_PER_SEARCH));
+        try (Rehearsal rehearsal = new Rehearsal(snapshot, segments)) {
+            ProbeSearch search = new ProbeSearch(rehearsal.dataset(), column, metric);
+            return choice.among(
+                    new SearchRanker(search, first(probes, searches, target)), graph ? GRAPH_WIDTHS : WIDTHS);
+        }
+    }
+
+    /** Empty unless the codes of every segment can be read. */
+    private Optional<Vectors> readableCodebook(List<VectorFiles> files) throws IOException {
+        if (spec.kind() != IndexKind.IVF_PQ) {
+            return Optional.empty();
+        }
+        Optional<Vectors> codebook = Optional.empty();
+        for (VectorFiles file : files) {
+            codebook = file.codebook();
+            if (codebook.isEmpty()) {
+                break;
             }
-            point = wider;
         }
-        for (Knob knob : Knob.values()) {
-            point = narrow(point, knob, least.get(knob));
-        }
-        return result(point);
+        return codebook;
     }
 
-    private Point widen(Point from) {
-        int queries = isFar(from) ? FEW_QUERIES : QUERIES;
-        double recall = meter.measure(settings(from), queries).recall();
-        Point best = from;
-        Point all = from;
-        double bestYield = 0;
-        for (Knob knob : Knob.values()) {
-            int doubled = Math.min(2 * from.get(knob), most.getOrDefault(knob, 1));
-            Point step = from.with(knob, doubled);
-            all = all.with(knob, doubled);
-            double gain = meter.measure(settings(step), queries).recall() - recall;
-            double worth = gain / Math.max(1, cost(step) - cost(from));
-            if (worth > bestYield) {
-                bestYield = worth;
-                best = step;
-            }
-        }
-        return bestYield > 0 ? best : all;
-    }
-
-    /** Bisects until the setting is within an eighth of the least that reaches the target. */
-    private Point narrow(Point from, Knob knob, int least) {
-        Point point = from;
-        int tooLow = least - 1;
-        while (point.get(knob) - tooLow > Math.max(1, point.get(knob) / 8)) {
-            Point middle = point.with(knob, (tooLow + point.get(knob)) / 2);
-            if (reaches(middle)) {
-                point = middle;
-            } else {
-                tooLow = middle.get(knob);
-            }
-        }
-        return point;
-    }
-
-    /** With a margin, so that queries outside the sample reach it too. */
-    private boolean reaches(Point point) {
-        if (isFar(point)) {
-            return false;
-        }
-        RecallMeter.Estimate estimate = meter.measure(settings(point), QUERIES);
-        return estimate.recall() - estimate.error() >= target;
-    }
-
-    private boolean isFar(Point point) {
-        RecallMeter.Estimate estimate = meter.measure(settings(point), FEW_QUERIES);
-        return estimate.recall() + 2 * estimate.error() < target;
-    }
-
-    private double cost(Point point) {
-        double within = graph ? GRAPH_STEP_COST * Math.max(point.ef(), Neighbours.K * point.refine()) : partitionRows;
-        return point.probes() * (PARTITION_COST + within)
-                + (point.refine() > 1 ? FETCH_COST * Neighbours.K * point.refine() : 0);
-    }
-
-    private Tuned result(Point point) {
-        return new Tuned(
-                settings(point), meter.measure(settings(point), QUERIES).recall());
-    }
-
-    private TSearchSettings settings(Point point) {
-        TSearchSettings settings = new TSearchSettings().setNprobes(point.probes());
-        if (point.refine() > 1) {
-            settings.setRefine_factor(point.refine());
-        }
-        return graph ? settings.setEf(point.ef()) : settings;
+    /** So many, or more for a high target. */
+    private static <T> List<T> first(List<T> queries, int count, double target) {
+        double needed = Math.max(count, VISIBLE_LOSS / (Neighbours.K * (1 - target)));
+        return queries.subList(0, (int) Math.min(queries.size(), needed));
     }
 }

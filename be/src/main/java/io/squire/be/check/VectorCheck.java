@@ -1,14 +1,17 @@
 package io.squire.be.check;
 
+import com.google.common.primitives.Doubles;
+import io.squire.be.check.Neighbours.Probe;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.dataset.Trust;
-import io.squire.be.segment.SegmentFormat;
+import io.squire.be.search.IndexReach;
+import io.squire.be.train.Measure;
 import io.squire.common.index.FieldPath;
-import io.squire.thrift.TIndexCheckRequest;
 import io.squire.thrift.TIndexCheckResult;
 import io.squire.thrift.TIndexVerdict;
 import io.squire.thrift.TSearchSettings;
 import java.io.IOException;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
@@ -16,45 +19,78 @@ import java.util.Optional;
 final class VectorCheck {
     private static final int QUERIES = 400;
     private static final int WIDE_QUERIES = 40;
+    private static final int WIDE_ROWS = 200;
 
     /** A sound graph misses about one row in a hundred. */
     private static final double MOST_LOST = 0.05;
 
     private static final double LEAST_WIDE_RECALL = 0.2;
 
-    private VectorCheck() {}
+    /** The true distances were summed in another order, and with less precision. */
+    private static final float ROUNDING = 1e-5f;
 
-    static TIndexCheckResult run(Snapshot snapshot, FieldPath column, TIndexCheckRequest request, Trust index)
-            throws IOException {
-        String metric = ((SegmentFormat.Vector) index.format()).metric();
-        RecallMeter meter = new RecallMeter(snapshot.dataset(), column, metric, QUERIES);
-        if (meter.queries() == 0) {
-            return Findings.of(TIndexVerdict.OK, "The table has too few vectors to search");
-        }
-        TSearchSettings usual = request.isSetSettings() ? request.getSettings() : new TSearchSettings();
-        return Findings.throughIndex(() -> {
-            double recall = meter.measure(usual, QUERIES).recall();
-            return flaw(meter, metric)
-                    .map(flaw -> Findings.of(TIndexVerdict.DAMAGED, flaw))
-                    .orElseGet(() ->
-                            Findings.of(TIndexVerdict.OK, "Recall@10 is over " + meter.queries() + " rows as queries"))
-                    .setRecall(recall);
-        });
+    private final IndexReach index;
+    private final Measure measure;
+    private final List<Probe> probes;
+
+    /** Reads the whole column once. */
+    VectorCheck(Snapshot snapshot, FieldPath column, Trust index) throws IOException {
+        this.index = new IndexReach(snapshot, index, column);
+        this.measure = Measure.named(this.index.metric());
+        this.probes = Neighbours.of(snapshot.dataset(), column, measure, QUERIES);
     }
 
-    private static Optional<String> flaw(RecallMeter meter, String metric) {
-        TSearchSettings wide = new TSearchSettings().setRefine_factor(20).setEf(256);
+    TIndexCheckResult run(Optional<TSearchSettings> tuned) {
+        if (probes.isEmpty()) {
+            return Findings.of(TIndexVerdict.OK, "The table has too few vectors to search");
+        }
+        Optional<String> flaw = flaw();
+        // One more, since the query's own row takes a place.
+        double recall = mean(probes, probe -> share(probe, index.search(probe.vector(), Neighbours.K + 1, tuned)));
+        return flaw.map(finding -> Findings.of(TIndexVerdict.DAMAGED, finding))
+                .orElseGet(
+                        () -> Findings.of(TIndexVerdict.OK, "Recall@10 is over " + probes.size() + " rows as queries"))
+                .setRecall(recall);
+    }
+
+    private Optional<String> flaw() {
         // By the dot product, a row need not be its own nearest.
-        if (metric.equals("dot")) {
-            double recall = meter.measure(wide.setNprobes(256), WIDE_QUERIES).recall();
+        if (measure == Measure.DOT) {
+            double recall = mean(
+                    probes.subList(0, Math.min(WIDE_QUERIES, probes.size())),
+                    probe -> share(probe, index.near(probe.vector(), WIDE_ROWS, 256)));
             return recall < LEAST_WIDE_RECALL
                     ? Optional.of(String.format(Locale.ROOT, "Even a wide search has a recall of %.2f", recall))
                     : Optional.empty();
         }
-        long lost = meter.lostRows(wide.setNprobes(4));
-        return lost > MOST_LOST * meter.queries()
-                ? Optional.of(
-                        "%d of %d sampled rows are not found by their own vector".formatted(lost, meter.queries()))
+        double lost = mean(probes, probe -> within(0, index.near(probe.vector(), WIDE_ROWS, 4)) == 0 ? 1 : 0);
+        return lost > MOST_LOST
+                ? Optional.of("%d of %d sampled rows are not found by their own vector"
+                        .formatted(Math.round(lost * probes.size()), probes.size()))
                 : Optional.empty();
+    }
+
+    /** By distance, so that any of several equally near rows counts. */
+    private double share(Probe probe, List<Float> found) {
+        boolean ownRow = measure.between(probe.vector(), probe.vector(), 0) <= probe.reach();
+        long others = within(probe.reach(), found) - (ownRow ? 1 : 0);
+        return Doubles.constrainToRange((double) others / probe.nearest().size(), 0, 1);
+    }
+
+    private long within(float reach, List<Float> found) {
+        float bar = measure.reported(reach);
+        float slack = ROUNDING * (measure == Measure.L2 ? bar : Math.max(1, Math.abs(bar)));
+        return found.stream().filter(distance -> distance <= bar + slack).count();
+    }
+
+    private interface Score {
+        double of(Probe probe) throws IOException;
+    }
+
+    private static double mean(List<Probe> probes, Score score) {
+        return probes.parallelStream()
+                .mapToDouble(probe -> Findings.throughIndex(() -> score.of(probe)))
+                .average()
+                .orElseThrow();
     }
 }

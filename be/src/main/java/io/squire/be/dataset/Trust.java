@@ -96,11 +96,6 @@ public record Trust(
         return segments.get(0).name();
     }
 
-    /** The fragments that a query leaves to it. */
-    public RoaringBitmap answersFor() {
-        return doubt.isPresent() ? new RoaringBitmap() : covered;
-    }
-
     /** For a query that would have used it. */
     public Optional<String> warning() {
         return doubt.map(this::scanned);

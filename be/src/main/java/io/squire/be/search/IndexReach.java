@@ -1,5 +1,6 @@
 package io.squire.be.search;
 
+import com.google.common.primitives.Floats;
 import com.google.common.primitives.Longs;
 import io.squire.be.dataset.Metrics;
 import io.squire.be.dataset.Snapshot;
@@ -8,10 +9,15 @@ import io.squire.be.segment.SegmentFormat;
 import io.squire.be.text.TextQuery;
 import io.squire.be.text.TextSettings;
 import io.squire.common.index.FieldPath;
+import io.squire.common.index.IndexName;
+import io.squire.common.index.VectorColumn;
+import io.squire.thrift.TSearchSettings;
 import io.squire.thrift.TVectorSearch;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.lance.index.DistanceType;
 import org.lance.ipc.Query;
 import org.lance.ipc.ScanOptions;
 
@@ -22,6 +28,7 @@ public final class IndexReach {
     private final Snapshot snapshot;
     private final Trust index;
     private final FieldPath column;
+    private final Allowance allowance = new Allowance(Long.MAX_VALUE, () -> {});
 
     /** @param whole false if the index had more */
     public record Found(List<Long> addresses, boolean whole) {}
@@ -45,25 +52,44 @@ public final class IndexReach {
         return ask(Search.SCORE, TextLookup.of(query, text, settings, column, MAX_ROWS), MAX_ROWS);
     }
 
-    public Found near(float[] vector, int rows, int probes) throws IOException {
+    /** The exact distances of the rows that it proposes. */
+    public List<Float> near(float[] vector, int rows, int probes) throws IOException {
+        DistanceType metric = Metrics.named(metric());
         Query query = new Query.Builder()
                 .setColumn(column.dotted())
                 .setKey(vector)
                 .setK(rows)
                 .setNprobes(probes)
                 .setEf(2 * rows)
-                .setDistanceType(Metrics.named(((SegmentFormat.Vector) index.format()).metric()))
+                .setDistanceType(metric)
                 .setUseIndex(true)
                 .build();
-        return ask(Search.DISTANCE, new ScanOptions.Builder().nearest(query), rows);
+        Found found = ask(Search.DISTANCE, new ScanOptions.Builder().nearest(query), rows);
+        List<Float> distances = new ArrayList<>();
+        new VectorScan(
+                        snapshot,
+                        VectorColumn.of(column, metric()),
+                        new Distances(metric, vector, vector.length),
+                        Float.NEGATIVE_INFINITY,
+                        allowance)
+                .rows(Longs.toArray(found.addresses()), (address, distance) -> distances.add(distance));
+        return distances;
     }
 
-    /** A whole search, as a user gets it when this index is chosen. */
-    public Hits search(TVectorSearch asked) throws IOException {
-        Allowance allowance = new Allowance(Long.MAX_VALUE, () -> {});
-        IndexChoice choice = new IndexChoice(asked.getMetric(), Optional.of(index), Optional.empty());
-        return new VectorSearch(snapshot, asked, column, choice, allowance)
-                .best((int) asked.getTop_k(), new Prefilter(snapshot, Optional.empty(), allowance));
+    /** The distances from a whole search, as a user gets it who states no options. */
+    public List<Float> search(float[] vector, int rows, Optional<TSearchSettings> tuned) throws IOException {
+        TVectorSearch asked = new TVectorSearch()
+                .setQuery_vector(
+                        Floats.asList(vector).stream().map(Float::doubleValue).toList());
+        tuned.ifPresent(settings -> asked.putToTuned(IndexName.normalise(index.name()), settings));
+        IndexChoice choice = new IndexChoice(metric(), Optional.of(index), Optional.empty());
+        return Floats.asList(new VectorSearch(snapshot, asked, column, choice, allowance)
+                .best(rows, new Prefilter(snapshot, Optional.empty(), allowance))
+                .ranks());
+    }
+
+    public String metric() {
+        return ((SegmentFormat.Vector) index.format()).metric();
     }
 
     private Found ask(String rank, ScanOptions.Builder search, int limit) throws IOException {

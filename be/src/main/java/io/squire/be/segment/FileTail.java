@@ -1,5 +1,6 @@
 package io.squire.be.segment;
 
+import com.google.common.primitives.Ints;
 import com.google.protobuf.UnsafeByteOperations;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.manifest.Proto;
@@ -44,7 +45,13 @@ final class FileTail {
         return new Proto(UnsafeByteOperations.unsafeWrap(read(entry.getLong(), entry.getLong())));
     }
 
-    private UnknownFormatException unreadable() {
+    /** The partitions of a vector index's file. */
+    Proto partitions() throws IOException {
+        Integer position = Ints.tryParse(metadata("lance:ivf"));
+        return buffer(position == null ? -1 : position);
+    }
+
+    UnknownFormatException unreadable() {
         return new UnknownFormatException(path + " is missing, damaged or of another format");
     }
 

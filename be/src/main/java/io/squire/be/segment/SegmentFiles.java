@@ -2,7 +2,6 @@ package io.squire.be.segment;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.google.common.primitives.Ints;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.manifest.Proto;
 import io.squire.be.storage.Storage;
@@ -89,14 +88,12 @@ public final class SegmentFiles {
         return JSON.readTree(tail("metadata.lance").metadata("params"));
     }
 
-    private FileTail tail(String file) throws IOException {
+    FileTail tail(String file) throws IOException {
         return new FileTail(storage, segment, file, sizes.getOrDefault(file, 0L));
     }
 
-    private Proto centroids() throws IOException {
-        FileTail index = tail("index.idx");
-        Integer position = Ints.tryParse(index.metadata("lance:ivf"));
-        return index.buffer(position == null ? -1 : position).message(CENTROIDS);
+    Proto centroids() throws IOException {
+        return tail("index.idx").partitions().message(CENTROIDS);
     }
 
     private byte[] floats(Proto tensor) throws IOException {

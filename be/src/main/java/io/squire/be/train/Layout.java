@@ -44,14 +44,20 @@ final class Layout {
         int dimension = centre.length;
         int padded = Kernel.TILE * IntMath.divide(to - from, Kernel.TILE, RoundingMode.CEILING);
         float[] tiles = new float[padded * (dimension + 1)];
-        for (int i = 0; i < padded; i++) {
+        fill(tiles, centroids, from, to);
+        return tiles;
+    }
+
+    /** Places beyond the last centroid never win. */
+    void fill(float[] tiles, Vectors centroids, int from, int to) {
+        int dimension = centre.length;
+        for (int i = 0; i < tiles.length / (dimension + 1); i++) {
             int bias = (i - i % Kernel.TILE) * (dimension + 1) + i % Kernel.TILE;
             tiles[bias] = from + i < to
                     ? lengthWeight
                             * pack(centroids.values(), (from + i) * dimension, tiles, bias + Kernel.TILE, Kernel.TILE)
                     : Float.NEGATIVE_INFINITY;
         }
-        return tiles;
     }
 
     /** Copies one vector to every {@code stride}th place, and returns the squared length of what it wrote. */

@@ -39,7 +39,7 @@ public final class Vectors {
     }
 
     /** A copy of those in a range. */
-    Vectors range(int from, int to) {
+    public Vectors range(int from, int to) {
         return new Vectors(Arrays.copyOfRange(values, from * dimension, to * dimension), dimension);
     }
 

@@ -88,6 +88,9 @@ class VectorTypesTest extends BackendTestBase {
             assertThat(Tables.read(table, Dataset::version))
                     .as("staging commits nothing")
                     .isEqualTo(version);
+            TLanceIndexStageResult tuned = stage(staged, order -> order.setTarget_recall(0.95));
+            assertStatus(tuned.getStatus(), TStatusCode.OK);
+            assertThat(tuned.getRecall()).isGreaterThanOrEqualTo(0.95);
             assertCode(be.mutate(staged), LanceErrorCode.OK);
 
             assertThat(IndexKind.named(be.describe(table).getIndexes().get(0).getIndex_type()))

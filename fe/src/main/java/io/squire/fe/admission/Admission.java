@@ -1,5 +1,7 @@
 package io.squire.fe.admission;
 
+import com.google.common.base.Joiner;
+import com.google.common.collect.Maps;
 import io.squire.common.Messages;
 import io.squire.common.config.Config;
 import io.squire.common.config.ConfigKey;
@@ -59,16 +61,64 @@ public final class Admission {
             }
             requireChangeable(catalogs.get(command.table().catalog()));
             IndexName name = new IndexName(command.name());
-            TableSnapshot table = snapshot(command, budget);
-            IndexPlan plan = plan(command, name, table);
-            if (!config.get(FeConfig.MUTATION_ENABLED)) {
-                throw new SqlException(
-                        ErrorCode.MUTATION_DISABLED,
-                        "Index statements are turned off; turn them on with ADMIN SET FRONTEND CONFIG (\"enable_lance_index_mutation\"=\"true\")");
+            TableSnapshot table;
+            try {
+                table = snapshot(command, budget);
+            } catch (SqlException e) {
+                IndexPlan orphan = meansNoTable(e) ? dropOfOrphan(command).orElse(null) : null;
+                if (orphan == null) {
+                    throw e;
+                }
+                requireEnabled();
+                return new Admitted(orphan, true, true);
             }
+            IndexPlan plan = plan(command, name, table);
+            requireEnabled();
             return decide(plan, table.described());
         } catch (InvalidIndexException e) {
             throw new SqlException(ErrorCode.INDEX_INVALID, Messages.of(e), e);
+        }
+    }
+
+    /** For an admitted plan that makes a kept index anew: says which of its policies that ends. */
+    public Optional<String> endedPolicy(IndexPlan plan) {
+        IndexPlan.Definition definition = plan.definition();
+        if (definition == null || plan.operation().isUpkeep()) {
+            return Optional.empty();
+        }
+        return kept.find(plan.uri(), plan.name())
+                .map(old -> Maps.difference(
+                                old.policy().properties(), definition.policy().properties())
+                        .entriesOnlyOnLeft())
+                .filter(ended -> !ended.isEmpty())
+                .map(ended ->
+                        "The statement does not repeat %s of index '%s', which ends with it; set it again with ALTER INDEX"
+                                .formatted(
+                                        Joiner.on(" and ")
+                                                .withKeyValueSeparator('=')
+                                                .join(ended),
+                                        plan.name()));
+    }
+
+    public static boolean meansNoTable(SqlException failure) {
+        return failure.code() == ErrorCode.UNKNOWN_DATABASE || failure.code() == ErrorCode.UNKNOWN_TABLE;
+    }
+
+    /** Of an index that is kept though its table is gone. With max_lag it would come back with the table. */
+    private Optional<IndexPlan> dropOfOrphan(IndexCommand command) {
+        return command instanceof IndexCommand.Drop drop
+                ? kept.find(drop.table(), drop.name())
+                        .filter(index ->
+                                drop.ifExists() || index.policy().maxLag().isPresent())
+                        .map(index -> index.plan(Operation.DROP))
+                : Optional.empty();
+    }
+
+    private void requireEnabled() {
+        if (!config.get(FeConfig.MUTATION_ENABLED)) {
+            throw new SqlException(
+                    ErrorCode.MUTATION_DISABLED,
+                    "Index statements are turned off; turn them on with ADMIN SET FRONTEND CONFIG (\"enable_lance_index_mutation\"=\"true\")");
         }
     }
 
@@ -123,7 +173,7 @@ public final class Admission {
             return metadata.describe(
                     command.table(), request -> Decider.ask(request, operation(command), command.name(), kept), budget);
         } catch (SqlException e) {
-            if (e.code() == ErrorCode.UNKNOWN_DATABASE || e.code() == ErrorCode.UNKNOWN_TABLE) {
+            if (meansNoTable(e)) {
                 throw e;
             }
             throw new SqlException(ErrorCode.MUTATION_REJECTED, "Nothing was committed. " + e.getMessage(), e);

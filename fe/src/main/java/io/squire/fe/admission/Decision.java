@@ -30,14 +30,14 @@ public sealed interface Decision {
      *
      * @param spec with every default chosen
      * @param extension absent if it is built whole
-     * @param work for the user
+     * @param reason why it is built whole, as a clause with its comma; or empty
      */
     record Build(
             FieldPath column,
             IndexSpec spec,
             IndexPlan.Definition definition,
             Optional<Extension> extension,
-            String work) {
+            String reason) {
         static Build whole(FieldPath column, IndexPlan.Definition definition, TDescribeResult table, String reason) {
             IndexKind kind = definition.spec().kind();
             // These find rows by address, which Lance 7 then takes for the id.
@@ -50,7 +50,7 @@ public sealed interface Decision {
             IndexSpec spec = target == null
                     ? definition.spec().resolve(column, rows)
                     : definition.spec().resolveFor(target, column, rows);
-            return new Build(column, spec, definition, Optional.empty(), "Indexed all " + rows + " rows" + reason);
+            return new Build(column, spec, definition, Optional.empty(), reason);
         }
     }
 
@@ -60,6 +60,12 @@ public sealed interface Decision {
      * @param kept the UUIDs of the segments that stay
      * @param training the segment whose training a vector index shares
      * @param earlier what Squire last committed
+     * @param newRows those of the fragments' rows that no segment covers yet
      */
-    record Extension(List<TFragmentEntry> fragments, List<String> kept, Optional<String> training, Built earlier) {}
+    record Extension(
+            List<TFragmentEntry> fragments,
+            List<String> kept,
+            Optional<String> training,
+            Built earlier,
+            long newRows) {}
 }

@@ -14,10 +14,16 @@ import java.util.List;
 import java.util.Optional;
 
 /** Tells whether an existing index satisfies IF NOT EXISTS. The number of partitions is never compared. */
-final class SameDefinition {
+public final class SameDefinition {
     private static final ObjectMapper JSON = new ObjectMapper();
 
     private SameDefinition() {}
+
+    /** By its type, or by a property that the dataset shows. */
+    public static boolean differs(TIndexEntry index, IndexSpec spec) {
+        return !IndexKind.named(index.getIndex_type()).equals(Optional.of(spec.kind()))
+                || ofProperties(index, spec).isPresent();
+    }
 
     /** The first difference, as a clause; empty if there is none. */
     static Optional<String> difference(TIndexEntry index, List<TField> schema, FieldPath column, IndexSpec wanted) {
@@ -31,6 +37,10 @@ final class SameDefinition {
                 || !FieldPath.byId(schema, index.getField_ids().get(0)).equals(Optional.of(column))) {
             return Optional.of("it is on another column");
         }
+        return ofProperties(index, wanted);
+    }
+
+    private static Optional<String> ofProperties(TIndexEntry index, IndexSpec wanted) {
         if (!wanted.kind().isVector()) {
             return Optional.empty();
         }

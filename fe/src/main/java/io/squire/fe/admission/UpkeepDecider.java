@@ -77,6 +77,7 @@ final class UpkeepDecider {
                 .findFirst();
         boolean untuned = kept.filter(KeptIndex::awaitsTuning).isPresent();
         if (!untuned
+                && kept.filter(this::isToBeMended).isEmpty()
                 && health.filter(found -> found.getMissing_fragment_ids().isEmpty() && !found.isSetFlaw())
                         .isPresent()) {
             return new Decision.NoOp();
@@ -91,9 +92,18 @@ final class UpkeepDecider {
         return new Decision.Mutate(table, TLanceIndexMutationType.REPLACE, index.getName(), Optional.of(build));
     }
 
+    private boolean isToBeMended(KeptIndex index) {
+        return plan.operation() == Operation.REFRESH
+                ? index.awaitsMending()
+                : index.flaw().isPresent();
+    }
+
     private Optional<String> obstacle(Standing standing, TIndexHealth health) {
         if (health.isSetFlaw()) {
             return Optional.of(health.getFlaw());
+        }
+        if (kept.filter(this::isToBeMended).isPresent()) {
+            return Optional.of("its last check failed");
         }
         Built own = standing.own().orElse(null);
         if (own == null
@@ -107,9 +117,6 @@ final class UpkeepDecider {
         }
         if (table.getExamination().isSetObstacle()) {
             return Optional.of(table.getExamination().getObstacle());
-        }
-        if (kept.flatMap(KeptIndex::flaw).isPresent()) {
-            return Optional.of("its last check failed");
         }
         // Whatever a further segment runs into, such as a backend whose Lance writes another format, a whole build may
         // not.
@@ -141,7 +148,6 @@ final class UpkeepDecider {
                 .filter(fragment -> fragment.getRows() > 0 && !covered.contains(fragment.getId()))
                 .toList();
         boolean vector = own.resolved().kind().isVector();
-        long merged = fragments.stream().mapToLong(TFragmentEntry::getRows).sum() - health.getUnindexed_rows();
         return new Decision.Build(
                 standing.column(),
                 vector ? own.resolved().sharingTraining() : own.resolved(),
@@ -150,8 +156,8 @@ final class UpkeepDecider {
                         fragments,
                         staying.stream().map(TSegmentHealth::getUuid).toList(),
                         Optional.of(health.getSegments().get(0).getUuid()).filter(segment -> vector),
-                        own)),
-                "Indexed " + health.getUnindexed_rows() + " new rows"
-                        + (merged > 0 ? ", and " + merged + " of smaller segments with them" : ""));
+                        own,
+                        health.getUnindexed_rows())),
+                "");
     }
 }

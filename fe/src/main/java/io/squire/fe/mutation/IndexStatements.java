@@ -17,9 +17,12 @@ import io.squire.fe.job.NameGuard;
 import io.squire.fe.journal.Change;
 import io.squire.fe.time.Budget;
 import io.squire.fe.upkeep.KeptIndex;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Runs CREATE, BUILD and DROP INDEX on the statement's thread. Errors throw {@link SqlException}. Thread-safe. */
@@ -39,17 +42,19 @@ public final class IndexStatements {
     }
 
     /** Returns only if the mutation is committed or there was nothing to do. */
-    public void run(Caller caller, IndexCommand command) {
+    public void run(Caller caller, IndexCommand command, Consumer<String> warn) {
         context.audit().statement(caller, command.describe(), () -> {
             Budget budget = capped(caller);
-            OptionalLong job = begin(caller, command, budget.deadlineMs());
+            List<String> onceCommitted = new ArrayList<>();
+            OptionalLong job = begin(caller, command, budget.deadlineMs(), onceCommitted::add);
             job.ifPresent(id -> waiter.report(finish(id, caller, budget)));
+            onceCommitted.forEach(warn);
             return job;
         });
     }
 
     /** Returns the job's id once it is durable, or nothing if there is nothing to do. */
-    public OptionalLong submit(Caller caller, IndexCommand command) {
+    public OptionalLong submit(Caller caller, IndexCommand command, Consumer<String> warn) {
         return context.audit()
                 .statement(
                         caller,
@@ -60,10 +65,11 @@ public final class IndexStatements {
                                 context.now()
                                         + context.config()
                                                 .get(FeConfig.ASYNC_DEADLINE)
-                                                .toMillis()));
+                                                .toMillis(),
+                                warn));
     }
 
-    private OptionalLong begin(Caller caller, IndexCommand command, long jobDeadlineMs) {
+    private OptionalLong begin(Caller caller, IndexCommand command, long jobDeadlineMs, Consumer<String> warn) {
         Budget budget = capped(caller);
         Admission.Admitted admitted = admission.admit(command, budget);
         if (admitted.lost()) {
@@ -76,6 +82,7 @@ public final class IndexStatements {
         if (budget.isCancelled()) {
             throw new SqlException(ErrorCode.MUTATION_REJECTED, "Nothing was committed. The statement was cancelled");
         }
+        Optional<String> ended = admission.endedPolicy(admitted.plan());
         Answer answer = aheadOfRefreshes(
                 admitted.plan(),
                 caller,
@@ -95,6 +102,7 @@ public final class IndexStatements {
                             "A job may exist and may commit. Do not retry blindly; inspect SHOW LANCE INDEX JOBS. "
                                     + unsure.reason());
         }
+        ended.ifPresent(warn);
         return OptionalLong.of(((Answer.Done) answer).job());
     }
 

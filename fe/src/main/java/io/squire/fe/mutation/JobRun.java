@@ -117,17 +117,12 @@ final class JobRun {
     /** An extension keeps the settings of the index that it extends. */
     private void tune(Decision.Mutate decision, Staged staged) {
         Decision.Build build = decision.build().orElseThrow();
-        Double target = build.definition().policy().targetRecall();
-        if (target == null || build.extension().isPresent()) {
+        if (!build.spec().kind().isVector() || build.extension().isPresent()) {
             commit(decision, staged, Optional.of(staged.built(decision, null)));
             return;
         }
         new RecallGate(context, job, dispatcher, gate, this::fail)
-                .measure(
-                        decision,
-                        staged,
-                        target,
-                        tuning -> commit(decision, staged, Optional.of(staged.built(decision, tuning))));
+                .measure(decision, staged, built -> commit(decision, staged, Optional.of(built)));
     }
 
     private void commit(Decision.Mutate decision, Staged staged, Optional<Built> built) {

@@ -6,6 +6,8 @@ import io.squire.fe.job.DatasetVersion;
 import io.squire.fe.job.Invocation;
 import io.squire.fe.job.Job;
 import io.squire.fe.job.ResultCode;
+import io.squire.fe.upkeep.Built;
+import io.squire.fe.upkeep.Policy;
 import io.squire.fe.upkeep.Tuning;
 import io.squire.thrift.TLanceIndexStageRequest;
 import io.squire.thrift.TLanceIndexStageResult;
@@ -14,8 +16,13 @@ import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
-/** Has a staged vector index searched, and lets it on to its commit only if it reaches its target. */
+/**
+ * Has search settings found for a staged vector index. Only a target_recall that is missed, or cannot be measured, keeps
+ * the index from its commit.
+ */
 final class RecallGate {
+    private static final String REMEDY = "raise num_sub_vectors, or use IVF_FLAT";
+
     private final JobContext context;
     private final Job job;
     private final Dispatcher dispatcher;
@@ -35,11 +42,19 @@ final class RecallGate {
         this.onFailed = onFailed;
     }
 
-    void measure(Decision.Mutate decision, Staged staged, double target, Consumer<Tuning> onReached) {
+    void measure(Decision.Mutate decision, Staged staged, Consumer<Built> onPassed) {
+        Policy policy = decision.build().orElseThrow().definition().policy();
+        double target = policy.recall();
+        boolean stated = policy.targetRecall() != null;
+        Consumer<String> unmeasured = problem -> {
+            if (stated) {
+                onFailed.accept(ResultCode.STAGE_FAILED, "Measuring the recall failed: " + problem);
+            } else {
+                onPassed.accept(staged.built(decision, null).noting("its recall was not measured: " + problem));
+            }
+        };
         if (staged.segments().isEmpty()) {
-            onFailed.accept(
-                    ResultCode.STAGE_FAILED,
-                    "The backend is of an earlier release, which cannot measure recall; upgrade it");
+            unmeasured.accept("The backend is of an earlier release, which cannot measure recall; upgrade it");
             return;
         }
         Dispatcher.Call<TLanceIndexStageResult> call = new Dispatcher.Call<>(
@@ -58,23 +73,27 @@ final class RecallGate {
                     .filter(TLanceIndexStageResult::isSetSettings)
                     .map(result -> new Tuning(target, SearchSettings.of(result.getSettings()), result.getRecall()));
             if (tuning.isEmpty()) {
+                unmeasured.accept(Replies.problem(delivery, TLanceIndexStageResult::getStatus));
+            } else if (tuning.get().recall() >= target) {
+                onPassed.accept(staged.built(decision, tuning.get()));
+            } else if (stated) {
                 onFailed.accept(
-                        ResultCode.STAGE_FAILED,
-                        "Measuring the recall failed: " + Replies.problem(delivery, TLanceIndexStageResult::getStatus));
-            } else if (tuning.get().recall() < target) {
-                onFailed.accept(ResultCode.RECALL_NOT_REACHED, shortfall(tuning.get()));
+                        ResultCode.RECALL_NOT_REACHED,
+                        "The index " + shortfall(tuning.get(), "target_recall ") + "; lower the target, " + REMEDY);
             } else {
-                onReached.accept(tuning.get());
+                onPassed.accept(staged.built(decision, tuning.get())
+                        .noting("it " + shortfall(tuning.get(), "") + "; " + REMEDY));
             }
         });
     }
 
-    private static String shortfall(Tuning tuning) {
+    private static String shortfall(Tuning tuning, String name) {
         return String.format(
                 Locale.ROOT,
-                "The index reaches a recall of %.3f even with %s, which is below target_recall %s; lower the target, raise num_sub_vectors, or use IVF_FLAT",
+                "reaches a recall of %.3f even with %s, which is below %s%s",
                 tuning.recall(),
                 tuning.settings(),
+                name,
                 tuning.target());
     }
 }

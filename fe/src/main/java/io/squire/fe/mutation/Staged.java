@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableSet;
 import io.squire.fe.admission.Decision;
 import io.squire.fe.upkeep.Built;
 import io.squire.fe.upkeep.Tuning;
+import io.squire.thrift.TFragmentEntry;
 import io.squire.thrift.TIndexSegment;
 import io.squire.thrift.TLanceIndexStageResult;
 import io.squire.thrift.TVersionStamp;
@@ -40,7 +41,7 @@ record Staged(List<TIndexSegment> segments, TVersionStamp latest, Set<String> ba
                         old.trainedRows(),
                         false,
                         old.tuning(),
-                        build.work()))
+                        work(build.extension().orElseThrow())))
                 .orElseGet(() -> new Built(
                         build.definition(),
                         build.spec(),
@@ -48,7 +49,31 @@ record Staged(List<TIndexSegment> segments, TVersionStamp latest, Set<String> ba
                         decision.admitted().getRow_count(),
                         true,
                         tuning,
-                        build.work()));
+                        work(decision.admitted().getRow_count(), build.reason())));
+    }
+
+    private String work(long rows, String reason) {
+        return leftOut() == 0
+                ? "Indexed all " + rows + " rows" + reason
+                : "Indexed " + (rows - leftOut()) + " of " + rows + " rows" + reason + leftOutClause();
+    }
+
+    private String work(Decision.Extension extension) {
+        long rows = extension.fragments().stream()
+                .mapToLong(TFragmentEntry::getRows)
+                .sum();
+        long merged = rows - extension.newRows();
+        return (leftOut() == 0 ? "Indexed " : "Read ") + extension.newRows() + " new rows"
+                + (merged > 0 ? ", and " + merged + " of smaller segments with them" : "")
+                + (leftOut() == 0 ? "" : ", and indexed " + (rows - leftOut()) + leftOutClause());
+    }
+
+    private String leftOutClause() {
+        return "; " + leftOut() + " have no usable vector (NULL, not finite, or zero under cosine) and are left out";
+    }
+
+    private long leftOut() {
+        return segments.stream().mapToLong(TIndexSegment::getLeft_out_rows).sum();
     }
 
     Staged plus(String backend, TLanceIndexStageResult more) {

@@ -14,14 +14,19 @@ import io.squire.fe.query.QueryContext;
 import io.squire.fe.schema.Rows.Place;
 import io.squire.fe.sql.Expression;
 import io.squire.fe.time.Budget;
+import io.squire.fe.upkeep.IndexReport;
 import io.squire.fe.upkeep.IndexSurvey;
+import io.squire.fe.upkeep.KeptIndex;
 import io.squire.thrift.TField;
 import io.squire.thrift.TTypeKind;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What one user sees of one catalog, as lists and as the tables of information_schema. Thread-safe. */
@@ -108,13 +113,7 @@ public final class InformationSchema {
 
     private List<Row> history(Account user, Narrowing narrowing) {
         List<Row> rows = survey.kept().stream()
-                .filter(index -> user.has(Privilege.SHOW, Scope.of(index.table())))
-                .filter(index -> narrowing.allows(
-                        List.of("TABLE_CATALOG", "TABLE_SCHEMA", "TABLE_NAME"),
-                        List.of(
-                                index.table().catalog(),
-                                index.table().database(),
-                                index.table().table())))
+                .filter(index -> isWanted(index.table(), user, narrowing))
                 .flatMap(index -> Rows.history(index, survey.lag(index)))
                 .limit(MAX_ROWS + 1)
                 .toList();
@@ -122,9 +121,18 @@ public final class InformationSchema {
         return rows;
     }
 
+    private static boolean isWanted(TableName table, Account user, Narrowing narrowing) {
+        return user.has(Privilege.SHOW, Scope.of(table))
+                && narrowing.allows(
+                        List.of("TABLE_CATALOG", "TABLE_SCHEMA", "TABLE_NAME"),
+                        List.of(table.catalog(), table.database(), table.table()));
+    }
+
     private List<Row> health(Account user, Optional<Expression> where, QueryContext context) {
         Narrowing narrowing = new Narrowing(where, context);
         List<Row> rows = new ArrayList<>();
+        Map<TableName, List<KeptIndex>> unread = survey.kept().stream()
+                .collect(Collectors.groupingBy(KeptIndex::table, LinkedHashMap::new, Collectors.toList()));
         for (Catalog catalog : catalogs.list()) {
             if (catalog.isRest()
                     || !user.sees(Scope.of(catalog.name()))
@@ -134,14 +142,30 @@ public final class InformationSchema {
             Reading reading = new Reading(catalog.name(), user, narrowing, context);
             rows.addAll(reading.unlessUnreadable(
                     catalog.name(),
-                    () -> reading.perTable((place, table) -> !place.catalog().equals(catalog.name())
-                            ? List.of()
-                            : survey.of(table, context.budget()).stream()
-                                    .map(index -> Rows.health(place, index))
-                                    .toList())));
+                    () -> reading.perTable((place, table) -> {
+                        if (!place.catalog().equals(catalog.name())) {
+                            return List.of();
+                        }
+                        List<IndexReport> reports = survey.of(table, context.budget());
+                        unread.remove(table);
+                        return rowsOf(place, reports);
+                    })));
             requireFew(rows);
         }
+        // The metrics count every kept index, whatever has become of its table.
+        unread.forEach((table, indexes) -> {
+            if (isWanted(table, user, narrowing)) {
+                rows.addAll(rowsOf(
+                        new Place(table.catalog(), table.database(), table.database()),
+                        survey.evenIfUnreadable(table, indexes, context.budget())));
+                requireFew(rows);
+            }
+        });
         return rows;
+    }
+
+    private static List<Row> rowsOf(Place place, List<IndexReport> reports) {
+        return reports.stream().map(index -> Rows.health(place, index)).toList();
     }
 
     private static void requireFew(List<Row> rows) {

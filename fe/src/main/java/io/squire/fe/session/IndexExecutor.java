@@ -55,11 +55,12 @@ final class IndexExecutor implements Handlers.Family {
 
     private void mutate(IndexCommand command, Execution run) {
         if (run.state().get(Variable.LANCE_INDEX_ASYNC).isTrue()) {
-            List<Long> job =
-                    indexes.submit(run.caller(), command).stream().boxed().toList();
+            List<Long> job = indexes.submit(run.caller(), command, run::warn).stream()
+                    .boxed()
+                    .toList();
             run.show(Listing.of(job, List.of(Field.number("JobId", id -> id))));
         } else {
-            indexes.run(run.caller(), command);
+            indexes.run(run.caller(), command, run::warn);
         }
     }
 }

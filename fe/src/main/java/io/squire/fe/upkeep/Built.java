@@ -20,4 +20,9 @@ public record Built(
         long trainedRows,
         boolean whole,
         @Nullable Tuning tuning,
-        String work) {}
+        String work) {
+
+    public Built noting(String clause) {
+        return new Built(definition, resolved, format, trainedRows, whole, tuning, work + "; " + clause);
+    }
+}

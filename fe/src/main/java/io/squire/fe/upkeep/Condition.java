@@ -34,7 +34,7 @@ public record Condition(Status status, Optional<TIndexHealth> health, long lagMs
         boolean behind = health.getUnindexed_rows() > 0 || untuned;
         return kept.flatMap(KeptIndex::flaw)
                 .map(verdict -> "Its last check found it "
-                        + (verdict == Verdict.DAMAGED ? "damaged" : "below its target_recall"))
+                        + (verdict == Verdict.DAMAGED ? "damaged" : "below the recall that it was built for"))
                 .or(() -> Optional.ofNullable(health.getFlaw()).map(flaw -> "Run BUILD INDEX, because " + flaw))
                 .or(() -> kept.filter(index -> behind).flatMap(Condition::failure))
                 .map(problem -> new Condition(Status.FAILING, Optional.of(health), lag, problem))
@@ -58,6 +58,11 @@ public record Condition(Status status, Optional<TIndexHealth> health, long lagMs
                 Optional.empty(),
                 0,
                 cause + failure(kept).map(problem -> ". " + problem).orElse(""));
+    }
+
+    static Condition tableGone() {
+        return new Condition(
+                Status.LOST, Optional.empty(), 0, "Its table is gone; DROP INDEX IF EXISTS forgets the index");
     }
 
     static Condition unreadable(String problem) {

@@ -19,9 +19,11 @@ import io.squire.thrift.TIndexCheckRequest;
 import io.squire.thrift.TIndexCheckResult;
 import io.squire.thrift.TIndexVerdict;
 import io.squire.thrift.TLanceIndexTerminateRequest;
+import io.squire.thrift.TSearchSettings;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +33,7 @@ public final class IndexChecks {
     /** More than chance puts between two samples of a sound index. */
     private static final double RECALL_TOLERANCE = 0.03;
 
-    private static final String REBUILD = "; rebuild it with CREATE OR REPLACE INDEX";
+    private static final String REBUILD = "; rebuild it with BUILD INDEX or CREATE OR REPLACE INDEX";
 
     private final JobServices services;
     private final LeaderLink leader;
@@ -53,9 +55,14 @@ public final class IndexChecks {
         if (subject.entry().isEmpty()) {
             return new Finding(Verdict.DAMAGED, null, "The dataset no longer has the index; try BUILD INDEX");
         }
-        Optional<Tuning> tuning = subject.kept().flatMap(KeptIndex::tuning);
-        Finding finding =
-                judge(run(subject, tuning, budget.cappedAt(services.config().get(FeConfig.BUDGET_CAP))), tuning);
+        Optional<KeptIndex> own =
+                subject.kept().filter(kept -> !kept.isReplacedBy(subject.entry().get()));
+        Finding finding = judge(
+                run(
+                        subject,
+                        own.flatMap(KeptIndex::searchSettings),
+                        budget.cappedAt(services.config().get(FeConfig.BUDGET_CAP))),
+                own.flatMap(KeptIndex::tuning));
         if (finding.verdict() != Verdict.UNCHECKED && !subject.table().catalog().isRest()) {
             note(subject, finding, budget);
         }
@@ -63,7 +70,7 @@ public final class IndexChecks {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The check ends at its deadline anyway.
-    private TIndexCheckResult run(Subject subject, Optional<Tuning> tuning, Budget budget) {
+    private TIndexCheckResult run(Subject subject, Optional<TSearchSettings> settings, Budget budget) {
         List<BackendStatus> backends = services.link().availableFor("lance_index_check");
         if (backends.isEmpty()) {
             throw SqlException.generic(BackendLink.NONE_ALIVE);
@@ -76,7 +83,7 @@ public final class IndexChecks {
                 budget.deadlineMs(),
                 subject.table().location(),
                 subject.plan().name());
-        tuning.ifPresent(found -> request.setSettings(found.settings().toWire()));
+        settings.ifPresent(request::setSettings);
         TIndexCheckResult result;
         try {
             result = new BackendRpc(services.link()).on(backend.address(), budget, be -> be.lance_index_check(request));
@@ -112,14 +119,18 @@ public final class IndexChecks {
         }
         if (tuning.isEmpty()) {
             return new Finding(
-                    Verdict.OK, recall, detail + ", without search options; target_recall would choose some");
+                    Verdict.OK,
+                    recall,
+                    detail + ", without measured settings; CREATE OR REPLACE INDEX would find some");
         }
         String measured = detail + ", with " + tuning.get().settings();
-        return recall < tuning.get().target() - RECALL_TOLERANCE
+        // An index that never reached the default is not held to it: building it again would change nothing.
+        double promised = Math.min(tuning.get().target(), tuning.get().recall());
+        return recall < promised - RECALL_TOLERANCE
                 ? new Finding(
                         Verdict.LOW_RECALL,
                         recall,
-                        measured + ". The target is " + tuning.get().target() + REBUILD)
+                        measured + String.format(Locale.ROOT, ". It was built for %.3f", promised) + REBUILD)
                 : new Finding(Verdict.OK, recall, measured);
     }
 

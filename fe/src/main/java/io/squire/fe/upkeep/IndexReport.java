@@ -9,7 +9,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 
-/** A row of {@code information_schema.lance_indexes}. */
+/**
+ * A row of {@code information_schema.lance_indexes}.
+ *
+ * @param replaced whether another program has put a different index in the place of the kept one
+ */
 public record IndexReport(
         TableName table,
         String name,
@@ -17,10 +21,30 @@ public record IndexReport(
         String type,
         String stored,
         Optional<KeptIndex> kept,
+        boolean replaced,
         Condition condition) {
+    /** Of an index that the dataset cannot tell about. */
+    static IndexReport fromJournal(TableName table, Observations.Sighting sighting) {
+        KeptIndex index = sighting.index();
+        return new IndexReport(
+                table,
+                index.name(),
+                String.join(".", index.definition().column()),
+                index.definition().spec().kind().name(),
+                "{}",
+                Optional.of(index),
+                false,
+                sighting.condition());
+    }
+
+    /** What the journal holds, as long as its definition and measurements are of this index. */
+    public Optional<KeptIndex> own() {
+        return kept.filter(index -> !replaced);
+    }
+
     /** JSON: the properties that Squire last built it with, or else what Lance stores. */
     public String definition() {
-        return kept.map(index -> {
+        return own().map(index -> {
                     IndexSpec spec = Optional.ofNullable(index.built())
                             .map(Built::resolved)
                             .orElse(index.definition().spec());

@@ -3,8 +3,10 @@ package io.squire.fe.upkeep;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
+import io.squire.common.Messages;
 import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexKind;
+import io.squire.fe.admission.Admission;
 import io.squire.fe.catalog.TableName;
 import io.squire.fe.catalog.TableSnapshot;
 import io.squire.fe.error.SqlException;
@@ -38,6 +40,24 @@ public final class IndexSurvey {
         return observations.lag(index);
     }
 
+    /** As {@link #of}, but a table that is gone or cannot be read has a report for each of these kept indexes. */
+    public List<IndexReport> evenIfUnreadable(TableName name, List<KeptIndex> indexes, Budget budget) {
+        try {
+            return of(name, budget);
+        } catch (SqlException e) {
+            budget.check();
+            Condition condition =
+                    Admission.meansNoTable(e) ? Condition.tableGone() : Condition.unreadable(Messages.of(e));
+            List<Observations.Sighting> sightings = indexes.stream()
+                    .map(index -> new Observations.Sighting(index, condition))
+                    .toList();
+            sightings.forEach(sighting -> observations.record(sighting, services.now()));
+            return sightings.stream()
+                    .map(sighting -> IndexReport.fromJournal(name, sighting))
+                    .toList();
+        }
+    }
+
     /** Those that exist, then those that are lost. */
     public List<IndexReport> of(TableName name, Budget budget) {
         KeptIndexes kept = services.state().kept();
@@ -69,18 +89,12 @@ public final class IndexSurvey {
                     IndexKind.named(type).map(IndexKind::name).orElse(type),
                     entry.getProperties_json(),
                     known,
+                    known.filter(index -> index.isReplacedBy(entry)).isPresent(),
                     Condition.of(health, known, now));
         });
         Stream<IndexReport> lost = observations.record(kept.in(table.uri()), described, now).stream()
                 .filter(sighting -> sighting.condition().status() == Condition.Status.LOST)
-                .map(sighting -> new IndexReport(
-                        name,
-                        sighting.index().name(),
-                        String.join(".", sighting.index().definition().column()),
-                        sighting.index().definition().spec().kind().name(),
-                        "{}",
-                        Optional.of(sighting.index()),
-                        sighting.condition()));
+                .map(sighting -> IndexReport.fromJournal(name, sighting));
         return Stream.concat(present, lost).toList();
     }
 }

@@ -1,10 +1,15 @@
 package io.squire.fe.upkeep;
 
+import io.squire.common.index.IndexProperty;
+import io.squire.common.index.IndexSpec;
 import io.squire.fe.admission.IndexPlan;
 import io.squire.fe.admission.Operation;
+import io.squire.fe.admission.SameDefinition;
 import io.squire.fe.catalog.TableName;
 import io.squire.fe.job.Job;
 import io.squire.fe.job.JobResult;
+import io.squire.thrift.TIndexEntry;
+import io.squire.thrift.TSearchSettings;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -30,6 +35,7 @@ public record KeptIndex(
         Attempts attempts,
         List<Reading> readings) {
     private static final int MAX_READINGS = 32;
+    private static final int TRIES_FOR_RECALL = 2;
     private static final long FIRST_PAUSE_MS = 1000;
     private static final long LONGEST_PAUSE_MS = 600_000;
 
@@ -74,15 +80,35 @@ public record KeptIndex(
         return new IndexPlan(table, catalogLocation, uri, operation, name, false, definition);
     }
 
-    /** Empty unless it was measured for today's target. */
+    /** The settings that searches use. Those for a low target end with it. */
     public Optional<Tuning> tuning() {
         return Optional.ofNullable(built)
                 .map(Built::tuning)
-                .filter(found -> Objects.equals(found.target(), policy().targetRecall()));
+                .filter(found -> found.target() >= Math.min(policy().recall(), Policy.DEFAULT_RECALL));
     }
 
+    /** With what a backend needs to tell whether the index is still the one that they were measured on. */
+    Optional<TSearchSettings> searchSettings() {
+        return tuning().map(found -> {
+            IndexSpec spec = Objects.requireNonNull(built).resolved();
+            return found.settings()
+                    .toWire()
+                    .setIndex_type(spec.kind().name())
+                    .setPartitions(spec.get(IndexProperty.NUM_PARTITIONS));
+        });
+    }
+
+    /** Whether the dataset shows that another program has replaced what Squire built. */
+    boolean isReplacedBy(TIndexEntry entry) {
+        return built != null && entry.isSetIndex_type() && SameDefinition.differs(entry, built.resolved());
+    }
+
+    /** Whether a target_recall has yet to be met by a build. */
     public boolean awaitsTuning() {
-        return policy().targetRecall() != null && tuning().isEmpty();
+        Double target = policy().targetRecall();
+        return target != null
+                && tuning().filter(found -> found.target() == target && found.recall() >= target)
+                        .isEmpty();
     }
 
     /** What the last check found wrong, unless the index was built whole since. */
@@ -93,8 +119,18 @@ public record KeptIndex(
                 .filter(Verdict::isBad);
     }
 
+    /**
+     * Whether max_lag is to build it whole for what the last check found. A recall that builds keep missing is left to
+     * the user, and the index is extended meanwhile.
+     */
+    public boolean awaitsMending() {
+        return flaw().filter(verdict -> verdict == Verdict.DAMAGED || attempts.failures() < TRIES_FOR_RECALL)
+                .isPresent();
+    }
+
+    /** Every whole build leaves a reading, so this is never of an index that Squire has replaced. */
     public Optional<Double> lastRecall() {
-        return readings.stream().map(Reading::recall).filter(Objects::nonNull).reduce((earlier, later) -> later);
+        return readings.stream().reduce((earlier, later) -> later).map(Reading::recall);
     }
 
     KeptIndex with(Policy policy) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.squire.common.index.IndexName;
 import io.squire.fe.admission.IndexPlan;
 import io.squire.fe.admission.Operation;
+import io.squire.fe.catalog.TableName;
 import io.squire.fe.job.Job;
 import io.squire.fe.job.JobResult;
 import io.squire.fe.job.JobState;
@@ -54,6 +55,14 @@ public final class KeptIndexes {
         return byDataset.getOrDefault(uri, Map.of()).values();
     }
 
+    /** For a table that is gone, and so has no dataset to go by. It looks through all. */
+    public Optional<KeptIndex> find(TableName table, String name) {
+        return datasets().stream()
+                .flatMap(uri -> find(uri, name).stream())
+                .filter(index -> index.table().equals(table))
+                .findFirst();
+    }
+
     public Set<String> datasets() {
         return Collections.unmodifiableSet(byDataset.keySet());
     }
@@ -81,9 +90,8 @@ public final class KeptIndexes {
     /** By normalised index name; empty if none is tuned. */
     public Map<String, TSearchSettings> searchSettings(String uri) {
         Map<String, TSearchSettings> settings = new HashMap<>();
-        in(uri).forEach(index -> index.tuning()
-                .ifPresent(tuning ->
-                        settings.put(Key.of(index).name(), tuning.settings().toWire())));
+        in(uri).forEach(index -> index.searchSettings()
+                .ifPresent(found -> settings.put(Key.of(index).name(), found)));
         return settings;
     }
 

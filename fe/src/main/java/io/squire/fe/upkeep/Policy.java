@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -21,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 /** What Squire is asked to uphold for an index. Problems throw {@link InvalidIndexException}. */
 public record Policy(@Nullable Long maxLagSeconds, @Nullable Double targetRecall) {
     public static final Policy NONE = new Policy(null, null);
+    /** What a vector index is tuned for without a target_recall. */
+    public static final double DEFAULT_RECALL = 0.95;
+
     public static final String MAX_LAG = "max_lag";
     public static final String TARGET_RECALL = "target_recall";
     public static final ImmutableList<String> KEYS = ImmutableList.of(MAX_LAG, TARGET_RECALL);
@@ -59,6 +63,11 @@ public record Policy(@Nullable Long maxLagSeconds, @Nullable Double targetRecall
             }
         }
         return new Policy(lag, recall);
+    }
+
+    /** The recall@10 that searches of a vector index are meant to reach. */
+    public double recall() {
+        return Objects.requireNonNullElse(targetRecall, DEFAULT_RECALL);
     }
 
     public Optional<Duration> maxLag() {

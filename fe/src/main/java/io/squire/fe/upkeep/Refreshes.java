@@ -40,7 +40,8 @@ final class Refreshes {
         Optional<Duration> maxLag = index.policy().maxLag();
         boolean atOnce = overwritten
                 || sighting.condition().health().filter(TIndexHealth::isSetFlaw).isPresent()
-                || (index.awaitsTuning() && sighting.condition().health().isPresent());
+                || ((index.awaitsTuning() || index.awaitsMending())
+                        && sighting.condition().health().isPresent());
         if (maxLag.isEmpty() || !(atOnce || sighting.condition().unindexedRows() > 0)) {
             wanted.remove(key);
             return;

@@ -154,14 +154,17 @@ public final class Watcher implements AutoCloseable {
         long now = services.now();
         Optional<TDescribeResult> table =
                 Replies.accepted(delivery, TDescribeResult::getStatus).filter(TDescribeResult::isSetHealth);
-        if (Replies.withCode(delivery, TDescribeResult::getStatus, TStatusCode.NOT_FOUND)
-                .isEmpty()) {
+        boolean gone = Replies.withCode(delivery, TDescribeResult::getStatus, TStatusCode.NOT_FOUND)
+                .isPresent();
+        if (!gone) {
             watch.foundMs = now;
         } else if (now - watch.foundMs > MISSING_TO_FORGET.toMillis()) {
             indexes.forEach(this::forget);
         }
         if (table.isEmpty()) {
-            Condition unreadable = Condition.unreadable(Replies.problem(delivery, TDescribeResult::getStatus));
+            Condition unreadable = gone
+                    ? Condition.tableGone()
+                    : Condition.unreadable(Replies.problem(delivery, TDescribeResult::getStatus));
             indexes.forEach(index -> observations.record(new Observations.Sighting(index, unreadable), now));
             return;
         }

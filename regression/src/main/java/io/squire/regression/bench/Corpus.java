@@ -71,6 +71,10 @@ final class Corpus {
 
     /** Makes a dataset without indexes. Lance never changes a file, so the two share their data files. */
     void copyTo(Path target) throws IOException {
+        copy(dataset, target);
+    }
+
+    static void copy(Path dataset, Path target) throws IOException {
         try (Stream<Path> files = Files.walk(dataset)) {
             for (Path file : files.toList()) {
                 Path copy = target.resolve(dataset.relativize(file));
@@ -81,6 +85,11 @@ final class Corpus {
                 }
             }
         }
+    }
+
+    HeldOut heldOut(Metric metric) {
+        return new HeldOut(
+                answers.queries(), Objects.requireNonNull(answers.nearest().get(metric)));
     }
 
     boolean hasQueries() {

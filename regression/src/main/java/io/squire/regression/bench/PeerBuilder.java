@@ -58,7 +58,11 @@ final class PeerBuilder implements Builder {
         if (light) {
             options.putAll(Map.of("maxIterations", LIGHT_ITERATIONS, "sampleRate", LIGHT_SAMPLE_RATE));
         }
-        String json = new ObjectMapper().writeValueAsString(options);
+        return lanceDb(new ObjectMapper().writeValueAsString(options), scratch, limit);
+    }
+
+    /** Takes LanceDB's options for IVF_PQ. */
+    static PeerBuilder lanceDb(String json, Path scratch, double limit) throws IOException {
         Programs.run("lancedb/install");
         return new PeerBuilder(
                 dataset -> List.of("node", "lancedb/build.mjs", dataset, Corpus.COLUMN, json), scratch, limit);

@@ -40,7 +40,7 @@ final class Rounds {
         List<Double> rounds = grow();
         compare("Seconds, median of " + ROUNDS + " rounds", Quantiles.median().compute(rounds), build);
         compare("Seconds, slowest round", Collections.max(rounds), build);
-        List<Words.Searches> searches = words.search(List.of("grown", "fresh"), ", 'nprobes'='" + Corpus.PROBES + "'");
+        List<HeldOut.Result> searches = words.search(List.of("grown", "fresh"), ", 'nprobes'='" + Corpus.PROBES + "'");
         compare(
                 "Recall@10 after them",
                 searches.get(0).recall(),

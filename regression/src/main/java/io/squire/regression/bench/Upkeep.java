@@ -49,9 +49,9 @@ final class Upkeep {
             double seconds = words.seconds(
                     "CREATE OR REPLACE INDEX i ON tuned (vector) USING ANN PROPERTIES ('metric'='l2', 'target_recall'='"
                             + target + "')");
-            Words.Searches searches = words.search(List.of("tuned"), "").get(0);
+            HeldOut.Result searches = words.search(List.of("tuned"), "").get(0);
             table.row(
-                    "%s | %.0f s | %s | %.3f | %s | %.1f ms",
+                    "%s | %.1f s | %s | %.3f | %s | %.1f ms",
                     target,
                     seconds,
                     words.health("tuned").get("SEARCH_SETTINGS"),

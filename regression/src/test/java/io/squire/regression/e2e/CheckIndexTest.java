@@ -22,9 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.lance.CommitBuilder;
 import org.lance.Dataset;
-import org.lance.Transaction;
 import org.lance.index.DistanceType;
 import org.lance.index.Index;
 import org.lance.index.IndexOptions;
@@ -36,7 +34,6 @@ import org.lance.index.vector.IvfBuildParams;
 import org.lance.index.vector.SQBuildParams;
 import org.lance.index.vector.VectorIndexParams;
 import org.lance.index.vector.VectorTrainer;
-import org.lance.operation.CreateIndex;
 
 class CheckIndexTest extends UpkeepTest {
     private static final int ROWS = 800;
@@ -138,17 +135,8 @@ class CheckIndexTest extends UpkeepTest {
 
     @Test
     void aQuerysOwnRowDoesNotCountTowardsRecall() throws Exception {
-        // The outlier gives all other vectors one code, so the index finds neighbours only by chance.
-        outside.recreate(
-                Table.of(new Column(
-                        Column.vector("v", 4).field(),
-                        row -> row == 0 ? new float[] {1e6f, 0, 0, 0} : Column.vectorAt(row, 4))),
-                0,
-                ROWS);
-        create("(v) USING ANN PROPERTIES ('index_type'='IVF_SQ', 'num_partitions'='1')");
-        assertThat(Double.parseDouble(check().get("Recall"))).isLessThan(0.05);
-        sql.run("CREATE OR REPLACE INDEX i ON " + table
-                + " (v) USING ANN PROPERTIES ('index_type'='IVF_FLAT', 'num_partitions'='1')");
+        create("(v) USING ANN PROPERTIES ('index_type'='IVF_FLAT', 'num_partitions'='1')");
+
         // Counting the own row among the hits but not among the neighbours would give 0.9.
         assertThat(check().get("Recall")).isEqualTo("1.000");
     }
@@ -184,18 +172,5 @@ class CheckIndexTest extends UpkeepTest {
                         .withFragmentIds(List.of(fragment))
                         .build()))
                 .toList();
-    }
-
-    /** As a program does that does not look at what happened since it built the segments. */
-    private void commitUnchecked(List<Index> segments) {
-        try (Dataset latest = Datasets.open(dataset);
-                Transaction swap = new Transaction(
-                        latest.version(),
-                        CreateIndex.builder()
-                                .withNewIndices(segments)
-                                .withRemovedIndices(latest.getIndexes())
-                                .build())) {
-            new CommitBuilder(latest).execute(swap).close();
-        }
     }
 }

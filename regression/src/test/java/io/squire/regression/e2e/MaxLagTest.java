@@ -1,6 +1,5 @@
 package io.squire.regression.e2e;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.squire.regression.cluster.Answer;
@@ -11,9 +10,6 @@ import io.squire.regression.data.Damage;
 import io.squire.regression.data.Datasets;
 import io.squire.regression.data.OutsideWriter;
 import io.squire.regression.data.Table;
-import java.io.IOException;
-import java.io.InputStream;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -143,12 +139,5 @@ class MaxLagTest extends UpkeepTest {
                 "a committed refresh",
                 job -> job.get("Operation").equals("REFRESH")
                         && job.get("State").equals("COMMITTED"));
-    }
-
-    private String metrics() throws IOException {
-        try (InputStream page =
-                URI.create(cluster.console() + "metrics").toURL().openStream()) {
-            return new String(page.readAllBytes(), UTF_8);
-        }
     }
 }

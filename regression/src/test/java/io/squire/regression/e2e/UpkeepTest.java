@@ -6,9 +6,19 @@ import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.regression.cluster.Row;
 import io.squire.regression.cluster.Waiting;
+import io.squire.regression.data.Datasets;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
+import org.lance.CommitBuilder;
+import org.lance.Dataset;
+import org.lance.Transaction;
+import org.lance.index.Index;
+import org.lance.operation.CreateIndex;
 
 /** What the tests of keeping an index share. Each has an index named i. */
 abstract class UpkeepTest extends SharedClusterTest {
@@ -59,6 +69,31 @@ abstract class UpkeepTest extends SharedClusterTest {
     Row awaitStatus(String status) {
         return Waiting.forThe("index to be " + status)
                 .until(this::health, row -> row.get("STATUS").equals(status));
+    }
+
+    /** As a program does that does not look at what happened since it built the segments. */
+    void commitUnchecked(List<Index> segments) {
+        try (Dataset latest = Datasets.open(dataset);
+                Transaction swap = new Transaction(
+                        latest.version(),
+                        CreateIndex.builder()
+                                .withNewIndices(segments)
+                                .withRemovedIndices(latest.getIndexes())
+                                .build())) {
+            new CommitBuilder(latest).execute(swap).close();
+        }
+    }
+
+    String metrics() throws IOException {
+        try (InputStream page =
+                URI.create(cluster.console() + "metrics").toURL().openStream()) {
+            return new String(page.readAllBytes(), StandardCharsets.UTF_8);
+        }
+    }
+
+    /** Of the last statement. */
+    List<String> warnings() throws SQLException {
+        return sql.column("Message", "SHOW WARNINGS");
     }
 
     List<String> segments() throws SQLException {

@@ -87,6 +87,12 @@ class DistributedBuildTest {
 
         // A backend lost before the ranges were cut still leaves two ranges, both on the survivor.
         assertCoveredOnce(table, 2, 4);
+        assertThat(Double.parseDouble(
+                        sql.row("SELECT LAST_RECALL FROM information_schema.lance_indexes WHERE TABLE_NAME = '" + table
+                                        + "'")
+                                .get("LAST_RECALL")))
+                .as("measured over both segments")
+                .isGreaterThanOrEqualTo(0.95);
         assertThat(Scans.searchUsesIndex(
                         cluster.dataset(table), "embedding", Column.vectorAt(1, Table.ITEMS_DIMENSION)))
                 .isTrue();

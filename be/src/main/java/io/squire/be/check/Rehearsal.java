@@ -1,4 +1,4 @@
-package io.squire.be.build;
+package io.squire.be.check;
 
 import com.google.common.io.Closer;
 import io.squire.be.dataset.Snapshot;

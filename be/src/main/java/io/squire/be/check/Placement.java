@@ -1,0 +1,120 @@
+package io.squire.be.check;
+
+import io.squire.be.check.Neighbours.Probe;
+import io.squire.be.segment.VectorFiles;
+import io.squire.be.train.Measure;
+import io.squire.be.train.Vectors;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.arrow.memory.BufferAllocator;
+
+/** Where an index has put the true neighbours of some queries, and so how many partitions a search needs to meet them. */
+final class Placement {
+    private final List<Probe> probes;
+    private final Vectors centroids;
+    private final Map<Long, Entry> entries = new HashMap<>();
+    private final int[][] turns;
+    /** By query: the turns of its neighbours' partitions. A row that the index lacks has none. */
+    private final int[][] needed;
+
+    /** A row as the index holds it. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    record Entry(int partition, byte[] code) {}
+
+    /** Takes segments that share their centroids. */
+    Placement(
+            List<Probe> probes,
+            Measure measure,
+            List<VectorFiles> segments,
+            boolean withCodes,
+            BufferAllocator allocator)
+            throws IOException {
+        this.probes = probes;
+        centroids = segments.get(0).centroids();
+        long[] wanted = probes.stream()
+                .flatMap(probe -> probe.nearest().stream())
+                .mapToLong(row -> row)
+                .sorted()
+                .toArray();
+        for (VectorFiles segment : segments) {
+            segment.read(withCodes, allocator, runs -> runs.forEach(run -> pick(wanted, run)));
+        }
+        turns = probes.parallelStream().map(probe -> turns(probe, measure)).toArray(int[][]::new);
+        needed = IntStream.range(0, probes.size())
+                .mapToObj(query -> probes.get(query).nearest().stream()
+                        .flatMap(row -> entry(row).stream())
+                        .mapToInt(entry -> turns[query][entry.partition()])
+                        .toArray())
+                .toArray(int[][]::new);
+    }
+
+    List<Probe> probes() {
+        return probes;
+    }
+
+    Vectors centroids() {
+        return centroids;
+    }
+
+    Optional<Entry> entry(long neighbour) {
+        return Optional.ofNullable(entries.get(neighbour));
+    }
+
+    /** How many partitions a query probes before this one. */
+    int turn(int query, int partition) {
+        return turns[query][partition];
+    }
+
+    /** How many of a query's neighbours lie in the partitions that it probes. */
+    int met(int query, int nprobes) {
+        int met = 0;
+        for (int turn : needed[query]) {
+            met += turn < nprobes ? 1 : 0;
+        }
+        return met;
+    }
+
+    /** The recall of a search that ranks exactly. */
+    Estimate recall(int nprobes) {
+        return Estimate.of(IntStream.range(0, probes.size())
+                .mapToDouble(query -> (double) met(query, nprobes)
+                        / probes.get(query).nearest().size()));
+    }
+
+    /** More partitions than these add no neighbour. */
+    int mostUseful() {
+        return 1 + Arrays.stream(needed).flatMapToInt(Arrays::stream).max().orElse(0);
+    }
+
+    private void pick(long[] wanted, VectorFiles.Run run) {
+        int bytes = run.codes().length / run.ids().length;
+        for (int row = 0; row < run.ids().length; row++) {
+            if (Arrays.binarySearch(wanted, run.ids()[row]) >= 0) {
+                entries.put(
+                        run.ids()[row],
+                        new Entry(run.partition(), Arrays.copyOfRange(run.codes(), row * bytes, (row + 1) * bytes)));
+            }
+        }
+    }
+
+    private int[] turns(Probe probe, Measure measure) {
+        // The distance, as an integer of the same order, above the partition.
+        long[] keys = new long[centroids.count()];
+        for (int partition = 0; partition < keys.length; partition++) {
+            int bits = Float.floatToIntBits(
+                    measure.between(probe.vector(), centroids.values(), partition * centroids.dimension()));
+            keys[partition] = (long) (bits < 0 ? bits ^ Integer.MAX_VALUE : bits) << Integer.SIZE | partition;
+        }
+        Arrays.sort(keys);
+        int[] turns = new int[keys.length];
+        for (int turn = 0; turn < keys.length; turn++) {
+            turns[(int) keys[turn]] = turn;
+        }
+        return turns;
+    }
+}

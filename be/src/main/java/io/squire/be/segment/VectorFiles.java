@@ -1,0 +1,168 @@
+package io.squire.be.segment;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Throwables;
+import io.squire.be.manifest.Proto;
+import io.squire.be.storage.Storage;
+import io.squire.be.train.Vectors;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.util.Float16;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.complex.FixedSizeListVector;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.lance.file.LanceFileReader;
+import org.lance.util.Range;
+
+/** Reads what a segment of any IVF index holds: its centroids, and its rows partition by partition. */
+public final class VectorFiles {
+
+    private static final String ROWS_FILE = "auxiliary.idx";
+    private static final String ROW_IDS = "_rowid";
+    private static final String CODES = "__pq_code";
+    private static final int BATCH_ROWS = 1 << 15;
+    /** Lance reads ahead through all that it is asked for. */
+    private static final long READ_BYTES = 32 << 20;
+
+    // Fields and values of Lance's index.proto.
+    private static final int LENGTHS = 3;
+
+    private static final int ELEMENT = 1;
+    private static final int SHAPE = 2;
+    private static final int DATA = 3;
+    private static final int FLOAT16 = 1;
+    private static final int FLOAT32 = 2;
+    private static final int FLOAT64 = 3;
+
+    private final Storage storage;
+    private final SegmentFiles files;
+    private final FileTail rows;
+    private final List<Integer> sizes;
+
+    /**
+     * Rows of one partition.
+     *
+     * @param codes a byte for each row and sub-vector, if they were asked for
+     */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    public record Run(int partition, long[] ids, byte[] codes) {}
+
+    public VectorFiles(Storage storage, String segment) throws IOException {
+        this.storage = storage;
+        this.files = new SegmentFiles(storage, segment);
+        this.rows = files.tail(ROWS_FILE);
+        this.sizes = rows.partitions().integers(LENGTHS);
+    }
+
+    public long rows() {
+        return sizes.stream().mapToLong(Integer::toUnsignedLong).sum();
+    }
+
+    public Vectors centroids() throws IOException {
+        Proto tensor = files.centroids();
+        return new Vectors(floats(tensor), tensor.integers(SHAPE).get(1));
+    }
+
+    /** Of an IVF_PQ index, by sub-vector and then code. Empty unless its codes are bytes that are stored row by row. */
+    public Optional<Vectors> codebook() throws IOException {
+        JsonNode quantiser = files.quantiser();
+        if (quantiser.path("nbits").asInt() != Byte.SIZE
+                || quantiser.path("transposed").asBoolean(true)) {
+            return Optional.empty();
+        }
+        return Optional.of(new Vectors(
+                floats(rows.buffer(quantiser.path("codebook_position").asInt(-1))),
+                quantiser.path("dimension").asInt()
+                        / quantiser.path("num_sub_vectors").asInt()));
+    }
+
+    /** Hands over all rows, some runs at a time. Only a segment with a {@link #codebook} can give codes. */
+    public void read(boolean withCodes, BufferAllocator allocator, Consumer<List<Run>> sink) throws IOException {
+
+        int total = Math.toIntExact(rows());
+        long step = Math.max(1, READ_BYTES * total / files.sizes().getOrDefault(ROWS_FILE, 1L));
+        Splitter splitter = new Splitter(withCodes);
+        try (LanceFileReader file = LanceFileReader.open(files.uri(ROWS_FILE), storage.options(), allocator)) {
+            for (long from = 0; from < total; from += step) {
+                Range range = Range.of((int) from, (int) Math.min(total, from + step));
+                // A list of columns could not name the row ids.
+                try (ArrowReader reader = file.readAll(null, List.of(range), BATCH_ROWS)) {
+                    while (reader.loadNextBatch()) {
+                        sink.accept(splitter.runs(reader.getVectorSchemaRoot()));
+                    }
+                }
+            }
+        } catch (Exception e) {
+            Throwables.throwIfUnchecked(e);
+            Throwables.throwIfInstanceOf(e, IOException.class);
+            throw new IOException(e);
+        }
+    }
+
+    /** Cuts batches where partitions end. */
+    private final class Splitter {
+        private final boolean withCodes;
+        private int partition = -1;
+        private int left;
+
+        Splitter(boolean withCodes) {
+            this.withCodes = withCodes;
+        }
+
+        List<Run> runs(VectorSchemaRoot batch) {
+            List<Run> runs = new ArrayList<>();
+            for (int first = 0; first < batch.getRowCount(); ) {
+                while (left == 0) {
+                    left = sizes.get(++partition);
+                }
+                int count = Math.min(left, batch.getRowCount() - first);
+                runs.add(new Run(
+                        partition, ids(batch, first, count), withCodes ? codes(batch, first, count) : new byte[0]));
+                first += count;
+                left -= count;
+            }
+            return runs;
+        }
+    }
+
+    private static long[] ids(VectorSchemaRoot batch, int first, int count) {
+        long[] ids = new long[count];
+        batch.getVector(ROW_IDS)
+                .getDataBuffer()
+                .nioBuffer((long) first * Long.BYTES, count * Long.BYTES)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .asLongBuffer()
+                .get(ids);
+        return ids;
+    }
+
+    private static byte[] codes(VectorSchemaRoot batch, int first, int count) {
+        FixedSizeListVector lists = (FixedSizeListVector) batch.getVector(CODES);
+        byte[] codes = new byte[count * lists.getListSize()];
+        lists.getDataVector().getDataBuffer().getBytes((long) first * lists.getListSize(), codes);
+        return codes;
+    }
+
+    private float[] floats(Proto tensor) throws IOException {
+        long element = tensor.number(ELEMENT);
+        if (element != FLOAT16 && element != FLOAT32 && element != FLOAT64) {
+            throw rows.unreadable();
+        }
+        ByteBuffer bytes = tensor.bytes(DATA).asReadOnlyByteBuffer().order(ByteOrder.LITTLE_ENDIAN);
+        float[] values = new float[bytes.remaining() >> element];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = switch ((int) element) {
+                case FLOAT16 -> Float16.toFloat(bytes.getShort());
+                case FLOAT32 -> bytes.getFloat();
+                default -> (float) bytes.getDouble();
+            };
+        }
+        return values;
+    }
+}
