@@ -205,12 +205,10 @@ class OutsideWriterTest extends BackendTestBase {
         });
         assertThat(be.indexNames(table)).containsExactly("future");
 
-        TLanceIndexMutationResult result = be.mutate(be.create(table, "i", "x", "BTREE"));
-        assertCode(result, LanceErrorCode.COMMIT_CONFLICT);
-        assertThat(result.getMessage()).contains("lose index 'future'");
-
+        be.commit(be.create(table, "i", "x", "BTREE"));
+        assertThat(be.indexNames(table)).containsExactlyInAnyOrder("future", "i");
         be.commit(be.drop(table, "future"));
-        assertThat(be.indexNames(table)).isEmpty();
+        assertThat(be.indexNames(table)).containsExactly("i");
     }
 
     @Test
