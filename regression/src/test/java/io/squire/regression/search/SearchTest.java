@@ -72,7 +72,7 @@ class SearchTest extends SearchRig {
     }
 
     @Test
-    void aTextIndexThatLagsIsRefusedOrSearchedAsFarAsItGoes() throws Exception {
+    void theRowsThatATextIndexLacksAreScannedUnlessOtherwiseAsked() throws Exception {
         OutsideWriter outside = Table.of(
                         Column.bigint("id", row -> row), Column.text("body", row -> row < 4 ? "red fox " + row : "red"))
                 .inFragmentsOf(2)
@@ -82,7 +82,8 @@ class SearchTest extends SearchRig {
         assertThat(ids(search("full_text_search", "body", "'query'='red'"))).containsExactlyInAnyOrder("0", "2", "3");
 
         outside.append(4, 6);
-        assertRefused("SELECT id FROM " + search("full_text_search", "body", "'query'='red'"), 1105, "index_only");
+        assertThat(ids(search("full_text_search", "body", "'query'='red'"))).containsExactlyInAnyOrder("0", "2", "3", "4", "5");
+assertRefused("SELECT id FROM " + search("full_text_search", "body", "'query'='red', 'coverage_mode'='strict'"), 1105, "BUILD INDEX");
         String partial = "'query'='red', 'coverage_mode'='index-only', 'top_k'='3'";
         assertThat(ids(search("full_text_search", "body", partial))).containsExactlyInAnyOrder("0", "2", "3");
         assertThat(ids(search("full_text_search", "body", partial + ", 'filter'='id > 2'")))
