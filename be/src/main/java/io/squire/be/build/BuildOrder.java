@@ -38,21 +38,31 @@ record BuildOrder(
     /** Builds in place. Listing the fragments is what keeps Lance from committing. */
     Index writeFiles(IndexType type, IndexParams parameters, List<Integer> fragmentIds) {
         return snapshot.dataset()
-                .createIndex(
-                        options(type, parameters).withFragmentIds(fragmentIds).build());
+                .createIndex(options(column.dotted(), type, parameters)
+                        .withFragmentIds(fragmentIds)
+                        .build());
     }
 
     /**
      * For what Lance builds rightly only when it may commit: builds in a shallow clone, and copies the files over.
      */
     Index writeFilesThroughClone(IndexType type, IndexParams parameters) throws IOException {
+        return writeFilesThroughClone(type, parameters, clone -> column.dotted());
+    }
+
+    /** Names the column of a clone that is indexed, and may first add it. */
+    interface Source {
+        String columnIn(Dataset clone) throws IOException;
+    }
+
+    Index writeFilesThroughClone(IndexType type, IndexParams parameters, Source source) throws IOException {
         String directory = IndexEntry.directory(uuid);
         // Under the segment's own directory, the clean-up of a killed build finds it.
         Storage scratch = storage.workspace(directory + "/clone");
         try (Dataset clone = snapshot.dataset()
                 .shallowClone(
                         scratch.uri(), Ref.ofMain(snapshot.manifest().stamp().getVersion()), storage.options())) {
-            Index index = buildIn(clone, options(type, parameters).build());
+            Index index = buildIn(clone, type, parameters, source);
             storage.copyFrom(scratch, directory);
             return index;
         } finally {
@@ -61,7 +71,7 @@ record BuildOrder(
     }
 
     /** A committing build covers its whole dataset, so the clone first loses the other fragments. */
-    private Index buildIn(Dataset clone, IndexOptions options) {
+    private Index buildIn(Dataset clone, IndexType type, IndexParams parameters, Source source) throws IOException {
         Set<Integer> covered = Set.copyOf(fragmentIds);
         List<Long> others = snapshot.manifest().fragments().stream()
                 .map(FragmentEntry::id)
@@ -69,7 +79,8 @@ record BuildOrder(
                 .map(Integer::longValue)
                 .toList();
         if (others.isEmpty()) {
-            return clone.createIndex(options);
+            return clone.createIndex(
+                    options(source.columnIn(clone), type, parameters).build());
         }
         try (Transaction deletion = new Transaction.Builder()
                         .readVersion(clone.version())
@@ -80,13 +91,14 @@ record BuildOrder(
                         .build();
                 Dataset part =
                         new CommitBuilder(clone).writeParams(storage.options()).execute(deletion)) {
-            return part.createIndex(options);
+            return part.createIndex(
+                    options(source.columnIn(part), type, parameters).build());
         }
     }
 
     /** The index gets its real name at the commit. */
-    private IndexOptions.Builder options(IndexType type, IndexParams parameters) {
-        return IndexOptions.builder(List.of(column.dotted()), type, parameters)
+    private IndexOptions.Builder options(String indexed, IndexType type, IndexParams parameters) {
+        return IndexOptions.builder(List.of(indexed), type, parameters)
                 .withIndexName(uuid)
                 .withIndexUUID(uuid);
     }

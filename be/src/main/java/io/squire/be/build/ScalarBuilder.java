@@ -29,6 +29,12 @@ final class ScalarBuilder implements IndexBuilder {
         if (order.rows() == 0 || !BUILT_IN_PLACE.contains(kind)) {
             return order.writeFilesThroughClone(type, ScalarParameters.whole(order.spec()));
         }
+        if (kind == IndexKind.INVERTED) {
+            RespeltText text = new RespeltText(order);
+            if (text.isNeeded()) {
+                return order.writeFilesThroughClone(type, ScalarParameters.whole(order.spec()), text::addTo);
+            }
+        }
         Index index = order.writeFiles(type, ScalarParameters.part(order.spec()), order.fragmentIds());
         // Nor does it write a part for text without a single token.
         if (kind == IndexKind.INVERTED

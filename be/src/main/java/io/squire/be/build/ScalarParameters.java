@@ -19,17 +19,16 @@ final class ScalarParameters {
 
     /** For a build that Lance commits. */
     static IndexParams whole(IndexSpec spec) {
-        return of(spec, JSON.createObjectNode());
+        return of(spec, options(spec));
     }
 
     /** For a build that Lance takes for one part of several. */
     static IndexParams part(IndexSpec spec) {
-        return spec.kind() == IndexKind.BITMAP
-                ? of(spec, JSON.createObjectNode().put("shard_id", 0))
-                : whole(spec);
+        return spec.kind() == IndexKind.BITMAP ? of(spec, options(spec).put("shard_id", 0)) : whole(spec);
     }
 
-    private static IndexParams of(IndexSpec spec, ObjectNode options) {
+    static ObjectNode options(IndexSpec spec) {
+        ObjectNode options = JSON.createObjectNode();
         for (IndexProperty<?> property : spec.kind().properties()) {
             spec.find(property).ifPresent(value -> options.set(property.key(), JSON.valueToTree(value)));
         }
@@ -40,6 +39,10 @@ final class ScalarParameters {
                             .map(Splitter.on(',').trimResults().omitEmptyStrings()::splitToList)
                             .orElseGet(() -> StopWords.of(spec.get(IndexProperty.LANGUAGE)))));
         }
+        return options;
+    }
+
+    private static IndexParams of(IndexSpec spec, ObjectNode options) {
         String name = spec.kind().name().replace("_", "").toLowerCase(Locale.ROOT);
         return IndexParams.builder()
                 .setScalarIndexParams(ScalarIndexParams.create(name, options.toString()))

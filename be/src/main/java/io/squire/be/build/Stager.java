@@ -149,7 +149,7 @@ public final class Stager {
                             progress));
             storage.flush(directory);
             progress.at("staged", Progress.BUILT);
-            TIndexSegment segment = segment(built).setFiles(storage.sizes(directory));
+            TIndexSegment segment = segment(built, target.column()).setFiles(storage.sizes(directory));
             return target.spec().kind().isVector()
                     ? segment.setLeft_out_rows(rows - new VectorFiles(storage, segment.getUuid()).rows())
                     : segment;
@@ -223,10 +223,10 @@ public final class Stager {
         }
     }
 
-    private TIndexSegment segment(Index index) {
+    private TIndexSegment segment(Index index, FieldPath column) {
         TIndexSegment segment = new TIndexSegment(
                         index.uuid().toString(),
-                        index.fields(),
+                        List.of(column.leaf().getId()),
                         index.fragments().orElseThrow(),
                         admitted().getVersion(),
                         index.indexVersion())

@@ -17,8 +17,6 @@ import java.util.Optional;
 import java.util.function.LongConsumer;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.UInt8Vector;
-import org.apache.arrow.vector.ipc.ArrowReader;
-import org.lance.file.LanceFileReader;
 import org.lance.ipc.ScanOptions;
 import org.roaringbitmap.RoaringBitmap;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
@@ -79,14 +77,16 @@ final class EntryAudit {
         covered.or(live);
         Storage home = SegmentFormats.home(snapshot.storage(), snapshot.manifest(), segment)
                 .orElseThrow();
+        LongConsumer count = id -> {
+            if (live.contains(id)) {
+                (found.contains(id) ? doubled : found).addLong(id);
+            }
+        };
         SegmentFiles files = new SegmentFiles(home, segment.uuid());
         for (String file : files.sizes().keySet()) {
             if (file.endsWith(place.file())) {
-                Findings.throughIndex(() -> read(files.uri(file), place.column(), id -> {
-                    if (live.contains(id)) {
-                        (found.contains(id) ? doubled : found).addLong(id);
-                    }
-                }));
+                Findings.throughIndex(() -> files.read(
+                        file, snapshot.dataset().allocator(), batch -> each(batch.getVector(place.column()), count)));
             }
         }
     }
@@ -106,30 +106,13 @@ final class EntryAudit {
         return ids;
     }
 
-    /** Returns the file's rows. */
-    @SuppressWarnings("try") // Lance's reader declares that closing it may throw anything.
-    private long read(String uri, String column, LongConsumer ids) throws Exception {
-        try (LanceFileReader file = LanceFileReader.open(
-                        uri, snapshot.storage().options(), snapshot.dataset().allocator());
-                ArrowReader batches = file.readAll(List.of(column), null, BATCH_ROWS)) {
-            while (batches.loadNextBatch()) {
-                FieldVector values = batches.getVectorSchemaRoot().getVector(0);
-                if (values instanceof UInt8Vector plain) {
-                    each(plain, ids);
-                } else {
-                    for (int row = 0; row < values.getValueCount(); row++) {
-                        eachInSet(
-                                ByteBuffer.wrap((byte[]) values.getObject(row)).order(ByteOrder.LITTLE_ENDIAN), ids);
-                    }
-                }
-            }
-            return file.numRows();
-        }
-    }
-
-    private static void each(UInt8Vector values, LongConsumer ids) {
+    private static void each(FieldVector values, LongConsumer ids) throws IOException {
         for (int row = 0; row < values.getValueCount(); row++) {
-            ids.accept(values.get(row));
+            if (values instanceof UInt8Vector plain) {
+                ids.accept(plain.get(row));
+            } else {
+                eachInSet(ByteBuffer.wrap((byte[]) values.getObject(row)).order(ByteOrder.LITTLE_ENDIAN), ids);
+            }
         }
     }
 

@@ -103,6 +103,7 @@ final class TextCheck {
                 .map(words -> words.get(random.nextInt(words.size())).group())
                 .distinct()
                 .filter(word -> !query(word).words().isEmpty() && query(word).isServedByIndex())
+                .filter(word -> query(word).terms().stream().allMatch(analyzer::isFoundExactly))
                 .limit(WORDS)
                 .toList();
     }

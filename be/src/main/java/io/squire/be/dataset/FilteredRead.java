@@ -130,9 +130,10 @@ public final class FilteredRead {
             return read.of(snapshot.unindexed(), options.filter(filter));
         }
         try {
-            // No index serves the second spelling.
-            String checked =
-                    snapshot.layout().hasStableRowIds() ? "(%s) AND coalesce((%<s), false)".formatted(filter) : filter;
+            // No index serves the second spelling, and Lance does not simplify it away as it would coalesce.
+            String checked = snapshot.layout().hasStableRowIds()
+                    ? "(%s) AND nullif((%<s), false) IS NOT NULL".formatted(filter)
+                    : filter;
             return read.of(snapshot.dataset(), options.filter(checked));
         } catch (IOException | RuntimeException e) {
             // If the scan fails too, the index was not to blame.

@@ -11,14 +11,13 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import org.lance.Dataset;
 
-/** One version of one dataset, and Lance's handles on it, which are opened when first used. One thread's at a time. */
+/** One version of one dataset, and Lance's handles on it, which are opened when first used. Thread-safe until it is closed. */
 public final class Snapshot implements Closeable {
     /** For so long a query takes an index's files to be as they were. If they are not, its read fails and it scans. */
     private static final Duration FILES_UNCHANGED = Duration.ofSeconds(5);
@@ -27,7 +26,7 @@ public final class Snapshot implements Closeable {
     private final WarmDataset caches;
     private final Datasets datasets;
     private final Closeable afterwards;
-    private final Map<Handles.View, Handles.Handle> borrowed = new HashMap<>();
+    private final Map<Handles.View, Handles.Handle> borrowed = new ConcurrentHashMap<>();
     private boolean closed;
 
     /** What is worked out once for all snapshots of a version. Thread-safe. */

@@ -9,6 +9,8 @@ import io.squire.be.text.TextSettings;
 import io.squire.common.Messages;
 import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexKind;
+import io.squire.thrift.TField;
+import io.squire.thrift.TTypeKind;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -134,12 +136,15 @@ public record Trust(
         if (segment.bitmap().isEmpty()) {
             return Optional.of("it does not record which rows it covers");
         }
-        if (segment.fieldIds().size() != 1
-                || FieldPath.byId(table.schema(), segment.fieldIds().get(0)).isEmpty()) {
+        Optional<FieldPath> column = segment.fieldIds().size() == 1
+                ? FieldPath.byId(table.schema(), segment.fieldIds().get(0))
+                : Optional.empty();
+        if (column.isEmpty()) {
             return Optional.of("it is not on exactly one of the table's columns");
         }
         if (format instanceof SegmentFormat.Scalar scalar) {
-            return tooNew(scalar.kind(), segment).or(() -> scalarDoubt(table, scalar.kind()));
+            return tooNew(scalar.kind(), segment)
+                    .or(() -> scalarDoubt(table, scalar.kind(), column.get().leaf()));
         } else if (format instanceof SegmentFormat.Text text) {
             return tooNew(IndexKind.INVERTED, segment).or(() -> textDoubt(text.tokenizer()));
         } else if (format instanceof SegmentFormat.Vector vector) {
@@ -152,7 +157,18 @@ public record Trust(
         return Optional.of(LATER_FORMAT).filter(reason -> segment.formatVersion() > VERSIONS.getOrDefault(kind, 0));
     }
 
-    private static Optional<String> scalarDoubt(Layout table, IndexKind kind) {
+    private static Optional<String> scalarDoubt(Layout table, IndexKind kind, TField column) {
+        // It caches each value's rows under the value's text, which leaves out the time of day and all but the first
+        // bytes.
+        TField key = column.isSetChildren() && kind == IndexKind.LABEL_LIST
+                ? column.getChildren().get(0)
+                : column;
+        if ((kind == IndexKind.BITMAP || kind == IndexKind.LABEL_LIST)
+                && (key.getKind() == TTypeKind.VARBINARY
+                        || (key.getKind() == TTypeKind.DATE
+                                && !key.getNative_type().equals("date<day>")))) {
+            return Optional.of("Lance 7 confuses similar values of this type in a " + kind);
+        }
         // These find rows by address, which Lance 7 then takes for the id.
         return table.hasStableRowIds() && (kind == IndexKind.ZONEMAP || kind == IndexKind.BLOOM_FILTER)
                 ? Optional.of("Lance 7 loses rows in a " + kind + " under stable row ids")
@@ -165,6 +181,12 @@ public record Trust(
             return Optional.of("Lance 7 lacks its tokenizer, " + base);
         }
         TextSettings settings = new TextSettings(tokenizer);
+        // Only a Lance with the later stemmers writes this key.
+        if (tokenizer.has("block_size")
+                && settings.stem()
+                && !settings.language().equals("English")) {
+            return Optional.of("a later Lance wrote it, whose stems for " + settings.language() + " are not Lance 7's");
+        }
         return settings.dropsStopWordsThatLanceLacks() || settings.unsupported().isPresent()
                 ? Optional.of(LATER_FORMAT)
                 : Optional.empty();

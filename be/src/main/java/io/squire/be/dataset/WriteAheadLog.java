@@ -18,7 +18,8 @@ public final class WriteAheadLog {
             if (version.storage().sizes(DIRECTORY + "/" + shard).keySet().stream()
                     .anyMatch(file -> !file.startsWith("manifest/"))) {
                 throw BackendException.invalid(
-                        "Its writer keeps rows in a write-ahead log (MemWAL), which Squire cannot read; query it with that program, or read the committed rows alone with FOR VERSION AS OF "
+                        "The writer of " + version.storage().uri().replaceFirst(".*/", "")
+                                + " keeps rows in a write-ahead log (MemWAL), which Squire cannot read; query it with that program, or read the committed rows alone with FOR VERSION AS OF "
                                 + version.stamp().getVersion());
             }
         }

@@ -13,6 +13,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,15 @@ public final class Failures {
     private static final Pattern STORE_ERROR = Pattern.compile(
             "(?s)(?:<\\?xml[^>]*>(?:\\s|\\\\n)*+)?<Error\\b[^>]*>(?:(?:\\s|\\\\n)*+<Code>(\\w{1,64})</Code>)?.*?(?:</Error>|\\z)");
 
+    private static final Pattern ARROW_STREAM =
+            Pattern.compile("(?s)\\[errno \\d+] CDataJniException\\{errno=\\d+, message=(.*)}");
+    /** Starts at the name of a Java exception that has passed through native code, or at a trace. */
+    private static final Pattern JAVA = Pattern.compile(
+            "(?:\\b[a-z]\\w*+\\.){2,}+\\w*(?:Exception|Error): |(?s:\\R\\s*+(?:at [\\w.$/]++\\(|stack backtrace:).*)");
+
+    private static final Pattern MISSING_FILE = Pattern.compile("Not found: \\S*/((?:data|_deletions|_indices)/\\S+)");
+    private static final Pattern BROKEN_FILE = Pattern.compile(
+            "failed to fill whole buffer|invalid magic|does not appear to be a Lance file|[Cc]orrupt file");
     private static final int LONGEST_READ = 1 << 16;
 
     private Failures() {}
@@ -46,7 +56,18 @@ public final class Failures {
         }
         String message = cause.getMessage() == null ? Messages.of(cause) : cause.getMessage();
         String head = withoutStoreErrors(Ascii.truncate(message, LONGEST_READ, ""));
-        return WRAPPER.matcher(RUST_LOCATION.matcher(head).replaceAll("")).replaceAll("");
+        String plain = ARROW_STREAM.matcher(head).replaceAll("$1");
+        for (Pattern noise : List.of(JAVA, RUST_LOCATION, WRAPPER)) {
+            plain = noise.matcher(plain).replaceAll("");
+        }
+        Matcher missing = MISSING_FILE.matcher(plain);
+        if (missing.find()) {
+            return "The dataset's file " + missing.group(1)
+                    + " is missing; unless a clean-up has just removed that version, restore it from a backup";
+        }
+        return BROKEN_FILE.matcher(plain).find()
+                ? "A file of the dataset is cut short or overwritten; restore it from a backup"
+                : plain;
     }
 
     /** Hides the storage options that may be secrets, and what a store says beyond its error code. */

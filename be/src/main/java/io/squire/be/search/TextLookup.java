@@ -4,6 +4,7 @@ import io.squire.be.text.TextQuery;
 import io.squire.be.text.TextSettings;
 import io.squire.common.index.FieldPath;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -22,12 +23,12 @@ final class TextLookup {
     }
 
     static ScanOptions.Builder ofWord(String word, FieldPath column, int limit) {
-        return limited(match(word, column.dotted(), FullTextQuery.Operator.AND), limit);
+        return limited(match(word, column.dotted(), FullTextQuery.Operator.OR), limit);
     }
 
     /** Whether the index's scores are over all of the query's terms. */
     static boolean scoresAll(TextQuery query) {
-        return query.words().stream().allMatch(TextQuery.Word::isIndexed)
+        return query.words().stream().allMatch(TextQuery.Word::isPlain)
                 && (query.mode() == TextQuery.Mode.ANY || query.terms().size() <= MAX_REQUIRED_WORDS);
     }
 
@@ -35,7 +36,7 @@ final class TextLookup {
         Map<String, String> byTerm = new LinkedHashMap<>();
         query.words().stream()
                 .filter(TextQuery.Word::isIndexed)
-                .forEach(word -> byTerm.putIfAbsent(word.term(), word.typed()));
+                .forEach(word -> byTerm.putIfAbsent(word.term(), word.lookup()));
         if (query.mode() == TextQuery.Mode.ANY || query.words().size() == 1) {
             return match(
                     settings.findsWords() ? String.join(" ", byTerm.values()) : text,
@@ -43,25 +44,34 @@ final class TextLookup {
                     FullTextQuery.Operator.OR);
         }
         if (!settings.findsWords()) {
-            return all(Stream.of(match(text, column, FullTextQuery.Operator.AND)));
+            return all(List.of(match(text, column, FullTextQuery.Operator.AND)));
         }
         boolean plainPhrase = query.mode() == TextQuery.Mode.PHRASE
                 && query.slop() == 0
                 && settings.withPositions()
+                && query.words().stream().allMatch(TextQuery.Word::isPlain)
                 && byTerm.size() == query.words().size();
         return all(
                 plainPhrase
-                        ? Stream.of(FullTextQuery.phrase(text, column, 0))
+                        ? List.of(FullTextQuery.phrase(text, column, 0))
                         : byTerm.values().stream()
                                 .limit(MAX_REQUIRED_WORDS)
-                                .map(word -> match(word, column, FullTextQuery.Operator.OR)));
+                                .map(word -> match(word, column, FullTextQuery.Operator.OR))
+                                .toList());
     }
 
-    /** Lance 7's own AND ignores a word that the index lacks, and under a limit it skips rows. Here each clause runs whole. */
-    private static FullTextQuery all(Stream<FullTextQuery> clauses) {
-        return FullTextQuery.booleanQuery(
-                clauses.map(clause -> new FullTextQuery.BooleanClause(FullTextQuery.Occur.MUST, clause))
-                        .toList());
+    /**
+     * Lance 7's own AND ignores a word that the index lacks, and under a limit it skips rows. Here each clause runs whole.
+     * Only the first required clause counts towards the score, so the others are repeated as optional ones.
+     */
+    private static FullTextQuery all(List<FullTextQuery> clauses) {
+        return FullTextQuery.booleanQuery(Stream.concat(
+                        clauses.stream()
+                                .map(clause -> new FullTextQuery.BooleanClause(FullTextQuery.Occur.MUST, clause)),
+                        clauses.stream()
+                                .skip(1)
+                                .map(clause -> new FullTextQuery.BooleanClause(FullTextQuery.Occur.SHOULD, clause)))
+                .toList());
     }
 
     /** Without a stated fuzziness, Lance chooses one from the length of each word. */

@@ -81,7 +81,7 @@ final class TextStatistics {
             return known.get();
         }
         int count = new Proposer(snapshot, index, Search.SCORE)
-                .entries(TextLookup.ofWord(word.typed(), column, MAX_COUNTED))
+                .entries(TextLookup.ofWord(word.lookup(), column, MAX_COUNTED))
                 .size();
         snapshot.derived().put(key, count, word.term().length());
         return count;

@@ -2,6 +2,8 @@ package io.squire.be.segment;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.base.Throwables;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.manifest.Proto;
 import io.squire.be.storage.Storage;
@@ -10,6 +12,11 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.lance.file.LanceFileReader;
+import org.lance.util.Range;
 
 /**
  * Reads how a committed segment was built from its own files. They are the one copy that is always right: it follows the
@@ -23,6 +30,9 @@ public final class SegmentFiles {
     private static final int SHAPE = 2;
     private static final int DATA = 3;
     private static final int FLOAT32 = 2;
+    private static final int BATCH_ROWS = 1 << 15;
+    /** Lance reads ahead through all that it is asked for. */
+    private static final long READ_BYTES = 32 << 20;
 
     private final Storage storage;
     private final String segment;
@@ -39,9 +49,32 @@ public final class SegmentFiles {
         return sizes;
     }
 
-    /** Where Lance's file reader finds a file. */
-    public String uri(String file) {
-        return storage.uri() + "/" + IndexEntry.directory(segment) + "/" + file;
+    /** Is given a batch, which is valid during the call. */
+    public interface BatchSink {
+        void accept(VectorSchemaRoot batch) throws IOException;
+    }
+
+    /** Reads all columns, since a list of them could not name the row ids. Returns the number of rows. */
+    @CanIgnoreReturnValue
+    public int read(String file, BufferAllocator allocator, BatchSink sink) throws IOException {
+        String uri = storage.uri() + "/" + IndexEntry.directory(segment) + "/" + file;
+        try (LanceFileReader reader = LanceFileReader.open(uri, storage.options(), allocator)) {
+            int total = Math.toIntExact(reader.numRows());
+            long step = Math.max(1, READ_BYTES * total / sizes.getOrDefault(file, 1L));
+            for (long from = 0; from < total; from += step) {
+                Range range = Range.of((int) from, (int) Math.min(total, from + step));
+                try (ArrowReader batches = reader.readAll(null, List.of(range), BATCH_ROWS)) {
+                    while (batches.loadNextBatch()) {
+                        sink.accept(batches.getVectorSchemaRoot());
+                    }
+                }
+            }
+            return total;
+        } catch (Exception e) {
+            Throwables.throwIfUnchecked(e);
+            Throwables.throwIfInstanceOf(e, IOException.class);
+            throw new IOException(e);
+        }
     }
 
     /** Whether a file ends as every Lance file does. */

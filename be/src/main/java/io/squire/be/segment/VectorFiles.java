@@ -1,7 +1,6 @@
 package io.squire.be.segment;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.base.Throwables;
 import io.squire.be.manifest.Proto;
 import io.squire.be.storage.Storage;
 import io.squire.be.train.Vectors;
@@ -16,9 +15,6 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.util.Float16;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.complex.FixedSizeListVector;
-import org.apache.arrow.vector.ipc.ArrowReader;
-import org.lance.file.LanceFileReader;
-import org.lance.util.Range;
 
 /** Reads what a segment of any IVF index holds: its centroids, and its rows partition by partition. */
 public final class VectorFiles {
@@ -26,9 +22,6 @@ public final class VectorFiles {
     private static final String ROWS_FILE = "auxiliary.idx";
     private static final String ROW_IDS = "_rowid";
     private static final String CODES = "__pq_code";
-    private static final int BATCH_ROWS = 1 << 15;
-    /** Lance reads ahead through all that it is asked for. */
-    private static final long READ_BYTES = 32 << 20;
 
     // Fields and values of Lance's index.proto.
     private static final int LENGTHS = 3;
@@ -40,7 +33,6 @@ public final class VectorFiles {
     private static final int FLOAT32 = 2;
     private static final int FLOAT64 = 3;
 
-    private final Storage storage;
     private final SegmentFiles files;
     private final FileTail rows;
     private final List<Integer> sizes;
@@ -54,7 +46,7 @@ public final class VectorFiles {
     public record Run(int partition, long[] ids, byte[] codes) {}
 
     public VectorFiles(Storage storage, String segment) throws IOException {
-        this.storage = storage;
+
         this.files = new SegmentFiles(storage, segment);
         this.rows = files.tail(ROWS_FILE);
         this.sizes = rows.partitions().integers(LENGTHS);
@@ -85,24 +77,8 @@ public final class VectorFiles {
     /** Hands over all rows, some runs at a time. Only a segment with a {@link #codebook} can give codes. */
     public void read(boolean withCodes, BufferAllocator allocator, Consumer<List<Run>> sink) throws IOException {
 
-        int total = Math.toIntExact(rows());
-        long step = Math.max(1, READ_BYTES * total / files.sizes().getOrDefault(ROWS_FILE, 1L));
         Splitter splitter = new Splitter(withCodes);
-        try (LanceFileReader file = LanceFileReader.open(files.uri(ROWS_FILE), storage.options(), allocator)) {
-            for (long from = 0; from < total; from += step) {
-                Range range = Range.of((int) from, (int) Math.min(total, from + step));
-                // A list of columns could not name the row ids.
-                try (ArrowReader reader = file.readAll(null, List.of(range), BATCH_ROWS)) {
-                    while (reader.loadNextBatch()) {
-                        sink.accept(splitter.runs(reader.getVectorSchemaRoot()));
-                    }
-                }
-            }
-        } catch (Exception e) {
-            Throwables.throwIfUnchecked(e);
-            Throwables.throwIfInstanceOf(e, IOException.class);
-            throw new IOException(e);
-        }
+        files.read(ROWS_FILE, allocator, batch -> sink.accept(splitter.runs(batch)));
     }
 
     /** Cuts batches where partitions end. */

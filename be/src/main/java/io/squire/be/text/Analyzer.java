@@ -4,7 +4,9 @@ import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableMap;
 import java.nio.charset.StandardCharsets;
 import java.text.Normalizer;
+import java.util.HashMap;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -22,10 +24,14 @@ public final class Analyzer {
                     "ðd", "ĦH", "ħh", "ŦT", "ŧt", "ŊN", "ŋn", "ıi", "ĸk", "ſs")
             .collect(ImmutableMap.toImmutableMap(pair -> pair.codePointAt(0), pair -> pair.substring(1)));
 
+    private static final int MAX_REMEMBERED = 1 << 17;
+
     private final TextSettings settings;
     private final Optional<SnowballStemmer> stemmer;
     private final Set<String> stopWords;
     private final Set<String> disputed;
+    private final LaterStems laterStems = new LaterStems();
+    private final Map<String, Optional<String>> respellings = new HashMap<>();
 
     /** Whether an index is sure to hold a term. */
     public enum Presence {
@@ -33,7 +39,9 @@ public final class Analyzer {
         /** Some releases of Lance drop it as a stop word. */
         COMMON,
         /** Lance counts its length in bytes, and so finds it too long. */
-        LONG
+        LONG,
+        /** Releases of Lance give it different stems, and only one can be looked up. */
+        AMBIGUOUS
     }
 
     public Analyzer(TextSettings settings) {
@@ -57,13 +65,65 @@ public final class Analyzer {
             return Optional.empty();
         }
         String stem = stem(lowered(word));
-        return stopWords.contains(stem) ? Optional.empty() : Optional.of(settings.asciiFolding() ? folded(stem) : stem);
+        // Words match only if they do by both releases' stems, so an index finds them whichever it holds.
+        String both = stem + laterStem(word).map(later -> " " + later).orElse("");
+        return stopWords.contains(stem) ? Optional.empty() : Optional.of(settings.asciiFolding() ? folded(both) : both);
+    }
+
+    /** What to look up for a word: itself, and its later stem if that is another. */
+    String lookup(String word) {
+        return word
+                + laterStem(word)
+                        .filter(stem -> settings.takesVerbatimStems())
+                        .map(stem -> " " + LaterStems.verbatim(stem))
+                        .orElse("");
+    }
+
+    /** Whether an index proposes just the rows that hold the term. */
+    public boolean isFoundExactly(String term) {
+        return !(settings.stemsEnglish() && LaterStems.mayBeShared(term));
+    }
+
+    /**
+     * The text from which Lance 7 indexes the stems that a later Lance looks up. It keeps its own beside them, unless that
+     * would shift the positions of a phrase.
+     */
+    public String respelt(String text) {
+        if (respellings.size() > MAX_REMEMBERED) {
+            respellings.clear();
+        }
+        StringBuilder out = new StringBuilder();
+        int[] copied = {0};
+        Words.spans(text, settings, (start, end) -> {
+            String word = text.substring(start, end);
+            respellings.computeIfAbsent(word, this::respelling).ifPresent(spelling -> {
+                out.append(text, copied[0], start).append(spelling);
+                copied[0] = end;
+            });
+        });
+        return out.isEmpty() ? text : out.append(text, copied[0], text.length()).toString();
+    }
+
+    private Optional<String> respelling(String word) {
+        return laterStem(word)
+                .filter(stem -> term(word).isPresent())
+                .map(stem -> settings.withPositions() ? LaterStems.verbatim(stem) : lookup(word));
+    }
+
+    private Optional<String> laterStem(String word) {
+        String lowered = lowered(word);
+        return settings.stemsEnglish()
+                ? laterStems.of(lowered).filter(later -> !later.equals(stem(lowered)))
+                : Optional.empty();
     }
 
     /** For a word that has a term. */
     Presence presence(String word) {
         if (word.getBytes(StandardCharsets.UTF_8).length >= settings.maxLength()) {
             return Presence.LONG;
+        }
+        if (!settings.takesVerbatimStems() && laterStem(word).isPresent()) {
+            return Presence.AMBIGUOUS;
         }
         String lowered = lowered(word);
         return disputed.contains(lowered) || disputed.contains(stem(lowered)) ? Presence.COMMON : Presence.INDEXED;
@@ -76,9 +136,10 @@ public final class Analyzer {
 
     private String stem(String word) {
         return stemmer.map(rules -> {
-                    rules.setCurrent(word);
+                    // Lance 7 does not take the Russian yo for a ye.
+                    rules.setCurrent(word.replace('ё', Character.MIN_VALUE));
                     rules.stem();
-                    return rules.getCurrent();
+                    return rules.getCurrent().replace(Character.MIN_VALUE, 'ё');
                 })
                 .orElse(word);
     }

@@ -25,8 +25,17 @@ public final class TextQuery {
         PHRASE
     }
 
-    /** One word of the query. */
-    public record Word(String typed, String term, int position, Analyzer.Presence presence) {
+    /**
+     * One word of the query.
+     *
+     * @param lookup the words under any of which an index may have it
+     */
+    public record Word(String typed, String term, String lookup, int position, Analyzer.Presence presence) {
+        /** Whether the index has it, and under one term. */
+        public boolean isPlain() {
+            return isIndexed() && lookup.equals(typed);
+        }
+
         public boolean isIndexed() {
             return presence == Analyzer.Presence.INDEXED;
         }
@@ -47,7 +56,8 @@ public final class TextQuery {
                 text,
                 analyzer.settings(),
                 (word, position) -> analyzer.term(word)
-                        .ifPresent(term -> all.add(new Word(word, term, position, analyzer.presence(word)))));
+                        .ifPresent(term -> all.add(
+                                new Word(word, term, analyzer.lookup(word), position, analyzer.presence(word)))));
         // Beside other words, one that the index may have dropped as a stop word is taken for one.
         List<Word> telling = all.stream()
                 .filter(word -> word.presence() != Analyzer.Presence.COMMON)

@@ -70,6 +70,15 @@ public record TextSettings(
         return !tokenizer.equals("raw") && !tokenizer.equals("ngram");
     }
 
+    boolean stemsEnglish() {
+        return stem && language.equals("English");
+    }
+
+    /** Whether a stem can be spelt so that it passes the tokenizer unchanged. */
+    public boolean takesVerbatimStems() {
+        return stemsEnglish() && asciiFolding && (tokenizer.equals("simple") || tokenizer.equals("whitespace"));
+    }
+
     public boolean namesUsualStopWords() {
         return unsupported.isEmpty() && stopWords.equals(Optional.of(StopWords.of(language)));
     }

@@ -13,31 +13,47 @@ final class Words {
     /** Gives each word with its position. */
     static void of(String text, TextSettings settings, ObjIntConsumer<String> each) {
         switch (settings.tokenizer()) {
-            case "simple" -> runs(text, Words::isAlphanumeric, 0, each);
-            case "whitespace" -> runs(text, point -> " \t\n\f\r".indexOf(point) < 0, 0, each);
+            case "simple", "whitespace" -> runs(text, letters(settings), 0, each);
             case "raw" -> each.accept(text, 0);
             case "ngram" -> ngrams(text, settings, each);
             default -> segments(text, settings.tokenizer().equals("icu/split"), each);
         }
     }
 
+    interface Span {
+        void accept(int start, int end);
+    }
+
+    /** Where each word is, for the simple and the whitespace tokenizer. */
+    static void spans(String text, TextSettings settings, Span each) {
+        spans(text, letters(settings), each);
+    }
+
+    private static IntPredicate letters(TextSettings settings) {
+        return settings.tokenizer().equals("simple") ? Words::isAlphanumeric : point -> " \t\n\f\r".indexOf(point) < 0;
+    }
+
     /** Returns the next position. */
     @CanIgnoreReturnValue
     private static int runs(String text, IntPredicate inWord, int first, ObjIntConsumer<String> each) {
-        int position = first;
+        int[] position = {first};
+        spans(text, inWord, (start, end) -> each.accept(text.substring(start, end), position[0]++));
+        return position[0];
+    }
+
+    private static void spans(String text, IntPredicate inWord, Span each) {
         int start = 0;
         for (int at = 0; at <= text.length(); ) {
             int point = at < text.length() ? text.codePointAt(at) : ' ';
             int next = at + Character.charCount(point);
             if (!inWord.test(point)) {
                 if (at > start) {
-                    each.accept(text.substring(start, at), position++);
+                    each.accept(start, at);
                 }
                 start = next;
             }
             at = next;
         }
-        return position;
     }
 
     /** Lance gives them all one position, so a phrase of them is only their presence. */

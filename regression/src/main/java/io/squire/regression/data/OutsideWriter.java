@@ -129,7 +129,7 @@ public record OutsideWriter(Storage storage, Table table) {
                         .withIndexUUID(UUID.randomUUID().toString())
                         .withFragmentIds(List.of(fragment.getId()))
                         .build());
-                if (type == IndexType.BTREE) {
+                if (type != IndexType.ZONEMAP) {
                     latest.mergeIndexMetadata(segment.uuid().toString(), type, Optional.empty());
                 }
                 segments.add(segment);
@@ -170,7 +170,8 @@ public record OutsideWriter(Storage storage, Table table) {
 
     private static IndexOptions.Builder scalar(String name, String column, IndexType type) {
         IndexParams params = IndexParams.builder()
-                .setScalarIndexParams(ScalarIndexParams.create(type.name().toLowerCase(Locale.ROOT)))
+                .setScalarIndexParams(ScalarIndexParams.create(
+                        type.name().toLowerCase(Locale.ROOT), type == IndexType.BITMAP ? "{\"shard_id\": 0}" : "{}"))
                 .build();
         return IndexOptions.builder(List.of(column), type, params).withIndexName(name);
     }

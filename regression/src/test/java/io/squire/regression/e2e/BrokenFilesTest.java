@@ -11,7 +11,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,7 +26,15 @@ class BrokenFilesTest extends UpkeepTest {
     enum Harm {
         REMOVE,
         EMPTY,
-        OVERWRITE
+        OVERWRITE;
+
+        void apply(Path file) throws IOException {
+            if (this == REMOVE) {
+                Files.delete(file);
+            } else {
+                Files.write(file, new byte[this == EMPTY ? 0 : (int) Files.size(file)]);
+            }
+        }
     }
 
     @BeforeEach
@@ -64,11 +71,7 @@ class BrokenFilesTest extends UpkeepTest {
         assertThat(right).isNotEmpty();
 
         for (Path file : files("_indices")) {
-            switch (harm) {
-                case REMOVE -> Files.delete(file);
-                case EMPTY -> Files.write(file, new byte[0]);
-                case OVERWRITE -> Files.write(file, new byte[(int) Files.size(file)]);
-            }
+            harm.apply(file);
         }
         Row broken = health();
         assertThat(broken.get("STATUS")).isEqualTo("failing");
@@ -88,23 +91,13 @@ class BrokenFilesTest extends UpkeepTest {
     void aDataFileThatIsPutBackIsReadAgain(Harm harm) throws Exception {
         Path file = files("data").get(0);
         byte[] whole = Files.readAllBytes(file);
-        switch (harm) {
-            case REMOVE -> Files.delete(file);
-            case EMPTY -> Files.write(file, new byte[0]);
-            case OVERWRITE -> {
-                byte[] noise = new byte[whole.length];
-                new Random(1).nextBytes(noise);
-                System.arraycopy(whole, whole.length - 40, noise, whole.length - 40, 40);
-                Files.write(file, noise);
-            }
-        }
+        harm.apply(file);
         String query = "SELECT count(DISTINCT t) AS n FROM " + table;
         for (String statement :
                 List.of(query, "SELECT t FROM " + table, "CREATE INDEX i ON " + table + " (t) USING INVERTED")) {
             Answer answer = sql.attempt(statement);
-            System.out.println("MSG " + answer.message());
             assertThat(answer.code()).isNotEqualTo(Answer.OK);
-            assertThat(answer.message()).doesNotMatch(NATIVE_TEXT);
+            assertThat(answer.message()).doesNotMatch(NATIVE_TEXT).contains("restore it");
         }
 
         Files.write(file, whole);

@@ -60,7 +60,7 @@ class CheckIndexTest extends UpkeepTest {
                     files.max(Comparator.comparingLong(file -> file.toFile().length()))
                             .orElseThrow());
         }
-        assertDamaged("fails");
+        assertDamaged("missing");
         MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
         assertDamaged("missing");
 
@@ -72,7 +72,7 @@ class CheckIndexTest extends UpkeepTest {
     static Stream<Arguments> rewrites() {
         return Stream.of(
                 Arguments.of("(x) USING BTREE", Column.bigint("x", row -> row + 5000), "other rows"),
-                Arguments.of("(t) USING INVERTED", Column.text("t", row -> "other" + row), "finds others"),
+                Arguments.of("(t) USING INVERTED", Column.text("t", row -> "other" + row), "misses a row"),
                 Arguments.of(
                         "(v) USING ANN PROPERTIES ('index_type'='IVF_FLAT')",
                         new Column(Column.vector("v", 8).field(), row -> Column.vectorAt(row + ROWS, 8)),
@@ -114,7 +114,7 @@ class CheckIndexTest extends UpkeepTest {
     }
 
     @Test
-    void aTextIndexInSeveralSegmentsIsFlaggedAndNeverGivesShortResults() throws Exception {
+    void aTextIndexInSeveralSegmentsGivesEveryRow() throws Exception {
         IndexParams text = IndexParams.builder()
                 .setScalarIndexParams(ScalarIndexParams.create(
                         "inverted", "{\"base_tokenizer\":\"simple\",\"language\":\"English\"}"))
@@ -126,11 +126,12 @@ class CheckIndexTest extends UpkeepTest {
             commitUnchecked(parts);
         }
         assertThat(found("word700")).containsExactly("700");
-        assertThat(sql.attempt("SELECT id FROM full_text_search('table'='lance.default." + table
-                                + "', 'column'='t', 'query'='word700', 'filter'='id > 5')")
-                        .message())
-                .contains("several segments");
-        assertDamaged("finds others");
+        assertThat(sql.column(
+                        "id",
+                        "SELECT id FROM full_text_search('table'='lance.default." + table
+                                + "', 'column'='t', 'query'='word700', 'filter'='id > 5')"))
+                .containsExactly("700");
+        assertSound();
     }
 
     @Test

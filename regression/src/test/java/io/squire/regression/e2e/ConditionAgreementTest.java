@@ -122,7 +122,6 @@ class ConditionAgreementTest extends SharedClusterTest {
                 && found.failed()
                 && found.text().matches(".*in 'filter'.*(WHERE|in quotes|simplify it).*")) {
             tally("refused in a search");
-            System.out.println("REFUSED " + condition + ": " + found.text());
         } else if (expected.failed() ? !found.failed() : !found.equals(expected)) {
             disagree(search, expected, found);
         } else if (!found.failed()) {
@@ -148,7 +147,6 @@ class ConditionAgreementTest extends SharedClusterTest {
     private void disagree(String query, Outcome expected, Outcome found) {
         disagreements.add(
                 "%n%s, in %s%n  engine: %s%n  got:    %s".formatted(query, zone, expected.text(), found.text()));
-        System.out.println("DIFF" + disagreements.get(disagreements.size() - 1));
     }
 
     private Outcome run(String query) {

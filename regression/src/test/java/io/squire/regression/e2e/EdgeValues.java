@@ -287,7 +287,7 @@ final class EdgeValues {
         all.add(new Kind("long", Family.NUMBER, "Decimal128(24, 3)", longer));
         all.add(new Kind("wide", Family.NUMBER, "Decimal256(24, 3)", longer));
         all.add(new Kind(
-                "full", Family.NUMBER, "Decimal128(38, 0)", List.of("-" + "9".repeat(38), "0", "1", "9".repeat(38))));
+                "widest", Family.NUMBER, "Decimal128(38, 0)", List.of("-" + "9".repeat(38), "0", "1", "9".repeat(38))));
         all.add(new Kind("span", Family.NUMBER, "Duration(Millisecond)", List.of(-1L, 0L, 2L, Long.MAX_VALUE)));
         all.add(new Kind("s", Family.TEXT, "Utf8", TEXTS));
         all.add(new Kind("large", Family.TEXT, "LargeUtf8", TEXTS));

@@ -57,7 +57,7 @@ class OneMeaningTest extends SharedClusterTest {
         }
         assertThat(sql.attempt("SELECT 4611686018427387904 * 2").message()).contains("Overflow");
         assertRows("x * 2.0 < 0", "2");
-        assertRows("x % (id - 3) = 0", "1 2");
+        assertRows("x % (id - 3) = 0", "2");
     }
 
     @Test

@@ -2,13 +2,19 @@ package io.squire.regression.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Splitter;
+import io.squire.regression.cluster.Row;
 import io.squire.regression.lancedb.LanceDbTable;
 import java.sql.SQLException;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
+import org.assertj.core.data.Offset;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -43,6 +49,45 @@ class TextAnswersTest extends BesideLanceDbTest {
         create("(t) USING INVERTED");
         assertThat(hits("query=copper zeppelin; operator=and")).isEmpty();
         assertThat(hits("query=copper kettle; operator=and")).containsExactly("0");
+    }
+
+    @Test
+    void aRowScoresTheSameHoweverItIsFound() throws Exception {
+        LanceDbTable writer = lanceDb.create(
+                dataset,
+                COLUMNS,
+                false,
+                rows(
+                        0,
+                        600,
+                        id -> Map.of(
+                                "id",
+                                id,
+                                "t",
+                                "item " + "hose ".repeat(id % 4) + "wool ".repeat(id % 5) + "lot ".repeat(id % 3))));
+        create("(t) USING INVERTED PROPERTIES ('with_position'='true')");
+        Map<String, Double> scores = new HashMap<>();
+        for (JsonNode row : writer.query(Map.of("column", "t", "text", "item hose"))) {
+            scores.put(row.path("id").asText(), row.path("_score").asDouble());
+        }
+        double best = Collections.max(scores.values());
+        for (boolean scanned : List.of(false, true)) {
+            if (scanned) {
+                writer.update("id < 300", Map.of("x", "1"));
+            }
+            for (String form :
+                    List.of("operator=or", "operator=and", "query_type=phrase", "query_type=phrase; slop=1")) {
+                List<Row> hits = sql.rows(text("query=item hose; top_k=30;" + form));
+                assertThat(Double.parseDouble(hits.get(0).get("_score")))
+                        .as(form)
+                        .isCloseTo(best, Offset.offset(1e-3));
+                assertThat(hits)
+                        .as(form)
+                        .hasSize(30)
+                        .allSatisfy(hit -> assertThat(Double.parseDouble(hit.get("_score")))
+                                .isCloseTo(scores.get(hit.get("id")), Offset.offset(1e-3)));
+            }
+        }
     }
 
     @Test
@@ -144,23 +189,66 @@ class TextAnswersTest extends BesideLanceDbTest {
         LanceDbTable writer = lanceDb.create(dataset, COLUMNS, false, numbered("t", all.toArray()));
         create("(t) USING INVERTED PROPERTIES ('language'='" + language + "')");
         Map<String, List<String>> indexed = new LinkedHashMap<>();
-        Map<String, List<String>> byLanceDb = new LinkedHashMap<>();
         for (String word : all) {
             indexed.put(word, hits("query=" + word));
             assertThat(indexed.get(word)).contains(String.valueOf(all.indexOf(word)));
-            byLanceDb.put(
-                    word,
-                    writer.query(Map.of("column", "t", "text", word)).stream()
-                            .map(row -> row.path("id").asText())
-                            .sorted()
-                            .toList());
         }
-        assertThat(indexed).isEqualTo(byLanceDb);
+        assertSound();
 
         writer.update("true", Map.of("x", "1"));
-        for (String word : all) {
-            assertThat(hits("query=" + word)).as(word).isEqualTo(indexed.get(word));
+        for (boolean laterLance : List.of(false, true)) {
+            if (laterLance) {
+                writer.optimize();
+            }
+            for (String word : all) {
+                assertThat(hits("query=" + word)).as(word).isEqualTo(indexed.get(word));
+            }
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, false", "true, true", "false, true"})
+    void bothReadersFindTheWordsThatTheyStemDifferently(boolean ours, boolean positions) throws Exception {
+        List<String> words = List.of(
+                "University",
+                "international",
+                "added",
+                "organization",
+                "emergency",
+                "evening",
+                "vying",
+                "geologists",
+                "pasted",
+                "laterally");
+        int count = words.size();
+        IntFunction<Map<String, ?>> row = id -> Map.of("id", id, "t", "red " + words.get(id % count) + " bus");
+        LanceDbTable writer = lanceDb.create(dataset, COLUMNS, positions, rows(0, count, row));
+        writer.append(
+                List.of(Map.of("id", 98), Map.of("id", 99, "t", "gone"), Map.of("id", 97, "t", "organ past even")));
+        writer.delete("id = 99");
+        if (ours) {
+            create("(t) USING INVERTED PROPERTIES ('with_position'='" + positions + "')");
+        } else {
+            writer.createIndex("i", "t", "fts", Map.of("withPosition", true));
+        }
+        writer.append(rows(count, 2 * count, row));
+        writer.optimize();
+        for (int id = 0; id < count; id++) {
+            String word = words.get(id);
+            List<String> right = List.of(String.valueOf(id), String.valueOf(id + count));
+            for (String query : List.of(word, word + " bus; operator=and", "red " + word + " bus; query_type=phrase")) {
+                assertThat(hits("query=" + query)).as(query).isEqualTo(right);
+                assertThat(warnings()).isEmpty();
+            }
+            assertThat(writer.query(
+                            positions
+                                    ? Map.of("column", "t", "phrase", "red " + word + " bus")
+                                    : Map.of("column", "t", "text", word)))
+                    .extracting(hit -> hit.path("id").asText())
+                    .as(word)
+                    .containsExactlyInAnyOrderElementsOf(right);
+        }
+        assertSound();
     }
 
     private String text(String options) {

@@ -82,8 +82,12 @@ class SearchTest extends SearchRig {
         assertThat(ids(search("full_text_search", "body", "'query'='red'"))).containsExactlyInAnyOrder("0", "2", "3");
 
         outside.append(4, 6);
-        assertThat(ids(search("full_text_search", "body", "'query'='red'"))).containsExactlyInAnyOrder("0", "2", "3", "4", "5");
-assertRefused("SELECT id FROM " + search("full_text_search", "body", "'query'='red', 'coverage_mode'='strict'"), 1105, "BUILD INDEX");
+        assertThat(ids(search("full_text_search", "body", "'query'='red'")))
+                .containsExactlyInAnyOrder("0", "2", "3", "4", "5");
+        assertRefused(
+                "SELECT id FROM " + search("full_text_search", "body", "'query'='red', 'coverage_mode'='strict'"),
+                1105,
+                "BUILD INDEX");
         String partial = "'query'='red', 'coverage_mode'='index-only', 'top_k'='3'";
         assertThat(ids(search("full_text_search", "body", partial))).containsExactlyInAnyOrder("0", "2", "3");
         assertThat(ids(search("full_text_search", "body", partial + ", 'filter'='id > 2'")))
