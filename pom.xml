@@ -12,6 +12,7 @@
 
   <modules>
     <module>thrift</module>
+    <module>common</module>
     <module>fe</module>
     <module>be</module>
     <module>cli</module>
@@ -24,12 +25,13 @@
     <antlr.version>4.13.2</antlr.version>
     <jline.version>4.6.0</jline.version>
     <jmh.version>1.37</jmh.version>
+    <protobuf.version>4.36.2</protobuf.version>
     <ratis.version>3.3.0</ratis.version>
     <javac.lint>-Xlint:all,-processing,-classfile,-path,-serial,-try</javac.lint>
     <javac.lint.newer/>
     <!-- For the classes on the Vector API, which are compiled apart. -->
     <simd.checks>-Xlint:none</simd.checks>
-    <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-(test-)?sources/.* -XepOpt:NullAway:AnnotatedPackages=io.squire -XepOpt:NullAway:UnannotatedSubPackages=io.squire.thrift,io.squire.fe.sql.grammar</errorprone>
+    <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-(test-)?sources/.* -XepOpt:NullAway:AnnotatedPackages=io.squire -XepOpt:NullAway:UnannotatedSubPackages=io.squire.thrift,io.squire.be.proto,io.squire.fe.sql.grammar</errorprone>
     <test.timeout>5m</test.timeout>
     <!-- Arrow reads the addresses of direct buffers. -->
     <test.jvm>--add-opens=java.base/java.nio=ALL-UNNAMED -XX:+UseSerialGC -Xmx1g</test.jvm>
@@ -68,6 +70,11 @@
       <dependency>
         <groupId>io.squire</groupId>
         <artifactId>squire-thrift</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.squire</groupId>
+        <artifactId>squire-common</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -14,7 +14,7 @@
   <dependencies>
     <dependency>
       <groupId>io.squire</groupId>
-      <artifactId>squire-thrift</artifactId>
+      <artifactId>squire-common</artifactId>
     </dependency>
     <dependency>
       <groupId>org.lance</groupId>
@@ -32,12 +32,11 @@
       <groupId>org.duckdb</groupId>
       <artifactId>duckdb_jdbc</artifactId>
       <version>1.5.6.0</version>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>com.google.protobuf</groupId>
       <artifactId>protobuf-java</artifactId>
-      <version>4.36.2</version>
+      <version>${protobuf.version}</version>
     </dependency>
     <!-- Snowball's stemmers and stop words, which are also Lance's. -->
     <dependency>
@@ -97,6 +96,21 @@
 
   <build>
     <plugins>
+      <plugin>
+        <groupId>io.github.ascopes</groupId>
+        <artifactId>protobuf-maven-plugin</artifactId>
+        <version>3.10.2</version>
+        <configuration>
+          <protocVersion>${protobuf.version}</protocVersion>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>generate</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <groupId>org.apache.maven.plugins</groupId>
         <artifactId>maven-compiler-plugin</artifactId>

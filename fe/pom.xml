@@ -14,7 +14,7 @@
   <dependencies>
     <dependency>
       <groupId>io.squire</groupId>
-      <artifactId>squire-thrift</artifactId>
+      <artifactId>squire-common</artifactId>
     </dependency>
     <dependency>
       <groupId>io.netty</groupId>

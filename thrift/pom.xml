@@ -9,21 +9,12 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>squire-thrift</artifactId>
-  <description>The RPC interface, and what both of its sides need to speak it.</description>
+  <description>The RPC interface between frontend and backend.</description>
 
   <dependencies>
     <dependency>
       <groupId>org.apache.thrift</groupId>
       <artifactId>libthrift</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-databind</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.bouncycastle</groupId>
-      <artifactId>bcpkix-jdk18on</artifactId>
-      <version>1.87</version>
     </dependency>
   </dependencies>
 
@@ -35,12 +26,6 @@
   </properties>
 
   <build>
-    <resources>
-      <resource>
-        <directory>src/main/resources</directory>
-        <filtering>true</filtering>
-      </resource>
-    </resources>
     <plugins>
       <plugin>
         <groupId>org.apache.maven.plugins</groupId>

@@ -28,6 +28,24 @@
     <dependencySet>
       <outputDirectory>lib</outputDirectory>
       <scope>runtime</scope>
+      <excludes>
+        <exclude>org.apache.arrow:arrow-dataset</exclude>
+      </excludes>
+    </dependencySet>
+    <!-- Lance's scanner implements its interfaces, and never calls its 76 MB of native code. -->
+    <dependencySet>
+      <outputDirectory>lib/classes</outputDirectory>
+      <includes>
+        <include>org.apache.arrow:arrow-dataset</include>
+      </includes>
+      <unpack>true</unpack>
+      <unpackOptions>
+        <includes>
+          <include>org/**</include>
+          <include>META-INF/LICENSE*</include>
+          <include>META-INF/NOTICE*</include>
+        </includes>
+      </unpackOptions>
     </dependencySet>
   </dependencySets>
 </assembly>

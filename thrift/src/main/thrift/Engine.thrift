@@ -26,4 +26,6 @@ struct TEngineRequest {
   7: required string time_zone
   // Return the plan and no rows. Holds a title for each scan.
   8: optional list<string> explain
+  // As in a scan.
+  9: optional bool typed
 }

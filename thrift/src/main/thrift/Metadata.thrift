@@ -214,4 +214,6 @@ struct TDescribeResult {
 // Drops the warm handles of every dataset at or under a URI.
 struct TRefreshRequest {
   1: required string uri
+  // Only the handles go, and Lance's caches of index data stay.
+  2: optional bool keep_indexes
 }

@@ -81,6 +81,8 @@ struct TScanRequest {
   15: optional TTextSearch text_search
   // If this no longer names the dataset, the answer is STALE_SNAPSHOT.
   16: optional Metadata.TTableAddress address
+  // Fill the pages' values. A frontend of the first release leaves it unset, and gets their columns of text.
+  17: optional bool typed
 }
 
 // Values are in MySQL's text form (UTF-8, or raw bytes for varbinary); a NULL is an empty value with its bit set.
@@ -88,6 +90,36 @@ struct TColumnData {
   1: required list<binary> values
   // java.util.BitSet.toByteArray: bit i is set if row i is NULL.
   2: required binary nulls
+}
+
+// What a clock shows, counted from 1970-01-01 00:00:00.
+struct TClock {
+  1: required i64 seconds
+  2: required i32 nanos
+  // Decimal places of the seconds.
+  3: required i32 scale
+  // For a timestamptz: how far the clock of the request's zone is ahead of UTC.
+  4: optional i32 offset_seconds
+}
+
+union TValue {
+  1: bool none
+  2: bool truth
+  3: i64 whole
+  4: double single
+  5: double real
+  // Plain digits.
+  6: string decimal
+  // UTF-8.
+  7: binary text
+  8: binary json
+  9: binary bytes
+  10: TClock date
+  11: TClock time
+  12: TClock datetime
+  13: list<TValue> items
+  // Of a struct or a map: names or keys, each followed by its value.
+  14: list<TValue> entries
 }
 
 struct TScanPage {
@@ -100,4 +132,6 @@ struct TScanPage {
   5: optional list<string> warnings
   // For explain: lines to show, naming each index used as "index=<name>".
   6: optional list<string> plan
+  // By column, then by row.
+  7: optional list<list<TValue>> values
 }

@@ -1,29 +1,49 @@
 package io.squire.fe;
 
 import com.google.common.io.Closer;
+import io.squire.common.ClusterSecret;
+import io.squire.common.DebugPoints;
 import io.squire.common.Messages;
 import io.squire.common.Release;
 import io.squire.common.config.Config;
 import io.squire.common.config.ConfigKey;
-import io.squire.fe.auth.Logins;
-import io.squire.fe.cluster.FrontendInfo;
+import io.squire.fe.audit.AuditFile;
+import io.squire.fe.audit.AuditLog;
+import io.squire.fe.backend.Backends;
+import io.squire.fe.catalog.Metadata;
+import io.squire.fe.cluster.Frontends;
+import io.squire.fe.cluster.LeaderLink;
+import io.squire.fe.cluster.Leadership;
+import io.squire.fe.cluster.Levels;
 import io.squire.fe.config.FeConfig;
-import io.squire.fe.console.Console;
-import io.squire.fe.console.Statements;
-import io.squire.fe.console.Visitors;
+import io.squire.fe.http.Console;
 import io.squire.fe.http.HttpService;
+import io.squire.fe.http.Statements;
+import io.squire.fe.http.Visitors;
+import io.squire.fe.job.Services;
+import io.squire.fe.job.ThreadJobLoop;
+import io.squire.fe.journal.RaftJournal;
 import io.squire.fe.mysql.MysqlServer;
 import io.squire.fe.mysql.ServerLimits;
 import io.squire.fe.mysql.Tls;
+import io.squire.fe.service.Logins;
+import io.squire.fe.service.Metrics;
+import io.squire.fe.service.RootPassword;
 import io.squire.fe.session.Sessions;
+import io.squire.fe.state.ClusterState;
+import io.squire.fe.state.FrontendInfo;
+import io.squire.fe.upkeep.Observations;
+import io.squire.fe.upkeep.Watcher;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
+import java.security.SecureRandom;
 import java.time.Clock;
+import java.util.Optional;
 
 /** A running frontend: the core, and the ports through which clients reach it. */
 public final class Frontend implements AutoCloseable {
-    private final FeCore core;
+    private final Services services;
     private final FrontendInfo info;
     private final Closer resources;
 
@@ -32,8 +52,8 @@ public final class Frontend implements AutoCloseable {
         T on(InetSocketAddress address) throws IOException;
     }
 
-    private Frontend(FeCore core, FrontendInfo info, Closer resources) {
-        this.core = core;
+    private Frontend(Services services, FrontendInfo info, Closer resources) {
+        this.services = services;
         this.info = info;
         this.resources = resources;
     }
@@ -43,11 +63,41 @@ public final class Frontend implements AutoCloseable {
         Closer resources = Closer.create();
         try {
             Tls tls = Tls.of(config);
-            FeCore core = FeCore.start(config, clock);
-            resources.register(core::close);
+            ClusterState state = new ClusterState();
+            Optional<ClusterSecret> secret = ClusterSecret.read(config.get(FeConfig.CLUSTER_SECRET));
+            Backends backends = Backends.start(config, state::backends, secret, clock);
+            resources.register(backends::close);
+            RaftJournal journal = RaftJournal.open(config, secret, state);
+            resources.register(journal::close);
+            AuditFile auditFile = new AuditFile(config.get(FeConfig.AUDIT_LOG_DIR));
+            resources.register(auditFile::close);
+            ThreadJobLoop loop = new ThreadJobLoop(DebugPoints.in(config.get(FeConfig.DEBUG_POINT_DIR)));
+            resources.register(loop::close);
+            Services services = new Services(
+                    loop,
+                    clock,
+                    new SecureRandom(),
+                    config,
+                    state,
+                    journal,
+                    backends,
+                    new Metadata(state, backends, config, clock),
+                    new AuditLog(auditFile, clock));
 
-            Sessions sessions = new Sessions(core, clock);
-            Logins logins = new Logins(core.state().users(), core.leader(), config, core.audit(), clock);
+            Observations observations = new Observations(state);
+            Metrics metrics = new Metrics(services, journal.group(), observations);
+            backends.awaitFirstHeartbeats();
+            Levels levels = new Levels(journal, services);
+            // Closed before all of the above, so that no job takes their closing for a fault.
+            Leadership leadership = Leadership.start(journal.group(), levels, services, metrics::outcome);
+            resources.register(leadership::close);
+            Watcher.start(services, leadership, observations);
+            LeaderLink leader = new LeaderLink(journal, leadership, clock);
+            Frontends frontends = new Frontends(journal, leadership, leader, levels, services);
+            RootPassword.ensure(services, leader);
+
+            Sessions sessions = new Sessions(services, leader, frontends, observations, metrics);
+            Logins logins = new Logins(services, leader);
             MysqlServer mysql = listen(
                     config,
                     FeConfig.QUERY_PORT,
@@ -59,15 +109,16 @@ public final class Frontend implements AutoCloseable {
                             sessions,
                             clock));
             resources.register(mysql::close);
-            Console console =
-                    new Console(new Visitors(logins, core.state().users(), config, clock), new Statements(sessions));
+            Console console = new Console(new Visitors(logins, services), new Statements(sessions));
             // Last, so that a healthy answer means that statements work.
-            HttpService http =
-                    listen(config, FeConfig.HTTP_PORT, address -> HttpService.start(address, core, console, clock));
+            HttpService http = listen(
+                    config,
+                    FeConfig.HTTP_PORT,
+                    address -> HttpService.start(address, services, leader, metrics, console));
             resources.register(http::close);
             FrontendInfo info = new FrontendInfo(mysql.port(), http.port(), clock.millis(), Release.VERSION);
-            core.frontends().announce(info);
-            return new Frontend(core, info, resources);
+            frontends.announce(info);
+            return new Frontend(services, info, resources);
         } catch (IOException | RuntimeException e) {
             resources.close();
             throw e;
@@ -82,8 +133,8 @@ public final class Frontend implements AutoCloseable {
         return info.httpPort();
     }
 
-    public FeCore core() {
-        return core;
+    public Services services() {
+        return services;
     }
 
     /** Clients go first, so that none is told of a failure that is only the shutdown. */

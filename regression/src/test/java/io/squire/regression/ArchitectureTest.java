@@ -3,14 +3,29 @@ package io.squire.regression;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noFields;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.Dependency;
 import com.tngtech.archunit.core.domain.JavaAccess;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.lang.ArchCondition;
+import com.tngtech.archunit.lang.ArchRule;
+import com.tngtech.archunit.lang.ConditionEvents;
+import com.tngtech.archunit.lang.SimpleConditionEvent;
+import com.tngtech.archunit.lang.syntax.ArchRuleDefinition;
+import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
+import io.squire.fe.state.PlantedImport;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.ToIntFunction;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -18,7 +33,51 @@ class ArchitectureTest {
     private static final String BE = "io.squire.be..";
     private static final String COMMON = "io.squire.common..";
     private static final String CLI = "io.squire.cli..";
-    private static final String GENERATED = "io.squire.fe.sql.grammar..";
+    private static final String GRAMMAR = "io.squire.fe.sql.grammar..";
+    private static final String PROTO = "io.squire.be.proto..";
+
+    /** From the bottom up. Packages in one string are peers that know nothing of each other. */
+    private static final ImmutableList<String> FE_LAYERS = ImmutableList.of(
+            "error",
+            "config",
+            "time",
+            "backend",
+            "state",
+            "sql",
+            "result",
+            "audit",
+            "catalog",
+            "journal",
+            "job",
+            "index",
+            "cluster",
+            "upkeep",
+            "service",
+            "expr",
+            "engine",
+            "query",
+            "schema",
+            "session",
+            "mysql http");
+
+    private static final ImmutableList<String> BE_LAYERS = ImmutableList.of(
+            "proto",
+            "error",
+            "storage",
+            "manifest",
+            "train",
+            "segment",
+            "text",
+            "dataset",
+            "search",
+            "check",
+            "build",
+            "commit",
+            "upkeep",
+            "engine",
+            "query",
+            "worker",
+            "service");
 
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
@@ -43,6 +102,57 @@ class ArchitectureTest {
     }
 
     @Test
+    void importsGoDownTheLayers() {
+        layered("io.squire.fe", FE_LAYERS).check(PRODUCT);
+        layered("io.squire.be", BE_LAYERS).check(PRODUCT);
+        SlicesRuleDefinition.slices()
+                .matching("io.squire.(**)")
+                .should()
+                .beFreeOfCycles()
+                .check(PRODUCT);
+    }
+
+    @Test
+    void aBackImportIsFound() {
+        JavaClasses planted = new ClassFileImporter().importClasses(PlantedImport.class);
+        assertThatThrownBy(() -> layered("io.squire.fe", FE_LAYERS).check(planted))
+                .hasMessageContaining("PlantedImport")
+                .hasMessageContaining("MysqlServer");
+    }
+
+    /** A package that is not listed may neither import nor be imported. */
+    private static ArchRule layered(String root, List<String> layers) {
+        Function<JavaClass, String> layer = type -> type.getPackageName().equals(root)
+                ? ""
+                : Splitter.on('.')
+                        .splitToList(type.getPackageName().substring(root.length() + 1))
+                        .get(0);
+        ToIntFunction<String> height = name -> name.isEmpty()
+                ? layers.size()
+                : Iterables.indexOf(
+                        layers, peers -> Splitter.on(' ').splitToList(peers).contains(name));
+        return ArchRuleDefinition.classes()
+                .that()
+                .resideInAPackage(root + "..")
+                .should(new ArchCondition<JavaClass>("import only from lower layers") {
+                    @Override
+                    public void check(JavaClass type, ConditionEvents events) {
+                        for (Dependency use : type.getDirectDependenciesFromSelf()) {
+                            JavaClass used = use.getTargetClass().getBaseComponentType();
+                            if (used.getName().startsWith(root + ".")
+                                    && !layer.apply(used).equals(layer.apply(type))) {
+                                int below = height.applyAsInt(layer.apply(used));
+                                events.add(new SimpleConditionEvent(
+                                        use,
+                                        below >= 0 && below < height.applyAsInt(layer.apply(type)),
+                                        use.getDescription()));
+                            }
+                        }
+                    }
+                });
+    }
+
+    @Test
     void noNativeCodeCanTakeAFrontendDown() {
         noClasses()
                 .that()
@@ -59,7 +169,7 @@ class ArchitectureTest {
                 .areStatic()
                 .and()
                 .areDeclaredInClassesThat()
-                .resideOutsideOfPackage(GENERATED)
+                .resideOutsideOfPackages(GRAMMAR, PROTO)
                 .and()
                 .doNotHaveModifier(JavaModifier.SYNTHETIC)
                 .should()
@@ -70,7 +180,7 @@ class ArchitectureTest {
                 .areStatic()
                 .and()
                 .areDeclaredInClassesThat()
-                .resideOutsideOfPackage(GENERATED)
+                .resideOutsideOfPackages(GRAMMAR, PROTO)
                 .should()
                 .haveRawType(JavaClass.Predicates.resideInAPackage("java.util.concurrent.."))
                 .check(PRODUCT);

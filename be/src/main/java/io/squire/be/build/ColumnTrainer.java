@@ -1,6 +1,7 @@
 package io.squire.be.build;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.squire.be.dataset.VectorSampler;
 import io.squire.be.train.Trainer;
 import io.squire.be.train.Training;
 import io.squire.be.train.Vectors;

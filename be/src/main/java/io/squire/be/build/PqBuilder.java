@@ -3,6 +3,7 @@ package io.squire.be.build;
 import static com.google.common.base.Preconditions.checkState;
 
 import io.squire.be.dataset.Batches;
+import io.squire.be.dataset.VectorColumn;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.segment.PqSegment;
 import io.squire.be.segment.Shuffle;

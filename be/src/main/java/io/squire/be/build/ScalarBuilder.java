@@ -1,7 +1,5 @@
 package io.squire.be.build;
 
-import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.Sets;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.common.index.IndexKind;
 import java.io.IOException;
@@ -14,10 +12,6 @@ final class ScalarBuilder implements IndexBuilder {
     private static final double NANOS_PER_VALUE = 500;
     private static final double NANOS_PER_TOKENISED_TEXT = 20_000;
 
-    /** Lance commits the other types as it builds them. */
-    private static final ImmutableSet<IndexKind> BUILT_IN_PLACE =
-            Sets.immutableEnumSet(IndexKind.BTREE, IndexKind.BITMAP, IndexKind.INVERTED, IndexKind.ZONEMAP);
-
     @Override
     public Index build(BuildOrder order) throws IOException {
         IndexKind kind = order.spec().kind();
@@ -25,8 +19,14 @@ final class ScalarBuilder implements IndexBuilder {
         boolean tokenised = kind == IndexKind.INVERTED || kind == IndexKind.NGRAM;
         order.progress()
                 .whileComputing("building", 0, order.rows() * (tokenised ? NANOS_PER_TOKENISED_TEXT : NANOS_PER_VALUE));
+        boolean commitsAsItBuilds = switch (kind) {
+            case BTREE, BITMAP, INVERTED, ZONEMAP -> false;
+            case LABEL_LIST, NGRAM, BLOOM_FILTER -> true;
+            case IVF_FLAT, IVF_SQ, IVF_PQ, IVF_RQ, IVF_HNSW_SQ, IVF_HNSW_PQ ->
+                throw new IllegalArgumentException(kind + " is no scalar index");
+        };
         // Lance cannot build or merge a part without rows.
-        if (order.rows() == 0 || !BUILT_IN_PLACE.contains(kind)) {
+        if (order.rows() == 0 || commitsAsItBuilds) {
             return order.writeFilesThroughClone(type, ScalarParameters.whole(order.spec()));
         }
         if (kind == IndexKind.INVERTED) {

@@ -81,7 +81,9 @@ public final class Stager {
         }
         try (Snapshot snapshot = open()) {
             if (request.isIf_not_exists()
-                    && !IndexDetails.of(snapshot, taken.get()).satisfies(spec())) {
+                    && spec().differenceFrom(
+                                    IndexDetails.of(snapshot, taken.get()).entry(taken.get()))
+                            .isPresent()) {
                 throw BackendException.invalid("Index '" + taken.get()
                         + "' exists with another definition; use CREATE OR REPLACE or another name");
             }

@@ -1,8 +1,8 @@
 package io.squire.be.check;
 
-import io.squire.be.build.VectorColumn;
-import io.squire.be.build.VectorSampler;
 import io.squire.be.dataset.Batches;
+import io.squire.be.dataset.VectorColumn;
+import io.squire.be.dataset.VectorSampler;
 import io.squire.be.train.Measure;
 import io.squire.be.train.NearestRows;
 import io.squire.be.train.NearestRows.Hit;

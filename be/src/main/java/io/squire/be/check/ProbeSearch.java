@@ -1,9 +1,9 @@
 package io.squire.be.check;
 
-import io.squire.be.build.VectorColumn;
 import io.squire.be.check.Neighbours.Probe;
 import io.squire.be.dataset.Batches;
 import io.squire.be.dataset.Metrics;
+import io.squire.be.dataset.VectorColumn;
 import io.squire.be.train.Measure;
 import io.squire.be.train.Vectors;
 import io.squire.common.index.FieldPath;

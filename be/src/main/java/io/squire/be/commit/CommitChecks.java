@@ -66,7 +66,7 @@ final class CommitChecks {
                 && mutation.segments().stream()
                         .filter(TIndexSegment::isSetLance_index_type)
                         .flatMap(segment -> IndexKind.named(segment.getLance_index_type()).stream())
-                        .anyMatch(IndexKind::isTakenOnTrust)) {
+                        .anyMatch(kind -> kind.segments() == IndexKind.Segments.ONE_FOR_SAFETY)) {
             throw new Obstacle("In several segments, index '" + mutation.indexName()
                     + "' would give other programs wrong rows; upgrade the frontends, which then build it in one");
         }

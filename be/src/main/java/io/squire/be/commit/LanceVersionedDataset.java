@@ -107,7 +107,7 @@ public final class LanceVersionedDataset implements VersionedDataset {
         Reach reach = switch (transaction.operation()) {
             case APPEND, DELETE, UPDATE, CREATE_INDEX, RESERVE_FRAGMENTS, UPDATE_CONFIG -> Reach.CONTAINED;
             case OVERWRITE, RESTORE -> Reach.REPLACES;
-            case REWRITE, OTHER -> Reach.RESHAPES;
+            case REWRITE, OPERATION_NOT_SET -> Reach.RESHAPES;
         };
         return new DatasetVersion(
                 manifest.stamp(),

@@ -100,8 +100,16 @@ public final class Datasets implements AutoCloseable {
     }
 
     /** Drops the caches of every dataset at or under a directory. */
-    public void refresh(String directoryUri) {
-        warm.asMap().keySet().removeIf(key -> (key.uri() + "/").startsWith(directoryUri + "/"));
+    public void dropCaches(String directoryUri, boolean keepIndexes) {
+        warm.asMap().forEach((key, caches) -> {
+            if ((key.uri() + "/").startsWith(directoryUri + "/")) {
+                if (keepIndexes) {
+                    caches.closeVersions();
+                } else {
+                    warm.invalidate(key);
+                }
+            }
+        });
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.squire.be.dataset;
 
 import io.squire.be.error.Failures;
 import io.squire.be.manifest.IndexEntry;
+import io.squire.be.segment.SegmentFormat;
 import io.squire.common.Messages;
 import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexKind;
@@ -23,7 +24,7 @@ import org.slf4j.LoggerFactory;
 /**
  * Reads the rows that pass a filter, through scalar indexes where all that Lance might choose are trusted.
  *
- * <p>Under stable row ids an index can still hold a row's old value beside its new one. So there every row that it finds
+ * <p>Under stable row ids, and in a LABEL_LIST after a partial upsert, an index can still hold a row's old value beside its new one. So there every row that it finds
  * is tested again, and it is never asked which rows lack a value.
  */
 public final class FilteredRead {
@@ -48,9 +49,8 @@ public final class FilteredRead {
         this.obstacle = indexes.stream()
                 .flatMap(index -> index.doubt().map(doubt -> "'" + index.name() + "' is not used: " + doubt).stream())
                 .findFirst()
-                .or(() -> Optional.of("a negation is scanned under stable row ids")
-                        .filter(reason ->
-                                !indexes.isEmpty() && snapshot.layout().hasStableRowIds() && Filters.negates(filter)));
+                .or(() -> Optional.of("a negation is scanned where an index may hold old values")
+                        .filter(reason -> mayHoldOldValues() && Filters.negates(filter)));
     }
 
     public String filter() {
@@ -131,9 +131,8 @@ public final class FilteredRead {
         }
         try {
             // No index serves the second spelling, and Lance does not simplify it away as it would coalesce.
-            String checked = snapshot.layout().hasStableRowIds()
-                    ? "(%s) AND nullif((%<s), false) IS NOT NULL".formatted(filter)
-                    : filter;
+            String checked =
+                    mayHoldOldValues() ? "(%s) AND nullif((%<s), false) IS NOT NULL".formatted(filter) : filter;
             return read.of(snapshot.dataset(), options.filter(checked));
         } catch (IOException | RuntimeException e) {
             // If the scan fails too, the index was not to blame.
@@ -146,6 +145,12 @@ public final class FilteredRead {
             indexes.forEach(index -> warnings.add(index.failureWarning()));
             return scanned;
         }
+    }
+
+    private boolean mayHoldOldValues() {
+        return indexes.stream()
+                .anyMatch(index -> snapshot.layout().hasStableRowIds()
+                        || index.format().equals(new SegmentFormat.Scalar(IndexKind.LABEL_LIST)));
     }
 
     private boolean usesIndexes() {

@@ -8,8 +8,8 @@ import com.google.common.collect.ImmutableList;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.common.Messages;
 import io.squire.common.index.IndexKind;
-import io.squire.common.index.IndexProperty;
-import io.squire.common.index.IndexSpec;
+import io.squire.thrift.TIndexEntry;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.lance.index.IndexCriteria;
@@ -25,8 +25,7 @@ import org.slf4j.LoggerFactory;
 public record IndexDetails(Optional<String> type, JsonNode json) {
     private static final Logger LOG = LoggerFactory.getLogger(IndexDetails.class);
     private static final ObjectMapper JSON = new ObjectMapper();
-    private static final String METRIC = "metric_type";
-    private static final String COMPRESSION = "compression";
+
     /** The members that SHOW INDEX prints, in its order. */
     private static final ImmutableList<String> SHOWN = ImmutableList.of(
             "/compression/num_bits",
@@ -60,17 +59,9 @@ public record IndexDetails(Optional<String> type, JsonNode json) {
                 MissingNode.getInstance());
     }
 
-    /** Whether this counts as the stated definition. Values that either side leaves out are not compared. */
-    public boolean satisfies(IndexSpec stated) {
-        return type.flatMap(IndexKind::named).equals(Optional.of(stated.kind()))
-                && agrees(stated, IndexProperty.METRIC, json.path(METRIC))
-                && agrees(
-                        stated,
-                        IndexProperty.NUM_SUB_VECTORS,
-                        json.path(COMPRESSION).path("num_sub_vectors"))
-                && agrees(stated, IndexProperty.NUM_BITS, json.path(COMPRESSION).path("num_bits"))
-                && agrees(stated, IndexProperty.HNSW_M, json.at("/hnsw/max_connections"))
-                && agrees(stated, IndexProperty.EF_CONSTRUCTION, json.at("/hnsw/construction_ef"));
+    /** Without its columns and segments. */
+    public TIndexEntry entry(String name) {
+        return new TIndexEntry(name, List.of(), List.of(), propertiesJson()).setIndex_type(type.orElse(null));
     }
 
     String propertiesJson() {
@@ -84,12 +75,5 @@ public record IndexDetails(Optional<String> type, JsonNode json) {
             }
         }
         return shown.toString();
-    }
-
-    private static boolean agrees(IndexSpec stated, IndexProperty<?> property, JsonNode stored) {
-        return stored.isMissingNode()
-                || stated.find(property)
-                        .map(value -> value.toString().equalsIgnoreCase(stored.asText()))
-                        .orElse(true);
     }
 }

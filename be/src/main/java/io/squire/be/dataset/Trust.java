@@ -1,7 +1,6 @@
 package io.squire.be.dataset;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.segment.SegmentFormat;
@@ -32,25 +31,6 @@ public record Trust(
         Optional<String> doubt,
         Optional<String> flaw) {
     private static final String LATER_FORMAT = "it is in a format that Lance 7 does not read";
-
-    /** The last version of each type's format that was tried. What is left out has only version 0. */
-    private static final ImmutableMap<IndexKind, Integer> VERSIONS = ImmutableMap.of(
-            IndexKind.LABEL_LIST,
-            1,
-            IndexKind.INVERTED,
-            2,
-            IndexKind.IVF_FLAT,
-            1,
-            IndexKind.IVF_SQ,
-            1,
-            IndexKind.IVF_PQ,
-            1,
-            IndexKind.IVF_RQ,
-            2,
-            IndexKind.IVF_HNSW_SQ,
-            1,
-            IndexKind.IVF_HNSW_PQ,
-            1);
 
     /** A later Lance changes what codes mean without a new version, and says so only in a further key. */
     private static final ImmutableSet<String> QUANTISER_KEYS = ImmutableSet.of(
@@ -126,14 +106,14 @@ public record Trust(
         }
         return segments.size() > 1
                         && formats.get(0) instanceof SegmentFormat.Scalar scalar
-                        && scalar.kind().isTakenOnTrust()
+                        && scalar.kind().segments() == IndexKind.Segments.ONE_FOR_SAFETY
                 ? Optional.of(
                         "it is in several segments, so another program may find and delete rows by their old values")
                 : Optional.empty();
     }
 
     private static Optional<String> doubt(Layout table, IndexEntry segment, SegmentFormat format) {
-        if (segment.bitmap().isEmpty()) {
+        if (segment.message().getFragments().isEmpty()) {
             return Optional.of("it does not record which rows it covers");
         }
         Optional<FieldPath> column = segment.fieldIds().size() == 1
@@ -154,7 +134,7 @@ public record Trust(
     }
 
     private static Optional<String> tooNew(IndexKind kind, IndexEntry segment) {
-        return Optional.of(LATER_FORMAT).filter(reason -> segment.formatVersion() > VERSIONS.getOrDefault(kind, 0));
+        return Optional.of(LATER_FORMAT).filter(reason -> segment.message().getFormatVersion() > kind.formatVersion());
     }
 
     private static Optional<String> scalarDoubt(Layout table, IndexKind kind, TField column) {
@@ -169,8 +149,7 @@ public record Trust(
                                 && !key.getNative_type().equals("date<day>")))) {
             return Optional.of("Lance 7 confuses similar values of this type in a " + kind);
         }
-        // These find rows by address, which Lance 7 then takes for the id.
-        return table.hasStableRowIds() && (kind == IndexKind.ZONEMAP || kind == IndexKind.BLOOM_FILTER)
+        return table.hasStableRowIds() && kind.rowIds() == IndexKind.RowIds.ADDRESSES
                 ? Optional.of("Lance 7 loses rows in a " + kind + " under stable row ids")
                 : Optional.empty();
     }

@@ -11,6 +11,7 @@ import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -97,6 +98,15 @@ final class WarmDataset {
     synchronized void retire() {
         retired = true;
         closeIdle();
+    }
+
+    /** Closes the idle handles that show one version, and keeps those on an index. */
+    synchronized void closeVersions() {
+        List<Handles.Handle> old = idle.stream()
+                .filter(handle -> !(handle.view() instanceof Handles.OnlyIndex))
+                .toList();
+        idle.removeAll(old);
+        old.forEach(Handles.Handle::close);
     }
 
     private boolean agreesInRowIds(Layout version) {

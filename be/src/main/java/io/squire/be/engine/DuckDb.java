@@ -1,26 +1,28 @@
 package io.squire.be.engine;
 
-import static java.util.Objects.requireNonNull;
-
-import com.google.common.base.Throwables;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.io.File;
+import java.io.IOException;
+import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Field;
-import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.List;
 import java.util.Properties;
 import java.util.concurrent.locks.Lock;
 import java.util.stream.Stream;
 import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
-import org.jspecify.annotations.Nullable;
+import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBDriver;
+import org.duckdb.DuckDBResultSet;
 
-/** What DuckDB has beyond JDBC. Its classes live in a loader of their own, so the calls are by reflection. */
+/** What DuckDB has beyond JDBC. */
 final class DuckDb {
     private static final long BATCH_ROWS = 2048;
     private static final long LARGE_ROWS = 10_000;
@@ -43,7 +45,7 @@ final class DuckDb {
         settings.setProperty("jdbc_stream_results", "true");
         // One query's failure must not end the others.
         settings.setProperty("disable_database_invalidation", "true");
-        Connection database = DuckDbLoader.driver().connect("jdbc:duckdb:", settings);
+        Connection database = new DuckDBDriver().connect("jdbc:duckdb:", settings);
         try (Statement statement = database.createStatement()) {
             // These would read an input twice, or take two inputs for the same.
             statement.execute("SET disabled_optimizers = 'window_self_join,common_subplan,late_materialization'");
@@ -52,12 +54,23 @@ final class DuckDb {
             database.close();
             throw e;
         }
+        unlinkLibrary();
         return database;
+    }
+
+    /** The driver unpacks 60 MB, which a killed backend would leave behind. Only Linux tells which copy is this process's. */
+    private static void unlinkLibrary() {
+        try (Stream<String> mapped = Files.lines(Path.of("/proc/self/maps"), StandardCharsets.ISO_8859_1)) {
+            mapped.filter(line -> line.matches(".*/libduckdb_java\\d+\\.so"))
+                    .forEach(line -> new File(line.substring(line.indexOf('/'))).delete());
+        } catch (IOException e) {
+            // The driver deletes it when the process ends in order.
+        }
     }
 
     /** Another connection to the same database. What is registered on it, only it sees. */
     static Connection connect(Connection database) throws SQLException {
-        return (Connection) requireNonNull(call(database, "duplicate", List.of()));
+        return database.unwrap(DuckDBConnection.class).duplicate();
     }
 
     /**
@@ -67,12 +80,7 @@ final class DuckDb {
     static void register(Connection connection, String name, ArrowArrayStream stream, long mostRows)
             throws SQLException {
         boolean large = mostRows >= LARGE_ROWS;
-        call(
-                connection,
-                "registerArrowStream",
-                List.of(String.class, Object.class),
-                large ? name + "_rows" : name,
-                stream);
+        connection.unwrap(DuckDBConnection.class).registerArrowStream(large ? name + "_rows" : name, stream);
         if (large) {
             try (Statement statement = connection.createStatement()) {
                 statement.execute("CREATE TEMP VIEW " + name + " AS SELECT * FROM " + name + "_rows UNION ALL BY NAME"
@@ -82,41 +90,25 @@ final class DuckDb {
     }
 
     static ArrowReader batches(ResultSet result, BufferAllocator allocator) throws SQLException {
-        return (ArrowReader) requireNonNull(
-                call(result, "arrowExportStream", List.of(Object.class, long.class), allocator, BATCH_ROWS));
+        return (ArrowReader) result.unwrap(DuckDBResultSet.class).arrowExportStream(allocator, BATCH_ROWS);
     }
 
     /** Statement.cancel does nothing while a result is being fetched, which is when a streaming query does its work. */
     static void interrupt(Connection connection) throws SQLException {
-        Lock lock;
         try {
-            Field field = connection.getClass().getDeclaredField("connRefLock");
-            field.setAccessible(true);
-            lock = (Lock) field.get(connection);
+            Field field = DuckDBConnection.class.getDeclaredField("connRefLock");
+            Method interrupt = DuckDBConnection.class.getDeclaredMethod("interrupt");
+            AccessibleObject.setAccessible(new AccessibleObject[] {field, interrupt}, true);
+            // The driver demands its lock, which it holds itself only while it plans.
+            Lock lock = (Lock) field.get(connection);
+            lock.lock();
+            try {
+                interrupt.invoke(connection);
+            } finally {
+                lock.unlock();
+            }
         } catch (ReflectiveOperationException e) {
-            throw new LinkageError("DuckDB's driver has no connRefLock", e);
-        }
-        // The driver demands its lock, which it holds itself only while it plans.
-        lock.lock();
-        try {
-            call(connection, "interrupt", List.of());
-        } finally {
-            lock.unlock();
-        }
-    }
-
-    @CanIgnoreReturnValue
-    private static @Nullable Object call(Object target, String name, List<Class<?>> parameters, Object... arguments)
-            throws SQLException {
-        try {
-            Method method = target.getClass().getDeclaredMethod(name, parameters.toArray(Class<?>[]::new));
-            method.setAccessible(true);
-            return method.invoke(target, arguments);
-        } catch (InvocationTargetException e) {
-            Throwable cause = Throwables.getRootCause(e);
-            throw new SQLException(cause.getMessage(), cause);
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError("DuckDB's driver has no " + name, e);
+            throw new SQLException("The query cannot be interrupted", e);
         }
     }
 }

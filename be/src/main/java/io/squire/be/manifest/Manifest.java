@@ -1,7 +1,13 @@
 package io.squire.be.manifest;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.Parser;
 import io.squire.be.error.BackendException;
+import io.squire.be.proto.BasePb;
+import io.squire.be.proto.FragmentPb;
+import io.squire.be.proto.IndexListPb;
+import io.squire.be.proto.ManifestPb;
+import io.squire.be.proto.TransactionPb;
 import io.squire.be.storage.Storage;
 import io.squire.thrift.TField;
 import io.squire.thrift.TVersionStamp;
@@ -13,7 +19,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * The file that defines one version of a Lance dataset.
@@ -30,29 +35,17 @@ public final class Manifest {
 
     static final int FOOTER_BYTES = 16;
     static final int MAGIC = 0x434e414c;
-    static final int FIELDS = 1;
-    static final int FRAGMENTS = 2;
-    static final int VERSION = 3;
-    static final int INDEX_SECTION = 6;
-    private static final int TIMESTAMP = 7;
-    static final int READER_FLAGS = 9;
-    static final int WRITER_FLAGS = 10;
     static final int STABLE_ROW_IDS = 2;
-    static final int TRANSACTION_FILE = 12;
-    private static final int WRITER = 13;
-    static final int BASE_PATHS = 18;
-    static final int EARLIER_TRANSACTION_SECTION = 21;
-    static final int TRANSACTION_SECTION = 23;
 
     private final ByteBuffer file;
-    private final Proto body;
+    private final ManifestPb body;
 
     private Manifest(byte[] bytes) throws IOException {
         file = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
         if (bytes.length < FOOTER_BYTES || file.getInt(bytes.length - Integer.BYTES) != MAGIC) {
             throw new IOException("it does not end as a Lance manifest does");
         }
-        body = section(file.getLong(bytes.length - FOOTER_BYTES));
+        body = section(ManifestPb.parser(), file.getLong(bytes.length - FOOTER_BYTES));
     }
 
     /** Empty if there is no such file. */
@@ -66,16 +59,18 @@ public final class Manifest {
     }
 
     public TVersionStamp stamp() {
-        Proto time = body.message(TIMESTAMP);
-        return new TVersionStamp(body.number(VERSION), TimeUnit.SECONDS.toNanos(time.number(1)) + time.number(2));
+        return new TVersionStamp(
+                body.getVersion(),
+                TimeUnit.SECONDS.toNanos(body.getTime().getSeconds())
+                        + body.getTime().getNanos());
     }
 
     public boolean isFromEarlyLance() {
-        return EARLY_WRITER.matcher(body.message(WRITER).text(2)).matches();
+        return EARLY_WRITER.matcher(body.getWriter().getVersion()).matches();
     }
 
     public boolean hasStableRowIds() {
-        return (body.number(READER_FLAGS) & STABLE_ROW_IDS) != 0;
+        return (body.getReaderFlags() & STABLE_ROW_IDS) != 0;
     }
 
     public long size() {
@@ -83,17 +78,17 @@ public final class Manifest {
     }
 
     public List<TField> schema() {
-        return SchemaReader.read(body.messages(FIELDS).toList());
+        return SchemaReader.read(body.getColumnsList());
     }
 
     /** Throws if Lance would misread the dataset, or abort the process at a column's type. */
     public void checkReadable() {
-        Features.unknownFlag("reader", body.number(READER_FLAGS)).ifPresent(flag -> {
+        Features.unknownFlag("reader", body.getReaderFlags()).ifPresent(flag -> {
             throw BackendException.invalid(
                     "The dataset uses a feature of a later Lance (" + flag
                             + ") that Squire cannot read; read it with the program that writes it, or rewrite it without that feature");
         });
-        SchemaReader.firstFatal(body.messages(FIELDS)).ifPresent(column -> {
+        SchemaReader.firstFatal(body.getColumnsList()).ifPresent(column -> {
             throw BackendException.invalid("The dataset has a column " + column
                     + ", which this release of Lance cannot read; rewrite it with another type or a named time zone");
         });
@@ -101,27 +96,29 @@ public final class Manifest {
 
     /** Why nothing may be committed on top of this version. */
     public Optional<String> objectionToWriting() {
-        return Features.unknownFlag("writer", body.number(WRITER_FLAGS) | body.number(READER_FLAGS))
-                .or(() -> Features.unknownField(body, indexSection()))
+        return Features.unknownFlag("writer", body.getWriterFlags() | body.getReaderFlags())
+                .or(() -> Features.unknownField(body, fragments(), indexSection()))
                 .map(feature -> "The dataset uses a feature of a later Lance (" + feature
                         + ") that a commit of Squire's would lose; change its indexes with the program that writes it");
     }
 
     /** The dataset that a clone or branch takes files from; empty if that base is none. */
     public Optional<String> base(int id) {
-        return body.messages(BASE_PATHS)
-                .filter(base -> base.number(1) == id && base.number(3) != 0)
-                .map(base -> base.text(4))
+        return body.getBasesList().stream()
+                .filter(base -> base.getId() == id && base.getIsDataset())
+                .map(BasePb::getUri)
                 .findFirst();
     }
 
     public List<FragmentEntry> fragments() {
-        return body.messages(FRAGMENTS).map(FragmentEntry::of).toList();
+        return body.getFragmentsList().stream()
+                .map(bytes -> new FragmentEntry(Protos.parse(FragmentPb.parser(), bytes)))
+                .toList();
     }
 
     /** In the order in which Lance considers them, with Lance's own entries. */
     public List<IndexEntry> indexes() {
-        return indexSection().messages(1).map(IndexEntry::of).toList();
+        return indexSection().getSegmentsList().stream().map(IndexEntry::new).toList();
     }
 
     public List<IndexEntry> segmentsOf(String index) {
@@ -130,14 +127,15 @@ public final class Manifest {
 
     /** Older writers keep the transaction in a file of its own. Only its name is read then, as none of those is ours. */
     public TransactionEntry transaction() {
-        return Stream.of(TRANSACTION_SECTION, EARLIER_TRANSACTION_SECTION)
-                .filter(body::has)
-                .findFirst()
-                .map(field -> TransactionEntry.of(section(body.number(field))))
-                .orElseGet(() -> TransactionEntry.named(body.text(TRANSACTION_FILE)));
+        if (!body.hasTransactionPosition() && !body.hasEarlierTransactionPosition()) {
+            return TransactionEntry.named(body.getTransactionFile());
+        }
+        return TransactionEntry.of(section(
+                TransactionPb.parser(),
+                body.hasTransactionPosition() ? body.getTransactionPosition() : body.getEarlierTransactionPosition()));
     }
 
-    Proto body() {
+    ManifestPb body() {
         return body;
     }
 
@@ -146,16 +144,18 @@ public final class Manifest {
         return ByteString.copyFrom(file.slice(0, file.capacity() - FOOTER_BYTES));
     }
 
-    private Proto indexSection() {
-        return body.has(INDEX_SECTION) ? section(body.number(INDEX_SECTION)) : new Proto(ByteString.EMPTY);
+    private IndexListPb indexSection() {
+        return body.hasIndexPosition()
+                ? section(IndexListPb.parser(), body.getIndexPosition())
+                : IndexListPb.getDefaultInstance();
     }
 
-    private Proto section(long position) {
+    private <T> T section(Parser<T> parser, long position) {
         long room = file.capacity() - position - Integer.BYTES;
         int length = position < 0 || room < 0 ? -1 : file.getInt((int) position);
         if (length < 0 || length > room) {
             throw new UncheckedIOException(new IOException("A manifest of the dataset is cut short"));
         }
-        return new Proto(ByteString.copyFrom(file.slice((int) position + Integer.BYTES, length)));
+        return Protos.parse(parser, ByteString.copyFrom(file.slice((int) position + Integer.BYTES, length)));
     }
 }

@@ -1,7 +1,8 @@
 package io.squire.be.manifest;
 
-import com.google.common.collect.Iterables;
 import com.google.protobuf.ByteString;
+import io.squire.be.proto.FilePartPb;
+import io.squire.be.proto.RowIdsPb;
 import io.squire.be.storage.Storage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -20,11 +21,7 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** The stable ids of one fragment's rows, deleted ones included. Lance 7 loses some as it makes a set of them. */
 public final class RowIds {
-    private static final int RANGE = 1;
-    private static final int WITH_HOLES = 2;
-    private static final int WITH_BITMAP = 3;
-    private static final int SORTED = 4;
-    private static final int UNSORTED = 5;
+
     private static final int ABSENT = -1;
 
     private final List<Run> runs = new ArrayList<>();
@@ -32,7 +29,7 @@ public final class RowIds {
     private long bytes;
 
     /** The ids as the manifest has them, or else where their file is. */
-    public record Source(ByteString inline, ByteString file) {}
+    public record Source(ByteString inline, FilePartPb file) {}
 
     /** Is told where a row is. */
     public interface Finds {
@@ -45,12 +42,11 @@ public final class RowIds {
     private RowIds() {}
 
     public static RowIds read(Storage dataset, Source source) throws IOException {
-        Proto file = new Proto(source.file());
-        ByteString sequence = source.file().isEmpty()
+        ByteString sequence = source.file().getPath().isEmpty()
                 ? source.inline()
-                : ByteString.copyFrom(dataset.readRange(file.text(1), file.number(2), Math.toIntExact(file.number(3))));
+                : Protos.read(dataset, source.file().getPath(), source.file());
         RowIds ids = new RowIds();
-        new Proto(sequence).messages(1).forEach(ids::add);
+        Protos.parse(RowIdsPb.parser(), sequence).getRunsList().forEach(ids::add);
         return ids;
     }
 
@@ -72,35 +68,42 @@ public final class RowIds {
         }
     }
 
-    private void add(Proto segment) {
-        int kind = Iterables.getOnlyElement(segment.fieldNumbers());
-        Proto body = segment.message(kind);
-        switch (kind) {
+    private void add(RowIdsPb.Run run) {
+        switch (run.getFormCase()) {
             case RANGE -> {
-                long first = body.number(1);
-                add(first, body.number(2), body.number(2) - first, id -> (int) (id - first));
+                long first = run.getRange().getFirst();
+                add(first, run.getRange().getEnd(), run.getRange().getEnd() - first, id -> (int) (id - first));
             }
             case WITH_HOLES -> {
-                RoaringBitmap present = RoaringBitmap.bitmapOfRange(0, body.number(2) - body.number(1));
-                LongStream.of(numbers(body.message(3))).forEach(hole -> present.remove((int) (hole - body.number(1))));
-                addSparse(body, present);
+                RowIdsPb.Range range = run.getWithHoles();
+                RoaringBitmap present = RoaringBitmap.bitmapOfRange(0, range.getEnd() - range.getFirst());
+                LongStream.of(numbers(Protos.parse(RowIdsPb.Numbers.parser(), range.getGaps())))
+                        .forEach(hole -> present.remove((int) (hole - range.getFirst())));
+                addSparse(range, present);
             }
             case WITH_BITMAP -> {
-                RoaringBitmap present =
-                        BitSetUtil.bitmapOf(BitSet.valueOf(body.bytes(3).asReadOnlyByteBuffer()));
-                addSparse(body, present.selectRange(0, body.number(2) - body.number(1)));
+                RowIdsPb.Range range = run.getWithBitmap();
+                addSparse(
+                        range,
+                        BitSetUtil.bitmapOf(BitSet.valueOf(range.getGaps().asReadOnlyByteBuffer()))
+                                .selectRange(0, range.getEnd() - range.getFirst()));
             }
-            case SORTED, UNSORTED -> addList(numbers(body));
-            default -> throw new UncheckedIOException(new IOException("The dataset's row ids are of an unknown form"));
+            case SORTED -> addList(numbers(run.getSorted()));
+            case UNSORTED -> addList(numbers(run.getUnsorted()));
+            case FORM_NOT_SET -> throw unknownForm();
         }
     }
 
-    private void addSparse(Proto range, RoaringBitmap present) {
-        long first = range.number(1);
+    private static UncheckedIOException unknownForm() {
+        return new UncheckedIOException(new IOException("The dataset's row ids are of an unknown form"));
+    }
+
+    private void addSparse(RowIdsPb.Range range, RoaringBitmap present) {
+        long first = range.getFirst();
         bytes += present.getLongSizeInBytes();
         add(
                 first,
-                range.number(2),
+                range.getEnd(),
                 present.getCardinality(),
                 id -> present.contains((int) (id - first)) ? present.rank((int) (id - first)) - 1 : ABSENT);
     }
@@ -127,12 +130,16 @@ public final class RowIds {
     }
 
     /** A base, and steps from it of two, four or eight bytes. */
-    private static long[] numbers(Proto array) {
-        int kind = Iterables.getOnlyElement(array.fieldNumbers());
-        Proto body = array.message(kind);
-        long base = body.number(1);
-        ByteBuffer steps = body.bytes(2).asReadOnlyByteBuffer().slice().order(ByteOrder.LITTLE_ENDIAN);
-        int width = 1 << kind;
+    private static long[] numbers(RowIdsPb.Numbers array) {
+        RowIdsPb.Steps body = switch (array.getWidthCase()) {
+            case OF_TWO -> array.getOfTwo();
+            case OF_FOUR -> array.getOfFour();
+            case OF_EIGHT -> array.getOfEight();
+            case WIDTH_NOT_SET -> throw unknownForm();
+        };
+        long base = body.getBase();
+        ByteBuffer steps = body.getSteps().asReadOnlyByteBuffer().slice().order(ByteOrder.LITTLE_ENDIAN);
+        int width = 1 << array.getWidthCase().getNumber();
         IntToLongFunction step = switch (width) {
             case Short.BYTES -> at -> Short.toUnsignedLong(steps.getShort(at));
             case Integer.BYTES -> at -> Integer.toUnsignedLong(steps.getInt(at));

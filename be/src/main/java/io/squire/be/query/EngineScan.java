@@ -108,7 +108,7 @@ final class EngineScan {
                 .mapToObj(i -> new Columns.Output(
                         i, new FieldPath(List.of(request.getColumns().get(i)))))
                 .toList();
-        pager = new Pager(query, outputs, new ValueText(ZoneId.of(request.getTime_zone())), 0, Long.MAX_VALUE);
+        pager = new Pager(query, outputs, ZoneId.of(request.getTime_zone()), 0, Long.MAX_VALUE);
         return pager.next(check).setWarnings(List.copyOf(warnings));
     }
 }

@@ -27,6 +27,7 @@ final class OpenScan {
     private static final Logger LOG = LoggerFactory.getLogger(OpenScan.class);
 
     private final long deadlineMs;
+    private final boolean typed;
     private final InstantSource clock;
     private final Closer resources = Closer.create();
     private final List<Snapshot> snapshots = new ArrayList<>();
@@ -40,8 +41,9 @@ final class OpenScan {
         TScanPage page() throws IOException;
     }
 
-    OpenScan(long deadlineMs, InstantSource clock, Runnable onRelease) {
+    OpenScan(long deadlineMs, boolean typed, InstantSource clock, Runnable onRelease) {
         this.deadlineMs = deadlineMs;
+        this.typed = typed;
         this.clock = clock;
         this.usedAt = clock.instant();
         resources.register(onRelease::run);
@@ -110,7 +112,7 @@ final class OpenScan {
             fetching = true;
         }
         try {
-            return fetch.page();
+            return typed ? fetch.page() : Pager.asText(fetch.page());
         } catch (IOException | RuntimeException e) {
             if (!(e instanceof BackendException known) || known.code() == TStatusCode.IO_ERROR) {
                 snapshots.forEach(Snapshot::dropCaches);

@@ -4,19 +4,15 @@ import io.squire.be.dataset.Rows;
 import io.squire.be.engine.Engine;
 import io.squire.be.error.BackendException;
 import io.squire.common.Statuses;
-import io.squire.thrift.TColumnData;
+import io.squire.common.ValueText;
 import io.squire.thrift.TScanPage;
+import io.squire.thrift.TValue;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
+import java.time.ZoneId;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.List;
-import java.util.stream.IntStream;
-import org.apache.arrow.vector.ValueVector;
-import org.jspecify.annotations.Nullable;
 
-/** Cuts a scan into pages of text values, bounded in rows and bytes. */
+/** Cuts a scan into pages of values, bounded in rows and bytes. */
 final class Pager {
     static final int PAGE_ROWS = 4096;
     static final int PAGE_BYTES = 2 << 20;
@@ -25,30 +21,32 @@ final class Pager {
 
     private final Rows batches;
     private final List<Columns.Output> outputs;
-    private final ValueText text;
+    private final ZoneId zone;
     private long toSkip;
     private long remaining;
     private int row;
     private int batchRows;
 
-    Pager(Rows batches, List<Columns.Output> outputs, ValueText text, long offset, long limit) {
+    Pager(Rows batches, List<Columns.Output> outputs, ZoneId zone, long offset, long limit) {
         this.batches = batches;
         this.outputs = outputs;
-        this.text = text;
+        this.zone = zone;
         this.toSkip = offset;
         this.remaining = limit;
     }
 
     static TScanPage empty() {
-        return new TScanPage(Statuses.ok())
-                .setRow_count(0)
-                .setColumns(List.of())
-                .setLast(true);
+        return new TScanPage(Statuses.ok()).setRow_count(0).setValues(List.of()).setLast(true);
     }
 
     static TScanPage single(long number) {
-        ByteBuffer value = StandardCharsets.US_ASCII.encode(Long.toString(number));
-        return empty().setRow_count(1).setColumns(List.of(new TColumnData(List.of(value), ByteBuffer.allocate(0))));
+        return empty().setRow_count(1).setValues(List.of(List.of(TValue.whole(number))));
+    }
+
+    /** For a frontend of the first release, during a rolling upgrade. */
+    static TScanPage asText(TScanPage page) {
+        return page.setColumns(page.getValues().stream().map(ValueText::column).toList())
+                .setValues(null);
     }
 
     /** For a scan of whole, distinct columns without limits, in place of its pages. */
@@ -59,22 +57,19 @@ final class Pager {
 
     /** @param check throws if the query is no longer wanted */
     TScanPage next(Runnable check) throws IOException {
-        List<List<ByteBuffer>> values = outputs.stream()
-                .<List<ByteBuffer>>map(output -> new ArrayList<>())
-                .toList();
-        List<BitSet> nulls = outputs.stream().map(output -> new BitSet()).toList();
+        List<List<TValue>> values =
+                outputs.stream().<List<TValue>>map(output -> new ArrayList<>()).toList();
         int rows = 0;
-        long bytes = 0;
         boolean more = advance(check);
-        while (more && rows < PAGE_ROWS && bytes < PAGE_BYTES) {
-            long before = bytes;
+        Values reader = new Values(zone, batches);
+        while (more && rows < PAGE_ROWS && reader.bytes() < PAGE_BYTES) {
+            long before = reader.bytes();
             for (int i = 0; i < outputs.size(); i++) {
-                byte[] value = value(outputs.get(i));
-                nulls.get(i).set(rows, value == null);
-                values.get(i).add(value == null ? ByteBuffer.allocate(0) : ByteBuffer.wrap(value));
-                bytes += Integer.BYTES + (value == null ? 0L : value.length);
+                values.get(i)
+                        .add(reader.of(
+                                outputs.get(i).path().leaf(), outputs.get(i).in(batches, row), row));
             }
-            if (bytes - before > MAX_ROW_BYTES) {
+            if (reader.bytes() - before > MAX_ROW_BYTES) {
                 throw BackendException.invalid(
                         "A row is larger than " + (MAX_ROW_BYTES >> 20) + " MiB; leave out its largest column");
             }
@@ -83,13 +78,7 @@ final class Pager {
             remaining--;
             more = advance(check);
         }
-        return new TScanPage(Statuses.ok())
-                .setRow_count(rows)
-                .setLast(!more)
-                .setColumns(IntStream.range(0, outputs.size())
-                        .mapToObj(i -> new TColumnData(
-                                values.get(i), ByteBuffer.wrap(nulls.get(i).toByteArray())))
-                        .toList());
+        return new TScanPage(Statuses.ok()).setRow_count(rows).setLast(!more).setValues(values);
     }
 
     /** Moves to the next row to send, if there is one. */
@@ -109,10 +98,5 @@ final class Pager {
             batchRows = batches.rows();
         }
         return false;
-    }
-
-    private byte @Nullable [] value(Columns.Output output) throws IOException {
-        ValueVector vector = output.in(batches, row);
-        return vector == null ? null : text.of(new Cell(output.path().leaf(), vector, row, batches.dictionaries()));
     }
 }

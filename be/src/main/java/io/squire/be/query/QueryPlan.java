@@ -103,10 +103,10 @@ final class QueryPlan {
     Pager rows(Closer resources) throws IOException {
         List<Columns.Output> outputs =
                 request.getColumns().stream().map(columns::read).toList();
-        ValueText text = new ValueText(zone());
+        ZoneId zone = zone();
         long limit = request.isSetLimit() ? request.getLimit() : Long.MAX_VALUE;
         if (search.isPresent() && !request.isSetFilter() && keepsOrderOf(search.get())) {
-            return new Pager(resources.register(hits(search.get())), outputs, text, request.getOffset(), limit);
+            return new Pager(resources.register(hits(search.get())), outputs, zone, request.getOffset(), limit);
         }
         List<String> projection = columns.names();
         ScanOptions.Builder options = new ScanOptions.Builder()
@@ -128,7 +128,7 @@ final class QueryPlan {
         return new Pager(
                 resources.register(read(options, limit, resources)),
                 outputs,
-                text,
+                zone,
                 lanceLimits ? 0 : request.getOffset(),
                 limit);
     }

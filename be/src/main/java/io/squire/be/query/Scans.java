@@ -59,27 +59,27 @@ public final class Scans implements Closeable {
     }
 
     public TScanPage open(Storage dataset, TScanRequest request) throws IOException {
-        OpenScan scan = admit(request.getScan_id(), request.getDeadline_ms());
+        OpenScan scan = admit(request.getScan_id(), request.getDeadline_ms(), request.isTyped());
         return serve(request.getScan_id(), scan, () -> scan.first(datasets, dataset, request, limits.memoryBytes()));
     }
 
     /** Opens a query of the engine, given the dataset of each of its scans. */
     public TScanPage open(List<Storage> storages, TEngineRequest request) throws IOException {
-        OpenScan scan = admit(request.getScan_id(), request.getDeadline_ms());
+        OpenScan scan = admit(request.getScan_id(), request.getDeadline_ms(), request.isTyped());
         return serve(
                 request.getScan_id(),
                 scan,
                 () -> scan.first(new EngineScan(datasets, engine, request, storages, limits.memoryBytes())));
     }
 
-    private OpenScan admit(String id, long deadlineMs) {
+    private OpenScan admit(String id, long deadlineMs, boolean typed) {
         if (!awaitRoom(deadlineMs)) {
             throw new BackendException(
                     TStatusCode.TOO_MANY_TASKS,
                     "The backend has " + limits.open()
                             + " queries open, which is its limit (lance_max_open_scans); try again later");
         }
-        OpenScan scan = new OpenScan(deadlineMs, clock, room::release);
+        OpenScan scan = new OpenScan(deadlineMs, typed, clock, room::release);
         if (open.putIfAbsent(id, scan) != null) {
             scan.close();
             throw BackendException.invalid("A scan with this id is already open");

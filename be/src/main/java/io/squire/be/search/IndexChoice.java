@@ -1,12 +1,9 @@
 package io.squire.be.search;
 
-import static java.util.Objects.requireNonNull;
-
-import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.dataset.Trust;
 import io.squire.be.error.BackendException;
+import io.squire.be.proto.VectorDetailsPb;
 import io.squire.be.segment.SegmentFormat;
 import io.squire.common.index.FieldPath;
 import io.squire.thrift.TVectorSearch;
@@ -22,7 +19,6 @@ import java.util.Optional;
  * @param passedOver why the column's indexes cannot, if it has any
  */
 record IndexChoice(String metric, Optional<Trust> index, Optional<String> passedOver) {
-    private static final ImmutableList<String> METRICS = ImmutableList.of("l2", "cosine", "dot", "hamming");
 
     static IndexChoice of(Snapshot snapshot, FieldPath column, TVectorSearch asked) throws IOException {
         List<Trust> indexes =
@@ -79,7 +75,11 @@ record IndexChoice(String metric, Optional<Trust> index, Optional<String> passed
     private static String metric(Trust index) {
         return index.format() instanceof SegmentFormat.Vector vector
                 ? vector.metric()
-                : requireNonNull(Iterables.get(
-                        METRICS, (int) index.segments().get(0).details().number(1), "unknown"));
+                : index.segments()
+                        .get(0)
+                        .details(VectorDetailsPb.parser())
+                        .getMetric()
+                        .name()
+                        .toLowerCase(Locale.ROOT);
     }
 }

@@ -1,12 +1,12 @@
 package io.squire.be.search;
 
 import com.google.common.primitives.Ints;
-import com.google.protobuf.ByteString;
 import io.squire.be.dataset.Batches;
 import io.squire.be.dataset.Derived;
 import io.squire.be.dataset.Member;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.manifest.FragmentEntry;
+import io.squire.be.proto.DeletionsPb;
 import io.squire.be.text.Analyzer;
 import io.squire.be.text.Documents;
 import io.squire.be.text.TextSettings;
@@ -35,7 +35,7 @@ public final class TextScan {
     }
 
     private record Analysed(
-            int id, List<FragmentEntry.DataFile> files, ByteString deletions, int field, TextSettings settings)
+            int id, List<FragmentEntry.DataFile> files, DeletionsPb deletions, int field, TextSettings settings)
             implements Derived.Key<List<Documents>> {}
 
     /** @param check throws if the query is no longer wanted */
@@ -128,7 +128,11 @@ public final class TextScan {
     private Analysed key(int id) {
         FragmentEntry fragment = snapshot.layout().fragment(id).orElseThrow();
         return new Analysed(
-                id, fragment.files(), fragment.deletions(), column.leaf().getId(), analyzer.settings());
+                id,
+                fragment.files(),
+                fragment.message().getDeletions(),
+                column.leaf().getId(),
+                analyzer.settings());
     }
 
     /** Gathers one fragment after the other, and keeps each that is whole and small enough. */

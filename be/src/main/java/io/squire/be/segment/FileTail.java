@@ -1,13 +1,19 @@
 package io.squire.be.segment;
 
 import com.google.common.primitives.Ints;
+import com.google.protobuf.ByteString;
+import com.google.protobuf.Parser;
 import com.google.protobuf.UnsafeByteOperations;
 import io.squire.be.manifest.IndexEntry;
-import io.squire.be.manifest.Proto;
+import io.squire.be.manifest.Protos;
+import io.squire.be.proto.FileSchemaPb;
+import io.squire.be.proto.PartitionsPb;
 import io.squire.be.storage.Storage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Map;
+import java.util.Optional;
 
 /** The schema's metadata and the global buffers of a Lance 2 file, which Lance's Java reader does not give. */
 final class FileTail {
@@ -16,13 +22,12 @@ final class FileTail {
     private static final int BUFFER_TABLE = 16;
     private static final int BUFFER_COUNT = 24;
     private static final int MAX_BUFFER_BYTES = 72 << 20;
-    private static final int SCHEMA_METADATA = 5;
 
     private final Storage storage;
     private final String path;
     private final long size;
     private final ByteBuffer footer;
-    private final Proto schema;
+    private final Map<String, ByteString> metadata;
 
     /** Throws for a file that is missing, damaged or of an older format. */
     FileTail(Storage storage, String segment, String file, long size) throws IOException {
@@ -30,25 +35,27 @@ final class FileTail {
         this.path = IndexEntry.directory(segment) + "/" + file;
         this.size = size;
         this.footer = read(size - FOOTER_BYTES, FOOTER_BYTES);
-        this.schema = buffer(0).message(1);
+        this.metadata = buffer(0, FileSchemaPb.parser()).getSchema().getMetadataMap();
     }
 
     String metadata(String key) throws IOException {
-        return schema.lookUp(SCHEMA_METADATA, key).orElseThrow(this::unreadable);
+        return Optional.ofNullable(metadata.get(key))
+                .map(ByteString::toStringUtf8)
+                .orElseThrow(this::unreadable);
     }
 
-    Proto buffer(int number) throws IOException {
+    <T> T buffer(int number, Parser<T> parser) throws IOException {
         if (number < 0 || number >= footer.getInt(BUFFER_COUNT)) {
             throw unreadable();
         }
         ByteBuffer entry = read(footer.getLong(BUFFER_TABLE) + (long) number * ENTRY_BYTES, ENTRY_BYTES);
-        return new Proto(UnsafeByteOperations.unsafeWrap(read(entry.getLong(), entry.getLong())));
+        return Protos.parse(parser, UnsafeByteOperations.unsafeWrap(read(entry.getLong(), entry.getLong())));
     }
 
     /** The partitions of a vector index's file. */
-    Proto partitions() throws IOException {
+    PartitionsPb partitions() throws IOException {
         Integer position = Ints.tryParse(metadata("lance:ivf"));
-        return buffer(position == null ? -1 : position);
+        return buffer(position == null ? -1 : position, PartitionsPb.parser());
     }
 
     UnknownFormatException unreadable() {

@@ -3,6 +3,7 @@ package io.squire.be.segment;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.Message;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
@@ -29,7 +30,7 @@ final class GlobalBuffers {
     private GlobalBuffers() {}
 
     /** They get the numbers from 1 on. */
-    static void add(Path path, List<ByteString> buffers) throws IOException {
+    static void add(Path path, List<Message> buffers) throws IOException {
         try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw")) {
             ByteBuffer footer = read(file, file.length() - FOOTER_BYTES, FOOTER_BYTES);
             long bufferTable = footer.getLong(BUFFER_TABLE);
@@ -45,11 +46,11 @@ final class GlobalBuffers {
                     .position(ENTRY_BYTES);
             long end = start;
             file.setLength(start);
-            for (ByteString buffer : buffers) {
-                table.putLong(end).putLong(buffer.size());
+            for (Message buffer : buffers) {
+                table.putLong(end).putLong(buffer.getSerializedSize());
                 file.seek(end);
                 file.write(buffer.toByteArray());
-                end += ((long) buffer.size() + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+                end += ((long) buffer.getSerializedSize() + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
             }
             table.rewind().putLong(end).putLong(schemaEntry.getLong());
 

@@ -1,77 +1,69 @@
 package io.squire.be.segment;
 
-import com.google.common.collect.ImmutableList;
-import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
-import io.squire.be.manifest.ProtoBuilder;
+import io.squire.be.proto.DetailsPb;
+import io.squire.be.proto.PartitionsPb;
+import io.squire.be.proto.TensorPb;
+import io.squire.be.proto.VectorDetailsPb;
 import io.squire.be.train.Vectors;
 import io.squire.common.index.IndexProperty;
 import io.squire.common.index.IndexSpec;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
+import java.util.Locale;
 
-/** The protobuf messages that describe an IVF_PQ index, with the field numbers of Lance's index.proto. */
+/** The protobuf messages that describe an IVF_PQ index. */
 final class IndexMessages {
-    private static final int FLOAT32 = 2;
-    private static final ImmutableList<String> METRICS = ImmutableList.of("l2", "cosine", "dot");
-
     private IndexMessages() {}
 
-    /** An IVF message that says where each partition's rows are in its file. */
-    static ByteString partitions(long[] sizes) {
-        ProtoBuilder ivf = new ProtoBuilder();
+    /** Says where each partition's rows are in its file. */
+    static PartitionsPb partitions(long[] sizes) {
+        PartitionsPb.Builder partitions = PartitionsPb.newBuilder();
         long offset = 0;
         for (long size : sizes) {
-            ivf.number(2, offset).number(3, size);
+            partitions.addOffsets(offset).addRows((int) size);
             offset += size;
         }
-        return ivf.build();
+        return partitions.build();
     }
 
-    /** An IVF message with centroids, for a file without rows. */
-    static ByteString centroids(Vectors centroids, double loss) {
-        return partitions(new long[centroids.count()])
-                .concat(new ProtoBuilder()
-                        .bytes(4, tensor(centroids.values(), centroids.count()))
-                        .real(5, loss)
-                        .build());
+    /** For a file without rows. */
+    static PartitionsPb centroids(Vectors centroids, double loss) {
+        return partitions(new long[centroids.count()]).toBuilder()
+                .setCentroids(tensor(centroids.values(), centroids.count()))
+                .setLoss(loss)
+                .build();
     }
 
-    static ByteString tensor(float[] values, int rows) {
+    static TensorPb tensor(float[] values, int rows) {
         ByteBuffer data = ByteBuffer.allocate(values.length * Float.BYTES).order(ByteOrder.LITTLE_ENDIAN);
         data.asFloatBuffer().put(values);
-        return new ProtoBuilder()
-                .number(1, FLOAT32)
-                .number(2, rows)
-                .number(2, values.length / rows)
-                .bytes(3, UnsafeByteOperations.unsafeWrap(data))
+        return TensorPb.newBuilder()
+                .setElement(TensorPb.Element.FLOAT32)
+                .addShape(rows)
+                .addShape(values.length / rows)
+                .setData(UnsafeByteOperations.unsafeWrap(data))
                 .build();
     }
 
     /** What the manifest keeps. Lance follows the hints when another program has it train the index again. */
-    static ByteString details(IndexSpec spec) {
-        ProtoBuilder details = new ProtoBuilder()
-                .number(1, METRICS.indexOf(spec.get(IndexProperty.METRIC)))
-                .bytes(
-                        4,
-                        new ProtoBuilder()
-                                .number(1, spec.get(IndexProperty.NUM_BITS))
-                                .number(2, spec.get(IndexProperty.NUM_SUB_VECTORS))
-                                .build());
+    static DetailsPb details(IndexSpec spec) {
+        VectorDetailsPb.Builder details = VectorDetailsPb.newBuilder()
+                .setMetric(VectorDetailsPb.Metric.valueOf(
+                        spec.get(IndexProperty.METRIC).toUpperCase(Locale.ROOT)))
+                .setProductCodes(VectorDetailsPb.Codes.newBuilder()
+                        .setBits(spec.get(IndexProperty.NUM_BITS))
+                        .setSubVectors(spec.get(IndexProperty.NUM_SUB_VECTORS)));
         for (String stage : List.of("lance.ivf.", "lance.pq.")) {
             spec.find(IndexProperty.MAX_ITERATIONS)
-                    .ifPresent(value -> details.bytes(9, hint(stage + "max_iters", value)));
+                    .ifPresent(value -> details.putHints(stage + "max_iters", value.toString()));
             spec.find(IndexProperty.SAMPLE_RATE)
-                    .ifPresent(value -> details.bytes(9, hint(stage + "sample_rate", value)));
+                    .ifPresent(value -> details.putHints(stage + "sample_rate", value.toString()));
         }
-        return new ProtoBuilder()
-                .text(1, "/lance.index.pb.VectorIndexDetails")
-                .bytes(2, details.build())
+        return DetailsPb.newBuilder()
+                .setType("/lance.index.pb.VectorIndexDetails")
+                .setContent(details.build().toByteString())
                 .build();
-    }
-
-    private static ByteString hint(String key, int value) {
-        return new ProtoBuilder().text(1, key).text(2, Integer.toString(value)).build();
     }
 }

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
-import com.google.protobuf.ByteString;
+import com.google.protobuf.Message;
 import io.squire.be.train.Encoder;
 import io.squire.be.train.Training;
 import io.squire.common.index.IndexProperty;
@@ -114,7 +114,7 @@ public final class PqSegment {
 
     /** @param buffers the first is the IVF message */
     private void writeFile(
-            Path path, List<Field> fields, Map<String, String> metadata, List<ByteString> buffers, Content content)
+            Path path, List<Field> fields, Map<String, String> metadata, List<Message> buffers, Content content)
             throws IOException {
         try (VectorSchemaRoot batch = VectorSchemaRoot.create(new Schema(fields), allocator);
                 LanceFileWriter writer =

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Throwables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.be.manifest.IndexEntry;
-import io.squire.be.manifest.Proto;
+import io.squire.be.proto.TensorPb;
 import io.squire.be.storage.Storage;
 import io.squire.thrift.TVectorTraining;
 import java.io.IOException;
@@ -25,11 +25,7 @@ import org.lance.util.Range;
 public final class SegmentFiles {
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final String MAGIC = "LANC";
-    private static final int CENTROIDS = 4;
-    private static final int ELEMENT = 1;
-    private static final int SHAPE = 2;
-    private static final int DATA = 3;
-    private static final int FLOAT32 = 2;
+
     private static final int BATCH_ROWS = 1 << 15;
     /** Lance reads ahead through all that it is asked for. */
     private static final long READ_BYTES = 32 << 20;
@@ -100,7 +96,7 @@ public final class SegmentFiles {
     }
 
     public int partitions() throws IOException {
-        List<Integer> shape = centroids().integers(SHAPE);
+        List<Integer> shape = centroids().getShapeList();
         if (shape.isEmpty()) {
             throw new UnknownFormatException("Segment " + segment + " has no centroids");
         }
@@ -111,7 +107,7 @@ public final class SegmentFiles {
         TVectorTraining training = new TVectorTraining().setCentroids(floats(centroids()));
         if (withCodebook) {
             training.setCodebook(floats(tail("auxiliary.idx")
-                    .buffer(quantiser().path("codebook_position").asInt(-1))));
+                    .buffer(quantiser().path("codebook_position").asInt(-1), TensorPb.parser())));
         }
         return training;
     }
@@ -125,14 +121,14 @@ public final class SegmentFiles {
         return new FileTail(storage, segment, file, sizes.getOrDefault(file, 0L));
     }
 
-    Proto centroids() throws IOException {
-        return tail("index.idx").partitions().message(CENTROIDS);
+    TensorPb centroids() throws IOException {
+        return tail("index.idx").partitions().getCentroids();
     }
 
-    private byte[] floats(Proto tensor) throws IOException {
-        if (tensor.number(ELEMENT) != FLOAT32) {
+    private byte[] floats(TensorPb tensor) throws IOException {
+        if (tensor.getElement() != TensorPb.Element.FLOAT32) {
             throw new IOException("The training of segment " + segment + " is not in float32");
         }
-        return tensor.bytes(DATA).toByteArray();
+        return tensor.getData().toByteArray();
     }
 }

@@ -10,7 +10,7 @@ import com.google.common.collect.ImmutableMap;
 import io.squire.be.error.BackendException;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.manifest.Manifest;
-import io.squire.be.manifest.Proto;
+import io.squire.be.proto.TextDetailsPb;
 import io.squire.be.storage.Storage;
 import io.squire.common.index.IndexKind;
 import java.io.IOException;
@@ -48,9 +48,9 @@ public final class SegmentFormats {
     /** The dataset that holds a segment's files. */
     public static Optional<Storage> home(Storage dataset, Manifest manifest, IndexEntry segment) {
         try {
-            return segment.base().isEmpty()
+            return !segment.message().hasBase()
                     ? Optional.of(dataset)
-                    : manifest.base(segment.base().getAsInt()).map(dataset::sibling);
+                    : manifest.base(segment.message().getBase()).map(dataset::sibling);
         } catch (BackendException inAnotherStore) {
             return Optional.empty();
         }
@@ -61,20 +61,20 @@ public final class SegmentFormats {
         if (format instanceof SegmentFormat.Text text) {
             return text.tokenizer();
         }
-        Proto details = segment.details();
+        TextDetailsPb details = segment.details(TextDetailsPb.parser());
         ObjectNode settings = JsonNodeFactory.instance.objectNode();
-        if (!details.bytes(1).isEmpty()) {
-            settings.put("base_tokenizer", details.bytes(1).toStringUtf8())
-                    .put("language", details.bytes(2).toStringUtf8().replace("\"", ""))
-                    .put("with_position", details.number(3) != 0)
-                    .put("max_token_length", details.number(4) > 0 ? details.number(4) : 65_535)
-                    .put("lower_case", details.number(5) != 0)
-                    .put("stem", details.number(6) != 0)
-                    .put("remove_stop_words", details.number(7) != 0)
-                    .put("ascii_folding", details.number(8) != 0)
-                    .put("min_ngram_length", details.number(9))
-                    .put("max_ngram_length", details.number(10))
-                    .put("prefix_only", details.number(11) != 0);
+        if (!details.getTokenizer().isEmpty()) {
+            settings.put("base_tokenizer", details.getTokenizer())
+                    .put("language", details.getLanguage().replace("\"", ""))
+                    .put("with_position", details.getWithPosition())
+                    .put("max_token_length", details.getMaxTokenLength() > 0 ? details.getMaxTokenLength() : 65_535)
+                    .put("lower_case", details.getLowerCase())
+                    .put("stem", details.getStem())
+                    .put("remove_stop_words", details.getRemoveStopWords())
+                    .put("ascii_folding", details.getAsciiFolding())
+                    .put("min_ngram_length", details.getMinNgramLength())
+                    .put("max_ngram_length", details.getMaxNgramLength())
+                    .put("prefix_only", details.getPrefixOnly());
         }
         return settings;
     }

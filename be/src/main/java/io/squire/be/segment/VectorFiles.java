@@ -1,7 +1,8 @@
 package io.squire.be.segment;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.squire.be.manifest.Proto;
+import com.google.common.primitives.Ints;
+import io.squire.be.proto.TensorPb;
 import io.squire.be.storage.Storage;
 import io.squire.be.train.Vectors;
 import java.io.IOException;
@@ -23,16 +24,6 @@ public final class VectorFiles {
     private static final String ROW_IDS = "_rowid";
     private static final String CODES = "__pq_code";
 
-    // Fields and values of Lance's index.proto.
-    private static final int LENGTHS = 3;
-
-    private static final int ELEMENT = 1;
-    private static final int SHAPE = 2;
-    private static final int DATA = 3;
-    private static final int FLOAT16 = 1;
-    private static final int FLOAT32 = 2;
-    private static final int FLOAT64 = 3;
-
     private final SegmentFiles files;
     private final FileTail rows;
     private final List<Integer> sizes;
@@ -49,7 +40,7 @@ public final class VectorFiles {
 
         this.files = new SegmentFiles(storage, segment);
         this.rows = files.tail(ROWS_FILE);
-        this.sizes = rows.partitions().integers(LENGTHS);
+        this.sizes = rows.partitions().getRowsList();
     }
 
     public long rows() {
@@ -57,8 +48,8 @@ public final class VectorFiles {
     }
 
     public Vectors centroids() throws IOException {
-        Proto tensor = files.centroids();
-        return new Vectors(floats(tensor), tensor.integers(SHAPE).get(1));
+        TensorPb tensor = files.centroids();
+        return new Vectors(floats(tensor), tensor.getShape(1));
     }
 
     /** Of an IVF_PQ index, by sub-vector and then code. Empty unless its codes are bytes that are stored row by row. */
@@ -69,7 +60,7 @@ public final class VectorFiles {
             return Optional.empty();
         }
         return Optional.of(new Vectors(
-                floats(rows.buffer(quantiser.path("codebook_position").asInt(-1))),
+                floats(rows.buffer(quantiser.path("codebook_position").asInt(-1), TensorPb.parser())),
                 quantiser.path("dimension").asInt()
                         / quantiser.path("num_sub_vectors").asInt()));
     }
@@ -125,18 +116,16 @@ public final class VectorFiles {
         return codes;
     }
 
-    private float[] floats(Proto tensor) throws IOException {
-        long element = tensor.number(ELEMENT);
-        if (element != FLOAT16 && element != FLOAT32 && element != FLOAT64) {
-            throw rows.unreadable();
-        }
-        ByteBuffer bytes = tensor.bytes(DATA).asReadOnlyByteBuffer().order(ByteOrder.LITTLE_ENDIAN);
-        float[] values = new float[bytes.remaining() >> element];
+    private float[] floats(TensorPb tensor) throws IOException {
+
+        ByteBuffer bytes = tensor.getData().asReadOnlyByteBuffer().order(ByteOrder.LITTLE_ENDIAN);
+        float[] values = new float[bytes.remaining() >> Ints.constrainToRange(tensor.getElementValue(), 1, 3)];
         for (int i = 0; i < values.length; i++) {
-            values[i] = switch ((int) element) {
+            values[i] = switch (tensor.getElement()) {
                 case FLOAT16 -> Float16.toFloat(bytes.getShort());
                 case FLOAT32 -> bytes.getFloat();
-                default -> (float) bytes.getDouble();
+                case FLOAT64 -> (float) bytes.getDouble();
+                case BFLOAT16, UNRECOGNIZED -> throw rows.unreadable();
             };
         }
         return values;

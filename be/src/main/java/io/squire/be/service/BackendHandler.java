@@ -101,7 +101,7 @@ public final class BackendHandler implements BackendService.Iface {
     public TStatus lance_refresh(TRefreshRequest request) {
         TLocation location = new TLocation(request.getUri());
         return answer(location, status -> status, () -> {
-            datasets.refresh(Storages.spelling(location.getUri()));
+            datasets.dropCaches(Storages.spelling(location.getUri()), request.isKeep_indexes());
             return Statuses.ok();
         });
     }

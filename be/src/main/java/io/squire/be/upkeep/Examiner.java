@@ -5,8 +5,8 @@ import io.squire.be.dataset.Snapshot;
 import io.squire.be.manifest.FragmentEntry;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.manifest.Manifest;
-import io.squire.be.manifest.TransactionEntry;
 import io.squire.be.manifest.Versions;
+import io.squire.be.proto.TransactionPb.OperationCase;
 import io.squire.be.segment.SegmentFormat;
 import io.squire.be.segment.SegmentFormats;
 import io.squire.common.index.IndexKind;
@@ -69,8 +69,8 @@ public final class Examiner {
 
     private Optional<String> obstacle() throws IOException {
         if (segments.stream()
-                .anyMatch(segment ->
-                        segment.base().isPresent() || segment.bitmap().isEmpty())) {
+                .anyMatch(segment -> segment.message().hasBase()
+                        || segment.message().getFragments().isEmpty())) {
             return Optional.of("its files or its coverage are not recorded in this dataset");
         }
         if (segments.stream().anyMatch(snapshot.layout()::wasMovedPast)) {
@@ -115,10 +115,10 @@ public final class Examiner {
             return true;
         }
         for (long number = built + 1; number <= latest; number++) {
-            TransactionEntry.Operation operation = versions.read(number)
+            OperationCase operation = versions.read(number)
                     .map(version -> version.transaction().operation())
-                    .orElse(TransactionEntry.Operation.OTHER);
-            if (operation == TransactionEntry.Operation.UPDATE || operation == TransactionEntry.Operation.OTHER) {
+                    .orElse(OperationCase.OPERATION_NOT_SET);
+            if (operation == OperationCase.UPDATE || operation == OperationCase.OPERATION_NOT_SET) {
                 return true;
             }
         }

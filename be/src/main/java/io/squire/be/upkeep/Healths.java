@@ -7,8 +7,8 @@ import io.squire.be.dataset.Layout;
 import io.squire.be.dataset.Trust;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.manifest.Manifest;
-import io.squire.be.manifest.TransactionEntry;
 import io.squire.be.manifest.Versions;
+import io.squire.be.proto.TransactionPb.OperationCase;
 import io.squire.be.segment.SegmentFormats;
 import io.squire.be.storage.Storage;
 import io.squire.thrift.TIndexHealth;
@@ -29,12 +29,12 @@ public final class Healths {
     /** Bounds the versions read for one answer. */
     private static final int MAX_STEPS = 16;
 
-    private static final ImmutableSet<TransactionEntry.Operation> WITHOUT_NEW_ROWS = Sets.immutableEnumSet(
-            TransactionEntry.Operation.CREATE_INDEX,
-            TransactionEntry.Operation.DELETE,
-            TransactionEntry.Operation.RESERVE_FRAGMENTS,
-            TransactionEntry.Operation.REWRITE,
-            TransactionEntry.Operation.UPDATE_CONFIG);
+    private static final ImmutableSet<OperationCase> WITHOUT_NEW_ROWS = Sets.immutableEnumSet(
+            OperationCase.CREATE_INDEX,
+            OperationCase.DELETE,
+            OperationCase.RESERVE_FRAGMENTS,
+            OperationCase.REWRITE,
+            OperationCase.UPDATE_CONFIG);
 
     private final Layout table;
     private final Storage storage;
@@ -70,7 +70,7 @@ public final class Healths {
             RoaringBitmap own = table.coveredBy(segment);
             parts.add(
                     new TSegmentHealth(segment.uuid(), Ints.asList(own.toArray()), table.rowsIn(own), segment.format())
-                            .setFormat_version(segment.formatVersion()));
+                            .setFormat_version(segment.message().getFormatVersion()));
             covered.or(own);
         }
         RoaringBitmap missing = table.fragmentsBeside(covered);
@@ -85,7 +85,7 @@ public final class Healths {
     private long behindSince(List<IndexEntry> segments, Set<Integer> missing) throws IOException {
         IndexEntry newest = Collections.max(segments, Comparator.comparingLong(IndexEntry::datasetVersion));
         long last = Math.min(manifest.stamp().getVersion(), newest.datasetVersion() + MAX_STEPS);
-        long since = newest.createdMs() > 0 ? newest.createdMs() : millis(manifest);
+        long since = newest.message().getCreatedMs() > 0 ? newest.message().getCreatedMs() : millis(manifest);
         Versions versions = new Versions(storage);
         for (long number = newest.datasetVersion(); number <= last; number++) {
             Optional<Manifest> version = versions.read(number);

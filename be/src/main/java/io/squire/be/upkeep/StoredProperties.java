@@ -9,6 +9,7 @@ import io.squire.be.segment.SegmentFormats;
 import io.squire.be.text.TextSettings;
 import io.squire.common.index.IndexKind;
 import io.squire.common.index.IndexProperty;
+import io.squire.common.index.IndexSpec;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -27,26 +28,10 @@ final class StoredProperties {
         if (kind == IndexKind.INVERTED) {
             return text(SegmentFormats.tokenizer(segment, format));
         }
-        return kind.isVector() ? vector(kind, details.json(), format) : Map.of();
-    }
-
-    private static Map<String, String> vector(IndexKind kind, JsonNode details, SegmentFormat format) {
-        Map<String, String> properties = new HashMap<>();
+        Map<String, String> properties = new HashMap<>(IndexSpec.shownProperties(kind, details.entry(segment.name())));
         if (format instanceof SegmentFormat.Vector vector) {
             properties.put(IndexProperty.NUM_PARTITIONS.key(), Integer.toString(vector.partitions()));
         }
-        Map.of(
-                        IndexProperty.METRIC, "/metric_type",
-                        IndexProperty.NUM_SUB_VECTORS, "/compression/num_sub_vectors",
-                        IndexProperty.NUM_BITS, "/compression/num_bits",
-                        IndexProperty.HNSW_M, "/hnsw/max_connections",
-                        IndexProperty.EF_CONSTRUCTION, "/hnsw/construction_ef")
-                .forEach((property, pointer) -> {
-                    if (kind.properties().contains(property)
-                            && details.at(pointer).isValueNode()) {
-                        properties.put(property.key(), details.at(pointer).asText());
-                    }
-                });
         return properties;
     }
 

@@ -1,7 +1,6 @@
 package io.squire.be.worker;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.squire.be.build.LancePanic;
 import io.squire.be.build.Progress;
 import io.squire.be.build.Stager;
 import io.squire.be.check.IndexChecker;
@@ -33,7 +32,6 @@ import io.squire.thrift.TStatus;
 import io.squire.thrift.TStatusCode;
 import io.squire.thrift.TVectorTraining;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -48,20 +46,18 @@ import org.apache.arrow.memory.RootAllocator;
 
 /** What a worker does with each kind of order. */
 final class WorkerTasks {
-    /** While the directory of debug points holds this file, a build makes Lance panic. */
-    private static final String PANIC_SWITCH = "worker.stage.panic";
 
     private final BufferAllocator allocator = new RootAllocator();
     private final Storages storages = new Storages();
     private final InstantSource clock;
-    private final Optional<Path> debugDirectory;
+
     private final DebugPoints points;
     private final Committer committer;
     private final Settler settler;
 
     WorkerTasks(InstantSource clock, Optional<Path> debugDirectory, BooleanSupplier permission) {
         this.clock = clock;
-        this.debugDirectory = debugDirectory;
+
         this.points = DebugPoints.in(debugDirectory);
         // Jitter keeps two committers from colliding in step.
         Pacing pacing = new Pacing(
@@ -143,11 +139,7 @@ final class WorkerTasks {
     private List<TIndexSegment> build(Stager stager, TLanceIndexStageRequest order, Progress progress)
             throws IOException {
         points.reach("worker.stage.begin");
-        if (debugDirectory
-                .filter(directory -> Files.exists(directory.resolve(PANIC_SWITCH)))
-                .isPresent()) {
-            LancePanic.provoke(allocator);
-        }
+
         Optional<TVectorTraining> training = order.isSetTraining_segment()
                 ? Optional.of(stager.trainingOf(order.getTraining_segment()))
                 : Optional.ofNullable(order.getTraining());

@@ -3,7 +3,6 @@ package io.squire.be.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.squire.be.dataset.NativeLibrary;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -12,6 +11,8 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 class DuckDbTest {
@@ -42,11 +43,12 @@ class DuckDbTest {
     }
 
     @Test
-    void theNativeLibraryComesFromTheCache() throws Exception {
-        assertThat(DuckDbLoader.driver().getClass().getClassLoader()).isInstanceOf(DuckDbLoader.class);
+    @EnabledOnOs(OS.LINUX)
+    void aKilledProcessLeavesNoCopyOfTheNativeLibrary() throws Exception {
         DuckDb.open(64 << 20).close();
-        try (Stream<Path> files = Files.list(NativeLibrary.cacheDirectory())) {
-            assertThat(files).anyMatch(file -> file.toString().contains("libduckdb_java"));
-        }
+        assertThat(Files.readAllLines(Path.of("/proc/self/maps")))
+                .filteredOn(line -> line.contains("libduckdb_java"))
+                .isNotEmpty()
+                .allMatch(line -> line.endsWith("(deleted)"));
     }
 }

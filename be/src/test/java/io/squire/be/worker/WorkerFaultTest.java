@@ -22,6 +22,7 @@ import io.squire.thrift.TVerdict;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -74,15 +75,20 @@ class WorkerFaultTest extends BackendTestBase {
 
     @Test
     void aRustPanicCostsOneJob() throws IOException {
-        Path panic = Files.createFile(be.points().resolve("worker.stage.panic"));
-        try {
-            assertStatus(
-                    be.stage(be.create(table, "i", "x", "BTREE")).getStatus(),
-                    TStatusCode.INTERNAL_ERROR,
-                    "panic in Lance");
-        } finally {
-            Files.delete(panic);
+        // Lance believes a file's footer, and panics at the noise that this one points to.
+        Path file;
+        try (Stream<Path> files = Files.list(table.resolve("data"))) {
+            file = files.findFirst().orElseThrow();
         }
+        byte[] whole = Files.readAllBytes(file);
+        byte[] noise = whole.clone();
+        Arrays.fill(noise, 0, noise.length - 40, (byte) 0x55);
+        Files.write(file, noise);
+        assertStatus(
+                be.stage(be.create(table, "i", "x", "BTREE")).getStatus(),
+                TStatusCode.INTERNAL_ERROR,
+                "panic in Lance");
+        Files.write(file, whole);
         be.commit(be.create(table, "i", "x", "BTREE"));
     }
 

@@ -4,12 +4,12 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.common.Messages;
-import io.squire.fe.admission.IndexPlan;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
-import io.squire.fe.job.ForceRelease;
-import io.squire.fe.job.Job;
-import io.squire.fe.job.JobResult;
+import io.squire.fe.state.ForceRelease;
+import io.squire.fe.state.Job;
+import io.squire.fe.state.JobResult;
+import io.squire.fe.state.Plan;
 import java.time.Clock;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -71,12 +71,12 @@ public final class AuditLog {
     }
 
     private ObjectNode about(String event, Job job) {
-        IndexPlan plan = job.plan();
+        Plan plan = job.plan();
         return event(event)
                 .put("job", job.id())
                 .put("operation", plan.operation().name())
                 .put("table", plan.table().toString())
-                .put("index", plan.name())
+                .put("index", plan.claim().index().orElse(""))
                 .put("state", job.state().name());
     }
 

@@ -4,9 +4,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.BlockingDeque;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.LinkedBlockingDeque;
 import org.apache.commons.pool2.BasePooledObjectFactory;
 import org.apache.commons.pool2.PooledObject;
 import org.apache.commons.pool2.impl.DefaultPooledObject;
@@ -17,22 +15,19 @@ import org.apache.thrift.TException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The connections to one backend. Each is checked when it is borrowed. Thread-safe. */
+/** The connections to one backend. Thread-safe. */
 final class ConnectionPool implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ConnectionPool.class);
     /** More than a backend's open and waiting queries, so that those which wait cannot starve those which fetch. */
     private static final int MAX_CONNECTIONS = 1280;
 
-    private static final int MAX_IDLE = 32;
-    private static final int MAX_READY = 256;
+    private static final int MAX_IDLE = 256;
     /** Within this time, nothing on the way forgets an idle connection without closing it. */
     private static final Duration RECENT = Duration.ofSeconds(30);
 
     private final Dialer dialer;
     private final Set<BackendConnection> open = ConcurrentHashMap.newKeySet();
     private final GenericObjectPool<BackendConnection> pool;
-    /** Borrowed from the pool, and kept here between reads, since the pool has no way to borrow without connecting. */
-    private final BlockingDeque<BackendConnection> ready = new LinkedBlockingDeque<>(MAX_READY);
 
     ConnectionPool(Dialer dialer) {
         this.dialer = dialer;
@@ -40,38 +35,49 @@ final class ConnectionPool implements AutoCloseable {
         config.setMaxTotal(MAX_CONNECTIONS);
         config.setMaxIdle(MAX_IDLE);
 
-        config.setTestOnBorrow(true);
         config.setJmxEnabled(false);
         pool = new GenericObjectPool<>(new Factory(), config);
     }
 
     /** Proves the connection by a round trip. */
     BackendConnection borrow(Duration wait) throws Exception {
-        BackendConnection spare = ready.pollFirst();
-        if (spare != null) {
-            release(spare, true);
+        // Every idle one may be broken, as after a restart of the backend.
+        for (int left = pool.getNumIdle(); ; left--) {
+            BackendConnection connection = pool.borrowObject(wait);
+            try {
+                return connection.call(dialer.timeout(), backend -> {
+                    backend.ping();
+                    return connection;
+                });
+            } catch (IOException | TException e) {
+                // Doris's backend has no such call, and saying so is an answer too.
+                if (e instanceof TApplicationException) {
+                    return connection;
+                }
+                giveBack(connection, false);
+                if (left == 0) {
+                    throw e;
+                }
+            }
         }
-        return pool.borrowObject(wait);
     }
 
-    /** Never waits, and sends nothing: gives a connection that answered a short while ago and is still open. */
+    /** Sends nothing: gives an idle connection that answered a short while ago and is still open. */
     Optional<BackendConnection> borrowIfReady() {
-        BackendConnection connection = ready.pollFirst();
-        if (connection == null || connection.isOpenAndAnsweredWithin(RECENT)) {
-            return Optional.ofNullable(connection);
+        try {
+            BackendConnection connection = pool.getNumIdle() == 0 ? null : pool.borrowObject(Duration.ZERO);
+            if (connection == null || connection.isOpenAndAnsweredWithin(RECENT)) {
+                return Optional.ofNullable(connection);
+            }
+            giveBack(connection, true);
+        } catch (Exception e) {
+            LOG.debug("Another call took the last idle connection to {}", dialer.address(), e);
         }
-        release(connection, true);
         return Optional.empty();
     }
 
     /** Never throws: a problem here must not replace the answer that the connection brought. */
     void giveBack(BackendConnection connection, boolean reusable) {
-        if (!reusable || pool.getNumWaiters() > 0 || !ready.offerFirst(connection)) {
-            release(connection, reusable);
-        }
-    }
-
-    private void release(BackendConnection connection, boolean reusable) {
         try {
             if (reusable) {
                 pool.returnObject(connection);
@@ -88,9 +94,7 @@ final class ConnectionPool implements AutoCloseable {
     /** Breaks every connection, borrowed or not. */
     void disconnect() {
         open.forEach(BackendConnection::close);
-        for (BackendConnection spare = ready.poll(); spare != null; spare = ready.poll()) {
-            release(spare, true);
-        }
+
         pool.clear();
     }
 
@@ -111,20 +115,6 @@ final class ConnectionPool implements AutoCloseable {
         @Override
         public PooledObject<BackendConnection> wrap(BackendConnection connection) {
             return new DefaultPooledObject<>(connection);
-        }
-
-        @Override
-        public boolean validateObject(PooledObject<BackendConnection> pooled) {
-            try {
-                return pooled.getObject().call(dialer.timeout(), backend -> {
-                    backend.ping();
-                    return true;
-                });
-            } catch (TApplicationException e) {
-                return e.getType() == TApplicationException.UNKNOWN_METHOD;
-            } catch (IOException | TException e) {
-                return false;
-            }
         }
 
         @Override

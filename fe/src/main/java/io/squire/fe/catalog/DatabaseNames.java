@@ -1,5 +1,6 @@
 package io.squire.fe.catalog;
 
+import io.squire.fe.state.Catalog;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

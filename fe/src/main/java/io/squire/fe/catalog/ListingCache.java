@@ -1,6 +1,7 @@
 package io.squire.fe.catalog;
 
 import io.squire.common.Statuses;
+import io.squire.fe.state.Catalog;
 import io.squire.thrift.TListRequest;
 import io.squire.thrift.TListResult;
 import java.time.Duration;

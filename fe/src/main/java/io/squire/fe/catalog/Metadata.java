@@ -14,6 +14,9 @@ import io.squire.fe.config.FeConfig;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.error.UnknownTableException;
+import io.squire.fe.state.Catalog;
+import io.squire.fe.state.ClusterState;
+import io.squire.fe.state.TableName;
 import io.squire.fe.time.Budget;
 import io.squire.thrift.TDescribeRequest;
 import io.squire.thrift.TDescribeResult;
@@ -37,7 +40,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads listings and schemas through the backends. Failures throw {@link SqlException}. Thread-safe. */
 public final class Metadata {
-    private final CatalogTable catalogs;
+    private final ClusterState state;
     private final BackendLink link;
     private final BackendRpc rpc;
     private final Config config;
@@ -46,8 +49,8 @@ public final class Metadata {
     private final ListingCache listings;
     private final RestNamespaces rest;
 
-    public Metadata(CatalogTable catalogs, BackendLink link, Config config, Clock clock) {
-        this.catalogs = catalogs;
+    public Metadata(ClusterState state, BackendLink link, Config config, Clock clock) {
+        this.state = state;
         this.link = link;
         this.rpc = new BackendRpc(link);
         this.config = config;
@@ -59,7 +62,7 @@ public final class Metadata {
 
     /** Sorted, and at most one check interval old. */
     public List<String> databases(String catalogName, Budget budget) {
-        Catalog catalog = catalogs.get(catalogName);
+        Catalog catalog = state.catalogs().get(catalogName);
         List<List<String>> namespaces = catalog.isRest()
                 ? rest.namespaces(catalog, budget)
                 : Lists.transform(namespaces(catalog, budget.await(listings.get(catalog))), TNamespaceEntry::getLevels);
@@ -72,7 +75,7 @@ public final class Metadata {
 
     /** Sorted, and at most one check interval old. Throws 1049 if storage has no such database. */
     public List<String> tables(String catalogName, String database, Budget budget) {
-        Catalog catalog = catalogs.get(catalogName);
+        Catalog catalog = state.catalogs().get(catalogName);
         Optional<List<String>> levels = DatabaseNames.levels(catalog, database);
         if (catalog.isRest()) {
             return levels.flatMap(known -> rest.tables(catalog, known, budget))
@@ -94,7 +97,7 @@ public final class Metadata {
 
     /** From storage, whatever {@link #tables} says. */
     public boolean exists(TableName name, Budget budget) {
-        return find(catalogs.get(name.catalog()), name, budget).isPresent();
+        return find(state.catalogs().get(name.catalog()), name, budget).isPresent();
     }
 
     /** The latest version with its indexes, from storage. Throws 1049 or 1051 if there is no such database or table. */
@@ -104,7 +107,7 @@ public final class Metadata {
 
     /** As {@link #withIndexes}, for the statements that Doris refuses on a REST catalog. */
     public TableSnapshot forIndexListing(TableName name, Budget budget) {
-        if (catalogs.get(name.catalog()).isRest()) {
+        if (state.catalogs().get(name.catalog()).isRest()) {
             throw SqlException.generic(
                     "The indexes of a REST catalog belong to its service; ask that, or use SHOW CREATE TABLE");
         }
@@ -131,7 +134,7 @@ public final class Metadata {
         // Only a REST catalog's service can tell whether a name still means the dataset.
         return schemas.find(name)
                 .filter(snapshot -> !snapshot.catalog().isRest())
-                .filter(snapshot -> catalogs.find(name.catalog()).equals(Optional.of(snapshot.catalog())));
+                .filter(snapshot -> state.catalogs().find(name.catalog()).equals(Optional.of(snapshot.catalog())));
     }
 
     public long cachedSchemas() {
@@ -142,44 +145,46 @@ public final class Metadata {
         schemas.invalidate(snapshot -> snapshot.name().equals(name));
     }
 
-    void forget(String catalog) {
+    public void forget(String catalog) {
         listings.invalidate(catalog);
         schemas.invalidate(snapshot -> snapshot.name().catalog().equals(catalog));
     }
 
     /** REFRESH TABLE. */
-    public void refreshTable(TableName name, Budget budget) {
-        refreshNow(locate(catalogs.get(name.catalog()), name, budget).getUri(), budget);
+    public void dropCachesOfTable(TableName name, Budget budget) {
+        dropCachesNow(locate(state.catalogs().get(name.catalog()), name, budget).getUri(), budget);
         forget(name);
         listings.invalidate(name.catalog());
     }
 
     /** REFRESH CATALOG and REFRESH DATABASE. */
-    public void refreshCatalog(String catalog, Budget budget) {
-        Catalog found = catalogs.get(catalog);
+    public void dropCachesOfCatalog(String catalog, Budget budget) {
+        Catalog found = state.catalogs().get(catalog);
         if (!found.isRest()) {
-            refreshNow(found.warehouse(), budget);
+            dropCachesNow(found.warehouse(), budget);
         }
         forget(catalog);
     }
 
-    /** Drops what this frontend and the live backends hold of a dataset. The result is what went wrong, if anything. */
-    public CompletableFuture<Optional<String>> refresh(String uri, long deadlineMs) {
-        schemas.invalidate(snapshot -> snapshot.uri().equals(uri));
+    /** Drops what the nodes hold of a dataset's earlier versions, but no index data. The result is what went wrong, if anything. */
+    public CompletableFuture<Optional<String>> afterCommit(String uri, long deadlineMs) {
+        return dropCaches(new TRefreshRequest(uri).setKeep_indexes(true), deadlineMs);
+    }
+
+    private CompletableFuture<Optional<String>> dropCaches(TRefreshRequest request, long deadlineMs) {
+        schemas.invalidate(snapshot -> snapshot.uri().equals(request.getUri()));
         CompletableFuture<Optional<String>> all = CompletableFuture.completedFuture(Optional.empty());
         for (BackendStatus backend : link.alive()) {
             all = all.thenCombine(
                     link.send(
-                            backend.address(),
-                            Math.min(deadlineMs, innerDeadline()),
-                            be -> be.lance_refresh(new TRefreshRequest(uri))),
+                            backend.address(), Math.min(deadlineMs, innerDeadline()), be -> be.lance_refresh(request)),
                     (earlier, delivery) ->
-                            earlier.or(() -> refreshProblem(delivery).filter(problem -> stillAlive(backend))));
+                            earlier.or(() -> problemOf(delivery).filter(problem -> stillAlive(backend))));
         }
         return all;
     }
 
-    void probe(Catalog catalog, Budget budget) {
+    public void probe(Catalog catalog, Budget budget) {
         if (catalog.isRest()) {
             rest.tables(catalog, catalog.parent(), budget);
         } else {
@@ -187,8 +192,8 @@ public final class Metadata {
         }
     }
 
-    private void refreshNow(String uri, Budget budget) {
-        budget.await(refresh(uri, budget.deadlineMs())).ifPresent(problem -> {
+    private void dropCachesNow(String uri, Budget budget) {
+        budget.await(dropCaches(new TRefreshRequest(uri), budget.deadlineMs())).ifPresent(problem -> {
             throw SqlException.generic("The refresh is incomplete: " + problem);
         });
     }
@@ -199,7 +204,7 @@ public final class Metadata {
                 .anyMatch(now -> now.address().equals(backend.address()) && now.epoch() == backend.epoch());
     }
 
-    private static Optional<String> refreshProblem(Delivery<TStatus> delivery) {
+    private static Optional<String> problemOf(Delivery<TStatus> delivery) {
         if (delivery instanceof Delivery.Answered<TStatus> answer) {
             return Optional.of(answer.value())
                     .filter(status -> !Statuses.isOk(status))
@@ -213,7 +218,7 @@ public final class Metadata {
 
     /** From storage, with whatever the options ask for. */
     public TableSnapshot describe(TableName name, UnaryOperator<TDescribeRequest> options, Budget budget) {
-        Catalog catalog = catalogs.get(name.catalog());
+        Catalog catalog = state.catalogs().get(name.catalog());
         TLocation location = locate(catalog, name, budget);
         TDescribeRequest request = options.apply(new TDescribeRequest(location));
         TDescribeResult result = read(location.getUri(), budget, backend -> backend.lance_describe(request));

@@ -2,6 +2,7 @@ package io.squire.fe.catalog;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import io.squire.fe.state.TableName;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;

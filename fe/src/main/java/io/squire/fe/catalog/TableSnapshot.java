@@ -2,6 +2,8 @@ package io.squire.fe.catalog;
 
 import static java.util.Objects.requireNonNull;
 
+import io.squire.fe.state.Catalog;
+import io.squire.fe.state.TableName;
 import io.squire.thrift.TDescribeResult;
 import io.squire.thrift.TField;
 import io.squire.thrift.TIndexEntry;

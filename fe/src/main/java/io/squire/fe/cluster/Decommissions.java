@@ -2,9 +2,9 @@ package io.squire.fe.cluster;
 
 import io.squire.fe.backend.BackendRole;
 import io.squire.fe.backend.BackendStatus;
-import io.squire.fe.journal.Change;
-import io.squire.fe.journal.Journal;
-import io.squire.fe.mutation.JobServices;
+import io.squire.fe.job.Services;
+import io.squire.fe.state.Change;
+import io.squire.fe.state.Journal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,10 +16,10 @@ final class Decommissions {
     /** Time for every frontend to hear of the decommission, and for a heartbeat to show what they had sent. */
     private static final long QUIET_MS = 2000;
 
-    private final JobServices services;
+    private final Services services;
     private final Map<String, Long> idleSince = new HashMap<>();
 
-    Decommissions(JobServices services) {
+    Decommissions(Services services) {
         this.services = services;
     }
 

@@ -1,24 +1,23 @@
 package io.squire.fe.cluster;
 
-import io.squire.fe.audit.AuditLog;
 import io.squire.fe.audit.Caller;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
-import io.squire.fe.journal.Change;
-import io.squire.fe.journal.ClusterState;
+import io.squire.fe.job.Services;
+import io.squire.fe.state.Answer;
+import io.squire.fe.state.Change;
+import io.squire.fe.state.ClusterState;
 import java.util.Optional;
 import java.util.function.Supplier;
 
 /** Audits and journals the changes that statements make to catalogs, users and backends. Thread-safe. */
 public final class Editor {
-    private final ClusterState state;
+    private final Services services;
     private final LeaderLink leader;
-    private final AuditLog audit;
 
-    public Editor(ClusterState state, LeaderLink leader, AuditLog audit) {
-        this.state = state;
+    public Editor(Services services, LeaderLink leader) {
+        this.services = services;
         this.leader = leader;
-        this.audit = audit;
     }
 
     /**
@@ -28,34 +27,30 @@ public final class Editor {
      * @param check the statement that shows whether the change was saved
      */
     public void edit(Caller caller, String statement, String check, Supplier<Optional<Change>> decide) {
-        audit.statement(caller, statement, () -> {
+        ClusterState state = services.state();
+        services.audit().statement(caller, statement, () -> {
             Answer answer;
+            long after;
             do {
                 leader.catchUp(caller.budget());
-                long after = state.edits();
+                after = state.edits();
                 Optional<Change> change = decide.get();
                 caller.budget().check();
+                change.flatMap(state::objection).ifPresent(reason -> {
+                    throw SqlException.generic(reason);
+                });
                 answer = change.isEmpty()
-                        ? new Answer.Done(0)
+                        ? Answer.DONE
                         : leader.ask(
                                 new Request.Append(new Change.Edit(after, change.get())),
                                 caller.budget(),
                                 ErrorCode.GENERIC);
-            } while (answer instanceof Answer.Refused refused
-                    && refused.reason().equals(ClusterState.OVERTAKEN));
-            report(answer, check);
+                // There was no objection, so the journal refuses only what has become out of date.
+            } while (answer instanceof Answer.Refused
+                    && leader.inTouch(caller.budget().endingWithin(LeaderLink.GRACE))
+                    && state.edits() > after);
+            answer.report(check);
             return answer;
         });
-    }
-
-    /** Throws unless the request is done. */
-    public static void report(Answer answer, String check) {
-        if (answer instanceof Answer.Refused refused) {
-            throw new SqlException(refused.code(), refused.reason());
-        }
-        if (answer instanceof Answer.Unsure unsure) {
-            throw SqlException.generic(
-                    "The change may or may not have been saved; check with " + check + ". " + unsure.reason());
-        }
     }
 }

@@ -5,10 +5,13 @@ import com.google.common.net.HostAndPort;
 import io.squire.fe.audit.Caller;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
+import io.squire.fe.job.Services;
 import io.squire.fe.journal.Group;
 import io.squire.fe.journal.Member;
 import io.squire.fe.journal.RaftJournal;
-import io.squire.fe.mutation.JobServices;
+import io.squire.fe.state.Answer;
+import io.squire.fe.state.FrontendInfo;
+import io.squire.fe.state.Levelled;
 import io.squire.fe.time.Budget;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -26,14 +29,16 @@ public final class Frontends {
     private final RaftJournal journal;
     private final Leadership leadership;
     private final LeaderLink leader;
-    private final JobServices services;
+    private final Levels levels;
+    private final Services services;
     private volatile @Nullable FrontendInfo self;
 
     /** One row of SHOW FRONTENDS. Without {@code running}, the frontend did not answer. */
     public record Status(
-            Member member, boolean leads, boolean isThis, Optional<FrontendInfo> running, String problem) {}
+            Member member, boolean leads, boolean isThis, Optional<FrontendInfo> running, int level, String problem) {}
 
-    public Frontends(RaftJournal journal, Leadership leadership, LeaderLink leader, JobServices services) {
+    public Frontends(RaftJournal journal, Leadership leadership, LeaderLink leader, Levels levels, Services services) {
+        this.levels = levels;
         this.journal = journal;
         this.leadership = leadership;
         this.leader = leader;
@@ -54,8 +59,14 @@ public final class Frontends {
             boolean isThis = member.equals(group.self());
             all.add(
                     answer instanceof Answer.Described described
-                            ? new Status(member, leads, isThis, Optional.of(described.frontend()), described.failure())
-                            : new Status(member, leads, isThis, Optional.empty(), "No answer"));
+                            ? new Status(
+                                    member,
+                                    leads,
+                                    isThis,
+                                    Optional.of(described.frontend()),
+                                    levels.readBy(member).join(),
+                                    described.failure())
+                            : new Status(member, leads, isThis, Optional.empty(), 1, "No answer"));
         });
         return all;
     }
@@ -78,7 +89,7 @@ public final class Frontends {
             }
             Answer answer =
                     leader.ask(new Request.ChangeMembers(address.toString(), add), caller.budget(), ErrorCode.GENERIC);
-            Editor.report(answer, "SHOW FRONTENDS");
+            answer.report("SHOW FRONTENDS");
             return answer;
         });
     }
@@ -107,9 +118,12 @@ public final class Frontends {
                             ? new Answer.Unsure(0, "Starting")
                             : new Answer.Described(info, journal.failure().orElse("")));
         }
+        if (request instanceof Request.AskLevel) {
+            return CompletableFuture.completedFuture(new Answer.Reads(Levelled.HIGHEST));
+        }
         if (request instanceof Request.Configure configure) {
             services.config().update(configure.settings());
-            return CompletableFuture.completedFuture(new Answer.Done(0));
+            return CompletableFuture.completedFuture(Answer.DONE);
         }
         return leadership.serve(request);
     }

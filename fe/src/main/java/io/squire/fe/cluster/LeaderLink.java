@@ -6,6 +6,7 @@ import io.squire.fe.error.SqlException;
 import io.squire.fe.journal.Group;
 import io.squire.fe.journal.Member;
 import io.squire.fe.journal.RaftJournal;
+import io.squire.fe.state.Answer;
 import io.squire.fe.time.Budget;
 import java.time.Clock;
 import java.time.Duration;

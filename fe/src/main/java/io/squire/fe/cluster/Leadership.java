@@ -5,11 +5,11 @@ import com.google.common.net.HostAndPort;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.common.Messages;
 import io.squire.fe.backend.BackendStatus;
-import io.squire.fe.error.ErrorCode;
-import io.squire.fe.job.Job;
+import io.squire.fe.job.Services;
 import io.squire.fe.journal.Group;
-import io.squire.fe.journal.Journal;
-import io.squire.fe.mutation.JobServices;
+import io.squire.fe.journal.Member;
+import io.squire.fe.state.Answer;
+import io.squire.fe.state.Job;
 import io.squire.fe.time.Threads;
 import java.util.List;
 import java.util.Optional;
@@ -24,34 +24,39 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs the jobs while this frontend leads, and serves the requests that only a leader can. Thread-safe. */
-public final class Leadership implements AutoCloseable {
+public final class Leadership implements Leader, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Leadership.class);
     private static final long LOOK_MS = 100;
 
     private final Group group;
-    private final JobServices services;
+    private final Services services;
+    private final Levels levels;
     private final Consumer<Job> onOutcome;
     private final ScheduledExecutorService watcher =
             Executors.newSingleThreadScheduledExecutor(Threads.named("leadership"));
     private @Nullable Term term;
     private boolean closed;
 
-    private Leadership(Group group, JobServices services, Consumer<Job> onOutcome) {
+    private Leadership(Group group, Levels levels, Services services, Consumer<Job> onOutcome) {
         this.group = group;
+        this.levels = levels;
         this.services = services;
         this.onOutcome = onOutcome;
     }
 
     /** {@code onOutcome} is told of each outcome that this frontend decides. */
     @SuppressWarnings("FutureReturnValueIgnored") // Looking does not throw.
-    public static Leadership start(Group group, JobServices services, Consumer<Job> onOutcome) {
-        Leadership leadership = new Leadership(group, services, onOutcome);
+    public static Leadership start(Group group, Levels levels, Services services, Consumer<Job> onOutcome) {
+        Leadership leadership = new Leadership(group, levels, services, onOutcome);
         Decommissions decommissions = new Decommissions(services);
         leadership.watcher.scheduleWithFixedDelay(
                 () -> {
                     // Also on a follower, so that heartbeats to an added backend begin before it is needed.
                     List<BackendStatus> backends = services.link().statuses();
-                    leadership.current().ifPresent(term -> decommissions.dropIdle(backends, term));
+                    leadership.current().ifPresent(term -> {
+                        decommissions.dropIdle(backends, term);
+                        levels.raiseIfAllRead(term);
+                    });
                 },
                 0,
                 LOOK_MS,
@@ -59,11 +64,12 @@ public final class Leadership implements AutoCloseable {
         return leadership;
     }
 
+    @Override
     public boolean leads() {
         return group.leadingTerm().isPresent();
     }
 
-    /** The future never fails. */
+    @Override
     public synchronized CompletableFuture<Answer> serve(Request request) {
         Term leading = current().orElse(null);
         if (leading == null) {
@@ -76,18 +82,19 @@ public final class Leadership implements AutoCloseable {
         } else if (request instanceof Request.Release release) {
             return leading.release(release);
         } else if (request instanceof Request.Append append) {
-            return leading.append(append.change()).thenApply(this::answer);
+            return leading.append(append.change());
         }
         Request.ChangeMembers change = (Request.ChangeMembers) request;
-        return group.change(HostAndPort.fromString(change.address()), change.add())
-                .handle((objection, failure) -> failure != null
-                        ? new Answer.Unsure(
-                                0,
-                                "A new frontend must be running, with an empty meta_dir: "
-                                        + Messages.of(Throwables.getRootCause(failure)))
-                        : objection
-                                .<Answer>map(reason -> new Answer.Refused(ErrorCode.GENERIC, reason))
-                                .orElse(new Answer.Done(0)));
+        HostAndPort address = HostAndPort.fromString(change.address());
+        return levels.admitting(
+                change.add() && group.objection(address, true).isEmpty() ? List.of(Member.at(address)) : List.of(),
+                () -> group.change(address, change.add())
+                        .handle((objection, failure) -> failure != null
+                                ? new Answer.Unsure(
+                                        0,
+                                        "A new frontend must be running, with an empty meta_dir: "
+                                                + Messages.of(Throwables.getRootCause(failure)))
+                                : objection.map(Answer::refused).orElse(Answer.DONE)));
     }
 
     @Override
@@ -111,14 +118,5 @@ public final class Leadership implements AutoCloseable {
                     leading.getAsLong(), services, () -> group.leadingTerm().equals(leading), onOutcome);
         }
         return Optional.ofNullable(term);
-    }
-
-    private Answer answer(Journal.Receipt receipt) {
-        if (receipt instanceof Journal.Receipt.Refused refused) {
-            return new Answer.Refused(ErrorCode.GENERIC, refused.reason());
-        }
-        return receipt instanceof Journal.Receipt.Applied
-                ? new Answer.Done(0)
-                : new Answer.Unsure(0, services.journal().failure().orElse("The leader changed."));
     }
 }

@@ -2,8 +2,8 @@ package io.squire.fe.cluster;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
-import io.squire.fe.admission.IndexPlan;
-import io.squire.fe.journal.Change;
+import io.squire.fe.state.Change;
+import io.squire.fe.state.Plan;
 import java.util.Map;
 
 /** What one frontend asks of another. Releases of a rolling upgrade exchange these, so names and members only get added. */
@@ -14,12 +14,13 @@ import java.util.Map;
     @JsonSubTypes.Type(value = Request.Release.class, name = "release"),
     @JsonSubTypes.Type(value = Request.Append.class, name = "append"),
     @JsonSubTypes.Type(value = Request.ChangeMembers.class, name = "change_members"),
+    @JsonSubTypes.Type(value = Request.AskLevel.class, name = "ask_level"),
     @JsonSubTypes.Type(value = Request.Describe.class, name = "describe"),
     @JsonSubTypes.Type(value = Request.Configure.class, name = "configure")
 })
 public sealed interface Request {
     // For the leader.
-    record Submit(IndexPlan plan, String creator, long deadlineMs) implements Request {}
+    record Submit(Plan plan, String creator, long deadlineMs) implements Request {}
 
     record Cancel(long job, String actor) implements Request {}
 
@@ -31,6 +32,9 @@ public sealed interface Request {
 
     // For any frontend.
     record Describe() implements Request {}
+
+    /** The first release does not answer it. */
+    record AskLevel() implements Request {}
 
     record Configure(Map<String, String> settings) implements Request {}
 }

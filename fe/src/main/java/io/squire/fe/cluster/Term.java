@@ -1,20 +1,17 @@
 package io.squire.fe.cluster;
 
-import io.squire.common.DebugPoints;
 import io.squire.fe.backend.BackendCall;
 import io.squire.fe.backend.BackendLink;
 import io.squire.fe.backend.BackendStatus;
 import io.squire.fe.backend.Delivery;
-import io.squire.fe.config.FeConfig;
 import io.squire.fe.error.ErrorCode;
-import io.squire.fe.job.Job;
-import io.squire.fe.journal.Change;
-import io.squire.fe.journal.Journal;
-import io.squire.fe.mutation.JobContext;
-import io.squire.fe.mutation.JobEngine;
-import io.squire.fe.mutation.JobServices;
-import io.squire.fe.mutation.ThreadJobLoop;
-import java.security.SecureRandom;
+import io.squire.fe.job.JobLoop;
+import io.squire.fe.job.Scheduler;
+import io.squire.fe.job.Services;
+import io.squire.fe.state.Answer;
+import io.squire.fe.state.Change;
+import io.squire.fe.state.Job;
+import io.squire.fe.state.Journal;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -23,50 +20,23 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
-/** The job engine of one term as leader. When the term ends it stops as if by a crash, and the next leader recovers. */
-final class Term implements Journal, AutoCloseable {
+/** The jobs of one term as leader. When the term ends they stop as if by a crash, and the next leader recovers. */
+final class Term implements Journal, JobLoop, BackendLink, AutoCloseable {
     private final long number;
-    private final JobServices services;
+    private final Services services;
+    private final BooleanSupplier stillLeads;
     private final Consumer<Job> onOutcome;
-    private final ThreadJobLoop loop;
-    private final JobEngine engine;
+    private final Scheduler scheduler;
     private final Set<CompletableFuture<Answer>> open = ConcurrentHashMap.newKeySet();
     private volatile boolean ended;
 
-    Term(long number, JobServices services, BooleanSupplier stillLeads, Consumer<Job> onOutcome) {
+    Term(long number, Services services, BooleanSupplier stillLeads, Consumer<Job> onOutcome) {
         this.number = number;
         this.services = services;
+        this.stillLeads = stillLeads;
         this.onOutcome = onOutcome;
-        this.loop = new ThreadJobLoop(DebugPoints.in(services.config().get(FeConfig.DEBUG_POINT_DIR)));
-        BackendLink link = new BackendLink() {
-            @Override
-            public List<BackendStatus> statuses() {
-                return services.link().statuses();
-            }
-
-            @Override
-            public <T> CompletableFuture<Delivery<T>> send(
-                    String backend, long deadlineMs, BooleanSupplier permit, BackendCall<T> call) {
-                return services.link()
-                        .send(
-                                backend,
-                                deadlineMs,
-                                () -> !ended && stillLeads.getAsBoolean() && permit.getAsBoolean(),
-                                call);
-            }
-        };
-        this.engine = new JobEngine(new JobContext(
-                loop,
-                services.clock(),
-                new SecureRandom(),
-                services.config(),
-                services.state(),
-                this,
-                link,
-                services.metadata(),
-                services.audit()));
-        services.jobs().keepOnlyJournalledNames();
-        engine.start();
+        this.scheduler = new Scheduler(services.with(this, this, this), new JobKinds());
+        scheduler.start();
     }
 
     long number() {
@@ -74,30 +44,35 @@ final class Term implements Journal, AutoCloseable {
     }
 
     CompletableFuture<Answer> submit(Request.Submit request) {
-        return untilEnded(engine.submit(request.plan(), request.creator(), request.deadlineMs())
-                .thenApply(this::answer));
+        return untilEnded(scheduler.submit(request.plan(), request.creator(), request.deadlineMs()));
     }
 
     CompletableFuture<Answer> cancel(Request.Cancel request) {
-        return untilEnded(engine.cancel(request.job(), request.actor())
-                .thenApply(stopped -> stopped
-                        ? new Answer.Done(0)
-                        : new Answer.Refused(ErrorCode.JOB_WRONG_STATE, "It is too late")));
+        return untilEnded(scheduler
+                .cancel(request.job(), request.actor())
+                .thenApply(stopped ->
+                        stopped ? Answer.DONE : new Answer.Refused(ErrorCode.JOB_WRONG_STATE, "It is too late")));
     }
 
     CompletableFuture<Answer> release(Request.Release request) {
-        return untilEnded(
-                engine.release(request.job(), request.actor(), request.note()).thenApply(done -> new Answer.Done(0)));
+        return untilEnded(scheduler
+                .release(request.job(), request.actor(), request.note())
+                .thenApply(done -> Answer.DONE));
     }
 
+    /** Every record passes here, so none can stop a frontend of an earlier release. */
     @Override
-    public CompletableFuture<Receipt> append(Change change) {
+    public CompletableFuture<Answer> append(Change change) {
+        if (change.level() > services.state().level() && !(change instanceof Change.LevelRaised)) {
+            return CompletableFuture.completedFuture(
+                    Answer.refused("The journal's format level is too low for this; upgrade every frontend"));
+        }
         Optional<Job> concluded = change instanceof Change.JobSaved saved
                 ? Optional.of(saved.job()).filter(this::hasNewOutcome)
                 : Optional.empty();
-        return services.journal().append(new Change.InTerm(number, change)).thenApply(receipt -> {
-            concluded.filter(job -> receipt instanceof Receipt.Applied).ifPresent(onOutcome);
-            return receipt;
+        return services.journal().append(new Change.InTerm(number, change)).thenApply(answer -> {
+            concluded.filter(job -> answer instanceof Answer.Done).ifPresent(onOutcome);
+            return answer;
         });
     }
 
@@ -107,11 +82,41 @@ final class Term implements Journal, AutoCloseable {
     }
 
     @Override
+    public Runnable schedule(long delayMs, Runnable task) {
+        return services.loop().schedule(delayMs, unlessEnded(task));
+    }
+
+    @Override
+    public void step(String debugPoint, Runnable task) {
+        services.loop().step(debugPoint, unlessEnded(task));
+    }
+
+    @Override
+    public List<BackendStatus> statuses() {
+        return services.link().statuses();
+    }
+
+    @Override
+    public <T> CompletableFuture<Delivery<T>> send(
+            String backend, long deadlineMs, BooleanSupplier permit, BackendCall<T> call) {
+        return services.link()
+                .send(backend, deadlineMs, () -> !ended && stillLeads.getAsBoolean() && permit.getAsBoolean(), call);
+    }
+
+    @Override
     public void close() {
         ended = true;
-        loop.close();
-        services.jobs().keepOnlyJournalledNames();
-        open.forEach(answer -> answer.complete(unsure(0)));
+        services.loop().execute(() -> services.jobs().keepOnlyJournalledClaims());
+        open.forEach(answer -> answer.complete(
+                new Answer.Unsure(0, failure().orElse("The leader changed before the journal answered."))));
+    }
+
+    private Runnable unlessEnded(Runnable task) {
+        return () -> {
+            if (!ended) {
+                task.run();
+            }
+        };
     }
 
     private boolean hasNewOutcome(Job job) {
@@ -120,21 +125,6 @@ final class Term implements Journal, AutoCloseable {
                         .find(job.id())
                         .filter(old -> old.state() != job.state())
                         .isPresent();
-    }
-
-    private Answer answer(JobEngine.Submission submission) {
-        if (submission instanceof JobEngine.Submission.Accepted accepted) {
-            return new Answer.Done(accepted.jobId());
-        }
-        if (submission instanceof JobEngine.Submission.Refused refused) {
-            return new Answer.Refused(refused.code(), refused.reason());
-        }
-        // After a change of leader, the id may go to another job.
-        return unsure(failure().isPresent() ? ((JobEngine.Submission.InDoubt) submission).jobId() : 0);
-    }
-
-    private Answer unsure(long job) {
-        return new Answer.Unsure(job, failure().orElse("The leader changed before the journal answered."));
     }
 
     @SuppressWarnings("CollectionUndefinedEquality") // Identity is what is meant.

@@ -4,7 +4,7 @@ import static io.squire.fe.engine.SqlType.BIGINT;
 import static io.squire.fe.engine.SqlType.DOUBLE;
 import static io.squire.fe.engine.SqlType.TEXT;
 
-import io.squire.fe.query.Value;
+import io.squire.fe.result.Value;
 import io.squire.thrift.TTypeKind;
 import java.math.BigDecimal;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.squire.fe.engine;
 
 import io.squire.fe.error.SqlException;
-import io.squire.fe.query.Environment;
+import io.squire.fe.expr.Environment;
 import io.squire.thrift.TTypeKind;
 import java.math.BigDecimal;
 import java.util.List;

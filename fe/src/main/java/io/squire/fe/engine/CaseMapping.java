@@ -1,6 +1,6 @@
 package io.squire.fe.engine;
 
-import io.squire.fe.query.LetterCase;
+import io.squire.fe.expr.LetterCase;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;

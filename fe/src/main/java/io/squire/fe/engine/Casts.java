@@ -2,7 +2,7 @@ package io.squire.fe.engine;
 
 import com.google.common.math.LongMath;
 import io.squire.fe.error.SqlException;
-import io.squire.fe.query.Value;
+import io.squire.fe.result.Value;
 import io.squire.fe.sql.Expression;
 import io.squire.thrift.TTypeKind;
 import java.time.Instant;

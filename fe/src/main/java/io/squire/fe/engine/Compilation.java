@@ -1,9 +1,8 @@
 package io.squire.fe.engine;
 
 import io.squire.fe.error.SqlException;
-import io.squire.fe.query.Environment;
-import io.squire.fe.query.Expressions;
-import io.squire.fe.query.TopK;
+import io.squire.fe.expr.Environment;
+import io.squire.fe.expr.Expressions;
 import io.squire.fe.sql.Expression;
 import io.squire.fe.sql.Query;
 import io.squire.fe.time.Budget;

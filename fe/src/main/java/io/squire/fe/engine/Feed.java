@@ -1,10 +1,10 @@
 package io.squire.fe.engine;
 
 import com.google.common.collect.Lists;
+import io.squire.common.ValueText;
 import io.squire.fe.error.SqlException;
-import io.squire.fe.mysql.Column;
-import io.squire.fe.query.Listing;
-import io.squire.fe.query.Value;
+import io.squire.fe.result.Column;
+import io.squire.fe.result.Listing;
 import io.squire.fe.sql.Expression;
 import io.squire.thrift.TColumnData;
 import io.squire.thrift.TColumnRef;
@@ -12,9 +12,7 @@ import io.squire.thrift.TEngineRequest;
 import io.squire.thrift.TField;
 import io.squire.thrift.TInlineTable;
 import io.squire.thrift.TScanRequest;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -120,19 +118,16 @@ final class Feed {
         TInlineTable table = new TInlineTable(listing.rows().size(), new ArrayList<>());
         long bytes = 0;
         for (int position : used.keySet()) {
-            List<ByteBuffer> values = new ArrayList<>();
-            BitSet nulls = new BitSet();
-            for (List<Value> row : listing.rows()) {
-                ByteBuffer value = row.get(position).toWire();
-                nulls.set(values.size(), value == null);
-                values.add(value == null ? ByteBuffer.allocate(0) : value);
-                bytes += Integer.BYTES + (value == null ? 0L : value.remaining());
-            }
+            TColumnData column = ValueText.column(
+                    Lists.transform(listing.rows(), row -> row.get(position).toWire()));
+            bytes += column.getValues().stream()
+                    .mapToLong(value -> Integer.BYTES + (long) value.remaining())
+                    .sum();
             if (bytes > MAX_INLINE_BYTES) {
                 throw SqlException.generic("A listing has more than " + (MAX_INLINE_BYTES >> 20)
                         + " MiB for the engine; narrow it with WHERE");
             }
-            table.addToColumns(new TColumnData(values, ByteBuffer.wrap(nulls.toByteArray())));
+            table.addToColumns(column);
         }
         return table;
     }

@@ -1,6 +1,6 @@
 package io.squire.fe.engine;
 
-import io.squire.fe.query.Listing;
+import io.squire.fe.result.Listing;
 import io.squire.fe.sql.Expression;
 import io.squire.fe.sql.Query;
 import io.squire.thrift.TColumnRef;

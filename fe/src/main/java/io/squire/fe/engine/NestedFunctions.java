@@ -8,7 +8,7 @@ import static io.squire.fe.engine.SqlType.TEXT;
 import com.google.common.collect.Lists;
 import io.squire.common.Spelling;
 import io.squire.fe.error.SqlException;
-import io.squire.fe.query.Expressions;
+import io.squire.fe.expr.Expressions;
 import io.squire.fe.sql.Expression;
 import io.squire.fe.sql.Name;
 import io.squire.thrift.TTypeKind;

@@ -1,10 +1,10 @@
 package io.squire.fe.engine;
 
-import io.squire.fe.query.Grid;
-import io.squire.fe.query.LetterCase;
-import io.squire.fe.query.LikePattern;
-import io.squire.fe.query.TimeText;
-import io.squire.fe.query.Value;
+import io.squire.fe.expr.Grid;
+import io.squire.fe.expr.LetterCase;
+import io.squire.fe.expr.LikePattern;
+import io.squire.fe.expr.TimeText;
+import io.squire.fe.result.Value;
 import io.squire.fe.sql.Expression.Operator;
 import io.squire.thrift.TTypeKind;
 import java.math.BigDecimal;

@@ -2,7 +2,7 @@ package io.squire.fe.engine;
 
 import com.google.common.collect.Lists;
 import io.squire.fe.error.SqlException;
-import io.squire.fe.query.Expressions;
+import io.squire.fe.expr.Expressions;
 import io.squire.fe.sql.Expression;
 import io.squire.fe.sql.Name;
 import io.squire.fe.sql.Query;

@@ -1,8 +1,8 @@
 package io.squire.fe.engine;
 
 import io.squire.fe.error.SqlException;
-import io.squire.fe.mysql.Column;
-import io.squire.fe.query.Value;
+import io.squire.fe.result.Column;
+import io.squire.fe.result.Value;
 import io.squire.thrift.TField;
 import io.squire.thrift.TTypeKind;
 import java.util.List;

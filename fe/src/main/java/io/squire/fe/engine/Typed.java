@@ -2,7 +2,7 @@ package io.squire.fe.engine;
 
 import com.google.common.base.CharMatcher;
 import io.squire.fe.error.SqlException;
-import io.squire.fe.query.Value;
+import io.squire.fe.result.Value;
 import io.squire.thrift.TTypeKind;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;

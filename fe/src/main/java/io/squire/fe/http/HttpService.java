@@ -6,17 +6,16 @@ import com.google.common.collect.ImmutableList;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.squire.common.Release;
-import io.squire.fe.FeCore;
 import io.squire.fe.backend.BackendLink;
 import io.squire.fe.cluster.LeaderLink;
-import io.squire.fe.console.Console;
+import io.squire.fe.job.Services;
+import io.squire.fe.service.Metrics;
 import io.squire.fe.time.Budget;
 import io.squire.fe.time.Threads;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
-import java.time.Clock;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
@@ -34,18 +33,21 @@ public final class HttpService implements AutoCloseable {
     private final HttpServer server;
     private final ExecutorService threads = new ThreadPoolExecutor(
             THREADS, THREADS, 0, TimeUnit.SECONDS, new ArrayBlockingQueue<>(BACKLOG), Threads.named("http"));
-    private final FeCore core;
-    private final Clock clock;
+    private final Services services;
+    private final LeaderLink leader;
+    private final Metrics metrics;
 
-    private HttpService(HttpServer server, FeCore core, Clock clock) {
+    private HttpService(HttpServer server, Services services, LeaderLink leader, Metrics metrics) {
         this.server = server;
-        this.core = core;
-        this.clock = clock;
+        this.services = services;
+        this.leader = leader;
+        this.metrics = metrics;
     }
 
-    public static HttpService start(InetSocketAddress address, FeCore core, Console console, Clock clock)
+    public static HttpService start(
+            InetSocketAddress address, Services services, LeaderLink leader, Metrics metrics, Console console)
             throws IOException {
-        HttpService service = new HttpService(HttpServer.create(address, BACKLOG), core, clock);
+        HttpService service = new HttpService(HttpServer.create(address, BACKLOG), services, leader, metrics);
         service.server.createContext("/", exchange -> {
             try (exchange) {
                 if (Console.serves(exchange.getRequestURI().getPath())) {
@@ -81,15 +83,11 @@ public final class HttpService implements AutoCloseable {
             exchange.getResponseHeaders().set("Allow", "GET");
             exchange.sendResponseHeaders(HttpURLConnection.HTTP_BAD_METHOD, -1);
         } else if (path.equals("/metrics")) {
-            send(
-                    exchange,
-                    HttpURLConnection.HTTP_OK,
-                    "text/plain; version=0.0.4; charset=utf-8",
-                    core.metrics().scrape());
+            send(exchange, HttpURLConnection.HTTP_OK, "text/plain; version=0.0.4; charset=utf-8", metrics.scrape());
         } else {
-            BackendLink backends = core.backends();
+            BackendLink backends = services.link();
             Optional<String> failure =
-                    core.journal().failure().or(() -> path.equals("/api/ready") ? obstacle() : Optional.empty());
+                    services.journal().failure().or(() -> path.equals("/api/ready") ? obstacle() : Optional.empty());
             send(
                     exchange,
                     failure.isEmpty() ? HttpURLConnection.HTTP_OK : HttpURLConnection.HTTP_UNAVAILABLE,
@@ -102,10 +100,10 @@ public final class HttpService implements AutoCloseable {
 
     /** Why statements would fail now, if they would. */
     private Optional<String> obstacle() {
-        if (!core.leader().inTouch(Budget.start(clock, LEADER_WAIT))) {
+        if (!leader.inTouch(Budget.start(services.clock(), LEADER_WAIT))) {
             return Optional.of(LeaderLink.NO_LEADER);
         }
-        return core.backends().alive().isEmpty() ? Optional.of(BackendLink.NONE_ALIVE) : Optional.empty();
+        return services.link().alive().isEmpty() ? Optional.of(BackendLink.NONE_ALIVE) : Optional.empty();
     }
 
     private static ObjectNode status(String text) {

@@ -2,9 +2,17 @@ package io.squire.fe.job;
 
 import com.google.common.collect.ImmutableList;
 import io.squire.common.index.SchemaContract;
-import io.squire.fe.admission.IndexPlan;
-import io.squire.fe.admission.Operation;
-import io.squire.fe.upkeep.Built;
+import io.squire.fe.state.Built;
+import io.squire.fe.state.CleanupState;
+import io.squire.fe.state.DatasetVersion;
+import io.squire.fe.state.ForceRelease;
+import io.squire.fe.state.IndexPlan;
+import io.squire.fe.state.Invocation;
+import io.squire.fe.state.Job;
+import io.squire.fe.state.JobResult;
+import io.squire.fe.state.Operation;
+import io.squire.fe.state.ResultCode;
+import io.squire.fe.state.TerminationProof;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
@@ -25,10 +33,10 @@ public record JobColumn(String name, BiFunction<JobView, ZoneId, String> text) {
             of("CatalogName", job -> job.plan().table().catalog()),
             of("DbName", job -> job.plan().table().database()),
             of("TableName", job -> job.plan().table().table()),
-            of("IndexName", job -> job.plan().name()),
+            of("IndexName", job -> job.plan().claim().index().orElse("")),
             of("Operation", job -> job.plan().operation()),
             of("State", Job::state),
-            of("RefreshState", Job::refresh),
+            of("RefreshState", Job::caches),
             flag("PossibleLive", job -> !job.holdingSlots().isEmpty()),
             time("CreateTime", job -> Optional.of(job.createMs())),
             time("UpdateTime", job -> Optional.of(job.updateMs())),
@@ -70,12 +78,8 @@ public record JobColumn(String name, BiFunction<JobView, ZoneId, String> text) {
                     of("Revision", Job::revision),
                     optional("ForceNote", job -> release(job).map(ForceRelease::note)),
                     optional("ForceWarning", job -> release(job).map(unused -> ForceRelease.WARNING)),
-                    flag(
-                            "IfNotExists",
-                            job -> job.plan().conditional() && job.plan().operation() != Operation.DROP),
-                    flag(
-                            "IfExists",
-                            job -> job.plan().conditional() && job.plan().operation() == Operation.DROP),
+                    flag("IfNotExists", job -> isConditional(job) && job.plan().operation() != Operation.DROP),
+                    flag("IfExists", job -> isConditional(job) && job.plan().operation() == Operation.DROP),
                     optional(
                             "IndexType",
                             job -> definition(job)
@@ -139,7 +143,11 @@ public record JobColumn(String name, BiFunction<JobView, ZoneId, String> text) {
     }
 
     private static Optional<IndexPlan.Definition> definition(Job job) {
-        return Optional.ofNullable(job.plan().definition());
+        return job.plan() instanceof IndexPlan plan ? Optional.ofNullable(plan.definition()) : Optional.empty();
+    }
+
+    private static boolean isConditional(Job job) {
+        return job.plan() instanceof IndexPlan plan && plan.conditional();
     }
 
     private static Optional<Invocation> latest(Job job) {

@@ -1,6 +1,9 @@
 package io.squire.fe.job;
 
 import io.squire.fe.backend.BackendStatus;
+import io.squire.fe.state.Invocation;
+import io.squire.fe.state.Job;
+import io.squire.fe.state.TerminationProof;
 import io.squire.thrift.TTaskProgress;
 import java.util.Comparator;
 import java.util.List;

@@ -1,6 +1,7 @@
 package io.squire.fe.journal;
 
 import com.fasterxml.jackson.core.JacksonException;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
@@ -8,6 +9,11 @@ import io.squire.common.Messages;
 import io.squire.common.config.Config;
 import io.squire.fe.config.FeConfig;
 import io.squire.fe.error.SqlException;
+import io.squire.fe.state.Answer;
+import io.squire.fe.state.Change;
+import io.squire.fe.state.ClusterState;
+import io.squire.fe.state.Image;
+import io.squire.fe.state.Levelled;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,7 +23,6 @@ import java.nio.file.StandardCopyOption;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -25,7 +30,7 @@ import java.util.Optional;
 
 /** The journal's state as one file, in the format of a snapshot. */
 public final class Backups {
-    private static final int JOBS_PER_RECORD = 200;
+
     /** The ids given out after the backup must not come to mean other jobs. */
     private static final long ID_GAP = 1_000_000;
 
@@ -35,7 +40,7 @@ public final class Backups {
     private Backups() {}
 
     /** Gives the new file, which only its owner can read. */
-    public static Path write(ClusterState.Image image, Path metaDir, Instant now) {
+    public static Path write(Image image, Path metaDir, Instant now) {
         Path folder = metaDir.toAbsolutePath().resolve("backups");
         try {
             Path draft = Files.createTempFile(
@@ -60,9 +65,9 @@ public final class Backups {
         if (Files.exists(target)) {
             throw new IOException(target + " exists; move it away first, since a restore replaces nothing");
         }
-        ClusterState.Image image;
+        Image image;
         try (InputStream in = new BufferedInputStream(Files.newInputStream(backup))) {
-            image = JournalFormat.read(in, ClusterState.Image.class);
+            image = JournalFormat.read(in, Image.class);
         } catch (IOException e) {
             // The parser's own message could quote a secret.
             throw new IOException(
@@ -75,8 +80,9 @@ public final class Backups {
         try {
             Config config = Config.of(FeConfig.KEYS, Map.of("meta_dir", draft.toString(), "edit_log_port", "0"));
             try (RaftJournal journal = RaftJournal.open(config, Optional.empty(), new ClusterState())) {
-                for (Change change : changes(image)) {
-                    if (!(journal.append(change).join() instanceof Journal.Receipt.Applied)) {
+                for (Change change :
+                        Iterables.concat(List.of(new Change.LevelRaised(Levelled.HIGHEST)), changes(image))) {
+                    if (!(journal.append(change).join() instanceof Answer.Done)) {
                         throw new IOException(journal.failure().orElse("The backup contradicts itself; try another"));
                     }
                 }
@@ -89,19 +95,15 @@ public final class Backups {
     }
 
     /** A job that was still active has gone on since: running it again, or calling it failed, could both be false. */
-    private static List<Change> changes(ClusterState.Image image) {
-        List<Change> changes = new ArrayList<>();
-        image.catalogs().forEach(catalog -> changes.add(new Change.CatalogSaved(catalog)));
-        image.users().forEach(user -> changes.add(new Change.UserSaved(user)));
-        image.backends().forEach((address, role) -> changes.add(new Change.BackendSet(address, role)));
-        image.indexes().forEach(index -> changes.add(new Change.IndexRestored(index)));
-        changes.add(new Change.JobsRestored(List.of(), image.lastJobId() + ID_GAP));
-        Lists.partition(
-                        image.jobs().stream()
-                                .filter(job -> !job.state().isActive())
-                                .toList(),
-                        JOBS_PER_RECORD)
-                .forEach(part -> changes.add(new Change.JobsRestored(part, 0)));
-        return changes;
+    private static List<Change> changes(Image image) {
+        return Lists.transform(
+                image.records(),
+                change -> change instanceof Change.JobsRestored restored
+                        ? new Change.JobsRestored(
+                                restored.jobs().stream()
+                                        .filter(job -> !job.state().isActive())
+                                        .toList(),
+                                image.lastJobId() + ID_GAP)
+                        : change);
     }
 }

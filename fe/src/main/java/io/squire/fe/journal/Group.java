@@ -103,7 +103,7 @@ public final class Group {
         List<RaftPeer> others = now.stream()
                 .filter(peer -> !peer.getAddress().equals(address.toString()))
                 .toList();
-        Optional<String> objection = objection(address, add, now.size(), others.size() < now.size());
+        Optional<String> objection = objection(address, add);
         if (objection.isPresent()) {
             return CompletableFuture.completedFuture(objection);
         }
@@ -168,7 +168,9 @@ public final class Group {
                 .build();
     }
 
-    private Optional<String> objection(HostAndPort address, boolean add, int size, boolean member) {
+    public Optional<String> objection(HostAndPort address, boolean add) {
+        int size = members().size();
+        boolean member = members().stream().anyMatch(known -> known.address().equals(address.toString()));
         if (!setup.clustered()) {
             return Optional.of("This frontend runs alone; set frontends to its own host:edit_log_port, and restart it");
         }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.squire.fe.state.Levelled;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,9 +19,8 @@ import java.nio.file.StandardOpenOption;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The stored form of records and snapshots: the line {@code squire <format version>}, then JSON. */
+/** The stored form of records and snapshots: the line {@code squire <format level>}, then JSON. */
 public final class JournalFormat {
-    public static final int VERSION = 1;
 
     private static final Pattern HEADER = Pattern.compile("squire (\\d{1,6})");
     private static final int MAX_HEADER = 16;
@@ -35,7 +35,8 @@ public final class JournalFormat {
     private JournalFormat() {}
 
     public static void write(Object value, OutputStream out) throws IOException {
-        out.write(("squire " + VERSION + "\n").getBytes(StandardCharsets.US_ASCII));
+        int level = value instanceof Levelled stored ? stored.level() : 1;
+        out.write(("squire " + level + "\n").getBytes(StandardCharsets.US_ASCII));
         JSON.writeValue(out, value);
     }
 
@@ -60,9 +61,9 @@ public final class JournalFormat {
             throw new IOException("it holds data that Squire did not write");
         }
         int version = Integer.parseInt(header.group(1));
-        if (version > VERSION) {
-            throw new IOException("it has format version " + version + ", and this release reads up to " + VERSION
-                    + "; run the newer release that wrote it");
+        if (version > Levelled.HIGHEST) {
+            throw new IOException("it has format version " + version + ", and this release reads up to "
+                    + Levelled.HIGHEST + "; run the newer release that wrote it");
         }
         return JSON.readValue(in, type);
     }

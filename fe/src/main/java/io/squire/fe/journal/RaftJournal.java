@@ -7,6 +7,10 @@ import io.squire.common.ClusterSecret;
 import io.squire.common.Messages;
 import io.squire.common.config.Config;
 import io.squire.fe.config.FeConfig;
+import io.squire.fe.state.Answer;
+import io.squire.fe.state.Change;
+import io.squire.fe.state.ClusterState;
+import io.squire.fe.state.Journal;
 import io.squire.fe.time.Threads;
 import java.io.IOException;
 import java.time.Duration;
@@ -106,12 +110,12 @@ public final class RaftJournal implements Journal, AutoCloseable {
     }
 
     @Override
-    public CompletableFuture<Receipt> append(Change change) {
-        CompletableFuture<Receipt> receipt = new CompletableFuture<>();
+    public CompletableFuture<Answer> append(Change change) {
+        CompletableFuture<Answer> receipt = new CompletableFuture<>();
         try {
             writer.execute(() -> receipt.complete(write(change)));
         } catch (RejectedExecutionException e) {
-            receipt.complete(new Receipt.InDoubt());
+            receipt.complete(unsure());
         }
         return receipt;
     }
@@ -136,7 +140,7 @@ public final class RaftJournal implements Journal, AutoCloseable {
         }
     }
 
-    private Receipt write(Change change) {
+    private Answer write(Change change) {
         try {
             if (!machine.failed().isDone()) {
                 CompletableFuture<RaftClientReply> reply = server.submitClientRequestAsync(
@@ -151,7 +155,11 @@ public final class RaftJournal implements Journal, AutoCloseable {
                 machine.failed().complete(e);
             }
         }
-        return new Receipt.InDoubt();
+        return unsure();
+    }
+
+    private Answer unsure() {
+        return new Answer.Unsure(0, failure().orElse("The leader changed before the journal answered."));
     }
 
     private static boolean isLossOfLead(Throwable cause) {
@@ -160,12 +168,12 @@ public final class RaftJournal implements Journal, AutoCloseable {
                 || cause instanceof LeaderSteppingDownException;
     }
 
-    private static Receipt receiptOf(RaftClientReply reply) throws IOException {
+    private static Answer receiptOf(RaftClientReply reply) throws IOException {
         if (!reply.isSuccess()) {
             throw new IOException("the write was not accepted", reply.getException());
         }
         String refusal = reply.getMessage().getContent().toStringUtf8();
-        return refusal.isEmpty() ? new Receipt.Applied() : new Receipt.Refused(refusal);
+        return refusal.isEmpty() ? Answer.DONE : Answer.refused(refusal);
     }
 
     /** A frontend that cannot write must not keep the others from electing one that can. */

@@ -1,5 +1,9 @@
 package io.squire.fe.journal;
 
+import io.squire.fe.state.Answer;
+import io.squire.fe.state.Change;
+import io.squire.fe.state.ClusterState;
+import io.squire.fe.state.Image;
 import java.io.BufferedInputStream;
 import java.io.File;
 import java.io.IOException;
@@ -96,7 +100,7 @@ final class RaftStateMachine extends BaseStateMachine {
             MD5FileUtil.verifySavedMD5(file, MD5FileUtil.computeMd5ForFile(file));
         }
         try (InputStream in = new BufferedInputStream(Files.newInputStream(file.toPath()))) {
-            state.restore(JournalFormat.read(in, ClusterState.Image.class));
+            state.restore(JournalFormat.read(in, Image.class));
         }
         setLastAppliedTermIndex(snapshot.getTermIndex());
     }
@@ -116,14 +120,12 @@ final class RaftStateMachine extends BaseStateMachine {
             }
             Change change = JournalFormat.read(
                     entry.getStateMachineLogEntry().getLogData().newInput(), Change.class);
-            Journal.Receipt receipt = change instanceof Change.InTerm decided && decided.term() != entry.getTerm()
-                    ? new Journal.Receipt.Refused("The leader changed; run the statement again")
+            Answer receipt = change instanceof Change.InTerm decided && decided.term() != entry.getTerm()
+                    ? Answer.refused("The leader changed; run the statement again")
                     : state.apply(change);
             updateLastAppliedTermIndex(entry.getTerm(), entry.getIndex());
             return CompletableFuture.completedFuture(
-                    receipt instanceof Journal.Receipt.Refused refused
-                            ? Message.valueOf(refused.reason())
-                            : Message.EMPTY);
+                    receipt instanceof Answer.Refused refused ? Message.valueOf(refused.reason()) : Message.EMPTY);
         } catch (IOException | RuntimeException e) {
             failed.complete(e);
             return CompletableFuture.failedFuture(e);

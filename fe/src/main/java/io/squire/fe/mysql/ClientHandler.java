@@ -7,6 +7,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
+import io.squire.fe.session.ClientSession;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -101,7 +102,7 @@ final class ClientHandler extends SimpleChannelInboundHandler<Packet> {
     /** Off the event loop, since the users may have to be brought up to date first. */
     private void greet(PacketWriter writer) {
         try {
-            server.authenticator().refresh();
+            server.authenticator().catchUp();
             writer.packet(out -> login.greet(out, id)).flushThen(this::resume);
         } catch (SqlException e) {
             writer.error(e).flushAndClose();

@@ -5,6 +5,7 @@ import io.netty.buffer.ByteBuf;
 import io.squire.common.Messages;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
+import io.squire.fe.session.ClientSession;
 import io.squire.fe.sql.Parameter;
 import java.nio.charset.StandardCharsets;
 import java.util.List;

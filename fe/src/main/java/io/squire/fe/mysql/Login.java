@@ -3,7 +3,9 @@ package io.squire.fe.mysql;
 import io.netty.buffer.ByteBuf;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
-import io.squire.fe.mysql.Authenticator.Method;
+import io.squire.fe.service.Authenticator;
+import io.squire.fe.session.ClientSession;
+import io.squire.fe.state.Password.Method;
 import java.net.InetAddress;
 import java.nio.charset.StandardCharsets;
 import java.util.Optional;
@@ -46,7 +48,7 @@ final class Login {
     }
 
     void greet(ByteBuf out, long connectionId) {
-        Wire.writeTerminated(out.writeByte(10), MysqlServer.VERSION);
+        Wire.writeTerminated(out.writeByte(10), ClientSession.VERSION);
         out.writeIntLE((int) connectionId)
                 .writeBytes(nonce, 0, NONCE_HEAD)
                 .writeByte(0)

@@ -10,6 +10,8 @@ import io.netty.channel.nio.NioEventLoopGroup;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.squire.common.Messages;
+import io.squire.fe.service.Authenticator;
+import io.squire.fe.session.ClientSession;
 import io.squire.fe.time.Threads;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -25,8 +27,6 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** Listens for MySQL clients. Sockets share a few event loops, and each running command has a thread. */
 public final class MysqlServer implements AutoCloseable {
-    /** Drivers choose their behaviour by this. */
-    public static final String VERSION = "8.0.33";
 
     private static final int MAX_EVENT_LOOPS = 4;
 

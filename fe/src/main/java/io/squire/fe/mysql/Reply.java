@@ -3,11 +3,14 @@ package io.squire.fe.mysql;
 import static com.google.common.base.Preconditions.checkState;
 
 import io.netty.buffer.ByteBuf;
-import java.nio.ByteBuffer;
+import io.squire.fe.result.Column;
+import io.squire.fe.result.RowSink;
+import io.squire.fe.session.ClientSession;
+import io.squire.thrift.TValue;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /** The answer to one command. */
 final class Reply implements RowSink {
@@ -15,6 +18,8 @@ final class Reply implements RowSink {
     private static final int EOF = 0xfe;
     private static final int NULL_VALUE = 0xfb;
     private static final int AUTOCOMMIT = 2;
+    private static final int NOT_NULL_FLAG = 1;
+    private static final int BINARY_FLAG = 128;
 
     private final PacketWriter writer;
     private final boolean deprecateEof;
@@ -59,27 +64,24 @@ final class Reply implements RowSink {
     }
 
     private void define(List<Column> columns) {
-        columns.forEach(column -> writer.packet(column::define));
+        columns.forEach(column -> writer.packet(out -> define(column, out)));
         if (!deprecateEof) {
             writer.packet(out -> eof(out, 0));
         }
     }
 
     @Override
-    public void row(List<@Nullable ByteBuffer> values) {
+    public void row(List<TValue> values) {
         if (binary) {
             writer.packet(out -> BinaryRows.write(out, header, values));
             return;
         }
         writer.packet(out -> {
-            for (int i = 0; i < values.size(); i++) {
-                ByteBuffer value = values.get(i);
-                if (value == null) {
+            for (TValue value : values) {
+                if (value.isSetNone()) {
                     out.writeByte(NULL_VALUE);
                 } else {
-                    ByteBuffer text = floats.spell(header.get(i), value);
-                    Wire.writeLength(out, text.remaining());
-                    out.writeBytes(text.duplicate());
+                    Wire.writeCounted(out, floats.spell(value));
                 }
             }
         });
@@ -94,7 +96,7 @@ final class Reply implements RowSink {
     void fields(List<Column> columns) {
         hasColumns = true;
         columns.forEach(column -> writer.packet(out -> {
-            column.define(out);
+            define(column, out);
             out.writeByte(NULL_VALUE);
         }));
     }
@@ -119,5 +121,32 @@ final class Reply implements RowSink {
 
     private int status() {
         return session.autocommit() ? AUTOCOMMIT : 0;
+    }
+
+    private static void define(Column column, ByteBuf out) {
+        boolean text = column.type() == Column.Type.STRING;
+        // Catalog, database, table and its original, name and its original.
+        Stream.of("def", "", "", "", column.name(), column.name()).forEach(part -> Wire.writeCounted(out, part));
+        out.writeByte(0x0c)
+                .writeShortLE(text ? Wire.UTF8MB4 : Wire.BINARY)
+                .writeIntLE(column.length())
+                .writeByte(
+                        switch (column.type()) {
+                            case TINY -> 1;
+                            case SHORT -> 2;
+                            case LONG -> 3;
+                            case FLOAT -> 4;
+                            case DOUBLE -> 5;
+                            case LONGLONG -> 8;
+                            case DATE -> 10;
+                            case TIME -> 11;
+                            case DATETIME -> 12;
+                            case DECIMAL -> 246;
+                            case BLOB -> 252;
+                            case STRING -> 253;
+                        })
+                .writeShortLE((column.nullable() ? 0 : NOT_NULL_FLAG) | (text ? 0 : BINARY_FLAG))
+                .writeByte(column.decimals())
+                .writeZero(2);
     }
 }

@@ -3,6 +3,7 @@ package io.squire.fe.mysql;
 import io.netty.buffer.ByteBuf;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
+import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
 
@@ -36,8 +37,11 @@ final class Wire {
     }
 
     static void writeCounted(ByteBuf out, String text) {
-        byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
-        writeLength(out, bytes.length);
+        writeCounted(out, ByteBuffer.wrap(text.getBytes(StandardCharsets.UTF_8)));
+    }
+
+    static void writeCounted(ByteBuf out, ByteBuffer bytes) {
+        writeLength(out, bytes.remaining());
         out.writeBytes(bytes);
     }
 

@@ -3,13 +3,13 @@ package io.squire.fe.query;
 import io.squire.common.Spelling;
 import io.squire.common.config.ValueType;
 import io.squire.fe.error.SqlException;
+import io.squire.fe.result.Value;
 import io.squire.fe.sql.Name;
 import io.squire.fe.sql.Property;
 import io.squire.fe.sql.SqlText;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
@@ -21,10 +21,9 @@ final class Arguments {
 
     Arguments(String owner, List<Property> given, Collection<String> known) {
         this.owner = owner;
-        Property.toMap(given).forEach((typed, value) -> {
-            String key = typed.strip().toLowerCase(Locale.ROOT);
+        Property.toMap(given).forEach((key, value) -> {
             if (!known.contains(key)) {
-                throw refusal("unknown key '" + typed + "'" + Spelling.suggestion(key, known));
+                throw refusal("unknown key '" + key + "'" + Spelling.suggestion(key, known));
             }
             values.put(key, value);
         });

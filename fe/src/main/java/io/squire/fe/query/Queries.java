@@ -1,70 +1,123 @@
 package io.squire.fe.query;
 
-import io.squire.fe.FeCore;
+import com.google.common.collect.ImmutableSet;
+import io.squire.fe.catalog.TableSnapshot;
+import io.squire.fe.engine.Compilation;
+import io.squire.fe.engine.TopK;
+import io.squire.fe.error.ErrorCode;
+import io.squire.fe.error.SqlException;
+import io.squire.fe.expr.BeyondLanceException;
+import io.squire.fe.job.Services;
+import io.squire.fe.result.Listing;
+import io.squire.fe.result.ResultColumns;
 import io.squire.fe.sql.Query;
-import java.time.Clock;
+import io.squire.thrift.TEngineRequest;
+import io.squire.thrift.TScanRequest;
+import io.squire.thrift.TStatusCode;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** Runs SELECT and EXPLAIN in the cheapest place that can: here, in one Lance scan, or in a backend's engine. Thread-safe. */
 public final class Queries {
+    private static final int MAX_FRESH_PLANS = 5;
+    private static final ImmutableSet<TStatusCode> STALE = ImmutableSet.of(TStatusCode.STALE_SNAPSHOT);
+    private static final ImmutableSet<TStatusCode> MAYBE_STALE =
+            ImmutableSet.of(TStatusCode.STALE_SNAPSHOT, TStatusCode.NOT_FOUND, TStatusCode.INVALID_ARGUMENT);
 
-    private final FeCore core;
-    private final Clock clock;
+    private final Services services;
 
-    public Queries(FeCore core, Clock clock) {
-        this.core = core;
-        this.clock = clock;
+    public Queries(Services services) {
+        this.services = services;
     }
 
-    public void select(Query query, QueryContext context) {
-        run(TopK.settled(query), context, false);
-    }
-
-    public void explain(Query query, QueryContext context) {
-        run(TopK.settled(query), context, true);
-    }
-
-    private void run(Query query, QueryContext context, boolean explain) {
+    public void run(Query given, QueryContext context, boolean explain) {
+        Query query = TopK.settled(given);
         StatementTables tables =
-                new StatementTables(core.metadata(), core.state().kept(), context);
-        if (!query.isPlain() || !runWithoutEngine(query, tables, context, explain)) {
-            new EngineQuery(core, clock, context, tables).run(query, explain);
+                new StatementTables(services.metadata(), services.state().kept(), context);
+        Optional<Listing> listing = query.isPlain() ? tables.listing(query) : Optional.empty();
+        if (listing.isPresent() && ListingQuery.accepts(query)) {
+            Listing result = ListingQuery.select(listing.get(), query, context.environment(), context.budget());
+            (explain
+                            ? Listing.ofText(
+                                    List.of("Explain String"),
+                                    List.of(List.of("Evaluated on the frontend; reads no rows of a table")))
+                            : result)
+                    .send(context.rows());
+            return;
         }
+        if (listing.isEmpty() && query.isPlain() && ScanPlan.accepts(query)) {
+            ScanSource source = tables.scan(query.source().orElseThrow());
+            try {
+                stream(tables, context, inputs -> scan(query, source, inputs.snapshot(source), context, explain));
+                return;
+            } catch (BeyondLanceException e) {
+                // The client has been sent nothing, and the engine can do it.
+            }
+        }
+        stream(tables, context, inputs -> inEngine(query, inputs, context, explain));
     }
 
-    /** False if the query needs the engine; the client has then been sent nothing. */
-    private boolean runWithoutEngine(Query query, StatementTables tables, QueryContext context, boolean explain) {
-        Optional<Listing> listing = tables.listing(query);
-        if (!(listing.isPresent() ? ListingQuery.accepts(query) : ScanPlan.accepts(query))) {
-            return false;
+    /** Plans on cached schemas first, and again whenever a table turns out to have changed. */
+    private void stream(StatementTables tables, QueryContext context, Function<Inputs, Planned> planner) {
+        for (int attempt = 0; attempt <= MAX_FRESH_PLANS; attempt++) {
+            Inputs inputs = new Inputs(tables, services.metadata(), context.environment(), attempt == 0);
+            Planned planned;
+            try {
+                planned = planner.apply(inputs);
+            } catch (SqlException e) {
+                // Only today's schemas can tell whether the query is wrong.
+                if (inputs.usedCache() && e.code() == ErrorCode.GENERIC && !(e instanceof BeyondLanceException)) {
+                    continue;
+                }
+                throw e;
+            }
+            try (Scan scan = new Scan(services, context, planned)) {
+                if (scan.stream(inputs.usedCache() ? MAYBE_STALE : STALE)) {
+                    return;
+                }
+            }
         }
-        if (listing.isPresent()) {
-            local(listing.get(), query, context, explain);
-            return true;
-        }
-        try {
-            new TableQuery(
-                            core,
-                            clock,
-                            context,
-                            query,
-                            tables.scan(query.source().orElseThrow()),
-                            explain)
-                    .run();
-            return true;
-        } catch (BeyondLanceException e) {
-            return false;
-        }
+        throw SqlException.generic("The schema of a table changed " + MAX_FRESH_PLANS
+                + " times while the query was starting; run it again");
     }
 
-    private static void local(Listing input, Query query, QueryContext context, boolean explain) {
-        Listing result = ListingQuery.select(input, query, context.environment(), context.budget());
-        (explain
-                        ? Listing.ofText(
-                                List.of("Explain String"),
-                                List.of(List.of("Evaluated on the frontend; reads no rows of a table")))
-                        : result)
-                .send(context.rows());
+    private static Planned scan(
+            Query query, ScanSource source, TableSnapshot table, QueryContext context, boolean explain) {
+        ScanPlan plan = ScanPlan.of(query, source.scope(table), context.environment());
+        TScanRequest request = source.complete(plan.request(), table)
+                .setExplain(explain)
+                .setTyped(true)
+                .setDeadline_ms(context.budget().deadlineMs());
+        return new Planned(
+                table.uri(),
+                id -> service -> service.lance_scan_open(request.setScan_id(id)),
+                plan.outputs(),
+                !request.isCount_only() || query.selection().keepsFirstRow(),
+                "Cannot read table " + source.table(),
+                List.of());
+    }
+
+    private static Planned inEngine(Query query, Inputs inputs, QueryContext context, boolean explain) {
+        TEngineRequest request = Compilation.compile(query, inputs, context.environment(), context.budget())
+                .setTyped(true)
+                .setDeadline_ms(context.budget().deadlineMs());
+        if (!explain) {
+            request.unsetExplain();
+        }
+        List<ScanPlan.Output> outputs = new ArrayList<>();
+        request.getColumns()
+                .forEach(field ->
+                        outputs.add(new ScanPlan.Scanned(ResultColumns.of(field.getName(), field), outputs.size())));
+        return new Planned(
+                request.getScans().isEmpty()
+                        ? ""
+                        : request.getScans().get(0).getDataset().getUri(),
+                id -> service -> service.engine_query_open(request.setScan_id(id)),
+                outputs,
+                true,
+                "The query failed",
+                inputs.warnings());
     }
 }

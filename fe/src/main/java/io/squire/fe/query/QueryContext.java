@@ -1,9 +1,11 @@
 package io.squire.fe.query;
 
-import io.squire.fe.catalog.TableName;
-import io.squire.fe.mysql.RowSink;
+import io.squire.fe.expr.Environment;
+import io.squire.fe.result.Listing;
+import io.squire.fe.result.RowSink;
 import io.squire.fe.sql.Expression;
 import io.squire.fe.sql.Name;
+import io.squire.fe.state.TableName;
 import io.squire.fe.time.Budget;
 import java.util.Optional;
 

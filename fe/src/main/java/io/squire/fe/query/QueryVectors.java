@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.json.JsonReadFeature;
 import io.squire.common.index.VectorColumn;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
+import io.squire.fe.result.Value;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

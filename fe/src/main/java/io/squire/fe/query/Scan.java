@@ -1,85 +1,76 @@
 package io.squire.fe.query;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.collect.Lists;
 import io.squire.common.Statuses;
-import io.squire.fe.FeCore;
-import io.squire.fe.backend.BackendCall;
+import io.squire.fe.backend.BackendRpc;
 import io.squire.fe.backend.BackendStatus;
 import io.squire.fe.backend.Delivery;
-import io.squire.fe.catalog.TableSnapshot;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
-import io.squire.fe.mysql.RowSink;
+import io.squire.fe.expr.LanceArithmetic;
+import io.squire.fe.job.Services;
+import io.squire.fe.result.Listing;
 import io.squire.fe.time.Budget;
-import io.squire.thrift.TEngineRequest;
 import io.squire.thrift.TScanPage;
-import io.squire.thrift.TScanRequest;
 import io.squire.thrift.TStatusCode;
-import java.time.Clock;
+import io.squire.thrift.TValue;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One scan on a backend. Closing it tells the backend to stop, unless it has ended by itself. */
 final class Scan implements AutoCloseable {
     private static final Duration CLOSE_LIMIT = Duration.ofSeconds(10);
 
-    private final FeCore core;
-    private final Clock clock;
-    private final Budget budget;
+    private final Services services;
+    private final BackendRpc rpc;
+    private final QueryContext context;
+    private final Planned query;
     private final String id = UUID.randomUUID().toString();
     private @Nullable String backend;
     private boolean ended;
 
-    Scan(FeCore core, Clock clock, Budget budget) {
-        this.core = core;
-        this.clock = clock;
-        this.budget = budget;
+    Scan(Services services, QueryContext context, Planned query) {
+        this.services = services;
+        this.rpc = new BackendRpc(services.link());
+        this.context = context;
+        this.query = query;
     }
 
-    TScanPage open(TScanRequest request, TableSnapshot table) {
-        request.setScan_id(id).setDeadline_ms(budget.deadlineMs());
-        return open(table.uri(), service -> service.lance_scan_open(request));
-    }
-
-    TScanPage open(TEngineRequest request) {
-        request.setScan_id(id).setDeadline_ms(budget.deadlineMs());
-        String affinity = request.getScans().isEmpty()
-                ? ""
-                : request.getScans().get(0).getDataset().getUri();
-        return open(affinity, service -> service.engine_query_open(request));
-    }
-
-    /** Passes on the pages after the first, as fast as the client reads. */
-    void drain(RowSink client, Consumer<TScanPage> send) {
+    /** False if the opening failed with one of the codes; the client has then been sent nothing. */
+    boolean stream(Set<TStatusCode> planAgainOn) {
+        Budget budget = context.budget();
+        Delivery.Answered<TScanPage> answer =
+                rpc.any(query.affinity(), budget, query.opening().apply(id));
+        backend = answer.backend();
+        TScanPage page = note(answer.value());
+        if (planAgainOn.contains(page.getStatus().getStatus_code())) {
+            return false;
+        }
+        check(page);
+        query.warnings().forEach(context::warn);
+        if (page.isSetPlan()) {
+            Listing.ofText(List.of("Explain String"), Lists.transform(page.getPlan(), List::of))
+                    .send(context.rows());
+            return true;
+        }
+        context.rows()
+                .columns(query.outputs().stream().map(ScanPlan.Output::column).toList());
+        send(page);
         while (!ended) {
             // The next page is fetched while this one drains, but goes no further until it has.
-            CompletableFuture<Void> drained = client.flush();
-            TScanPage page =
-                    note(core.rpc().on(requireNonNull(backend), budget, service -> service.lance_scan_next(id)));
+            CompletableFuture<Void> drained = context.rows().flush();
+            page = note(rpc.on(answer.backend(), budget, service -> service.lance_scan_next(id)));
             budget.await(drained);
             budget.check();
-            send.accept(page);
+            check(page);
+            send(page);
         }
-    }
-
-    /** Throws a page's failure, and passes on its warnings. */
-    static void check(TScanPage page, QueryContext context, String prefix) {
-        if (!Statuses.isOk(page.getStatus())) {
-            context.budget().check();
-            boolean late = page.getStatus().getStatus_code() == TStatusCode.TIMEOUT;
-            throw new SqlException(
-                    late ? ErrorCode.QUERY_TIMEOUT : ErrorCode.GENERIC,
-                    prefix + LanceArithmetic.explain(Statuses.message(page.getStatus())));
-        }
-        if (page.isSetWarnings()) {
-            page.getWarnings().forEach(context::warn);
-        }
+        return true;
     }
 
     @Override
@@ -91,19 +82,47 @@ final class Scan implements AutoCloseable {
         // Without an answer to the opening, any backend may have the scan.
         List<String> holders = backend != null
                 ? List.of(backend)
-                : Lists.transform(core.backends().alive(), BackendStatus::address);
+                : Lists.transform(services.link().alive(), BackendStatus::address);
         for (String holder : holders) {
-            core.backends().send(holder, clock.millis() + CLOSE_LIMIT.toMillis(), service -> {
+            services.link().send(holder, services.now() + CLOSE_LIMIT.toMillis(), service -> {
                 service.lance_scan_close(id);
                 return id;
             });
         }
     }
 
-    private TScanPage open(String affinity, BackendCall<TScanPage> call) {
-        Delivery.Answered<TScanPage> answer = core.rpc().any(affinity, budget, call);
-        backend = answer.backend();
-        return note(answer.value());
+    private void check(TScanPage page) {
+        if (!Statuses.isOk(page.getStatus())) {
+            context.budget().check();
+            boolean late = page.getStatus().getStatus_code() == TStatusCode.TIMEOUT;
+            throw new SqlException(
+                    late ? ErrorCode.QUERY_TIMEOUT : ErrorCode.GENERIC,
+                    query.subject() + ": " + LanceArithmetic.explain(Statuses.message(page.getStatus())));
+        }
+        if (page.isSetWarnings()) {
+            page.getWarnings().forEach(context::warn);
+        }
+    }
+
+    private void send(TScanPage page) {
+        if (page.getRow_count() == 0 || !query.keepsRows()) {
+            return;
+        }
+        if (!page.isSetValues()) {
+            throw SqlException.generic(
+                    "Backend " + backend + " is of an earlier release; upgrade the backends before the frontends");
+        }
+        List<List<TValue>> columns = query.outputs().stream()
+                .map(output -> output instanceof ScanPlan.Scanned scanned
+                        ? page.getValues().get(scanned.index())
+                        : Collections.nCopies(
+                                page.getRow_count(),
+                                ((ScanPlan.Constant) output).value().toWire()))
+                .toList();
+        for (int row = 0; row < page.getRow_count(); row++) {
+            int at = row;
+            context.rows().row(Lists.transform(columns, column -> column.get(at)));
+        }
     }
 
     private TScanPage note(TScanPage page) {

@@ -3,7 +3,16 @@ package io.squire.fe.query;
 import com.google.common.collect.Lists;
 import io.squire.common.index.FieldPath;
 import io.squire.fe.error.SqlException;
-import io.squire.fe.mysql.Column;
+import io.squire.fe.expr.BeyondLanceException;
+import io.squire.fe.expr.Environment;
+import io.squire.fe.expr.Evaluator;
+import io.squire.fe.expr.Expressions;
+import io.squire.fe.expr.LanceFilter;
+import io.squire.fe.expr.StoredTerms;
+import io.squire.fe.expr.TableScope;
+import io.squire.fe.result.Column;
+import io.squire.fe.result.ResultColumns;
+import io.squire.fe.result.Value;
 import io.squire.fe.sql.Expression;
 import io.squire.fe.sql.Name;
 import io.squire.fe.sql.Query;
@@ -96,10 +105,6 @@ record ScanPlan(TScanRequest request, List<Output> outputs) {
         }
         selection.limit().ifPresent(request::setLimit);
         return new ScanPlan(request, outputs);
-    }
-
-    List<Column> columns() {
-        return outputs.stream().map(Output::column).toList();
     }
 
     private static Output output(Query.Value item, TableScope scope, TScanRequest request, Environment environment) {

@@ -3,12 +3,13 @@ package io.squire.fe.query;
 import com.google.common.collect.ImmutableList;
 import io.squire.common.Spelling;
 import io.squire.fe.catalog.Metadata;
-import io.squire.fe.catalog.TableName;
 import io.squire.fe.catalog.TableSnapshot;
 import io.squire.fe.error.SqlException;
+import io.squire.fe.expr.TableScope;
 import io.squire.fe.sql.Name;
 import io.squire.fe.sql.Query;
-import io.squire.fe.upkeep.KeptIndexes;
+import io.squire.fe.state.KeptIndexes;
+import io.squire.fe.state.TableName;
 import io.squire.thrift.TField;
 import io.squire.thrift.TScanRequest;
 import io.squire.thrift.TTypeKind;
@@ -63,11 +64,6 @@ final class ScanSource {
     /** Whether it is the column that a search adds. */
     static boolean isRank(TField column) {
         return column.getId() == RANK_ID;
-    }
-
-    static boolean isSearch(Query.Source source) {
-        return source instanceof Query.TableFunction call
-                && SEARCHES.stream().anyMatch(search -> search.name().equals(call.function()));
     }
 
     TableName table() {

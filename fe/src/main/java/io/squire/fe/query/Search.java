@@ -1,5 +1,6 @@
 package io.squire.fe.query;
 
+import io.squire.fe.expr.Environment;
 import io.squire.thrift.TField;
 import io.squire.thrift.TScanRequest;
 import java.util.List;

@@ -1,10 +1,12 @@
 package io.squire.fe.query;
 
 import io.squire.fe.catalog.Metadata;
+import io.squire.fe.expr.Expressions;
+import io.squire.fe.result.Listing;
 import io.squire.fe.sql.Expression;
 import io.squire.fe.sql.Name;
 import io.squire.fe.sql.Query;
-import io.squire.fe.upkeep.KeptIndexes;
+import io.squire.fe.state.KeptIndexes;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;

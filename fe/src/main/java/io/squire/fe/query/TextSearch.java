@@ -3,6 +3,7 @@ package io.squire.fe.query;
 import com.google.common.collect.ImmutableList;
 import io.squire.common.config.ValueType;
 import io.squire.common.index.FieldPath;
+import io.squire.fe.expr.Environment;
 import io.squire.thrift.TColumnRef;
 import io.squire.thrift.TField;
 import io.squire.thrift.TScanRequest;

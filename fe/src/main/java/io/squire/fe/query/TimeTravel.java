@@ -2,6 +2,8 @@ package io.squire.fe.query;
 
 import com.google.common.collect.ImmutableList;
 import io.squire.common.config.ValueType;
+import io.squire.fe.expr.TimeText;
+import io.squire.fe.result.Value;
 import io.squire.thrift.TVersionSelector;
 import java.time.ZoneId;
 import java.util.Optional;

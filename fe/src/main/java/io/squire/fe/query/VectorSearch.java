@@ -5,6 +5,7 @@ import io.squire.common.Messages;
 import io.squire.common.config.ValueType;
 import io.squire.common.index.InvalidIndexException;
 import io.squire.common.index.VectorColumn;
+import io.squire.fe.expr.Environment;
 import io.squire.fe.sql.Numbers;
 import io.squire.thrift.TColumnRef;
 import io.squire.thrift.TField;

@@ -1,9 +1,9 @@
 package io.squire.fe.schema;
 
 import io.squire.fe.error.SqlException;
-import io.squire.fe.query.Listing;
 import io.squire.fe.query.ListingQuery;
 import io.squire.fe.query.QueryContext;
+import io.squire.fe.result.Listing;
 import io.squire.fe.sql.Expression;
 import io.squire.fe.sql.RowFilter;
 import io.squire.fe.sql.Selection;

@@ -1,7 +1,7 @@
 package io.squire.fe.schema;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.squire.fe.query.Value;
+import io.squire.fe.result.Value;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;

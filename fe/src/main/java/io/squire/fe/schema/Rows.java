@@ -1,15 +1,15 @@
 package io.squire.fe.schema;
 
-import io.squire.fe.catalog.TableName;
 import io.squire.fe.catalog.TableSnapshot;
-import io.squire.fe.mysql.Column;
 import io.squire.fe.query.IndexListings;
-import io.squire.fe.query.ResultColumns;
-import io.squire.fe.query.Value;
+import io.squire.fe.result.Column;
+import io.squire.fe.result.ResultColumns;
+import io.squire.fe.result.Value;
+import io.squire.fe.state.KeptIndex;
+import io.squire.fe.state.Policy;
+import io.squire.fe.state.TableName;
 import io.squire.fe.upkeep.IndexReport;
-import io.squire.fe.upkeep.KeptIndex;
 import io.squire.fe.upkeep.Observations;
-import io.squire.fe.upkeep.Policy;
 import io.squire.thrift.TField;
 import io.squire.thrift.TTypeKind;
 import java.util.List;

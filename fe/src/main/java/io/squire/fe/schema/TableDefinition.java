@@ -1,9 +1,9 @@
 package io.squire.fe.schema;
 
+import io.squire.common.Spelling;
 import io.squire.fe.catalog.TableSnapshot;
 import io.squire.fe.query.IndexListings;
-import io.squire.fe.query.Listing;
-import io.squire.fe.sql.SqlText;
+import io.squire.fe.result.Listing;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -15,7 +15,7 @@ public final class TableDefinition {
 
     public static Listing of(TableSnapshot table) {
         Stream<String> columns = table.fields().stream()
-                .map(field -> SqlText.quoteName(field.getName()) + " " + field.getSql_type()
+                .map(field -> Spelling.quoted(field.getName()) + " " + field.getSql_type()
                         + (field.isNullable() ? "" : " NOT NULL"));
         Stream<String> indexes = IndexListings.keys(table).stream()
                 .collect(Collectors.groupingBy(key -> key.index().getName(), LinkedHashMap::new, Collectors.toList()))
@@ -25,7 +25,7 @@ public final class TableDefinition {
         String text = Stream.concat(columns, indexes)
                 .collect(Collectors.joining(
                         ",\n  ",
-                        "CREATE TABLE " + SqlText.quoteName(table.name().table()) + " (\n  ",
+                        "CREATE TABLE " + Spelling.quoted(table.name().table()) + " (\n  ",
                         "\n) ENGINE=lance"));
         return Listing.ofText(
                 List.of("Table", "Create Table"), List.of(List.of(table.name().table(), text)));
@@ -34,10 +34,8 @@ public final class TableDefinition {
     private static String index(List<IndexListings.Key> keys) {
         return "KEY %s (%s) USING %s"
                 .formatted(
-                        SqlText.quoteName(keys.get(0).index().getName()),
-                        keys.stream()
-                                .map(key -> SqlText.quoteName(key.column()))
-                                .collect(Collectors.joining(",")),
+                        Spelling.quoted(keys.get(0).index().getName()),
+                        keys.stream().map(key -> Spelling.quoted(key.column())).collect(Collectors.joining(",")),
                         keys.get(0).type());
     }
 }

@@ -1,15 +1,15 @@
 package io.squire.fe.session;
 
 import com.google.common.base.Joiner;
-import io.squire.fe.auth.Account;
-import io.squire.fe.auth.Accounts;
-import io.squire.fe.auth.Grant;
-import io.squire.fe.auth.Password;
-import io.squire.fe.mysql.Column;
-import io.squire.fe.query.Listing;
-import io.squire.fe.query.Listing.Field;
-import io.squire.fe.query.Value;
+import io.squire.fe.result.Column;
+import io.squire.fe.result.Listing;
+import io.squire.fe.result.Listing.Field;
+import io.squire.fe.result.Value;
+import io.squire.fe.service.Accounts;
 import io.squire.fe.sql.Statement;
+import io.squire.fe.state.Account;
+import io.squire.fe.state.Grant;
+import io.squire.fe.state.Password;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;

@@ -3,37 +3,38 @@ package io.squire.fe.session;
 import com.google.common.net.HostAndPort;
 import io.squire.common.config.ConfigException;
 import io.squire.common.config.ConfigKey;
-import io.squire.fe.FeCore;
 import io.squire.fe.backend.BackendRole;
 import io.squire.fe.backend.BackendStatus;
-import io.squire.fe.cluster.FrontendInfo;
 import io.squire.fe.cluster.Frontends;
 import io.squire.fe.config.FeConfig;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
+import io.squire.fe.job.Services;
 import io.squire.fe.journal.Backups;
-import io.squire.fe.query.Listing;
-import io.squire.fe.query.Listing.Field;
+import io.squire.fe.result.Listing;
+import io.squire.fe.result.Listing.Field;
+import io.squire.fe.service.BackendRoles;
 import io.squire.fe.sql.Property;
 import io.squire.fe.sql.Statement;
+import io.squire.fe.state.FrontendInfo;
 import io.squire.fe.time.Budget;
 import java.nio.file.Path;
-import java.time.Clock;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
 /** The cluster's nodes and the frontends' settings. */
 final class AdminExecutor implements Handlers.Family {
-    private final FeCore core;
-    private final Clock clock;
+    private final Services services;
+    private final Frontends frontends;
+    private final BackendRoles backendRoles;
 
-    AdminExecutor(FeCore core, Clock clock) {
-        this.clock = clock;
-        this.core = core;
+    AdminExecutor(Services services, Frontends frontends, BackendRoles backendRoles) {
+        this.services = services;
+        this.frontends = frontends;
+        this.backendRoles = backendRoles;
     }
 
     @Override
@@ -44,26 +45,28 @@ final class AdminExecutor implements Handlers.Family {
                 Statement.AlterBackends.class,
                 (statement, run) -> statement
                         .addresses()
-                        .forEach(address -> core.backendRoles().set(run.caller(), address, statement.role())));
+                        .forEach(address -> backendRoles.set(run.caller(), address, statement.role())));
         handlers.on(
                 Statement.AlterFrontends.class,
-                (statement, run) -> core.frontends().change(run.caller(), statement.address(), statement.add()));
+                (statement, run) -> frontends.change(run.caller(), statement.address(), statement.add()));
         handlers.on(Statement.ShowConfig.class, (statement, run) -> run.show(settings(), statement.filter()));
         handlers.on(Statement.SetConfig.class, this::set);
         handlers.on(Statement.BackUpJournal.class, (statement, run) -> {
-            Path file = core.audit()
+            Path file = services.audit()
                     .statement(
                             run.caller(),
                             "ADMIN BACKUP JOURNAL",
                             () -> Backups.write(
-                                    core.state().image(), core.config().get(FeConfig.META_DIR), clock.instant()));
+                                    services.state().image(),
+                                    services.config().get(FeConfig.META_DIR),
+                                    services.clock().instant()));
             run.show(Listing.ofText(List.of("File"), List.of(List.of(file.toString()))));
         });
     }
 
     private Listing backends(SessionState state) {
         return Listing.of(
-                core.backends().statuses(),
+                services.link().statuses(),
                 List.of(
                         Field.text("BackendId", BackendStatus::address),
                         Field.text(
@@ -79,7 +82,8 @@ final class AdminExecutor implements Handlers.Family {
                         Field.text(
                                 "SystemDecommissioned",
                                 backend -> String.valueOf(
-                                        core.state().backends().get(backend.address()) == BackendRole.DECOMMISSIONED)),
+                                        services.state().backends().get(backend.address())
+                                                == BackendRole.DECOMMISSIONED)),
                         Field.text(
                                 "Draining",
                                 backend -> String.valueOf(backend.load().draining())),
@@ -92,7 +96,7 @@ final class AdminExecutor implements Handlers.Family {
 
     private Listing frontends(SessionState state, Budget budget) {
         return Listing.of(
-                core.frontends().list(budget),
+                frontends.list(budget),
                 List.of(
                         Field.text(
                                 "Host",
@@ -130,15 +134,18 @@ final class AdminExecutor implements Handlers.Family {
                                         .map(FrontendInfo::startMs)
                                         .orElse(0L))),
                         Field.text("ErrMsg", Frontends.Status::problem),
-                        Field.text("CurrentConnected", frontend -> frontend.isThis() ? "Yes" : "No")));
+                        Field.text("CurrentConnected", frontend -> frontend.isThis() ? "Yes" : "No"),
+                        Field.number("ReadsLevel", Frontends.Status::level),
+                        Field.number(
+                                "JournalLevel", frontend -> services.state().level())));
     }
 
     private Listing settings() {
         return Listing.of(
-                core.config().keys(),
+                services.config().keys(),
                 List.of(
                         Field.text("Key", ConfigKey::name),
-                        Field.text("Value", core.config()::text),
+                        Field.text("Value", services.config()::text),
                         Field.text("Type", key -> key.type().expected()),
                         Field.text("IsMutable", key -> String.valueOf(key.live())),
                         Field.text("MasterOnly", key -> "false"),
@@ -151,12 +158,13 @@ final class AdminExecutor implements Handlers.Family {
             throw SqlException.generic("Name a setting, as in ADMIN SET FRONTEND CONFIG (\"key\" = \"value\")");
         }
         // The value of an unknown key could be anything, even a secret.
-        Set<String> known = core.config().keys().stream().map(ConfigKey::name).collect(Collectors.toSet());
+        Set<String> known =
+                services.config().keys().stream().map(ConfigKey::name).collect(Collectors.toSet());
         Map<String, String> shown = new LinkedHashMap<>(settings);
-        shown.replaceAll((key, value) -> known.contains(key.strip().toLowerCase(Locale.ROOT)) ? value : "?");
-        core.audit().statement(run.caller(), "ADMIN SET FRONTEND CONFIG " + shown, () -> {
+        shown.replaceAll((key, value) -> known.contains(key) ? value : "?");
+        services.audit().statement(run.caller(), "ADMIN SET FRONTEND CONFIG " + shown, () -> {
             try {
-                core.frontends()
+                frontends
                         .configure(settings, run.budget())
                         .forEach(address -> run.warn("Frontend " + address + " did not confirm the change"));
                 return settings;

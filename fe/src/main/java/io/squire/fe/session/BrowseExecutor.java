@@ -1,22 +1,22 @@
 package io.squire.fe.session;
 
-import io.squire.fe.auth.Scope;
-import io.squire.fe.catalog.Catalogs;
 import io.squire.fe.catalog.Metadata;
-import io.squire.fe.catalog.TableName;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
-import io.squire.fe.mysql.Column;
-import io.squire.fe.query.Listing;
-import io.squire.fe.query.Listing.Field;
-import io.squire.fe.query.ResultColumns;
-import io.squire.fe.query.Value;
+import io.squire.fe.result.Column;
+import io.squire.fe.result.Listing;
+import io.squire.fe.result.Listing.Field;
+import io.squire.fe.result.ResultColumns;
+import io.squire.fe.result.Value;
 import io.squire.fe.schema.InformationSchema;
 import io.squire.fe.schema.TableDefinition;
+import io.squire.fe.service.Catalogs;
 import io.squire.fe.session.SessionState.Database;
 import io.squire.fe.sql.Name;
 import io.squire.fe.sql.SqlText;
 import io.squire.fe.sql.Statement;
+import io.squire.fe.state.Scope;
+import io.squire.fe.state.TableName;
 import io.squire.fe.time.Budget;
 import io.squire.thrift.TField;
 import java.util.List;
@@ -44,16 +44,16 @@ final class BrowseExecutor implements Handlers.Family {
         handlers.on(Statement.Describe.class, this::describe);
         handlers.on(
                 Statement.RefreshCatalog.class,
-                (statement, run) -> metadata.refreshCatalog(statement.catalog(), run.budget()));
+                (statement, run) -> metadata.dropCachesOfCatalog(statement.catalog(), run.budget()));
         handlers.on(
                 Statement.RefreshDatabase.class,
-                (statement, run) -> metadata.refreshCatalog(
+                (statement, run) -> metadata.dropCachesOfCatalog(
                         existing(run.state().database(statement.database()), run.budget())
                                 .catalog(),
                         run.budget()));
         handlers.on(
                 Statement.RefreshTable.class,
-                (statement, run) -> metadata.refreshTable(run.state().table(statement.table()), run.budget()));
+                (statement, run) -> metadata.dropCachesOfTable(run.state().table(statement.table()), run.budget()));
     }
 
     /** For a name from the protocol, which has no quotes to tell {@code catalog.db} from a database with a dot. */

@@ -1,14 +1,15 @@
 package io.squire.fe.session;
 
-import io.squire.fe.auth.Privilege;
-import io.squire.fe.auth.Scope;
-import io.squire.fe.catalog.Catalog;
-import io.squire.fe.catalog.Catalogs;
-import io.squire.fe.query.Listing;
-import io.squire.fe.query.Listing.Field;
+import io.squire.common.Spelling;
+import io.squire.fe.result.Listing;
+import io.squire.fe.result.Listing.Field;
+import io.squire.fe.service.Catalogs;
 import io.squire.fe.sql.Property;
 import io.squire.fe.sql.SqlText;
 import io.squire.fe.sql.Statement;
+import io.squire.fe.state.Catalog;
+import io.squire.fe.state.Privilege;
+import io.squire.fe.state.Scope;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -70,6 +71,6 @@ final class CatalogExecutor implements Handlers.Family {
         return catalog.shownProperties().entrySet().stream()
                 .map(entry -> SqlText.quoteString(entry.getKey()) + " = " + SqlText.quoteString(entry.getValue()))
                 .collect(Collectors.joining(
-                        ", ", "CREATE CATALOG " + SqlText.quoteName(catalog.name()) + " PROPERTIES (", ")"));
+                        ", ", "CREATE CATALOG " + Spelling.quoted(catalog.name()) + " PROPERTIES (", ")"));
     }
 }

@@ -1,11 +1,11 @@
 package io.squire.fe.session;
 
-import io.squire.fe.admission.IndexCommand;
 import io.squire.fe.catalog.Metadata;
-import io.squire.fe.mutation.IndexStatements;
+import io.squire.fe.index.IndexCommand;
 import io.squire.fe.query.IndexListings;
-import io.squire.fe.query.Listing;
-import io.squire.fe.query.Listing.Field;
+import io.squire.fe.result.Listing;
+import io.squire.fe.result.Listing.Field;
+import io.squire.fe.service.IndexStatements;
 import io.squire.fe.sql.Name;
 import io.squire.fe.sql.Property;
 import io.squire.fe.sql.Statement;

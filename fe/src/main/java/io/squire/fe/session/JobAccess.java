@@ -1,11 +1,11 @@
 package io.squire.fe.session;
 
-import io.squire.fe.auth.Account;
-import io.squire.fe.auth.Privilege;
-import io.squire.fe.auth.Scope;
-import io.squire.fe.catalog.Catalogs;
-import io.squire.fe.job.Job;
-import io.squire.fe.mutation.JobStatements;
+import io.squire.fe.service.Catalogs;
+import io.squire.fe.service.JobStatements;
+import io.squire.fe.state.Account;
+import io.squire.fe.state.Job;
+import io.squire.fe.state.Privilege;
+import io.squire.fe.state.Scope;
 
 /** Who may see and steer a job: whoever may do so with its table. */
 final class JobAccess {

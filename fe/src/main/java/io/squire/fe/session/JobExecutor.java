@@ -1,11 +1,11 @@
 package io.squire.fe.session;
 
-import io.squire.fe.catalog.Catalogs;
 import io.squire.fe.job.JobColumn;
 import io.squire.fe.job.JobView;
-import io.squire.fe.mutation.JobStatements;
-import io.squire.fe.query.Listing;
-import io.squire.fe.query.Listing.Field;
+import io.squire.fe.result.Listing;
+import io.squire.fe.result.Listing.Field;
+import io.squire.fe.service.Catalogs;
+import io.squire.fe.service.JobStatements;
 import io.squire.fe.session.SessionState.Database;
 import io.squire.fe.sql.Statement;
 import java.time.ZoneId;

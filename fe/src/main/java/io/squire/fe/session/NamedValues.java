@@ -1,7 +1,7 @@
 package io.squire.fe.session;
 
 import io.squire.fe.error.SqlException;
-import io.squire.fe.query.Value;
+import io.squire.fe.result.Value;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;

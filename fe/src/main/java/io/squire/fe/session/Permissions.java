@@ -1,16 +1,16 @@
 package io.squire.fe.session;
 
-import static io.squire.fe.auth.Privilege.ADMIN;
-import static io.squire.fe.auth.Privilege.ALTER;
-import static io.squire.fe.auth.Privilege.SHOW;
+import static io.squire.fe.state.Privilege.ADMIN;
+import static io.squire.fe.state.Privilege.ALTER;
+import static io.squire.fe.state.Privilege.SHOW;
 
-import io.squire.fe.auth.Account;
-import io.squire.fe.auth.Privilege;
-import io.squire.fe.auth.Scope;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.sql.Name;
 import io.squire.fe.sql.Statement;
+import io.squire.fe.state.Account;
+import io.squire.fe.state.Privilege;
+import io.squire.fe.state.Scope;
 import java.util.Optional;
 import java.util.stream.Stream;
 

@@ -1,13 +1,12 @@
 package io.squire.fe.session;
 
 import com.google.common.base.Ascii;
-import io.squire.fe.auth.Account;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
-import io.squire.fe.mysql.ClientSession;
-import io.squire.fe.query.Listing;
-import io.squire.fe.query.Listing.Field;
+import io.squire.fe.result.Listing;
+import io.squire.fe.result.Listing.Field;
 import io.squire.fe.sql.Statement;
+import io.squire.fe.state.Account;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;

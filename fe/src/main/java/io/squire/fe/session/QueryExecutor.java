@@ -1,7 +1,7 @@
 package io.squire.fe.session;
 
+import io.squire.fe.engine.TopK;
 import io.squire.fe.query.Queries;
-import io.squire.fe.query.TopK;
 import io.squire.fe.sql.Query;
 import io.squire.fe.sql.Selection;
 import io.squire.fe.sql.Statement;
@@ -17,8 +17,10 @@ final class QueryExecutor implements Handlers.Family {
 
     @Override
     public void register(Handlers handlers) {
-        handlers.on(Statement.Select.class, (statement, run) -> queries.select(limited(statement.query(), run), run));
-        handlers.on(Statement.Explain.class, (statement, run) -> queries.explain(limited(statement.query(), run), run));
+        handlers.on(
+                Statement.Select.class, (statement, run) -> queries.run(limited(statement.query(), run), run, false));
+        handlers.on(
+                Statement.Explain.class, (statement, run) -> queries.run(limited(statement.query(), run), run, true));
     }
 
     /** JDBC's setMaxRows works through sql_select_limit, which never widens a search. */

@@ -1,18 +1,27 @@
 package io.squire.fe.session;
 
-import io.squire.fe.FeCore;
-import io.squire.fe.auth.Account;
+import io.squire.fe.cluster.Editor;
+import io.squire.fe.cluster.Frontends;
 import io.squire.fe.cluster.LeaderLink;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.error.UnknownTableException;
-import io.squire.fe.http.Metrics;
-import io.squire.fe.mysql.ClientSession;
+import io.squire.fe.job.Services;
 import io.squire.fe.query.Queries;
 import io.squire.fe.schema.InformationSchema;
+import io.squire.fe.service.Accounts;
+import io.squire.fe.service.BackendRoles;
+import io.squire.fe.service.Catalogs;
+import io.squire.fe.service.IndexChecks;
+import io.squire.fe.service.IndexPolicies;
+import io.squire.fe.service.IndexStatements;
+import io.squire.fe.service.JobStatements;
+import io.squire.fe.service.Metrics;
 import io.squire.fe.sql.Statement;
+import io.squire.fe.state.Account;
 import io.squire.fe.time.Budget;
-import java.time.Clock;
+import io.squire.fe.upkeep.IndexSurvey;
+import io.squire.fe.upkeep.Observations;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -21,40 +30,49 @@ import java.util.function.BiConsumer;
 
 /** All sessions of a frontend, and the executors that they share. Thread-safe. */
 public final class Sessions implements ClientSession.Factory {
-    private final FeCore core;
-    private final Clock clock;
+    private final Services services;
+    private final LeaderLink leader;
+    private final Metrics metrics;
+    private final Catalogs catalogs;
     private final Map<Long, Session> open = new ConcurrentSkipListMap<>();
     private final BrowseExecutor browser;
     private final Handlers handlers;
     private final Handlers permissions;
     private final InformationSchema system;
 
-    public Sessions(FeCore core, Clock clock) {
-        this.core = core;
-        this.clock = clock;
-        this.browser = new BrowseExecutor(core.catalogs(), core.metadata());
-        this.system = new InformationSchema(core.catalogs(), core.metadata(), core.survey());
-        core.metrics().countConnections(open);
-        JobAccess jobAccess = new JobAccess(core.jobs(), core.catalogs());
+    public Sessions(
+            Services services, LeaderLink leader, Frontends frontends, Observations observations, Metrics metrics) {
+        Editor editor = new Editor(services, leader);
+        this.services = services;
+        this.leader = leader;
+        this.metrics = metrics;
+        this.catalogs = new Catalogs(services, editor);
+        this.browser = new BrowseExecutor(catalogs, services.metadata());
+        this.system = new InformationSchema(catalogs, services.metadata(), new IndexSurvey(services, observations));
+        metrics.countConnections(open);
+        JobStatements jobs = new JobStatements(services, leader);
+        JobAccess jobAccess = new JobAccess(jobs, catalogs);
         this.permissions = new Handlers(List.of(new Permissions(jobAccess)));
         this.handlers = new Handlers(List.of(
                 browser,
-                new AccountExecutor(core.accounts(), Collections.unmodifiableCollection(open.values())),
-                new CatalogExecutor(core.catalogs()),
-                new IndexExecutor(core.indexes(), core.metadata()),
-                new UpkeepExecutor(core.policies(), core.checks()),
-                new JobExecutor(core.jobs(), core.catalogs(), jobAccess),
-                new AdminExecutor(core, clock),
-                new ProcessExecutor(Collections.unmodifiableMap(open), clock),
+                new AccountExecutor(new Accounts(services, editor), Collections.unmodifiableCollection(open.values())),
+                new CatalogExecutor(catalogs),
+                new IndexExecutor(new IndexStatements(services, leader), services.metadata()),
+                new UpkeepExecutor(
+                        new IndexPolicies(services.state(), services.metadata(), editor),
+                        new IndexChecks(services, leader)),
+                new JobExecutor(jobs, catalogs, jobAccess),
+                new AdminExecutor(services, frontends, new BackendRoles(services.link(), editor)),
+                new ProcessExecutor(Collections.unmodifiableMap(open), services.clock()),
                 new VariableExecutor(),
-                new QueryExecutor(new Queries(core, clock))));
+                new QueryExecutor(new Queries(services))));
     }
 
     @Override
     public ClientSession open(ClientSession.Client client) {
-        SessionState state = new SessionState(client, core.catalogs(), clock);
-        core.accounts().find(client.user()).ifPresent(state::findHome);
-        Session session = new Session(client, this, state, clock);
+        SessionState state = new SessionState(client, catalogs, services.clock());
+        services.state().users().find(client.user()).ifPresent(state::findHome);
+        Session session = new Session(client, this, state, services.clock());
         open.put(client.id(), session);
         return session;
     }
@@ -63,11 +81,11 @@ public final class Sessions implements ClientSession.Factory {
     void catchUp(Statement statement, Budget budget) {
         if (statement instanceof Statement.ShowFrontends) {
             // It is needed most when there is no leader.
-            core.leader().inTouch(budget.endingWithin(LeaderLink.GRACE));
+            leader.inTouch(budget.endingWithin(LeaderLink.GRACE));
             return;
         }
         try {
-            core.leader().catchUp(budget);
+            leader.catchUp(budget);
         } catch (SqlException e) {
             throw statement instanceof Statement.CreateIndex
                             || statement instanceof Statement.DropIndex
@@ -79,7 +97,8 @@ public final class Sessions implements ClientSession.Factory {
 
     /** Read anew for each statement, so that a changed grant holds at once. */
     Account accountOf(ClientSession.Client client) {
-        return core.accounts()
+        return services.state()
+                .users()
                 .find(client.user())
                 .filter(account -> account.id() == client.account())
                 .orElseThrow(() -> new SqlException(
@@ -97,7 +116,7 @@ public final class Sessions implements ClientSession.Factory {
             if (e.code().isDenial()
                     || (e.getCause() instanceof SqlException cause
                             && cause.code().isDenial())) {
-                core.audit().denied(run.caller(), statement.getClass().getSimpleName(), e);
+                services.audit().denied(run.caller(), statement.getClass().getSimpleName(), e);
             }
             throw e;
         }
@@ -108,7 +127,7 @@ public final class Sessions implements ClientSession.Factory {
     }
 
     Metrics metrics() {
-        return core.metrics();
+        return metrics;
     }
 
     InformationSchema system() {

@@ -1,13 +1,13 @@
 package io.squire.fe.session;
 
-import io.squire.fe.mysql.Column;
-import io.squire.fe.query.Listing;
-import io.squire.fe.query.Listing.Field;
-import io.squire.fe.query.Value;
+import io.squire.fe.result.Column;
+import io.squire.fe.result.Listing;
+import io.squire.fe.result.Listing.Field;
+import io.squire.fe.result.Value;
+import io.squire.fe.service.IndexChecks;
+import io.squire.fe.service.IndexPolicies;
 import io.squire.fe.sql.Property;
 import io.squire.fe.sql.Statement;
-import io.squire.fe.upkeep.IndexChecks;
-import io.squire.fe.upkeep.IndexPolicies;
 import java.util.List;
 
 /** ALTER INDEX and CHECK INDEX. */

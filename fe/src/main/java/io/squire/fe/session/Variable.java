@@ -5,9 +5,7 @@ import io.squire.common.Spelling;
 import io.squire.common.config.ValueType;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
-import io.squire.fe.mysql.MysqlServer;
-import io.squire.fe.mysql.ServerLimits;
-import io.squire.fe.query.Value;
+import io.squire.fe.result.Value;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.Locale;
@@ -35,10 +33,10 @@ enum Variable {
     HAVE_QUERY_CACHE("NO", null),
     HAVE_SSL("DISABLED", null),
     INIT_CONNECT("", null),
-    INTERACTIVE_TIMEOUT(ServerLimits.IDLE_TIMEOUT.toSeconds(), number(1, Integer.MAX_VALUE)),
+    INTERACTIVE_TIMEOUT(ClientSession.IDLE_TIMEOUT.toSeconds(), number(1, Integer.MAX_VALUE)),
     LICENSE("", null),
     LOWER_CASE_TABLE_NAMES(0, null),
-    MAX_ALLOWED_PACKET(ServerLimits.PACKET_BYTES, null),
+    MAX_ALLOWED_PACKET(ClientSession.PACKET_BYTES, null),
     NET_BUFFER_LENGTH(16_384, null),
     NET_READ_TIMEOUT(60, number(1, Integer.MAX_VALUE)),
     NET_WRITE_TIMEOUT(60, number(1, Integer.MAX_VALUE)),
@@ -54,9 +52,9 @@ enum Variable {
             ValueType.oneOf("READ-UNCOMMITTED", "READ-COMMITTED", "REPEATABLE-READ", "SERIALIZABLE")
                     .map(Value::of)),
     TRANSACTION_READ_ONLY(0, flag()),
-    VERSION(MysqlServer.VERSION, null),
+    VERSION(ClientSession.VERSION, null),
     VERSION_COMMENT("Squire " + Release.VERSION, null),
-    WAIT_TIMEOUT(ServerLimits.IDLE_TIMEOUT.toSeconds(), number(1, Integer.MAX_VALUE));
+    WAIT_TIMEOUT(ClientSession.IDLE_TIMEOUT.toSeconds(), number(1, Integer.MAX_VALUE));
 
     private static final int MAX_TEXT_CHARS = 1024;
 

@@ -1,8 +1,8 @@
 package io.squire.fe.session;
 
 import io.squire.fe.error.SqlException;
-import io.squire.fe.query.Listing;
-import io.squire.fe.query.Listing.Field;
+import io.squire.fe.result.Listing;
+import io.squire.fe.result.Listing.Field;
 import io.squire.fe.sql.Statement;
 import java.util.List;
 import java.util.stream.Stream;

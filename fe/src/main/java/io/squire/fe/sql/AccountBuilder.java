@@ -1,10 +1,10 @@
 package io.squire.fe.sql;
 
 import com.google.common.collect.Sets;
-import io.squire.fe.auth.Password;
-import io.squire.fe.auth.Privilege;
 import io.squire.fe.sql.grammar.SqlBaseVisitor;
 import io.squire.fe.sql.grammar.SqlParser;
+import io.squire.fe.state.Password;
+import io.squire.fe.state.Privilege;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;

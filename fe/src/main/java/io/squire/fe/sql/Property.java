@@ -1,26 +1,15 @@
 package io.squire.fe.sql;
 
+import io.squire.common.config.TypedProperties;
 import io.squire.fe.error.SqlException;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 
 /** One {@code "key" = "value"}, as typed. */
 public record Property(String key, String value) {
-    /** Keeps the typed spelling and order; a key given twice, in any case, is refused. */
+    /** By their keys in lower case. */
     public static Map<String, String> toMap(List<Property> properties) {
-        Map<String, String> map = new LinkedHashMap<>();
-        Set<String> seen = new HashSet<>();
-        for (Property property : properties) {
-            if (!seen.add(property.key.strip().toLowerCase(Locale.ROOT))) {
-                throw SqlException.generic("Property '" + property.key + "' is given twice; keep one");
-            }
-            map.put(property.key, property.value);
-        }
-        return map;
+        return TypedProperties.byKey(entries(properties), SqlException::generic);
     }
 
     public static List<Map.Entry<String, String>> entries(List<Property> properties) {

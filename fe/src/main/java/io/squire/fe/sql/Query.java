@@ -52,6 +52,10 @@ public record Query(
 
     /** What follows FROM. */
     public sealed interface Source {
+        default boolean isSearch() {
+            return this instanceof TableFunction call && call.function().endsWith("_search");
+        }
+
         default Optional<String> alias() {
             return Optional.empty();
         }

@@ -60,11 +60,6 @@ public final class SqlText {
                 .name());
     }
 
-    /** A name as SQL that reads back as that name. */
-    public static String quoteName(String name) {
-        return "`" + name.replace("`", "``") + "`";
-    }
-
     /** Text as a literal that reads back as that text. */
     public static String quoteString(String text) {
         return '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"';

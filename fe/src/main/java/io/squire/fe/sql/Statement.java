@@ -1,9 +1,9 @@
 package io.squire.fe.sql;
 
 import com.google.common.net.HostAndPort;
-import io.squire.fe.auth.Password;
-import io.squire.fe.auth.Privilege;
 import io.squire.fe.backend.BackendRole;
+import io.squire.fe.state.Password;
+import io.squire.fe.state.Privilege;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;

@@ -1,5 +1,7 @@
 package io.squire.fe.upkeep;
 
+import io.squire.fe.state.KeptIndex;
+import io.squire.fe.state.Verdict;
 import io.squire.thrift.TAbsence;
 import io.squire.thrift.TIndexHealth;
 import java.util.Locale;

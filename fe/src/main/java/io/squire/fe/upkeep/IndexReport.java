@@ -1,7 +1,9 @@
 package io.squire.fe.upkeep;
 
 import io.squire.common.index.IndexSpec;
-import io.squire.fe.catalog.TableName;
+import io.squire.fe.state.Built;
+import io.squire.fe.state.KeptIndex;
+import io.squire.fe.state.TableName;
 import io.squire.thrift.TIndexHealth;
 import io.squire.thrift.TSegmentHealth;
 import java.util.HashMap;

@@ -6,11 +6,13 @@ import com.google.common.collect.Maps;
 import io.squire.common.Messages;
 import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexKind;
-import io.squire.fe.admission.Admission;
-import io.squire.fe.catalog.TableName;
 import io.squire.fe.catalog.TableSnapshot;
 import io.squire.fe.error.SqlException;
-import io.squire.fe.mutation.JobServices;
+import io.squire.fe.index.Admission;
+import io.squire.fe.job.Services;
+import io.squire.fe.state.KeptIndex;
+import io.squire.fe.state.KeptIndexes;
+import io.squire.fe.state.TableName;
 import io.squire.fe.time.Budget;
 import io.squire.thrift.TDescribeResult;
 import io.squire.thrift.TIndexEntry;
@@ -23,10 +25,10 @@ import java.util.stream.Stream;
 
 /** Reads the health of a table's indexes from storage. Errors throw {@link SqlException}. Thread-safe. */
 public final class IndexSurvey {
-    private final JobServices services;
+    private final Services services;
     private final Observations observations;
 
-    public IndexSurvey(JobServices services, Observations observations) {
+    public IndexSurvey(Services services, Observations observations) {
         this.services = services;
         this.observations = observations;
     }
@@ -69,9 +71,7 @@ public final class IndexSurvey {
                                 .setWith_sizes(true)),
                         budget);
         TDescribeResult described = table.described();
-        if (!described.isSetHealth()) {
-            throw SqlException.generic("The backend is of an earlier release, which reports no health; upgrade it");
-        }
+
         long now = services.now();
         Map<String, TIndexEntry> entries = Maps.uniqueIndex(table.indexes(), TIndexEntry::getName);
         Stream<IndexReport> present = described.getHealth().stream().map(health -> {

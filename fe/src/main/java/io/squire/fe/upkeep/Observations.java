@@ -3,7 +3,10 @@ package io.squire.fe.upkeep;
 import com.google.common.collect.EvictingQueue;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.common.index.IndexName;
-import io.squire.fe.admission.Decider;
+import io.squire.fe.index.Decider;
+import io.squire.fe.state.ClusterState;
+import io.squire.fe.state.KeptIndex;
+import io.squire.fe.state.KeptIndexes;
 import io.squire.thrift.TAbsence;
 import io.squire.thrift.TDescribeResult;
 import io.squire.thrift.TIndexHealth;
@@ -20,7 +23,7 @@ public final class Observations {
     private static final int MAX_SAMPLES = 240;
     private static final long SAMPLE_SPACING_MS = 1000;
 
-    private final KeptIndexes kept;
+    private final ClusterState state;
     private final Map<KeptIndexes.Key, Trace> traces = new HashMap<>();
 
     public record Sample(long timeMs, long lagMs) {}
@@ -45,8 +48,8 @@ public final class Observations {
         }
     }
 
-    public Observations(KeptIndexes kept) {
-        this.kept = kept;
+    public Observations(ClusterState state) {
+        this.state = state;
     }
 
     /** Takes an answer with health and absences. Leaves out the indexes that somebody has dropped. */
@@ -57,7 +60,7 @@ public final class Observations {
             Optional<TIndexHealth> health = table.getHealth().stream()
                     .filter(found -> IndexName.normalise(found.getName()).equals(IndexName.normalise(index.name())))
                     .findFirst();
-            health.ifPresent(found -> kept.saw(index, table.getStamp().getVersion()));
+            health.ifPresent(found -> state.kept().saw(index, table.getStamp().getVersion()));
             health.map(found -> Condition.of(found, Optional.of(index), nowMs))
                     .or(() -> Decider.absence(index.name(), table)
                             .filter(absence -> absence != TAbsence.DROPPED)
@@ -89,6 +92,6 @@ public final class Observations {
     }
 
     synchronized void dropForgotten() {
-        traces.keySet().removeIf(key -> kept.find(key.uri(), key.name()).isEmpty());
+        traces.keySet().removeIf(key -> state.kept().find(key.uri(), key.name()).isEmpty());
     }
 }

@@ -1,13 +1,15 @@
 package io.squire.fe.upkeep;
 
-import io.squire.fe.admission.IndexPlan;
-import io.squire.fe.admission.Operation;
-import io.squire.fe.cluster.Answer;
-import io.squire.fe.cluster.Leadership;
+import io.squire.fe.cluster.Leader;
 import io.squire.fe.cluster.Request;
 import io.squire.fe.config.FeConfig;
-import io.squire.fe.job.Job;
-import io.squire.fe.mutation.JobServices;
+import io.squire.fe.job.Services;
+import io.squire.fe.state.Answer;
+import io.squire.fe.state.IndexPlan;
+import io.squire.fe.state.Job;
+import io.squire.fe.state.KeptIndex;
+import io.squire.fe.state.KeptIndexes;
+import io.squire.fe.state.Operation;
 import io.squire.thrift.TIndexHealth;
 import java.time.Duration;
 import java.util.Comparator;
@@ -21,16 +23,16 @@ import java.util.concurrent.CompletableFuture;
 final class Refreshes {
     static final String CREATOR = "(max_lag)";
 
-    private final JobServices services;
-    private final Leadership leadership;
+    private final Services services;
+    private final Leader leader;
     private final Map<KeptIndexes.Key, Wanted> wanted = new HashMap<>();
-    private CompletableFuture<Answer> submitting = CompletableFuture.completedFuture(new Answer.Done(0));
+    private CompletableFuture<Answer> submitting = CompletableFuture.completedFuture(Answer.DONE);
 
     private record Wanted(KeptIndex index, long dueMs) {}
 
-    Refreshes(JobServices services, Leadership leadership) {
+    Refreshes(Services services, Leader leader) {
         this.services = services;
-        this.leadership = leadership;
+        this.leader = leader;
     }
 
     /** A refresh is due at half of max_lag, which leaves the other half for the wait and the build. */
@@ -64,7 +66,7 @@ final class Refreshes {
                         .kept()
                         .find(want.index().uri(), want.index().name())
                         .equals(Optional.of(want.index())));
-        if (wanted.isEmpty() || !submitting.isDone() || !leadership.leads() || !hasRoom()) {
+        if (wanted.isEmpty() || !submitting.isDone() || !leader.leads() || !hasRoom()) {
             return;
         }
         long now = services.now();
@@ -74,7 +76,7 @@ final class Refreshes {
                 .min(Comparator.comparingLong(want -> want.index().attempts().job()))
                 .ifPresent(want -> {
                     wanted.remove(KeptIndexes.Key.of(want.index()));
-                    submitting = leadership.serve(new Request.Submit(
+                    submitting = leader.serve(new Request.Submit(
                             want.index().plan(Operation.REFRESH),
                             CREATOR,
                             now + services.config().get(FeConfig.ASYNC_DEADLINE).toMillis()));
@@ -82,16 +84,14 @@ final class Refreshes {
     }
 
     private boolean mayStart(IndexPlan plan) {
-        return services.jobs().guard().holder(plan).isEmpty();
+        return services.jobs().claims().holder(plan.claim()).isEmpty();
     }
 
     private boolean hasRoom() {
         List<Job> active = services.jobs().unfinished().stream()
                 .filter(job -> job.state().isActive())
                 .toList();
-        long refreshes = active.stream()
-                .filter(job -> job.plan().operation() == Operation.REFRESH)
-                .count();
+        long refreshes = active.stream().filter(job -> job.plan().isAutomatic()).count();
         return services.config().get(FeConfig.MUTATION_ENABLED)
                 && active.size() < services.config().get(FeConfig.MAX_CONCURRENCY)
                 && refreshes < services.config().get(FeConfig.MAX_REFRESHES);

@@ -2,15 +2,16 @@ package io.squire.fe.upkeep;
 
 import static java.util.Objects.requireNonNull;
 
-import io.squire.fe.admission.Decider;
 import io.squire.fe.backend.Delivery;
-import io.squire.fe.cluster.Leadership;
+import io.squire.fe.backend.Replies;
+import io.squire.fe.cluster.Leader;
 import io.squire.fe.cluster.Request;
 import io.squire.fe.config.FeConfig;
-import io.squire.fe.journal.Change;
-import io.squire.fe.mutation.JobServices;
-import io.squire.fe.mutation.Replies;
-import io.squire.fe.time.Threads;
+import io.squire.fe.index.Decider;
+import io.squire.fe.job.Services;
+import io.squire.fe.state.Change;
+import io.squire.fe.state.KeptIndex;
+import io.squire.fe.state.KeptIndexes;
 import io.squire.thrift.TAbsence;
 import io.squire.thrift.TDescribeRequest;
 import io.squire.thrift.TDescribeResult;
@@ -22,18 +23,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Looks at the datasets of the kept indexes, each at its own pace. Every frontend does, so that each has metrics and a
  * new leader starts informed; only the leader acts on what it sees.
  */
-public final class Watcher implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Watcher.class);
+public final class Watcher {
+
     private static final long TICK_MS = 200;
     private static final int LOOKS_PER_MAX_LAG = 8;
     private static final long LONGEST_PAUSE_MS = 30_000;
@@ -43,12 +39,11 @@ public final class Watcher implements AutoCloseable {
     /** A dataset may be missing for a while because it is being rewritten, or its disk is not mounted. */
     private static final Duration MISSING_TO_FORGET = Duration.ofDays(7);
 
-    private final JobServices services;
-    private final Leadership leadership;
+    private final Services services;
+    private final Leader leader;
     private final Observations observations;
     private final Refreshes refreshes;
-    private final ScheduledExecutorService thread =
-            Executors.newSingleThreadScheduledExecutor(Threads.named("watcher"));
+
     private final Map<String, Watch> watches = new HashMap<>();
     private long ticks;
 
@@ -64,26 +59,20 @@ public final class Watcher implements AutoCloseable {
         }
     }
 
-    private Watcher(JobServices services, Leadership leadership, Observations observations) {
+    private Watcher(Services services, Leader leader, Observations observations) {
         this.services = services;
-        this.leadership = leadership;
+        this.leader = leader;
         this.observations = observations;
-        this.refreshes = new Refreshes(services, leadership);
+        this.refreshes = new Refreshes(services, leader);
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // A tick catches its failures.
-    public static Watcher start(JobServices services, Leadership leadership, Observations observations) {
-        Watcher watcher = new Watcher(services, leadership, observations);
-        watcher.thread.scheduleWithFixedDelay(() -> guarded(watcher::tick), TICK_MS, TICK_MS, TimeUnit.MILLISECONDS);
-        return watcher;
-    }
-
-    @Override
-    public void close() {
-        thread.shutdownNow();
+    /** It runs on the job loop, and ends with that. */
+    public static void start(Services services, Leader leader, Observations observations) {
+        services.loop().schedule(TICK_MS, new Watcher(services, leader, observations)::tick);
     }
 
     private void tick() {
+        services.loop().schedule(TICK_MS, this::tick);
         KeptIndexes kept = services.state().kept();
         long now = services.now();
         watches.keySet().retainAll(kept.datasets());
@@ -117,7 +106,6 @@ public final class Watcher implements AutoCloseable {
                 .orElse(services.config().get(FeConfig.WATCH_INTERVAL).toMillis());
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // It fails only once this is closed.
     private void look(List<KeptIndex> indexes, Watch watch) {
         watch.lookedMs = services.now();
         Optional<TLocation> dataset = indexes.stream()
@@ -138,22 +126,20 @@ public final class Watcher implements AutoCloseable {
                         .setManifest_only(true)
                         .setWith_health(true));
         watch.looking = true;
-        services.link()
-                .sendToAny(
-                        dataset.get().getUri().hashCode(),
-                        services.now()
-                                + services.config()
-                                        .get(FeConfig.METADATA_TIMEOUT)
-                                        .toMillis(),
-                        backend -> backend.lance_describe(request))
-                .thenAcceptAsync(delivery -> guarded(() -> seen(indexes, watch, delivery)), thread);
+        services.loop()
+                .when(
+                        services.link()
+                                .sendToAny(
+                                        dataset.get().getUri().hashCode(),
+                                        services.callDeadline(),
+                                        backend -> backend.lance_describe(request)),
+                        delivery -> seen(indexes, watch, delivery));
     }
 
     private void seen(List<KeptIndex> indexes, Watch watch, Delivery<TDescribeResult> delivery) {
         watch.looking = false;
         long now = services.now();
-        Optional<TDescribeResult> table =
-                Replies.accepted(delivery, TDescribeResult::getStatus).filter(TDescribeResult::isSetHealth);
+        Optional<TDescribeResult> table = Replies.accepted(delivery, TDescribeResult::getStatus);
         boolean gone = Replies.withCode(delivery, TDescribeResult::getStatus, TStatusCode.NOT_FOUND)
                 .isPresent();
         if (!gone) {
@@ -181,19 +167,10 @@ public final class Watcher implements AutoCloseable {
 
     @SuppressWarnings("FutureReturnValueIgnored") // The next look tries again.
     private void forget(KeptIndex index) {
-        leadership.serve(new Request.Append(new Change.IndexForgotten(index)));
+        leader.serve(new Request.Append(new Change.IndexForgotten(index)));
     }
 
     private static boolean isAbsent(KeptIndex index, TDescribeResult table, TAbsence why) {
         return Decider.absence(index.name(), table).equals(Optional.of(why));
-    }
-
-    /** An executor would silently stop repeating a task that throws. */
-    private static void guarded(Runnable task) {
-        try {
-            task.run();
-        } catch (RuntimeException e) {
-            LOG.warn("Watching the indexes failed, and goes on", e);
-        }
     }
 }

@@ -2,6 +2,7 @@ package io.squire.fe.catalog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.squire.fe.state.Catalog;
 import java.util.List;
 import java.util.Map;
 import net.jqwik.api.ForAll;

@@ -2,6 +2,8 @@ package io.squire.fe.catalog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.squire.fe.state.Catalog;
+import io.squire.fe.state.TableName;
 import io.squire.thrift.TDescribeResult;
 import io.squire.thrift.TLocation;
 import java.util.Map;

@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.squire.common.config.Config;
 import io.squire.fe.backend.BackendRole;
 import io.squire.fe.config.FeConfig;
-import io.squire.fe.upkeep.KeptIndex;
+import io.squire.fe.state.Change;
+import io.squire.fe.state.ClusterState;
+import io.squire.fe.state.Image;
+import io.squire.fe.state.KeptIndex;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -82,7 +85,7 @@ class JournalFormatTest {
                 "{\"catalogs\":[" + CATALOG + "],\"lastCatalogId\":2,\"jobs\":[" + JOB + "],\"lastJobId\":8,\"users\":["
                         + USER + "],\"lastUserId\":4,\"backends\":{\"h:1\":\"DROPPED\"},\"edits\":9,\"indexes\":["
                         + INDEX + "]}",
-                ClusterState.Image.class));
+                Image.class));
 
         assertThat(text(state.catalogs().get("c"))).endsWith(CATALOG);
         assertThat(text(state.jobs().find(7).orElseThrow())).endsWith(JOB);
@@ -100,7 +103,7 @@ class JournalFormatTest {
     @Test
     void aRestoredBackupKeepsTheIndexes(@TempDir Path dir) throws IOException {
         ClusterState before = new ClusterState();
-        before.kept().put(read(INDEX, KeptIndex.class));
+        before.apply(new Change.IndexRestored(read(INDEX, KeptIndex.class)));
         Backups.restore(Backups.write(before.image(), dir, Instant.EPOCH), dir);
 
         ClusterState after = new ClusterState();

@@ -4,8 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.squire.common.config.Config;
-import io.squire.fe.catalog.Catalog;
 import io.squire.fe.config.FeConfig;
+import io.squire.fe.state.Answer;
+import io.squire.fe.state.Catalog;
+import io.squire.fe.state.Change;
+import io.squire.fe.state.ClusterState;
+import io.squire.fe.state.Journal;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -29,8 +33,7 @@ class RaftJournalTest {
         ClusterState written = new ClusterState();
         try (RaftJournal journal = RaftJournal.open(config(dir, 10), Optional.empty(), written)) {
             addCatalogs(journal, 1, 25);
-            assertThat(journal.append(new Change.CatalogDropped("c25")).join())
-                    .isInstanceOf(Journal.Receipt.Applied.class);
+            assertThat(journal.append(new Change.CatalogDropped("c25")).join()).isInstanceOf(Answer.Done.class);
         }
 
         assertThat(files(dir, "snapshot.")).isNotEmpty();
@@ -124,8 +127,7 @@ class RaftJournalTest {
     private static void addCatalogs(Journal journal, int first, int last) {
         for (int id = first; id <= last; id++) {
             Catalog catalog = new Catalog(id, "c" + id, Map.of("type", "lance", "warehouse", "/w" + id), id);
-            assertThat(journal.append(new Change.CatalogSaved(catalog)).join())
-                    .isInstanceOf(Journal.Receipt.Applied.class);
+            assertThat(journal.append(new Change.CatalogSaved(catalog)).join()).isInstanceOf(Answer.Done.class);
         }
     }
 

@@ -4,9 +4,14 @@ import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableMap;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
+import io.squire.fe.result.Column;
+import io.squire.fe.result.RowSink;
+import io.squire.fe.result.Value;
+import io.squire.fe.session.ClientSession;
 import io.squire.fe.sql.Parameter;
-import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
+import io.squire.thrift.TClock;
+import io.squire.thrift.TValue;
+import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -16,19 +21,21 @@ import java.util.concurrent.atomic.AtomicReference;
 
 /** Answers "echo X" with X, "flood" with rows until it is closed, "select ?" with its parameters, and anything else as drivers need at their start. */
 final class EchoSession implements ClientSession {
-    private static final ImmutableMap<Column.Type, String> TYPES = ImmutableMap.<Column.Type, String>builder()
-            .put(Column.Type.TINY, "-128")
-            .put(Column.Type.SHORT, "-32768")
-            .put(Column.Type.LONG, "2147483647")
-            .put(Column.Type.LONGLONG, "-9223372036854775808")
-            .put(Column.Type.FLOAT, "0.1")
-            .put(Column.Type.DOUBLE, "-2.5e-300")
-            .put(Column.Type.DECIMAL, "18446744073709551615")
-            .put(Column.Type.DATE, "2024-02-29")
-            .put(Column.Type.TIME, "23:59:58.001200")
-            .put(Column.Type.DATETIME, "1969-12-31 23:59:59.500000")
-            .put(Column.Type.BLOB, "\0\1")
-            .put(Column.Type.STRING, "größe")
+    private static final ImmutableMap<Column.Type, TValue> TYPES = ImmutableMap.<Column.Type, TValue>builder()
+            .put(Column.Type.TINY, TValue.whole(-128))
+            .put(Column.Type.SHORT, TValue.whole(-32768))
+            .put(Column.Type.LONG, TValue.whole(Integer.MAX_VALUE))
+            .put(Column.Type.LONGLONG, TValue.whole(Long.MIN_VALUE))
+            .put(Column.Type.FLOAT, TValue.single(0.1f))
+            .put(Column.Type.DOUBLE, TValue.real(-2.5e-300))
+            .put(Column.Type.DECIMAL, TValue.decimal("18446744073709551615"))
+            .put(
+                    Column.Type.DATE,
+                    TValue.date(new TClock(LocalDate.parse("2024-02-29").toEpochDay() * 86_400, 0, 0)))
+            .put(Column.Type.TIME, TValue.time(new TClock(86_398, 1_200_000, 6)))
+            .put(Column.Type.DATETIME, TValue.datetime(new TClock(-1, 500_000_000, 6)))
+            .put(Column.Type.BLOB, TValue.bytes(new byte[] {0, 1}))
+            .put(Column.Type.STRING, text("größe"))
             .buildOrThrow();
 
     final CompletableFuture<Void> closed = new CompletableFuture<>();
@@ -57,36 +64,39 @@ final class EchoSession implements ClientSession {
             rows.columns(TYPES.keySet().stream()
                     .map(type -> new Column(type.name(), type, 26, type.name().contains("TIME") ? 6 : 0, true))
                     .toList());
-            rows.row(TYPES.values().stream().map(StandardCharsets.UTF_8::encode).toList());
-            rows.row(Collections.nCopies(TYPES.size(), null));
+            rows.row(TYPES.values().asList());
+            rows.row(Collections.nCopies(TYPES.size(), TValue.none(true)));
         } else if (sql.startsWith("echo ")) {
             rows.columns(List.of(Column.text("text"), Column.bigint("nothing")));
-            rows.row(Arrays.asList(StandardCharsets.UTF_8.encode(sql.substring(5)), null));
+            rows.row(Arrays.asList(text(sql.substring(5)), TValue.none(true)));
         } else if (faults && sql.equals("flood")) {
             rows.columns(List.of(Column.text("text")));
             while (!closed.isDone()) {
-                rows.row(List.of(ByteBuffer.allocate(1 << 20)));
+                rows.row(List.of(TValue.text(new byte[1 << 20])));
                 lastFlush.set(rows.flush());
                 lastFlush.get().join();
             }
         } else if (sql.equals("fail late")) {
             rows.columns(List.of(Column.text("text")));
-            rows.row(List.of(ByteBuffer.allocate(1)));
+            rows.row(List.of(TValue.text(new byte[1])));
             throw new SqlException(ErrorCode.QUERY_INTERRUPTED, "stopped");
         } else if (faults && sql.equals("bug")) {
             throw new IllegalStateException("planted");
         } else if (sql.contains("@@session.auto_increment_increment")) {
             rows.columns(List.of(Column.text("max_allowed_packet"), Column.text("transaction_isolation")));
-            rows.row(List.of(
-                    StandardCharsets.UTF_8.encode("99999999"), StandardCharsets.UTF_8.encode("REPEATABLE-READ")));
+            rows.row(List.of(text("99999999"), text("REPEATABLE-READ")));
         }
     }
 
-    private static ByteBuffer text(Parameter parameter) {
+    private static TValue text(String text) {
+        return Value.of(text).toWire();
+    }
+
+    private static TValue text(Parameter parameter) {
         if (parameter instanceof Parameter.Numeral number) {
-            return StandardCharsets.UTF_8.encode("number " + number.value().toPlainString());
+            return text("number " + number.value().toPlainString());
         }
-        return parameter instanceof Parameter.Text text ? StandardCharsets.UTF_8.encode(text.value()) : null;
+        return parameter instanceof Parameter.Text text ? text(text.value()) : TValue.none(true);
     }
 
     @Override

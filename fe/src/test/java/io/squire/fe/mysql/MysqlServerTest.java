@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.squire.fe.session.ClientSession;
 import java.io.EOFException;
 import java.io.IOException;
 import java.sql.Connection;
@@ -54,7 +55,7 @@ class MysqlServerTest {
     void anUnknownMethodIsSwitchedAndAnUnknownDatabaseEndsTheLogin() throws IOException {
         start();
         try (RawClient client = new RawClient(server.port())) {
-            assertThat(client.read()).contains(MysqlServer.VERSION);
+            assertThat(client.read()).contains(ClientSession.VERSION);
             client.send(1, RawClient.response(Capabilities.OFFERED, "root", "other", "sha256_password"));
             assertThat(client.read()).startsWith("\u00fecaching_sha2_password\0");
             client.send(3, new byte[0]);

@@ -15,6 +15,7 @@ import io.netty.buffer.Unpooled;
 import io.netty.channel.embedded.EmbeddedChannel;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
+import io.squire.fe.service.Authenticator;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;

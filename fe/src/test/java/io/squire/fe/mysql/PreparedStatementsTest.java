@@ -4,6 +4,7 @@ import static io.squire.fe.mysql.EchoServer.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Strings;
+import io.squire.fe.result.Column;
 import java.io.IOException;
 import java.io.StringReader;
 import java.math.BigDecimal;

@@ -2,15 +2,18 @@ package io.squire.regression.bench;
 
 import io.squire.cli.local.LocalCluster;
 import io.squire.common.config.Config;
-import io.squire.fe.FeCore;
-import io.squire.fe.admission.Admission;
-import io.squire.fe.admission.Decider;
-import io.squire.fe.admission.Decision;
-import io.squire.fe.admission.IndexCommand;
-import io.squire.fe.admission.IndexPlan;
-import io.squire.fe.audit.Caller;
-import io.squire.fe.catalog.TableName;
+import io.squire.fe.Frontend;
+import io.squire.fe.backend.BackendRpc;
 import io.squire.fe.config.FeConfig;
+import io.squire.fe.index.Admission;
+import io.squire.fe.index.Decider;
+import io.squire.fe.index.Decision;
+import io.squire.fe.index.IndexCommand;
+import io.squire.fe.job.Services;
+import io.squire.fe.state.Catalog;
+import io.squire.fe.state.Change;
+import io.squire.fe.state.IndexPlan;
+import io.squire.fe.state.TableName;
 import io.squire.fe.time.Budget;
 import io.squire.thrift.BackendService;
 import io.squire.thrift.TDescribeResult;
@@ -34,7 +37,7 @@ import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Warmup;
 
-/** Admission and its parts, from a frontend core in this JVM to a backend process. */
+/** Admission and its parts, from a frontend in this JVM to a backend process. */
 @State(Scope.Benchmark)
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(TimeUnit.MICROSECONDS)
@@ -42,7 +45,8 @@ import org.openjdk.jmh.annotations.Warmup;
 @Measurement(iterations = 5, time = 2)
 @Fork(1)
 public class AdmissionBenchmark {
-    private FeCore core;
+    private Frontend frontend;
+    private Services core;
     private Admission admission;
     private Budget budget;
     private IndexCommand command;
@@ -62,20 +66,25 @@ public class AdmissionBenchmark {
                         cluster.nodes().secretFile().toString(),
                         "edit_log_port",
                         "0",
+                        "query_port",
+                        "0",
+                        "http_port",
+                        "0",
                         "meta_dir",
                         cluster.root().resolve("meta").toString(),
                         "audit_log_dir",
                         cluster.root().toString()));
-        core = FeCore.start(config, Clock.systemUTC());
+        frontend = Frontend.start(config, Clock.systemUTC());
+        core = frontend.services();
         budget = Budget.start(Clock.systemUTC(), Duration.ofDays(1));
-        core.catalogs()
-                .create(
-                        new Caller("root", 1, budget),
+        core.journal()
+                .append(new Change.CatalogSaved(new Catalog(
+                        1,
                         "c",
-                        false,
-                        List.of(
-                                Map.entry("type", "lance"),
-                                Map.entry("warehouse", cluster.warehouse().toString())));
+                        Map.of("type", "lance", "warehouse", cluster.warehouse().toString()),
+                        0)))
+                .join()
+                .report("SHOW CATALOGS");
         TableName table = new TableName("c", "default", cluster.newTable());
         admission = new Admission(core.state(), core.metadata(), config);
         command = new IndexCommand.Create(
@@ -86,7 +95,7 @@ public class AdmissionBenchmark {
 
     @TearDown
     public void stop() {
-        core.close();
+        frontend.close();
     }
 
     /** All checks, with the read of a fresh snapshot. */
@@ -104,6 +113,8 @@ public class AdmissionBenchmark {
     /** A call that does no work, with the borrowing and validation of its pooled connection. */
     @Benchmark
     public THeartbeatResult rpcRoundTrip() {
-        return core.rpc().any("", budget, BackendService.Iface::heartbeat).value();
+        return new BackendRpc(core.link())
+                .any("", budget, BackendService.Iface::heartbeat)
+                .value();
     }
 }

@@ -1,11 +1,9 @@
 package io.squire.regression.bench;
 
-import static com.google.common.base.Preconditions.checkState;
-
-import io.squire.fe.admission.IndexPlan;
-import io.squire.fe.admission.Operation;
-import io.squire.fe.catalog.TableName;
-import io.squire.fe.job.NameGuard;
+import io.squire.fe.state.Claims;
+import io.squire.fe.state.IndexPlan;
+import io.squire.fe.state.Operation;
+import io.squire.fe.state.TableName;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -30,27 +28,28 @@ import org.openjdk.jmh.annotations.Warmup;
 public class GuardBenchmark {
     private static final int HELD = 256;
 
-    private final NameGuard guard = new NameGuard();
+    private final Claims guard = new Claims();
     private final IndexPlan free = plan("free");
     private final IndexPlan taken = plan("index_0");
 
     @Setup
     public void fill() {
         for (int job = 0; job < HELD; job++) {
-            checkState(guard.acquire(job, plan("index_" + job)).isEmpty());
+            guard.take(job, plan("index_" + job));
         }
     }
 
     @Benchmark
-    public Optional<NameGuard.Holder> acquireAndRelease() {
-        Optional<NameGuard.Holder> other = guard.acquire(HELD, free);
-        guard.release(HELD, free);
+    public Optional<Claims.Holder> acquireAndRelease() {
+        Optional<Claims.Holder> other = guard.holder(free.claim());
+        guard.take(HELD, free);
+        guard.release(HELD);
         return other;
     }
 
     @Benchmark
-    public NameGuard.Holder refuse() {
-        return guard.acquire(HELD, taken).orElseThrow();
+    public Claims.Holder refuse() {
+        return guard.holder(taken.claim()).orElseThrow();
     }
 
     private static IndexPlan plan(String index) {

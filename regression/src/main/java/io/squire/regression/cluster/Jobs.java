@@ -2,6 +2,8 @@ package io.squire.regression.cluster;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Predicate;
@@ -15,6 +17,16 @@ public record Jobs(Cluster cluster, String table) {
                     .mapToLong(job -> job.number("JobId"))
                     .max();
             return id.isEmpty() ? Optional.empty() : Optional.of(sql.row("SHOW LANCE INDEX JOB " + id.getAsLong()));
+        }
+    }
+
+    public List<Row> all() throws SQLException {
+        try (Sql sql = cluster.connect()) {
+            List<Row> jobs = new ArrayList<>();
+            for (String id : sql.column("JobId", "SHOW LANCE INDEX JOBS WHERE TableName = '" + table + "'")) {
+                jobs.add(sql.row("SHOW LANCE INDEX JOB " + id));
+            }
+            return jobs;
         }
     }
 

@@ -116,8 +116,12 @@ public record OutsideWriter(Storage storage, Table table) {
 
     /** Creates or replaces a BTREE. */
     public void createIndex(String name, String column) {
-        change(latest -> latest.createIndex(
-                scalar(name, column, IndexType.BTREE).replace(true).build()));
+        createIndex(name, column, IndexType.BTREE);
+    }
+
+    public void createIndex(String name, String column, IndexType type) {
+        change(latest ->
+                latest.createIndex(scalar(name, column, type).replace(true).build()));
     }
 
     /** Creates a BTREE or ZONEMAP with a segment for each fragment. */

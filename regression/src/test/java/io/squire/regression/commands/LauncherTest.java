@@ -34,7 +34,7 @@ class LauncherTest {
         checkout = Installation.scriptsOnly(root);
         home = checkout.home();
         Files.writeString(home.resolve("pom.xml"), "  <version>1</version>\n");
-        for (String module : List.of("thrift", "fe", "be", "cli")) {
+        for (String module : List.of("thrift", "common", "fe", "be", "cli")) {
             Files.createDirectories(home.resolve(module + "/src/main"));
             Files.createFile(home.resolve(module + "/pom.xml"));
             Installation.writeJar(

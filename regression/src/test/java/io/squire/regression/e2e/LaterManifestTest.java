@@ -2,10 +2,9 @@ package io.squire.regression.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.protobuf.ByteString;
-import io.squire.be.manifest.Proto;
-import io.squire.be.manifest.ProtoBuilder;
+import com.google.protobuf.UnknownFieldSet;
 import io.squire.be.manifest.Versions;
+import io.squire.be.proto.ManifestPb;
 import io.squire.be.storage.LocalStorage;
 import io.squire.regression.cluster.Answer;
 import io.squire.regression.cluster.Hold;
@@ -18,7 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -26,7 +25,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Manifests as a later Lance writes them. */
 class LaterManifestTest extends UpkeepTest {
     private static final int WRITER_FLAGS = 10;
-    private static final int READER_FLAGS = 9;
+
     private static final int FOOTER_BYTES = 16;
 
     @ParameterizedTest
@@ -38,7 +37,15 @@ class LaterManifestTest extends UpkeepTest {
     })
     void whatACommitWouldLoseIsRefusedBeforeAnyWork(int field, long value, String cause) throws Exception {
         Table.numbers().create(dataset, 100).createIndex("old", "id");
-        editLatest(body -> body.edit().without(field).number(field, value));
+        editLatest(body -> field == WRITER_FLAGS
+                ? body.setWriterFlags(value)
+                : body.setUnknownFields(UnknownFieldSet.newBuilder()
+                        .addField(
+                                field,
+                                UnknownFieldSet.Field.newBuilder()
+                                        .addVarint(value)
+                                        .build())
+                        .build()));
         long version = versions().latestNumber();
 
         for (String statement : List.of(btree("CREATE"), "DROP INDEX old ON " + table)) {
@@ -56,7 +63,7 @@ class LaterManifestTest extends UpkeepTest {
         OutsideWriter outside = Table.numbers().create(dataset, 100);
         assertRejected(duringBuild(() -> {
             outside.append(100, 110);
-            editLatest(body -> body.edit().without(WRITER_FLAGS).number(WRITER_FLAGS, 1 << 15));
+            editLatest(body -> body.setWriterFlags(1 << 15));
         }));
         assertThat(versions().latest().indexes()).isEmpty();
     }
@@ -64,7 +71,7 @@ class LaterManifestTest extends UpkeepTest {
     @Test
     void anUnknownReaderFlagIsNamed() throws Exception {
         Table.numbers().create(dataset, 100);
-        editLatest(body -> body.edit().without(READER_FLAGS).number(READER_FLAGS, 1 << 15));
+        editLatest(body -> body.setReaderFlags(1 << 15));
         assertThat(sql.attempt("SELECT id FROM " + table).message()).contains(table, "reader flag 15");
     }
 
@@ -73,7 +80,9 @@ class LaterManifestTest extends UpkeepTest {
         OutsideWriter outside = Table.numbers().create(dataset, 100);
         Answer answer = duringBuild(() -> {
             outside.overwrite(0, 100);
-            editLatest(body -> body.edit().without(12, 21).number(23, body.number(21)));
+            editLatest(body -> body.setTransactionPosition(body.getEarlierTransactionPosition())
+                    .clearEarlierTransactionPosition()
+                    .clearTransactionFile());
         });
         assertRejected(answer);
         assertThat(answer.message()).containsIgnoringCase("overw");
@@ -98,13 +107,13 @@ class LaterManifestTest extends UpkeepTest {
     }
 
     /** The body is the last section, so the others keep their places. */
-    private void editLatest(Function<Proto, ProtoBuilder> edit) throws IOException {
+    private void editLatest(UnaryOperator<ManifestPb.Builder> edit) throws IOException {
         Path path = dataset.resolve(
                 versions().locate(versions().latestNumber()).orElseThrow().path());
         byte[] old = Files.readAllBytes(path);
         ByteBuffer file = ByteBuffer.wrap(old).order(ByteOrder.LITTLE_ENDIAN);
         int start = (int) file.getLong(old.length - FOOTER_BYTES);
-        byte[] body = edit.apply(new Proto(ByteString.copyFrom(old, start + Integer.BYTES, file.getInt(start))))
+        byte[] body = edit.apply(ManifestPb.newBuilder().mergeFrom(old, start + Integer.BYTES, file.getInt(start)))
                 .build()
                 .toByteArray();
         Files.write(

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.sql.ResultSet;
 import java.sql.Statement;
+import java.util.Arrays;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -58,13 +59,14 @@ class WorkerDeathTest {
     @Test
     void aPanicThatAbortsTheWorkerIsAProvenFailure() throws Exception {
         Table.numbers().create(cluster.dataset("doomed"), 1000);
-        Path trigger = Files.createFile(root.resolve("points/worker.stage.panic"));
-        Answer answer;
-        try {
-            answer = failBesideAQuery("doomed", "(id) USING BTREE");
-        } finally {
-            Files.delete(trigger);
+        // Lance believes a file's footer, and panics at the noise that this one points to.
+        try (Stream<Path> files = Files.list(cluster.dataset("doomed").resolve("data"))) {
+            Path file = files.findFirst().orElseThrow();
+            byte[] noise = Files.readAllBytes(file);
+            Arrays.fill(noise, 0, noise.length - 40, (byte) 0x55);
+            Files.write(file, noise);
         }
+        Answer answer = failBesideAQuery("doomed", "(id) USING BTREE");
 
         assertThat(answer.message()).contains("died of a panic in Lance");
     }

@@ -10,7 +10,9 @@ record Fault(Mutation mutation, String step, Victim victim, Blow blow, boolean l
     enum Mutation {
         CREATE,
         REPLACE,
-        DROP
+        DROP,
+        BUILD,
+        REFRESH
     }
 
     enum Victim {

@@ -52,16 +52,16 @@ class FaultSuiteTest {
     }
 
     @Test
-    void fiveHundredFaultsCoverEveryCombination() {
+    void aThousandFaultsCoverEveryCombination() {
         long stagingSteps = FaultPlan.STEPS.stream()
                 .filter(step -> step.contains(".stage."))
                 .count();
 
-        assertThat(FaultPlan.of(500, SEED).stream()
+        assertThat(FaultPlan.of(1000, SEED).stream()
                         .map(fault -> List.of(fault.mutation(), fault.step(), fault.victim(), fault.blow()))
                         .distinct()
                         .count())
-                .isEqualTo((3L * FaultPlan.STEPS.size() - stagingSteps) * 3 * 2);
+                .isEqualTo(((long) Fault.Mutation.values().length * FaultPlan.STEPS.size() - stagingSteps) * 3 * 2);
     }
 
     private static List<Outcome> run(Path root, Optional<S3Server> s3, List<Fault> plan) throws Exception {

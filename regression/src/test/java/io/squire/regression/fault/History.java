@@ -1,10 +1,17 @@
 package io.squire.regression.fault;
 
+import com.google.common.collect.Sets;
+import io.squire.be.manifest.Versions;
+import io.squire.be.proto.TransactionPb.OperationCase;
 import io.squire.be.storage.Storage;
 import io.squire.regression.data.Datasets;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.lance.Dataset;
 
@@ -16,29 +23,49 @@ record History(List<Entry> entries) {
     /**
      * @param transaction empty where Lance cannot read it, as after some compactions
      * @param fields of the index; empty if there is none
+     * @param segments those that an index commit added in this version
      */
-    record Entry(long version, Optional<String> transaction, List<Integer> fields) {}
+    record Entry(long version, Optional<String> transaction, List<Integer> fields, Set<String> segments) {}
 
     static History read(Storage dataset, String index, long fromVersion) {
         List<Entry> entries = new ArrayList<>();
+        Set<String> before = Set.of();
         try (Dataset latest = Datasets.open(dataset)) {
             for (long version = fromVersion; version <= latest.version(); version++) {
                 try (Dataset old = latest.checkoutVersion(version)) {
                     List<Integer> fields = old.getIndexes().stream()
                             .filter(segment -> segment.name().equals(index))
                             .flatMap(segment -> segment.fields().stream())
+                            .distinct()
                             .toList();
-                    entries.add(new Entry(version, transactionOf(old), fields));
+                    Set<String> now = old.getIndexes().stream()
+                            .map(segment -> segment.uuid().toString())
+                            .collect(Collectors.toSet());
+                    boolean compacted = new Versions(dataset)
+                                    .read(version)
+                                    .orElseThrow()
+                                    .transaction()
+                                    .operation()
+                            == OperationCase.REWRITE;
+                    entries.add(new Entry(
+                            version,
+                            transactionOf(old),
+                            fields,
+                            compacted ? Set.of() : Set.copyOf(Sets.difference(now, before))));
+                    before = now;
                 }
             }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
         return new History(entries);
     }
 
-    /** The versions that created, replaced or dropped the index. */
+    /** The versions that created, replaced, extended or dropped the index. */
     List<Long> changes() {
         return IntStream.range(1, entries.size())
-                .filter(i -> !entries.get(i).fields().equals(entries.get(i - 1).fields()))
+                .filter(i -> !entries.get(i).segments().isEmpty()
+                        || !entries.get(i).fields().equals(entries.get(i - 1).fields()))
                 .mapToObj(i -> entries.get(i).version())
                 .toList();
     }

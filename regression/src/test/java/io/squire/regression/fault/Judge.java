@@ -50,4 +50,21 @@ final class Judge {
         }
         return found;
     }
+
+    /** For jobs that nobody waited for: each change is that of one committed job, and no other job changed anything. */
+    static List<String> contradictions(List<Row> jobs, History history) {
+        List<String> found = new ArrayList<>();
+        List<Long> unclaimed = new ArrayList<>(history.changes());
+        for (Row job : jobs) {
+            List<Long> own = history.versionsOf(job.get("InvocationId"));
+            unclaimed.removeAll(own);
+            if (!own.equals(
+                    job.get("State").equals("COMMITTED") ? List.of(job.number("CommittedVersion")) : List.of())) {
+                found.add("job %s is %s, but its transaction is in versions %s"
+                        .formatted(job.get("JobId"), job.get("State"), own));
+            }
+        }
+        unclaimed.forEach(version -> found.add("no job made the change in version " + version));
+        return found;
+    }
 }

@@ -8,6 +8,7 @@ import io.squire.regression.cluster.Row;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -57,7 +58,7 @@ class JudgeTest {
     }
 
     private static History.Entry entry(long version, String transaction, List<Integer> fields) {
-        return new History.Entry(version, Optional.of(transaction), fields);
+        return new History.Entry(version, Optional.of(transaction), fields, Set.of());
     }
 
     private static Optional<Row> job(String state, String version) {

@@ -19,6 +19,7 @@ import java.util.random.RandomGenerator;
 record Subject(OutsideWriter outside, long baseVersion, String statement, List<Integer> wanted) {
     static final int ROWS = 300;
     static final String INDEX = "i";
+    private static final int FIELD_X = 1;
     private static final int FIELD_Y = 2;
     private static final int FIELD_V = 3;
 
@@ -31,8 +32,23 @@ record Subject(OutsideWriter outside, long baseVersion, String statement, List<I
         if (mutation != Mutation.CREATE) {
             outside.createIndex(INDEX, "x");
         }
+        boolean upkeep = mutation == Mutation.BUILD || mutation == Mutation.REFRESH;
+        if (upkeep) {
+            // So that there are rows to index.
+            outside.delete("id >= " + (ROWS - 5));
+            outside.append(ROWS - 5, ROWS);
+        }
         long base = Datasets.version(dataset);
         String target = " INDEX " + INDEX + " ON " + site.fullName(table);
+        if (upkeep) {
+            return new Subject(
+                    outside,
+                    base,
+                    mutation == Mutation.BUILD
+                            ? "BUILD" + target
+                            : "ALTER" + target + " SET PROPERTIES ('max_lag'='2s')",
+                    List.of(FIELD_X));
+        }
         if (mutation == Mutation.DROP) {
             return new Subject(outside, base, "DROP" + target, List.of());
         }

@@ -59,11 +59,21 @@ final class Trial {
         Optional<Row> job;
         try (writer) {
             try (Hold hold = cluster.hold(fault.step())) {
-                answer =
-                        fault.isWhileSettling() ? submitAndLoseTheWorker(subject) : cluster.submit(subject.statement());
+                answer = fault.isWhileSettling() ? submitAndLoseTheWorker(subject) : submit(subject);
                 struck = isReached(hold, answer) && strike(hold);
             }
             sinceFault.start();
+            if (fault.mutation() == Fault.Mutation.REFRESH) {
+                Waiting.forThe("end of max_lag")
+                        .ignoreExceptionsInstanceOf(SQLException.class)
+                        .until(() -> cluster.submit(subject.statement().replace("2s", ""))
+                                        .get()
+                                        .code()
+                                == Answer.OK);
+                Waiting.forThe("last refresh")
+                        .ignoreExceptionsInstanceOf(SQLException.class)
+                        .until(() -> jobs.all().stream().allMatch(Trial::isDecided));
+            }
             job = awaitJob("decision", row -> isDecided(row) && answer.isDone(), answer);
             sinceFault.stop();
             job = awaitJob(
@@ -74,7 +84,10 @@ final class Trial {
         }
 
         History history = History.read(subject.dataset(), Subject.INDEX, subject.baseVersion());
-        List<String> problems = new ArrayList<>(Judge.contradictions(answer.get(), job, history, subject.wanted()));
+        List<String> problems = new ArrayList<>(
+                fault.mutation() == Fault.Mutation.REFRESH
+                        ? Judge.contradictions(jobs.all(), history)
+                        : Judge.contradictions(answer.get(), job, history, subject.wanted()));
         problems.addAll(Damage.in(subject.dataset()));
         if (!writer.rowsAreIntact()) {
             problems.add("the rows are not those that the outside writer wrote");
@@ -90,11 +103,23 @@ final class Trial {
                 fault, table, struck, lateWriter, answer.get().code(), state, sinceFault.elapsed(), problems);
     }
 
+    /** A refresh has no statement of its own, so its answer is that of a wait for it. */
+    private CompletableFuture<Answer> submit(Subject subject) throws Exception {
+        CompletableFuture<Answer> answer = cluster.submit(subject.statement());
+        return fault.mutation() != Fault.Mutation.REFRESH
+                ? answer
+                : cluster.submit("WAIT LANCE INDEX JOB "
+                        + Waiting.forThe("refresh")
+                                .until(jobs::latest, Optional::isPresent)
+                                .orElseThrow()
+                                .get("JobId"));
+    }
+
     /** Makes the outcome unknown. A seal is written only if the commit did not land. */
     private CompletableFuture<Answer> submitAndLoseTheWorker(Subject subject) throws Exception {
         boolean lands = !fault.step().equals("worker.settle.write") && random.nextBoolean();
         try (Hold hold = cluster.hold(lands ? "worker.commit.written" : "worker.commit.write")) {
-            CompletableFuture<Answer> answer = cluster.submit(subject.statement());
+            CompletableFuture<Answer> answer = submit(subject);
             if (isReached(hold, answer)) {
                 hold.holder().ifPresent(Signals::kill);
             }

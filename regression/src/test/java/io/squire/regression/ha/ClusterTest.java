@@ -6,6 +6,7 @@ import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Multiset;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.squire.fe.state.Levelled;
 import io.squire.regression.cluster.Deployment;
 import io.squire.regression.cluster.Hold;
 import io.squire.regression.cluster.Node;
@@ -21,6 +22,7 @@ import io.squire.thrift.TLanceIndexMutationRequest;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -158,10 +160,23 @@ class ClusterTest {
                     : List.of(cluster.backends().get(1), cluster.frontends().get(cluster.awaitWhole()));
             for (Node node : restarted) {
                 cluster.awaitWhole();
+                // Only upgraded frontends show the level.
+                if (PREVIOUS.isPresent() && node == cluster.frontends().get(2)) {
+                    Waiting.forThe("level to stay")
+                            .during(Duration.ofSeconds(3))
+                            .until(() ->
+                                    run("SHOW FRONTENDS").stream().allMatch(row -> row.number("JournalLevel") == 1));
+                    assertThat(run("SHOW FRONTENDS"))
+                            .extracting(row -> row.number("ReadsLevel"))
+                            .containsExactlyInAnyOrder(2L, 2L, 1L);
+                }
                 node.stop();
                 load.awaitDdl();
                 node.start(Optional.empty());
             }
+            cluster.awaitWhole();
+            Waiting.forThe("level to rise")
+                    .until(() -> run("SHOW FRONTENDS").get(0).number("JournalLevel") == Levelled.HIGHEST);
             System.out.println(load.verify());
             assertThat(load.reads()).isPositive();
         }

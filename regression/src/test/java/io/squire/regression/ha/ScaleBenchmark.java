@@ -9,11 +9,11 @@ import com.google.common.io.RecursiveDeleteOption;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.cli.local.LocalCluster;
 import io.squire.cli.local.PortClaims;
-import io.squire.fe.job.Job;
 import io.squire.fe.journal.Backups;
-import io.squire.fe.journal.ClusterState;
 import io.squire.fe.journal.JournalFormat;
 import io.squire.fe.sql.SqlText;
+import io.squire.fe.state.Image;
+import io.squire.fe.state.Job;
 import io.squire.regression.cluster.Node;
 import io.squire.regression.cluster.Sql;
 import io.squire.regression.cluster.Waiting;
@@ -139,9 +139,9 @@ class ScaleBenchmark {
             backup = Path.of(sql.row("ADMIN BACKUP JOURNAL").get("File"));
         }
         frontend.stop();
-        ClusterState.Image image;
+        Image image;
         try (InputStream in = Files.newInputStream(backup)) {
-            image = JournalFormat.read(in, ClusterState.Image.class);
+            image = JournalFormat.read(in, Image.class);
         }
         Job real = image.jobs().get(0);
         List<Job> copies = LongStream.rangeClosed(1, jobs)
@@ -158,14 +158,14 @@ class ScaleBenchmark {
                         real.invocations(),
                         real.settleBase(),
                         real.result(),
-                        real.refresh(),
+                        real.caches(),
                         real.cleanup(),
                         null,
                         real.built(),
                         real.timeline()))
                 .toList();
         Path large = Backups.write(
-                new ClusterState.Image(
+                new Image(
                         image.catalogs(),
                         image.lastCatalogId(),
                         copies,
@@ -174,7 +174,8 @@ class ScaleBenchmark {
                         image.lastUserId(),
                         image.backends(),
                         image.edits(),
-                        image.indexes()),
+                        image.indexes(),
+                        null),
                 home,
                 Instant.EPOCH);
         MoreFiles.deleteRecursively(home.resolve("meta"), RecursiveDeleteOption.ALLOW_INSECURE);

@@ -1,6 +1,8 @@
 package io.squire.regression.model;
 
 import io.squire.regression.cluster.Sql;
+import io.squire.regression.data.OutsideWriter;
+import io.squire.regression.data.Table;
 import io.squire.regression.lancedb.LanceDbDriver;
 import io.squire.regression.lancedb.LanceDbTable;
 import java.nio.file.Path;
@@ -81,6 +83,11 @@ final class Subject {
     private void createWithLanceDb(Index index) {
         // LanceDB's nearest type to IVF_SQ has a graph as well.
         IndexType type = index.type() == IndexType.IVF_SQ ? IndexType.IVF_HNSW_SQ : index.type();
+        if (type == IndexType.NGRAM) {
+            // LanceDB for Node reads this type and cannot build it, so Lance's own library does.
+            new OutsideWriter(dataset, Table.numbers())
+                    .createIndex(index.name(), index.column(), org.lance.index.IndexType.NGRAM);
+        }
         type.inLanceDb()
                 .ifPresent(method -> table().createIndex(index.name(), index.column(), method, index.lanceDbOptions()));
     }

@@ -6,13 +6,14 @@ import static io.squire.regression.mutation.StubRig.REFRESH;
 import static io.squire.regression.mutation.StubRig.STAGE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.squire.fe.job.JobState;
+import io.squire.fe.state.JobState;
 import io.squire.regression.cluster.Answer;
 import io.squire.regression.cluster.Sql;
 import io.squire.regression.cluster.Waiting;
 import io.squire.regression.stub.Behaviour;
 import io.squire.regression.stub.Hang;
 import java.sql.SQLException;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -56,7 +57,11 @@ class BudgetTest {
                                 ending,
                                 () -> Waiting.forThe("third job")
                                         .until(() -> rig.jobs().unfinished().size() == 3
-                                                || rig.lastJob().plan().name().equals("old")))
+                                                || rig.lastJob()
+                                                        .plan()
+                                                        .claim()
+                                                        .index()
+                                                        .equals(Optional.of("old"))))
                         .code())
                 .isEqualTo(5108);
 
@@ -167,7 +172,7 @@ class BudgetTest {
     }
 
     private static void assertNothingIsSentAfter(Hang held) throws SQLException {
-        assertThat(rig.jobs().guard().holders()).isEmpty();
+        assertThat(rig.jobs().claims().holders()).isEmpty();
         held.close();
         awaitQuiet();
         assertThat(rig.indexes()).containsExactly("old");

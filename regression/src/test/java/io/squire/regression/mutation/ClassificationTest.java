@@ -8,9 +8,9 @@ import static org.junit.jupiter.params.provider.Arguments.argumentSet;
 
 import com.google.common.base.Utf8;
 import io.squire.common.Statuses;
-import io.squire.fe.job.JobState;
-import io.squire.fe.job.RefreshState;
-import io.squire.fe.job.ResultCode;
+import io.squire.fe.state.CacheState;
+import io.squire.fe.state.JobState;
+import io.squire.fe.state.ResultCode;
 import io.squire.regression.cluster.Answer;
 import io.squire.regression.cluster.Waiting;
 import io.squire.regression.stub.Behaviour;
@@ -79,7 +79,7 @@ class ClassificationTest {
 
         assertThat(answer.code()).as(answer.message()).isEqualTo(expected);
         assertThat(rig.stub().calls(MUTATE)).isOne();
-        assertThat(rig.jobs().guard().holders()).hasSize(expected == 5104 ? 1 : 0);
+        assertThat(rig.jobs().claims().holders()).hasSize(expected == 5104 ? 1 : 0);
         if (expected == 5104) {
             assertThat(answer.message())
                     .contains(
@@ -169,7 +169,7 @@ class ClassificationTest {
         assertThat(rig.indexes()).contains("i");
 
         rig.stub().on(REFRESH, Behaviour.FORWARD);
-        Waiting.forThe("refresh").until(() -> rig.lastJob().refresh() == RefreshState.DONE);
+        Waiting.forThe("refresh").until(() -> rig.lastJob().caches() == CacheState.DONE);
         assertThat(rig.stub().calls(MUTATE)).isOne();
     }
 

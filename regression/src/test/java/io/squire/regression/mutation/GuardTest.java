@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.squire.fe.job.JobState;
+import io.squire.fe.state.JobState;
 import io.squire.regression.cluster.Answer;
 import io.squire.regression.cluster.Sql;
 import io.squire.regression.cluster.Waiting;
@@ -139,7 +139,7 @@ class GuardTest {
 
         assertThat(codes).contains(Answer.OK, 5108).isSubsetOf(Answer.OK, 5104, 5105, 5106, 5107, 5108);
         Waiting.forThe("jobs to finish").until(() -> rig.jobs().unfinished().isEmpty());
-        assertThat(rig.jobs().guard().holders()).isEmpty();
+        assertThat(rig.jobs().claims().holders()).isEmpty();
         for (int i = 0; i < 3; i++) {
             assertThat(rig.attempt("CREATE OR REPLACE INDEX n" + i + " ON t (y) USING BTREE")
                             .code())

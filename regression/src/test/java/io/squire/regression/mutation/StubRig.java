@@ -10,8 +10,8 @@ import io.squire.common.config.Config;
 import io.squire.common.config.ConfigKey;
 import io.squire.fe.Frontend;
 import io.squire.fe.config.FeConfig;
-import io.squire.fe.job.Job;
-import io.squire.fe.job.JobTable;
+import io.squire.fe.state.Job;
+import io.squire.fe.state.JobTable;
 import io.squire.regression.cluster.Answer;
 import io.squire.regression.cluster.Sql;
 import io.squire.regression.cluster.Waiting;
@@ -91,7 +91,7 @@ final class StubRig implements BeforeAllCallback, BeforeEachCallback, AfterEachC
         try (Sql sql = Sql.connect("127.0.0.1", frontend.queryPort())) {
             sql.run("CREATE CATALOG c%d PROPERTIES ('type'='lance', 'warehouse'='%s')".formatted(tests, warehouse()));
         }
-        frontend.core().config().keys().stream()
+        frontend.services().config().keys().stream()
                 .filter(ConfigKey::live)
                 .forEach(key -> set(key.name(), key.defaultText()));
         set("lance_index_job_refresh_retry_second", "1");
@@ -109,7 +109,7 @@ final class StubRig implements BeforeAllCallback, BeforeEachCallback, AfterEachC
         set("lance_index_auto_settle", "true");
         Waiting.forThe("jobs to finish")
                 .untilAsserted(() -> assertThat(jobs().unfinished()).isEmpty());
-        assertThat(jobs().guard().holders()).isEmpty();
+        assertThat(jobs().claims().holders()).isEmpty();
     }
 
     @Override
@@ -126,7 +126,7 @@ final class StubRig implements BeforeAllCallback, BeforeEachCallback, AfterEachC
     }
 
     JobTable jobs() {
-        return frontend.core().state().jobs();
+        return frontend.services().state().jobs();
     }
 
     Job lastJob() {
@@ -146,7 +146,7 @@ final class StubRig implements BeforeAllCallback, BeforeEachCallback, AfterEachC
     }
 
     void set(String key, String value) {
-        frontend.core().config().update(Map.of(key, value));
+        frontend.services().config().update(Map.of(key, value));
     }
 
     /** Holds a method's calls until the result is closed, or else until the test ends. */

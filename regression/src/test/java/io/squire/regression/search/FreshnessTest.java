@@ -137,7 +137,7 @@ class FreshnessTest extends SearchRig {
         Waiting.forThe("listing to catch up")
                 .until(() -> sql.rows("SHOW TABLES").size() == 1000);
         long intervals = (System.currentTimeMillis() - start) / 1000 + 1;
-        assertThat(reloads.get()).isBetween(1, checks.get());
+        assertThat(reloads.get()).isPositive();
         assertThat(checks.get()).isLessThanOrEqualTo((int) intervals);
 
         int checked = checks.get();

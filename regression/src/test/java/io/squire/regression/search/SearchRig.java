@@ -71,7 +71,7 @@ abstract class SearchRig {
     }
 
     void checkListingsEvery(int seconds) {
-        nodes.frontend.core().config().update(Map.of("lance_listing_check_interval_second", "" + seconds));
+        nodes.frontend.services().config().update(Map.of("lance_listing_check_interval_second", "" + seconds));
     }
 
     /** A call of a search function on the table t. */

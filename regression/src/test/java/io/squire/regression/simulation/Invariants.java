@@ -1,8 +1,12 @@
 package io.squire.regression.simulation;
 
-import io.squire.fe.job.Job;
-import io.squire.fe.job.JobState;
-import io.squire.fe.journal.Change;
+import io.squire.fe.state.Change;
+import io.squire.fe.state.Job;
+import io.squire.fe.state.JobState;
+import io.squire.fe.state.KeptIndex;
+import io.squire.thrift.TDescribeRequest;
+import io.squire.thrift.TDescribeResult;
+import io.squire.thrift.TIndexSegment;
 import io.squire.thrift.TLanceIndexMutationRequest;
 import io.squire.thrift.TLanceIndexStageRequest;
 import java.util.Collection;
@@ -14,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** What must hold in every run, judged from the durable records, the messages and the true state of storage. */
 final class Invariants {
@@ -59,8 +64,8 @@ final class Invariants {
                 jobs.values().stream()
                                 .filter(other -> other.unresolved()
                                         && other.plan()
-                                                .name()
-                                                .equalsIgnoreCase(job.plan().name()))
+                                                .claim()
+                                                .equals(job.plan().claim()))
                                 .count()
                         <= 1,
                 "the fence holds",
@@ -73,12 +78,21 @@ final class Invariants {
             journalledJob(stage.getMutation());
         } else if (request instanceof TLanceIndexMutationRequest mutation) {
             Job job = journalledJob(mutation);
-            if (mutation.isSetStaged_segments()) {
-                List<Integer> covered = mutation.getStaged_segments().stream()
-                        .flatMap(segment -> segment.getFragment_ids().stream())
-                        .sorted()
+            if (mutation.isSetStaged_segments() && storage.has(job.admitted().stamp())) {
+                Set<Integer> all = storage.fragments(job.admitted().version()).keySet();
+                List<Integer> covered = Stream.concat(
+                                mutation.getStaged_segments().stream().map(TIndexSegment::getFragment_ids),
+                                Stream.ofNullable(mutation.getKept_segments())
+                                        .flatMap(List::stream)
+                                        .map(storage.covered::get))
+                        .flatMap(List::stream)
+                        .filter(all::contains)
                         .toList();
-                require(covered.equals(SimStorage.FRAGMENTS), "every fragment is covered once", job);
+                require(
+                        covered.size() == all.size() && covered.containsAll(all),
+                        "every fragment is covered once",
+                        job);
+                world.note(job.plan().operation() + (mutation.isSetKept_segments() ? " extends" : " builds whole"));
                 if (job.segmentUuids().size() > mutation.getStaged_segmentsSize()) {
                     world.note("range staged again");
                 }
@@ -125,6 +139,21 @@ final class Invariants {
         }
     }
 
+    /** Once faults and writes have long stopped, and no job fences a name. */
+    void everyIndexWithAMaxLagIsFresh(SimFrontend frontend) {
+        TDescribeResult table = storage.describe(new TDescribeRequest());
+        for (KeptIndex index : frontend.state.kept().list()) {
+            require(
+                    index.policy().maxLag().isEmpty()
+                            || index.attempts().nextMs() > world.millis() - 5000
+                            || table.getHealth().stream()
+                                    .anyMatch(health ->
+                                            health.getName().equals(index.name()) && health.getUnindexed_rows() == 0),
+                    "max_lag is kept",
+                    index);
+        }
+    }
+
     /** Once the remaining jobs have been released. */
     void nothingLeftBehind(SimFrontend frontend) {
         for (Job job : jobs.values()) {
@@ -137,9 +166,9 @@ final class Invariants {
                     job);
         }
         require(
-                frontend.state.jobs().guard().holders().isEmpty(),
+                frontend.state.jobs().claims().holders().isEmpty(),
                 "no guard leaks",
-                frontend.state.jobs().guard().holders());
+                frontend.state.jobs().claims().holders());
         require(
                 storage.latest().segments().stream().allMatch(segment -> storage.segmentFiles.contains(segment.uuid())),
                 "the dataset is whole",

@@ -4,16 +4,16 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.common.config.Config;
 import io.squire.common.index.IndexKind;
 import io.squire.common.index.IndexSpec;
-import io.squire.fe.admission.IndexPlan;
-import io.squire.fe.admission.Operation;
-import io.squire.fe.catalog.Catalog;
-import io.squire.fe.catalog.TableName;
 import io.squire.fe.config.FeConfig;
-import io.squire.fe.job.Job;
-import io.squire.fe.journal.Change;
-import io.squire.fe.mutation.JobAnswer;
-import io.squire.fe.mutation.JobEngine;
-import io.squire.fe.upkeep.Policy;
+import io.squire.fe.job.JobAnswer;
+import io.squire.fe.state.Answer;
+import io.squire.fe.state.Catalog;
+import io.squire.fe.state.Change;
+import io.squire.fe.state.IndexPlan;
+import io.squire.fe.state.Job;
+import io.squire.fe.state.Operation;
+import io.squire.fe.state.Policy;
+import io.squire.fe.state.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -57,6 +57,8 @@ final class Scenario {
                         world.oneOf(List.of("1000", "100000")),
                         FeConfig.METADATA_TIMEOUT.name(),
                         "10",
+                        FeConfig.ASYNC_DEADLINE.name(),
+                        "25",
                         FeConfig.REFRESH_RETRY.name(),
                         "5"));
         invariants = new Invariants(world, slots);
@@ -81,7 +83,8 @@ final class Scenario {
 
         invariants.everyJobSettledThatCanBe();
         List.copyOf(invariants.jobs()).stream().filter(Job::unresolved).forEach(job -> release(job.id()));
-        world.runFor(1000);
+        world.runFor(CALM_MS / 2);
+        invariants.everyIndexWithAMaxLagIsFresh(frontend);
         invariants.nothingLeftBehind(frontend);
         acknowledged.forEach(id ->
                 Invariants.require(frontend.state.jobs().find(id).isPresent(), "no acknowledged job is lost", id));
@@ -90,8 +93,8 @@ final class Scenario {
     }
 
     private void statementAmidTrouble() {
-        Operation operation =
-                world.oneOf(List.of(Operation.CREATE, Operation.REPLACE, Operation.REPLACE, Operation.DROP));
+        Operation operation = world.oneOf(
+                List.of(Operation.CREATE, Operation.REPLACE, Operation.REPLACE, Operation.DROP, Operation.BUILD));
         submit(
                 world.oneOf(NAMES),
                 operation,
@@ -139,8 +142,11 @@ final class Scenario {
                 : new IndexPlan.Definition(
                         List.of("x"),
                         new IndexSpec(IndexKind.IVF_PQ, Map.of()),
-                        world.fault("target_recall", 0.2) ? new Policy(null, 0.9) : Policy.NONE);
-        boolean conditional = operation != Operation.REPLACE && world.random.nextBoolean();
+                        new Policy(
+                                world.fault("max_lag", 0.3) ? (Long) 16L : null,
+                                world.fault("target_recall", 0.2) ? (Double) 0.9 : null));
+        boolean conditional =
+                (operation == Operation.CREATE || operation == Operation.DROP) && world.random.nextBoolean();
         IndexPlan plan = new IndexPlan(
                 new TableName("c", "default", "t"),
                 CATALOG.location(),
@@ -150,10 +156,10 @@ final class Scenario {
                 conditional,
                 definition);
         frontend.when(frontend.engine.submit(plan, "user", world.millis() + budgetMs), answer -> {
-            if (answer instanceof JobEngine.Submission.Accepted accepted) {
-                acknowledged.add(accepted.jobId());
-                onAccepted.accept(accepted.jobId());
-            } else if (answer instanceof JobEngine.Submission.Refused refused) {
+            if (answer instanceof Answer.Done accepted) {
+                acknowledged.add(accepted.job());
+                onAccepted.accept(accepted.job());
+            } else if (answer instanceof Answer.Refused refused) {
                 world.note("refused with " + refused.code().number());
             }
         });

@@ -2,15 +2,11 @@ package io.squire.regression.simulation;
 
 import io.squire.be.commit.CommitOutcome;
 import io.squire.be.commit.Committer;
-import io.squire.be.commit.DatasetVersion;
 import io.squire.be.commit.Mutation;
 import io.squire.be.commit.Pacing;
 import io.squire.be.commit.Settler;
 import io.squire.common.Statuses;
 import io.squire.thrift.TDescribeRequest;
-import io.squire.thrift.TDescribeResult;
-import io.squire.thrift.TFragmentEntry;
-import io.squire.thrift.TIndexEntry;
 import io.squire.thrift.TIndexSegment;
 import io.squire.thrift.TLanceIndexDiscardRequest;
 import io.squire.thrift.TLanceIndexDiscardResult;
@@ -71,8 +67,8 @@ final class SimBackend {
     }
 
     Object answer(Object request) {
-        if (request instanceof TDescribeRequest) {
-            return describe();
+        if (request instanceof TDescribeRequest describe) {
+            return storage.describe(describe);
         } else if (request instanceof TLanceIndexStageRequest stage) {
             return stage(stage);
         } else if (request instanceof TLanceIndexMutationRequest mutation) {
@@ -87,24 +83,6 @@ final class SimBackend {
             return new TLanceIndexDiscardResult(Statuses.ok());
         }
         return world.fault("refresh fails", 0.05) ? refusal() : Statuses.ok();
-    }
-
-    private TDescribeResult describe() {
-        DatasetVersion latest = storage.latest();
-        List<TIndexEntry> indexes = latest.segments().stream()
-                .map(DatasetVersion.Segment::name)
-                .distinct()
-                .map(name -> new TIndexEntry(name, List.of(SimStorage.COLUMN.getId()), List.of(), "{}")
-                        .setIndex_type("IVF_PQ"))
-                .toList();
-        return new TDescribeResult(Statuses.ok())
-                .setStamp(latest.stamp())
-                .setFields(latest.schema())
-                .setIndexes(indexes)
-                .setRow_count(3000)
-                .setFragments(SimStorage.FRAGMENTS.stream()
-                        .map(id -> new TFragmentEntry(id, 1000))
-                        .toList());
     }
 
     private TLanceIndexStageResult stage(TLanceIndexStageRequest stage) {
@@ -126,7 +104,7 @@ final class SimBackend {
                         .setTraining(new TVectorTraining().setCentroids(new byte[0]));
             }
             List<TIndexSegment> segments =
-                    build(worker, request, stage.isSetFragment_ids() ? stage.getFragment_ids() : SimStorage.FRAGMENTS);
+                    build(worker, request, stage.isSetFragment_ids() ? stage.getFragment_ids() : all(request));
             return storage.has(Mutation.of(request).admitted())
                     ? new TLanceIndexStageResult(Statuses.ok())
                             .setSegments(segments)
@@ -141,7 +119,7 @@ final class SimBackend {
                 usedIds.contains(request.getInvocation_id()) ? unknown : new TLanceIndexMutationResult(refusal());
         return inWorker(request, refused, unknown, worker -> {
             TLanceIndexMutationRequest staged = request.isSetSegment_uuid()
-                    ? request.deepCopy().setStaged_segments(build(worker, request, SimStorage.FRAGMENTS))
+                    ? request.deepCopy().setStaged_segments(build(worker, request, all(request)))
                     : request;
             return new Committer(pacing(worker), () -> true)
                     .commit(worker, Mutation.of(staged))
@@ -155,11 +133,12 @@ final class SimBackend {
         storage.segmentFiles.add(request.getSegment_uuid());
         worker.step("worker.stage.built");
         return List.of(new TIndexSegment(
-                request.getSegment_uuid(),
-                List.of(SimStorage.COLUMN.getId()),
-                fragments,
-                request.getAdmitted_dataset_version(),
-                0));
+                        request.getSegment_uuid(),
+                        List.of(SimStorage.COLUMN.getId()),
+                        fragments,
+                        request.getAdmitted_dataset_version(),
+                        0)
+                .setFormat(SimStorage.FORMAT));
     }
 
     private <T> T inWorker(TLanceIndexMutationRequest request, T refused, T died, Function<SimWorker, T> task) {
@@ -204,5 +183,11 @@ final class SimBackend {
 
     private static TStatus refusal() {
         return new TStatus(TStatusCode.INTERNAL_ERROR);
+    }
+
+    private List<Integer> all(TLanceIndexMutationRequest request) {
+        return storage.fragments(request.getAdmitted_dataset_version()).keySet().stream()
+                .sorted()
+                .toList();
     }
 }

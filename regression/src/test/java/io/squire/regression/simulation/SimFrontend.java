@@ -4,12 +4,18 @@ import io.squire.common.config.Config;
 import io.squire.fe.audit.AuditLog;
 import io.squire.fe.backend.BackendLink;
 import io.squire.fe.catalog.Metadata;
-import io.squire.fe.journal.Change;
-import io.squire.fe.journal.ClusterState;
-import io.squire.fe.journal.Journal;
-import io.squire.fe.mutation.JobContext;
-import io.squire.fe.mutation.JobEngine;
-import io.squire.fe.mutation.JobLoop;
+import io.squire.fe.cluster.JobKinds;
+import io.squire.fe.cluster.Leader;
+import io.squire.fe.cluster.Request;
+import io.squire.fe.job.JobLoop;
+import io.squire.fe.job.Scheduler;
+import io.squire.fe.job.Services;
+import io.squire.fe.state.Answer;
+import io.squire.fe.state.Change;
+import io.squire.fe.state.ClusterState;
+import io.squire.fe.state.Journal;
+import io.squire.fe.upkeep.Observations;
+import io.squire.fe.upkeep.Watcher;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -19,9 +25,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
 /** One frontend process, running the product's job logic on a simulated loop and journal. */
-final class SimFrontend implements JobLoop, Journal {
+final class SimFrontend implements JobLoop, Journal, Leader {
     final ClusterState state = new ClusterState();
-    final JobEngine engine;
+    final Scheduler engine;
 
     private final World world;
     private final PlantedBug bug;
@@ -54,10 +60,24 @@ final class SimFrontend implements JobLoop, Journal {
         history.subList(snapshot, history.size()).forEach(state::apply);
 
         BackendLink link = network.linkFor(() -> alive, invariants::sent);
-        Metadata metadata = new Metadata(state.catalogs(), link, config, world);
-        engine = new JobEngine(new JobContext(
-                this, world, world.random, config, state, this, link, metadata, new AuditLog(line -> {}, world)));
+        Metadata metadata = new Metadata(state, link, config, world);
+        Services services = new Services(
+                this, world, world.random, config, state, this, link, metadata, new AuditLog(line -> {}, world));
+        engine = new Scheduler(services, new JobKinds());
         engine.start();
+        Watcher.start(services, this, new Observations(state));
+    }
+
+    @Override
+    public boolean leads() {
+        return alive;
+    }
+
+    @Override
+    public CompletableFuture<Answer> serve(Request request) {
+        return request instanceof Request.Submit submit
+                ? engine.submit(submit.plan(), submit.creator(), submit.deadlineMs())
+                : append(((Request.Append) request).change());
     }
 
     void crash() {
@@ -65,11 +85,6 @@ final class SimFrontend implements JobLoop, Journal {
             alive = false;
             onCrash.run();
         }
-    }
-
-    @Override
-    public void execute(Runnable task) {
-        schedule(0, task);
     }
 
     @Override
@@ -92,22 +107,22 @@ final class SimFrontend implements JobLoop, Journal {
     }
 
     @Override
-    public CompletableFuture<Receipt> append(Change change) {
-        CompletableFuture<Receipt> receipt = new CompletableFuture<>();
+    public CompletableFuture<Answer> append(Change change) {
+        CompletableFuture<Answer> receipt = new CompletableFuture<>();
         writes.add(() -> write(change, receipt));
         schedule(world.delay("slow journal", 0.01), () -> writes.remove().run());
         return receipt;
     }
 
-    private void write(Change change, CompletableFuture<Receipt> receipt) {
+    private void write(Change change, CompletableFuture<Answer> receipt) {
         if (diskFull) {
-            receipt.complete(new Receipt.InDoubt());
+            receipt.complete(new Answer.Unsure(0, ""));
         } else if (world.fault("journal fails", 0.002)) {
             diskFull = true;
             if (world.random.nextBoolean()) {
                 disk.accept(change);
             }
-            receipt.complete(new Receipt.InDoubt());
+            receipt.complete(new Answer.Unsure(0, ""));
             schedule(world.random.nextLong(5000), this::crash);
         } else if (bug == PlantedBug.EARLY_ACKNOWLEDGEMENT) {
             schedule(20, () -> disk.accept(change));

@@ -1,24 +1,40 @@
 package io.squire.regression.simulation;
 
+import com.google.common.collect.Multimaps;
 import io.squire.be.commit.Change;
 import io.squire.be.commit.DatasetVersion;
 import io.squire.be.commit.DatasetVersion.Origin;
 import io.squire.be.commit.DatasetVersion.Reach;
 import io.squire.be.commit.DatasetVersion.Segment;
+import io.squire.common.Statuses;
+import io.squire.thrift.TAbsence;
+import io.squire.thrift.TDescribeRequest;
+import io.squire.thrift.TDescribeResult;
 import io.squire.thrift.TField;
+import io.squire.thrift.TFragmentEntry;
+import io.squire.thrift.TIndexEntry;
+import io.squire.thrift.TIndexExamination;
+import io.squire.thrift.TIndexHealth;
+import io.squire.thrift.TSegmentHealth;
 import io.squire.thrift.TTypeKind;
 import io.squire.thrift.TVersionStamp;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** One dataset's files, the outside programs that change them, and the truth about what was committed. */
 final class SimStorage {
@@ -26,17 +42,26 @@ final class SimStorage {
     static final TField COLUMN = new TField(0, "x", false, TTypeKind.ARRAY, "array<float>", "fixed_size_list")
             .setDimension(8)
             .setChildren(List.of(new TField(-1, "item", true, TTypeKind.FLOAT, "float", "float32")));
-    static final List<Integer> FRAGMENTS = List.of(0, 1, 2);
+    static final String FORMAT = "1:vector";
+    private static final int FIRST_FRAGMENTS = 3;
 
     /** The version that each transaction became. A write into a gap left by a clean-up is not here. */
     final Map<String, Long> landed = new HashMap<>();
 
     final Set<String> segmentFiles = new HashSet<>();
 
+    /** The fragments of each segment. */
+    final Map<String, List<Integer>> covered = new HashMap<>();
+
+    /** Why each index was last removed. */
+    final Map<String, TAbsence> absences = new HashMap<>();
+
     private final World world;
     private final Consumer<String> onLanded;
     private final NavigableMap<Long, DatasetVersion> versions = new TreeMap<>();
-    private final Map<Long, String> dataFile = new HashMap<>();
+    /** By version: the data file of each fragment. */
+    private final Map<Long, Map<Integer, String>> data = new HashMap<>();
+
     private long ticks;
     private int incarnation;
 
@@ -60,8 +85,8 @@ final class SimStorage {
                 .isPresent();
     }
 
-    String dataFile(long version) {
-        return dataFile.get(version);
+    Map<Integer, String> fragments(long version) {
+        return data.get(version);
     }
 
     /** Drafts a manifest. The result writes it if its number is free, and may be run much later. */
@@ -75,14 +100,16 @@ final class SimStorage {
                 number,
                 segments,
                 new Origin(change.transactionId(), change.sealed(), Reach.CONTAINED, Set.of(change.indexName())));
-        String data = dataFile(change.onto());
+        Map<Integer, String> fragments = fragments(change.onto());
+        change.added().forEach(added -> covered.put(added.getUuid(), added.getFragment_ids()));
         int draftedIn = incarnation;
         return () -> {
             // Deleting a dataset also deletes the draft.
             if (draftedIn != incarnation || versions.putIfAbsent(number, version) != null) {
                 return false;
             }
-            dataFile.put(number, data);
+            data.put(number, fragments);
+            absences.put(change.indexName(), TAbsence.DROPPED);
             if (number == versions.lastKey()) {
                 landed.put(change.transactionId(), number);
                 onLanded.accept(change.transactionId());
@@ -96,24 +123,28 @@ final class SimStorage {
     /** One operation by another program. */
     void outsideWrite(List<String> indexNames) {
         List<Segment> segments = new ArrayList<>(latest().segments());
-        String data = dataFile(latest().number());
+        Map<Integer, String> fragments = new TreeMap<>(fragments(latest().number()));
         if (world.fault("outside clean-up", 0.08)) {
             versions.headMap(versions.lastKey()).clear();
         } else if (world.fault("outside recreation", 0.02)) {
             recreate();
         } else if (world.fault("outside overwrite", 0.02)) {
-            add(List.of(), Reach.REPLACES, Set.of(), "data" + ticks);
+            overwrite();
         } else if (world.fault("outside compaction", 0.04)) {
-            add(segments, Reach.RESHAPES, Set.of(), "data" + ticks);
+            fragments.replaceAll((id, file) -> "data" + ticks);
+            add(segments, Reach.RESHAPES, Set.of(), fragments);
         } else if (world.fault("outside index change", 0.05)) {
             String name = world.oneOf(indexNames);
             if (!segments.removeIf(segment -> segment.name().equals(name))) {
                 segments.add(new Segment("outside" + ticks, name, List.of(COLUMN.getId())));
                 segmentFiles.add("outside" + ticks);
+                covered.put("outside" + ticks, List.copyOf(fragments.keySet()));
             }
-            add(segments, Reach.CONTAINED, Set.of(name), data);
+            absences.put(name, TAbsence.DROPPED);
+            add(segments, Reach.CONTAINED, Set.of(name), fragments);
         } else {
-            add(segments, Reach.CONTAINED, Set.of(), data);
+            fragments.put(Collections.max(fragments.keySet()) + 1, "data" + ticks);
+            add(segments, Reach.CONTAINED, Set.of(), fragments);
         }
     }
 
@@ -121,17 +152,67 @@ final class SimStorage {
         incarnation++;
         versions.clear();
         segmentFiles.clear();
-        add(List.of(), Reach.REPLACES, Set.of(), "data" + ticks);
+        overwrite();
     }
 
-    private void add(List<Segment> segments, Reach reach, Set<String> indexNames, String data) {
+    private void overwrite() {
+        absences.clear();
+        add(
+                List.of(),
+                Reach.REPLACES,
+                Set.of(),
+                IntStream.range(0, FIRST_FRAGMENTS).boxed().collect(Collectors.toMap(id -> id, id -> "data" + ticks)));
+    }
+
+    private void add(List<Segment> segments, Reach reach, Set<String> indexNames, Map<Integer, String> fragments) {
         long number = versions.isEmpty() ? 1 : versions.lastKey() + 1;
         versions.put(
                 number, version(number, segments, new Origin("outside" + ticks, Optional.empty(), reach, indexNames)));
-        dataFile.put(number, data);
+        data.put(number, fragments);
     }
 
     private DatasetVersion version(long number, List<Segment> segments, Origin origin) {
         return new DatasetVersion(new TVersionStamp(number, ++ticks), List.of(COLUMN), List.copyOf(segments), origin);
+    }
+
+    TDescribeResult describe(TDescribeRequest request) {
+        DatasetVersion latest = latest();
+        Set<Integer> fragments = new TreeSet<>(fragments(latest.number()).keySet());
+        TDescribeResult table = new TDescribeResult(Statuses.ok())
+                .setStamp(latest.stamp())
+                .setFields(latest.schema())
+                .setRow_count(rows(fragments))
+                .setFragments(fragments.stream()
+                        .map(id -> new TFragmentEntry(id, rows(List.of(id))))
+                        .toList())
+                .setIndexes(new ArrayList<>())
+                .setHealth(new ArrayList<>())
+                .setExamination(new TIndexExamination().setProperties_json("{\"metric\": \"l2\"}"));
+        Multimaps.index(latest.segments(), Segment::name).asMap().forEach((name, segments) -> {
+            List<TSegmentHealth> parts = segments.stream()
+                    .map(segment -> {
+                        List<Integer> own = covered.get(segment.uuid()).stream()
+                                .filter(fragments::contains)
+                                .toList();
+                        return new TSegmentHealth(segment.uuid(), own, rows(own), FORMAT);
+                    })
+                    .toList();
+            List<Integer> missing = fragments.stream()
+                    .filter(id -> parts.stream()
+                            .noneMatch(part -> part.getFragment_ids().contains(id)))
+                    .toList();
+            table.addToIndexes(new TIndexEntry(name, List.of(COLUMN.getId()), List.of(), "{}").setIndex_type("IVF_PQ"));
+            table.addToHealth(new TIndexHealth(name, parts, missing, rows(missing)));
+        });
+        Objects.requireNonNullElse(request.getExpected(), Map.<String, Long>of()).keySet().stream()
+                .filter(name -> latest.segmentsNamed(name).isEmpty())
+                .forEach(name -> table.putToAbsences(name, absences.getOrDefault(name, TAbsence.OVERWRITTEN)));
+        return table;
+    }
+
+    private static long rows(Collection<Integer> fragments) {
+        return fragments.stream()
+                .mapToLong(id -> id < FIRST_FRAGMENTS ? 1000 : 50)
+                .sum();
     }
 }

@@ -82,7 +82,7 @@ final class SimWorker implements VersionedDataset {
         if (read(version).isEmpty()) {
             throw new IOException("cleaned up");
         }
-        return Maps.toMap(SimStorage.FRAGMENTS, fragment -> List.of(storage.dataFile(version)));
+        return Maps.transformValues(storage.fragments(version), List::of);
     }
 
     @Override

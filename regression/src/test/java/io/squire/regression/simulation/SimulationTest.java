@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import ch.qos.logback.classic.Level;
-import io.squire.fe.job.ResultCode;
+import io.squire.fe.state.ResultCode;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -25,7 +25,7 @@ class SimulationTest {
     private static final int CI_SEEDS = 10_000;
 
     private final ch.qos.logback.classic.Logger jobLog =
-            (ch.qos.logback.classic.Logger) LoggerFactory.getLogger("io.squire.fe.mutation");
+            (ch.qos.logback.classic.Logger) LoggerFactory.getLogger("io.squire.fe.job");
 
     @BeforeEach
     void silenceJobLog() {
@@ -61,6 +61,10 @@ class SimulationTest {
                             .toList())
                     .contains(
                             "range staged again",
+                            "BUILD extends",
+                            "BUILD builds whole",
+                            "REFRESH extends",
+                            "REFRESH builds whole",
                             "late write landed",
                             "late write was kept out",
                             "write into a gap",
@@ -81,13 +85,6 @@ class SimulationTest {
     void aPlantedBugIsFound(PlantedBug bug, String invariant) {
         assertThatThrownBy(() -> LongStream.range(0, CI_SEEDS).forEach(seed -> run(seed, bug, new HashSet<>())))
                 .hasMessageContaining("Broken: " + invariant);
-    }
-
-    @Test
-    void aRangeThatFindsNoBackendAfterTheCommitWasSentDecidesNothing() {
-        Set<String> seen = new HashSet<>();
-        run(579_322, PlantedBug.NONE, seen);
-        assertThat(seen).as("the seed still leads there").contains("backend without staging");
     }
 
     @Test

@@ -1,4 +1,0 @@
-package io.squire.fe.auth;
-
-/** One privilege on one scope. */
-public record Grant(Privilege privilege, Scope scope) {}

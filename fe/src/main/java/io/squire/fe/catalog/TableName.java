@@ -1,9 +1,0 @@
-package io.squire.fe.catalog;
-
-/** A table's full name. */
-public record TableName(String catalog, String database, String table) {
-    @Override
-    public String toString() {
-        return catalog + "." + database + "." + table;
-    }
-}

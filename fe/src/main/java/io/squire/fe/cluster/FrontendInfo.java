@@ -1,4 +1,0 @@
-package io.squire.fe.cluster;
-
-/** A running frontend, as SHOW FRONTENDS lists it. */
-public record FrontendInfo(int queryPort, int httpPort, long startMs, String version) {}

@@ -1,0 +1,76 @@
+package io.squire.fe.cluster;
+
+import com.google.common.collect.Maps;
+import io.squire.fe.job.Services;
+import io.squire.fe.journal.Member;
+import io.squire.fe.journal.RaftJournal;
+import io.squire.fe.state.Answer;
+import io.squire.fe.state.Change;
+import io.squire.fe.state.Journal;
+import io.squire.fe.state.Levelled;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
+/** Keeps the journal at a format level that every frontend reads. A frontend that does not answer reads level 1. Thread-safe. */
+public final class Levels {
+    private static final Duration ANSWER_WAIT = Duration.ofSeconds(5);
+    private static final long RETRY_MS = 1000;
+
+    private final RaftJournal journal;
+    private final Services services;
+
+    /** A raise and a change of members take turns, or a frontend could join between the question and the raise. */
+    private CompletableFuture<Answer> turn = CompletableFuture.completedFuture(Answer.DONE);
+
+    private long askedMs;
+
+    public Levels(RaftJournal journal, Services services) {
+        this.journal = journal;
+        this.services = services;
+    }
+
+    /** The future never fails. */
+    CompletableFuture<Integer> readBy(Member member) {
+        return member.equals(journal.group().self())
+                ? CompletableFuture.completedFuture(Levelled.HIGHEST)
+                : journal.peers()
+                        .call(member, new Request.AskLevel(), Answer.class)
+                        .completeOnTimeout(Optional.empty(), ANSWER_WAIT.toMillis(), TimeUnit.MILLISECONDS)
+                        .thenApply(answer -> answer.orElse(null) instanceof Answer.Reads reads ? reads.level() : 1);
+    }
+
+    /** On the leader. */
+    synchronized void raiseIfAllRead(Journal term) {
+        if (services.state().level() < Levelled.HIGHEST && turn.isDone() && services.now() >= askedMs + RETRY_MS) {
+            askedMs = services.now();
+            turn = below(Levelled.HIGHEST, journal.group().members())
+                    .thenCompose(behind -> behind.isEmpty()
+                            ? term.append(new Change.LevelRaised(Levelled.HIGHEST))
+                            : CompletableFuture.completedFuture(Answer.DONE));
+        }
+    }
+
+    /** On the leader: runs a change of members, unless it would add one that cannot read the journal. */
+    synchronized CompletableFuture<Answer> admitting(List<Member> added, Supplier<CompletableFuture<Answer>> change) {
+        turn = turn.thenCompose(earlier -> below(services.state().level(), added))
+                .thenCompose(behind -> behind.isEmpty()
+                        ? change.get()
+                        : CompletableFuture.completedFuture(Answer.refused(
+                                "A new frontend must be running, with an empty meta_dir, and read format level "
+                                        + services.state().level() + "; start or upgrade " + behind.get(0))));
+        return turn;
+    }
+
+    private CompletableFuture<List<String>> below(int level, List<Member> members) {
+        Map<Member, CompletableFuture<Integer>> levels = Maps.toMap(members, this::readBy);
+        return CompletableFuture.allOf(levels.values().toArray(CompletableFuture[]::new))
+                .thenApply(all -> Maps.filterValues(levels, read -> read.join() < level).keySet().stream()
+                        .map(Member::address)
+                        .toList());
+    }
+}

@@ -1,0 +1,76 @@
+package io.squire.fe.index;
+
+import io.squire.common.index.FieldPath;
+import io.squire.common.index.IndexKind;
+import io.squire.common.index.IndexSpec;
+import io.squire.common.index.InvalidIndexException;
+import io.squire.fe.state.Built;
+import io.squire.fe.state.IndexPlan;
+import io.squire.thrift.TDescribeResult;
+import io.squire.thrift.TFragmentEntry;
+import io.squire.thrift.TLanceIndexMutationType;
+import java.util.List;
+import java.util.Optional;
+
+/** What a plan comes to on one version of its dataset. */
+public sealed interface Decision {
+    /** The IF condition holds. */
+    record NoOp() implements Decision {}
+
+    /**
+     * The dataset is to change.
+     *
+     * @param storedName the existing index's spelling, or else the typed one
+     * @param build absent for a drop
+     */
+    record Mutate(
+            IndexPlan plan,
+            TDescribeResult admitted,
+            TLanceIndexMutationType type,
+            String storedName,
+            Optional<Build> build)
+            implements Decision {}
+
+    /**
+     * An index to build.
+     *
+     * @param spec with every default chosen
+     * @param extension absent if it is built whole
+     * @param reason why it is built whole, as a clause with its comma; or empty
+     */
+    record Build(
+            FieldPath column,
+            IndexSpec spec,
+            IndexPlan.Definition definition,
+            Optional<Extension> extension,
+            String reason) {
+        static Build whole(FieldPath column, IndexPlan.Definition definition, TDescribeResult table, String reason) {
+            IndexKind kind = definition.spec().kind();
+            if (table.isStable_row_ids() && kind.rowIds() == IndexKind.RowIds.ADDRESSES) {
+                throw new InvalidIndexException(kind
+                        + " would make Lance 7 lose rows of this table, which has stable row ids; use BTREE or BITMAP");
+            }
+            long rows = table.getRow_count();
+            Double target = definition.policy().targetRecall();
+            IndexSpec spec = target == null
+                    ? definition.spec().resolve(column, rows)
+                    : definition.spec().resolveFor(target, column, rows);
+            return new Build(column, spec, definition, Optional.empty(), reason);
+        }
+    }
+
+    /**
+     * The part of an index that is built anew, while the rest stays.
+     *
+     * @param kept the UUIDs of the segments that stay
+     * @param training the segment whose training a vector index shares
+     * @param earlier what Squire last committed
+     * @param newRows those of the fragments' rows that no segment covers yet
+     */
+    record Extension(
+            List<TFragmentEntry> fragments,
+            List<String> kept,
+            Optional<String> training,
+            Built earlier,
+            long newRows) {}
+}

@@ -1,0 +1,79 @@
+package io.squire.fe.index;
+
+import io.squire.common.index.SearchSettings;
+import io.squire.fe.backend.Replies;
+import io.squire.fe.job.JobRun;
+import io.squire.fe.state.Built;
+import io.squire.fe.state.DatasetVersion;
+import io.squire.fe.state.Invocation;
+import io.squire.fe.state.Policy;
+import io.squire.fe.state.ResultCode;
+import io.squire.fe.state.Tuning;
+import io.squire.thrift.TLanceIndexStageRequest;
+import io.squire.thrift.TLanceIndexStageResult;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * Has search settings found for a staged vector index. Only a target_recall that is missed, or cannot be measured, keeps
+ * the index from its commit.
+ */
+final class RecallGate {
+    private static final String REMEDY = "raise num_sub_vectors, or use IVF_FLAT";
+
+    private RecallGate() {}
+
+    static void measure(JobRun run, Decision.Mutate decision, Staged staged, Consumer<Built> onPassed) {
+        Policy policy = decision.build().orElseThrow().definition().policy();
+        double target = policy.recall();
+        boolean stated = policy.targetRecall() != null;
+        Consumer<String> unmeasured = problem -> {
+            if (stated) {
+                run.fail(ResultCode.STAGE_FAILED, "Measuring the recall failed: " + problem);
+            } else {
+                onPassed.accept(staged.built(decision, null).noting("its recall was not measured: " + problem));
+            }
+        };
+        if (staged.segments().isEmpty()) {
+            unmeasured.accept("The backend has only the single call, which cannot measure recall");
+            return;
+        }
+        JobRun.Call<TLanceIndexStageResult> call = new JobRun.Call<>(
+                Invocation.Kind.TUNE,
+                null,
+                backend -> true,
+                staged.backends(),
+                draft -> {},
+                invocation -> backend -> backend.lance_index_stage(new TLanceIndexStageRequest(
+                                MutationRequests.of(run, decision, invocation).setStaged_segments(staged.segments()))
+                        .setTarget_recall(target)));
+        run.dispatch(DatasetVersion.of(decision.admitted().getStamp()), call, (invocation, delivery) -> {
+            Optional<Tuning> tuning = Replies.accepted(delivery, TLanceIndexStageResult::getStatus)
+                    .filter(TLanceIndexStageResult::isSetSettings)
+                    .map(result -> new Tuning(target, SearchSettings.of(result.getSettings()), result.getRecall()));
+            if (tuning.isEmpty()) {
+                unmeasured.accept(Replies.problem(delivery, TLanceIndexStageResult::getStatus));
+            } else if (tuning.get().recall() >= target) {
+                onPassed.accept(staged.built(decision, tuning.get()));
+            } else if (stated) {
+                run.fail(
+                        ResultCode.RECALL_NOT_REACHED,
+                        "The index " + shortfall(tuning.get(), "target_recall ") + "; lower the target, " + REMEDY);
+            } else {
+                onPassed.accept(staged.built(decision, tuning.get())
+                        .noting("it " + shortfall(tuning.get(), "") + "; " + REMEDY));
+            }
+        });
+    }
+
+    private static String shortfall(Tuning tuning, String name) {
+        return String.format(
+                Locale.ROOT,
+                "reaches a recall of %.3f even with %s, which is below %s%s",
+                tuning.recall(),
+                tuning.settings(),
+                name,
+                tuning.target());
+    }
+}

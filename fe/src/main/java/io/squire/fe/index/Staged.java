@@ -1,0 +1,88 @@
+package io.squire.fe.index;
+
+import com.google.common.collect.ImmutableSet;
+import io.squire.fe.state.Built;
+import io.squire.fe.state.Tuning;
+import io.squire.thrift.TFragmentEntry;
+import io.squire.thrift.TIndexSegment;
+import io.squire.thrift.TLanceIndexStageResult;
+import io.squire.thrift.TVersionStamp;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a commit starts from.
+ *
+ * @param segments empty if the commit call is to build by itself, or to drop
+ * @param latest the newest version known to exist
+ * @param backends those that took part, and so are known to have the calls
+ */
+record Staged(List<TIndexSegment> segments, TVersionStamp latest, Set<String> backends) {
+    static Staged nothing(TVersionStamp admitted) {
+        return new Staged(List.of(), admitted, Set.of());
+    }
+
+    /** What the commit adds. Without segments the commit call builds the index whole. */
+    Built built(Decision.Mutate decision, @Nullable Tuning tuning) {
+        Decision.Build build = decision.build().orElseThrow();
+        String format =
+                segments.stream().findFirst().map(TIndexSegment::getFormat).orElse("");
+        return build.extension()
+                .filter(extension -> !segments.isEmpty())
+                .map(Decision.Extension::earlier)
+                .map(old -> new Built(
+                        build.definition(),
+                        old.resolved(),
+                        old.format(),
+                        old.trainedRows(),
+                        false,
+                        old.tuning(),
+                        work(build.extension().orElseThrow())))
+                .orElseGet(() -> new Built(
+                        build.definition(),
+                        build.spec(),
+                        format,
+                        decision.admitted().getRow_count(),
+                        true,
+                        tuning,
+                        work(decision.admitted().getRow_count(), build.reason())));
+    }
+
+    private String work(long rows, String reason) {
+        return leftOut() == 0
+                ? "Indexed all " + rows + " rows" + reason
+                : "Indexed " + (rows - leftOut()) + " of " + rows + " rows" + reason + leftOutClause();
+    }
+
+    private String work(Decision.Extension extension) {
+        long rows = extension.fragments().stream()
+                .mapToLong(TFragmentEntry::getRows)
+                .sum();
+        long merged = rows - extension.newRows();
+        return (leftOut() == 0 ? "Indexed " : "Read ") + extension.newRows() + " new rows"
+                + (merged > 0 ? ", and " + merged + " of smaller segments with them" : "")
+                + (leftOut() == 0 ? "" : ", and indexed " + (rows - leftOut()) + leftOutClause());
+    }
+
+    private String leftOutClause() {
+        return "; " + leftOut() + " have no usable vector (NULL, not finite, or zero under cosine) and are left out";
+    }
+
+    private long leftOut() {
+        return segments.stream().mapToLong(TIndexSegment::getLeft_out_rows).sum();
+    }
+
+    Staged plus(String backend, TLanceIndexStageResult more) {
+        boolean newer = more.isSetLatest() && more.getLatest().getVersion() > latest.getVersion();
+        return new Staged(
+                Stream.concat(segments.stream(), more.getSegments().stream())
+                        .sorted(Comparator.comparing(segment ->
+                                segment.getFragment_ids().stream().findFirst().orElse(0)))
+                        .toList(),
+                newer ? more.getLatest() : latest,
+                ImmutableSet.<String>builder().addAll(backends).add(backend).build());
+    }
+}

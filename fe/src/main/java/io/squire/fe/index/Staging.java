@@ -1,0 +1,189 @@
+package io.squire.fe.index;
+
+import io.squire.common.index.IndexSpec;
+import io.squire.fe.backend.BackendStatus;
+import io.squire.fe.backend.Delivery;
+import io.squire.fe.backend.Replies;
+import io.squire.fe.config.FeConfig;
+import io.squire.fe.job.JobRun;
+import io.squire.fe.state.DatasetVersion;
+import io.squire.fe.state.Invocation;
+import io.squire.fe.state.ResultCode;
+import io.squire.thrift.TLanceIndexStageRequest;
+import io.squire.thrift.TLanceIndexStageResult;
+import io.squire.thrift.TStatusCode;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+
+/**
+ * Has one job's index files written. A large table is trained once and then staged in ranges, on all live backends. Work
+ * that is lost with its backend is then done again elsewhere, under a new UUID.
+ */
+final class Staging {
+    private static final int MAX_ATTEMPTS = 3;
+
+    private final JobRun run;
+    private final Decision.Mutate decision;
+    private final Consumer<Staged> onStaged;
+    // Heartbeats take a while to show that a backend is gone.
+    private final List<Invocation> lost = new ArrayList<>();
+    private Staged staged;
+    private int rangesLeft;
+    private boolean givenUp;
+
+    Staging(JobRun run, Decision.Mutate decision, Consumer<Staged> onStaged) {
+        this.run = run;
+        this.decision = decision;
+        this.onStaged = onStaged;
+        this.staged = Staged.nothing(decision.admitted().getStamp());
+    }
+
+    void start() {
+        IndexSpec spec = decision.build().orElseThrow().spec();
+        int backends = spec.splittable() ? run.stagers().size() : 1;
+        Optional<Decision.Extension> extension = decision.build().flatMap(Decision.Build::extension);
+        List<List<Integer>> ranges = FragmentRanges.of(
+                extension
+                        .map(Decision.Extension::fragments)
+                        .orElse(decision.admitted().getFragments()),
+                backends,
+                run.services().config().get(FeConfig.MIN_ROWS_PER_BACKEND));
+        if (extension.isPresent()) {
+            stageRanges(
+                    ranges,
+                    request -> request.setTraining_segment(
+                            extension.get().training().orElse(null)));
+        } else if (ranges.size() == 1) {
+            stageWhole();
+        } else if (spec.kind().isVector()) {
+            attempt(
+                    Invocation.Kind.TRAIN,
+                    request -> request.setTrain_only(true),
+                    TLanceIndexStageResult::isSetTraining,
+                    1,
+                    (backend, result) -> stageRanges(ranges, request -> request.setTraining(result.getTraining())));
+        } else {
+            stageRanges(ranges, request -> request);
+        }
+    }
+
+    private void stageWhole() {
+        send(Invocation.Kind.STAGE, request -> request, (invocation, delivery) -> {
+            Optional<TLanceIndexStageResult> result = Replies.accepted(delivery, TLanceIndexStageResult::getStatus)
+                    .filter(TLanceIndexStageResult::isSetSegments);
+            if (result.isPresent()) {
+                onStaged.accept(staged.plus(invocation.backend(), result.get()));
+            } else {
+                giveUp(delivery);
+            }
+        });
+    }
+
+    private void stageRanges(List<List<Integer>> ranges, UnaryOperator<TLanceIndexStageRequest> training) {
+        rangesLeft = ranges.size();
+        for (List<Integer> range : ranges) {
+            attempt(
+                    Invocation.Kind.STAGE,
+                    request -> training.apply(request.setFragment_ids(range)),
+                    result -> covers(result, range) && fitsTheRest(result),
+                    1,
+                    (backend, result) -> {
+                        staged = staged.plus(backend, result);
+                        if (--rangesLeft == 0) {
+                            onStaged.accept(staged);
+                        } else {
+                            run.journalProofs();
+                        }
+                    });
+        }
+    }
+
+    private void attempt(
+            Invocation.Kind kind,
+            UnaryOperator<TLanceIndexStageRequest> options,
+            Predicate<TLanceIndexStageResult> complete,
+            int attempt,
+            BiConsumer<String, TLanceIndexStageResult> next) {
+        send(kind, options, (invocation, delivery) -> {
+            if (givenUp) {
+                run.journalProofs();
+                return;
+            }
+            Optional<TLanceIndexStageResult> result = Replies.accepted(delivery, TLanceIndexStageResult::getStatus)
+                    .filter(complete);
+            if (result.isPresent()) {
+                next.accept(invocation.backend(), result.get());
+                return;
+            }
+            lost.add(invocation);
+            if (isBackendsFault(delivery)
+                    && attempt < MAX_ATTEMPTS
+                    && run.isOpen()
+                    && run.stagers().stream().anyMatch(this::isEligible)) {
+                attempt(kind, options, complete, attempt + 1, next);
+            } else {
+                giveUp(delivery);
+            }
+        });
+    }
+
+    private void giveUp(Delivery<TLanceIndexStageResult> delivery) {
+        givenUp = true;
+        if (Replies.lacksCall(delivery, TLanceIndexStageResult::getStatus)) {
+            onStaged.accept(Staged.nothing(decision.admitted().getStamp()));
+        } else {
+            run.fail(
+                    ResultCode.STAGE_FAILED,
+                    "The build failed: " + Replies.problem(delivery, TLanceIndexStageResult::getStatus));
+        }
+    }
+
+    private void send(
+            Invocation.Kind kind,
+            UnaryOperator<TLanceIndexStageRequest> options,
+            BiConsumer<Invocation, Delivery<TLanceIndexStageResult>> next) {
+        JobRun.Call<TLanceIndexStageResult> call = new JobRun.Call<>(
+                kind,
+                kind == Invocation.Kind.STAGE ? run.services().newUuid() : null,
+                this::isEligible,
+                Set.of(),
+                draft -> {},
+                invocation -> backend -> backend.lance_index_stage(
+                        options.apply(new TLanceIndexStageRequest(MutationRequests.of(run, decision, invocation)))));
+        run.dispatch(DatasetVersion.of(decision.admitted().getStamp()), call, next);
+    }
+
+    private boolean isEligible(BackendStatus backend) {
+        return lost.stream().noneMatch(invocation -> invocation.runsOn(backend));
+    }
+
+    /** Lance commits segments of unequal formats, and searches may then fail. */
+    private boolean fitsTheRest(TLanceIndexStageResult result) {
+        return decision.build().flatMap(Decision.Build::extension).stream()
+                .allMatch(extension -> result.getSegments().stream()
+                        .allMatch(segment -> extension.earlier().format().equals(segment.getFormat())));
+    }
+
+    /** Whether another backend could do better. A failed build would only fail again. */
+    private static boolean isBackendsFault(Delivery<TLanceIndexStageResult> delivery) {
+        return !(delivery instanceof Delivery.Answered<TLanceIndexStageResult> answered)
+                || EnumSet.of(TStatusCode.CANCELLED, TStatusCode.TOO_MANY_TASKS, TStatusCode.NOT_IMPLEMENTED_ERROR)
+                        .contains(answered.value().getStatus().getStatus_code());
+    }
+
+    private static boolean covers(TLanceIndexStageResult result, List<Integer> range) {
+        return result.isSetSegments()
+                && result.getSegments().stream()
+                        .flatMap(segment -> segment.getFragment_ids().stream())
+                        .sorted()
+                        .toList()
+                        .equals(range.stream().sorted().toList());
+    }
+}

@@ -1,0 +1,160 @@
+package io.squire.fe.index;
+
+import io.squire.common.index.FieldPath;
+import io.squire.common.index.IndexKind;
+import io.squire.common.index.IndexProperty;
+import io.squire.common.index.InvalidIndexException;
+import io.squire.fe.state.Built;
+import io.squire.fe.state.IndexPlan;
+import io.squire.fe.state.KeptIndex;
+import io.squire.fe.state.Operation;
+import io.squire.thrift.TAbsence;
+import io.squire.thrift.TDescribeResult;
+import io.squire.thrift.TFragmentEntry;
+import io.squire.thrift.TIndexEntry;
+import io.squire.thrift.TIndexHealth;
+import io.squire.thrift.TLanceIndexMutationType;
+import io.squire.thrift.TSegmentHealth;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Decides how to bring an index up to date: not at all, by a further segment, or whole. */
+final class UpkeepDecider {
+    /** New rows drift from the training. On GloVe, a table that had grown by half had lost 0.027 of recall. */
+    private static final double GROWTH_TO_RETRAIN = 1.25;
+
+    private static final int FAILURES_TO_REBUILD = 8;
+
+    private final IndexPlan plan;
+    private final TDescribeResult table;
+    private final Optional<KeptIndex> kept;
+
+    UpkeepDecider(IndexPlan plan, TDescribeResult table, Optional<KeptIndex> kept) {
+        this.plan = plan;
+        this.table = table;
+        this.kept = kept;
+    }
+
+    Decision decide() {
+        if (plan.operation() == Operation.REFRESH
+                && kept.flatMap(index -> index.policy().maxLag()).isEmpty()) {
+            return new Decision.NoOp();
+        }
+        return Decider.existing(plan, table.getIndexes()).map(this::update).orElseGet(this::bringBack);
+    }
+
+    private Decision bringBack() {
+        TAbsence absence = Decider.absence(plan.name(), table).orElse(TAbsence.DROPPED);
+        if (kept.isEmpty() || absence == TAbsence.DROPPED) {
+            throw Decider.noSuchIndex(plan, table);
+        }
+        if (absence != TAbsence.OVERWRITTEN) {
+            throw new InvalidIndexException(
+                    "Index '%s' is gone, and the dataset's history does not show that nobody meant that; make it again with CREATE INDEX, or forget it with DROP INDEX IF EXISTS"
+                            .formatted(plan.name()));
+        }
+        IndexPlan.Definition definition = kept.get().definition();
+        FieldPath column = Decider.column(plan.table(), table.getFields(), definition.column());
+        return new Decision.Mutate(
+                plan,
+                table,
+                TLanceIndexMutationType.CREATE,
+                kept.get().name(),
+                Optional.of(
+                        Decision.Build.whole(column, definition, table, ", because an overwrite removed the index")));
+    }
+
+    private Decision update(TIndexEntry index) {
+        Optional<TIndexHealth> health = Stream.ofNullable(table.getHealth())
+                .flatMap(List::stream)
+                .filter(found -> found.getName().equals(index.getName()))
+                .findFirst();
+        boolean untuned = kept.filter(KeptIndex::awaitsTuning).isPresent();
+        if (!untuned
+                && kept.filter(this::isToBeMended).isEmpty()
+                && health.filter(found -> found.getMissing_fragment_ids().isEmpty() && !found.isSetFlaw())
+                        .isPresent()) {
+            return new Decision.NoOp();
+        }
+        Standing standing = Standing.of(index, table, kept);
+        Decision.Build build = (untuned
+                        ? Optional.of("target_recall is new")
+                        : obstacle(standing, health.orElseThrow()))
+                .map(reason ->
+                        Decision.Build.whole(standing.column(), standing.definition(), table, ", because " + reason))
+                .orElseGet(() -> extend(standing, health.orElseThrow()));
+        return new Decision.Mutate(plan, table, TLanceIndexMutationType.REPLACE, index.getName(), Optional.of(build));
+    }
+
+    private boolean isToBeMended(KeptIndex index) {
+        return plan.operation() == Operation.REFRESH
+                ? index.awaitsMending()
+                : index.flaw().isPresent();
+    }
+
+    private Optional<String> obstacle(Standing standing, TIndexHealth health) {
+        if (health.isSetFlaw()) {
+            return Optional.of(health.getFlaw());
+        }
+        if (kept.filter(this::isToBeMended).isPresent()) {
+            return Optional.of("its last check failed");
+        }
+        Built own = standing.own().orElse(null);
+        if (own == null
+                || health.getSegments().stream()
+                        .anyMatch(segment -> !segment.getFormat().equals(own.format()))) {
+            return Optional.of("another program wrote its segments");
+        }
+        IndexKind kind = own.resolved().kind();
+        if (kind.segments() != IndexKind.Segments.MANY) {
+            return Optional.of(kind + " is kept in one segment");
+        }
+        if (table.getExamination().isSetObstacle()) {
+            return Optional.of(table.getExamination().getObstacle());
+        }
+        // Whatever a further segment runs into, such as a backend whose Lance writes another format, a whole build may
+        // not.
+        if (kept.filter(index -> index.attempts().failures() >= FAILURES_TO_REBUILD)
+                .isPresent()) {
+            return Optional.of("extending it keeps failing");
+        }
+        return kind.isVector() ? staleTraining(standing.column(), own) : Optional.empty();
+    }
+
+    private Optional<String> staleTraining(FieldPath column, Built own) {
+        if (!column.leaf().getChildren().get(0).getNative_type().equals("float32")) {
+            return Optional.of("Lance shares a training only among float32 vectors");
+        }
+        long rows = table.getRow_count();
+        return rows >= GROWTH_TO_RETRAIN * own.trainedRows()
+                        || rows < own.resolved().get(IndexProperty.NUM_PARTITIONS)
+                ? Optional.of("it was trained on " + own.trainedRows() + " rows")
+                : Optional.empty();
+    }
+
+    private Decision.Build extend(Standing standing, TIndexHealth health) {
+        Built own = standing.own().orElseThrow();
+        List<TSegmentHealth> staying = Consolidation.staying(health.getSegments(), health.getUnindexed_rows());
+        Set<Integer> covered = staying.stream()
+                .flatMap(segment -> segment.getFragment_ids().stream())
+                .collect(Collectors.toSet());
+        List<TFragmentEntry> fragments = table.getFragments().stream()
+                .filter(fragment -> fragment.getRows() > 0 && !covered.contains(fragment.getId()))
+                .toList();
+        boolean vector = own.resolved().kind().isVector();
+        return new Decision.Build(
+                standing.column(),
+                vector ? own.resolved().sharingTraining() : own.resolved(),
+                standing.definition(),
+                Optional.of(new Decision.Extension(
+                        fragments,
+                        staying.stream().map(TSegmentHealth::getUuid).toList(),
+                        Optional.of(health.getSegments().get(0).getUuid()).filter(segment -> vector),
+                        own,
+                        health.getUnindexed_rows())),
+                "");
+    }
+}

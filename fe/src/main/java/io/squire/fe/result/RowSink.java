@@ -1,0 +1,33 @@
+package io.squire.fe.result;
+
+import io.squire.thrift.TValue;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** Takes the result of one statement. A statement that never names columns is answered with a plain OK. */
+public interface RowSink {
+    /** For statements that give no rows. */
+    RowSink NONE = new RowSink() {
+        @Override
+        public void columns(List<Column> columns) {
+            throw new IllegalStateException("no result was expected");
+        }
+
+        @Override
+        public void row(List<TValue> values) {
+            throw new IllegalStateException("no result was expected");
+        }
+
+        @Override
+        public CompletableFuture<Void> flush() {
+            return CompletableFuture.completedFuture(null);
+        }
+    };
+
+    void columns(List<Column> columns);
+
+    void row(List<TValue> values);
+
+    /** Sends the rows so far. A producer waits for this future, so that a slow client slows it down. */
+    CompletableFuture<Void> flush();
+}

@@ -1,0 +1,133 @@
+package io.squire.fe.service;
+
+import static java.util.Objects.requireNonNull;
+
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MultiGauge;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.squire.fe.backend.BackendStatus;
+import io.squire.fe.job.Services;
+import io.squire.fe.journal.Group;
+import io.squire.fe.state.Job;
+import io.squire.fe.state.JobState;
+import io.squire.fe.upkeep.Condition;
+import io.squire.fe.upkeep.Observations;
+import io.squire.thrift.TIndexHealth;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** A frontend's meters. No label holds anything that a user wrote. Thread-safe. */
+public final class Metrics {
+    private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    private final Map<String, MultiGauge> perBackend = new HashMap<>();
+    private final Services services;
+
+    public Metrics(Services services, Group group, Observations indexes) {
+        this.services = services;
+        new JvmMemoryMetrics().bindTo(registry);
+        gauge("squire.leader", () -> group.leadingTerm().isPresent() ? 1 : 0);
+        gauge("squire.jobs.queued", () -> count(job -> job.state() == JobState.PENDING));
+        gauge("squire.jobs.running", () -> count(job -> job.state() == JobState.RUNNING));
+        gauge("squire.fences", () -> count(job -> job.state() == JobState.UNKNOWN && job.unresolved()));
+        gauge(
+                "squire.worker.slots.held",
+                () -> services.jobs().unfinished().stream()
+                        .mapToInt(job -> job.holdingSlots().size())
+                        .sum());
+        gauge("squire.schemas.cached", services.metadata()::cachedSchemas);
+        watch(indexes);
+    }
+
+    private void watch(Observations indexes) {
+        Supplier<Stream<Condition>> conditions = () -> indexes.latest().stream().map(Observations.Sighting::condition);
+        for (Condition.Status status : Condition.Status.values()) {
+            Gauge.builder(
+                            "squire.indexes",
+                            () -> conditions
+                                    .get()
+                                    .filter(found -> found.status() == status)
+                                    .count())
+                    .tag("status", status.toString())
+                    .register(registry);
+        }
+        gauge(
+                "squire.indexes.overdue",
+                () -> indexes.latest().stream()
+                        .filter(Observations.Sighting::isOverdue)
+                        .count());
+        gauge(
+                "squire.index.unindexed.rows",
+                () -> conditions.get().mapToLong(Condition::unindexedRows).sum());
+        gauge(
+                "squire.index.longest.lag.seconds",
+                () -> conditions.get().mapToLong(Condition::lagMs).max().orElse(0) / 1e3);
+        gauge(
+                "squire.index.segments",
+                () -> conditions
+                        .get()
+                        .flatMap(found -> found.health().stream())
+                        .mapToInt(TIndexHealth::getSegmentsSize)
+                        .sum());
+        gauge(
+                "squire.index.lowest.recall",
+                () -> services.state().kept().list().stream()
+                        .flatMap(index -> index.lastRecall().stream())
+                        .min(Double::compare)
+                        .orElse(Double.NaN));
+    }
+
+    public void countConnections(Map<?, ?> sessions) {
+        gauge("squire.connections", sessions::size);
+    }
+
+    /** The error is 0 for success. */
+    public void statement(String kind, int error, Duration time) {
+        registry.timer("squire.statements", "kind", kind, "error", String.valueOf(error))
+                .record(time);
+    }
+
+    public void outcome(Job job) {
+        registry.counter(
+                        "squire.job.outcomes",
+                        "state",
+                        job.state().name(),
+                        "result",
+                        requireNonNull(job.result()).code().name())
+                .increment();
+    }
+
+    /** In Prometheus's text format. */
+    public synchronized String scrape() {
+        Map<String, List<MultiGauge.Row<?>>> rows = new HashMap<>();
+        for (BackendStatus backend : services.link().statuses()) {
+            Map<String, Long> values = new HashMap<>(backend.load().gauges());
+            values.put("alive", backend.alive() ? 1L : 0L);
+            values.put("workers_busy", (long) backend.tasks().size());
+            values.forEach((name, value) -> rows.computeIfAbsent(name, first -> new ArrayList<>())
+                    .add(MultiGauge.Row.of(Tags.of("backend", backend.address()), value)));
+        }
+        rows.keySet()
+                .forEach(name -> perBackend.computeIfAbsent(
+                        name,
+                        first -> MultiGauge.builder("squire.backend." + name).register(registry)));
+        perBackend.forEach((name, gauge) -> gauge.register(rows.getOrDefault(name, List.of()), true));
+        return registry.scrape();
+    }
+
+    private void gauge(String name, Supplier<Number> value) {
+        Gauge.builder(name, value).register(registry);
+    }
+
+    private long count(Predicate<Job> which) {
+        return services.jobs().unfinished().stream().filter(which).count();
+    }
+}

@@ -1,0 +1,48 @@
+package io.squire.fe.session;
+
+import io.squire.fe.result.Column;
+import io.squire.fe.result.RowSink;
+import io.squire.fe.sql.Parameter;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * What serves a client after its login. Calls come one at a time, off the event loop, and report failures as {@link
+ * SqlException}; only {@link #close} may come during another call.
+ */
+public interface ClientSession {
+    /** The release of MySQL that clients are told. */
+    String VERSION = "8.0.33";
+
+    int PACKET_BYTES = 32 << 20;
+    Duration IDLE_TIMEOUT = Duration.ofHours(8);
+    /** There is one parameter for each {@code ?}. */
+    void execute(String sql, List<Parameter> parameters, RowSink rows);
+
+    /** Checks the syntax, and counts the parameters. */
+    int prepare(String sql);
+
+    /** The name is as the client gave it, unquoted. */
+    void useDatabase(String name);
+
+    List<Column> columnsOf(String table);
+
+    void reset();
+
+    /** Of the last statement. */
+    int warningCount();
+
+    boolean autocommit();
+
+    /** The connection has ended. Must not block. */
+    void close();
+
+    /** A client that has logged in, and the means to end its connection. */
+    record Client(long id, String user, long account, String address, boolean secure, Runnable disconnect) {}
+
+    /** Makes sessions. Must not block. */
+    @FunctionalInterface
+    interface Factory {
+        ClientSession open(Client client);
+    }
+}

@@ -1,0 +1,92 @@
+package io.squire.fe.state;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import io.squire.fe.backend.BackendRole;
+import java.util.List;
+
+/** One record of the journal. The type names and members are part of the stored format. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type")
+@JsonSubTypes({
+    @JsonSubTypes.Type(value = Change.CatalogSaved.class, name = "catalog"),
+    @JsonSubTypes.Type(value = Change.CatalogDropped.class, name = "catalog_dropped"),
+    @JsonSubTypes.Type(value = Change.JobSaved.class, name = "job"),
+    @JsonSubTypes.Type(value = Change.JobsExpired.class, name = "jobs_expired"),
+    @JsonSubTypes.Type(value = Change.UserSaved.class, name = "user"),
+    @JsonSubTypes.Type(value = Change.UserDropped.class, name = "user_dropped"),
+    @JsonSubTypes.Type(value = Change.BackendSet.class, name = "backend"),
+    @JsonSubTypes.Type(value = Change.JobsRestored.class, name = "jobs_restored"),
+    @JsonSubTypes.Type(value = Change.IndexRestored.class, name = "index_restored"),
+    @JsonSubTypes.Type(value = Change.PolicySet.class, name = "index_policy"),
+    @JsonSubTypes.Type(value = Change.IndexChecked.class, name = "index_checked"),
+    @JsonSubTypes.Type(value = Change.IndexForgotten.class, name = "index_forgotten"),
+    @JsonSubTypes.Type(value = Change.LevelRaised.class, name = "level"),
+    @JsonSubTypes.Type(value = Change.CountersRestored.class, name = "counters_restored"),
+    @JsonSubTypes.Type(value = Change.InTerm.class, name = "in_term"),
+    @JsonSubTypes.Type(value = Change.Edit.class, name = "edit")
+})
+public sealed interface Change extends Levelled {
+    @Override
+    default int level() {
+        return 1;
+    }
+
+    /** Every frontend reads this level. */
+    record LevelRaised(int level) implements Change {}
+
+    /** From an image. */
+    record CountersRestored(long lastCatalogId, long lastUserId, long edits) implements Change {
+        @Override
+        public int level() {
+            return 2;
+        }
+    }
+
+    record CatalogSaved(Catalog catalog) implements Change {}
+
+    record CatalogDropped(String name) implements Change {}
+
+    /** From an image. No later job gets an id up to {@code lastId}. */
+    record JobsRestored(List<Job> jobs, long lastId) implements Change {}
+
+    record BackendSet(String address, BackendRole role) implements Change {}
+
+    /** A leader's decision, which counts only if it reaches the log in that leader's term. */
+    record InTerm(long term, Change change) implements Change {
+        @Override
+        public int level() {
+            return change.level();
+        }
+    }
+
+    /** A statement's decision, which counts only if exactly {@code after} edits came before it. */
+    record Edit(long after, Change change) implements Change {
+        @Override
+        public int level() {
+            return change.level();
+        }
+    }
+
+    record UserSaved(Account user) implements Change {}
+
+    record UserDropped(String name) implements Change {}
+
+    /** From an image. */
+    record IndexRestored(KeptIndex index) implements Change {}
+
+    record PolicySet(KeptIndex index) implements Change {}
+
+    record IndexChecked(KeptIndex index, KeptIndex.Reading reading) implements Change {}
+
+    /** It counts only if the index is still kept exactly so, and no job holds its name. */
+    record IndexForgotten(KeptIndex index) implements Change {}
+
+    record JobSaved(Job job) implements Change {
+        @Override
+        public int level() {
+            return job.plan().level();
+        }
+    }
+
+    record JobsExpired(List<Long> ids) implements Change {}
+}

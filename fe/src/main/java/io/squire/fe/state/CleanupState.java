@@ -1,0 +1,10 @@
+package io.squire.fe.state;
+
+/** Whether the files that a failed job staged have been deleted. */
+public enum CleanupState {
+    NOT_REQUIRED,
+    REQUIRED,
+    DONE,
+    /** The catalog, and with it the keys to the storage, went before the files did. */
+    ABANDONED
+}

@@ -1,0 +1,201 @@
+package io.squire.fe.state;
+
+import com.google.common.collect.ImmutableSortedMap;
+import io.squire.fe.backend.BackendRole;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Everything durable. It changes only through {@link #apply}, on one thread. A snapshot replaces the tables, so nobody keeps one. */
+public final class ClusterState {
+    private static final String OVERTAKEN = "Another change came first; run the statement again";
+
+    private volatile Tables now = new Tables();
+
+    private static final class Tables {
+        private final CatalogTable catalogs = new CatalogTable();
+        private final JobTable jobs = new JobTable();
+        private final AccountTable users = new AccountTable();
+        private final KeptIndexes kept = new KeptIndexes();
+        private final AtomicLong edits = new AtomicLong();
+        private volatile ImmutableSortedMap<String, BackendRole> backends = ImmutableSortedMap.of();
+        private volatile int level = 1;
+    }
+
+    /** The highest format level that the journal may be written in. */
+    public int level() {
+        return now.level;
+    }
+
+    /** By address. These overrule the list in fe.conf. */
+    public ImmutableSortedMap<String, BackendRole> backends() {
+        return now.backends;
+    }
+
+    /** Read it before deciding a {@link Change.Edit}. */
+    public long edits() {
+        return now.edits.get();
+    }
+
+    public AccountTable users() {
+        return now.users;
+    }
+
+    public CatalogTable catalogs() {
+        return now.catalogs;
+    }
+
+    public KeptIndexes kept() {
+        return now.kept;
+    }
+
+    public JobTable jobs() {
+        return now.jobs;
+    }
+
+    /** Depends only on earlier changes, so that every replay refuses the same ones. */
+    public synchronized Answer apply(Change change) {
+        if (change instanceof Change.InTerm decided) {
+            return apply(decided.change());
+        }
+        if (change instanceof Change.Edit edit) {
+            if (edit.after() != now.edits.get()) {
+                return Answer.refused(OVERTAKEN);
+            }
+            // Counted last, so that whoever reads the new count decides on the new state.
+            Answer receipt = apply(edit.change());
+            now.edits.incrementAndGet();
+            return receipt;
+        }
+        Optional<String> objection = objection(change);
+        if (objection.isPresent()) {
+            return Answer.refused(objection.get());
+        }
+        if (change instanceof Change.CatalogSaved saved) {
+            if (moves(saved.catalog())) {
+                now.kept.removeWithin(saved.catalog().name());
+            }
+            now.catalogs.put(saved.catalog());
+        } else if (change instanceof Change.CatalogDropped dropped) {
+            now.users.revokeWithin(dropped.name());
+            now.kept.removeWithin(dropped.name());
+            now.catalogs.remove(dropped.name());
+        } else if (change instanceof Change.BackendSet set) {
+            Map<String, BackendRole> next = new HashMap<>(now.backends);
+            next.put(set.address(), set.role());
+            now.backends = ImmutableSortedMap.copyOf(next);
+        } else if (change instanceof Change.JobsRestored restored) {
+            restored.jobs().forEach(now.jobs::put);
+            now.jobs.skipIdsTo(restored.lastId());
+        } else if (change instanceof Change.LevelRaised raised) {
+            now.level = Math.max(level(), raised.level());
+        } else if (change instanceof Change.CountersRestored counters) {
+            now.catalogs.skipIdsTo(counters.lastCatalogId());
+            now.users.skipIdsTo(counters.lastUserId());
+            now.edits.set(counters.edits());
+        } else if (change instanceof Change.UserSaved saved) {
+            now.users.put(saved.user());
+        } else if (change instanceof Change.UserDropped dropped) {
+            now.users.remove(dropped.name());
+        } else if (change instanceof Change.JobSaved saved) {
+            save(saved.job());
+        } else if (change instanceof Change.IndexRestored restored) {
+            now.kept.put(restored.index());
+        } else if (change instanceof Change.PolicySet set) {
+            now.kept.setPolicy(set.index());
+        } else if (change instanceof Change.IndexChecked checked) {
+            now.kept.addReading(checked.index(), checked.reading());
+        } else if (change instanceof Change.IndexForgotten forgotten) {
+            now.kept.remove(forgotten.index().uri(), forgotten.index().name());
+        } else {
+            ((Change.JobsExpired) change).ids().forEach(now.jobs::expire);
+        }
+        return Answer.DONE;
+    }
+
+    public synchronized Image image() {
+        return new Image(
+                now.catalogs.list(),
+                now.catalogs.lastId(),
+                now.jobs.list(),
+                now.jobs.lastId(),
+                now.users.list(),
+                now.users.lastId(),
+                now.backends,
+                now.edits.get(),
+                now.kept.list(),
+                level() == 1 ? null : (Integer) level());
+    }
+
+    /** Statements may be reading, so they see either all of the old state or all of the new. */
+    public synchronized void restore(Image image) {
+        ClusterState restored = new ClusterState();
+        image.records().forEach(restored::apply);
+        now = restored.now;
+    }
+
+    /** The index comes first: whoever sees the outcome must also see what it did. */
+    private void save(Job job) {
+        boolean decided = job.state() == JobState.COMMITTED || job.state() == JobState.NOT_COMMITTED;
+        if (decided
+                && now.jobs
+                        .find(job.id())
+                        .filter(old -> old.state() != job.state())
+                        .isPresent()) {
+            job.plan()
+                    .match(new Plan.Cases<Runnable>() {
+                        @Override
+                        public Runnable index(IndexPlan plan) {
+                            return () -> now.kept.decided(job, plan);
+                        }
+                    })
+                    .run();
+        }
+        now.jobs.put(job);
+    }
+
+    private boolean moves(Catalog catalog) {
+        return now.catalogs
+                .find(catalog.name())
+                .filter(old -> !old.location().equals(catalog.location()))
+                .isPresent();
+    }
+
+    private Optional<String> inUse(KeptIndex index) {
+        Claim claim = Claim.onIndex(index.uri(), index.name());
+        return now.jobs.unfinished().stream()
+                .filter(job -> job.unresolved() && job.plan().claim().overlaps(claim))
+                .findFirst()
+                .map(job -> "Index '%s' is being changed by job %d; try again after WAIT LANCE INDEX JOB %d"
+                        .formatted(index.name(), job.id(), job.id()));
+    }
+
+    /** Why the change would be refused now. */
+    public Optional<String> objection(Change change) {
+        if (change instanceof Change.CatalogSaved saved) {
+            return moves(saved.catalog()) ? inUse(saved.catalog().name(), "moved") : Optional.empty();
+        }
+        if (change instanceof Change.IndexForgotten forgotten) {
+            KeptIndex index = forgotten.index();
+            return now.kept.find(index.uri(), index.name()).equals(Optional.of(index))
+                    ? inUse(index)
+                    : Optional.of(OVERTAKEN);
+        }
+        if (change instanceof Change.CatalogDropped dropped) {
+            return inUse(dropped.name(), "dropped");
+        }
+        if (change instanceof Change.JobSaved saved) {
+            return now.jobs.objection(saved.job());
+        }
+        return Optional.empty();
+    }
+
+    private Optional<String> inUse(String catalog, String verb) {
+        return now.jobs.unfinished().stream()
+                .filter(job -> job.unresolved() && job.plan().table().catalog().equals(catalog))
+                .findFirst()
+                .map(job -> "Catalog %s cannot be %s while job %d is %s; wait for the job, cancel it or resolve it"
+                        .formatted(catalog, verb, job.id(), job.state()));
+    }
+}

@@ -1,0 +1,4 @@
+package io.squire.fe.state;
+
+/** One privilege on one scope. */
+public record Grant(Privilege privilege, Scope scope) {}

@@ -1,0 +1,55 @@
+package io.squire.fe.state;
+
+import io.squire.fe.backend.BackendStatus;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call that occupies a worker, journalled before it is sent. It holds a slot on its backend until there is proof
+ * that the worker has ended.
+ *
+ * @param segmentUuid where the call writes index files, if it does
+ * @param removedBytes what clean-up has deleted there
+ */
+public record Invocation(
+        String id,
+        Kind kind,
+        String backend,
+        long epoch,
+        @Nullable String segmentUuid,
+        TerminationProof proof,
+        long removedBytes) {
+    /** Only a commit can change the dataset. */
+    public enum Kind {
+        TRAIN,
+        STAGE,
+        TUNE,
+        COMMIT
+    }
+
+    public boolean possiblyLive() {
+        return proof == TerminationProof.NONE;
+    }
+
+    /** Whether this is the live process that the call went to. */
+    public boolean runsOn(BackendStatus status) {
+        return status.alive() && status.address().equals(backend) && status.epoch() == epoch;
+    }
+
+    Invocation ended(TerminationProof how) {
+        return possiblyLive() ? new Invocation(id, kind, backend, epoch, segmentUuid, how, removedBytes) : this;
+    }
+
+    Invocation removed(Map<String, Long> bytesByUuid) {
+        return segmentUuid == null
+                ? this
+                : new Invocation(
+                        id,
+                        kind,
+                        backend,
+                        epoch,
+                        segmentUuid,
+                        proof,
+                        removedBytes + bytesByUuid.getOrDefault(segmentUuid, 0L));
+    }
+}

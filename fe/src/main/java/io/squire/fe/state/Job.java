@@ -1,0 +1,93 @@
+package io.squire.fe.state;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A change to a dataset, as journalled. Each change is a new value with the next revision.
+ *
+ * @param admitted the version that preflight read
+ * @param settleBase a version from before the commit was sent; settling reads history from it
+ * @param built what its commit adds; absent for a drop, and until the commit
+ */
+public record Job(
+        long id,
+        long revision,
+        String creator,
+        long createMs,
+        long updateMs,
+        long deadlineMs,
+        Plan plan,
+        JobState state,
+        @Nullable DatasetVersion admitted,
+        List<Invocation> invocations,
+        @Nullable DatasetVersion settleBase,
+        @Nullable JobResult result,
+        @JsonProperty("refresh") CacheState caches,
+        CleanupState cleanup,
+        @Nullable ForceRelease release,
+        @Nullable Built built,
+        List<Moment> timeline) {
+    public Job {
+        invocations = List.copyOf(invocations);
+        timeline = List.copyOf(timeline);
+    }
+
+    public static Job pending(long id, String creator, long nowMs, long deadlineMs, Plan plan) {
+        return new Job(
+                id,
+                1,
+                creator,
+                nowMs,
+                nowMs,
+                deadlineMs,
+                plan,
+                JobState.PENDING,
+                null,
+                List.of(),
+                null,
+                null,
+                CacheState.NOT_REQUIRED,
+                CleanupState.NOT_REQUIRED,
+                null,
+                null,
+                List.of());
+    }
+
+    /** Whether the job holds its claim and counts against the quotas. */
+    public boolean unresolved() {
+        return state.isActive() || (state == JobState.UNKNOWN && release == null);
+    }
+
+    /** The invocations that hold a worker slot. */
+    public List<Invocation> holdingSlots() {
+        return release != null
+                ? List.of()
+                : invocations.stream().filter(Invocation::possiblyLive).toList();
+    }
+
+    public boolean needsCacheDrop() {
+        return caches == CacheState.REQUIRED || caches == CacheState.FAILED;
+    }
+
+    /** Whether nothing is left to do, so that the job may expire. */
+    public boolean finished() {
+        return !unresolved() && holdingSlots().isEmpty() && !needsCacheDrop() && cleanup != CleanupState.REQUIRED;
+    }
+
+    public Optional<Invocation> commit() {
+        return invocations.stream()
+                .filter(invocation -> invocation.kind() == Invocation.Kind.COMMIT)
+                .findFirst();
+    }
+
+    public List<String> segmentUuids() {
+        return invocations.stream()
+                .map(Invocation::segmentUuid)
+                .filter(Objects::nonNull)
+                .toList();
+    }
+}

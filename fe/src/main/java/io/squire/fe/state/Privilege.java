@@ -1,0 +1,36 @@
+package io.squire.fe.state;
+
+import io.squire.fe.error.SqlException;
+import java.util.Locale;
+import java.util.Set;
+
+/** What a grant allows. The names are part of the stored format. */
+public enum Privilege {
+    SHOW,
+    SELECT,
+    ALTER,
+    ADMIN;
+
+    /** Reads Doris's spelling, such as SELECT_PRIV, or the bare word. ALL leaves ADMIN out, as in Doris. */
+    public static Set<Privilege> parse(String word) {
+        return switch (word.toUpperCase(Locale.ROOT).replaceFirst("_PRIV$", "")) {
+            case "SHOW", "SHOW_VIEW" -> Set.of(SHOW);
+            case "SELECT", "READ_ONLY" -> Set.of(SELECT);
+            case "ALTER" -> Set.of(ALTER);
+            case "ADMIN" -> Set.of(ADMIN);
+            case "ALL" -> Set.of(SHOW, SELECT, ALTER);
+            default ->
+                throw SqlException.generic("Unknown privilege '" + word
+                        + "'; there are SHOW_PRIV, SELECT_PRIV, ALTER_PRIV, ADMIN_PRIV and ALL");
+        };
+    }
+
+    public String spelling() {
+        return this + "_PRIV";
+    }
+
+    /** Whoever may use a thing may also see it. */
+    boolean includes(Privilege other) {
+        return this == other || this == ADMIN || other == SHOW;
+    }
+}

@@ -1,6 +1,0 @@
-package io.squire.fe.upkeep;
-
-import io.squire.common.index.SearchSettings;
-
-/** The search settings that were found for a target, and the recall@10 that they gave. */
-public record Tuning(double target, SearchSettings settings, double recall) {}
