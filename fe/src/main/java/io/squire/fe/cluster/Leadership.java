@@ -7,7 +7,6 @@ import io.squire.common.Messages;
 import io.squire.fe.backend.BackendStatus;
 import io.squire.fe.job.Services;
 import io.squire.fe.journal.Group;
-import io.squire.fe.journal.Member;
 import io.squire.fe.state.Answer;
 import io.squire.fe.state.Job;
 import io.squire.fe.time.Threads;
@@ -85,16 +84,13 @@ public final class Leadership implements Leader, AutoCloseable {
             return leading.append(append.change());
         }
         Request.ChangeMembers change = (Request.ChangeMembers) request;
-        HostAndPort address = HostAndPort.fromString(change.address());
-        return levels.admitting(
-                change.add() && group.objection(address, true).isEmpty() ? List.of(Member.at(address)) : List.of(),
-                () -> group.change(address, change.add())
-                        .handle((objection, failure) -> failure != null
-                                ? new Answer.Unsure(
-                                        0,
-                                        "A new frontend must be running, with an empty meta_dir: "
-                                                + Messages.of(Throwables.getRootCause(failure)))
-                                : objection.map(Answer::refused).orElse(Answer.DONE)));
+        return levels.changingMembers(() -> group.change(HostAndPort.fromString(change.address()), change.add())
+                .handle((objection, failure) -> failure != null
+                        ? new Answer.Unsure(
+                                0,
+                                "A new frontend must be running this release, with an empty meta_dir: "
+                                        + Messages.of(Throwables.getRootCause(failure)))
+                        : objection.map(Answer::refused).orElse(Answer.DONE)));
     }
 
     @Override

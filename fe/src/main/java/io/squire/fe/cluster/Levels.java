@@ -55,14 +55,9 @@ public final class Levels {
         }
     }
 
-    /** On the leader: runs a change of members, unless it would add one that cannot read the journal. */
-    synchronized CompletableFuture<Answer> admitting(List<Member> added, Supplier<CompletableFuture<Answer>> change) {
-        turn = turn.thenCompose(earlier -> below(services.state().level(), added))
-                .thenCompose(behind -> behind.isEmpty()
-                        ? change.get()
-                        : CompletableFuture.completedFuture(Answer.refused(
-                                "A new frontend must be running, with an empty meta_dir, and read format level "
-                                        + services.state().level() + "; start or upgrade " + behind.get(0))));
+    /** On the leader. */
+    synchronized CompletableFuture<Answer> changingMembers(Supplier<CompletableFuture<Answer>> change) {
+        turn = turn.thenCompose(earlier -> change.get());
         return turn;
     }
 

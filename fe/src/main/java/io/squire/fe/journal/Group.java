@@ -168,7 +168,7 @@ public final class Group {
                 .build();
     }
 
-    public Optional<String> objection(HostAndPort address, boolean add) {
+    private Optional<String> objection(HostAndPort address, boolean add) {
         int size = members().size();
         boolean member = members().stream().anyMatch(known -> known.address().equals(address.toString()));
         if (!setup.clustered()) {
