@@ -22,7 +22,7 @@ public final class Benchmarks {
                 IngestBenchmark.run(root, Duration.ofSeconds(trial ? 15 : 120));
             } else if (words.size() == 2 && words.get(0).equals("beside")) {
                 ReleaseBenchmark.run(
-                        root, Path.of(words.get(1)), trial ? 30_000 : 200_000, Duration.ofSeconds(trial ? 2 : 20));
+                        root, Path.of(words.get(1)), trial ? 30_000 : 200_000, Duration.ofSeconds(trial ? 2 : 10));
             } else if (words.equals(trial ? List.of() : List.of("full"))) {
                 SearchBenchmark.run(root, trial);
             } else {

@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
-/** Sends the same indexed reads of one table to this checkout and to another release, both with default settings. */
+/** Sends the same indexed reads and small builds to this checkout and to another release, both with default settings. */
 final class ReleaseBenchmark {
     private static final int DIMENSION = 128;
     private static final int PROBES = 20;
@@ -44,7 +44,13 @@ final class ReleaseBenchmark {
                         PROBES + " probes, `refine_factor` 10",
                         "nearby",
                         Searcher.K,
-                        i -> search(i, ", 'refine_factor'='10'")));
+                        i -> search(i, ", 'refine_factor'='10'")),
+                Case.of(
+                        "A BTREE on 4,096 rows",
+                        "",
+                        0,
+                        i -> "CREATE OR REPLACE INDEX i ON lance.default.small (x) USING BTREE"));
+        Table.numbers().create(warehouse.resolve("small.lance"), 4096);
         try (LocalProcess ours = LocalProcess.start(Optional.empty(), root.resolve("ours"), warehouse, 1, "");
                 LocalProcess theirs =
                         LocalProcess.start(Optional.of(release), root.resolve("theirs"), warehouse, 1, "");
@@ -71,6 +77,9 @@ final class ReleaseBenchmark {
     }
 
     private static void requireIndex(Sql sql, Case read) throws SQLException {
+        if (read.index.isEmpty()) {
+            return;
+        }
         String plan = sql.rows("EXPLAIN " + read.statements.get(0)).toString();
         if (!plan.contains("index=" + read.index)) {
             throw new IllegalStateException(read.label + " uses no index: " + plan);
