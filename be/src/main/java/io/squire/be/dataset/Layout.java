@@ -109,7 +109,11 @@ public final class Layout {
         return entries.stream().anyMatch(entry -> entry.name().equals("__lance_mem_wal"));
     }
 
-    /** @param maxAge of what may stand in for a look at the index's files */
+    /**
+     * Whether queries may use the index.
+     *
+     * @param maxAge of what may stand in for a look at the index's files
+     */
     public Trust trust(List<IndexEntry> segments, SegmentFormats known, Duration maxAge) throws IOException {
         List<SegmentFormat> formats = new ArrayList<>();
         for (IndexEntry segment : segments) {

@@ -47,8 +47,8 @@ final class WarmDataset {
 
     WarmDataset(Handles handles, long indexCacheBytes) {
         this.handles = handles;
-        this.withIndexes = Session.create(indexCacheBytes, METADATA_CACHE_BYTES);
-        this.withoutIndexes = Session.create(0, METADATA_CACHE_BYTES);
+        this.withIndexes = session(indexCacheBytes);
+        this.withoutIndexes = session(0);
     }
 
     /** Empty if these caches must not be used. Otherwise the caller has to {@link #leave}. */
@@ -138,5 +138,12 @@ final class WarmDataset {
         return view instanceof Handles.OnlyIndex index
                 ? latest.indexes().contains(index.segments())
                 : view.equals(new Handles.Stored(latest.stamp())) || view.equals(new Handles.Unindexed(latest.stamp()));
+    }
+
+    private static Session session(long indexCacheBytes) {
+        return Session.builder()
+                .indexCacheSizeBytes(indexCacheBytes)
+                .metadataCacheSizeBytes(METADATA_CACHE_BYTES)
+                .build();
     }
 }

@@ -88,7 +88,7 @@ public final class Rewrites {
                 .putShort(FORMAT_MINOR)
                 .putInt(Manifest.MAGIC);
         return sections.concat(section(body.setIndexPosition(start.size()).build()))
-                .concat(ByteString.copyFrom(footer.array()));
+                .concat(ByteString.copyFrom(footer.flip()));
     }
 
     private static ByteString section(Message message) {

@@ -30,7 +30,11 @@ public final class IndexReach {
     private final FieldPath column;
     private final Allowance allowance = new Allowance(Long.MAX_VALUE, () -> {});
 
-    /** @param whole false if the index had more */
+    /**
+     * The rows that an index gave.
+     *
+     * @param whole false if the index had more
+     */
     public record Found(List<Long> addresses, boolean whole) {}
 
     /** The index cannot be read. */

@@ -13,9 +13,9 @@ public sealed interface SegmentFormat {
 
     record Scalar(IndexKind kind) implements SegmentFormat {}
 
-    /** @param tokenizer in Lance's spelling */
+    /** The tokenizer is in Lance's spelling */
     record Text(JsonNode tokenizer) implements SegmentFormat {}
 
-    /** @param quantiser how it stores a vector, in Lance's spelling */
+    /** The quantiser says how it stores a vector, in Lance's spelling */
     record Vector(IndexKind kind, String metric, int partitions, JsonNode quantiser) implements SegmentFormat {}
 }

@@ -79,7 +79,11 @@ public final class SegmentFormats {
         return settings;
     }
 
-    /** @param maxAge of an earlier look that may stand in; with zero, every file is looked into */
+    /**
+     * Reads what a segment's files say of it.
+     *
+     * @param maxAge of an earlier look that may stand in; with zero, every file is looked into
+     */
     public SegmentFormat of(Storage dataset, Manifest manifest, IndexEntry segment, Duration maxAge)
             throws IOException {
         Key key = new Key(dataset.uri(), segment.uuid());

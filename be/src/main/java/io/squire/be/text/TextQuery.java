@@ -43,7 +43,11 @@ public final class TextQuery {
 
     /** Is shown each row that holds a term. */
     public interface Visitor {
-        /** @param counts how often it holds each of {@link #terms}; valid during the call */
+        /**
+         * Is given one row.
+         *
+         * @param counts how often it holds each of {@link #terms}; valid during the call
+         */
         void visit(int row, int[] counts, int length, boolean matches);
     }
 

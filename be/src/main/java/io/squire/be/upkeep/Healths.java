@@ -46,7 +46,11 @@ public final class Healths {
         this.manifest = table.manifest();
     }
 
-    /** @param maxAge of what may stand in for a look at an index's files */
+    /**
+     * One for each index.
+     *
+     * @param maxAge of what may stand in for a look at an index's files
+     */
     public List<TIndexHealth> all(SegmentFormats formats, Duration maxAge, boolean withSizes) throws IOException {
         List<TIndexHealth> all = new ArrayList<>();
         for (List<IndexEntry> segments : table.indexes()) {

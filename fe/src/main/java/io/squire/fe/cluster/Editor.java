@@ -40,7 +40,7 @@ public final class Editor {
                     throw SqlException.generic(reason);
                 });
                 answer = change.isEmpty()
-                        ? Answer.DONE
+                        ? Answer.done()
                         : leader.ask(
                                 new Request.Append(new Change.Edit(after, change.get())),
                                 caller.budget(),

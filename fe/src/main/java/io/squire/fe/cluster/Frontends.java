@@ -123,7 +123,7 @@ public final class Frontends {
         }
         if (request instanceof Request.Configure configure) {
             services.config().update(configure.settings());
-            return CompletableFuture.completedFuture(Answer.DONE);
+            return CompletableFuture.completedFuture(Answer.done());
         }
         return leadership.serve(request);
     }

@@ -90,7 +90,7 @@ public final class Leadership implements Leader, AutoCloseable {
                                 0,
                                 "A new frontend must be running this release, with an empty meta_dir: "
                                         + Messages.of(Throwables.getRootCause(failure)))
-                        : objection.map(Answer::refused).orElse(Answer.DONE)));
+                        : objection.map(Answer::refused).orElse(Answer.done())));
     }
 
     @Override

@@ -25,7 +25,7 @@ public final class Levels {
     private final Services services;
 
     /** A raise and a change of members take turns, or a frontend could join between the question and the raise. */
-    private CompletableFuture<Answer> turn = CompletableFuture.completedFuture(Answer.DONE);
+    private CompletableFuture<Answer> turn = CompletableFuture.completedFuture(Answer.done());
 
     private long askedMs;
 
@@ -51,7 +51,7 @@ public final class Levels {
             turn = below(Levelled.HIGHEST, journal.group().members())
                     .thenCompose(behind -> behind.isEmpty()
                             ? term.append(new Change.LevelRaised(Levelled.HIGHEST))
-                            : CompletableFuture.completedFuture(Answer.DONE));
+                            : CompletableFuture.completedFuture(Answer.done()));
         }
     }
 

@@ -51,13 +51,13 @@ final class Term implements Journal, JobLoop, BackendLink, AutoCloseable {
         return untilEnded(scheduler
                 .cancel(request.job(), request.actor())
                 .thenApply(stopped ->
-                        stopped ? Answer.DONE : new Answer.Refused(ErrorCode.JOB_WRONG_STATE, "It is too late")));
+                        stopped ? Answer.done() : new Answer.Refused(ErrorCode.JOB_WRONG_STATE, "It is too late")));
     }
 
     CompletableFuture<Answer> release(Request.Release request) {
         return untilEnded(scheduler
                 .release(request.job(), request.actor(), request.note())
-                .thenApply(done -> Answer.DONE));
+                .thenApply(done -> Answer.done()));
     }
 
     /** Every record passes here, so none can stop a frontend of an earlier release. */

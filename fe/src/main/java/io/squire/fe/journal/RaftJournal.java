@@ -173,7 +173,7 @@ public final class RaftJournal implements Journal, AutoCloseable {
             throw new IOException("the write was not accepted", reply.getException());
         }
         String refusal = reply.getMessage().getContent().toStringUtf8();
-        return refusal.isEmpty() ? Answer.DONE : Answer.refused(refusal);
+        return refusal.isEmpty() ? Answer.done() : Answer.refused(refusal);
     }
 
     /** A frontend that cannot write must not keep the others from electing one that can. */

@@ -168,7 +168,7 @@ public final class IndexStatements {
                                 : new Answer.Refused(
                                         ErrorCode.MUTATION_BUSY,
                                         "The index was just built again; run the statement again"))
-                        .orElse(Answer.DONE));
+                        .orElse(Answer.done()));
         answer.report("information_schema.lance_indexes");
     }
 

@@ -16,7 +16,9 @@ import io.squire.fe.error.SqlException;
     @JsonSubTypes.Type(value = Answer.Reads.class, name = "reads")
 })
 public sealed interface Answer {
-    Answer DONE = new Done(0);
+    static Answer done() {
+        return new Done(0);
+    }
 
     /** It is durable. The job is the one that was made, or else 0. */
     record Done(long job) implements Answer {}

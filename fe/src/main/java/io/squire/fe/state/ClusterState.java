@@ -111,7 +111,7 @@ public final class ClusterState {
         } else {
             ((Change.JobsExpired) change).ids().forEach(now.jobs::expire);
         }
-        return Answer.DONE;
+        return Answer.done();
     }
 
     public synchronized Image image() {

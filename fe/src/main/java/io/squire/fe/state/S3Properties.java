@@ -106,7 +106,11 @@ public final class S3Properties {
         }
     }
 
-    /** @param vended by a REST service; they win key by key */
+    /**
+     * The options for a table that a REST service names.
+     *
+     * @param vended by a REST service; they win key by key
+     */
     public static Map<String, String> storageOptions(Map<String, String> properties, Map<String, String> vended) {
         Map<String, String> given = new HashMap<>();
         vended.forEach((key, value) -> Optional.ofNullable(

@@ -26,7 +26,7 @@ final class Refreshes {
     private final Services services;
     private final Leader leader;
     private final Map<KeptIndexes.Key, Wanted> wanted = new HashMap<>();
-    private CompletableFuture<Answer> submitting = CompletableFuture.completedFuture(Answer.DONE);
+    private CompletableFuture<Answer> submitting = CompletableFuture.completedFuture(Answer.done());
 
     private record Wanted(KeptIndex index, long dueMs) {}
 

@@ -69,7 +69,7 @@ class ReleasedJournalTest {
     void aRaisedLevelOutlastsASnapshotAndIsNamedInItsHeader() throws IOException {
         ClusterState state = new ClusterState();
         state.restore(open(dir));
-        assertThat(state.apply(new Change.LevelRaised(2))).isEqualTo(Answer.DONE);
+        assertThat(state.apply(new Change.LevelRaised(2))).isEqualTo(Answer.done());
         ClusterState again = new ClusterState();
         again.restore(state.image());
         assertThat(again.image()).isEqualTo(state.image());

@@ -77,14 +77,15 @@ final class Defaults {
     private static Path indexedByLanceDb(Corpus glove, Path cache) throws IOException {
         Path indexed = cache.resolve("glove-lancedb.lance");
         if (!Files.exists(indexed)) {
-            Path partial = Files.createTempDirectory(cache, "partial").resolve("glove.lance");
+            Path scratch = Files.createTempDirectory(cache, "partial");
+            Path partial = scratch.resolve("glove.lance");
             glove.copyTo(partial);
-            try (PeerBuilder lanceDb = PeerBuilder.lanceDb("{}", partial.getParent(), 0)) {
+            try (PeerBuilder lanceDb = PeerBuilder.lanceDb("{}", scratch, 0)) {
                 lanceDb.open(partial);
                 lanceDb.build();
             }
             Files.move(partial, indexed);
-            MoreFiles.deleteRecursively(partial.getParent(), RecursiveDeleteOption.ALLOW_INSECURE);
+            MoreFiles.deleteRecursively(scratch, RecursiveDeleteOption.ALLOW_INSECURE);
         }
         return indexed;
     }

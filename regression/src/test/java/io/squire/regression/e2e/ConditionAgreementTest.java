@@ -54,7 +54,7 @@ class ConditionAgreementTest extends SharedClusterTest {
     void everyPathGivesWhatTheEngineDoes() throws Exception {
         createTables();
         int conditions = Integer.getInteger("squire.conditions", 150);
-        for (int round = 0; count("conditions") < conditions; round++) {
+        while (count("conditions") < conditions) {
             zone = random.pick(ZONES);
             sql.run("SET time_zone = '" + zone + "'");
             round(random.kind());

@@ -193,7 +193,7 @@ final class EdgeValues {
             65504.0,
             16777216.0,
             9007199254740992.0,
-            1234567890123456.789,
+            1234567890123456.8,
             0x1p63,
             (double) Float.MAX_VALUE,
             Double.MAX_VALUE,
