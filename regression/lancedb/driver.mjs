@@ -3,6 +3,7 @@
 import { createRequire } from "node:module";
 import { basename, dirname, resolve } from "node:path";
 import { createInterface } from "node:readline";
+import { spelledRows, variedRows } from "./varied.mjs";
 
 const require = createRequire(resolve("package.json"));
 const lancedb = require("@lancedb/lancedb");
@@ -60,6 +61,10 @@ const operations = {
   addColumn: (table, { name, value }) => table.addColumns([{ name, valueSql: value }]),
   createIndex: (table, { name, column, type, options }) =>
     table.createIndex(column, { name, config: lancedb.Index[type](options), replace: true }),
+  async tag(table, { name, branch }) {
+    if (branch) await (await table.branches()).create(name);
+    else await (await table.tags()).create(name, await table.version());
+  },
   async restore(table, { version }) {
     await table.checkout(version);
     await table.restore();
@@ -72,6 +77,8 @@ const operations = {
     if (request.offset) query.offset(request.offset);
     return query.toArray();
   },
+  appendVaried: (table, request) => table.add(variedRows(arrow, request)),
+  spell: spelledRows,
   call: (table, { method, parameters }) => table[method](...parameters),
 };
 
@@ -83,11 +90,13 @@ async function run(dataset, operation, request) {
     open.table?.close();
     open = { dataset: null, table: null };
     const storageOptions = { newTableEnableStableRowIds: String(request.stableRowIds ?? false) };
+    if (request.format) storageOptions.newTableDataStorageVersion = request.format;
     const database = await lancedb.connect(dirname(dataset), { readConsistencyInterval: 0, storageOptions });
     const name = basename(dataset, ".lance");
     if (operation === "create") {
-      const fields = request.columns.map(([column, type]) => new arrow.Field(column, typeOf(type), true));
-      open = { dataset, table: await database.createTable(name, batch(fields, request.rows), { mode: "overwrite" }) };
+      const fields = request.columns?.map(([column, type]) => new arrow.Field(column, typeOf(type), true));
+      const rows = fields ? batch(fields, request.rows) : variedRows(arrow, request);
+      open = { dataset, table: await database.createTable(name, rows, { mode: "overwrite" }) };
       return null;
     }
     open = { dataset, table: await database.openTable(name) };

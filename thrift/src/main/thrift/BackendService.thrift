@@ -6,6 +6,7 @@ include "Check.thrift"
 include "Engine.thrift"
 include "Mutation.thrift"
 include "Scan.thrift"
+include "Table.thrift"
 
 struct TTaskProgress {
   1: required string invocation_id
@@ -55,4 +56,7 @@ service BackendService {
   Mutation.TLanceIndexDiscardResult lance_index_discard(1: Mutation.TLanceIndexDiscardRequest request)
 
   Check.TIndexCheckResult lance_index_check(1: Check.TIndexCheckRequest request)
+
+  Metadata.TProbeResult lance_probe(1: Metadata.TProbeRequest request)
+  Mutation.TLanceIndexMutationResult lance_table_step(1: Table.TTableRequest request)
 }

@@ -122,6 +122,10 @@ struct TIndexEntry {
 struct TFragmentEntry {
   1: required i32 id
   2: required i64 rows
+  // The rest comes with the shape.
+  3: optional i64 deleted_rows
+  4: optional i64 bytes
+  5: optional i32 files
 }
 
 struct TSegmentHealth {
@@ -148,6 +152,8 @@ struct TIndexHealth {
   7: optional string flaw
   // Why queries scan instead of using it, as a clause.
   8: optional string doubt
+  // As Squire names it, if it is one that Squire builds.
+  9: optional string index_type
 }
 
 // Why a dataset lacks an index that it once had.
@@ -177,6 +183,44 @@ struct TSearchSettings {
   5: optional i32 partitions
 }
 
+// What keeping a whole table goes by.
+struct TTableShape {
+  1: required i64 versions
+  // When the oldest version stopped being the latest.
+  2: optional i64 superseded_ms
+  // Why no fragment may be rewritten, as a clause.
+  3: optional string obstacle
+  // The last two times that another program compacted it, and that one brought its indexes up or began a compaction
+  // which has not been committed. Oldest first.
+  4: required list<i64> compacted_ms
+  5: required list<i64> refreshed_ms
+  6: optional i64 stored_bytes
+}
+
+struct TVersionEntry {
+  1: required TVersionStamp stamp
+  2: required string operation
+  3: required i64 rows
+  4: required list<string> tags
+}
+
+// The cheapest look at many datasets.
+struct TProbeRequest {
+  1: required list<TLocation> datasets
+}
+
+struct TProbe {
+  // Unset if it cannot be read.
+  1: optional TVersionStamp latest
+  // The versions that this backend's queries are reading.
+  2: required list<i64> open_versions
+}
+
+struct TProbeResult {
+  1: required Status.TStatus status
+  2: optional list<TProbe> probes
+}
+
 struct TDescribeRequest {
   1: required TLocation dataset
   2: optional TVersionSelector version
@@ -191,6 +235,11 @@ struct TDescribeRequest {
   7: optional string examine
   // Return only the stamp, health and absences of the latest version, which need no Lance handle.
   8: optional bool manifest_only
+  // Also return the shape and the fragments; with with_sizes, the bytes in storage.
+  9: optional bool with_shape
+  10: optional bool examine_all
+  // Also return the history, newest first.
+  11: optional bool with_versions
 }
 
 struct TDescribeResult {
@@ -209,6 +258,10 @@ struct TDescribeResult {
   11: optional bool stable_row_ids
   // Why no commit may be made, as a sentence.
   12: optional string unwritable
+  13: optional TTableShape shape
+  // By index name.
+  14: optional map<string, TIndexExamination> examinations
+  15: optional list<TVersionEntry> versions
 }
 
 // Drops the warm handles of every dataset at or under a URI.

@@ -33,6 +33,35 @@ struct TIndexSegment {
   10: optional i64 left_out_rows
 }
 
+// Some fragments whose live rows become one.
+struct TRewrite {
+  // Names the new data file, which the frontend has journalled.
+  1: required string uuid
+  // In ascending order.
+  2: required list<i32> fragment_ids
+  3: required i32 new_fragment_id
+  // Once it is written and proven: its entry for the manifest, which the frontend carries unread.
+  4: optional binary fragment
+}
+
+// The admitted version as it will be after some rewrites, with only these fragments.
+struct TDraft {
+  1: required list<TRewrite> rewrites
+  2: required list<i32> fragment_ids
+}
+
+struct TRemoval {
+  1: required string path
+  2: required i64 bytes
+}
+
+struct TVacuumReport {
+  // By the columns of VACUUM's result.
+  1: required map<string, i64> counts
+  // For a dry run, up to a limit.
+  2: optional list<TRemoval> removals
+}
+
 // Ids 1 to 15 are Apache Doris's.
 struct TLanceIndexMutationRequest {
   1: required string invocation_id
@@ -63,6 +92,8 @@ struct TLanceIndexMutationRequest {
   19: optional i64 job_id
   // For a replace with staged segments: the UUIDs of the index's segments that stay beside them.
   20: optional list<string> kept_segments
+  // Only for staging: build on this in place of the admitted version.
+  21: optional TDraft draft
 }
 
 // A status other than OK, and lance_error_code 8, each prove that nothing was or can be committed.
@@ -77,6 +108,10 @@ struct TLanceIndexMutationResult {
   6: optional i64 be_process_epoch
   7: optional i64 observed_latest_version
   8: optional i64 committed_version
+  // What the steps of a table job give.
+  9: optional i32 first_fragment_id
+  10: optional TRewrite rewrite
+  11: optional TVacuumReport vacuum
 }
 
 // What the segments of one vector index share. Little-endian float32; the frontend carries it unread.
@@ -111,6 +146,8 @@ struct TLanceIndexStageResult {
   // For target_recall: what was measured, and with what. Below the target, it is the most that the index gives.
   5: optional double recall
   6: optional Metadata.TSearchSettings settings
+  // A compaction has taken away fragments of the admitted version, so a commit would be refused.
+  7: optional bool overtaken
 }
 
 // Kills the invocation's worker, and makes sure that the invocation never starts if it has not arrived yet.

@@ -34,7 +34,7 @@ public final class Progress {
      * For one long call into Lance, which has no callback. Progress follows the processor time that the call uses, so it
      * stands still when the work does. It nears the end without reaching it should the estimate be low.
      */
-    void whileComputing(String phase, double from, double expectedNanos) {
+    public void whileComputing(String phase, double from, double expectedNanos) {
         long before = processorNanos();
         take(new Step(phase, () -> {
             double share = Math.max(0, processorNanos() - before) / Math.max(1, expectedNanos);

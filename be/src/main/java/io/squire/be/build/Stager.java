@@ -1,5 +1,6 @@
 package io.squire.be.build;
 
+import com.google.common.collect.Lists;
 import com.google.protobuf.ByteString;
 import io.squire.be.check.Tuner;
 import io.squire.be.dataset.Datasets;
@@ -10,6 +11,7 @@ import io.squire.be.manifest.FragmentEntry;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.manifest.Manifest;
 import io.squire.be.manifest.Versions;
+import io.squire.be.proto.TransactionPb.OperationCase;
 import io.squire.be.segment.SegmentFiles;
 import io.squire.be.segment.VectorFiles;
 import io.squire.be.storage.Storage;
@@ -27,6 +29,7 @@ import io.squire.thrift.TStatusCode;
 import io.squire.thrift.TVectorTraining;
 import io.squire.thrift.TVersionStamp;
 import java.io.IOException;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -49,7 +52,7 @@ public final class Stager {
         manifest = versions.read(request.getAdmitted_dataset_version())
                 .filter(found -> !request.isSetAdmitted_timestamp_nanos()
                         || found.stamp().getTimestamp_nanos() == request.getAdmitted_timestamp_nanos())
-                .orElseThrow(Stager::gone);
+                .orElseThrow(Versions::gone);
         manifest.objectionToWriting().ifPresent(objection -> {
             throw BackendException.invalid(objection);
         });
@@ -91,6 +94,22 @@ public final class Stager {
         return true;
     }
 
+    /** Whether a compaction, and nothing worse, has taken away some of these fragments. */
+    public boolean isOvertaken(Optional<List<Integer>> chosen) throws IOException {
+        Manifest latest = versions.latest();
+        if (Set.copyOf(Lists.transform(latest.fragments(), FragmentEntry::id)).containsAll(fragments(chosen))) {
+            return false;
+        }
+        Set<OperationCase> since = EnumSet.noneOf(OperationCase.class);
+        for (long number = admitted().getVersion() + 1; number <= latest.stamp().getVersion(); number++) {
+            versions.read(number)
+                    .ifPresent(version -> since.add(version.transaction().operation()));
+        }
+        return since.contains(OperationCase.REWRITE)
+                && !since.contains(OperationCase.OVERWRITE)
+                && !since.contains(OperationCase.RESTORE);
+    }
+
     /** Trains on the whole table and writes nothing. */
     public TVectorTraining train(Progress progress) throws IOException {
         return withTarget(target -> {
@@ -101,8 +120,8 @@ public final class Stager {
         });
     }
 
-    public TVectorTraining trainingOf(String committedSegment) throws IOException {
-        return new SegmentFiles(storage, committedSegment)
+    public TVectorTraining trainingOf(Storage dataset, String segment) throws IOException {
+        return new SegmentFiles(dataset, segment)
                 .training(spec().kind().properties().contains(IndexProperty.NUM_SUB_VECTORS));
     }
 
@@ -221,7 +240,7 @@ public final class Stager {
 
     private void checkIdentity() throws IOException {
         if (!versions.holds(admitted())) {
-            throw gone();
+            throw Versions.gone();
         }
     }
 
@@ -236,11 +255,5 @@ public final class Stager {
         index.indexDetails().ifPresent(segment::setIndex_details);
         ByteString details = index.indexDetails().map(ByteString::copyFrom).orElse(ByteString.EMPTY);
         return segment.setFormat(IndexEntry.format(index.indexVersion(), details));
-    }
-
-    private static BackendException gone() {
-        return new BackendException(
-                TStatusCode.STALE_SNAPSHOT,
-                "The dataset was deleted or recreated, or the version that the statement saw was cleaned up; run the statement again");
     }
 }

@@ -29,15 +29,8 @@ final class CommitChecks {
     }
 
     /** Empty if the IF condition leaves nothing to do. */
-    Optional<Change> plan() throws IOException, Obstacle {
-        if (history.sealOf(mutation.invocationId()).isPresent()) {
-            throw new Obstacle("The job was already settled as not committed" + AGAIN);
-        }
-        OptionalLong replaced = history.firstWith(Reach.REPLACES);
-        if (replaced.isPresent()) {
-            throw new Obstacle(
-                    "Another writer overwrote or restored the dataset in version " + replaced.getAsLong() + AGAIN);
-        }
+    Optional<IndexChange> plan() throws IOException, Obstacle {
+        requireSameLine(history, mutation.invocationId());
         List<Segment> existing = sameName();
         if (isNoOp(existing)) {
             return Optional.empty();
@@ -49,7 +42,7 @@ final class CommitChecks {
             throw new Obstacle("Index '" + mutation.indexName() + "' lacks a segment that was to stay" + AGAIN);
         }
         checkLayout();
-        return Optional.of(new Change(
+        return Optional.of(new IndexChange(
                 mutation.invocationId(),
                 history.base().number(),
                 history.latest().number(),
@@ -59,6 +52,17 @@ final class CommitChecks {
                         .filter(segment -> !mutation.kept().contains(segment.uuid()))
                         .toList(),
                 Optional.empty()));
+    }
+
+    static void requireSameLine(History history, String invocationId) throws Obstacle {
+        if (history.sealOf(invocationId).isPresent()) {
+            throw new Obstacle("The job was already settled as not committed" + AGAIN);
+        }
+        OptionalLong replaced = history.firstWith(Reach.REPLACES);
+        if (replaced.isPresent()) {
+            throw new Obstacle(
+                    "Another writer overwrote or restored the dataset in version " + replaced.getAsLong() + AGAIN);
+        }
     }
 
     private void checkLayout() throws Obstacle {

@@ -39,12 +39,12 @@ final class CommitHook implements LanceNamespace {
 
     private final Storage storage;
     private final Versions versions;
-    private final Change change;
+    private final IndexChange change;
     private final VersionedDataset.Gate gate;
     private @Nullable WriteResult result;
     private @Nullable IOException doubt;
 
-    CommitHook(Storage storage, Change change, VersionedDataset.Gate gate) {
+    CommitHook(Storage storage, IndexChange change, VersionedDataset.Gate gate) {
         this.storage = storage;
         this.versions = new Versions(storage);
         this.change = change;

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
-/** Commits a create, replace or drop by compare-and-swap, and says only what the dataset's history proves. */
+/** Commits by compare-and-swap, and says only what the dataset's history proves. */
 public final class Committer {
     private final Pacing pacing;
     private final BooleanSupplier permission;
@@ -15,10 +15,10 @@ public final class Committer {
         this.permission = permission;
     }
 
-    public CommitOutcome commit(VersionedDataset dataset, Mutation mutation) {
+    public CommitOutcome commit(VersionedDataset dataset, Intent intent) {
         pacing.points().reach("worker.commit.begin");
         for (int attempt = 0; attempt < Pacing.MAX_ATTEMPTS; attempt++) {
-            Optional<CommitOutcome> outcome = attempt(dataset, mutation);
+            Optional<CommitOutcome> outcome = attempt(dataset, intent);
             if (outcome.isPresent()) {
                 return outcome.get();
             }
@@ -29,15 +29,17 @@ public final class Committer {
     }
 
     /** Empty if another writer took the version. */
-    private Optional<CommitOutcome> attempt(VersionedDataset dataset, Mutation mutation) {
+    private Optional<CommitOutcome> attempt(VersionedDataset dataset, Intent intent) {
         History history;
-        Optional<Change> change;
+        Optional<? extends Change> change;
         try {
-            history = History.since(dataset, mutation.admitted());
-            if (history.commitOf(mutation.invocationId()).isPresent()) {
-                return Optional.of(confirm(dataset, mutation));
+            history = History.since(dataset, intent.admitted());
+            if (history.commitOf(intent.invocationId()).isPresent()) {
+                return Optional.of(confirm(dataset, intent));
             }
-            change = new CommitChecks(dataset, mutation, history).plan();
+            change = intent instanceof Mutation mutation
+                    ? new CommitChecks(dataset, mutation, history).plan()
+                    : Optional.of(((TableIntent) intent).plan(dataset, history));
         } catch (IOException | Obstacle e) {
             return Optional.of(new CommitOutcome.Refused(Obstacle.reason(e)));
         }
@@ -47,9 +49,9 @@ public final class Committer {
         pacing.points().reach("worker.commit.checked");
         WriteResult result;
         try {
-            result = dataset.write(change.get(), () -> gate(mutation, history));
+            result = dataset.write(change.get(), () -> gate(intent, history));
         } catch (IOException e) {
-            return afterDoubt(dataset, mutation, change.get(), e);
+            return afterDoubt(dataset, intent, change.get(), e);
         }
         if (result instanceof WriteResult.Refused refused) {
             return Optional.of(new CommitOutcome.Refused(refused.reason()));
@@ -58,11 +60,11 @@ public final class Committer {
             return Optional.empty();
         }
         pacing.points().reach("worker.commit.written");
-        return Optional.of(confirm(dataset, mutation));
+        return Optional.of(confirm(dataset, intent));
     }
 
-    private Optional<WriteResult> gate(Mutation mutation, History history) throws IOException {
-        if (pacing.isPast(mutation.deadline()) || !permission.getAsBoolean()) {
+    private Optional<WriteResult> gate(Intent intent, History history) throws IOException {
+        if (pacing.isPast(intent.deadline()) || !permission.getAsBoolean()) {
             return Optional.of(new WriteResult.Refused("The job ran out of time or was stopped before its commit"));
         }
         pacing.points().reach("worker.commit.write");
@@ -71,11 +73,11 @@ public final class Committer {
 
     /** A write in doubt may still be on its way, so only another commit in its place disproves it. */
     private static Optional<CommitOutcome> afterDoubt(
-            VersionedDataset dataset, Mutation mutation, Change change, IOException doubt) {
+            VersionedDataset dataset, Intent intent, Change change, IOException doubt) {
         try {
-            History history = History.since(dataset, mutation.admitted());
-            if (history.commitOf(mutation.invocationId()).isPresent()) {
-                return Optional.of(confirm(dataset, mutation));
+            History history = History.since(dataset, intent.admitted());
+            if (history.commitOf(intent.invocationId()).isPresent()) {
+                return Optional.of(confirm(dataset, intent));
             }
             if (history.latest().number() > change.onto()) {
                 history.confirm(change.onto() + 1);
@@ -87,10 +89,10 @@ public final class Committer {
         return Optional.of(new CommitOutcome.Unknown(Obstacle.reason(doubt)));
     }
 
-    private static CommitOutcome confirm(VersionedDataset dataset, Mutation mutation) {
+    private static CommitOutcome confirm(VersionedDataset dataset, Intent intent) {
         try {
-            History history = History.since(dataset, mutation.admitted());
-            long version = history.commitOf(mutation.invocationId())
+            History history = History.since(dataset, intent.admitted());
+            long version = history.commitOf(intent.invocationId())
                     .orElseThrow(() -> new Obstacle("It is not in the dataset's history"));
             history.confirm(version);
             return new CommitOutcome.Committed(version);

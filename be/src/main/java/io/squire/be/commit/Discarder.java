@@ -2,6 +2,7 @@ package io.squire.be.commit;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.be.error.BackendException;
+import io.squire.be.manifest.FragmentEntry;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.manifest.Versions;
 import io.squire.be.storage.Storage;
@@ -16,7 +17,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
-/** Deletes the files of index segments that no version of their dataset refers to. */
+/** Deletes the index segments and rewritten data files that no version of their dataset refers to. */
 public final class Discarder {
     private final InstantSource clock;
 
@@ -34,7 +35,7 @@ public final class Discarder {
             throws IOException {
         Set<String> orphans = new TreeSet<>();
         for (String uuid : uuids) {
-            if (dataset.isDirectory(IndexEntry.directory(uuid))) {
+            if (dataset.isDirectory(IndexEntry.directory(uuid)) || dataset.exists(dataFile(uuid))) {
                 orphans.add(uuid);
             }
         }
@@ -49,12 +50,21 @@ public final class Discarder {
             if (clock.instant().isAfter(deadline)) {
                 throw new BackendException(TStatusCode.TIMEOUT, "Reading the dataset's versions took too long");
             }
-            versions.read(numbers.next())
-                    .ifPresent(manifest -> manifest.indexes().forEach(index -> orphans.remove(index.uuid())));
+            versions.read(numbers.next()).ifPresent(manifest -> {
+                manifest.indexes().forEach(index -> orphans.remove(index.uuid()));
+                manifest.fragments()
+                        .forEach(fragment -> fragment.files()
+                                .forEach(file ->
+                                        orphans.removeIf(uuid -> file.path().startsWith(uuid))));
+            });
         }
         Map<String, Long> removed = new TreeMap<>();
         for (String uuid : orphans) {
             Map<String, Long> sizes = dataset.sizes(IndexEntry.directory(uuid));
+            if (dataset.exists(dataFile(uuid))) {
+                sizes.put("", dataset.sizes("data").getOrDefault(FragmentEntry.fileName(uuid), 0L));
+                dataset.delete(dataFile(uuid));
+            }
             dataset.delete(IndexEntry.directory(uuid));
             if (!sizes.isEmpty()) {
                 removed.put(
@@ -62,5 +72,9 @@ public final class Discarder {
             }
         }
         return removed;
+    }
+
+    private static String dataFile(String uuid) {
+        return "data/" + FragmentEntry.fileName(uuid);
     }
 }

@@ -11,6 +11,7 @@ import io.squire.be.storage.Storage;
 import io.squire.common.index.FieldPath;
 import io.squire.thrift.TField;
 import io.squire.thrift.TIndexSegment;
+import io.squire.thrift.TRewrite;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.InstantSource;
@@ -65,7 +66,7 @@ public final class LanceVersionedDataset implements VersionedDataset {
                 .collect(Collectors.toMap(
                         FragmentEntry::id,
                         fragment -> fragment.files().stream()
-                                .filter(file -> !Collections.disjoint(ids, file.fieldIds()))
+                                .filter(file -> fieldId == ANY_FIELD || !Collections.disjoint(ids, file.fieldIds()))
                                 .map(FragmentEntry.DataFile::path)
                                 .toList()));
     }
@@ -79,7 +80,15 @@ public final class LanceVersionedDataset implements VersionedDataset {
     }
 
     @Override
-    public WriteResult write(Change change, Gate gate) throws IOException {
+    public boolean holds(TRewrite rewrite) throws IOException {
+        return storage.exists("data/" + FragmentEntry.fileName(rewrite.getUuid()));
+    }
+
+    @Override
+    public WriteResult write(Change given, Gate gate) throws IOException {
+        if (!(given instanceof IndexChange change)) {
+            return new TableWrite(storage, allocator, clock.instant(), (TableChange) given).run(gate);
+        }
         if (change.added().isEmpty()
                 || versions.read(change.onto())
                         .filter(Manifest::isFromEarlyLance)
@@ -87,7 +96,7 @@ public final class LanceVersionedDataset implements VersionedDataset {
             return new LanceWrite(storage, allocator, clock.instant(), change, gate).run();
         }
         // Lance cannot add an index in the commit that upgrades such a manifest, so an empty one takes this version.
-        Change upgrade = new Change(
+        IndexChange upgrade = new IndexChange(
                 UUID.randomUUID().toString(), change.onto(), change.onto(), "", List.of(), List.of(), Optional.empty());
         WriteResult result = new LanceWrite(storage, allocator, clock.instant(), upgrade, gate).run();
         return result instanceof WriteResult.Written ? new WriteResult.Taken() : result;

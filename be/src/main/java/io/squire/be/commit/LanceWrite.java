@@ -2,6 +2,7 @@ package io.squire.be.commit;
 
 import com.google.common.collect.Maps;
 import io.squire.be.error.Failures;
+import io.squire.be.manifest.TransactionEntry;
 import io.squire.be.segment.StagedSegments;
 import io.squire.be.storage.Storage;
 import io.squire.thrift.TIndexSegment;
@@ -26,10 +27,11 @@ final class LanceWrite {
     private final Storage storage;
     private final BufferAllocator allocator;
     private final Instant now;
-    private final Change change;
+    private final IndexChange change;
     private final CommitHook hook;
 
-    LanceWrite(Storage storage, BufferAllocator allocator, Instant now, Change change, VersionedDataset.Gate gate) {
+    LanceWrite(
+            Storage storage, BufferAllocator allocator, Instant now, IndexChange change, VersionedDataset.Gate gate) {
         this.now = now;
         this.storage = storage;
         this.allocator = allocator;
@@ -88,7 +90,7 @@ final class LanceWrite {
                 .operation(operation)
                 .transactionProperties(change.sealed()
                         .map(invocation -> Map.of(LanceVersionedDataset.SEAL, invocation))
-                        .orElse(Map.of()))
+                        .orElse(Map.of(TransactionEntry.BY_SQUIRE, "index")))
                 .build();
     }
 

@@ -26,7 +26,8 @@ public record Mutation(
         TVersionStamp admitted,
         Optional<SchemaContract> contract,
         List<TIndexSegment> segments,
-        List<String> kept) {
+        List<String> kept)
+        implements Intent {
 
     /** Reads a request. One without the admitted version's timestamp gives a stamp that matches no dataset. */
     public static Mutation of(TLanceIndexMutationRequest request) {

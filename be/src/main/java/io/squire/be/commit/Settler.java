@@ -44,8 +44,8 @@ public final class Settler {
                 throw new Obstacle("No seal could be written in time, as other writers keep the dataset busy");
             }
             long onto = history.latest().number();
-            Change seal =
-                    new Change(transactionIds.get(), onto, onto, "", List.of(), List.of(), Optional.of(invocation));
+            IndexChange seal = new IndexChange(
+                    transactionIds.get(), onto, onto, "", List.of(), List.of(), Optional.of(invocation));
             WriteResult result = dataset.write(seal, () -> {
                 pacing.points().reach("worker.settle.write");
                 return history.stillCurrent();

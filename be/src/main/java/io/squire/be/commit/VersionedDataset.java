@@ -1,6 +1,7 @@
 package io.squire.be.commit;
 
 import io.squire.thrift.TIndexSegment;
+import io.squire.thrift.TRewrite;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -8,6 +9,8 @@ import java.util.Optional;
 
 /** A dataset as the commit protocol sees it: numbered versions, and one way to add the next. Nothing is cached. */
 public interface VersionedDataset {
+    int ANY_FIELD = -1;
+
     /** Zero if there is no dataset. */
     long latestVersion() throws IOException;
 
@@ -19,6 +22,8 @@ public interface VersionedDataset {
 
     /** Whether all files of a staged segment are there. */
     boolean holds(TIndexSegment segment) throws IOException;
+
+    boolean holds(TRewrite rewrite) throws IOException;
 
     /**
      * Writes version {@code change.onto() + 1} unless it exists. The gate is asked last, when nothing but the write

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import com.google.common.collect.ConcurrentHashMultiset;
+import com.google.common.collect.Multiset;
 import io.squire.be.error.BackendException;
 import io.squire.be.manifest.Manifest;
 import io.squire.be.segment.SegmentFormats;
@@ -38,7 +40,10 @@ public final class Datasets implements AutoCloseable {
     private final Derived derived = new Derived(Runtime.getRuntime().maxMemory() / 8);
     private final long indexCacheBytes;
     private final Cache<Key, WarmDataset> warm;
+    private final Multiset<Reading> reading = ConcurrentHashMultiset.create();
     private final NamespaceManifest namespaces = new NamespaceManifest();
+
+    private record Reading(String uri, long version) {}
 
     /** A cached reader keeps the credentials that it was opened with. */
     private record Key(String uri, Map<String, String> options) {}
@@ -78,13 +83,24 @@ public final class Datasets implements AutoCloseable {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
             TimeTravel.Target target =
                     new TimeTravel(dataset, this).find(selector == null ? new TVersionSelector() : selector);
-            Optional<Snapshot> snapshot = open(target.storage(), target.manifest(), () -> {});
+            Reading held = new Reading(
+                    target.storage().uri(), target.manifest().stamp().getVersion());
+            Optional<Snapshot> snapshot = open(target.storage(), target.manifest(), () -> reading.remove(held));
             if (snapshot.isPresent()) {
+                reading.add(held);
                 return snapshot.get();
             }
         }
         throw new BackendException(
                 TStatusCode.STALE_SNAPSHOT, "The dataset keeps being recreated while it is opened; try again");
+    }
+
+    /** Those that a clean-up must leave. */
+    public List<Long> openVersions(String uri) {
+        return reading.elementSet().stream()
+                .filter(held -> held.uri().equals(uri))
+                .map(Reading::version)
+                .toList();
     }
 
     public SegmentFormats formats() {

@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import org.lance.Branch;
 import org.lance.Tag;
 
@@ -93,11 +92,11 @@ final class TimeTravel {
 
     private static Target asOf(Storage line, long millis) throws IOException {
         Versions versions = new Versions(line);
-        long oldest = millisOf(versions.latest());
+        long oldest = versions.latest().millis();
         for (long number : versions.numbers()) {
             Optional<Manifest> manifest = versions.read(number);
             if (manifest.isPresent()) {
-                oldest = millisOf(manifest.get());
+                oldest = manifest.get().millis();
                 if (oldest <= millis) {
                     return new Target(line, manifest.get());
                 }
@@ -105,10 +104,6 @@ final class TimeTravel {
         }
         throw BackendException.notFound("The dataset has no version as old as %s; its oldest is from %s"
                 .formatted(Instant.ofEpochMilli(millis), Instant.ofEpochMilli(oldest)));
-    }
-
-    private static long millisOf(Manifest manifest) {
-        return TimeUnit.NANOSECONDS.toMillis(manifest.stamp().getTimestamp_nanos());
     }
 
     private static BackendException unknown(String what, String name, List<String> known) {

@@ -1,12 +1,38 @@
 package io.squire.be.manifest;
 
+import com.google.protobuf.ByteString;
+import io.squire.be.proto.DataFilePb;
+import io.squire.be.proto.DeletionsPb;
 import io.squire.be.proto.FragmentPb;
+import io.squire.thrift.TRewrite;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /** A fragment in a manifest. */
 public record FragmentEntry(FragmentPb message) {
     public record DataFile(String path, List<Integer> fieldIds) {}
+
+    /** The file of a fragment that Squire rewrote, under {@code data}. */
+    public static String fileName(String uuid) {
+        return uuid + ".lance";
+    }
+
+    public static FragmentEntry of(TRewrite rewrite) {
+        return new FragmentEntry(Protos.parse(FragmentPb.parser(), ByteString.copyFrom(rewrite.getFragment())));
+    }
+
+    /** Under its dataset, if it has deleted rows. */
+    public Optional<String> deletionFile() {
+        DeletionsPb file = message.getDeletions();
+        return Optional.of("_deletions/%s-%s-%s.%s"
+                        .formatted(
+                                id(),
+                                file.getReadVersion(),
+                                Long.toUnsignedString(file.getId()),
+                                file.getIsBitmap() ? "bin" : "arrow"))
+                .filter(path -> message.hasDeletions());
+    }
 
     public int id() {
         return (int) message.getId();
@@ -23,6 +49,11 @@ public record FragmentEntry(FragmentPb message) {
     /** With the deleted ones; zero if an old writer did not record it. */
     public long physicalRows() {
         return message.getPhysicalRows();
+    }
+
+    /** Of its data files, as far as their writer recorded it. */
+    public long bytes() {
+        return message.getFilesList().stream().mapToLong(DataFilePb::getSize).sum();
     }
 
     public List<DataFile> files() {

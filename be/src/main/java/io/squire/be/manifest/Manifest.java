@@ -65,6 +65,10 @@ public final class Manifest {
                         + body.getTime().getNanos());
     }
 
+    public long millis() {
+        return TimeUnit.NANOSECONDS.toMillis(stamp().getTimestamp_nanos());
+    }
+
     public boolean isFromEarlyLance() {
         return EARLY_WRITER.matcher(body.getWriter().getVersion()).matches();
     }
@@ -116,6 +120,11 @@ public final class Manifest {
                 .toList();
     }
 
+    /** The highest that was ever given out. */
+    public int lastFragmentId() {
+        return fragments().stream().mapToInt(FragmentEntry::id).reduce(body.getLastFragmentId(), Math::max);
+    }
+
     /** In the order in which Lance considers them, with Lance's own entries. */
     public List<IndexEntry> indexes() {
         return indexSection().getSegmentsList().stream().map(IndexEntry::new).toList();
@@ -135,7 +144,7 @@ public final class Manifest {
                 body.hasTransactionPosition() ? body.getTransactionPosition() : body.getEarlierTransactionPosition()));
     }
 
-    ManifestPb body() {
+    public ManifestPb body() {
         return body;
     }
 

@@ -6,15 +6,21 @@ import com.google.protobuf.Message;
 import io.squire.be.proto.BasePb;
 import io.squire.be.proto.FragmentPb;
 import io.squire.be.proto.IndexListPb;
+import io.squire.be.proto.IndexPb;
 import io.squire.be.proto.ManifestPb;
+import io.squire.be.proto.TimePb;
+import io.squire.be.proto.TransactionPb;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.time.Instant;
 import java.util.List;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Manifests made from another. Handing Lance one of them is the only way to choose what it looks at. */
 public final class Rewrites {
     private static final short FORMAT_MINOR = 2;
+    private static final int HAS_DELETIONS = 1;
+    private static final int HAS_BASES = 16;
 
     private Rewrites() {}
 
@@ -68,6 +74,61 @@ public final class Rewrites {
                         .addAllSegments(Lists.transform(segments, IndexEntry::message))
                         .build(),
                 manifest.body().toBuilder());
+    }
+
+    /**
+     * The file of a dataset elsewhere, with the same version and columns, that has these fragments and no index.
+     *
+     * @param uri where their files are
+     */
+    public static ByteString borrowing(Manifest manifest, String uri, List<FragmentPb> fragments) {
+        ManifestPb body = manifest.body();
+        ManifestPb.Builder view = plain(body)
+                .clearFragments()
+                .clearConfig()
+                .setReaderFlags(body.getReaderFlags() | HAS_BASES)
+                .setWriterFlags(body.getWriterFlags() | HAS_BASES)
+                .addBases(BasePb.newBuilder().setId(1).setIsDataset(true).setUri(uri));
+        for (FragmentPb fragment : fragments) {
+            FragmentPb.Builder borrowed = fragment.toBuilder();
+            borrowed.getFilesBuilderList().forEach(file -> file.setBase(1));
+            if (borrowed.hasDeletions()) {
+                borrowed.getDeletionsBuilder().setBase(1);
+            }
+            view.addFragments(borrowed.build().toByteString())
+                    .setLastFragmentId(Math.max(view.getLastFragmentId(), (int) fragment.getId()));
+        }
+        return file(ByteString.EMPTY, IndexListPb.getDefaultInstance(), view);
+    }
+
+    /** The file of the version that follows one. The fragments are in the order of their ids. */
+    public static ByteString next(
+            Manifest manifest,
+            TransactionPb transaction,
+            List<FragmentPb> fragments,
+            List<IndexPb> indexes,
+            Instant now) {
+        ManifestPb body = manifest.body();
+        int deletions = fragments.stream().anyMatch(FragmentPb::hasDeletions) ? HAS_DELETIONS : 0;
+        return file(
+                section(transaction),
+                IndexListPb.newBuilder().addAllSegments(indexes).build(),
+                body.toBuilder()
+                        .setVersion(body.getVersion() + 1)
+                        .clearTag()
+                        .clearAuxPosition()
+                        .setTime(TimePb.newBuilder()
+                                .setSeconds(now.getEpochSecond())
+                                .setNanos(now.getNano()))
+                        .clearFragments()
+                        .addAllFragments(Lists.transform(fragments, FragmentPb::toByteString))
+                        .setLastFragmentId(manifest.lastFragmentId()
+                                + transaction.getReserveFragments().getFragments())
+                        .setReaderFlags(body.getReaderFlags() | deletions)
+                        .setWriterFlags(body.getWriterFlags() | deletions)
+                        .clearTransactionPosition()
+                        .setEarlierTransactionPosition(0)
+                        .setTransactionFile(TransactionEntry.fileName(transaction)));
     }
 
     private static ManifestPb.Builder plain(ManifestPb body) {

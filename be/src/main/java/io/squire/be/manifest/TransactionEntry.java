@@ -18,6 +18,9 @@ import java.util.stream.Stream;
  */
 public record TransactionEntry(
         String uuid, OperationCase operation, Map<String, String> properties, Set<String> indexNames) {
+    /** The property that marks Squire's commits. */
+    public static final String BY_SQUIRE = "squire.commit";
+
     private static final Pattern FILE_NAME = Pattern.compile("\\d+-(.+)\\.txn");
 
     static TransactionEntry of(TransactionPb transaction) {
@@ -29,6 +32,11 @@ public record TransactionEntry(
                 Stream.concat(indexes.getAddedList().stream(), indexes.getRemovedList().stream())
                         .map(IndexPb::getName)
                         .collect(Collectors.toSet()));
+    }
+
+    /** Under {@code _transactions}. */
+    public static String fileName(TransactionPb transaction) {
+        return transaction.getReadVersion() + "-" + transaction.getUuid() + ".txn";
     }
 
     static TransactionEntry named(String fileName) {

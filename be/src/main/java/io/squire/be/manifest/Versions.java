@@ -3,6 +3,7 @@ package io.squire.be.manifest;
 import com.google.common.primitives.UnsignedLongs;
 import io.squire.be.error.BackendException;
 import io.squire.be.storage.Storage;
+import io.squire.thrift.TStatusCode;
 import io.squire.thrift.TVersionStamp;
 import java.io.IOException;
 import java.util.Comparator;
@@ -61,6 +62,25 @@ public final class Versions {
             }
         }
         return Optional.empty();
+    }
+
+    /** The path of a version in the scheme of another's. */
+    public static String path(long version, String like) {
+        boolean inverted = like.length() == (DIRECTORY + "/.manifest").length() + INVERTED_LENGTH;
+        return DIRECTORY + "/" + (inverted ? Long.toUnsignedString(~version) : Long.toString(version)) + ".manifest";
+    }
+
+    /** The version with this stamp. Throws if the dataset no longer has it. */
+    public Manifest admitted(TVersionStamp stamp) throws IOException {
+        return read(stamp.getVersion())
+                .filter(found -> found.stamp().equals(stamp))
+                .orElseThrow(Versions::gone);
+    }
+
+    public static BackendException gone() {
+        return new BackendException(
+                TStatusCode.STALE_SNAPSHOT,
+                "The dataset was deleted or recreated, or the version that the statement saw was cleaned up; run the statement again");
     }
 
     /** Whether this is still the dataset that had such a version. */

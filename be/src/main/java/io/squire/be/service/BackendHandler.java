@@ -7,6 +7,7 @@ import io.squire.be.dataset.Snapshot;
 import io.squire.be.dataset.Warehouse;
 import io.squire.be.error.BackendException;
 import io.squire.be.error.Failures;
+import io.squire.be.manifest.Versions;
 import io.squire.be.query.Scans;
 import io.squire.be.storage.Storage;
 import io.squire.be.storage.Storages;
@@ -34,11 +35,18 @@ import io.squire.thrift.TLanceIndexTerminateResult;
 import io.squire.thrift.TListRequest;
 import io.squire.thrift.TListResult;
 import io.squire.thrift.TLocation;
+import io.squire.thrift.TProbe;
+import io.squire.thrift.TProbeRequest;
+import io.squire.thrift.TProbeResult;
 import io.squire.thrift.TRefreshRequest;
 import io.squire.thrift.TScanPage;
 import io.squire.thrift.TScanRequest;
 import io.squire.thrift.TStatus;
 import io.squire.thrift.TStatusCode;
+import io.squire.thrift.TTableEntry;
+import io.squire.thrift.TTableRequest;
+import io.squire.thrift.TVacuum;
+import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
@@ -53,6 +61,7 @@ public final class BackendHandler implements BackendService.Iface {
     private final int slots;
     private final RequestRules rules;
     private final Datasets datasets;
+    private final Inspections inspections;
     private final Scans scans;
     private final MutationService mutations;
 
@@ -62,6 +71,7 @@ public final class BackendHandler implements BackendService.Iface {
         this.slots = slots;
         this.rules = rules;
         this.datasets = datasets;
+        this.inspections = new Inspections(datasets.formats());
         this.scans = scans;
         this.mutations = mutations;
     }
@@ -88,11 +98,10 @@ public final class BackendHandler implements BackendService.Iface {
         return answer(request.getDataset(), TDescribeResult::new, () -> {
             Storage dataset = rules.storage(request.getDataset());
             if (request.isManifest_only()) {
-                return Inspections.ofLatest(dataset, datasets.formats(), request);
+                return inspections.ofLatest(dataset, request);
             }
             try (Snapshot snapshot = datasets.open(dataset, request.getVersion())) {
-                return Inspections.add(
-                        Descriptions.of(snapshot, request.isWith_indexes()), snapshot, datasets.formats(), request);
+                return inspections.add(Descriptions.of(snapshot, request.isWith_indexes()), snapshot, request);
             }
         });
     }
@@ -183,6 +192,39 @@ public final class BackendHandler implements BackendService.Iface {
     @Override
     public TIndexCheckResult lance_index_check(TIndexCheckRequest request) {
         return answer(request.getDataset(), TIndexCheckResult::new, () -> mutations.check(request));
+    }
+
+    @Override
+    public TProbeResult lance_probe(TProbeRequest request) {
+        return new TProbeResult(Statuses.ok())
+                .setProbes(request.getDatasets().stream().map(this::probe).toList());
+    }
+
+    @Override
+    public TLanceIndexMutationResult lance_table_step(TTableRequest request) {
+        if (request.getStep().isSetVacuum()) {
+            TVacuum vacuum = request.getStep().getVacuum();
+            TListResult listing = lance_list(new TListRequest(vacuum.getWarehouse()));
+            if (!Statuses.isOk(listing.getStatus())) {
+                return new TLanceIndexMutationResult(listing.getStatus());
+            }
+            vacuum.setNeighbours(listing.getNamespaces().stream()
+                    .flatMap(namespace -> namespace.getTables().stream())
+                    .map(TTableEntry::getUri)
+                    .toList());
+        }
+        return mutations.step(request);
+    }
+
+    private TProbe probe(TLocation location) {
+        TProbe probe = new TProbe(datasets.openVersions(location.getUri()));
+        try {
+            return probe.setLatest(
+                    new Versions(rules.storage(location)).latest().stamp());
+        } catch (IOException | RuntimeException e) {
+            // A full look says why.
+            return probe;
+        }
     }
 
     private static TScanPage lastPage(TStatus status) {

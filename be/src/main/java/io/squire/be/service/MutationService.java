@@ -25,6 +25,7 @@ import io.squire.thrift.TLanceIndexTerminateRequest;
 import io.squire.thrift.TLanceIndexWorkerPhase;
 import io.squire.thrift.TStatus;
 import io.squire.thrift.TStatusCode;
+import io.squire.thrift.TTableRequest;
 import io.squire.thrift.TTaskProgress;
 import io.squire.thrift.TTerminationProof;
 import java.io.IOException;
@@ -34,6 +35,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -90,6 +93,23 @@ public final class MutationService {
                 .setBe_process_epoch(rules.epoch());
         log(request, "commit", result.getStatus().getStatus_code() + " with code " + result.getLance_error_code());
         points.reach("be.mutate.reply");
+        return result;
+    }
+
+    TLanceIndexMutationResult step(TTableRequest request) {
+        boolean commits = request.getStep().isSetCommit() || request.getStep().isSetVacuum();
+        points.reach(commits ? "be.mutate.received" : "be.stage.received");
+        Map<String, String> secrets = request.getDataset().getStorage_options();
+        Optional<Task> task;
+        try {
+            task = invocations.admit(request.getInvocation_id(), request.getDeadline_ms(), () -> rules.check(request));
+        } catch (RuntimeException e) {
+            return refusal(Failures.status(e, secrets));
+        }
+        TLanceIndexMutationResult result = task.map(
+                        admitted -> run(admitted, secrets, () -> workers.step(admitted, request)))
+                .orElseGet(() -> indeterminate(LanceErrorCode.INTERNAL, REPEATED));
+        points.reach(commits ? "be.mutate.reply" : "be.stage.reply");
         return result;
     }
 
@@ -165,7 +185,8 @@ public final class MutationService {
             return indeterminate(LanceErrorCode.INTERNAL, REPEATED);
         }
         TLanceIndexMutationRequest order = withSegmentUuid(request);
-        TLanceIndexMutationResult result = run(task.get(), order);
+        TLanceIndexMutationResult result =
+                run(task.get(), order.getStorage_options(), () -> workers.mutate(task.get(), order));
         boolean provenNotCommitted = !Statuses.isOk(result.getStatus())
                 || result.getLance_error_code() == LanceErrorCode.COMMIT_CONFLICT.number();
         if (provenNotCommitted && !order.equals(request)) {
@@ -174,11 +195,12 @@ public final class MutationService {
         return result;
     }
 
-    private TLanceIndexMutationResult run(Task task, TLanceIndexMutationRequest order) {
+    private TLanceIndexMutationResult run(
+            Task task, @Nullable Map<String, String> secrets, Supplier<TLanceIndexMutationResult> work) {
         try {
-            return workers.mutate(task, order);
+            return work.get();
         } catch (RuntimeException e) {
-            TStatus status = Failures.status(e, order.getStorage_options());
+            TStatus status = Failures.status(e, secrets);
             return task.mayHaveWritten()
                     ? indeterminate(
                             task.panicked() ? LanceErrorCode.PANIC : LanceErrorCode.INTERNAL, Statuses.message(status))

@@ -1,6 +1,7 @@
 package io.squire.be.service;
 
 import com.google.common.base.Utf8;
+import com.google.common.collect.Lists;
 import io.squire.be.error.BackendException;
 import io.squire.be.storage.Storage;
 import io.squire.be.storage.Storages;
@@ -13,7 +14,10 @@ import io.squire.thrift.TLanceIndexMutationRequest;
 import io.squire.thrift.TLanceIndexMutationType;
 import io.squire.thrift.TLanceIndexStageRequest;
 import io.squire.thrift.TLocation;
+import io.squire.thrift.TRewrite;
 import io.squire.thrift.TStatusCode;
+import io.squire.thrift.TTableRequest;
+import io.squire.thrift.TTableStep;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -79,13 +83,43 @@ public final class RequestRules {
         return Instant.ofEpochMilli(millis);
     }
 
-    void check(TLanceIndexMutationRequest request) {
-        checkId("invocation id", request.getInvocation_id());
+    void check(TTableRequest request) {
+        checkInvocation(
+                request.getInvocation_id(),
+                request.getBe_process_epoch(),
+                request.getDeadline_ms(),
+                request.getDataset());
+        TTableStep step = request.getStep();
         require(
-                request.getBe_process_epoch() == epoch,
+                !step.isSetReserve() || (step.getReserve() > 0 && step.getReserve() <= MAX_SEGMENTS),
+                "A reservation takes 1 to " + MAX_SEGMENTS + " fragments");
+        checkSegments(Lists.transform(
+                step.isSetRewrite()
+                        ? List.of(step.getRewrite())
+                        : step.isSetCommit() ? step.getCommit().getRewrites() : List.<TRewrite>of(),
+                TRewrite::getUuid));
+        if (step.isSetCommit()) {
+            step.getCommit()
+                    .getIndexes()
+                    .forEach(index -> checkSegments(Lists.transform(index.getSegments(), TIndexSegment::getUuid)));
+        }
+    }
+
+    private void checkInvocation(String id, long meantFor, long deadlineMs, TLocation dataset) {
+        checkId("invocation id", id);
+        require(
+                meantFor == epoch,
                 "The request was meant for an earlier start (epoch) of this backend; run the statement again");
-        deadline(request.getDeadline_ms());
-        storage(Storage.locationOf(request));
+        deadline(deadlineMs);
+        storage(dataset);
+    }
+
+    void check(TLanceIndexMutationRequest request) {
+        checkInvocation(
+                request.getInvocation_id(),
+                request.getBe_process_epoch(),
+                request.getDeadline_ms(),
+                Storage.locationOf(request));
         require(request.getAdmitted_dataset_version() >= 1, "The admitted dataset version must be at least 1");
         IndexName name = new IndexName(
                 request.isSetIndex_display_name() ? request.getIndex_display_name() : request.getIndex_name());

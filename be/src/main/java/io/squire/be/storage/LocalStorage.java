@@ -127,17 +127,31 @@ public final class LocalStorage implements Storage {
     }
 
     @Override
-    public Map<String, Long> sizes(String directory) throws IOException {
-        Map<String, Long> sizes = new TreeMap<>();
+    public Map<String, File> files(String directory) throws IOException {
+        Map<String, File> files = new TreeMap<>();
         for (String name : list(directory)) {
             Path entry = root.resolve(directory).resolve(name);
-            if (Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)) {
-                sizes(root.relativize(entry).toString()).forEach((path, size) -> sizes.put(name + "/" + path, size));
-            } else {
-                sizes.put(name, Files.size(entry));
+            try {
+                if (Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)) {
+                    files(root.relativize(entry).toString())
+                            .forEach((path, file) -> files.put(name + "/" + path, file));
+                } else {
+                    BasicFileAttributes file = Files.readAttributes(entry, BasicFileAttributes.class);
+                    files.put(
+                            name, new File(file.size(), file.lastModifiedTime().toMillis()));
+                }
+            } catch (NoSuchFileException e) {
+                // Another program has removed it since the listing.
             }
         }
-        return sizes;
+        return files;
+    }
+
+    @Override
+    public void link(String existing, String path) throws IOException {
+        Files.createDirectories(root.resolve(path).getParent());
+        Files.createLink(root.resolve(path), root.resolve(existing));
+        flush(path);
     }
 
     @Override

@@ -4,6 +4,7 @@ import com.google.common.base.Strings;
 import com.google.common.collect.Lists;
 import io.squire.be.error.BackendException;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -101,15 +102,29 @@ final class S3Storage implements Storage {
     }
 
     @Override
-    public Map<String, Long> sizes(String directory) throws IOException {
+    public Map<String, File> files(String directory) throws IOException {
         String prefix = address.prefix(directory);
-        Map<String, Long> sizes = new TreeMap<>();
+        Map<String, File> files = new TreeMap<>();
         for (S3Object object : under(prefix)) {
             if (!object.key().endsWith("/")) {
-                sizes.put(object.key().substring(prefix.length()), object.size());
+                files.put(
+                        object.key().substring(prefix.length()),
+                        new File(object.size(), object.lastModified().toEpochMilli()));
             }
         }
-        return sizes;
+        return files;
+    }
+
+    @Override
+    public void link(String existing, String path) throws IOException {
+        String key = address.key(existing);
+        for (S3Object object : under(key)) {
+            if (object.key().equals(key)) {
+                new S3Transfers(bucket).copy(key, object.size(), address.key(path));
+                return;
+            }
+        }
+        throw new NoSuchFileException(existing);
     }
 
     @Override

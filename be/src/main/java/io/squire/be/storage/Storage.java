@@ -1,12 +1,15 @@
 package io.squire.be.storage;
 
+import com.google.common.collect.Maps;
 import io.squire.thrift.TLanceIndexMutationRequest;
 import io.squire.thrift.TLocation;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /** The files under one directory, such as a warehouse or a dataset. Paths are relative and use {@code /}. */
 public interface Storage {
@@ -40,8 +43,28 @@ public interface Storage {
     /** The names in a directory; none if it does not exist. */
     List<String> list(String directory) throws IOException;
 
-    /** The size of every file under a directory, by its path from there. */
-    Map<String, Long> sizes(String directory) throws IOException;
+    record File(long size, long modifiedMs) {}
+
+    /** Every file under a directory, by its path from there. */
+    Map<String, File> files(String directory) throws IOException;
+
+    default Map<String, Long> sizes(String directory) throws IOException {
+        return new TreeMap<>(Maps.transformValues(files(directory), File::size));
+    }
+
+    /** Durably, to a path that is new. */
+    default void write(String path, byte[] content) throws IOException {
+        Path file = Files.write(Files.createTempFile("upload", null), content);
+        try {
+            upload(file, path);
+            flush(path);
+        } finally {
+            Files.delete(file);
+        }
+    }
+
+    /** Durably gives a file of any size a second name, which is new. */
+    void link(String existing, String path) throws IOException;
 
     /** Empty if there is no such file. */
     Optional<byte[]> read(String path, int maxBytes) throws IOException;

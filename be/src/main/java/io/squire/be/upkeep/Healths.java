@@ -9,8 +9,10 @@ import io.squire.be.manifest.IndexEntry;
 import io.squire.be.manifest.Manifest;
 import io.squire.be.manifest.Versions;
 import io.squire.be.proto.TransactionPb.OperationCase;
+import io.squire.be.segment.SegmentFormat;
 import io.squire.be.segment.SegmentFormats;
 import io.squire.be.storage.Storage;
+import io.squire.common.index.IndexKind;
 import io.squire.thrift.TIndexHealth;
 import io.squire.thrift.TSegmentHealth;
 import java.io.IOException;
@@ -21,7 +23,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Tells without Lance how much of a table each index covers, since when it is behind, and what is wrong with it. */
@@ -57,7 +58,13 @@ public final class Healths {
             Trust trust = table.trust(segments, formats, maxAge);
             TIndexHealth health = coverage(segments)
                     .setFlaw(trust.flaw().orElse(null))
-                    .setDoubt(trust.doubt().orElse(null));
+                    .setDoubt(trust.doubt().orElse(null))
+                    .setIndex_type(
+                            trust.format() instanceof SegmentFormat.Vector vector
+                                    ? vector.kind().name()
+                                    : IndexKind.named(segments.get(0).type())
+                                            .map(IndexKind::name)
+                                            .orElse(null));
             if (health.getMissing_fragment_idsSize() > 0) {
                 health.setBehind_since_ms(behindSince(segments, Set.copyOf(health.getMissing_fragment_ids())));
             }
@@ -89,14 +96,14 @@ public final class Healths {
     private long behindSince(List<IndexEntry> segments, Set<Integer> missing) throws IOException {
         IndexEntry newest = Collections.max(segments, Comparator.comparingLong(IndexEntry::datasetVersion));
         long last = Math.min(manifest.stamp().getVersion(), newest.datasetVersion() + MAX_STEPS);
-        long since = newest.message().getCreatedMs() > 0 ? newest.message().getCreatedMs() : millis(manifest);
+        long since = newest.message().getCreatedMs() > 0 ? newest.message().getCreatedMs() : manifest.millis();
         Versions versions = new Versions(storage);
         for (long number = newest.datasetVersion(); number <= last; number++) {
             Optional<Manifest> version = versions.read(number);
             if (version.isEmpty()) {
                 break;
             }
-            since = millis(version.get());
+            since = version.get().millis();
             // A compaction moves an index to a version that already had rows beyond it.
             boolean found = number == newest.datasetVersion()
                     ? version.get().fragments().stream().anyMatch(fragment -> missing.contains(fragment.id()))
@@ -116,9 +123,5 @@ public final class Healths {
             }
         }
         return bytes;
-    }
-
-    private static long millis(Manifest version) {
-        return TimeUnit.NANOSECONDS.toMillis(version.stamp().getTimestamp_nanos());
     }
 }

@@ -8,34 +8,42 @@ import io.squire.be.storage.Storage;
 import io.squire.common.Statuses;
 import io.squire.thrift.TDescribeRequest;
 import io.squire.thrift.TDescribeResult;
+import io.squire.thrift.TIndexEntry;
 import java.io.IOException;
 import java.time.Duration;
 
-/** Adds to the answer of {@code lance_describe} what keeping an index takes. */
+/** Adds to the answer of {@code lance_describe} what keeping a table and its indexes takes. Thread-safe. */
 public final class Inspections {
     /** Watching looks at a table many times a second, but at its indexes' files only so often. */
     private static final Duration FILES_WATCHED = Duration.ofSeconds(5);
 
-    private Inspections() {}
+    private final SegmentFormats formats;
+    private final Shapes shapes = new Shapes();
 
-    /** Opens no Lance handle, so that watching many tables evicts no cache. */
-    public static TDescribeResult ofLatest(Storage dataset, SegmentFormats formats, TDescribeRequest request)
-            throws IOException {
-        Layout latest = new Layout(dataset, new Versions(dataset).latest());
-        return add(new TDescribeResult(Statuses.ok()).setStamp(latest.stamp()), latest, formats, request);
+    public Inspections(SegmentFormats formats) {
+        this.formats = formats;
     }
 
-    public static TDescribeResult add(
-            TDescribeResult result, Snapshot snapshot, SegmentFormats formats, TDescribeRequest request)
-            throws IOException {
+    /** Opens no Lance handle, so that watching many tables evicts no cache. */
+    public TDescribeResult ofLatest(Storage dataset, TDescribeRequest request) throws IOException {
+        Layout latest = new Layout(dataset, new Versions(dataset).latest());
+        return add(new TDescribeResult(Statuses.ok()).setStamp(latest.stamp()), latest, request);
+    }
+
+    public TDescribeResult add(TDescribeResult result, Snapshot snapshot, TDescribeRequest request) throws IOException {
         if (request.isSetExamine()) {
             Examiner.examine(snapshot, formats, request.getExamine()).ifPresent(result::setExamination);
         }
-        return add(result, snapshot.layout(), formats, request);
+        if (request.isExamine_all()) {
+            for (TIndexEntry index : result.getIndexes()) {
+                Examiner.examine(snapshot, formats, index.getName())
+                        .ifPresent(found -> result.putToExaminations(index.getName(), found));
+            }
+        }
+        return add(result, snapshot.layout(), request);
     }
 
-    private static TDescribeResult add(
-            TDescribeResult result, Layout table, SegmentFormats formats, TDescribeRequest request) throws IOException {
+    private TDescribeResult add(TDescribeResult result, Layout table, TDescribeRequest request) throws IOException {
         result.setStable_row_ids(table.hasStableRowIds());
         if (request.isWith_health()) {
             result.setHealth(new Healths(table)
@@ -44,6 +52,9 @@ public final class Inspections {
         if (request.isSetExpected()) {
             result.setAbsences(new Absences(table.storage(), table.manifest()).explain(request.getExpected()));
         }
-        return result;
+        if (request.isWith_shape()) {
+            shapes.add(result, table, request.isWith_sizes());
+        }
+        return request.isWith_versions() ? result.setVersions(Shapes.history(table.storage())) : result;
     }
 }

@@ -19,6 +19,7 @@ final class Frame {
         MUTATE,
         SETTLE,
         CHECK,
+        TABLE,
         WRITE_ALLOWED,
         WRITE_DENIED,
         // From the worker.

@@ -21,6 +21,7 @@ final class WorkerCommand {
     static final boolean KERNEL_CAPS_MEMORY = System.getProperty("os.name").equals("Linux");
 
     private static final int MIN_LANCE_THREADS = 2;
+    private static final int READ_AHEAD_SHARE = 16;
     private static final long MAX_HEAP_MIB = 8192;
 
     private WorkerCommand() {}
@@ -66,6 +67,9 @@ final class WorkerCommand {
         environment.put("TMPDIR", directory.toString());
 
         environment.put("RUST_BACKTRACE", "0");
+        // By default a scan reads up to 2 GiB ahead, whatever the worker may take.
+        environment.putIfAbsent(
+                "LANCE_DEFAULT_IO_BUFFER_SIZE", Long.toString(settings.memoryLimit() / READ_AHEAD_SHARE));
         environment.put("LANCE_CPU_THREADS", Integer.toString(lanceThreads(environment.get("LANCE_CPU_THREADS"))));
         return builder;
     }

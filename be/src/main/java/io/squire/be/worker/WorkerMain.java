@@ -8,6 +8,7 @@ import io.squire.thrift.TIndexCheckRequest;
 import io.squire.thrift.TLanceIndexMutationRequest;
 import io.squire.thrift.TLanceIndexSettleRequest;
 import io.squire.thrift.TLanceIndexStageRequest;
+import io.squire.thrift.TTableRequest;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
@@ -73,11 +74,16 @@ final class WorkerMain {
                     switch (order.kind()) {
                         case STAGE -> {
                             TLanceIndexStageRequest request = order.into(new TLanceIndexStageRequest());
-                            yield tasks.stage(request, track(request.getMutation()));
+                            yield tasks.stage(
+                                    request, track(request.getMutation().getInvocation_id()));
                         }
                         case MUTATE -> {
                             TLanceIndexMutationRequest request = order.into(new TLanceIndexMutationRequest());
-                            yield tasks.mutate(request, track(request));
+                            yield tasks.mutate(request, track(request.getInvocation_id()));
+                        }
+                        case TABLE -> {
+                            TTableRequest request = order.into(new TTableRequest());
+                            yield tasks.step(request, track(request.getInvocation_id()));
                         }
                         case SETTLE -> tasks.settle(order.into(new TLanceIndexSettleRequest()));
                         case CHECK -> tasks.check(order.into(new TIndexCheckRequest()));
@@ -88,8 +94,8 @@ final class WorkerMain {
         }
     }
 
-    private Progress track(TLanceIndexMutationRequest request) {
-        Progress fresh = new Progress(request.getInvocation_id(), report -> send(Frame.of(Kind.PROGRESS, report)));
+    private Progress track(String invocationId) {
+        Progress fresh = new Progress(invocationId, report -> send(Frame.of(Kind.PROGRESS, report)));
         progress = fresh;
         return fresh;
     }

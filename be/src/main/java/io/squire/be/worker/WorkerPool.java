@@ -15,6 +15,7 @@ import io.squire.thrift.TLanceIndexStageRequest;
 import io.squire.thrift.TLanceIndexStageResult;
 import io.squire.thrift.TStatus;
 import io.squire.thrift.TStatusCode;
+import io.squire.thrift.TTableRequest;
 import io.squire.thrift.TTerminationProof;
 import java.io.Closeable;
 import java.time.Duration;
@@ -74,6 +75,16 @@ public final class WorkerPool implements Closeable {
     public TLanceIndexMutationResult mutate(Task task, TLanceIndexMutationRequest request) {
         TLanceIndexMutationResult result = run(
                         builds, task, Frame.of(Kind.MUTATE, request), request.getStorage_options())
+                .into(new TLanceIndexMutationResult());
+        return result.setStatus(withMemoryAdvice(result.getStatus()));
+    }
+
+    public TLanceIndexMutationResult step(Task task, TTableRequest request) {
+        TLanceIndexMutationResult result = run(
+                        builds,
+                        task,
+                        Frame.of(Kind.TABLE, request),
+                        request.getDataset().getStorage_options())
                 .into(new TLanceIndexMutationResult());
         return result.setStatus(withMemoryAdvice(result.getStatus()));
     }

@@ -5,16 +5,25 @@ import io.squire.be.build.Progress;
 import io.squire.be.build.Stager;
 import io.squire.be.check.IndexChecker;
 import io.squire.be.check.Tuner;
+import io.squire.be.commit.CommitOutcome;
 import io.squire.be.commit.Committer;
 import io.squire.be.commit.LanceVersionedDataset;
 import io.squire.be.commit.Mutation;
 import io.squire.be.commit.Pacing;
 import io.squire.be.commit.Settler;
+import io.squire.be.commit.TableIntent;
+import io.squire.be.dataset.Draft;
 import io.squire.be.error.BackendException;
 import io.squire.be.error.Failures;
+import io.squire.be.manifest.IndexEntry;
+import io.squire.be.manifest.Manifest;
+import io.squire.be.manifest.Versions;
 import io.squire.be.storage.Storage;
 import io.squire.be.storage.Storages;
+import io.squire.be.table.Compactor;
+import io.squire.be.table.Vacuum;
 import io.squire.common.DebugPoints;
+import io.squire.common.LanceErrorCode;
 import io.squire.common.Statuses;
 import io.squire.common.index.InvalidIndexException;
 import io.squire.thrift.TIndexCheckRequest;
@@ -30,19 +39,25 @@ import io.squire.thrift.TLanceIndexStageResult;
 import io.squire.thrift.TLanceIndexWorkerPhase;
 import io.squire.thrift.TStatus;
 import io.squire.thrift.TStatusCode;
+import io.squire.thrift.TTableRequest;
+import io.squire.thrift.TTableStep;
 import io.squire.thrift.TVectorTraining;
+import io.squire.thrift.TVersionStamp;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
+import org.jspecify.annotations.Nullable;
 
 /** What a worker does with each kind of order. */
 final class WorkerTasks {
@@ -52,7 +67,9 @@ final class WorkerTasks {
     private final InstantSource clock;
 
     private final DebugPoints points;
+    private final BooleanSupplier permission;
     private final Committer committer;
+    private final Committer reserver;
     private final Settler settler;
 
     WorkerTasks(InstantSource clock, Optional<Path> debugDirectory, BooleanSupplier permission) {
@@ -65,36 +82,125 @@ final class WorkerTasks {
                 most -> Uninterruptibles.sleepUninterruptibly(
                         Duration.ofNanos(ThreadLocalRandom.current().nextLong(most.toNanos()))),
                 points);
+        this.permission = permission;
         this.committer = new Committer(pacing, permission);
+        // The steps that fault tests hold are those of the commit that counts.
+        this.reserver = new Committer(new Pacing(clock, pacing.pause(), DebugPoints.NONE), permission);
         this.settler = new Settler(pacing, () -> UUID.randomUUID().toString());
     }
 
     TLanceIndexStageResult stage(TLanceIndexStageRequest order, Progress progress) {
         TLanceIndexMutationRequest request = order.getMutation();
         try {
-            Stager stager = new Stager(request, storageOf(request), allocator);
-            TLanceIndexStageResult result = new TLanceIndexStageResult(Statuses.ok());
-            if (order.isTrain_only()) {
-                points.reach("worker.train.begin");
-                result.setTraining(stager.train(progress));
-            } else if (order.isSetTarget_recall()) {
-                points.reach("worker.tune.begin");
-                Tuner.Tuned tuned = stager.tune(order.getTarget_recall(), progress);
-                result.setRecall(tuned.recall()).setSettings(tuned.settings());
-            } else {
-                result.setSegments(build(stager, order, progress));
-            }
-            return result.setLatest(stager.latest());
+            return request.isSetDraft() ? stageOnDraft(order, progress) : stage(order, storageOf(request), progress);
         } catch (Exception e) {
-            return new TLanceIndexStageResult(status(e, request));
+            return new TLanceIndexStageResult(status(e, request.getStorage_options()));
         }
+    }
+
+    private TLanceIndexStageResult stage(TLanceIndexStageRequest order, Storage storage, Progress progress)
+            throws IOException {
+        Stager stager = new Stager(order.getMutation(), storage, allocator);
+        TLanceIndexStageResult result = new TLanceIndexStageResult(Statuses.ok());
+        if (order.isTrain_only()) {
+            points.reach("worker.train.begin");
+            result.setTraining(stager.train(progress));
+        } else if (order.isSetTarget_recall()) {
+            points.reach("worker.tune.begin");
+            Tuner.Tuned tuned = stager.tune(order.getTarget_recall(), progress);
+            result.setRecall(tuned.recall()).setSettings(tuned.settings());
+        } else {
+            result.setSegments(build(stager, order, progress));
+        }
+        return result.setLatest(stager.latest())
+                .setOvertaken(stager.isOvertaken(Optional.ofNullable(order.getFragment_ids())));
+    }
+
+    /** Indexes fragments that no version has yet. */
+    private TLanceIndexStageResult stageOnDraft(TLanceIndexStageRequest order, Progress progress) throws IOException {
+        TLanceIndexMutationRequest request = order.getMutation();
+        Storage dataset = storageOf(request);
+        Manifest admitted = new Versions(dataset)
+                .admitted(new TVersionStamp(
+                        request.getAdmitted_dataset_version(), request.getAdmitted_timestamp_nanos()));
+        String own = IndexEntry.directory(
+                request.isSetSegment_uuid() ? request.getSegment_uuid() : request.getInvocation_id());
+        try (Draft draft = Draft.of(dataset.workspace(own + "/draft"), dataset, admitted, request.getDraft())) {
+            for (TIndexSegment staged :
+                    Objects.requireNonNullElse(request.getStaged_segments(), List.<TIndexSegment>of())) {
+                draft.storage().copyFrom(dataset, IndexEntry.directory(staged.getUuid()));
+            }
+            TLanceIndexStageResult result = stage(order, draft.storage(), progress);
+            if (result.isSetSegments()) {
+                dataset.copyFrom(draft.storage(), own);
+                dataset.flush(own);
+            }
+            return result;
+        }
+    }
+
+    TLanceIndexMutationResult step(TTableRequest request, Progress progress) {
+        Map<String, String> secrets = request.getDataset().getStorage_options();
+        Storage dataset = storages.at(request.getDataset());
+        TTableStep step = request.getStep();
+        TLanceIndexMutationResult done =
+                new TLanceIndexMutationResult(Statuses.ok()).setLance_error_code(LanceErrorCode.OK.number());
+        AtomicBoolean changing = new AtomicBoolean();
+        try {
+            TLanceIndexMutationResult result = switch (step.getSetField()) {
+                case RESERVE -> {
+                    changing.set(true);
+                    TLanceIndexMutationResult reserved = commit(request, reserver);
+                    yield reserved.isSetCommitted_version()
+                            ? reserved.setFirst_fragment_id(new Versions(dataset)
+                                            .read(reserved.getCommitted_version())
+                                            .orElseThrow(Versions::gone)
+                                            .lastFragmentId()
+                                    - step.getReserve()
+                                    + 1)
+                            : reserved;
+                }
+                case REWRITE -> {
+                    points.reach("worker.stage.begin");
+                    done.setRewrite(new Compactor(allocator, Compactor::mergeWithLance)
+                            .rewrite(dataset, request.getAdmitted(), step.getRewrite(), progress));
+                    points.reach("worker.stage.built");
+                    yield done;
+                }
+                case COMMIT -> {
+                    changing.set(true);
+                    progress.at("committing", Progress.BUILT);
+                    yield commit(request, committer);
+                }
+                case VACUUM -> {
+                    progress.at("cleaning", 0);
+                    yield done.setVacuum(new Vacuum(dataset, step.getVacuum(), clock, points).run(() -> {
+                        changing.set(permission.getAsBoolean());
+                        return changing.get();
+                    }));
+                }
+            };
+            return result.isSetMessage() ? result.setMessage(Failures.scrub(result.getMessage(), secrets)) : result;
+        } catch (Exception e) {
+            // A status other than OK would claim that nothing has changed.
+            return changing.get()
+                    ? new CommitOutcome.Unknown(Statuses.message(status(e, secrets))).toResult()
+                    : new TLanceIndexMutationResult(status(e, secrets));
+        }
+    }
+
+    private TLanceIndexMutationResult commit(TTableRequest request, Committer by) {
+        return by.commit(
+                        new LanceVersionedDataset(storages.at(request.getDataset()), allocator, clock),
+                        new TableIntent(request))
+                .toResult();
     }
 
     TLanceIndexMutationResult mutate(TLanceIndexMutationRequest request, Progress progress) {
         try {
             complete(request, progress);
         } catch (Exception e) {
-            return new TLanceIndexMutationResult(status(e, request))
+            return new TLanceIndexMutationResult(status(e, request.getStorage_options()))
                     .setWorker_phase(TLanceIndexWorkerPhase.PRE_INVOCATION_REJECTED);
         }
         progress.at("committing", Progress.BUILT);
@@ -141,7 +247,7 @@ final class WorkerTasks {
         points.reach("worker.stage.begin");
 
         Optional<TVectorTraining> training = order.isSetTraining_segment()
-                ? Optional.of(stager.trainingOf(order.getTraining_segment()))
+                ? Optional.of(stager.trainingOf(storageOf(order.getMutation()), order.getTraining_segment()))
                 : Optional.ofNullable(order.getTraining());
         TIndexSegment segment = stager.build(Optional.ofNullable(order.getFragment_ids()), training, progress);
         points.reach("worker.stage.built");
@@ -152,8 +258,8 @@ final class WorkerTasks {
         return storages.at(Storage.locationOf(request));
     }
 
-    private static TStatus status(Exception failure, TLanceIndexMutationRequest request) {
-        TStatus status = Failures.status(failure, request.getStorage_options());
+    private static TStatus status(Exception failure, @Nullable Map<String, String> secrets) {
+        TStatus status = Failures.status(failure, secrets);
         boolean ours = failure instanceof BackendException || failure instanceof InvalidIndexException;
         return !ours && LastWords.meansOutOfMemory(Statuses.message(status))
                 ? status.setStatus_code(TStatusCode.MEM_LIMIT_EXCEEDED)

@@ -81,8 +81,13 @@ abstract class Forwarding implements Storage {
     }
 
     @Override
-    public Map<String, Long> sizes(String directory) throws IOException {
-        return real.sizes(directory);
+    public Map<String, File> files(String directory) throws IOException {
+        return real.files(directory);
+    }
+
+    @Override
+    public void link(String existing, String path) throws IOException {
+        real.link(existing, path);
     }
 
     @Override

@@ -40,4 +40,9 @@ public record BackendStatus(
                 tasks,
                 new BackendLoad(true, load.methods(), load.gauges()));
     }
+
+    /** Whether it can compact and clean up. */
+    public boolean keepsTables() {
+        return load.methods().contains("lance_table_step");
+    }
 }

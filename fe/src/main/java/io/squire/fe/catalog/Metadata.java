@@ -17,6 +17,7 @@ import io.squire.fe.error.UnknownTableException;
 import io.squire.fe.state.Catalog;
 import io.squire.fe.state.ClusterState;
 import io.squire.fe.state.TableName;
+import io.squire.fe.state.Target;
 import io.squire.fe.time.Budget;
 import io.squire.thrift.TDescribeRequest;
 import io.squire.thrift.TDescribeResult;
@@ -93,6 +94,21 @@ public final class Metadata {
                 .map(TTableEntry::getName)
                 .sorted()
                 .toList();
+    }
+
+    /** All tables of a filesystem catalog, at most one check interval old. Empty if it cannot be listed; the future never fails. */
+    public CompletableFuture<Optional<List<Target>>> targets(Catalog catalog) {
+        List<String> location = catalog.location();
+        return listings.get(catalog)
+                .thenApply(listed -> Optional.ofNullable(listed.getNamespaces())
+                        .map(namespaces -> namespaces.stream()
+                                .flatMap(namespace -> DatabaseNames.name(catalog, namespace.getLevels()).stream()
+                                        .flatMap(database -> namespace.getTables().stream()
+                                                .map(table -> new Target(
+                                                        new TableName(catalog.name(), database, table.getName()),
+                                                        location,
+                                                        table.getUri()))))
+                                .toList()));
     }
 
     /** From storage, whatever {@link #tables} says. */

@@ -156,13 +156,18 @@ public final class FeConfig {
     public static final ConfigKey<Integer> MAX_REFRESHES = live(
             "lance_index_refresh_max_concurrency",
             ValueType.integer(0, 1024),
-            "1",
-            "Of the jobs that run at once, those that max_lag may start. 0 pauses them.");
+            "2",
+            "Of the jobs that run at once, those that policies may start; from 2 on, one is kept for short work. 0 pauses them.");
     public static final ConfigKey<Duration> WATCH_INTERVAL = live(
             "lance_index_watch_interval_second",
             ValueType.seconds(),
             "300",
             "Pause between looks at an index without max_lag, for the metrics.");
+    public static final ConfigKey<Integer> NAMED_TABLES = live(
+            "metrics_max_named_tables",
+            ValueType.integer(0, 1000),
+            "0",
+            "Tables in trouble that /metrics names. That route needs no login.");
     public static final ConfigKey<Boolean> AUTO_SETTLE = live(
             "lance_index_auto_settle",
             ValueType.bool(),
@@ -230,6 +235,7 @@ public final class FeConfig {
             MIN_ROWS_PER_BACKEND,
             MAX_REFRESHES,
             WATCH_INTERVAL,
+            NAMED_TABLES,
             AUTO_SETTLE,
             SETTLE_WAIT,
             REFRESH_RETRY,

@@ -67,11 +67,11 @@ public final class Admission {
                 if (orphan == null) {
                     throw e;
                 }
-                requireEnabled();
+                requireEnabled(config);
                 return new Admitted(orphan, true, true);
             }
             IndexPlan plan = plan(command, name, table);
-            requireEnabled();
+            requireEnabled(config);
             return decide(plan, table.described());
         } catch (InvalidIndexException e) {
             throw new SqlException(ErrorCode.INDEX_INVALID, Messages.of(e), e);
@@ -114,7 +114,7 @@ public final class Admission {
                 : Optional.empty();
     }
 
-    private void requireEnabled() {
+    public static void requireEnabled(Config config) {
         if (!config.get(FeConfig.MUTATION_ENABLED)) {
             throw new SqlException(
                     ErrorCode.MUTATION_DISABLED,

@@ -4,9 +4,11 @@ import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexKind;
 import io.squire.common.index.IndexSpec;
 import io.squire.common.index.InvalidIndexException;
+import io.squire.fe.backend.BackendStatus;
 import io.squire.fe.state.Built;
 import io.squire.fe.state.IndexPlan;
 import io.squire.thrift.TDescribeResult;
+import io.squire.thrift.TDraft;
 import io.squire.thrift.TFragmentEntry;
 import io.squire.thrift.TLanceIndexMutationType;
 import java.util.List;
@@ -22,14 +24,30 @@ public sealed interface Decision {
      *
      * @param storedName the existing index's spelling, or else the typed one
      * @param build absent for a drop
+     * @param draft what {@code admitted} describes, if that is no version yet
      */
     record Mutate(
             IndexPlan plan,
             TDescribeResult admitted,
             TLanceIndexMutationType type,
             String storedName,
-            Optional<Build> build)
-            implements Decision {}
+            Optional<Build> build,
+            Optional<TDraft> draft)
+            implements Decision {
+        Mutate(
+                IndexPlan plan,
+                TDescribeResult admitted,
+                TLanceIndexMutationType type,
+                String storedName,
+                Optional<Build> build) {
+            this(plan, admitted, type, storedName, build, Optional.empty());
+        }
+
+        /** A backend of the first release would not see the draft, and build on other fragments. */
+        boolean canRunOn(BackendStatus backend) {
+            return draft.isEmpty() || backend.keepsTables();
+        }
+    }
 
     /**
      * An index to build.

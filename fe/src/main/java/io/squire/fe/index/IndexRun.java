@@ -13,14 +13,22 @@ import io.squire.fe.state.JobResult;
 import io.squire.fe.state.ResultCode;
 import io.squire.thrift.TDescribeResult;
 import io.squire.thrift.TLanceIndexMutationType;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
 /** Takes one index job from preflight, through staging and tuning, to its commit. */
 public final class IndexRun {
+    private static final int MAX_PLANS = 16;
+
     private final JobRun run;
     private final Services services;
     private final IndexPlan plan;
+    private final List<String> abandoned = new ArrayList<>();
+    private int plans;
+
+    /** A whole vector index that a compaction overtook. Its training and settings hold for the same rows in other fragments. */
+    private record Overtaken(Decision.Mutate decision, String segment, Built built) {}
 
     private IndexRun(JobRun run, IndexPlan plan) {
         this.run = run;
@@ -29,38 +37,92 @@ public final class IndexRun {
     }
 
     public static JobKind of(IndexPlan plan) {
-        return run -> run.describe(
-                request -> Decider.ask(
-                        request,
-                        plan.operation(),
-                        plan.name(),
-                        run.services().state().kept()),
-                new IndexRun(run, plan)::preflight);
+        return run -> new IndexRun(run, plan).plan(Optional.empty());
     }
 
-    private void preflight(TDescribeResult table) {
+    private void plan(Optional<Overtaken> earlier) {
+        run.describe(
+                request -> Decider.ask(
+                        request, plan.operation(), plan.name(), services.state().kept()),
+                table -> preflight(table, earlier));
+    }
+
+    private void preflight(TDescribeResult table, Optional<Overtaken> earlier) {
         try {
-            if (!(Decider.decide(plan, table, services.state().kept()) instanceof Decision.Mutate mutate)) {
+            boolean calledOff = plan.isAutomatic()
+                    && services.state()
+                            .maxLag(plan.table(), plan.uri(), plan.name())
+                            .isEmpty();
+            if (calledOff
+                    || !(Decider.decide(plan, table, services.state().kept()) instanceof Decision.Mutate mutate)) {
                 run.stop(JobResult.of(
                         ResultCode.IF_CONDITION_NOOP,
                         plan.operation().isUpkeep() ? "Nothing to do" : "Nothing to do: the IF condition holds"));
             } else if (mutate.type() == TLanceIndexMutationType.DROP) {
                 commit(mutate, Staged.nothing(table.getStamp()), Optional.empty());
             } else {
-                new Staging(run, mutate, staged -> tune(mutate, staged)).start();
+                earlier.filter(old -> lendsTraining(old.decision(), mutate))
+                        .ifPresentOrElse(
+                                old -> buildAgain(mutate, old),
+                                () -> IndexBuilds.start(run, mutate, (staged, built) -> finish(mutate, staged, built)));
             }
         } catch (InvalidIndexException e) {
             run.fail(ResultCode.PRE_INVOCATION_STALE_ADMISSION, Messages.of(e));
         }
     }
 
-    /** An extension keeps the settings of the index that it extends. */
-    private void tune(Decision.Mutate decision, Staged staged) {
-        Decision.Build build = decision.build().orElseThrow();
-        if (!build.spec().kind().isVector() || build.extension().isPresent()) {
-            commit(decision, staged, Optional.of(staged.built(decision, null)));
+    private static boolean lendsTraining(Decision.Mutate old, Decision.Mutate next) {
+        Decision.Build was = old.build().orElseThrow();
+        Decision.Build is = next.build().orElseThrow();
+        return was.spec().kind().isVector()
+                && was.spec().splittable()
+                && UpkeepDecider.canShareTraining(is.column())
+                && was.extension().isEmpty()
+                && is.extension().isEmpty()
+                && was.column().equals(is.column())
+                && was.definition().equals(is.definition())
+                && next.admitted().getRow_count()
+                        < UpkeepDecider.GROWTH_TO_RETRAIN * old.admitted().getRow_count();
+    }
+
+    private void buildAgain(Decision.Mutate next, Overtaken old) {
+        Decision.Mutate sharing = new Decision.Mutate(
+                plan,
+                next.admitted(),
+                next.type(),
+                next.storedName(),
+                old.decision().build());
+        new Staging(run, sharing, staged -> {
+                    Built built = staged.built(sharing, old.built().tuning());
+                    if (staged.overtaken()) {
+                        planAgain(staged, old);
+                    } else {
+                        finish(sharing, staged, built);
+                    }
+                })
+                .start(Optional.of(old.segment()));
+    }
+
+    private void finish(Decision.Mutate decision, Staged staged, Built built) {
+        if (staged.overtaken()) {
+            planAgain(staged, new Overtaken(decision, staged.segments().get(0).getUuid(), built));
+            return;
+        }
+        if (!abandoned.isEmpty()) {
+            run.discard(abandoned, DatasetVersion.of(decision.admitted().getStamp()));
+        }
+        commit(decision, staged, Optional.of(built));
+    }
+
+    private void planAgain(Staged staged, Overtaken earlier) {
+        staged.segments().forEach(segment -> abandoned.add(segment.getUuid()));
+        if (++plans == MAX_PLANS) {
+            run.fail(
+                    ResultCode.STAGE_FAILED,
+                    "Another program compacted the table during each of " + MAX_PLANS
+                            + " builds; pause it, and run the statement again");
         } else {
-            RecallGate.measure(run, decision, staged, built -> commit(decision, staged, Optional.of(built)));
+            plan(Optional.of(earlier));
         }
     }
 

@@ -34,6 +34,7 @@ final class MutationRequests {
                 .setStorage_options(dataset.getStorage_options())
                 .setAdmitted_dataset_version(admitted.getVersion())
                 .setAdmitted_timestamp_nanos(admitted.getTimestamp_nanos())
+                .setDraft(decision.draft().orElse(null))
                 .setSegment_uuid(invocation.segmentUuid());
         if (plan.conditional() && plan.operation() == Operation.DROP) {
             request.setIf_exists(true);

@@ -11,8 +11,10 @@ import io.squire.fe.state.ResultCode;
 import io.squire.fe.state.Tuning;
 import io.squire.thrift.TLanceIndexStageRequest;
 import io.squire.thrift.TLanceIndexStageResult;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /**
@@ -24,7 +26,7 @@ final class RecallGate {
 
     private RecallGate() {}
 
-    static void measure(JobRun run, Decision.Mutate decision, Staged staged, Consumer<Built> onPassed) {
+    static void measure(JobRun run, Decision.Mutate decision, Staged staged, BiConsumer<Staged, Built> onPassed) {
         Policy policy = decision.build().orElseThrow().definition().policy();
         double target = policy.recall();
         boolean stated = policy.targetRecall() != null;
@@ -32,7 +34,7 @@ final class RecallGate {
             if (stated) {
                 run.fail(ResultCode.STAGE_FAILED, "Measuring the recall failed: " + problem);
             } else {
-                onPassed.accept(staged.built(decision, null).noting("its recall was not measured: " + problem));
+                onPassed.accept(staged, staged.built(decision, null).noting("its recall was not measured: " + problem));
             }
         };
         if (staged.segments().isEmpty()) {
@@ -42,7 +44,7 @@ final class RecallGate {
         JobRun.Call<TLanceIndexStageResult> call = new JobRun.Call<>(
                 Invocation.Kind.TUNE,
                 null,
-                backend -> true,
+                decision::canRunOn,
                 staged.backends(),
                 draft -> {},
                 invocation -> backend -> backend.lance_index_stage(new TLanceIndexStageRequest(
@@ -52,17 +54,22 @@ final class RecallGate {
             Optional<Tuning> tuning = Replies.accepted(delivery, TLanceIndexStageResult::getStatus)
                     .filter(TLanceIndexStageResult::isSetSettings)
                     .map(result -> new Tuning(target, SearchSettings.of(result.getSettings()), result.getRecall()));
+            Staged since = Replies.accepted(delivery, TLanceIndexStageResult::getStatus)
+                    .map(result -> staged.plus(invocation.backend(), result.setSegments(List.of())))
+                    .orElse(staged);
             if (tuning.isEmpty()) {
                 unmeasured.accept(Replies.problem(delivery, TLanceIndexStageResult::getStatus));
             } else if (tuning.get().recall() >= target) {
-                onPassed.accept(staged.built(decision, tuning.get()));
+                onPassed.accept(since, staged.built(decision, tuning.get()));
             } else if (stated) {
                 run.fail(
                         ResultCode.RECALL_NOT_REACHED,
                         "The index " + shortfall(tuning.get(), "target_recall ") + "; lower the target, " + REMEDY);
             } else {
-                onPassed.accept(staged.built(decision, tuning.get())
-                        .noting("it " + shortfall(tuning.get(), "") + "; " + REMEDY));
+                onPassed.accept(
+                        since,
+                        staged.built(decision, tuning.get())
+                                .noting("it " + shortfall(tuning.get(), "") + "; " + REMEDY));
             }
         });
     }

@@ -19,10 +19,11 @@ import org.jspecify.annotations.Nullable;
  * @param segments empty if the commit call is to build by itself, or to drop
  * @param latest the newest version known to exist
  * @param backends those that took part, and so are known to have the calls
+ * @param overtaken whether a compaction has taken away fragments that the segments cover
  */
-record Staged(List<TIndexSegment> segments, TVersionStamp latest, Set<String> backends) {
+record Staged(List<TIndexSegment> segments, TVersionStamp latest, Set<String> backends, boolean overtaken) {
     static Staged nothing(TVersionStamp admitted) {
-        return new Staged(List.of(), admitted, Set.of());
+        return new Staged(List.of(), admitted, Set.of(), false);
     }
 
     /** What the commit adds. Without segments the commit call builds the index whole. */
@@ -83,6 +84,7 @@ record Staged(List<TIndexSegment> segments, TVersionStamp latest, Set<String> ba
                                 segment.getFragment_ids().stream().findFirst().orElse(0)))
                         .toList(),
                 newer ? more.getLatest() : latest,
-                ImmutableSet.<String>builder().addAll(backends).add(backend).build());
+                ImmutableSet.<String>builder().addAll(backends).add(backend).build(),
+                overtaken || more.isOvertaken());
     }
 }

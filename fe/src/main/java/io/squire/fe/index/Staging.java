@@ -45,7 +45,8 @@ final class Staging {
         this.staged = Staged.nothing(decision.admitted().getStamp());
     }
 
-    void start() {
+    /** @param training a segment whose training a whole build takes over */
+    void start(Optional<String> training) {
         IndexSpec spec = decision.build().orElseThrow().spec();
         int backends = spec.splittable() ? run.stagers().size() : 1;
         Optional<Decision.Extension> extension = decision.build().flatMap(Decision.Build::extension);
@@ -60,6 +61,8 @@ final class Staging {
                     ranges,
                     request -> request.setTraining_segment(
                             extension.get().training().orElse(null)));
+        } else if (training.isPresent()) {
+            stageRanges(ranges, request -> request.setTraining_segment(training.get()));
         } else if (ranges.size() == 1) {
             stageWhole();
         } else if (spec.kind().isVector()) {
@@ -161,7 +164,7 @@ final class Staging {
     }
 
     private boolean isEligible(BackendStatus backend) {
-        return lost.stream().noneMatch(invocation -> invocation.runsOn(backend));
+        return decision.canRunOn(backend) && lost.stream().noneMatch(invocation -> invocation.runsOn(backend));
     }
 
     /** Lance commits segments of unequal formats, and searches may then fail. */

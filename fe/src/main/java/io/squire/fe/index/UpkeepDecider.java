@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 /** Decides how to bring an index up to date: not at all, by a further segment, or whole. */
 final class UpkeepDecider {
     /** New rows drift from the training. On GloVe, a table that had grown by half had lost 0.027 of recall. */
-    private static final double GROWTH_TO_RETRAIN = 1.25;
+    static final double GROWTH_TO_RETRAIN = 1.25;
 
     private static final int FAILURES_TO_REBUILD = 8;
 
@@ -39,10 +39,7 @@ final class UpkeepDecider {
     }
 
     Decision decide() {
-        if (plan.operation() == Operation.REFRESH
-                && kept.flatMap(index -> index.policy().maxLag()).isEmpty()) {
-            return new Decision.NoOp();
-        }
+
         return Decider.existing(plan, table.getIndexes()).map(this::update).orElseGet(this::bringBack);
     }
 
@@ -125,7 +122,7 @@ final class UpkeepDecider {
     }
 
     private Optional<String> staleTraining(FieldPath column, Built own) {
-        if (!column.leaf().getChildren().get(0).getNative_type().equals("float32")) {
+        if (!canShareTraining(column)) {
             return Optional.of("Lance shares a training only among float32 vectors");
         }
         long rows = table.getRow_count();
@@ -156,5 +153,9 @@ final class UpkeepDecider {
                         own,
                         health.getUnindexed_rows())),
                 "");
+    }
+
+    static boolean canShareTraining(FieldPath column) {
+        return column.leaf().getChildren().get(0).getNative_type().equals("float32");
     }
 }

@@ -9,11 +9,10 @@ import io.squire.fe.state.CleanupState;
 import io.squire.fe.state.Invocation;
 import io.squire.fe.state.Job;
 import io.squire.fe.state.JobDraft;
+import io.squire.fe.state.Plan;
 import io.squire.fe.state.TerminationProof;
 import io.squire.thrift.TLanceIndexDiscardRequest;
 import io.squire.thrift.TLanceIndexDiscardResult;
-import io.squire.thrift.TLanceIndexSettleRequest;
-import io.squire.thrift.TLanceIndexSettleResult;
 import io.squire.thrift.TLanceIndexTerminateRequest;
 import io.squire.thrift.TLanceIndexTerminateResult;
 import io.squire.thrift.TLocation;
@@ -43,9 +42,11 @@ final class Aftercare {
 
     private final Services services;
     private final JobWriter writer;
+    private final Plan.Cases<JobKind> kinds;
     private final Set<Key> running = new HashSet<>();
 
-    Aftercare(Services services, JobWriter writer) {
+    Aftercare(Services services, JobWriter writer, Plan.Cases<JobKind> kinds) {
+        this.kinds = kinds;
         this.services = services;
         this.writer = writer;
     }
@@ -110,29 +111,19 @@ final class Aftercare {
             done.run();
             return;
         }
-        long deadline = services.callDeadline();
-        TLanceIndexSettleRequest request = new TLanceIndexSettleRequest(
-                job.commit().orElseThrow().id(),
-                deadline,
-                services.datasetOf(job),
-                requireNonNull(job.settleBase()).stamp());
-        services.loop()
-                .when(
-                        services.link()
-                                .sendToAny(
-                                        services.random().nextInt(),
-                                        deadline,
-                                        backend -> backend.lance_index_settle(request)),
-                        delivery -> services.loop()
+        job.plan()
+                .match(kinds)
+                .settle(
+                        services,
+                        job,
+                        learned -> services.loop()
                                 .step(
                                         "fe.settle.answered",
                                         () -> writer.update(
                                                 job.id(),
                                                 draft -> {
                                                     if (draft.before().unresolved()) {
-                                                        Replies.accepted(delivery, TLanceIndexSettleResult::getStatus)
-                                                                .ifPresent(answer ->
-                                                                        draft.conclude(Classifier.settled(answer)));
+                                                        learned.accept(draft);
                                                     }
                                                 },
                                                 done)));

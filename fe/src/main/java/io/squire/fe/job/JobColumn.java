@@ -12,6 +12,7 @@ import io.squire.fe.state.Job;
 import io.squire.fe.state.JobResult;
 import io.squire.fe.state.Operation;
 import io.squire.fe.state.ResultCode;
+import io.squire.fe.state.TableWork;
 import io.squire.fe.state.TerminationProof;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -89,7 +90,11 @@ public record JobColumn(String name, BiFunction<JobView, ZoneId, String> text) {
                             job -> definition(job).map(definition -> String.join(".", definition.column()))),
                     of("CleanupState", Job::cleanup),
                     of("StagedSegments", JobColumn::segments),
-                    optional("Work", job -> Optional.ofNullable(job.built()).map(Built::work)),
+                    optional(
+                            "Work",
+                            job -> Optional.ofNullable(job.built())
+                                    .map(Built::work)
+                                    .or(() -> Optional.ofNullable(job.work()).map(TableWork::describe))),
                     of("Timeline", JobColumn::timeline))
             .build();
 

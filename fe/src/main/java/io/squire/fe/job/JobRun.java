@@ -16,6 +16,7 @@ import io.squire.fe.state.ResultCode;
 import io.squire.fe.state.TerminationProof;
 import io.squire.thrift.TDescribeRequest;
 import io.squire.thrift.TDescribeResult;
+import io.squire.thrift.TLanceIndexDiscardRequest;
 import io.squire.thrift.TLanceIndexMutationResult;
 import java.util.HashMap;
 import java.util.List;
@@ -147,12 +148,35 @@ public final class JobRun {
 
     /** Sends the job's one commit, and records what comes of it. */
     public void commit(DatasetVersion admitted, Call<TLanceIndexMutationResult> call) {
+        commit(admitted, call, (answer, draft) -> {});
+    }
+
+    /** The same, where {@code also} records more of the answer. */
+    public void commit(
+            DatasetVersion admitted,
+            Call<TLanceIndexMutationResult> call,
+            BiConsumer<TLanceIndexMutationResult, JobDraft> also) {
         dispatch(admitted, call, (invocation, delivery) -> {
             if (delivery instanceof Delivery.NotSent && services.now() >= job.deadlineMs()) {
                 expire();
             }
-            conclude(Classifier.classify(delivery));
+            conclude(
+                    Classifier.classify(delivery),
+                    draft -> Replies.accepted(delivery, TLanceIndexMutationResult::getStatus)
+                            .ifPresent(answer -> also.accept(answer, draft)));
         });
+    }
+
+    /** Deletes what workers that have replied staged in vain. Should that fail, a vacuum takes it in time. */
+    public void discard(List<String> uuids, DatasetVersion since) {
+        long deadline = services.callDeadline();
+        TLanceIndexDiscardRequest request = new TLanceIndexDiscardRequest(services.datasetOf(job), uuids, deadline)
+                .setSince_version(since.version());
+        when(
+                services.link()
+                        .sendToAny(
+                                job.plan().uri().hashCode(), deadline, backend -> backend.lance_index_discard(request)),
+                delivery -> {});
     }
 
     /** Waits for a free slot, but fails the job if no backend is alive. */
@@ -213,22 +237,29 @@ public final class JobRun {
     /** Ends the job as not committed. False, and without effect, once the commit has been sent. */
     @CanIgnoreReturnValue
     public boolean stop(JobResult result) {
+        return stop(result, draft -> {});
+    }
+
+    /** The same, with more to record. */
+    @CanIgnoreReturnValue
+    public boolean stop(JobResult result, Consumer<JobDraft> also) {
         if (!gate.withdraw()) {
             return false;
         }
-        conclude(result);
+        conclude(result, also);
         return true;
     }
 
     /** For what the commit's own call brought. Only the first outcome counts. */
-    private void conclude(JobResult result) {
+    private void conclude(JobResult result, Consumer<JobDraft> also) {
         if (!concluded) {
             concluded = true;
-            update(draft -> draft.conclude(result), onConcluded);
+            update(also.andThen(draft -> draft.conclude(result)), onConcluded);
         }
     }
 
-    private <T> void when(CompletableFuture<T> future, Consumer<T> next) {
+    /** Goes on, on the loop, unless the job has had its outcome by then. */
+    public <T> void when(CompletableFuture<T> future, Consumer<T> next) {
         services.loop()
                 .when(future, value -> unlessConcluded(() -> next.accept(value)).run());
     }

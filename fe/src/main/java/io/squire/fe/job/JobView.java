@@ -15,6 +15,7 @@ import java.util.OptionalInt;
 /** A job together with the live progress of its workers. */
 public record JobView(Job job, List<BackendStatus> backends) {
     private static final double TRAINING_SHARE = 0.3;
+    private static final double REWRITING_SHARE = 0.7;
 
     /** What the job is doing; empty if nothing. */
     public String phase() {
@@ -47,6 +48,11 @@ public record JobView(Job job, List<BackendStatus> backends) {
                     .filter(commit -> commit.segmentUuid() != null)
                     .map(this::done)
                     .orElse(1.0);
+        }
+        OptionalDouble rewritten = meanDone(Invocation.Kind.REWRITE);
+        if (rewritten.isPresent()) {
+            return REWRITING_SHARE * rewritten.getAsDouble()
+                    + (1 - REWRITING_SHARE) * meanDone(Invocation.Kind.STAGE).orElse(0);
         }
         OptionalDouble trained = meanDone(Invocation.Kind.TRAIN);
         double staged = meanDone(Invocation.Kind.STAGE).orElse(0);

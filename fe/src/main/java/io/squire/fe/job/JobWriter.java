@@ -9,6 +9,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,10 +24,11 @@ final class JobWriter {
     private record Edit(Consumer<JobDraft> decide, Runnable then) {}
 
     private final Services services;
-    private final Consumer<Job> onSaved;
+    private final BiConsumer<Job, Job> onSaved;
     private final Map<Long, Deque<Edit>> queues = new HashMap<>();
 
-    JobWriter(Services services, Consumer<Job> onSaved) {
+    /** @param onSaved is given the revisions before and after */
+    JobWriter(Services services, BiConsumer<Job, Job> onSaved) {
         this.services = services;
         this.onSaved = onSaved;
     }
@@ -52,7 +54,7 @@ final class JobWriter {
             if (receipt instanceof Answer.Done) {
                 audit(draft.orElseThrow().before(), next.get());
                 advance(id, queue);
-                onSaved.accept(next.get());
+                onSaved.accept(draft.orElseThrow().before(), next.get());
             } else {
                 LOG.warn(
                         "Job {} waits for the next leader or start, because its journal write ended as {}",

@@ -41,7 +41,7 @@ public final class Scheduler {
         this.services = services;
         this.writer = new JobWriter(services, this::saved);
         this.slots = new Slots(services);
-        this.aftercare = new Aftercare(services, writer);
+        this.aftercare = new Aftercare(services, writer, kinds);
     }
 
     /** Call once, after the journal has been replayed and before anything is submitted. */
@@ -202,7 +202,14 @@ public final class Scheduler {
         return services.jobs().find(id).filter(job -> job.plan().isAutomatic()).isPresent();
     }
 
-    private void saved(Job job) {
+    @SuppressWarnings("FutureReturnValueIgnored") // Whoever waits for the statement is told if no sequel appears.
+    private void saved(Job before, Job job) {
+        if (job.state() == JobState.COMMITTED
+                && before.state() != job.state()
+                && job.work() != null
+                && job.work().more()) {
+            job.plan().sequel(job.id()).ifPresent(next -> submit(next, job.creator(), job.deadlineMs()));
+        }
         if (!job.state().isActive() && !job.finished()) {
             services.loop().step("fe.outcome.journalled", () -> aftercare.attend(job));
         }

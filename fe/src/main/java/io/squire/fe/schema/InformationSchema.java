@@ -17,6 +17,7 @@ import io.squire.fe.state.TableName;
 import io.squire.fe.time.Budget;
 import io.squire.fe.upkeep.IndexReport;
 import io.squire.fe.upkeep.IndexSurvey;
+import io.squire.fe.upkeep.TableSurvey;
 import io.squire.thrift.TField;
 import io.squire.thrift.TTypeKind;
 import java.util.ArrayList;
@@ -38,8 +39,11 @@ public final class InformationSchema {
     private final Metadata metadata;
 
     private final IndexSurvey survey;
+    private final Supplier<TableSurvey> tableSurveys;
 
-    public InformationSchema(Catalogs catalogs, Metadata metadata, IndexSurvey survey) {
+    public InformationSchema(
+            Catalogs catalogs, Metadata metadata, IndexSurvey survey, Supplier<TableSurvey> tableSurveys) {
+        this.tableSurveys = tableSurveys;
         this.survey = survey;
         this.catalogs = catalogs;
         this.metadata = metadata;
@@ -104,7 +108,22 @@ public final class InformationSchema {
     /** One watches all indexes at once, whichever catalog the session is in. */
     private List<Row> acrossCatalogs(
             SystemTable table, Account user, Optional<Expression> where, QueryContext context) {
+        TableSurvey tables = tableSurveys.get();
         return switch (table) {
+            case LANCE_TABLES ->
+                everyTable(
+                        user,
+                        new Narrowing(where, context),
+                        context,
+                        (place, name) -> List.of(Rows.upkeep(place, tables.of(name, context.budget()))));
+            case LANCE_VERSIONS ->
+                everyTable(
+                        user,
+                        new Narrowing(where, context),
+                        context,
+                        (place, name) -> tables.versions(name, context.budget()).stream()
+                                .map(version -> Rows.version(place, name.table(), version))
+                                .toList());
             case LANCE_INDEXES -> health(user, where, context);
             case LANCE_INDEX_HISTORY -> history(user, new Narrowing(where, context));
             default -> List.of();
@@ -128,11 +147,9 @@ public final class InformationSchema {
                         List.of(table.catalog(), table.database(), table.table()));
     }
 
-    private List<Row> health(Account user, Optional<Expression> where, QueryContext context) {
-        Narrowing narrowing = new Narrowing(where, context);
+    private List<Row> everyTable(
+            Account user, Narrowing narrowing, QueryContext context, BiFunction<Place, TableName, List<Row>> describe) {
         List<Row> rows = new ArrayList<>();
-        Map<TableName, List<KeptIndex>> unread = survey.kept().stream()
-                .collect(Collectors.groupingBy(KeptIndex::table, LinkedHashMap::new, Collectors.toList()));
         for (Catalog catalog : catalogs.list()) {
             if (catalog.isRest()
                     || !user.sees(Scope.of(catalog.name()))
@@ -142,16 +159,22 @@ public final class InformationSchema {
             Reading reading = new Reading(catalog.name(), user, narrowing, context);
             rows.addAll(reading.unlessUnreadable(
                     catalog.name(),
-                    () -> reading.perTable((place, table) -> {
-                        if (!place.catalog().equals(catalog.name())) {
-                            return List.of();
-                        }
-                        List<IndexReport> reports = survey.of(table, context.budget());
-                        unread.remove(table);
-                        return rowsOf(place, reports);
-                    })));
+                    () -> reading.perTable((place, table) ->
+                            place.catalog().equals(catalog.name()) ? describe.apply(place, table) : List.of())));
             requireFew(rows);
         }
+        return rows;
+    }
+
+    private List<Row> health(Account user, Optional<Expression> where, QueryContext context) {
+        Narrowing narrowing = new Narrowing(where, context);
+        Map<TableName, List<KeptIndex>> unread = survey.kept().stream()
+                .collect(Collectors.groupingBy(KeptIndex::table, LinkedHashMap::new, Collectors.toList()));
+        List<Row> rows = everyTable(user, narrowing, context, (place, table) -> {
+            List<IndexReport> reports = survey.of(table, context.budget());
+            unread.remove(table);
+            return rowsOf(place, reports);
+        });
         // The metrics count every kept index, whatever has become of its table.
         unread.forEach((table, indexes) -> {
             if (isWanted(table, user, narrowing)) {

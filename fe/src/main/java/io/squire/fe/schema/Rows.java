@@ -10,11 +10,17 @@ import io.squire.fe.state.Policy;
 import io.squire.fe.state.TableName;
 import io.squire.fe.upkeep.IndexReport;
 import io.squire.fe.upkeep.Observations;
+import io.squire.fe.upkeep.TableSurvey;
+import io.squire.thrift.TDescribeResult;
 import io.squire.thrift.TField;
+import io.squire.thrift.TFragmentEntry;
 import io.squire.thrift.TTypeKind;
+import io.squire.thrift.TVersionEntry;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongFunction;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -100,6 +106,36 @@ final class Rows {
                         "FORMAT_VERSION",
                         index.formatVersion().stream().mapToObj(Value::of).findFirst())
                 .set("DETAIL", index.condition().detail());
+    }
+
+    static Row upkeep(Place place, TableSurvey.Finding found) {
+        TDescribeResult table = found.table();
+        ToLongFunction<ToLongFunction<TFragmentEntry>> sum =
+                of -> table.getFragments().stream().mapToLong(of).sum();
+        return about(place, found.report().table().table())
+                .set("STATUS", found.report().status().toString())
+                .set("ADVICE", found.report().advice())
+                .set("VERSION", table.getStamp().getVersion())
+                .set("FRAGMENTS", table.getFragmentsSize())
+                .set("ROWS", sum.applyAsLong(TFragmentEntry::getRows))
+                .set("DELETED_ROWS", sum.applyAsLong(TFragmentEntry::getDeleted_rows))
+                .set("VERSIONS", table.getShape().getVersions())
+                .set("SIZE_BYTES", table.getShape().getStored_bytes())
+                .set("DATA_BYTES", sum.applyAsLong(TFragmentEntry::getBytes))
+                .set("COMPACT", found.upkeep().compacts() ? "YES" : "NO")
+                .set("RETAIN_SECONDS", found.upkeep().retain().map(time -> Value.of(time.toSeconds())))
+                .set("MAX_LAG_SECONDS", found.upkeep().maxLag().map(time -> Value.of(time.toSeconds())))
+                .set("LAST_JOB", found.lastJob().map(job -> Value.of(job.id())))
+                .set("DETAIL", found.report().detail());
+    }
+
+    static Row version(Place place, String table, TVersionEntry version) {
+        return about(place, table)
+                .set("VERSION", version.getStamp().getVersion())
+                .set("TIME_MS", TimeUnit.NANOSECONDS.toMillis(version.getStamp().getTimestamp_nanos()))
+                .set("OPERATION", version.getOperation())
+                .set("ROWS", version.getRows())
+                .set("TAGS", String.join(", ", version.getTags()));
     }
 
     static Stream<Row> history(KeptIndex index, List<Observations.Sample> lag) {

@@ -15,6 +15,7 @@ import io.squire.fe.state.ForceRelease;
 import io.squire.fe.state.Job;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** SHOW, WAIT, CANCEL and RESOLVE for jobs. Errors throw {@link SqlException}. Thread-safe. */
@@ -48,8 +49,15 @@ public final class JobStatements {
     }
 
     /** Ends as the synchronous statement would. If this statement ends first, that is 5104, and the job goes on. */
-    public void await(Caller caller, long id) {
-        waiter.report(waiter.outcome(id, caller.budget()));
+    public void await(Caller caller, long id, Consumer<String> warn) {
+        waiter.rounds(
+                id,
+                round -> {
+                    Job job = waiter.outcome(round, caller.budget());
+                    waiter.report(job);
+                    return job;
+                },
+                warn);
     }
 
     /** Returns once the job is durably NOT_COMMITTED. */

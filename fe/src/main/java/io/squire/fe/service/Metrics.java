@@ -9,12 +9,14 @@ import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.squire.fe.backend.BackendStatus;
+import io.squire.fe.config.FeConfig;
 import io.squire.fe.job.Services;
 import io.squire.fe.journal.Group;
 import io.squire.fe.state.Job;
 import io.squire.fe.state.JobState;
 import io.squire.fe.upkeep.Condition;
 import io.squire.fe.upkeep.Observations;
+import io.squire.fe.upkeep.TableReport;
 import io.squire.thrift.TIndexHealth;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,14 +27,18 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** A frontend's meters. No label holds anything that a user wrote. Thread-safe. */
+/** A frontend's meters. No label holds anything that a user wrote, unless a setting asks for the names of tables. Thread-safe. */
 public final class Metrics {
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final Map<String, MultiGauge> perBackend = new HashMap<>();
     private final Services services;
+    private final Observations observations;
+    private final MultiGauge troubled =
+            MultiGauge.builder("squire.table.trouble").register(registry);
 
     public Metrics(Services services, Group group, Observations indexes) {
         this.services = services;
+        this.observations = indexes;
         new JvmMemoryMetrics().bindTo(registry);
         gauge("squire.leader", () -> group.leadingTerm().isPresent() ? 1 : 0);
         gauge("squire.jobs.queued", () -> count(job -> job.state() == JobState.PENDING));
@@ -55,6 +61,15 @@ public final class Metrics {
                             () -> conditions
                                     .get()
                                     .filter(found -> found.status() == status)
+                                    .count())
+                    .tag("status", status.toString())
+                    .register(registry);
+        }
+        for (TableReport.Status status : TableReport.Status.values()) {
+            Gauge.builder(
+                            "squire.tables",
+                            () -> indexes.tables().stream()
+                                    .filter(table -> table.status() == status)
                                     .count())
                     .tag("status", status.toString())
                     .register(registry);
@@ -120,6 +135,19 @@ public final class Metrics {
                         name,
                         first -> MultiGauge.builder("squire.backend." + name).register(registry)));
         perBackend.forEach((name, gauge) -> gauge.register(rows.getOrDefault(name, List.of()), true));
+        troubled.register(
+                observations.tables().stream()
+                        .filter(table -> table.status() != TableReport.Status.OK)
+                        .limit(services.config().get(FeConfig.NAMED_TABLES))
+                        .<MultiGauge.Row<?>>map(table -> MultiGauge.Row.of(
+                                Tags.of(
+                                        "table",
+                                        table.table().toString(),
+                                        "status",
+                                        table.status().toString()),
+                                1))
+                        .toList(),
+                true);
         return registry.scrape();
     }
 

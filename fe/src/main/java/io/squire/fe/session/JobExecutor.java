@@ -30,7 +30,7 @@ final class JobExecutor implements Handlers.Family {
         handlers.on(
                 Statement.ShowJob.class,
                 (statement, run) -> run.show(listing(List.of(jobs.get(statement.id())), JobColumn.DETAIL, run)));
-        handlers.on(Statement.WaitJob.class, (statement, run) -> jobs.await(run.caller(), statement.id()));
+        handlers.on(Statement.WaitJob.class, (statement, run) -> jobs.await(run.caller(), statement.id(), run::warn));
         handlers.on(Statement.CancelJob.class, (statement, run) -> jobs.cancel(run.caller(), statement.id()));
         handlers.on(
                 Statement.ReleaseJob.class,

@@ -116,6 +116,11 @@ final class Permissions implements Handlers.Family {
         rules.on(Statement.DropIndex.class, (statement, run) -> require(ALTER, statement.table(), run));
         rules.on(Statement.BuildIndex.class, (statement, run) -> require(ALTER, statement.table(), run));
         rules.on(Statement.AlterIndex.class, (statement, run) -> require(ALTER, statement.table(), run));
+        rules.on(Statement.Optimize.class, (statement, run) -> require(ALTER, statement.table(), run));
+        rules.on(Statement.Vacuum.class, (statement, run) -> require(ALTER, statement.table(), run));
+        rules.on(
+                Statement.AlterUpkeep.class,
+                (statement, run) -> run.user().require(ALTER, TableExecutor.scope(statement, run)));
         // A finding can quote values of the table.
         rules.on(Statement.CheckIndex.class, (statement, run) -> require(Privilege.SELECT, statement.table(), run));
         rules.on(Statement.ShowIndex.class, (statement, run) -> require(SHOW, statement.table(), run));

@@ -17,11 +17,14 @@ import io.squire.fe.service.IndexPolicies;
 import io.squire.fe.service.IndexStatements;
 import io.squire.fe.service.JobStatements;
 import io.squire.fe.service.Metrics;
+import io.squire.fe.service.TablePolicies;
+import io.squire.fe.service.TableStatements;
 import io.squire.fe.sql.Statement;
 import io.squire.fe.state.Account;
 import io.squire.fe.time.Budget;
 import io.squire.fe.upkeep.IndexSurvey;
 import io.squire.fe.upkeep.Observations;
+import io.squire.fe.upkeep.TableSurvey;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +51,11 @@ public final class Sessions implements ClientSession.Factory {
         this.metrics = metrics;
         this.catalogs = new Catalogs(services, editor);
         this.browser = new BrowseExecutor(catalogs, services.metadata());
-        this.system = new InformationSchema(catalogs, services.metadata(), new IndexSurvey(services, observations));
+        this.system = new InformationSchema(
+                catalogs,
+                services.metadata(),
+                new IndexSurvey(services, observations),
+                () -> new TableSurvey(services));
         metrics.countConnections(open);
         JobStatements jobs = new JobStatements(services, leader);
         JobAccess jobAccess = new JobAccess(jobs, catalogs);
@@ -61,6 +68,7 @@ public final class Sessions implements ClientSession.Factory {
                 new UpkeepExecutor(
                         new IndexPolicies(services.state(), services.metadata(), editor),
                         new IndexChecks(services, leader)),
+                new TableExecutor(new TableStatements(services, leader), new TablePolicies(services, editor)),
                 new JobExecutor(jobs, catalogs, jobAccess),
                 new AdminExecutor(services, frontends, new BackendRoles(services.link(), editor)),
                 new ProcessExecutor(Collections.unmodifiableMap(open), services.clock()),
@@ -90,6 +98,8 @@ public final class Sessions implements ClientSession.Factory {
             throw statement instanceof Statement.CreateIndex
                             || statement instanceof Statement.DropIndex
                             || statement instanceof Statement.BuildIndex
+                            || statement instanceof Statement.Optimize
+                            || statement instanceof Statement.Vacuum
                     ? new SqlException(ErrorCode.MUTATION_REJECTED, "Nothing was committed. " + e.getMessage(), e)
                     : e;
         }

@@ -4,6 +4,7 @@ import com.google.common.net.HostAndPort;
 import io.squire.fe.backend.BackendRole;
 import io.squire.fe.state.Password;
 import io.squire.fe.state.Privilege;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -61,6 +62,20 @@ public sealed interface Statement {
     record DropIndex(String index, Name table, boolean ifExists) implements Statement, Lasting {}
 
     record BuildIndex(String index, Name table) implements Statement, Lasting {}
+
+    record Optimize(Name table, List<Property> options) implements Statement, Lasting {}
+
+    record Vacuum(Name table, Optional<Duration> retention, boolean force, List<Property> options, boolean dryRun)
+            implements Statement, Lasting {}
+
+    /**
+     * SET or UNSET UPKEEP.
+     *
+     * @param depth 1 for a catalog, 2 for a database and 3 for a table
+     * @param properties empty for UNSET
+     */
+    record AlterUpkeep(int depth, Name target, Optional<List<Property>> properties, boolean force)
+            implements Statement, Lasting {}
 
     record CheckIndex(String index, Name table) implements Statement {}
 

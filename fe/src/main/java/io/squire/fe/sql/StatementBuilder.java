@@ -6,6 +6,9 @@ import io.squire.fe.config.FeConfig;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.sql.grammar.SqlBaseVisitor;
 import io.squire.fe.sql.grammar.SqlParser;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.antlr.v4.runtime.tree.TerminalNode;
@@ -122,6 +125,41 @@ final class StatementBuilder extends SqlBaseVisitor<Statement> {
     @Override
     public Statement visitBuildIndex(SqlParser.BuildIndexContext context) {
         return new Statement.BuildIndex(Tokens.identifier(context.identifier()), Tokens.name(context.name()));
+    }
+
+    @Override
+    public Statement visitOptimize(SqlParser.OptimizeContext context) {
+        return new Statement.Optimize(Tokens.name(context.name()), Tokens.properties(context.properties()));
+    }
+
+    @Override
+    public Statement visitVacuum(SqlParser.VacuumContext context) {
+        Optional<SqlParser.RetentionContext> retention = Optional.ofNullable(context.retention());
+        return new Statement.Vacuum(
+                Tokens.name(context.name()),
+                retention.map(StatementBuilder::retention),
+                retention.map(SqlParser.RetentionContext::FORCE).isPresent(),
+                Tokens.properties(context.properties()),
+                context.DRY() != null);
+    }
+
+    private static Duration retention(SqlParser.RetentionContext context) {
+        long count =
+                Math.min(Integer.MAX_VALUE, Tokens.integer(context.INTEGER().getSymbol()));
+        return switch (context.unit.getText().toUpperCase(Locale.ROOT)) {
+            case "HOUR", "HOURS" -> Duration.ofHours(count);
+            case "DAY", "DAYS" -> Duration.ofDays(count);
+            default -> throw SyntaxErrors.at(context.unit.getStart(), "expected HOURS or DAYS");
+        };
+    }
+
+    @Override
+    public Statement visitAlterUpkeep(SqlParser.AlterUpkeepContext context) {
+        return new Statement.AlterUpkeep(
+                List.of(SqlParser.CATALOG, SqlParser.DATABASE, SqlParser.TABLE).indexOf(context.kind.getType()) + 1,
+                Tokens.name(context.name()),
+                Optional.ofNullable(context.properties()).map(Tokens::properties),
+                context.FORCE() != null);
     }
 
     @Override

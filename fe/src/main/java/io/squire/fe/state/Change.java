@@ -22,6 +22,7 @@ import java.util.List;
     @JsonSubTypes.Type(value = Change.IndexForgotten.class, name = "index_forgotten"),
     @JsonSubTypes.Type(value = Change.LevelRaised.class, name = "level"),
     @JsonSubTypes.Type(value = Change.CountersRestored.class, name = "counters_restored"),
+    @JsonSubTypes.Type(value = Change.UpkeepSet.class, name = "upkeep"),
     @JsonSubTypes.Type(value = Change.InTerm.class, name = "in_term"),
     @JsonSubTypes.Type(value = Change.Edit.class, name = "edit")
 })
@@ -36,6 +37,13 @@ public sealed interface Change extends Levelled {
 
     /** From an image. */
     record CountersRestored(long lastCatalogId, long lastUserId, long edits) implements Change {
+        @Override
+        public int level() {
+            return 2;
+        }
+    }
+
+    record UpkeepSet(Scope scope, Upkeep upkeep) implements Change {
         @Override
         public int level() {
             return 2;

@@ -2,6 +2,7 @@ package io.squire.fe.state;
 
 import com.google.common.collect.ImmutableSortedMap;
 import io.squire.fe.backend.BackendRole;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -18,6 +19,7 @@ public final class ClusterState {
         private final JobTable jobs = new JobTable();
         private final AccountTable users = new AccountTable();
         private final KeptIndexes kept = new KeptIndexes();
+        private final UpkeepRules upkeep = new UpkeepRules();
         private final AtomicLong edits = new AtomicLong();
         private volatile ImmutableSortedMap<String, BackendRole> backends = ImmutableSortedMap.of();
         private volatile int level = 1;
@@ -50,6 +52,17 @@ public final class ClusterState {
         return now.kept;
     }
 
+    public UpkeepRules upkeep() {
+        return now.upkeep;
+    }
+
+    /** An index's own wins over that of its table. */
+    public Optional<Duration> maxLag(TableName table, String uri, String index) {
+        return kept().find(uri, index)
+                .flatMap(own -> own.policy().maxLag())
+                .or(() -> upkeep().of(table).maxLag());
+    }
+
     public JobTable jobs() {
         return now.jobs;
     }
@@ -75,11 +88,13 @@ public final class ClusterState {
         if (change instanceof Change.CatalogSaved saved) {
             if (moves(saved.catalog())) {
                 now.kept.removeWithin(saved.catalog().name());
+                now.upkeep.removeWithin(saved.catalog().name());
             }
             now.catalogs.put(saved.catalog());
         } else if (change instanceof Change.CatalogDropped dropped) {
             now.users.revokeWithin(dropped.name());
             now.kept.removeWithin(dropped.name());
+            now.upkeep.removeWithin(dropped.name());
             now.catalogs.remove(dropped.name());
         } else if (change instanceof Change.BackendSet set) {
             Map<String, BackendRole> next = new HashMap<>(now.backends);
@@ -94,6 +109,8 @@ public final class ClusterState {
             now.catalogs.skipIdsTo(counters.lastCatalogId());
             now.users.skipIdsTo(counters.lastUserId());
             now.edits.set(counters.edits());
+        } else if (change instanceof Change.UpkeepSet set) {
+            now.upkeep.put(set.scope(), set.upkeep());
         } else if (change instanceof Change.UserSaved saved) {
             now.users.put(saved.user());
         } else if (change instanceof Change.UserDropped dropped) {
@@ -125,7 +142,8 @@ public final class ClusterState {
                 now.backends,
                 now.edits.get(),
                 now.kept.list(),
-                level() == 1 ? null : (Integer) level());
+                level() == 1 ? null : (Integer) level(),
+                level() == 1 ? null : now.upkeep.list());
     }
 
     /** Statements may be reading, so they see either all of the old state or all of the new. */
@@ -143,14 +161,14 @@ public final class ClusterState {
                         .find(job.id())
                         .filter(old -> old.state() != job.state())
                         .isPresent()) {
-            job.plan()
-                    .match(new Plan.Cases<Runnable>() {
-                        @Override
-                        public Runnable index(IndexPlan plan) {
-                            return () -> now.kept.decided(job, plan);
-                        }
-                    })
-                    .run();
+            if (job.plan() instanceof IndexPlan plan) {
+                now.kept.decided(job, plan);
+            } else if (job.state() == JobState.COMMITTED && job.work() != null) {
+                Target target = ((TablePlan) job.plan()).target();
+                job.work()
+                        .indexes()
+                        .forEach((name, built) -> now.kept.committed(job, target.index(Operation.BUILD, name), built));
+            }
         }
         now.jobs.put(job);
     }

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * The whole state at one moment, which is the content of a snapshot and of a backup.
  *
  * @param raisedLevel absent at level 1, which has no such member
+ * @param upkeep likewise
  */
 public record Image(
         List<Catalog> catalogs,
@@ -23,7 +24,8 @@ public record Image(
         Map<String, BackendRole> backends,
         long edits,
         List<KeptIndex> indexes,
-        @Nullable Integer raisedLevel)
+        @Nullable Integer raisedLevel,
+        @Nullable List<Change.UpkeepSet> upkeep)
         implements Levelled {
     private static final int JOBS_PER_RECORD = 200;
 
@@ -39,6 +41,7 @@ public record Image(
         users.forEach(user -> records.add(new Change.UserSaved(user)));
         backends.forEach((address, role) -> records.add(new Change.BackendSet(address, role)));
         indexes.forEach(index -> records.add(new Change.IndexRestored(index)));
+        records.addAll(Objects.requireNonNullElse(upkeep, List.of()));
         records.add(new Change.JobsRestored(List.of(), lastJobId));
         Lists.partition(jobs, JOBS_PER_RECORD).forEach(part -> records.add(new Change.JobsRestored(part, 0)));
         records.add(new Change.CountersRestored(lastCatalogId, lastUserId, edits));

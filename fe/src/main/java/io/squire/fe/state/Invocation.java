@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * One call that occupies a worker, journalled before it is sent. It holds a slot on its backend until there is proof
  * that the worker has ended.
  *
- * @param segmentUuid where the call writes index files, if it does
+ * @param segmentUuid names the index files or the data file that the call writes, if it does
  * @param removedBytes what clean-up has deleted there
  */
 public record Invocation(
@@ -19,8 +19,10 @@ public record Invocation(
         @Nullable String segmentUuid,
         TerminationProof proof,
         long removedBytes) {
-    /** Only a commit can change the dataset. */
+    /** Only a commit can change what the dataset holds. */
     public enum Kind {
+        RESERVE,
+        REWRITE,
         TRAIN,
         STAGE,
         TUNE,

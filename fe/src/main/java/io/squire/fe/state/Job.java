@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param admitted the version that preflight read
  * @param settleBase a version from before the commit was sent; settling reads history from it
  * @param built what its commit adds; absent for a drop, and until the commit
+ * @param work the same for a job on a whole table
  */
 public record Job(
         long id,
@@ -30,6 +31,7 @@ public record Job(
         CleanupState cleanup,
         @Nullable ForceRelease release,
         @Nullable Built built,
+        @Nullable TableWork work,
         List<Moment> timeline) {
     public Job {
         invocations = List.copyOf(invocations);
@@ -52,6 +54,7 @@ public record Job(
                 null,
                 CacheState.NOT_REQUIRED,
                 CleanupState.NOT_REQUIRED,
+                null,
                 null,
                 null,
                 List.of());

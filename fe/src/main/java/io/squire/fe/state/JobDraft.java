@@ -20,9 +20,11 @@ public final class JobDraft {
     private @Nullable ForceRelease release;
 
     private @Nullable Built built;
+    private @Nullable TableWork work;
 
     public JobDraft(Job before) {
         built = before.built();
+        work = before.work();
         this.before = before;
         invocations = new ArrayList<>(before.invocations());
         state = before.state();
@@ -50,6 +52,10 @@ public final class JobDraft {
 
     public void adds(Built staged) {
         built = staged;
+    }
+
+    public void does(TableWork table) {
+        work = table;
     }
 
     public void workerEnded(String invocationId, TerminationProof proof) {
@@ -124,6 +130,7 @@ public final class JobDraft {
                 cleanup,
                 release,
                 built,
+                work,
                 timeline);
     }
 }

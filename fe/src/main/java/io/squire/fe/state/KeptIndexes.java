@@ -129,8 +129,12 @@ public final class KeptIndexes {
             remove(plan.uri(), plan.name());
             return;
         }
-        Built built = requireNonNull(job.built());
-        long version = Objects.requireNonNullElse(result.committedVersion(), 0L);
+        committed(job, plan, requireNonNull(job.built()));
+    }
+
+    void committed(Job job, IndexPlan plan, Built built) {
+        Optional<KeptIndex> old = find(plan.uri(), plan.name());
+        long version = Objects.requireNonNullElse(requireNonNull(job.result()).committedVersion(), 0L);
         sightings.remove(new Key(plan.uri(), plan.name()));
         put(old.filter(index -> plan.operation() != Operation.CREATE)
                 .orElseGet(() -> KeptIndex.of(plan, built.definition(), version))

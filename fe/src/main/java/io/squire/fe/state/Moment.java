@@ -4,8 +4,10 @@ import java.util.stream.Stream;
 
 /** When a job's record first showed a step. */
 public record Moment(long timeMs, Step step) {
-    /** The first four are the kinds of {@link Invocation}, and the next three are states. */
+    /** The first six are the kinds of {@link Invocation}, and the next three are states. */
     public enum Step {
+        RESERVE,
+        REWRITE,
         TRAIN,
         STAGE,
         TUNE,

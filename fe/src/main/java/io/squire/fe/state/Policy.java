@@ -74,12 +74,16 @@ public record Policy(@Nullable Long maxLagSeconds, @Nullable Double targetRecall
         return properties;
     }
 
-    private static long parseLag(String text) {
+    static Optional<Long> seconds(String text) {
         Matcher parts = DURATION.matcher(text);
-        long seconds = parts.matches()
-                ? Long.parseLong(parts.group(1))
-                        * SECONDS.getOrDefault(parts.group(2).toLowerCase(Locale.ROOT), 1L)
-                : 0;
+        return parts.matches()
+                ? Optional.of(Long.parseLong(parts.group(1))
+                        * SECONDS.getOrDefault(parts.group(2).toLowerCase(Locale.ROOT), 1L))
+                : Optional.empty();
+    }
+
+    private static long parseLag(String text) {
+        long seconds = seconds(text).orElse(0L);
         if (seconds < 1 || seconds > LONGEST_LAG.toSeconds()) {
             throw new InvalidIndexException(
                     "Property 'max_lag' must be a time from 1s to 30d, such as 60s, 5m or 2h, or empty for none, but is '"

@@ -12,19 +12,22 @@ import io.squire.thrift.TDescribeResult;
 import io.squire.thrift.TIndexHealth;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.Set;
 
-/** What this frontend last saw of each kept index, and its lag over time. None of it is durable. Thread-safe. */
+/** What this frontend last saw of each watched table and kept index, and the lag over time. None of it is durable. Thread-safe. */
 public final class Observations {
     private static final int MAX_SAMPLES = 240;
     private static final long SAMPLE_SPACING_MS = 1000;
 
     private final ClusterState state;
     private final Map<KeptIndexes.Key, Trace> traces = new HashMap<>();
+    private final Map<String, TableReport> tables = new HashMap<>();
 
     public record Sample(long timeMs, long lagMs) {}
 
@@ -93,5 +96,21 @@ public final class Observations {
 
     synchronized void dropForgotten() {
         traces.keySet().removeIf(key -> state.kept().find(key.uri(), key.name()).isEmpty());
+    }
+
+    synchronized void recordTable(String uri, TableReport report) {
+        tables.put(uri, report);
+    }
+
+    synchronized void keepOnlyTables(Set<String> uris) {
+        tables.keySet().retainAll(uris);
+    }
+
+    /** The watched tables, worst first. */
+    public synchronized List<TableReport> tables() {
+        return tables.values().stream()
+                .sorted(Comparator.comparing(TableReport::status)
+                        .thenComparing(report -> report.table().toString()))
+                .toList();
     }
 }

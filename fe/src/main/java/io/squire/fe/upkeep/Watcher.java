@@ -1,7 +1,7 @@
 package io.squire.fe.upkeep;
 
-import static java.util.Objects.requireNonNull;
-
+import com.google.common.collect.Lists;
+import com.google.common.primitives.Longs;
 import io.squire.fe.backend.Delivery;
 import io.squire.fe.backend.Replies;
 import io.squire.fe.cluster.Leader;
@@ -12,50 +12,81 @@ import io.squire.fe.job.Services;
 import io.squire.fe.state.Change;
 import io.squire.fe.state.KeptIndex;
 import io.squire.fe.state.KeptIndexes;
+import io.squire.fe.state.Policy;
+import io.squire.fe.state.Target;
+import io.squire.fe.state.Upkeep;
 import io.squire.thrift.TAbsence;
 import io.squire.thrift.TDescribeRequest;
 import io.squire.thrift.TDescribeResult;
 import io.squire.thrift.TLocation;
+import io.squire.thrift.TProbe;
+import io.squire.thrift.TProbeRequest;
+import io.squire.thrift.TProbeResult;
 import io.squire.thrift.TStatusCode;
+import io.squire.thrift.TVersionStamp;
 import java.time.Duration;
-import java.util.Collection;
-import java.util.HashMap;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /**
- * Looks at the datasets of the kept indexes, each at its own pace. Every frontend does, so that each has metrics and a
- * new leader starts informed; only the leader acts on what it sees.
+ * Looks at the tables that have kept indexes or a policy, each at its own pace. Every frontend does, so that each has
+ * metrics and a new leader starts informed; only the leader acts on what it sees.
  */
 public final class Watcher {
-
     private static final long TICK_MS = 200;
     private static final int LOOKS_PER_MAX_LAG = 8;
+    private static final int LOOKS_PER_MAX_LAG_WHEN_IDLE = 3;
+    private static final long POLICY_PAUSE_MS = 2000;
     private static final long LONGEST_PAUSE_MS = 30_000;
-    private static final int MAX_LOOKS_AT_ONCE = 32;
-    private static final int TICKS_PER_SWEEP = 300;
+    /** Files can break without a new version. The longer a table has been idle, the less often they are looked at. */
+    private static final long SHORTEST_TRUST_MS = 5000;
 
+    private static final long LONGEST_TRUST_MS = 300_000;
+    private static final int MAX_LOOKS_AT_ONCE = 32;
+    private static final int MAX_PROBES_PER_CALL = 256;
+    private static final int TICKS_PER_CENSUS = 5;
+    private static final int TICKS_PER_SWEEP = 300;
     /** A dataset may be missing for a while because it is being rewritten, or its disk is not mounted. */
     private static final Duration MISSING_TO_FORGET = Duration.ofDays(7);
 
     private final Services services;
     private final Leader leader;
     private final Observations observations;
-    private final Refreshes refreshes;
-
-    private final Map<String, Watch> watches = new HashMap<>();
+    private final Agenda agenda;
+    private final Reach reach;
+    private final Map<String, Watch> watches = new LinkedHashMap<>();
+    private final Deque<Watch> toLookAt = new ArrayDeque<>();
+    private int looking;
     private long ticks;
 
     private static final class Watch {
+        private final Target target;
+        private Upkeep upkeep = Upkeep.NONE;
+        private List<KeptIndex> indexes = List.of();
+        private long probedMs;
         private long lookedMs;
         private long foundMs;
-        private boolean looking;
+        private long changedMs;
+        private long pauseMs;
+        /** The version last seen, as long as a look would show nothing new without another. */
+        private Optional<TVersionStamp> settled = Optional.empty();
+
+        private Optional<TVersionStamp> latest = Optional.empty();
+        private boolean busy;
         private boolean stuck;
 
-        Watch(long nowMs) {
-            lookedMs = nowMs;
+        Watch(Target target, long nowMs) {
+            this.target = target;
+            probedMs = nowMs;
             foundMs = nowMs;
+            changedMs = nowMs;
         }
     }
 
@@ -63,7 +94,11 @@ public final class Watcher {
         this.services = services;
         this.leader = leader;
         this.observations = observations;
-        this.refreshes = new Refreshes(services, leader);
+        this.agenda = new Agenda(
+                services,
+                leader,
+                uri -> Optional.ofNullable(watches.get(uri)).ifPresent(watch -> watch.settled = Optional.empty()));
+        this.reach = new Reach(services);
     }
 
     /** It runs on the job loop, and ends with that. */
@@ -73,73 +108,163 @@ public final class Watcher {
 
     private void tick() {
         services.loop().schedule(TICK_MS, this::tick);
-        KeptIndexes kept = services.state().kept();
+        if (ticks % TICKS_PER_CENSUS == 0) {
+            census();
+        }
         long now = services.now();
-        watches.keySet().retainAll(kept.datasets());
-        Map<String, Long> due = new HashMap<>();
-        for (String uri : kept.datasets()) {
-            Watch watch = watches.computeIfAbsent(uri, first -> new Watch(now));
-            long pause = pauseMs(kept.in(uri), watch);
-            if (!watch.looking && watch.lookedMs + pause <= now) {
-                // Half a pause late is as bad for a quick dataset as for a slow one.
-                due.put(uri, watch.lookedMs + 3 * pause / 2);
+        List<Watch> toProbe = new ArrayList<>();
+        for (Watch watch : watches.values()) {
+            if (!watch.busy && watch.probedMs + watch.pauseMs <= now) {
+                watch.busy = true;
+                watch.probedMs = now;
+                boolean trusted = watch.settled.isPresent()
+                        && now - watch.lookedMs
+                                < Longs.constrainToRange(
+                                        watch.lookedMs - watch.changedMs, SHORTEST_TRUST_MS, LONGEST_TRUST_MS);
+                (trusted ? toProbe : toLookAt).add(watch);
             }
         }
-        long room = MAX_LOOKS_AT_ONCE
-                - watches.values().stream().filter(watch -> watch.looking).count();
-        due.entrySet().stream()
-                .sorted(Map.Entry.comparingByValue())
-                .limit(Math.max(0, room))
-                .forEach(next -> look(List.copyOf(kept.in(next.getKey())), requireNonNull(watches.get(next.getKey()))));
-        refreshes.startNext();
+        Lists.partition(toProbe, MAX_PROBES_PER_CALL).forEach(this::probe);
+        lookAtNext();
+        agenda.startNext();
         if (++ticks % TICKS_PER_SWEEP == 0) {
             observations.dropForgotten();
         }
     }
 
-    private long pauseMs(Collection<KeptIndex> indexes, Watch watch) {
+    /** Takes in which tables there are to watch, and what the journal asks for each. */
+    private void census() {
+        reach.update();
+        KeptIndexes kept = services.state().kept();
+        Map<String, Target> targets = new LinkedHashMap<>();
+        reach.targets().forEach(target -> targets.putIfAbsent(target.uri(), target));
+        kept.datasets()
+                .forEach(uri -> kept.in(uri).stream()
+                        .findFirst()
+                        .ifPresent(index ->
+                                targets.putIfAbsent(uri, new Target(index.table(), index.catalogLocation(), uri))));
+        watches.values().removeIf(watch -> !watch.target.equals(targets.get(watch.target.uri())));
+        agenda.keepOnly(targets.keySet());
+        observations.keepOnlyTables(targets.keySet());
+        for (Target target : targets.values()) {
+            Watch watch = watches.computeIfAbsent(target.uri(), first -> new Watch(target, services.now()));
+            Upkeep upkeep = services.state().upkeep().of(target.table());
+            List<KeptIndex> indexes = List.copyOf(kept.in(target.uri()));
+            if (!upkeep.equals(watch.upkeep) || !policies(indexes).equals(policies(watch.indexes))) {
+                agenda.reset(target.uri());
+            }
+            if (!upkeep.equals(watch.upkeep) || !indexes.equals(watch.indexes)) {
+                watch.settled = Optional.empty();
+            }
+            watch.upkeep = upkeep;
+            watch.indexes = indexes;
+            watch.pauseMs = pauseMs(watch);
+        }
+    }
+
+    private static List<Policy> policies(List<KeptIndex> indexes) {
         return indexes.stream()
-                .flatMap(index -> index.policy().maxLag().stream())
-                .mapToLong(lag ->
-                        watch.stuck ? LONGEST_PAUSE_MS : Math.min(LONGEST_PAUSE_MS, lag.toMillis() / LOOKS_PER_MAX_LAG))
+                .map(KeptIndex::policy)
+                .filter(policy -> !policy.equals(Policy.NONE))
+                .toList();
+    }
+
+    private long pauseMs(Watch watch) {
+        long idleMs = services.now() - watch.changedMs;
+        LongStream forLags = Stream.concat(
+                        watch.indexes.stream().flatMap(index -> index.policy().maxLag().stream()),
+                        watch.upkeep.maxLag().stream())
+                .mapToLong(Duration::toMillis)
+                .map(lag -> watch.stuck
+                        ? LONGEST_PAUSE_MS
+                        : lag / (idleMs > lag ? LOOKS_PER_MAX_LAG_WHEN_IDLE : LOOKS_PER_MAX_LAG));
+        LongStream forPolicy = watch.upkeep.asksForWork()
+                ? LongStream.of(Math.max(POLICY_PAUSE_MS, idleMs / LOOKS_PER_MAX_LAG))
+                : LongStream.empty();
+        return LongStream.concat(forLags, forPolicy)
+                .map(pause -> Math.min(LONGEST_PAUSE_MS, pause))
                 .min()
                 .orElse(services.config().get(FeConfig.WATCH_INTERVAL).toMillis());
     }
 
-    private void look(List<KeptIndex> indexes, Watch watch) {
-        watch.lookedMs = services.now();
-        Optional<TLocation> dataset = indexes.stream()
-                .flatMap(
-                        index -> services
-                                .state()
-                                .catalogs()
-                                .find(index.table().catalog())
-                                .map(catalog -> catalog.locate(index.uri()))
-                                .stream())
-                .findFirst();
-        if (dataset.isEmpty()) {
-            return;
-        }
-        TDescribeRequest request = services.state()
-                .kept()
-                .expecting(new TDescribeRequest(dataset.get())
-                        .setManifest_only(true)
-                        .setWith_health(true));
-        watch.looking = true;
+    private Optional<TLocation> locate(Watch watch) {
+        return services.state()
+                .catalogs()
+                .find(watch.target.table().catalog())
+                .filter(catalog -> catalog.location().equals(watch.target.catalogLocation()))
+                .map(catalog -> catalog.locate(watch.target.uri()));
+    }
+
+    /** One call tells which of many tables have a new version. */
+    private void probe(List<Watch> batch) {
+        TProbeRequest request = new TProbeRequest(batch.stream()
+                .map(watch -> locate(watch).orElseGet(() -> new TLocation(watch.target.uri())))
+                .toList());
         services.loop()
                 .when(
                         services.link()
                                 .sendToAny(
-                                        dataset.get().getUri().hashCode(),
+                                        services.random().nextInt(),
                                         services.callDeadline(),
-                                        backend -> backend.lance_describe(request)),
-                        delivery -> seen(indexes, watch, delivery));
+                                        backend -> backend.lance_probe(request)),
+                        delivery -> {
+                            List<TProbe> probes = Replies.accepted(delivery, TProbeResult::getStatus)
+                                    .map(TProbeResult::getProbes)
+                                    .orElse(List.of());
+                            for (int i = 0; i < batch.size(); i++) {
+                                Watch watch = batch.get(i);
+                                if (i < probes.size()
+                                        && watch.settled.isPresent()
+                                        && watch.settled
+                                                .get()
+                                                .equals(probes.get(i).getLatest())) {
+                                    watch.busy = false;
+                                } else {
+                                    toLookAt.add(watch);
+                                }
+                            }
+                            lookAtNext();
+                        });
     }
 
-    private void seen(List<KeptIndex> indexes, Watch watch, Delivery<TDescribeResult> delivery) {
-        watch.looking = false;
+    private void lookAtNext() {
+        while (looking < MAX_LOOKS_AT_ONCE && !toLookAt.isEmpty()) {
+            Watch watch = toLookAt.remove();
+            locate(watch).ifPresentOrElse(dataset -> look(watch, dataset), () -> watch.busy = false);
+        }
+    }
+
+    private void look(Watch watch, TLocation dataset) {
+        List<KeptIndex> indexes = List.copyOf(services.state().kept().in(dataset.getUri()));
+        TDescribeRequest request = services.state()
+                .kept()
+                .expecting(new TDescribeRequest(dataset)
+                        .setManifest_only(true)
+                        .setWith_health(true)
+                        .setWith_shape(true));
+        watch.lookedMs = services.now();
+        looking++;
+        services.loop()
+                .when(
+                        services.link()
+                                .sendToAny(
+                                        dataset.getUri().hashCode(),
+                                        services.callDeadline(),
+                                        backend -> backend.lance_describe(request)),
+                        delivery -> {
+                            looking--;
+                            watch.busy = false;
+                            watch.settled = Optional.empty();
+                            Replies.accepted(delivery, TDescribeResult::getStatus)
+                                    .ifPresentOrElse(
+                                            table -> seen(indexes, watch, table),
+                                            () -> missed(indexes, watch, delivery));
+                            lookAtNext();
+                        });
+    }
+
+    private void missed(List<KeptIndex> indexes, Watch watch, Delivery<TDescribeResult> delivery) {
         long now = services.now();
-        Optional<TDescribeResult> table = Replies.accepted(delivery, TDescribeResult::getStatus);
         boolean gone = Replies.withCode(delivery, TDescribeResult::getStatus, TStatusCode.NOT_FOUND)
                 .isPresent();
         if (!gone) {
@@ -147,22 +272,44 @@ public final class Watcher {
         } else if (now - watch.foundMs > MISSING_TO_FORGET.toMillis()) {
             indexes.forEach(this::forget);
         }
-        if (table.isEmpty()) {
-            Condition unreadable = gone
-                    ? Condition.tableGone()
-                    : Condition.unreadable(Replies.problem(delivery, TDescribeResult::getStatus));
-            indexes.forEach(index -> observations.record(new Observations.Sighting(index, unreadable), now));
-            return;
+        Condition unreadable = gone
+                ? Condition.tableGone()
+                : Condition.unreadable(Replies.problem(delivery, TDescribeResult::getStatus));
+        indexes.forEach(index -> observations.record(new Observations.Sighting(index, unreadable), now));
+    }
+
+    private void seen(List<KeptIndex> indexes, Watch watch, TDescribeResult table) {
+        long now = services.now();
+        watch.foundMs = now;
+        if (!watch.latest.equals(Optional.of(table.getStamp()))) {
+            watch.latest = Optional.of(table.getStamp());
+            watch.changedMs = now;
+            watch.pauseMs = pauseMs(watch);
         }
-        for (Observations.Sighting sighting : observations.record(indexes, table.get(), now)) {
-            refreshes.note(sighting, isAbsent(sighting.index(), table.get(), TAbsence.OVERWRITTEN));
+        observations.record(indexes, table, now);
+        Chores chores = new Chores(watch.target, watch.upkeep, indexes, table, now);
+        observations.recordTable(
+                watch.target.uri(),
+                TableReport.of(watch.target.table(), watch.upkeep, indexes, table, Optional.empty(), now));
+        boolean noted = agenda.note(chores, watch.lookedMs);
+        // The lag of an index that is behind grows by itself, and the journal may refuse to forget one for a while.
+        if (noted
+                && indexes.stream()
+                        .noneMatch(index -> isBehind(index, table) || isAbsent(index, table, TAbsence.DROPPED))) {
+            watch.settled = watch.latest;
         }
         indexes.stream()
-                .filter(index -> isAbsent(index, table.get(), TAbsence.DROPPED))
+                .filter(index -> isAbsent(index, table, TAbsence.DROPPED))
                 .forEach(this::forget);
         // Explaining an absence reads history, and the answer will not change by itself.
-        watch.stuck = indexes.stream().allMatch(index -> isAbsent(index, table.get(), TAbsence.UNKNOWN));
-        refreshes.startNext();
+        watch.stuck = !watch.upkeep.asksForWork()
+                && indexes.stream().allMatch(index -> isAbsent(index, table, TAbsence.UNKNOWN));
+        agenda.startNext();
+    }
+
+    private static boolean isBehind(KeptIndex index, TDescribeResult table) {
+        return table.getHealth().stream()
+                .anyMatch(health -> health.getName().equals(index.name()) && health.getUnindexed_rows() > 0);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The next look tries again.

@@ -66,7 +66,8 @@ class JobRunTest implements JobLoop, Journal, BackendLink {
                 1000,
                 new IndexPlan(new TableName("c", "d", "t"), List.of("/w"), "/w/t", Operation.DROP, "i", false, null));
         state.apply(new Change.JobSaved(job));
-        JobRun run = new JobRun(services, new JobWriter(services, saved -> {}), new Slots(services), job, () -> {});
+        JobRun run = new JobRun(
+                services, new JobWriter(services, (before, after) -> {}), new Slots(services), job, () -> {});
         DatasetVersion admitted = new DatasetVersion(1, 1);
 
         run.commit(admitted, call(Invocation.Kind.COMMIT));

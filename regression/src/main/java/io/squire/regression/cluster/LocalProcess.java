@@ -52,6 +52,10 @@ public final class LocalProcess implements AutoCloseable {
         return local;
     }
 
+    public ProcessHandle process() {
+        return process.toHandle();
+    }
+
     /** A new connection, which names tables in full. */
     public Sql connect() throws SQLException {
         return Sql.connect(LocalCluster.HOST, port);

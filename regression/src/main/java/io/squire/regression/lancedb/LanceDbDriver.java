@@ -51,6 +51,15 @@ public final class LanceDbDriver implements AutoCloseable {
         return table;
     }
 
+    /** Three fragments with the columns that varied.mjs has for this kind, in a file format such as 2.1. */
+    public LanceDbTable createVaried(Path dataset, String kind, String format, boolean stableRowIds) {
+        LanceDbTable table = open(dataset);
+        table.send("create", Map.of("kind", kind, "format", format, "stableRowIds", stableRowIds));
+        table.send("appendVaried", Map.of("kind", kind, "format", format, "first", 12));
+        table.send("appendVaried", Map.of("kind", kind, "format", format, "first", 24));
+        return table;
+    }
+
     public LanceDbTable open(Path dataset) {
         return new LanceDbTable(this, dataset.toAbsolutePath());
     }
@@ -77,5 +86,9 @@ public final class LanceDbDriver implements AutoCloseable {
     @Override
     public void close() {
         node.destroyForcibly().onExit().join();
+    }
+
+    public ProcessHandle process() {
+        return node.toHandle();
     }
 }

@@ -57,6 +57,16 @@ public final class LanceDbTable {
         send("restore", Map.of("version", version));
     }
 
+    /** Names the latest version, by a tag or by a branch that starts there. */
+    public void tag(String name, boolean branch) {
+        send("tag", Map.of("name", name, "branch", branch));
+    }
+
+    /** Every value of every row, by id. */
+    public JsonNode spelled() {
+        return send("spell", Map.of());
+    }
+
     public long version() {
         return call("version").asLong();
     }

@@ -2,10 +2,14 @@ package io.squire.regression.search;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import io.squire.regression.cluster.LocalProcess;
+import io.squire.regression.cluster.Sql;
+import io.squire.regression.lancedb.LanceDbDriver;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 
 /** Runs the benchmark that {@code -Dsearch} names. */
 public final class Benchmarks {
@@ -20,6 +24,10 @@ public final class Benchmarks {
         try {
             if (words.equals(List.of("ingest"))) {
                 IngestBenchmark.run(root, Duration.ofSeconds(trial ? 15 : 120));
+            } else if (words.equals(List.of("optimize"))) {
+                OptimizeBenchmark.run(root, trial ? 30 : 300, trial ? 10_000 : 1_000_000);
+            } else if (words.size() == 1 && List.of("soak", "peace", "tables").contains(words.get(0))) {
+                policies(root, words.get(0), trial);
             } else if (words.size() == 2 && words.get(0).equals("beside")) {
                 ReleaseBenchmark.run(
                         root, Path.of(words.get(1)), trial ? 30_000 : 200_000, Duration.ofSeconds(trial ? 2 : 10));
@@ -27,10 +35,24 @@ public final class Benchmarks {
                 SearchBenchmark.run(root, trial);
             } else {
                 throw new IllegalArgumentException(
-                        "give full, ingest, or beside and an unpacked package; short only tries the set-up");
+                        "give full, ingest, optimize, soak, peace, tables, or beside and an unpacked package; short only tries the set-up");
             }
         } finally {
             MoreFiles.deleteRecursively(root, RecursiveDeleteOption.ALLOW_INSECURE);
+        }
+    }
+
+    private static void policies(Path root, String which, boolean trial) throws Exception {
+        Path warehouse = Files.createDirectory(root.resolve("warehouse"));
+        try (LocalProcess squire = LocalProcess.start(Optional.empty(), root.resolve("cluster"), warehouse, 1, "");
+                Sql sql = squire.connect();
+                LanceDbDriver driver = new LanceDbDriver()) {
+            PolicyBenchmark benchmark = new PolicyBenchmark(warehouse, sql, driver);
+            switch (which) {
+                case "soak" -> benchmark.soak(Duration.ofMinutes(trial ? 1 : 15));
+                case "peace" -> benchmark.peace(trial ? 5 : 40);
+                default -> benchmark.manyTables(trial ? 20 : 200, trial ? 100 : 1000, squire.process());
+            }
         }
     }
 }

@@ -45,14 +45,18 @@ class OutsideWritersTest extends SharedClusterTest {
         List<Named<Change>> changes = List.of(
                 Named.of("overwrite", writer -> writer.overwrite(5000, 6000)),
                 Named.of("restore", writer -> writer.restore(1)),
-                Named.of("compaction", OutsideWriter::compact),
                 Named.of("column drop", writer -> writer.dropColumn("x")),
                 Named.of("column rewrite", writer -> writer.rewriteColumn(Column.bigint("x", row -> -row))),
                 Named.of("same-name create", writer -> writer.createIndex("i", "y")),
                 Named.of(
                         "delete and recreate",
                         writer -> writer.recreate(writer.table(), 5000, 6000).delete("id = 5999")));
-        return changes.stream().flatMap(change -> STEPS.stream().map(step -> Arguments.of(change, step)));
+        // An earlier compaction makes the job plan again.
+        return Stream.concat(
+                changes.stream().flatMap(change -> STEPS.stream().map(step -> Arguments.of(change, step))),
+                STEPS.stream()
+                        .filter(step -> !step.startsWith("worker.stage."))
+                        .map(step -> Arguments.of(Named.<Change>of("compaction", OutsideWriter::compact), step)));
     }
 
     @ParameterizedTest(name = "{0} at {1}")

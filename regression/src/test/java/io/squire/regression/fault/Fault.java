@@ -12,7 +12,9 @@ record Fault(Mutation mutation, String step, Victim victim, Blow blow, boolean l
         REPLACE,
         DROP,
         BUILD,
-        REFRESH
+        REFRESH,
+        OPTIMIZE,
+        VACUUM
     }
 
     enum Victim {

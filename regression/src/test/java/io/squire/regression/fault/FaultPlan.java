@@ -63,16 +63,16 @@ final class FaultPlan {
                 new Fault(REPLACE, "worker.stage.built", FE, KILL, true, random.nextLong()),
                 new Fault(CREATE, "worker.settle.write", WORKER, KILL, false, random.nextLong()),
                 new Fault(DROP, "worker.commit.checked", FE, FREEZE, false, random.nextLong()),
-                new Fault(CREATE, "fe.commit.answered", FE, KILL, false, random.nextLong()),
+                new Fault(Fault.Mutation.OPTIMIZE, "fe.commit.answered", FE, KILL, false, random.nextLong()),
                 new Fault(REPLACE, "worker.settle.write", BE, FREEZE, true, random.nextLong()),
-                new Fault(CREATE, "worker.stage.begin", BE, KILL, false, random.nextLong()));
+                new Fault(Fault.Mutation.VACUUM, "worker.commit.written", BE, KILL, false, random.nextLong()));
     }
 
     private static List<Fault> everyCombination(Random random) {
         List<Fault> faults = new ArrayList<>();
         for (Fault.Mutation mutation : Fault.Mutation.values()) {
             for (String step : STEPS) {
-                if (mutation == DROP && step.contains(".stage.")) {
+                if (!reaches(mutation, step)) {
                     continue;
                 }
                 for (Fault.Victim victim : Fault.Victim.values()) {
@@ -83,5 +83,13 @@ final class FaultPlan {
             }
         }
         return faults;
+    }
+
+    static boolean reaches(Fault.Mutation mutation, String step) {
+        return switch (mutation) {
+            case DROP -> !step.contains(".stage.");
+            case VACUUM -> !step.contains(".stage.") && !step.startsWith("worker.settle.");
+            default -> true;
+        };
     }
 }

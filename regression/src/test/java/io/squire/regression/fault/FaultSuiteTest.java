@@ -14,6 +14,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -53,15 +54,16 @@ class FaultSuiteTest {
 
     @Test
     void aThousandFaultsCoverEveryCombination() {
-        long stagingSteps = FaultPlan.STEPS.stream()
-                .filter(step -> step.contains(".stage."))
-                .count();
-
+        long steps = Stream.of(Fault.Mutation.values())
+                .mapToLong(mutation -> FaultPlan.STEPS.stream()
+                        .filter(step -> FaultPlan.reaches(mutation, step))
+                        .count())
+                .sum();
         assertThat(FaultPlan.of(1000, SEED).stream()
                         .map(fault -> List.of(fault.mutation(), fault.step(), fault.victim(), fault.blow()))
                         .distinct()
                         .count())
-                .isEqualTo(((long) Fault.Mutation.values().length * FaultPlan.STEPS.size() - stagingSteps) * 3 * 2);
+                .isEqualTo(steps * 3 * 2);
     }
 
     private static List<Outcome> run(Path root, Optional<S3Server> s3, List<Fault> plan) throws Exception {

@@ -1,6 +1,7 @@
 package io.squire.regression.fault;
 
 import com.google.common.collect.Sets;
+import io.squire.be.manifest.TransactionEntry;
 import io.squire.be.manifest.Versions;
 import io.squire.be.proto.TransactionPb.OperationCase;
 import io.squire.be.storage.Storage;
@@ -21,7 +22,7 @@ import org.lance.Dataset;
  */
 record History(List<Entry> entries) {
     /**
-     * @param transaction empty where Lance cannot read it, as after some compactions
+     * @param transaction by Squire's reader where Lance cannot read it, as after some compactions
      * @param fields of the index; empty if there is none
      * @param segments those that an index commit added in this version
      */
@@ -41,15 +42,13 @@ record History(List<Entry> entries) {
                     Set<String> now = old.getIndexes().stream()
                             .map(segment -> segment.uuid().toString())
                             .collect(Collectors.toSet());
-                    boolean compacted = new Versions(dataset)
-                                    .read(version)
-                                    .orElseThrow()
-                                    .transaction()
-                                    .operation()
-                            == OperationCase.REWRITE;
+                    TransactionEntry made =
+                            new Versions(dataset).read(version).orElseThrow().transaction();
+                    boolean compacted = made.operation() == OperationCase.REWRITE
+                            && !made.properties().containsKey(TransactionEntry.BY_SQUIRE);
                     entries.add(new Entry(
                             version,
-                            transactionOf(old),
+                            transactionOf(old).or(() -> Optional.of(made.uuid())),
                             fields,
                             compacted ? Set.of() : Set.copyOf(Sets.difference(now, before))));
                     before = now;

@@ -67,4 +67,17 @@ final class Judge {
         unclaimed.forEach(version -> found.add("no job made the change in version " + version));
         return found;
     }
+
+    /** For a vacuum. */
+    static List<String> contradictions(Answer answer, Optional<Row> job, boolean removed) {
+        boolean truthful =
+                CLAIMS_NOTHING.contains(answer.code()) || answer.code() == (removed ? Answer.OK : CLAIMS_NO_COMMIT);
+        return truthful
+                        && job.filter(row -> row.get("State").equals("COMMITTED"))
+                                        .isPresent()
+                                == removed
+                ? List.of()
+                : List.of("the client got " + answer + " and the job is " + job + ", but the first version is "
+                        + (removed ? "gone" : "there"));
+    }
 }

@@ -49,6 +49,14 @@ record Subject(OutsideWriter outside, long baseVersion, String statement, List<I
                             : "ALTER" + target + " SET PROPERTIES ('max_lag'='2s')",
                     List.of(FIELD_X));
         }
+        if (mutation == Mutation.OPTIMIZE || mutation == Mutation.VACUUM) {
+            return new Subject(
+                    outside,
+                    base,
+                    mutation + " " + site.fullName(table)
+                            + (mutation == Mutation.VACUUM ? " RETAIN 0 HOURS FORCE" : ""),
+                    List.of(FIELD_X));
+        }
         if (mutation == Mutation.DROP) {
             return new Subject(outside, base, "DROP" + target, List.of());
         }

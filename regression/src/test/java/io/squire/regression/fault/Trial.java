@@ -1,6 +1,7 @@
 package io.squire.regression.fault;
 
 import com.google.common.base.Stopwatch;
+import io.squire.be.manifest.Versions;
 import io.squire.cli.local.LocalNode;
 import io.squire.regression.cluster.Answer;
 import io.squire.regression.cluster.Cluster;
@@ -22,6 +23,7 @@ import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 
 /** Runs one statement beside an outside writer, strikes it at one step, and judges what follows. */
 final class Trial {
@@ -83,11 +85,26 @@ final class Trial {
                     answer);
         }
 
-        History history = History.read(subject.dataset(), Subject.INDEX, subject.baseVersion());
         List<String> problems = new ArrayList<>(
-                fault.mutation() == Fault.Mutation.REFRESH
-                        ? Judge.contradictions(jobs.all(), history)
-                        : Judge.contradictions(answer.get(), job, history, subject.wanted()));
+                switch (fault.mutation()) {
+                    case VACUUM ->
+                        Judge.contradictions(
+                                answer.get(),
+                                job,
+                                new Versions(subject.dataset()).read(1).isEmpty());
+                    case REFRESH -> Judge.contradictions(jobs.all(), history(subject));
+                    // Another program's compaction may have left it nothing to do.
+                    default ->
+                        Judge.contradictions(
+                                job.filter(row -> row.get("ResultCode").equals("IF_CONDITION_NOOP"))
+                                                        .isPresent()
+                                                && fault.mutation() == Fault.Mutation.OPTIMIZE
+                                        ? new Answer(5108, "")
+                                        : answer.get(),
+                                job,
+                                history(subject),
+                                subject.wanted());
+                });
         problems.addAll(Damage.in(subject.dataset()));
         if (!writer.rowsAreIntact()) {
             problems.add("the rows are not those that the outside writer wrote");
@@ -95,7 +112,9 @@ final class Trial {
         String state = job.map(row -> row.get("State")).orElse("none");
         if (state.equals("NOT_COMMITTED")) {
             String staged = job.orElseThrow().get("StagedSegments");
-            Datasets.indexDirectories(subject.dataset()).stream()
+            Stream.concat(
+                            Datasets.indexDirectories(subject.dataset()).stream(),
+                            subject.dataset().list("data").stream().map(file -> file.replace(".lance", "")))
                     .filter(staged::contains)
                     .forEach(uuid -> problems.add("the staged files of " + uuid + " are still there"));
         }
@@ -218,5 +237,9 @@ final class Trial {
 
     private static boolean isDecided(Row job) {
         return job.get("State").endsWith("COMMITTED");
+    }
+
+    private static History history(Subject subject) {
+        return History.read(subject.dataset(), Subject.INDEX, subject.baseVersion());
     }
 }

@@ -162,6 +162,7 @@ class ScaleBenchmark {
                         real.cleanup(),
                         null,
                         real.built(),
+                        null,
                         real.timeline()))
                 .toList();
         Path large = Backups.write(
@@ -175,6 +176,7 @@ class ScaleBenchmark {
                         image.backends(),
                         image.edits(),
                         image.indexes(),
+                        null,
                         null),
                 home,
                 Instant.EPOCH);

@@ -69,7 +69,7 @@ class ModelTest {
             for (long seed = nextSeed.getAndIncrement();
                     seed < FIRST_SEED + SEQUENCES;
                     seed = nextSeed.getAndIncrement()) {
-                Trial.Result result = Trial.run(new Sequence(seed), driver, sql, warehouse);
+                Trial.Result result = Trial.run(new Sequence(seed, PREVIOUS.isEmpty()), driver, sql, warehouse);
                 summary.add(result);
                 if (!result.faults().isEmpty()) {
                     System.out.println(Summary.story(result));

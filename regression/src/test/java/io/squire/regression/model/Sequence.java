@@ -2,6 +2,7 @@ package io.squire.regression.model;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -34,12 +35,18 @@ final class Sequence {
     /** The values that changed rows had before and after, newest last: where an index goes stale. */
     private final List<Item> traces = new ArrayList<>();
 
+    private final boolean upkeep;
+    /** The steps whose versions no vacuum has been free to remove. */
+    private final List<Integer> restorable = new ArrayList<>();
+
+    private final Set<Integer> tagged = new HashSet<>();
     private State state = State.EMPTY;
     private long nextId;
     private long lastFragment;
 
-    Sequence(long seed) {
+    Sequence(long seed, boolean upkeep) {
         this.seed = seed;
+        this.upkeep = upkeep;
         // Random's first numbers for neighbouring seeds are alike.
         values = new Values(new Random(new SplittableRandom(seed).nextLong()));
         conditions = new Conditions(values);
@@ -84,7 +91,7 @@ final class Sequence {
 
     /** Half are the orders in which an index is known to go wrong, and half are single steps. */
     private void episode() {
-        List<Runnable> steps = switch (values.below(18)) {
+        List<Runnable> steps = switch (values.below(upkeep ? 25 : 18)) {
             case 0, 1, 2 -> List.of(this::append, this::build, this::change, this::optimize, this::deleteByIndex);
             case 3 -> List.of(() -> upsert(true), this::optimize, this::optimize, this::update, this::build);
             case 4, 5 -> List.of(this::change, this::optimize);
@@ -98,6 +105,12 @@ final class Sequence {
             case 14 -> List.of(this::alter);
             case 15 -> List.of(this::restore);
             case 16 -> List.of(this::optimize);
+            case 18, 19 -> List.of(this::change, this::compact, this::deleteByIndex);
+            case 20 -> List.of(this::delete, this::compact, this::change, this::optimize);
+            case 21 -> List.of(this::append, this::compact, this::vacuum);
+            case 22 -> List.of(this::tag, this::change, this::compact, this::vacuum, this::restore);
+            case 23 -> List.of(this::alter, this::compact);
+            case 24 -> List.of(this::vacuum);
             default -> List.of(this::build);
         };
         steps.forEach(Runnable::run);
@@ -175,8 +188,22 @@ final class Sequence {
         add(Step.optimize(state));
     }
 
+    private void compact() {
+        add(Step.compact(state, values.anyOf(List.of(200, 1000, 1 << 20))));
+    }
+
+    private void vacuum() {
+        restorable.retainAll(tagged);
+        add(Step.vacuum(state));
+    }
+
+    private void tag() {
+        tagged.add(turns.size());
+        add(Step.tag(state, "t" + turns.size(), values.oneIn(2)));
+    }
+
     private void restore() {
-        int step = 1 + values.below(turns.size() - 1);
+        int step = values.anyOf(restorable);
         add(Step.restore(step, turns.get(step).step().after()));
     }
 
@@ -250,6 +277,9 @@ final class Sequence {
     private void add(Step step) {
         State before = state;
         state = step.after();
+        if (!turns.isEmpty()) {
+            restorable.add(turns.size());
+        }
         List<Item> written = state.where(row -> !row.equals(before.rows().get(row.id())));
         List<Item> replaced = before.where(row -> !row.equals(state.rows().get(row.id())));
         traces.addAll(written.subList(0, Math.min(written.size(), 3)));

@@ -67,6 +67,18 @@ record Step(String text, Action action, State after) {
         return write("optimize", LanceDbTable::optimize, state);
     }
 
+    static Step compact(State state, int targetRows) {
+        return new Step("OPTIMIZE to " + targetRows + " rows", subject -> subject.compact(targetRows), state);
+    }
+
+    static Step vacuum(State state) {
+        return new Step("VACUUM", Subject::vacuum, state);
+    }
+
+    static Step tag(State state, String name, boolean branch) {
+        return write((branch ? "branch " : "tag ") + name, table -> table.tag(name, branch), state);
+    }
+
     static Step restore(int step, State then) {
         return new Step("restore the version after step " + step, subject -> subject.restore(step), then);
     }

@@ -80,6 +80,21 @@ final class Subject {
         }
     }
 
+    void compact(int targetRows) throws SQLException {
+        if (indexer == Indexer.SQUIRE) {
+            run("OPTIMIZE " + name + " WITH (target_rows_per_fragment = " + targetRows
+                    + ", materialize_deletions_threshold = 0)");
+        } else {
+            table().optimize();
+        }
+    }
+
+    void vacuum() throws SQLException {
+        if (indexer == Indexer.SQUIRE) {
+            run("VACUUM " + name + " RETAIN 0 HOURS FORCE");
+        }
+    }
+
     private void createWithLanceDb(Index index) {
         // LanceDB's nearest type to IVF_SQ has a graph as well.
         IndexType type = index.type() == IndexType.IVF_SQ ? IndexType.IVF_HNSW_SQ : index.type();

@@ -21,6 +21,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -91,6 +92,27 @@ class S3WarehouseTest extends S3ClusterTest {
         assertThat(gateway.seen())
                 .allMatch(request -> request.accessKey().equals(key.access())
                         && request.token().isEmpty());
+    }
+
+    @Test
+    void aPolicyCompactsAndCleansUp() throws Exception {
+        sql.run(create());
+        sql.run("CREATE INDEX f ON " + table() + " (t) USING NGRAM");
+        outside.delete("id % 2 = 0 OR id > 1400");
+        new OutsideWriter(dataset, outside.table().inFragmentsOf(50)).append(2000, 2800);
+        sql.run("ALTER CATALOG " + name + " SET UPKEEP ('compact'='true', 'retain'='0s') FORCE");
+        String state =
+                "SELECT concat(FRAGMENTS, ' ', VERSIONS, ' ', `ROWS`, ' ', STATUS) AS s FROM information_schema.lance_tables WHERE TABLE_CATALOG = '"
+                        + name + "'";
+        Waiting.forThe("compaction and clean-up")
+                .pollInterval(Duration.ofMillis(500))
+                .until(() -> sql.column("s", state).equals(List.of("1 1 1500 ok")));
+        sql.run("ALTER CATALOG " + name + " UNSET UPKEEP");
+        jobs.await("State", "COMMITTED");
+
+        assertThat(dataset.list("data")).hasSize(1);
+        assertThat(dataset.list("_indices")).hasSize(2);
+        assertThat(Damage.in(dataset)).isEmpty();
     }
 
     @Test

@@ -1,14 +1,18 @@
 package io.squire.regression.simulation;
 
+import io.squire.fe.backend.BackendLoad;
 import io.squire.fe.state.Change;
 import io.squire.fe.state.Job;
 import io.squire.fe.state.JobState;
 import io.squire.fe.state.KeptIndex;
+import io.squire.fe.state.TablePlan;
 import io.squire.thrift.TDescribeRequest;
 import io.squire.thrift.TDescribeResult;
 import io.squire.thrift.TIndexSegment;
 import io.squire.thrift.TLanceIndexMutationRequest;
 import io.squire.thrift.TLanceIndexStageRequest;
+import io.squire.thrift.TTableRequest;
+import io.squire.thrift.TVersionStamp;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -55,6 +59,10 @@ final class Invariants {
         job.invocations().forEach(invocation -> jobByInvocation.put(invocation.id(), job.id()));
         if (job.result() != null) {
             world.note(job.result().code().name());
+            if (job.plan() instanceof TablePlan) {
+                world.note(
+                        "table " + job.plan().operation() + " " + job.result().code());
+            }
         }
         if (job.release() != null) {
             world.note("release");
@@ -63,9 +71,12 @@ final class Invariants {
         require(
                 jobs.values().stream()
                                 .filter(other -> other.unresolved()
-                                        && other.plan()
-                                                .claim()
-                                                .equals(job.plan().claim()))
+                                        && (other.plan()
+                                                        .claim()
+                                                        .equals(job.plan().claim())
+                                                || (job.unresolved()
+                                                        && (other.plan() instanceof TablePlan
+                                                                || job.plan() instanceof TablePlan))))
                                 .count()
                         <= 1,
                 "the fence holds",
@@ -97,14 +108,32 @@ final class Invariants {
                     world.note("range staged again");
                 }
             }
-            require(sentJobs.add(job.id()), "at most one send", job);
-            require(
-                    job.state() == JobState.RUNNING
-                            && world.millis() < job.deadlineMs()
-                            && !cancelledJobs.contains(job.id()),
-                    "no late send",
-                    job);
+            commitSent(job);
+        } else if (request instanceof TTableRequest table) {
+            // A vacuum that is settled by repeating it has no record of its own.
+            Job job = jobs.get(jobByInvocation.getOrDefault(table.getInvocation_id(), 0L));
+            require(job != null || table.getStep().isSetVacuum(), "journalled before dispatch", table);
+            if (job != null && (table.getStep().isSetCommit() || table.getStep().isSetVacuum())) {
+                commitSent(job);
+            }
         }
+    }
+
+    private void commitSent(Job job) {
+        require(sentJobs.add(job.id()), "at most one send", job);
+        require(
+                job.state() == JobState.RUNNING
+                        && world.millis() < job.deadlineMs()
+                        && !cancelledJobs.contains(job.id()),
+                "no late send",
+                job);
+    }
+
+    void vacuumed(List<TVersionStamp> gone) {
+        jobs.values().stream()
+                .filter(job -> job.unresolved() && job.admitted() != null && !(job.plan() instanceof TablePlan.Vacuum))
+                .forEach(
+                        job -> require(!gone.contains(job.admitted().stamp()), "a vacuum keeps what a job needs", job));
     }
 
     void cancelled(long id) {
@@ -119,7 +148,12 @@ final class Invariants {
 
     void landed(String transactionId) {
         Long id = jobByInvocation.get(transactionId);
-        if (id != null) {
+        // A reservation changes nothing that a job answers for.
+        if (id != null
+                && jobs.get(id)
+                        .commit()
+                        .filter(commit -> commit.id().equals(transactionId))
+                        .isPresent()) {
             Job job = jobs.get(id);
             noFalseOutcome(job);
             require(job.unresolved() || job.release() != null, "the fence holds", job);
@@ -134,7 +168,10 @@ final class Invariants {
             if (evidenceGone) {
                 world.note("unknown for good");
             }
-            require(!job.unresolved() || evidenceGone, "every job with evidence settles", job);
+            boolean nobodyCan = job.plan() instanceof TablePlan.Vacuum
+                    && network.backends().stream()
+                            .anyMatch(backend -> backend.load().equals(BackendLoad.UNKNOWN));
+            require(!job.unresolved() || evidenceGone || nobodyCan, "every job with evidence settles", job);
             require(job.holdingSlots().isEmpty(), "no slot leaks", job);
         }
     }
@@ -170,6 +207,11 @@ final class Invariants {
                 "no guard leaks",
                 frontend.state.jobs().claims().holders());
         require(
+                storage.fragments(storage.latest().number()).values().stream()
+                        .allMatch(file -> !storage.rewritten.containsKey(file) || storage.segmentFiles.contains(file)),
+                "no data file is lost",
+                storage.latest());
+        require(
                 storage.latest().segments().stream().allMatch(segment -> storage.segmentFiles.contains(segment.uuid())),
                 "the dataset is whole",
                 storage.latest());
@@ -182,6 +224,16 @@ final class Invariants {
     }
 
     private void noFalseOutcome(Job job) {
+        if (job.plan() instanceof TablePlan.Vacuum) {
+            require(
+                    job.state() != JobState.NOT_COMMITTED
+                            || job.commit()
+                                    .filter(commit -> storage.vacuums.contains(commit.id()))
+                                    .isEmpty(),
+                    "no false outcome",
+                    job);
+            return;
+        }
         Optional<Long> version = job.commit().map(commit -> storage.landed.get(commit.id()));
         boolean right = switch (job.state()) {
             case COMMITTED ->

@@ -12,8 +12,12 @@ import io.squire.fe.state.Change;
 import io.squire.fe.state.IndexPlan;
 import io.squire.fe.state.Job;
 import io.squire.fe.state.Operation;
+import io.squire.fe.state.Plan;
 import io.squire.fe.state.Policy;
+import io.squire.fe.state.Sizing;
 import io.squire.fe.state.TableName;
+import io.squire.fe.state.TablePlan;
+import io.squire.fe.state.Target;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +40,8 @@ final class Scenario {
     private final Invariants invariants;
     private final SimStorage storage;
     private final SimNetwork network;
-    private final List<Change> journal = new ArrayList<>(List.of(new Change.CatalogSaved(CATALOG)));
+    private final List<Change> journal =
+            new ArrayList<>(List.of(new Change.LevelRaised(2), new Change.CatalogSaved(CATALOG)));
     private final List<Long> acknowledged = new ArrayList<>();
     private SimFrontend frontend;
 
@@ -62,7 +67,7 @@ final class Scenario {
                         FeConfig.REFRESH_RETRY.name(),
                         "5"));
         invariants = new Invariants(world, slots);
-        storage = new SimStorage(world, invariants::landed);
+        storage = new SimStorage(world, invariants::landed, invariants::vacuumed);
         network = new SimNetwork(world, storage, bug);
         invariants.watch(storage, network);
         startFrontend();
@@ -96,8 +101,7 @@ final class Scenario {
         Operation operation = world.oneOf(
                 List.of(Operation.CREATE, Operation.REPLACE, Operation.REPLACE, Operation.DROP, Operation.BUILD));
         submit(
-                world.oneOf(NAMES),
-                operation,
+                world.random.nextInt(5) == 0 ? tablePlan() : plan(world.oneOf(NAMES), operation),
                 world.fault("short budget", 0.1) ? world.random.nextLong(600) : 25_000,
                 id -> {
                     if (world.fault("cancel", 0.08)) {
@@ -127,7 +131,7 @@ final class Scenario {
 
     private void wholePoolIsUsable() {
         List<Long> ids = new ArrayList<>();
-        NAMES.subList(0, POOL + QUEUE).forEach(name -> submit(name, Operation.REPLACE, 25_000, ids::add));
+        NAMES.subList(0, POOL + QUEUE).forEach(name -> submit(plan(name, Operation.REPLACE), 25_000, ids::add));
         world.runFor(25_000);
         long committed = ids.stream()
                 .filter(id -> JobAnswer.of(frontend.state.jobs().find(id).orElseThrow())
@@ -136,7 +140,14 @@ final class Scenario {
         Invariants.require(committed == POOL + QUEUE, "the whole pool works again", invariants.jobs());
     }
 
-    private void submit(String name, Operation operation, long budgetMs, Consumer<Long> onAccepted) {
+    private Plan tablePlan() {
+        Target target = new Target(new TableName("c", "default", "t"), CATALOG.location(), SimStorage.URI);
+        return world.random.nextInt(3) == 0
+                ? new TablePlan.Vacuum(target, world.millis(), Long.MAX_VALUE, false)
+                : new TablePlan.Optimize(target, new Sizing(world.oneOf(List.of(100, 2000, 10_000)), 1, 1), false, 0);
+    }
+
+    private Plan plan(String name, Operation operation) {
         IndexPlan.Definition definition = operation == Operation.DROP
                 ? null
                 : new IndexPlan.Definition(
@@ -147,7 +158,7 @@ final class Scenario {
                                 world.fault("target_recall", 0.2) ? (Double) 0.9 : null));
         boolean conditional =
                 (operation == Operation.CREATE || operation == Operation.DROP) && world.random.nextBoolean();
-        IndexPlan plan = new IndexPlan(
+        return new IndexPlan(
                 new TableName("c", "default", "t"),
                 CATALOG.location(),
                 SimStorage.URI,
@@ -155,6 +166,9 @@ final class Scenario {
                 name,
                 conditional,
                 definition);
+    }
+
+    private void submit(Plan plan, long budgetMs, Consumer<Long> onAccepted) {
         frontend.when(frontend.engine.submit(plan, "user", world.millis() + budgetMs), answer -> {
             if (answer instanceof Answer.Done accepted) {
                 acknowledged.add(accepted.job());

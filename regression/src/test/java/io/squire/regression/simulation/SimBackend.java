@@ -5,7 +5,9 @@ import io.squire.be.commit.Committer;
 import io.squire.be.commit.Mutation;
 import io.squire.be.commit.Pacing;
 import io.squire.be.commit.Settler;
+import io.squire.be.commit.TableIntent;
 import io.squire.common.Statuses;
+import io.squire.fe.backend.BackendLoad;
 import io.squire.thrift.TDescribeRequest;
 import io.squire.thrift.TIndexSegment;
 import io.squire.thrift.TLanceIndexDiscardRequest;
@@ -18,10 +20,16 @@ import io.squire.thrift.TLanceIndexStageRequest;
 import io.squire.thrift.TLanceIndexStageResult;
 import io.squire.thrift.TLanceIndexTerminateRequest;
 import io.squire.thrift.TLanceIndexTerminateResult;
+import io.squire.thrift.TProbe;
+import io.squire.thrift.TProbeRequest;
+import io.squire.thrift.TProbeResult;
 import io.squire.thrift.TSearchSettings;
 import io.squire.thrift.TStatus;
 import io.squire.thrift.TStatusCode;
+import io.squire.thrift.TTableRequest;
+import io.squire.thrift.TTableStep;
 import io.squire.thrift.TTerminationProof;
+import io.squire.thrift.TVacuumReport;
 import io.squire.thrift.TVectorTraining;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -73,6 +81,12 @@ final class SimBackend {
             return stage(stage);
         } else if (request instanceof TLanceIndexMutationRequest mutation) {
             return mutate(mutation);
+        } else if (request instanceof TTableRequest step) {
+            return step(step);
+        } else if (request instanceof TProbeRequest) {
+            return new TProbeResult(Statuses.ok())
+                    .setProbes(List.of(
+                            new TProbe(List.of()).setLatest(storage.latest().stamp())));
         } else if (request instanceof TLanceIndexSettleRequest settle) {
             return settle(settle);
         } else if (request instanceof TLanceIndexTerminateRequest terminate) {
@@ -125,6 +139,49 @@ final class SimBackend {
                     .commit(worker, Mutation.of(staged))
                     .toResult();
         });
+    }
+
+    private TLanceIndexMutationResult step(TTableRequest request) {
+        TLanceIndexMutationResult unknown = new CommitOutcome.Unknown("the worker died").toResult();
+        TLanceIndexMutationResult refused =
+                usedIds.contains(request.getInvocation_id()) ? unknown : new TLanceIndexMutationResult(refusal());
+        TLanceIndexMutationResult done = new TLanceIndexMutationResult(Statuses.ok()).setLance_error_code(0);
+        TTableStep step = request.getStep();
+        TLanceIndexMutationRequest admission = new TLanceIndexMutationRequest()
+                .setInvocation_id(request.getInvocation_id())
+                .setBe_process_epoch(request.getBe_process_epoch())
+                .setDeadline_ms(request.getDeadline_ms());
+        return inWorker(admission, refused, unknown, worker -> {
+            if (step.isSetVacuum()) {
+                worker.step("worker.commit.write");
+                storage.vacuum(request);
+                worker.step("worker.commit.written");
+                return done.setVacuum(new TVacuumReport(Map.of()));
+            }
+            if (step.isSetRewrite()) {
+                worker.step("worker.stage.begin");
+                if (!storage.has(request.getAdmitted())) {
+                    return refused;
+                }
+                storage.rewritten.put(
+                        step.getRewrite().getUuid(),
+                        storage.contents(request.getAdmitted().getVersion(), step.getRewrite()));
+                storage.segmentFiles.add(step.getRewrite().getUuid());
+                worker.work(world.random.nextLong(500));
+                worker.step("worker.stage.built");
+                return done.setRewrite(step.getRewrite());
+            }
+            TLanceIndexMutationResult result = new Committer(pacing(worker), () -> true)
+                    .commit(worker, new TableIntent(request))
+                    .toResult();
+            return step.isSetReserve() && result.isSetCommitted_version()
+                    ? result.setFirst_fragment_id(storage.takeIds(step.getReserve()))
+                    : result;
+        });
+    }
+
+    BackendLoad load() {
+        return canStage ? new BackendLoad(false, Set.of("lance_table_step"), Map.of()) : BackendLoad.UNKNOWN;
     }
 
     private List<TIndexSegment> build(SimWorker worker, TLanceIndexMutationRequest request, List<Integer> fragments) {
@@ -186,8 +243,10 @@ final class SimBackend {
     }
 
     private List<Integer> all(TLanceIndexMutationRequest request) {
-        return storage.fragments(request.getAdmitted_dataset_version()).keySet().stream()
-                .sorted()
-                .toList();
+        return request.isSetDraft()
+                ? request.getDraft().getFragment_ids()
+                : storage.fragments(request.getAdmitted_dataset_version()).keySet().stream()
+                        .sorted()
+                        .toList();
     }
 }

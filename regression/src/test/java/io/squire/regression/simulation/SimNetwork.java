@@ -3,7 +3,6 @@ package io.squire.regression.simulation;
 import com.google.common.reflect.Reflection;
 import io.squire.fe.backend.BackendCall;
 import io.squire.fe.backend.BackendLink;
-import io.squire.fe.backend.BackendLoad;
 import io.squire.fe.backend.BackendStatus;
 import io.squire.fe.backend.Delivery;
 import io.squire.thrift.BackendService;
@@ -141,13 +140,6 @@ final class SimNetwork {
         heard.put(
                 address,
                 new BackendStatus(
-                        address,
-                        backend.isAlive(),
-                        backend.epoch,
-                        "",
-                        world.millis(),
-                        "",
-                        Map.of(),
-                        BackendLoad.UNKNOWN));
+                        address, backend.isAlive(), backend.epoch, "", world.millis(), "", Map.of(), backend.load()));
     }
 }

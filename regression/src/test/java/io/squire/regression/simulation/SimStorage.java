@@ -6,6 +6,8 @@ import io.squire.be.commit.DatasetVersion;
 import io.squire.be.commit.DatasetVersion.Origin;
 import io.squire.be.commit.DatasetVersion.Reach;
 import io.squire.be.commit.DatasetVersion.Segment;
+import io.squire.be.commit.IndexChange;
+import io.squire.be.commit.TableChange;
 import io.squire.common.Statuses;
 import io.squire.thrift.TAbsence;
 import io.squire.thrift.TDescribeRequest;
@@ -15,7 +17,10 @@ import io.squire.thrift.TFragmentEntry;
 import io.squire.thrift.TIndexEntry;
 import io.squire.thrift.TIndexExamination;
 import io.squire.thrift.TIndexHealth;
+import io.squire.thrift.TRewrite;
 import io.squire.thrift.TSegmentHealth;
+import io.squire.thrift.TTableRequest;
+import io.squire.thrift.TTableShape;
 import io.squire.thrift.TTypeKind;
 import io.squire.thrift.TVersionStamp;
 import java.util.ArrayList;
@@ -53,19 +58,29 @@ final class SimStorage {
     /** The fragments of each segment. */
     final Map<String, List<Integer>> covered = new HashMap<>();
 
+    /** What each rewritten file was made of. Its name is among {@link #segmentFiles} while it exists. */
+    final Map<String, List<String>> rewritten = new HashMap<>();
+    /** The invocations that have removed versions. */
+    final Set<String> vacuums = new HashSet<>();
     /** Why each index was last removed. */
     final Map<String, TAbsence> absences = new HashMap<>();
 
     private final World world;
     private final Consumer<String> onLanded;
+    private final Consumer<List<TVersionStamp>> onVacuumed;
     private final NavigableMap<Long, DatasetVersion> versions = new TreeMap<>();
     /** By version: the data file of each fragment. */
     private final Map<Long, Map<Integer, String>> data = new HashMap<>();
 
+    /** The rows of each rewritten fragment. */
+    private final Map<Integer, Long> sizes = new HashMap<>();
+
     private long ticks;
+    private int nextFragment = FIRST_FRAGMENTS;
     private int incarnation;
 
-    SimStorage(World world, Consumer<String> onLanded) {
+    SimStorage(World world, Consumer<String> onLanded, Consumer<List<TVersionStamp>> onVacuumed) {
+        this.onVacuumed = onVacuumed;
         this.world = world;
         this.onLanded = onLanded;
         recreate();
@@ -91,17 +106,42 @@ final class SimStorage {
 
     /** Drafts a manifest. The result writes it if its number is free, and may be run much later. */
     BooleanSupplier draft(Change change) {
+        List<IndexChange> indexes =
+                change instanceof TableChange table ? table.indexes() : List.of((IndexChange) change);
+        List<TRewrite> rewrites = change instanceof TableChange table ? table.rewrites() : List.of();
         List<Segment> segments = new ArrayList<>(versions.get(change.onto()).segments());
-        segments.removeAll(change.removed());
-        change.added()
-                .forEach(added -> segments.add(new Segment(added.getUuid(), change.indexName(), added.getField_ids())));
+        for (IndexChange index : indexes) {
+            segments.removeAll(index.removed());
+            index.added().forEach(added -> {
+                segments.add(new Segment(added.getUuid(), index.indexName(), added.getField_ids()));
+                covered.put(added.getUuid(), added.getFragment_ids());
+            });
+        }
         long number = change.onto() + 1;
         DatasetVersion version = version(
                 number,
                 segments,
-                new Origin(change.transactionId(), change.sealed(), Reach.CONTAINED, Set.of(change.indexName())));
-        Map<Integer, String> fragments = fragments(change.onto());
-        change.added().forEach(added -> covered.put(added.getUuid(), added.getFragment_ids()));
+                new Origin(
+                        change.transactionId(),
+                        change instanceof IndexChange index ? index.sealed() : Optional.empty(),
+                        rewrites.isEmpty() ? Reach.CONTAINED : Reach.RESHAPES,
+                        indexes.stream().map(IndexChange::indexName).collect(Collectors.toSet())));
+        Map<Integer, String> fragments = new TreeMap<>(fragments(change.onto()));
+        for (TRewrite rewrite : rewrites) {
+            Invariants.require(
+                    contents(change.onto(), rewrite).equals(rewritten.get(rewrite.getUuid())),
+                    "a rewrite holds the rows that it replaces",
+                    rewrite);
+            Invariants.require(
+                    segments.stream()
+                            .allMatch(segment ->
+                                    Collections.disjoint(covered.get(segment.uuid()), rewrite.getFragment_ids())),
+                    "no index loses rewritten rows",
+                    rewrite);
+            sizes.put(rewrite.getNew_fragment_id(), rows(rewrite.getFragment_ids()));
+            rewrite.getFragment_ids().forEach(fragments::remove);
+            fragments.put(rewrite.getNew_fragment_id(), rewrite.getUuid());
+        }
         int draftedIn = incarnation;
         return () -> {
             // Deleting a dataset also deletes the draft.
@@ -109,7 +149,7 @@ final class SimStorage {
                 return false;
             }
             data.put(number, fragments);
-            absences.put(change.indexName(), TAbsence.DROPPED);
+            indexes.forEach(index -> absences.put(index.indexName(), TAbsence.DROPPED));
             if (number == versions.lastKey()) {
                 landed.put(change.transactionId(), number);
                 onLanded.accept(change.transactionId());
@@ -118,6 +158,31 @@ final class SimStorage {
             }
             return true;
         };
+    }
+
+    int takeIds(int count) {
+        nextFragment += count;
+        return nextFragment - count;
+    }
+
+    List<String> contents(long version, TRewrite rewrite) {
+        return rewrite.getFragment_ids().stream().map(fragments(version)::get).toList();
+    }
+
+    /** The versions of a later dataset of the same name are too young to go. */
+    void vacuum(TTableRequest request) {
+        vacuums.add(request.getInvocation_id());
+        List<TVersionStamp> gone = versions
+                .headMap(request.getStep().getVacuum().getBefore_version())
+                .values()
+                .stream()
+                .filter(version -> version.number() < versions.lastKey())
+                .map(DatasetVersion::stamp)
+                .filter(stamp ->
+                        stamp.getTimestamp_nanos() < request.getAdmitted().getTimestamp_nanos())
+                .toList();
+        onVacuumed.accept(gone);
+        gone.forEach(stamp -> versions.remove(stamp.getVersion()));
     }
 
     /** One operation by another program. */
@@ -143,7 +208,7 @@ final class SimStorage {
             absences.put(name, TAbsence.DROPPED);
             add(segments, Reach.CONTAINED, Set.of(name), fragments);
         } else {
-            fragments.put(Collections.max(fragments.keySet()) + 1, "data" + ticks);
+            fragments.put(takeIds(1), "data" + ticks);
             add(segments, Reach.CONTAINED, Set.of(), fragments);
         }
     }
@@ -187,6 +252,7 @@ final class SimStorage {
                         .toList())
                 .setIndexes(new ArrayList<>())
                 .setHealth(new ArrayList<>())
+                .setShape(new TTableShape(versions.size(), List.of(), List.of()))
                 .setExamination(new TIndexExamination().setProperties_json("{\"metric\": \"l2\"}"));
         Multimaps.index(latest.segments(), Segment::name).asMap().forEach((name, segments) -> {
             List<TSegmentHealth> parts = segments.stream()
@@ -202,7 +268,8 @@ final class SimStorage {
                             .noneMatch(part -> part.getFragment_ids().contains(id)))
                     .toList();
             table.addToIndexes(new TIndexEntry(name, List.of(COLUMN.getId()), List.of(), "{}").setIndex_type("IVF_PQ"));
-            table.addToHealth(new TIndexHealth(name, parts, missing, rows(missing)));
+            table.addToHealth(new TIndexHealth(name, parts, missing, rows(missing)).setIndex_type("IVF_PQ"));
+            table.putToExaminations(name, table.getExamination());
         });
         Objects.requireNonNullElse(request.getExpected(), Map.<String, Long>of()).keySet().stream()
                 .filter(name -> latest.segmentsNamed(name).isEmpty())
@@ -210,9 +277,9 @@ final class SimStorage {
         return table;
     }
 
-    private static long rows(Collection<Integer> fragments) {
+    private long rows(Collection<Integer> fragments) {
         return fragments.stream()
-                .mapToLong(id -> id < FIRST_FRAGMENTS ? 1000 : 50)
+                .mapToLong(id -> sizes.getOrDefault(id, id < FIRST_FRAGMENTS ? 1000L : 50L))
                 .sum();
     }
 }

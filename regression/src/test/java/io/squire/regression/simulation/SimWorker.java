@@ -3,9 +3,11 @@ package io.squire.regression.simulation;
 import com.google.common.collect.Maps;
 import io.squire.be.commit.Change;
 import io.squire.be.commit.DatasetVersion;
+import io.squire.be.commit.IndexChange;
 import io.squire.be.commit.VersionedDataset;
 import io.squire.be.commit.WriteResult;
 import io.squire.thrift.TIndexSegment;
+import io.squire.thrift.TRewrite;
 import io.squire.thrift.TVersionStamp;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -92,6 +94,12 @@ final class SimWorker implements VersionedDataset {
     }
 
     @Override
+    public boolean holds(TRewrite rewrite) throws IOException {
+        access();
+        return storage.segmentFiles.contains(rewrite.getUuid());
+    }
+
+    @Override
     public WriteResult write(Change change, Gate gate) throws IOException {
         Optional<DatasetVersion> onto = storage.read(change.onto());
         if (onto.isEmpty()) {
@@ -107,9 +115,11 @@ final class SimWorker implements VersionedDataset {
             return new WriteResult.Refused("storage error");
         }
         step("the write itself");
-        if (bug == PlantedBug.NO_SEAL && change.sealed().isPresent()) {
+        if (bug == PlantedBug.NO_SEAL
+                && change instanceof IndexChange index
+                && index.sealed().isPresent()) {
             DatasetVersion.Origin origin = new DatasetVersion.Origin(
-                    change.transactionId(), change.sealed(), DatasetVersion.Reach.CONTAINED, Set.of());
+                    change.transactionId(), index.sealed(), DatasetVersion.Reach.CONTAINED, Set.of());
             imaginedSeals.add(new DatasetVersion(
                     new TVersionStamp(change.onto() + 1, 0),
                     onto.get().schema(),

@@ -61,6 +61,13 @@ class SimulationTest {
                             .toList())
                     .contains(
                             "range staged again",
+                            "table OPTIMIZE NATIVE_OK",
+                            "table OPTIMIZE FOUND_IN_HISTORY",
+                            "table OPTIMIZE SEALED",
+                            "table OPTIMIZE NATIVE_COMMIT_CONFLICT",
+                            "table VACUUM NATIVE_OK",
+                            "table VACUUM NO_TRUSTED_RESULT",
+                            "table REFRESH NATIVE_OK",
                             "BUILD extends",
                             "BUILD builds whole",
                             "REFRESH extends",

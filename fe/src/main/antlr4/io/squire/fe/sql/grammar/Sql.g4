@@ -31,6 +31,9 @@ statement
     | BUILD INDEX identifier ON name                                                     # buildIndex
     | CHECK INDEX identifier ON name                                                     # checkIndex
     | ALTER INDEX identifier ON name SET PROPERTIES properties                           # alterIndex
+    | OPTIMIZE TABLE? name (WITH properties)?                                                            # optimize
+    | VACUUM TABLE? name retention? (WITH properties)? (DRY RUN)?                                        # vacuum
+    | ALTER kind=(CATALOG | DATABASE | TABLE) name (SET UPKEEP properties FORCE? | UNSET UPKEEP)         # alterUpkeep
     | ALTER TABLE name (ADD | DROP) (INDEX | KEY) ~';'*                                  # alterTableIndex
     | SHOW (INDEX | INDEXES | KEY | KEYS) tableIn (WHERE expression)?                    # showIndex
 
@@ -78,6 +81,7 @@ privileges : privilege (',' privilege)* ON level ('.' level)* ;
 privilege : SELECT | ALL PRIVILEGES? | identifier ;
 level : '*' | identifier ;
 
+retention : RETAIN INTEGER unit=identifier FORCE? ;
 ifExists : IF EXISTS ;
 ifNotExists : IF NOT EXISTS ;
 tableIn : (FROM | IN) target=name ((FROM | IN) database=name)? ;
@@ -100,9 +104,18 @@ variable : '@@' (scope '.')? identifier | own='@' identifier ;
 
 statementWord
     : BACKEND | BACKUP | DEALLOCATE | DECOMMISSION | EXECUTE | FOLLOWER | JOURNAL | PREPARE | SYSTEM
-    | BUILD | CHECK | GRANT | GRANTS | IDENTIFIED | PASSWORD | PRIVILEGES | REVOKE | TO | USER ;
+    | BUILD | CHECK | GRANT | GRANTS | IDENTIFIED | PASSWORD | PRIVILEGES | REVOKE | TO | USER
+    | DRY | FORCE | OPTIMIZE | RETAIN | RUN | UNSET | UPKEEP | VACUUM ;
 
 BACKEND: 'BACKEND'; BACKUP: 'BACKUP'; JOURNAL: 'JOURNAL'; DECOMMISSION: 'DECOMMISSION'; FOLLOWER: 'FOLLOWER'; SYSTEM: 'SYSTEM';
 BUILD: 'BUILD'; CHECK: 'CHECK'; DEALLOCATE: 'DEALLOCATE'; EXECUTE: 'EXECUTE'; PREPARE: 'PREPARE';
 GRANT: 'GRANT'; GRANTS: 'GRANTS'; IDENTIFIED: 'IDENTIFIED'; PASSWORD: 'PASSWORD';
 PRIVILEGES: 'PRIVILEGES'; REVOKE: 'REVOKE'; TO: 'TO'; USER: 'USER';
+DRY: 'DRY';
+FORCE: 'FORCE';
+OPTIMIZE: 'OPTIMIZE';
+RETAIN: 'RETAIN';
+RUN: 'RUN';
+UNSET: 'UNSET';
+UPKEEP: 'UPKEEP';
+VACUUM: 'VACUUM';

@@ -1,0 +1,13 @@
+package io.squire.be.commit;
+
+import io.squire.thrift.TVersionStamp;
+import java.time.Instant;
+
+/** What one invocation is to commit. */
+public sealed interface Intent permits Mutation, TableIntent {
+    String invocationId();
+
+    Instant deadline();
+
+    TVersionStamp admitted();
+}

@@ -1,0 +1,105 @@
+package io.squire.be.table;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
+import io.squire.be.dataset.Batches;
+import io.squire.be.dataset.Snapshot;
+import io.squire.be.error.BackendException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.LongConsumer;
+import org.apache.arrow.vector.BaseFixedWidthVector;
+import org.apache.arrow.vector.ValueVector;
+import org.apache.arrow.vector.compare.Range;
+import org.apache.arrow.vector.compare.RangeEqualsVisitor;
+import org.apache.arrow.vector.complex.FixedSizeListVector;
+import org.lance.ipc.ScanOptions;
+
+/** Reads some fragments and their replacement side by side. */
+final class Proof {
+    private static final ImmutableList<String> LINEAGE =
+            ImmutableList.of("_rowid", "_row_created_at_version", "_row_last_updated_at_version");
+
+    private Proof() {}
+
+    /**
+     * Throws unless both have the same live rows in the same order, with every value and stable row id.
+     *
+     * @param done is told the rows compared so far
+     */
+    static void require(Snapshot before, Snapshot after, int batchRows, LongConsumer done) throws IOException {
+        List<String> columns = new ArrayList<>(Lists.transform(before.schema(), Batches::spelling));
+        if (before.layout().hasStableRowIds()) {
+            columns.addAll(LINEAGE);
+        }
+        try (Cursor old = new Cursor(before, columns, batchRows);
+                Cursor made = new Cursor(after, columns, batchRows)) {
+            long compared = 0;
+            for (int count = Math.min(old.left(), made.left()); count > 0; count = Math.min(old.left(), made.left())) {
+                for (int column = 0; column < columns.size(); column++) {
+                    if (!same(old.batches.column(column), old.row, made.batches.column(column), made.row, count)) {
+                        throw differs("column " + columns.get(column));
+                    }
+                }
+                old.row += count;
+                made.row += count;
+                compared += count;
+                done.accept(compared);
+            }
+            if (old.left() + made.left() > 0 || compared != before.rows()) {
+                throw differs("the number of rows");
+            }
+        }
+    }
+
+    /** Arrow compares value by value, which is slow for vectors. */
+    private static boolean same(ValueVector old, int from, ValueVector made, int to, int count) {
+        if (old.getNullCount() + made.getNullCount() == 0) {
+            if (old instanceof FixedSizeListVector first && made instanceof FixedSizeListVector second) {
+                int size = first.getListSize();
+                return same(first.getDataVector(), from * size, second.getDataVector(), to * size, count * size);
+            }
+            if (old instanceof BaseFixedWidthVector fixed && fixed.getTypeWidth() > 0) {
+                int width = fixed.getTypeWidth();
+                return old.getDataBuffer()
+                        .nioBuffer((long) from * width, count * width)
+                        .equals(made.getDataBuffer().nioBuffer((long) to * width, count * width));
+            }
+        }
+        return new RangeEqualsVisitor(old, made).rangeEquals(new Range(from, to, count));
+    }
+
+    private static BackendException differs(String what) {
+        return BackendException.invalid("The rewritten rows differ from the table's in " + what
+                + ", so they were thrown away; compact this table with the program that writes it");
+    }
+
+    private static final class Cursor implements Closeable {
+        private final Batches batches;
+        private int row;
+        private int rows;
+        private boolean ended;
+
+        Cursor(Snapshot table, List<String> columns, int batchRows) throws IOException {
+            batches = Batches.scan(
+                    table.dataset(), new ScanOptions.Builder().columns(columns).batchSize(batchRows));
+        }
+
+        /** In the current batch; zero at the end. */
+        int left() throws IOException {
+            while (row == rows && !ended) {
+                ended = !batches.next();
+                row = 0;
+                rows = ended ? 0 : batches.rows();
+            }
+            return rows - row;
+        }
+
+        @Override
+        public void close() throws IOException {
+            batches.close();
+        }
+    }
+}

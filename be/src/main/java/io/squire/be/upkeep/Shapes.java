@@ -1,0 +1,139 @@
+package io.squire.be.upkeep;
+
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.collect.ListMultimap;
+import io.squire.be.dataset.Layout;
+import io.squire.be.manifest.Compactability;
+import io.squire.be.manifest.IndexEntry;
+import io.squire.be.manifest.Manifest;
+import io.squire.be.manifest.Refs;
+import io.squire.be.manifest.TransactionEntry;
+import io.squire.be.manifest.Versions;
+import io.squire.be.proto.TransactionPb.OperationCase;
+import io.squire.be.storage.Storage;
+import io.squire.thrift.TDescribeResult;
+import io.squire.thrift.TFragmentEntry;
+import io.squire.thrift.TTableShape;
+import io.squire.thrift.TVersionEntry;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Tells without Lance how a table is laid out, and who else keeps it. Thread-safe. */
+public final class Shapes {
+    private static final int MAX_REMEMBERED = 100_000;
+    private static final int MAX_STEPS = 64;
+    private static final int MAX_VERSIONS_LISTED = 10_000;
+
+    /** Commits so close together are one round of maintenance. */
+    private static final long ROUND_MS = 2000;
+
+    private final Cache<String, Others> known =
+            CacheBuilder.newBuilder().maximumSize(MAX_REMEMBERED).build();
+
+    /**
+     * What other programs have done, up to a version.
+     *
+     * @param reservedMs when one took fragment ids for a compaction that is not committed; else zero
+     */
+    private record Others(
+            long version, List<Long> compacted, List<Long> refreshed, long reservedMs, Set<String> indexes) {
+        Others after(Manifest next) {
+            TransactionEntry made = next.transaction();
+            OperationCase operation = made.properties().containsKey(TransactionEntry.BY_SQUIRE)
+                    ? OperationCase.OPERATION_NOT_SET
+                    : made.operation();
+            boolean refreshes = operation == OperationCase.CREATE_INDEX
+                    && made.indexNames().stream()
+                            .anyMatch(name -> indexes.contains(name)
+                                    && !next.segmentsOf(name).isEmpty());
+            // A second reservation shows that the first one's compaction lost.
+            List<Long> lost = operation == OperationCase.RESERVE_FRAGMENTS ? with(refreshed, reservedMs) : refreshed;
+            return new Others(
+                    next.stamp().getVersion(),
+                    operation == OperationCase.REWRITE ? with(compacted, next.millis()) : compacted,
+                    refreshes ? with(refreshed, next.millis()) : lost,
+                    operation == OperationCase.RESERVE_FRAGMENTS
+                            ? next.millis()
+                            : operation == OperationCase.REWRITE ? 0 : reservedMs,
+                    next.indexes().stream().map(IndexEntry::name).collect(Collectors.toSet()));
+        }
+
+        static List<Long> with(List<Long> times, long time) {
+            long last = times.isEmpty() ? 0 : times.get(times.size() - 1);
+            return time <= last + ROUND_MS ? times : last == 0 ? List.of(time) : List.of(last, time);
+        }
+    }
+
+    void add(TDescribeResult result, Layout table, boolean withSizes) throws IOException {
+        Versions versions = new Versions(table.storage());
+        List<Long> numbers = versions.numbers();
+        Others others = others(table, versions);
+        TTableShape shape = new TTableShape(
+                        numbers.size(), others.compacted(), Others.with(others.refreshed(), others.reservedMs()))
+                .setObstacle(Compactability.obstacle(table.manifest()).orElse(null));
+        if (numbers.size() > 1) {
+            versions.read(numbers.get(numbers.size() - 2)).ifPresent(second -> shape.setSuperseded_ms(second.millis()));
+        }
+        if (withSizes) {
+            shape.setStored_bytes(table.storage().sizes("").values().stream()
+                    .mapToLong(Long::longValue)
+                    .sum());
+        }
+        result.setShape(shape);
+        if (!result.isSetFragments() || !shape.isSetObstacle()) {
+            result.setFragments(table.fragments().stream()
+                    .map(fragment -> {
+                        long rows = fragment.rows().orElse(fragment.physicalRows());
+                        return new TFragmentEntry(fragment.id(), rows)
+                                .setDeleted_rows(fragment.physicalRows() - rows)
+                                .setBytes(fragment.bytes())
+                                .setFiles(fragment.files().size()
+                                        + (fragment.message().hasDeletions() ? 1 : 0));
+                    })
+                    .toList());
+        }
+    }
+
+    static List<TVersionEntry> history(Storage dataset) throws IOException {
+        Versions versions = new Versions(dataset);
+        ListMultimap<Long, String> tags = Refs.tags(dataset);
+        List<TVersionEntry> history = new ArrayList<>();
+        for (long number : versions.numbers()) {
+            if (history.size() < MAX_VERSIONS_LISTED || tags.containsKey(number)) {
+                versions.read(number)
+                        .ifPresent(version -> history.add(new TVersionEntry(
+                                version.stamp(),
+                                version.transaction()
+                                        .operation()
+                                        .name()
+                                        .replace("OPERATION_NOT_SET", "OTHER")
+                                        .toLowerCase(Locale.ROOT),
+                                version.fragments().stream()
+                                        .mapToLong(fragment -> fragment.rows().orElse(0))
+                                        .sum(),
+                                tags.get(number))));
+            }
+        }
+        return history;
+    }
+
+    private Others others(Layout table, Versions versions) throws IOException {
+        long latest = table.stamp().getVersion();
+        Others others = Optional.ofNullable(known.getIfPresent(table.storage().uri()))
+                .filter(earlier -> earlier.version() <= latest)
+                .orElse(new Others(0, List.of(), List.of(), 0, Set.of()));
+        for (long number = Math.max(others.version(), latest - MAX_STEPS) + 1; number <= latest; number++) {
+            others = (number == latest ? Optional.of(table.manifest()) : versions.read(number))
+                    .map(others::after)
+                    .orElse(others);
+        }
+        known.put(table.storage().uri(), others);
+        return others;
+    }
+}

@@ -1,0 +1,93 @@
+package io.squire.fe.session;
+
+import com.google.common.collect.ImmutableList;
+import io.squire.fe.result.Listing;
+import io.squire.fe.result.Listing.Field;
+import io.squire.fe.service.TablePolicies;
+import io.squire.fe.service.TableStatements;
+import io.squire.fe.sql.Property;
+import io.squire.fe.sql.Statement;
+import io.squire.fe.state.Scope;
+import io.squire.fe.state.Sizing;
+import io.squire.fe.table.TableCommand;
+import io.squire.thrift.TRemoval;
+import java.util.List;
+import java.util.Map;
+
+/** OPTIMIZE, VACUUM and the policies that run them. The result columns are lance-spark's. */
+final class TableExecutor implements Handlers.Family {
+    private static final ImmutableList<String> OPTIMIZED =
+            ImmutableList.of("fragments_removed", "fragments_added", "files_removed", "files_added");
+    private static final ImmutableList<String> VACUUMED = ImmutableList.of(
+            "bytes_removed",
+            "old_versions",
+            "data_files_removed",
+            "transaction_files_removed",
+            "index_files_removed",
+            "deletion_files_removed",
+            "failed_deletes");
+
+    private final TableStatements tables;
+    private final TablePolicies policies;
+
+    TableExecutor(TableStatements tables, TablePolicies policies) {
+        this.tables = tables;
+        this.policies = policies;
+    }
+
+    @Override
+    public void register(Handlers handlers) {
+        handlers.on(
+                Statement.Optimize.class,
+                (statement, run) -> job(
+                        new TableCommand.Optimize(
+                                run.state().table(statement.table()), Sizing.of(Property.entries(statement.options()))),
+                        OPTIMIZED,
+                        run));
+        handlers.on(Statement.Vacuum.class, this::vacuum);
+        handlers.on(
+                Statement.AlterUpkeep.class,
+                (statement, run) -> policies.alter(
+                        run.caller(),
+                        scope(statement, run),
+                        statement.properties().map(Property::entries),
+                        statement.force()));
+    }
+
+    static Scope scope(Statement.AlterUpkeep statement, Execution run) {
+        return switch (statement.depth()) {
+            case 1 -> Scope.of(String.join(".", statement.target().parts()));
+            case 2 -> run.state().database(statement.target()).scope();
+            default -> Scope.of(run.state().table(statement.target()));
+        };
+    }
+
+    private void vacuum(Statement.Vacuum statement, Execution run) {
+        TableCommand.Vacuum command = TableCommand.Vacuum.of(
+                run.state().table(statement.table()),
+                statement.retention(),
+                statement.force() || statement.dryRun(),
+                Property.entries(statement.options()));
+        if (statement.dryRun()) {
+            run.show(Listing.of(
+                    tables.dryRun(run.caller(), command, run::warn),
+                    List.of(Field.text("path", TRemoval::getPath), Field.number("bytes", TRemoval::getBytes))));
+        } else {
+            job(command, VACUUMED, run);
+        }
+    }
+
+    private void job(TableCommand command, List<String> columns, Execution run) {
+        if (run.state().get(Variable.LANCE_INDEX_ASYNC).isTrue()) {
+            run.show(Listing.of(
+                    List.of(tables.submit(run.caller(), command)), List.of(Field.number("JobId", id -> id))));
+        } else {
+            Map<String, Long> counts = tables.run(run.caller(), command, run::warn);
+            run.show(Listing.of(
+                    List.of(counts),
+                    columns.stream()
+                            .map(column -> Field.<Map<String, Long>>number(column, all -> all.getOrDefault(column, 0L)))
+                            .toList()));
+        }
+    }
+}

@@ -1,0 +1,99 @@
+package io.squire.fe.table;
+
+import io.squire.fe.state.Sizing;
+import io.squire.thrift.TFragmentEntry;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Chooses the fragments that become one. A fragment is small while it has under half of the rows and bytes aimed at,
+ * so what a compaction has filled is not rewritten for the sake of a few more rows.
+ */
+public final class Groups {
+    /** A policy lets so many small fragments gather, since each compaction also costs builds of indexes. */
+    private static final int FRAGMENTS_WORTH_A_ROUND = 16;
+
+    private static final int DELETIONS_WORTH_A_ROUND = 1000;
+    private static final int MAX_FRAGMENTS_PER_GROUP = 10_000;
+
+    private Groups() {}
+
+    /** All that a statement rewrites. Each group is in the order of its ids. */
+    public static List<List<TFragmentEntry>> all(List<TFragmentEntry> fragments, Sizing sizing) {
+        return pack(
+                fragments.stream().filter(fragment -> isSmall(fragment, sizing) || isWorn(fragment, sizing)), sizing);
+    }
+
+    /** What a policy rewrites. A small fragment waits until it at least doubles, so a row is rewritten only a few times in its life. */
+    public static List<List<TFragmentEntry>> worthwhile(List<TFragmentEntry> fragments, Sizing sizing) {
+        List<TFragmentEntry> small = fragments.stream()
+                .filter(fragment -> isSmall(fragment, sizing))
+                .sorted(Comparator.comparingLong(TFragmentEntry::getRows))
+                .toList();
+        int taken = 0;
+        long smaller = 0;
+        for (int i = 0; i < small.size(); i++) {
+            taken = small.get(i).getRows() <= smaller ? i + 1 : taken;
+            smaller += small.get(i).getRows();
+        }
+        Stream<TFragmentEntry> gathered = small.stream().limit(taken < FRAGMENTS_WORTH_A_ROUND ? 0 : taken);
+        Stream<TFragmentEntry> worn = fragments.stream()
+                .filter(fragment -> isWorn(fragment, sizing) && fragment.getDeleted_rows() >= DELETIONS_WORTH_A_ROUND);
+        return pack(Stream.concat(gathered, worn).distinct(), sizing);
+    }
+
+    /** Without those of deleted rows. */
+    static long bytes(TFragmentEntry fragment) {
+        return (long) (fragment.getBytes() * (1 - deletedShare(fragment)));
+    }
+
+    /** First fit, which leaves at most one group small. */
+    private static List<List<TFragmentEntry>> pack(Stream<TFragmentEntry> fragments, Sizing sizing) {
+        List<Group> groups = new ArrayList<>();
+        for (TFragmentEntry fragment : fragments
+                .filter(fragment -> fragment.getRows() > 0)
+                .sorted(Comparator.comparingInt(TFragmentEntry::getId))
+                .toList()) {
+            Group group = groups.stream()
+                    .filter(open -> open.fits(fragment, sizing))
+                    .findFirst()
+                    .orElseGet(Group::new);
+            if (group.fragments.isEmpty()) {
+                groups.add(group);
+            }
+            group.fragments.add(fragment);
+            group.rows += fragment.getRows();
+            group.bytes += bytes(fragment);
+        }
+        return groups.stream()
+                .map(group -> List.copyOf(group.fragments))
+                .filter(group -> group.size() > 1 || isWorn(group.get(0), sizing))
+                .toList();
+    }
+
+    private static boolean isSmall(TFragmentEntry fragment, Sizing sizing) {
+        return fragment.getRows() <= sizing.rows() / 2 && bytes(fragment) <= sizing.bytes() / 2;
+    }
+
+    private static boolean isWorn(TFragmentEntry fragment, Sizing sizing) {
+        return deletedShare(fragment) > sizing.deletions();
+    }
+
+    private static double deletedShare(TFragmentEntry fragment) {
+        return (double) fragment.getDeleted_rows() / Math.max(1, fragment.getRows() + fragment.getDeleted_rows());
+    }
+
+    private static final class Group {
+        private final List<TFragmentEntry> fragments = new ArrayList<>();
+        private long rows;
+        private long bytes;
+
+        boolean fits(TFragmentEntry fragment, Sizing sizing) {
+            return rows + fragment.getRows() <= sizing.rows()
+                    && bytes + bytes(fragment) <= sizing.bytes()
+                    && fragments.size() < MAX_FRAGMENTS_PER_GROUP;
+        }
+    }
+}

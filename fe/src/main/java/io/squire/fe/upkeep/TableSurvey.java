@@ -1,0 +1,71 @@
+package io.squire.fe.upkeep;
+
+import com.google.common.base.Suppliers;
+import io.squire.fe.catalog.TableSnapshot;
+import io.squire.fe.error.SqlException;
+import io.squire.fe.job.Services;
+import io.squire.fe.state.Job;
+import io.squire.fe.state.TableName;
+import io.squire.fe.state.TablePlan;
+import io.squire.fe.state.Upkeep;
+import io.squire.fe.time.Budget;
+import io.squire.thrift.TDescribeResult;
+import io.squire.thrift.TVersionEntry;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/** Reads the state of whole tables from storage, for one statement. Errors throw {@link SqlException}. */
+public final class TableSurvey {
+    private final Services services;
+    private final Supplier<Map<String, Job>> lastJobs;
+
+    /** A row of {@code information_schema.lance_tables}. */
+    public record Finding(TDescribeResult table, Upkeep upkeep, Optional<Job> lastJob, TableReport report) {}
+
+    public TableSurvey(Services services) {
+        this.services = services;
+        this.lastJobs = Suppliers.memoize(() -> services.jobs().list().stream()
+                .filter(job -> job.plan() instanceof TablePlan)
+                .collect(Collectors.toMap(job -> job.plan().uri(), job -> job, (earlier, later) -> later)));
+    }
+
+    public Finding of(TableName name, Budget budget) {
+        TableSnapshot table = services.metadata()
+                .describe(
+                        name,
+                        request -> request.setManifest_only(true)
+                                .setWith_health(true)
+                                .setWith_shape(true)
+                                .setWith_sizes(true),
+                        budget);
+        if (!table.described().isSetShape()) {
+            throw SqlException.generic("A backend is of an earlier release; upgrade every backend");
+        }
+        Upkeep upkeep = services.state().upkeep().of(name);
+        Optional<Job> lastJob = Optional.ofNullable(lastJobs.get().get(table.uri()));
+        return new Finding(
+                table.described(),
+                upkeep,
+                lastJob,
+                TableReport.of(
+                        name,
+                        upkeep,
+                        services.state().kept().in(table.uri()),
+                        table.described(),
+                        lastJob.filter(job -> job.plan().isAutomatic()),
+                        services.now()));
+    }
+
+    /** Newest first. */
+    public List<TVersionEntry> versions(TableName name, Budget budget) {
+        return Optional.ofNullable(services.metadata()
+                        .describe(
+                                name, request -> request.setManifest_only(true).setWith_versions(true), budget)
+                        .described()
+                        .getVersions())
+                .orElseThrow(() -> SqlException.generic("A backend is of an earlier release; upgrade every backend"));
+    }
+}

@@ -1,0 +1,73 @@
+package io.squire.fe.state;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.squire.fe.journal.JournalFormat;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class UpkeepRulesTest {
+    private static final TableName TABLE = new TableName("c", "d", "t");
+    private final ClusterState state = new ClusterState();
+
+    private void set(Scope scope, String key, String value) {
+        state.apply(new Change.UpkeepSet(
+                scope, state.upkeep().stated(scope).with(List.of(Map.entry(key, value)), false)));
+    }
+
+    private static <T> T stored(T value, Class<T> type) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        JournalFormat.write(value, bytes);
+        return JournalFormat.read(new ByteArrayInputStream(bytes.toByteArray()), type);
+    }
+
+    @Test
+    void theNearestScopeWinsKeyByKeyAlsoAfterASnapshot() throws IOException {
+        state.apply(new Change.LevelRaised(2));
+        set(Scope.of("c"), "retain", "7d");
+        set(Scope.of("c"), "compact", "true");
+        set(Scope.of("c", "d"), "max_lag", "1m");
+        set(Scope.of(TABLE), "retain", "off");
+        state.restore(stored(state.image(), Image.class));
+        assertThat(state.upkeep().of(TABLE).properties())
+                .isEqualTo(Map.of("compact", "true", "max_lag", "60", "retain", "off"));
+        assertThat(state.upkeep().of(TABLE).retain()).isEmpty();
+        set(Scope.of(TABLE), "retain", "");
+        assertThat(state.upkeep().of(TABLE).retain()).contains(Duration.ofDays(7));
+        state.apply(new Change.CatalogDropped("c"));
+        assertThat(state.upkeep().size()).isZero();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "retain, 59m, FORCE",
+        "retain, 7, such as",
+        "max_lag, 0s, such as",
+        "compat, true, compact",
+        "compact, yes, one of"
+    })
+    void aBadPolicyIsRefused(String key, String value, String remedy) {
+        assertThatThrownBy(() -> set(Scope.of("c"), key, value)).hasMessageContaining(remedy);
+    }
+
+    @Test
+    void eachKindOfPlanIsReadBackAsItself() throws IOException {
+        Target target = new Target(TABLE, List.of("/w"), "/w/t.lance");
+        for (Plan plan : List.of(
+                new TablePlan.Optimize(target, Sizing.DEFAULT, true, 3),
+                new TablePlan.Refresh(target, List.of("i")),
+                new TablePlan.Vacuum(target, 1, 2, true),
+                target.index(Operation.REFRESH, "i"))) {
+            Change saved = new Change.JobSaved(Job.pending(1, "u", 2, 3, plan));
+            assertThat(stored(saved, Change.class)).isEqualTo(saved);
+        }
+    }
+}

@@ -1,0 +1,277 @@
+package io.squire.regression.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.collect.Sets;
+import io.squire.be.build.Progress;
+import io.squire.be.manifest.Versions;
+import io.squire.be.storage.LocalStorage;
+import io.squire.be.storage.Storage;
+import io.squire.be.table.Compactor;
+import io.squire.regression.cluster.Answer;
+import io.squire.regression.cluster.Hold;
+import io.squire.regression.cluster.Row;
+import io.squire.regression.cluster.Waiting;
+import io.squire.regression.data.Column;
+import io.squire.regression.data.Damage;
+import io.squire.regression.data.Datasets;
+import io.squire.regression.data.OutsideWriter;
+import io.squire.regression.data.Table;
+import io.squire.thrift.TRewrite;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.lance.Dataset;
+import org.lance.Ref;
+
+class OptimizeTest extends UpkeepTest {
+    private static final Table SHAPE = Table.numbers()
+            .with(Column.vector("v", 8))
+            .with(Column.text("t", row -> "word" + row % 7))
+            .inFragmentsOf(100);
+
+    private Row state() throws SQLException {
+        return sql.row("SELECT * FROM information_schema.lance_tables WHERE TABLE_CATALOG = 'lance' AND TABLE_NAME = '"
+                + table + "'");
+    }
+
+    private List<String> files(String directory) throws IOException {
+        return new LocalStorage(dataset).list(directory);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void fragmentsAndIndexesChangeInOneVersion(boolean stableRowIds) throws Exception {
+        OutsideWriter outside = (stableRowIds ? SHAPE.withStableRowIds() : SHAPE).create(dataset, 1900);
+        create("(x) USING BTREE");
+        sql.run("CREATE INDEX v ON " + table + " (v) USING ANN");
+        sql.run("CREATE INDEX t ON " + table + " (t) USING INVERTED");
+        outside.append(1900, 2000);
+        outside.delete("id % 50 = 0");
+        List<Row> rows = sql.rows("SELECT * FROM " + table + " ORDER BY id");
+        Row before = state();
+        assertThat(before.get("STATUS")).isEqualTo("fragmented");
+
+        assertThat(sql.row(before.get("ADVICE")).cells())
+                .containsExactly(
+                        Map.entry("fragments_removed", "20"),
+                        Map.entry("fragments_added", "1"),
+                        Map.entry("files_removed", "40"),
+                        Map.entry("files_added", "1"));
+
+        assertThat(state().cells())
+                .containsAllEntriesOf(Map.of(
+                        "STATUS",
+                        "ok",
+                        "FRAGMENTS",
+                        "1",
+                        "ROWS",
+                        "1960",
+                        "DELETED_ROWS",
+                        "0",
+                        "VERSION",
+                        "" + (before.number("VERSION") + 2)));
+        assertThat(sql.rows("SELECT * FROM " + table + " ORDER BY id")).isEqualTo(rows);
+        assertThat(listed()).extracting(index -> index.get("STATUS")).containsExactly("fresh", "fresh", "fresh");
+        for (String index : List.of("i", "v", "t")) {
+            assertThat(sql.row("CHECK INDEX " + index + " ON " + table).get("Status"))
+                    .isEqualTo("ok");
+        }
+        assertThat(sql.row("OPTIMIZE TABLE " + table).number("fragments_removed"))
+                .isZero();
+        assertThat(state().number("VERSION")).isEqualTo(before.number("VERSION") + 2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void whatAWriterDoesMeanwhileIsKept(boolean stableRowIds) throws Exception {
+        Table shape = (stableRowIds ? Table.numbers().withStableRowIds() : Table.numbers()).inFragmentsOf(100);
+        OutsideWriter outside = shape.create(dataset, 500);
+        create("(x) USING BTREE");
+        outside.delete("id = 1");
+        CompletableFuture<Answer> answer;
+        try (Hold hold = cluster.hold("worker.commit.begin")) {
+            answer = cluster.submit("OPTIMIZE " + table);
+            hold.awaitReached();
+            outside.delete("id = 7 OR (id >= 100 AND id < 200)");
+            outside.append(500, 510);
+            outside.update(
+                    Table.of(
+                            Column.bigint("id", row -> row),
+                            Column.bigint("x", row -> -row),
+                            Column.bigint("y", row -> 0)),
+                    300,
+                    302);
+        }
+        assertSucceeded(answer.get());
+        assertThat(ids("true"))
+                .containsExactlyElementsOf(IntStream.range(0, 510)
+                        .filter(id -> id != 1 && id != 7 && id / 100 != 1)
+                        .mapToObj(String::valueOf)
+                        .toList());
+        assertThat(ids("x < 0 OR x = 300")).containsExactly("300", "301");
+        assertThat(ids("x = 301")).isEmpty();
+        assertThat(Damage.in(dataset)).isEmpty();
+    }
+
+    @Test
+    void aColumnThatIsUpdatedInPlaceMeanwhileWinsAndNothingIsLeftBehind() throws Exception {
+        OutsideWriter outside = Table.numbers().inFragmentsOf(100).create(dataset, 300);
+        CompletableFuture<Answer> answer;
+        try (Hold hold = cluster.hold("worker.stage.built")) {
+            answer = cluster.submit("OPTIMIZE " + table);
+            hold.awaitReached();
+            outside.rewriteColumn(Column.bigint("x", row -> -1));
+        }
+        assertRejected(answer.get());
+        jobs.await("CleanupState", "DONE");
+        assertThat(ids("x = -1")).hasSize(100);
+        assertThat(files("data")).hasSize(4);
+        assertThat(files("_indices")).isEmpty();
+    }
+
+    @Test
+    void aLargeJobGoesOnInRounds() throws Exception {
+        Table.numbers().inFragmentsOf(1).create(dataset, 132);
+        assertThat(sql.row("OPTIMIZE " + table + " WITH (target_rows_per_fragment = 2)")
+                        .number("fragments_added"))
+                .isEqualTo(66);
+        assertThat(jobs.all()).extracting(job -> job.get("State")).containsExactly("COMMITTED", "COMMITTED");
+        assertThat(ids("true")).hasSize(132);
+    }
+
+    @Test
+    void aDroppedRowIsCaughtBeforeTheCommit() throws Exception {
+        Table.numbers().inFragmentsOf(100).create(dataset, 200);
+        Storage storage = new LocalStorage(dataset);
+        try (BufferAllocator allocator = new RootAllocator()) {
+            Compactor faulty = new Compactor(allocator, (scratch, rows) -> {
+                scratch.delete("id = 199");
+                Compactor.mergeWithLance(scratch, rows);
+            });
+            assertThatThrownBy(() -> faulty.rewrite(
+                            storage,
+                            new Versions(storage).latest().stamp(),
+                            new TRewrite(UUID.randomUUID().toString(), List.of(0, 1), 2),
+                            new Progress("")))
+                    .hasMessageContaining("differ from the table's in the number of rows");
+        }
+    }
+
+    @Test
+    void aVacuumRemovesWhatItsDryRunListsAndKeepsTagsAndClones() throws Exception {
+        OutsideWriter outside = Table.numbers().inFragmentsOf(100).create(dataset, 200);
+        try (Dataset first = Datasets.open(dataset)) {
+            first.tags().create("first", 1);
+        }
+        outside.overwrite(200, 400);
+        try (Dataset second = Datasets.open(dataset)) {
+            second.shallowClone(cluster.dataset(table + "_clone").toString(), Ref.ofMain(2))
+                    .close();
+        }
+        outside.overwrite(400, 600);
+        sql.run("OPTIMIZE " + table);
+        Path inFlight = Files.writeString(dataset.resolve("data/inflight.lance"), "");
+        Path forgotten = Files.setLastModifiedTime(
+                Files.writeString(dataset.resolve("data/forgotten.lance"), ""), FileTime.fromMillis(0));
+        Path foreign = Files.setLastModifiedTime(
+                Files.writeString(dataset.resolve("data/notes.txt"), ""), FileTime.fromMillis(0));
+        assertThat(sql.attempt("VACUUM " + table + " RETAIN 0 HOURS").message()).contains("FORCE");
+        assertThat(sql.column("path", "VACUUM " + table + " WITH (before_version = 5) DRY RUN"))
+                .containsExactly("data/forgotten.lance");
+
+        Map<String, Long> before = new LocalStorage(dataset).sizes("");
+        List<String> listed = sql.column("path", "VACUUM " + table + " RETAIN 0 HOURS DRY RUN");
+        assertThat(new LocalStorage(dataset).sizes("")).isEqualTo(before);
+        Row removed = sql.row("VACUUM " + table + " RETAIN 0 HOURS FORCE");
+
+        assertThat(Sets.difference(
+                        before.keySet(), new LocalStorage(dataset).sizes("").keySet()))
+                .containsExactlyInAnyOrderElementsOf(listed);
+        assertThat(removed.cells())
+                .containsAllEntriesOf(Map.of(
+                        "old_versions",
+                        "3",
+                        "data_files_removed",
+                        "3",
+                        "bytes_removed",
+                        "" + listed.stream().mapToLong(before::get).sum()));
+        assertThat(List.of(inFlight, foreign, forgotten)).map(Files::exists).containsExactly(true, true, false);
+        assertThat(sql.rows(
+                        "SELECT VERSION, TAGS FROM information_schema.lance_versions WHERE TABLE_CATALOG = 'lance' AND TABLE_NAME = '"
+                                + table + "'"))
+                .extracting(row -> row.get("VERSION") + row.get("TAGS"))
+                .containsExactly("5", "1first");
+        assertThat(sql.row("SELECT sum(x) AS n FROM " + table + "_clone").number("n"))
+                .isEqualTo(59_900);
+        assertThat(Damage.in(dataset)).isEmpty();
+    }
+
+    @Test
+    void aPolicyReachesANewTableAndAnotherProgramsIndexes() throws Exception {
+        Path folder = Files.createDirectory(cluster.warehouse().resolveSibling(table));
+        sql.run("CREATE CATALOG %s PROPERTIES ('type'='lance', 'warehouse'='%s')".formatted(table, folder));
+        sql.run("ALTER CATALOG " + table + " SET UPKEEP ('compact'='true', 'retain'='0s', 'max_lag'='1s') FORCE");
+        try {
+            Table.numbers().inFragmentsOf(10).create(dataset, 200).createIndex("a", "x");
+            new OutsideWriter(dataset, Table.numbers()).createIndex("b", "y");
+            Files.move(dataset, folder.resolve("t.lance"));
+            sql.run("REFRESH CATALOG " + table);
+            String state =
+                    "SELECT concat(FRAGMENTS, ' ', VERSIONS, ' ', STATUS) AS s FROM information_schema.lance_tables WHERE TABLE_CATALOG = '"
+                            + table + "'";
+            Waiting.forThe("compaction and clean-up")
+                    .until(() -> sql.column("s", state).equals(List.of("1 1 ok")));
+            new OutsideWriter(folder.resolve("t.lance"), Table.numbers()).append(200, 210);
+            Waiting.forThe("refresh").until(() -> sql.column("s", state).equals(List.of("2 1 ok")));
+            assertThat(sql.column(
+                            "IndexName",
+                            "SHOW LANCE INDEX JOBS WHERE CatalogName = '" + table
+                                    + "' AND Operation = 'REFRESH' AND State = 'COMMITTED'"))
+                    .as("both indexes share a commit")
+                    .containsExactly("");
+            assertThat(Damage.in(folder.resolve("t.lance"))).isEmpty();
+            assertThat(Files.readString(cluster.auditLog()))
+                    .contains("SET UPKEEP [compact=true, retain=0s, max_lag=1s] FORCE");
+        } finally {
+            sql.run("ALTER CATALOG " + table + " UNSET UPKEEP");
+            Waiting.forThe("last job")
+                    .until(() -> sql.attempt("DROP CATALOG " + table).code() == Answer.OK);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"(x) USING BTREE", "(v) USING ANN"})
+    void aBuildThatACompactionOvertakesPlansAgain(String definition) throws Exception {
+        OutsideWriter outside = SHAPE.create(dataset, 1000);
+        CompletableFuture<Answer> answer;
+        try (Hold hold = cluster.hold("worker.stage.built")) {
+            answer = cluster.submit("CREATE INDEX i ON " + table + " " + definition);
+            hold.awaitReached();
+            outside.compact();
+        }
+        assertSucceeded(answer.get());
+        assertThat(jobs.latest().orElseThrow().get("Timeline").replaceAll("[^A-Z,]", ""))
+                .isEqualTo(
+                        definition.endsWith("ANN")
+                                ? "STAGE,TUNE,STAGE,COMMIT,COMMITTED"
+                                : "STAGE,STAGE,COMMIT,COMMITTED");
+        assertThat(health().get("STATUS")).isEqualTo("fresh");
+        assertSound();
+        Waiting.forThe("removal of the first build")
+                .until(() -> files("_indices").size() == 1);
+    }
+}
