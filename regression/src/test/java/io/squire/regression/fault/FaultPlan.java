@@ -86,10 +86,13 @@ final class FaultPlan {
     }
 
     static boolean reaches(Fault.Mutation mutation, String step) {
+        // A committed job has aftercare only if it drops caches.
+        boolean aftercare = step.equals("fe.outcome.journalled");
         return switch (mutation) {
+            case CREATE, REPLACE -> true;
             case DROP -> !step.contains(".stage.");
-            case VACUUM -> !step.contains(".stage.") && !step.startsWith("worker.settle.");
-            default -> true;
+            case BUILD, REFRESH, OPTIMIZE -> !aftercare;
+            case VACUUM -> !aftercare && !step.contains(".stage.") && !step.startsWith("worker.settle.");
         };
     }
 }

@@ -28,6 +28,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -127,17 +128,9 @@ final class SimStorage {
                         rewrites.isEmpty() ? Reach.CONTAINED : Reach.RESHAPES,
                         indexes.stream().map(IndexChange::indexName).collect(Collectors.toSet())));
         Map<Integer, String> fragments = new TreeMap<>(fragments(change.onto()));
+        Map<TRewrite, List<String>> replaced = new LinkedHashMap<>();
         for (TRewrite rewrite : rewrites) {
-            Invariants.require(
-                    contents(change.onto(), rewrite).equals(rewritten.get(rewrite.getUuid())),
-                    "a rewrite holds the rows that it replaces",
-                    rewrite);
-            Invariants.require(
-                    segments.stream()
-                            .allMatch(segment ->
-                                    Collections.disjoint(covered.get(segment.uuid()), rewrite.getFragment_ids())),
-                    "no index loses rewritten rows",
-                    rewrite);
+            replaced.put(rewrite, contents(change.onto(), rewrite));
             sizes.put(rewrite.getNew_fragment_id(), rows(rewrite.getFragment_ids()));
             rewrite.getFragment_ids().forEach(fragments::remove);
             fragments.put(rewrite.getNew_fragment_id(), rewrite.getUuid());
@@ -148,6 +141,18 @@ final class SimStorage {
             if (draftedIn != incarnation || versions.putIfAbsent(number, version) != null) {
                 return false;
             }
+            replaced.forEach((rewrite, files) -> {
+                Invariants.require(
+                        files.equals(rewritten.get(rewrite.getUuid())),
+                        "a rewrite holds the rows that it replaces",
+                        rewrite);
+                Invariants.require(
+                        segments.stream()
+                                .allMatch(segment ->
+                                        Collections.disjoint(covered.get(segment.uuid()), rewrite.getFragment_ids())),
+                        "no index loses rewritten rows",
+                        rewrite);
+            });
             data.put(number, fragments);
             indexes.forEach(index -> absences.put(index.indexName(), TAbsence.DROPPED));
             if (number == versions.lastKey()) {
