@@ -143,7 +143,7 @@ public final class ClusterState {
                 now.edits.get(),
                 now.kept.list(),
                 level() == 1 ? null : (Integer) level(),
-                level() == 1 ? null : now.upkeep.list());
+                now.upkeep.size() == 0 ? null : now.upkeep.list());
     }
 
     /** Statements may be reading, so they see either all of the old state or all of the new. */

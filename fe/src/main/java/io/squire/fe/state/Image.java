@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * The whole state at one moment, which is the content of a snapshot and of a backup.
  *
  * @param raisedLevel absent at level 1, which has no such member
- * @param upkeep likewise
+ * @param upkeep absent without a policy, and so always at level 1
  */
 public record Image(
         List<Catalog> catalogs,

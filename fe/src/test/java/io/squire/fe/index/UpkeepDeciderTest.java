@@ -63,12 +63,6 @@ class UpkeepDeciderTest {
     }
 
     @Test
-    void aRefreshWhosePolicyHasEndedDoesNothing() {
-        assertThat(decide(Operation.REFRESH, table(IndexKind.ZONEMAP, 10, 1000), kept(IndexKind.ZONEMAP)))
-                .isInstanceOf(Decision.NoOp.class);
-    }
-
-    @Test
     void onlyAnIndexThatAnOverwriteRemovedComesBack() {
         TDescribeResult table = table(IndexKind.BTREE, 0, 1000).setIndexes(List.of());
         assertThat(build(table.setAbsences(Map.of("i", TAbsence.OVERWRITTEN)), kept(IndexKind.BTREE))

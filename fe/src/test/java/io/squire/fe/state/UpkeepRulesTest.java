@@ -42,7 +42,9 @@ class UpkeepRulesTest {
         assertThat(state.upkeep().of(TABLE).retain()).isEmpty();
         set(Scope.of(TABLE), "retain", "");
         assertThat(state.upkeep().of(TABLE).retain()).contains(Duration.ofDays(7));
+        assertThat(state.maxLag(TABLE, "/w/t.lance", "i")).contains(Duration.ofMinutes(1));
         state.apply(new Change.CatalogDropped("c"));
+        assertThat(state.maxLag(TABLE, "/w/t.lance", "i")).isEmpty();
         assertThat(state.upkeep().size()).isZero();
     }
 
