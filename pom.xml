@@ -35,6 +35,7 @@
     <test.timeout>5m</test.timeout>
     <!-- Arrow reads the addresses of direct buffers. -->
     <test.jvm>--add-opens=java.base/java.nio=ALL-UNNAMED -XX:+UseSerialGC -Xmx1g</test.jvm>
+    <test.compiler/>
   </properties>
 
   <dependencyManagement>
@@ -280,7 +281,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>${test.jvm}</argLine>
+            <argLine>${test.jvm} ${test.compiler}</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <systemPropertyVariables>

@@ -14,6 +14,8 @@
   <properties>
     <!-- Much of a test is waiting for processes. -->
     <forkCount>2</forkCount>
+    <!-- The optimising compiler would take more from the nodes than it saves the tests. -->
+    <test.compiler>-XX:TieredStopAtLevel=1</test.compiler>
     <without.lancedb>lancedb</without.lancedb>
     <without.clients>clients</without.clients>
     <without.browser>browser</without.browser>

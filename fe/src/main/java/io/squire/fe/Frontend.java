@@ -1,12 +1,12 @@
 package io.squire.fe;
 
 import com.google.common.io.Closer;
-import io.squire.common.ClusterSecret;
 import io.squire.common.DebugPoints;
 import io.squire.common.Messages;
 import io.squire.common.Release;
 import io.squire.common.config.Config;
 import io.squire.common.config.ConfigKey;
+import io.squire.common.secret.ClusterSecret;
 import io.squire.fe.audit.AuditFile;
 import io.squire.fe.audit.AuditLog;
 import io.squire.fe.backend.Backends;

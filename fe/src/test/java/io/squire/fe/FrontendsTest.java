@@ -3,7 +3,7 @@ package io.squire.fe;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.squire.common.ClusterSecret;
+import io.squire.common.secret.ClusterSecret;
 import io.squire.fe.journal.Backups;
 import java.io.IOException;
 import java.net.BindException;

@@ -2,7 +2,7 @@ package io.squire.cli.local;
 
 import com.google.common.io.Closer;
 import io.squire.common.Messages;
-import io.squire.common.SecretFile;
+import io.squire.common.secret.SecretFile;
 import io.squire.fe.config.FeConfig;
 import java.io.Closeable;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package io.squire.fe.backend;
 
-import io.squire.common.ClusterSecret;
 import io.squire.common.config.Config;
+import io.squire.common.secret.ClusterSecret;
 import io.squire.fe.time.Threads;
 import java.time.Clock;
 import java.time.Duration;

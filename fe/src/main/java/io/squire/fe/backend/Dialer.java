@@ -1,7 +1,7 @@
 package io.squire.fe.backend;
 
 import com.google.common.net.HostAndPort;
-import io.squire.common.ClusterSecret;
+import io.squire.common.secret.ClusterSecret;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;

@@ -1,8 +1,8 @@
 package io.squire.fe.journal;
 
 import com.google.common.net.HostAndPort;
-import io.squire.common.ClusterSecret;
 import io.squire.common.config.Config;
+import io.squire.common.secret.ClusterSecret;
 import io.squire.fe.config.FeConfig;
 import java.io.IOException;
 import java.net.InetAddress;

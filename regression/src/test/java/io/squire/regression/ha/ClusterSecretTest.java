@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.squire.be.Backend;
 import io.squire.be.BeConfig;
-import io.squire.common.ClusterSecret;
-import io.squire.common.SecretFile;
 import io.squire.common.config.Config;
+import io.squire.common.secret.ClusterSecret;
+import io.squire.common.secret.SecretFile;
 import io.squire.regression.cluster.Cluster;
 import io.squire.regression.cluster.Sql;
 import io.squire.regression.data.Table;

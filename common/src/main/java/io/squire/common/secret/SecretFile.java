@@ -1,9 +1,10 @@
-package io.squire.common;
+package io.squire.common.secret;
 
 import static java.nio.file.attribute.PosixFilePermission.OWNER_READ;
 import static java.nio.file.attribute.PosixFilePermission.OWNER_WRITE;
 import static java.util.Objects.requireNonNull;
 
+import io.squire.common.Messages;
 import io.squire.common.config.Config;
 import io.squire.common.config.ConfigKey;
 import java.io.IOException;

@@ -1,7 +1,9 @@
-package io.squire.common;
+package io.squire.common.secret;
 
 import com.google.common.hash.HashFunction;
 import com.google.common.hash.Hashing;
+import io.squire.common.Messages;
+import io.squire.common.TextFiles;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.net.InetAddress;
