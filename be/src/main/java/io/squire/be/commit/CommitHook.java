@@ -8,8 +8,6 @@ import io.squire.be.manifest.Versions;
 import io.squire.be.storage.Storage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -151,21 +149,14 @@ final class CommitHook implements LanceNamespace {
         if (lost.isEmpty()) {
             return;
         }
-        Path file = Files.createTempFile("draft", SUFFIX);
-        try {
-            Files.write(
-                    file,
-                    Rewrites.withIndexes(
-                                    after,
-                                    Stream.concat(lost.stream(), after.indexes().stream())
-                                            .toList())
-                            .toByteArray());
-            storage.delete(draft);
-            storage.upload(file, draft);
-
-        } finally {
-            Files.delete(file);
-        }
+        storage.delete(draft);
+        storage.write(
+                draft,
+                Rewrites.withIndexes(
+                                after,
+                                Stream.concat(lost.stream(), after.indexes().stream())
+                                        .toList())
+                        .toByteArray());
     }
 
     private boolean isRemoved(IndexEntry index) {

@@ -35,7 +35,7 @@ public final class Discarder {
             throws IOException {
         Set<String> orphans = new TreeSet<>();
         for (String uuid : uuids) {
-            if (dataset.isDirectory(IndexEntry.directory(uuid)) || dataset.exists(dataFile(uuid))) {
+            if (dataset.isDirectory(IndexEntry.directory(uuid)) || dataset.exists(FragmentEntry.path(uuid))) {
                 orphans.add(uuid);
             }
         }
@@ -61,9 +61,9 @@ public final class Discarder {
         Map<String, Long> removed = new TreeMap<>();
         for (String uuid : orphans) {
             Map<String, Long> sizes = dataset.sizes(IndexEntry.directory(uuid));
-            if (dataset.exists(dataFile(uuid))) {
+            if (dataset.exists(FragmentEntry.path(uuid))) {
                 sizes.put("", dataset.sizes("data").getOrDefault(FragmentEntry.fileName(uuid), 0L));
-                dataset.delete(dataFile(uuid));
+                dataset.delete(FragmentEntry.path(uuid));
             }
             dataset.delete(IndexEntry.directory(uuid));
             if (!sizes.isEmpty()) {
@@ -72,9 +72,5 @@ public final class Discarder {
             }
         }
         return removed;
-    }
-
-    private static String dataFile(String uuid) {
-        return "data/" + FragmentEntry.fileName(uuid);
     }
 }

@@ -81,7 +81,7 @@ public final class LanceVersionedDataset implements VersionedDataset {
 
     @Override
     public boolean holds(TRewrite rewrite) throws IOException {
-        return storage.exists("data/" + FragmentEntry.fileName(rewrite.getUuid()));
+        return storage.exists(FragmentEntry.path(rewrite.getUuid()));
     }
 
     @Override

@@ -27,7 +27,6 @@ import io.squire.be.storage.Storage;
 import io.squire.thrift.TIndexSegment;
 import io.squire.thrift.TRewrite;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -186,7 +185,7 @@ final class TableWrite {
                     .setRows(deleted.getLongCardinality());
             write(
                     new FragmentEntry(made.build()).deletionFile().orElseThrow(),
-                    bytes(deleted).toByteArray());
+                    Protos.bytes(deleted).toByteArray());
         }
         fragments.put(rewrite.getNew_fragment_id(), made.build());
         transaction
@@ -233,7 +232,7 @@ final class TableWrite {
                 .setName(name)
                 .addAllFieldIds(segment.getField_ids())
                 .setDatasetVersion(segment.getDataset_version())
-                .setFragments(bytes(RoaringBitmap.bitmapOf(Ints.toArray(segment.getFragment_ids()))))
+                .setFragments(Protos.bytes(RoaringBitmap.bitmapOf(Ints.toArray(segment.getFragment_ids()))))
                 .setDetails(Protos.parse(DetailsPb.parser(), ByteString.copyFrom(segment.getIndex_details())))
                 .setFormatVersion(segment.getIndex_version())
                 .setCreatedMs(now.toEpochMilli());
@@ -244,12 +243,6 @@ final class TableWrite {
         segment.getFiles()
                 .forEach((path, size) -> entry.addFilesBuilder().setPath(path).setSize(size));
         return entry.build();
-    }
-
-    private static ByteString bytes(RoaringBitmap bitmap) {
-        ByteBuffer bytes = ByteBuffer.allocate(bitmap.serializedSizeInBytes());
-        bitmap.serialize(bytes);
-        return ByteString.copyFrom(bytes.array());
     }
 
     /** An earlier attempt that was in doubt may have left the same name. */

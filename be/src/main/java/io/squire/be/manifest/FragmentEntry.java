@@ -18,6 +18,11 @@ public record FragmentEntry(FragmentPb message) {
         return uuid + ".lance";
     }
 
+    /** The same file, under its dataset. */
+    public static String path(String uuid) {
+        return "data/" + fileName(uuid);
+    }
+
     public static FragmentEntry of(TRewrite rewrite) {
         return new FragmentEntry(Protos.parse(FragmentPb.parser(), ByteString.copyFrom(rewrite.getFragment())));
     }

@@ -6,8 +6,10 @@ import io.squire.be.proto.FilePartPb;
 import io.squire.be.storage.Storage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import org.roaringbitmap.RoaringBitmap;
 
-/** Parses the messages in Lance's files. */
+/** Reads and writes the messages in Lance's files. */
 public final class Protos {
     private Protos() {}
 
@@ -22,5 +24,12 @@ public final class Protos {
 
     static ByteString read(Storage dataset, String path, FilePartPb part) throws IOException {
         return ByteString.copyFrom(dataset.readRange(path, part.getOffset(), Math.toIntExact(part.getSize())));
+    }
+
+    /** A set of fragments or rows, as Lance stores one. */
+    public static ByteString bytes(RoaringBitmap bitmap) {
+        ByteBuffer bytes = ByteBuffer.allocate(bitmap.serializedSizeInBytes());
+        bitmap.serialize(bytes);
+        return ByteString.copyFrom(bytes.array());
     }
 }

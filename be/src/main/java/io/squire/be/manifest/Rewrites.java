@@ -41,12 +41,11 @@ public final class Rewrites {
                         .mapToInt(BasePb::getId)
                         .max()
                         .orElse(0);
-        ByteBuffer token = ByteBuffer.allocate(RoaringBitmap.bitmapOf(0).serializedSizeInBytes());
-        RoaringBitmap.bitmapOf(0).serialize(token);
+        ByteString token = Protos.bytes(RoaringBitmap.bitmapOf(0));
         IndexListPb.Builder indexes = IndexListPb.newBuilder();
         for (IndexEntry segment : segments) {
             indexes.addSegments(segment.message().toBuilder()
-                    .setFragments(ByteString.copyFrom(token.array()))
+                    .setFragments(token)
                     .setBase(segment.message().hasBase() ? segment.message().getBase() : base));
         }
         return file(

@@ -106,7 +106,7 @@ public final class Compactor {
                     "Lance did not rewrite the fragments into one file; compact this table with the program that writes it");
         }
         String name = FragmentEntry.fileName(order.getUuid());
-        dataset.link(scratch + "/data/" + made.getFiles(0).getPath(), "data/" + name);
+        dataset.link(scratch + "/data/" + made.getFiles(0).getPath(), FragmentEntry.path(order.getUuid()));
         made.setId(order.getNew_fragment_id()).getFilesBuilder(0).setPath(name);
         return new FragmentEntry(made.build());
     }

@@ -51,11 +51,10 @@ final class RecallGate {
                                 MutationRequests.of(run, decision, invocation).setStaged_segments(staged.segments()))
                         .setTarget_recall(target)));
         run.dispatch(DatasetVersion.of(decision.admitted().getStamp()), call, (invocation, delivery) -> {
-            Optional<Tuning> tuning = Replies.accepted(delivery, TLanceIndexStageResult::getStatus)
-                    .filter(TLanceIndexStageResult::isSetSettings)
+            Optional<TLanceIndexStageResult> answer = Replies.accepted(delivery, TLanceIndexStageResult::getStatus);
+            Optional<Tuning> tuning = answer.filter(TLanceIndexStageResult::isSetSettings)
                     .map(result -> new Tuning(target, SearchSettings.of(result.getSettings()), result.getRecall()));
-            Staged since = Replies.accepted(delivery, TLanceIndexStageResult::getStatus)
-                    .map(result -> staged.plus(invocation.backend(), result.setSegments(List.of())))
+            Staged since = answer.map(result -> staged.plus(invocation.backend(), result.setSegments(List.of())))
                     .orElse(staged);
             if (tuning.isEmpty()) {
                 unmeasured.accept(Replies.problem(delivery, TLanceIndexStageResult::getStatus));

@@ -52,7 +52,7 @@ public final class JobRun {
     /**
      * One worker call.
      *
-     * @param segmentUuid where it will write index files, if it does
+     * @param segmentUuid names the index files or the data file that it will write, if it does
      * @param eligible the backends that may take it
      * @param preferred addresses that come first among equally busy backends
      * @param also more to journal with it
@@ -90,8 +90,7 @@ public final class JobRun {
         if (gate.isOpen()
                 && services.state()
                         .catalogs()
-                        .find(plan.table().catalog())
-                        .filter(catalog -> catalog.location().equals(plan.catalogLocation()))
+                        .findAt(plan.table().catalog(), plan.catalogLocation())
                         .isPresent()) {
             plan.match(kinds).start(this);
         } else {

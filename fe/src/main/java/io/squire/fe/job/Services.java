@@ -45,8 +45,7 @@ public record Services(
             return Optional.of(new TLocation(plan.uri()));
         }
         return state.catalogs()
-                .find(plan.table().catalog())
-                .filter(catalog -> catalog.location().equals(plan.catalogLocation()))
+                .findAt(plan.table().catalog(), plan.catalogLocation())
                 .map(catalog -> catalog.locate(plan.uri()));
     }
 

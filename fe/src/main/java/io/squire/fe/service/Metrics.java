@@ -20,6 +20,7 @@ import io.squire.fe.upkeep.TableReport;
 import io.squire.thrift.TIndexHealth;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -138,6 +139,8 @@ public final class Metrics {
         troubled.register(
                 observations.tables().stream()
                         .filter(table -> table.status() != TableReport.Status.OK)
+                        .sorted(Comparator.comparing(TableReport::status)
+                                .thenComparing(table -> table.table().toString()))
                         .limit(services.config().get(FeConfig.NAMED_TABLES))
                         .<MultiGauge.Row<?>>map(table -> MultiGauge.Row.of(
                                 Tags.of(

@@ -16,6 +16,11 @@ public final class CatalogTable {
         return Optional.ofNullable(byName.get(name));
     }
 
+    /** Unless it has been dropped, or has moved from this location. */
+    public Optional<Catalog> findAt(String name, List<String> location) {
+        return find(name).filter(catalog -> catalog.location().equals(location));
+    }
+
     public Catalog get(String name) {
         return find(name)
                 .orElseThrow(() -> SqlException.generic("Unknown catalog '" + name + "' (see SHOW CATALOGS)"

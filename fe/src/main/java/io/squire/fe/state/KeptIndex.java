@@ -34,7 +34,7 @@ public record KeptIndex(
     private static final long LONGEST_PAUSE_MS = 600_000;
 
     /** Time for the statement that displaced a refresh to take the name. */
-    private static final long AFTER_CANCEL_MS = 5000;
+    public static final long AFTER_CANCEL_MS = 5000;
 
     /**
      * The latest job, which is 0 if there was none.
@@ -167,12 +167,13 @@ public record KeptIndex(
             case IF_CONDITION_NOOP -> new Attempts(job.id(), 0, "", job.updateMs() + FIRST_PAUSE_MS);
             case CANCELLED -> new Attempts(job.id(), failures, attempts.problem(), job.updateMs() + AFTER_CANCEL_MS);
             default ->
-                new Attempts(
-                        job.id(),
-                        failures + 1,
-                        result.message(),
-                        job.updateMs() + Math.min(LONGEST_PAUSE_MS, FIRST_PAUSE_MS << Math.min(failures, 16)));
+                new Attempts(job.id(), failures + 1, result.message(), job.updateMs() + pauseAfterFailure(failures));
         };
         return new KeptIndex(table, catalogLocation, uri, name, definition, seenVersion, built, next, readings);
+    }
+
+    /** In milliseconds, given the failures in a row before this one. */
+    public static long pauseAfterFailure(int earlier) {
+        return Math.min(LONGEST_PAUSE_MS, FIRST_PAUSE_MS << Math.min(earlier, 16));
     }
 }

@@ -11,6 +11,7 @@ import io.squire.fe.state.Claim;
 import io.squire.fe.state.Job;
 import io.squire.fe.state.JobResult;
 import io.squire.fe.state.JobState;
+import io.squire.fe.state.KeptIndex;
 import io.squire.fe.state.Operation;
 import io.squire.fe.state.Plan;
 import io.squire.fe.state.ResultCode;
@@ -40,9 +41,6 @@ final class Agenda {
     /** With many tables waiting, each starts earlier by about the time that the others take. */
     private static final long SHORT_JOB_MS = 50;
 
-    private static final long FIRST_PAUSE_MS = 1000;
-    private static final long LONGEST_PAUSE_MS = 600_000;
-    private static final long AFTER_CANCEL_MS = 5000;
     private static final long CLEAN_UPS_PER_RETENTION = 10;
     private static final long SHORTEST_CLEAN_UP_PAUSE_MS = 5000;
     private static final long LONGEST_CLEAN_UP_PAUSE_MS = 3_600_000;
@@ -260,7 +258,7 @@ final class Agenda {
     private void rest(Table table, Chore chore, Optional<JobResult> result, long tookMs) {
         Turn turn = table.turn(chore);
         ResultCode code = result.map(JobResult::code).orElse(ResultCode.CANCELLED);
-        long pause = AFTER_CANCEL_MS;
+        long pause = KeptIndex.AFTER_CANCEL_MS;
         if (code.state() == JobState.COMMITTED) {
             turn.failures = 0;
             turn.dueMs = Long.MAX_VALUE;
@@ -281,7 +279,7 @@ final class Agenda {
                             LONGEST_CLEAN_UP_PAUSE_MS);
             };
         } else if (code != ResultCode.CANCELLED) {
-            pause = Math.min(LONGEST_PAUSE_MS, FIRST_PAUSE_MS << Math.min(turn.failures++, 16));
+            pause = KeptIndex.pauseAfterFailure(turn.failures++);
         }
         turn.notBeforeMs = services.now() + pause;
     }

@@ -12,7 +12,6 @@ import io.squire.thrift.TDescribeResult;
 import io.squire.thrift.TIndexHealth;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -106,11 +105,7 @@ public final class Observations {
         tables.keySet().retainAll(uris);
     }
 
-    /** The watched tables, worst first. */
     public synchronized List<TableReport> tables() {
-        return tables.values().stream()
-                .sorted(Comparator.comparing(TableReport::status)
-                        .thenComparing(report -> report.table().toString()))
-                .toList();
+        return List.copyOf(tables.values());
     }
 }

@@ -11,12 +11,10 @@ import java.util.stream.Stream;
 
 /** Finds the tables that policies reach, new ones too. Used by the job loop. */
 final class Reach {
-    private static final long LIST_EVERY_MS = 1000;
 
     private final Services services;
     private final Map<String, List<Target>> byCatalog = new TreeMap<>();
     private final Set<String> asking = new HashSet<>();
-    private long askedMs;
 
     Reach(Services services) {
         this.services = services;
@@ -24,10 +22,7 @@ final class Reach {
 
     /** Metadata's cache decides how often storage is asked. A catalog that cannot be listed keeps its last listing. */
     void update() {
-        if (services.now() - askedMs < LIST_EVERY_MS) {
-            return;
-        }
-        askedMs = services.now();
+
         Set<String> catalogs = services.state().upkeep().catalogs();
         byCatalog.keySet().retainAll(catalogs);
         for (String name : catalogs) {

@@ -190,8 +190,7 @@ public final class Watcher {
     private Optional<TLocation> locate(Watch watch) {
         return services.state()
                 .catalogs()
-                .find(watch.target.table().catalog())
-                .filter(catalog -> catalog.location().equals(watch.target.catalogLocation()))
+                .findAt(watch.target.table().catalog(), watch.target.catalogLocation())
                 .map(catalog -> catalog.locate(watch.target.uri()));
     }
 

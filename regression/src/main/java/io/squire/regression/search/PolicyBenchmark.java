@@ -102,14 +102,7 @@ final class PolicyBenchmark {
         List<Answer> builds = new ArrayList<>();
         for (int second = 1; second <= 3 * calls; second++) {
             pace.acquire();
-            table.append(rows(nextId, BATCH_ROWS));
-            try {
-                if (second % 3 == 0) {
-                    table.optimize();
-                }
-            } catch (LanceDbException e) {
-                failed++;
-            }
+            failed += writes(table, second) ? 0 : 1;
         }
         System.out.printf("%d of %d calls of optimize() failed%n", failed, calls);
         printJobs();
@@ -118,16 +111,24 @@ final class PolicyBenchmark {
                         sql.attempt("CREATE OR REPLACE INDEX i0 ON lance.default.peace " + INDEXES.get(0)))));
         for (int second = 1; !building.isDone(); second++) {
             pace.acquire();
-            table.append(rows(nextId, BATCH_ROWS));
-            try {
-                if (second % 3 == 0) {
-                    table.optimize();
-                }
-            } catch (LanceDbException e) {
+            if (!writes(table, second)) {
                 System.out.println("A call of optimize() lost to a build");
             }
         }
         System.out.println("Ten vector builds beside it: " + HashMultiset.create(builds));
+    }
+
+    /** False if the second's call of optimize() failed. */
+    private boolean writes(LanceDbTable table, int second) {
+        table.append(rows(nextId, BATCH_ROWS));
+        try {
+            if (second % 3 == 0) {
+                table.optimize();
+            }
+            return true;
+        } catch (LanceDbException e) {
+            return false;
+        }
     }
 
     void manyTables(int busy, int idle, ProcessHandle squire) throws Exception {
