@@ -54,7 +54,7 @@ public final class Manifest {
         try {
             return bytes.isEmpty() ? Optional.empty() : Optional.of(new Manifest(bytes.get()));
         } catch (IOException | UncheckedIOException e) {
-            throw new IOException(dataset.uri() + "/" + path + " is damaged; restore it from a backup", e);
+            throw new Damaged(dataset.uri() + "/" + path + " is damaged; restore it from a backup", e);
         }
     }
 
@@ -166,5 +166,14 @@ public final class Manifest {
             throw new UncheckedIOException(new IOException("A manifest of the dataset is cut short"));
         }
         return Protos.parse(parser, ByteString.copyFrom(file.slice((int) position + Integer.BYTES, length)));
+    }
+
+    /** Storage gave the file, but it is no manifest. */
+    public static final class Damaged extends IOException {
+        private static final long serialVersionUID = 1;
+
+        Damaged(String message, Exception cause) {
+            super(message, cause);
+        }
     }
 }

@@ -144,14 +144,14 @@ public final class Vacuum {
     }
 
     /** A clone may spell this dataset's place in another way, so any base counts. */
-    private static boolean borrows(Versions neighbour, long version) {
+    private static boolean borrows(Versions neighbour, long version) throws IOException {
         try {
             return neighbour
                     .read(version)
                     .filter(found -> found.body().getBasesCount() > 0)
                     .isPresent();
-        } catch (IOException e) {
-            // One damaged table must not stop the clean-up of all others.
+        } catch (Manifest.Damaged e) {
+            // One damaged table must not stop the clean-up of all others. A read that merely failed must.
             return false;
         }
     }

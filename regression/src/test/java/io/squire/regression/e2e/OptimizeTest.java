@@ -4,11 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Sets;
+import com.google.common.reflect.Reflection;
 import io.squire.be.build.Progress;
 import io.squire.be.manifest.Versions;
 import io.squire.be.storage.LocalStorage;
 import io.squire.be.storage.Storage;
 import io.squire.be.table.Compactor;
+import io.squire.be.table.Vacuum;
+import io.squire.common.DebugPoints;
 import io.squire.regression.cluster.Answer;
 import io.squire.regression.cluster.Hold;
 import io.squire.regression.cluster.Row;
@@ -18,12 +21,16 @@ import io.squire.regression.data.Damage;
 import io.squire.regression.data.Datasets;
 import io.squire.regression.data.OutsideWriter;
 import io.squire.regression.data.Table;
+import io.squire.thrift.TLocation;
 import io.squire.thrift.TRewrite;
+import io.squire.thrift.TVacuum;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.sql.SQLException;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -32,6 +39,7 @@ import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.lance.Dataset;
@@ -218,6 +226,35 @@ class OptimizeTest extends UpkeepTest {
         assertThat(sql.row("SELECT sum(x) AS n FROM " + table + "_clone").number("n"))
                 .isEqualTo(59_900);
         assertThat(Damage.in(dataset)).isEmpty();
+    }
+
+    @Test
+    void aCloneThatStorageFailsToReadKeepsItsFiles(@TempDir Path folder) throws Exception {
+        Storage source = new LocalStorage(folder.resolve("source.lance"));
+        Storage clone = new LocalStorage(folder.resolve("clone.lance"));
+        OutsideWriter outside = Table.numbers().create(source, 10);
+        try (Dataset first = Datasets.open(source)) {
+            first.shallowClone(clone.uri(), Ref.ofMain(1)).close();
+        }
+        outside.overwrite(10, 20);
+        Storage failing = Reflection.newProxy(Storage.class, (proxy, method, arguments) -> {
+            if (method.getName().equals("read")) {
+                throw new IOException("no answer from storage");
+            }
+            return method.invoke(clone, arguments);
+        });
+        Storage beside = Reflection.newProxy(
+                Storage.class,
+                (proxy, method, arguments) ->
+                        method.getName().equals("sibling") ? failing : method.invoke(source, arguments));
+        TVacuum order = new TVacuum(Long.MAX_VALUE, Long.MAX_VALUE, List.of(), new TLocation(""))
+                .setNeighbours(List.of(clone.uri()));
+
+        assertThatThrownBy(() ->
+                        new Vacuum(beside, order, InstantSource.fixed(Instant.EPOCH), DebugPoints.NONE).run(() -> true))
+                .hasMessage("no answer from storage");
+
+        assertThat(source.list("data")).hasSize(2);
     }
 
     @Test
