@@ -24,7 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** LanceDB writes tables at random. After every step its answers and Squire's must be those of a model in memory. */
 @Tag("lancedb")
 class ModelTest {
-    private static final int SEQUENCES = Integer.getInteger("squire.model.sequences", 12);
+    private static final int SEQUENCES = Integer.getInteger("squire.model.sequences", Sequence.ROUND);
     private static final long FIRST_SEED = Long.getLong("squire.model.firstSeed", 0);
     private static final Optional<Path> PREVIOUS =
             Optional.ofNullable(System.getProperty("squire.previous")).map(Path::of);
