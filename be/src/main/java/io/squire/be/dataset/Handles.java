@@ -57,12 +57,15 @@ final class Handles {
         Storage storage = version.storage();
         ReadOptions.Builder options =
                 new ReadOptions.Builder().setSession(session).setStorageOptions(storage.options());
-        if (view instanceof OnlyIndex index) {
+        if (view instanceof OnlyIndex index
+                && !version.isReadInPlace(index.segments().get(0))) {
             return openIndex(version, index, options);
         }
         options.setVersion(version.stamp().getVersion());
-        if (view instanceof Unindexed) {
-            ByteString message = Rewrites.unindexed(version.manifest());
+        if (!(view instanceof Stored)) {
+            ByteString message = view instanceof OnlyIndex index
+                    ? Rewrites.withoutRows(version.manifest(), index.segments())
+                    : Rewrites.unindexed(version.manifest());
             options.setSerializedManifest(ByteBuffer.allocateDirect(message.size())
                     .put(message.toByteArray())
                     .flip());

@@ -128,7 +128,9 @@ public record Trust(
         } else if (format instanceof SegmentFormat.Text text) {
             return tooNew(IndexKind.INVERTED, segment).or(() -> textDoubt(text.tokenizer()));
         } else if (format instanceof SegmentFormat.Vector vector) {
-            return tooNew(vector.kind(), segment).or(() -> vectorDoubt(vector));
+            return table.isHidden(segment)
+                    ? Optional.of("on S3, Lance 7 searches only the first index of a vector column")
+                    : tooNew(vector.kind(), segment).or(() -> vectorDoubt(vector));
         }
         return Optional.of("its type or format is not one that Squire knows");
     }

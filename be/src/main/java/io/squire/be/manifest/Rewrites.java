@@ -65,6 +65,22 @@ public final class Rewrites {
                                 .setUri(uri)));
     }
 
+    /**
+     * The message of the same version with its own list of indexes, and for rows only a token for each fragment that the
+     * segments claim. So Lance neither masks their entries nor adds rows of its own.
+     */
+    public static ByteString withoutRows(Manifest manifest, List<IndexEntry> segments) {
+        ManifestPb.Builder view = plain(manifest.body())
+                .clearFragments()
+                .setIndexPosition(manifest.body().getIndexPosition());
+        for (int id :
+                RoaringBitmap.or(segments.stream().map(IndexEntry::fragments).iterator())) {
+            view.addFragments(
+                    FragmentPb.newBuilder().setId(id).setPhysicalRows(1).build().toByteString());
+        }
+        return view.build().toByteString();
+    }
+
     /** The file of the same manifest with other index entries. */
     public static ByteString withIndexes(Manifest manifest, List<IndexEntry> segments) {
         return file(

@@ -8,6 +8,7 @@ import io.squire.be.storage.Storage;
 import io.squire.regression.cluster.Answer;
 import io.squire.regression.cluster.Hold;
 import io.squire.regression.cluster.Jobs;
+import io.squire.regression.cluster.Row;
 import io.squire.regression.cluster.Signals;
 import io.squire.regression.cluster.Waiting;
 import io.squire.regression.data.Column;
@@ -33,6 +34,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each test has a catalog, a key and a gateway of its own. */
 class S3WarehouseTest extends S3ClusterTest {
@@ -124,8 +126,41 @@ class S3WarehouseTest extends S3ClusterTest {
         sql.run("BUILD INDEX i ON " + table());
 
         assertThat(jobs.latest().orElseThrow().get("Work")).isEqualTo("Indexed 50 new rows");
-        assertThat(sql.row("CHECK INDEX i ON " + table()).get("Status")).isEqualTo("ok");
+        Row finding = sql.row("CHECK INDEX i ON " + table());
+        assertThat(finding.get("Status")).as(finding.get("Detail")).isEqualTo("ok");
         assertThat(dataset.sizes("").keySet()).noneMatch(file -> file.contains("/clone/"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void searchesUseTheirIndexes(boolean stableRowIds) throws Exception {
+        OutsideWriter writer =
+                outside.recreate(stableRowIds ? outside.table().withStableRowIds() : outside.table(), 0, 2000);
+        sql.run("CREATE INDEX i ON " + table()
+                + " (v) USING ANN PROPERTIES ('index_type'='IVF_FLAT', 'num_partitions'='2')");
+        sql.run("CREATE INDEX f ON " + table() + " (t) USING INVERTED");
+        writer.append(2000, 2300);
+        sql.run("BUILD INDEX i ON " + table());
+        writer.delete("id < 1000 OR id % 3 = 0");
+        writer.append(2300, 2310);
+        String search =
+                "SELECT id FROM vector_search('table'='%s', 'column'='v', 'query_vector'='[1,0,0,0,0,0,0,0]', 'top_k'='40', %s)";
+
+        List<String> found = sql.column("id", search.formatted(table(), "'nprobes'='2'"));
+        assertThat(sql.rows("SHOW WARNINGS")).isEmpty();
+        assertThat(found).isEqualTo(sql.column("id", search.formatted(table(), "'use_index'='false'")));
+        assertThat(sql.column(
+                        "id",
+                        "SELECT id FROM full_text_search('table'='" + table() + "', 'column'='t', 'query'='1501')"))
+                .containsExactly("1501");
+        assertThat(sql.rows("SHOW WARNINGS")).isEmpty();
+
+        sql.run("CREATE INDEX second ON " + table()
+                + " (v) USING ANN PROPERTIES ('index_type'='IVF_FLAT', 'metric'='cosine')");
+        List<String> scanned = sql.column("id", search.formatted(table(), "'metric'='cosine'"));
+        assertThat(sql.row("SHOW WARNINGS").get("Message")).contains("only the first index");
+        assertThat(scanned)
+                .isEqualTo(sql.column("id", search.formatted(table(), "'metric'='cosine', 'use_index'='false'")));
     }
 
     @Test
