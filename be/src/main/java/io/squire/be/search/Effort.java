@@ -1,7 +1,6 @@
 package io.squire.be.search;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.primitives.Ints;
 import io.squire.be.segment.SegmentFormat;
 import io.squire.common.index.IndexKind;
 import io.squire.common.index.IndexName;
@@ -21,11 +20,21 @@ import java.util.Optional;
 record Effort(int probes, int refine, int beam, String origin, boolean statedProbes, boolean statedRefine) {
     private static final int USUAL_ROWS = 10;
     private static final int USUAL_BEAM = 128;
+    private static final int MOST_REFINE = 80;
 
     /** With fewer candidates, the later half holds true neighbours as a matter of course. */
     private static final int LEAST_REFINE_TO_JUDGE = 4;
 
-    static Effort of(TVectorSearch asked, String name, SegmentFormat.Vector index, int dimension) {
+    private static final String BY_RULE = "by rule";
+
+    /** Beyond this, a code tells little more than the partition does. */
+    private static final int MOST_DIMENSIONS_A_BIT = 4;
+
+    /** So many rows are scanned in the time that it takes to fetch one. */
+    private static final int FETCH_COST = 20;
+
+    /** @param rows those that the index covers */
+    static Effort of(TVectorSearch asked, String name, SegmentFormat.Vector index, int dimension, long rows) {
         Optional<TSearchSettings> tuned = Optional.ofNullable(asked.getTuned())
                 .map(all -> all.get(IndexName.normalise(name)))
                 .filter(settings -> !settings.isSetIndex_type()
@@ -35,7 +44,7 @@ record Effort(int probes, int refine, int beam, String origin, boolean statedPro
                         || Math.abs(settings.getPartitions() - index.partitions()) <= settings.getPartitions() / 8);
         int probes = tuned.map(TSearchSettings::getNprobes).orElseGet(() -> probesByRule(index));
         int refine = tuned.map(settings -> Math.max(1, settings.getRefine_factor()))
-                .orElseGet(() -> refineByRule(index, dimension));
+                .orElseGet(() -> refineByRule(index, dimension, (double) rows * probes / index.partitions()));
         int beam = tuned.filter(TSearchSettings::isSetEf)
                 .map(TSearchSettings::getEf)
                 .orElse(USUAL_BEAM);
@@ -43,7 +52,7 @@ record Effort(int probes, int refine, int beam, String origin, boolean statedPro
                 asked.isSetNprobes() ? asked.getNprobes() : probes,
                 asked.isSetRefine_factor() ? asked.getRefine_factor() : asked.isSetNprobes() ? 1 : refine,
                 asked.isSetEf() ? asked.getEf() : beam,
-                asked.isSetNprobes() ? "stated" : tuned.isPresent() ? "tuned" : "by rule",
+                asked.isSetNprobes() ? "stated" : tuned.isPresent() ? "tuned" : BY_RULE,
                 asked.isSetNprobes(),
                 asked.isSetRefine_factor() || asked.isSetNprobes());
     }
@@ -64,6 +73,14 @@ record Effort(int probes, int refine, int beam, String origin, boolean statedPro
         return statedProbes ? probes : (int) Math.ceil(probes * Math.pow(Math.max(1, nearestRows / USUAL_ROWS), 0.35));
     }
 
+    /** Whether the codes rank so badly that the candidates would take longer than all rows. */
+    boolean losesToScan(long rows) {
+        return origin.equals(BY_RULE)
+                && !statedRefine
+                && refine > MOST_REFINE
+                && candidates(USUAL_ROWS) * FETCH_COST > rows;
+    }
+
     /** Whether the search may take more candidates when the codes turn out to rank badly. */
     boolean adapts() {
         return !statedRefine && refine >= LEAST_REFINE_TO_JUDGE;
@@ -80,7 +97,7 @@ record Effort(int probes, int refine, int beam, String origin, boolean statedPro
     }
 
     /** The fewer bits a code has for each dimension, the further down it puts a true neighbour. */
-    private static int refineByRule(SegmentFormat.Vector index, int dimension) {
+    private static int refineByRule(SegmentFormat.Vector index, int dimension, double probedRows) {
         JsonNode codes = index.quantiser();
         return switch (index.kind()) {
             case IVF_FLAT -> 1;
@@ -90,7 +107,9 @@ record Effort(int probes, int refine, int beam, String origin, boolean statedPro
                         1,
                         codes.path("num_sub_vectors").asInt()
                                 * codes.path("nbits").asInt());
-                yield Ints.constrainToRange(20 * dimension / bits, LEAST_REFINE_TO_JUDGE, 250);
+                yield dimension > MOST_DIMENSIONS_A_BIT * bits
+                        ? (int) Math.max(MOST_REFINE + 1, probedRows / 4 / USUAL_ROWS)
+                        : Math.max(LEAST_REFINE_TO_JUDGE, 20 * dimension / bits);
             }
             default -> 20;
         };

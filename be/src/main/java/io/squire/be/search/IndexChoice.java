@@ -31,9 +31,9 @@ record IndexChoice(String metric, Optional<Trust> index, Optional<String> passed
             return new IndexChoice(metric, Optional.empty(), Optional.empty());
         }
         Optional<Trust> fitting = indexes.stream()
-                .filter(index -> metric(index).equals(metric))
-                .max(Comparator.<Trust, Boolean>comparing(index -> index.doubt().isEmpty())
-                        .thenComparingLong(index -> snapshot.layout().rowsIn(index.covered())));
+                .filter(each -> metric(each).equals(metric))
+                .max(Comparator.<Trust, Boolean>comparing(each -> each.doubt().isEmpty())
+                        .thenComparingLong(each -> snapshot.layout().rowsIn(each.covered())));
         if (fitting.isEmpty()) {
             Trust other = indexes.get(0);
             return new IndexChoice(
@@ -52,10 +52,24 @@ record IndexChoice(String metric, Optional<Trust> index, Optional<String> passed
                             "Index '" + fitting.get().name()
                                     + "' was not used, so every row was compared: Lance's Java API searches only single vectors of floats"));
         }
-        return new IndexChoice(
-                metric,
-                fitting.filter(index -> index.doubt().isEmpty()),
-                fitting.get().warning());
+        Trust index = fitting.get();
+        Optional<String> reason = index.warning().or(() -> coarseness(snapshot, index, column, asked));
+        return new IndexChoice(metric, fitting.filter(any -> reason.isEmpty()), reason);
+    }
+
+    private static Optional<String> coarseness(Snapshot snapshot, Trust index, FieldPath column, TVectorSearch asked) {
+        long rows = snapshot.layout().rowsIn(index.covered());
+        return Effort.of(
+                                asked,
+                                index.name(),
+                                (SegmentFormat.Vector) index.format(),
+                                column.leaf().getDimension(),
+                                rows)
+                        .losesToScan(rows)
+                ? Optional.of(
+                        "Index '" + index.name()
+                                + "' was not used, so every row was compared: its codes are too short to find the neighbours any sooner; define it anew with CREATE OR REPLACE INDEX")
+                : Optional.empty();
     }
 
     private static String usualMetric(List<Trust> indexes, FieldPath column) {

@@ -120,7 +120,12 @@ final class VectorSearch implements Ranking {
     }
 
     private Effort effort(Trust index) {
-        return Effort.of(asked, index.name(), (SegmentFormat.Vector) index.format(), key.length);
+        return Effort.of(
+                asked,
+                index.name(),
+                (SegmentFormat.Vector) index.format(),
+                key.length,
+                snapshot.layout().rowsIn(index.covered()));
     }
 
     private void checkVector(VectorColumn vectors) {

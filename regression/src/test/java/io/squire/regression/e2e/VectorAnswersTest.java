@@ -2,6 +2,7 @@ package io.squire.regression.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.squire.regression.cluster.Row;
 import io.squire.regression.data.Column;
 import io.squire.regression.data.Datasets;
 import io.squire.regression.data.Table;
@@ -11,6 +12,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -34,6 +36,24 @@ class VectorAnswersTest extends BesideLanceDbTest {
         assertThat(Double.parseDouble(sql.row(near("[0, 0]", "filter=id = 3")).get("_distance")))
                 .isEqualTo(10_000);
         assertThat(sql.rows(near("[0, 0]", "filter=id = 2"))).isEmpty();
+    }
+
+    /** LanceDB gives one byte to a vector whose dimension it cannot divide. */
+    @Test
+    void codesTooShortToRankByAreNotSearched() throws Exception {
+        lanceDb.create(
+                        dataset,
+                        "id int64, v vector(100)",
+                        false,
+                        IntStream.range(0, 3000)
+                                .mapToObj(id -> Map.of("id", id, "v", Column.vectorAt(id, 100)))
+                                .toList())
+                .createIndex("i", "v", "ivfPq", Map.of());
+        String query = Arrays.toString(Column.vectorAt(9000, 100));
+        List<Row> exact = sql.rows(near(query, "use_index=false"));
+
+        assertThat(sql.rows(near(query, ""))).isEqualTo(exact);
+        assertThat(warnings()).singleElement().asString().contains("too short", "CREATE OR REPLACE INDEX");
     }
 
     @Test
