@@ -22,6 +22,7 @@ final class WorkerCommand {
 
     private static final int MIN_LANCE_THREADS = 2;
     private static final int READ_AHEAD_SHARE = 16;
+    private static final long BYTES_A_LANE = 512 << 20;
     private static final long MAX_HEAP_MIB = 8192;
 
     private WorkerCommand() {}
@@ -70,6 +71,10 @@ final class WorkerCommand {
         // By default a scan reads up to 2 GiB ahead, whatever the worker may take.
         environment.putIfAbsent(
                 "LANCE_DEFAULT_IO_BUFFER_SIZE", Long.toString(settings.memoryLimit() / READ_AHEAD_SHARE));
+        // Others read 32 MiB ahead for each I/O thread, and each of malloc's arenas keeps what was freed in it.
+        String lanes = Long.toString(Math.max(MIN_LANCE_THREADS, settings.memoryLimit() / BYTES_A_LANE));
+        environment.putIfAbsent("LANCE_IO_THREADS", lanes);
+        environment.putIfAbsent("MALLOC_ARENA_MAX", lanes);
         environment.put("LANCE_CPU_THREADS", Integer.toString(lanceThreads(environment.get("LANCE_CPU_THREADS"))));
         return builder;
     }

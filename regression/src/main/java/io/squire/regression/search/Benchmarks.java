@@ -25,7 +25,9 @@ public final class Benchmarks {
             if (words.equals(List.of("ingest"))) {
                 IngestBenchmark.run(root, Duration.ofSeconds(trial ? 15 : 120));
             } else if (words.equals(List.of("optimize"))) {
-                OptimizeBenchmark.run(root, trial ? 30 : 300, trial ? 10_000 : 1_000_000);
+                OptimizeBenchmark.smallFragments(root, trial ? 30 : 300);
+            } else if (words.equals(List.of("wide"))) {
+                OptimizeBenchmark.wideRows(root, trial ? 10_000 : 1_000_000);
             } else if (words.size() == 1 && List.of("soak", "peace", "tables").contains(words.get(0))) {
                 policies(root, words.get(0), trial);
             } else if (words.size() == 2 && words.get(0).equals("beside")) {
@@ -35,7 +37,7 @@ public final class Benchmarks {
                 SearchBenchmark.run(root, trial);
             } else {
                 throw new IllegalArgumentException(
-                        "give full, ingest, optimize, soak, peace, tables, or beside and an unpacked package; short only tries the set-up");
+                        "give full, ingest, optimize, wide, soak, peace, tables, or beside and an unpacked package; short only tries the set-up");
             }
         } finally {
             MoreFiles.deleteRecursively(root, RecursiveDeleteOption.ALLOW_INSECURE);

@@ -31,12 +31,16 @@ final class OptimizeBenchmark {
 
     private OptimizeBenchmark() {}
 
-    static void run(Path root, int fragments, int wideRows) throws Exception {
-        Path warehouse = Files.createDirectory(root.resolve("warehouse"));
+    private static Path prepare(Path root) throws IOException {
         Files.writeString(
                 Files.createDirectories(root.resolve("cluster/conf")).resolve("be.conf"),
                 "lance_index_worker_memory_limit = 1G\n");
         System.out.println("| Table | Side | Seconds | Peak MB | MB written |\n|---|---|---|---|---|");
+        return Files.createDirectory(root.resolve("warehouse"));
+    }
+
+    static void smallFragments(Path root, int fragments) throws Exception {
+        Path warehouse = prepare(root);
         for (int count : List.of(fragments, 10 * fragments)) {
             Path source = warehouse.resolve("f" + count + ".lance");
 
@@ -47,14 +51,17 @@ final class OptimizeBenchmark {
             OutsideWriter writer = shape.create(source, 2L * count * FRAGMENT_ROWS / 3);
             try (LanceDbDriver driver = new LanceDbDriver()) {
                 LanceDbTable table = driver.open(source);
-                table.createIndex("v", "v", "ivfPq", Map.of());
+                table.createIndex("v", "v", "ivfPq", Map.of("maxIterations", 5));
                 table.createIndex("t", "t", "fts", Map.of());
                 table.createIndex("x", "x", "btree", Map.of());
             }
             writer.append(2L * count * FRAGMENT_ROWS / 3, (long) count * FRAGMENT_ROWS);
             race(root, source, count + " fragments, three indexes");
         }
-        Path wide = warehouse.resolve("wide.lance");
+    }
+
+    static void wideRows(Path root, int wideRows) throws Exception {
+        Path wide = prepare(root).resolve("wide.lance");
         Table.of(Column.bigint("id", row -> row), Column.vector("v", WIDE_FLOATS))
                 .inFragmentsOf(wideRows / 100)
                 .create(wide, wideRows);
@@ -70,17 +77,20 @@ final class OptimizeBenchmark {
             measure(label + " | LanceDB", () -> Stream.of(driver.process()), () -> table.call("optimize"));
         }
         MoreFiles.deleteRecursively(copy, RecursiveDeleteOption.ALLOW_INSECURE);
+        Copies.linked(source, copy);
         try (LocalProcess squire = LocalProcess.start(
                         Optional.empty(), root.resolve("cluster"), root.resolve("warehouse"), 1, "");
                 Sql sql = squire.connect()) {
             // A service is up before its first job comes.
             Thread.sleep(Duration.ofSeconds(6).toMillis());
+            Supplier<Stream<ProcessHandle>> workers = () -> squire.process()
+                    .descendants()
+                    .filter(process -> process.info().commandLine().orElse("").contains("WorkerMain"));
+            measure(label + " | Squire, first job", workers, () -> sql.row("OPTIMIZE lance.default.copy"));
+            MoreFiles.deleteRecursively(copy, RecursiveDeleteOption.ALLOW_INSECURE);
             measure(
-                    label + " | Squire",
-                    () -> squire.process()
-                            .descendants()
-                            .filter(process ->
-                                    process.info().commandLine().orElse("").contains("WorkerMain")),
+                    label + " | Squire, second",
+                    workers,
                     () -> sql.row("OPTIMIZE lance.default." + MoreFiles.getNameWithoutExtension(source)));
         }
     }
