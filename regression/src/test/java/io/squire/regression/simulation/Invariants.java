@@ -182,7 +182,11 @@ final class Invariants {
         for (KeptIndex index : frontend.state.kept().list()) {
             require(
                     index.policy().maxLag().isEmpty()
-                            || index.attempts().nextMs() > world.millis() - 5000
+                            // A retry waits for the next look, which on an idle table comes after a third of max_lag.
+                            || index.attempts().nextMs()
+                                    > world.millis()
+                                            - 5000
+                                            - index.policy().maxLag().get().toMillis() / 3
                             || table.getHealth().stream()
                                     .anyMatch(health ->
                                             health.getName().equals(index.name()) && health.getUnindexed_rows() == 0),
