@@ -33,6 +33,8 @@
     <simd.checks>-Xlint:none</simd.checks>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-(test-)?sources/.* -XepOpt:NullAway:AnnotatedPackages=io.squire -XepOpt:NullAway:UnannotatedSubPackages=io.squire.thrift,io.squire.be.proto,io.squire.fe.sql.grammar</errorprone>
     <test.timeout>5m</test.timeout>
+    <!-- That of Lance's own. -->
+    <arrow.version>18.3.0</arrow.version>
     <!-- Arrow reads the addresses of direct buffers. -->
     <test.jvm>--add-opens=java.base/java.nio=ALL-UNNAMED -XX:+UseSerialGC -Xmx1g</test.jvm>
     <test.compiler/>

@@ -36,9 +36,10 @@ function batch(fields, rows) {
   return new arrow.Table(new arrow.RecordBatch(new arrow.Schema(fields), data));
 }
 
-function search(table, { text, phrase, operator, vector, column, metric, probes, refineFactor }) {
+function search(table, { text, phrase, operator, vector, column, metric, probes, refineFactor, words }) {
   if (vector) {
     const query = table.vectorSearch(vector).column(column);
+    if (words) query.fullTextSearch(words);
     if (metric) query.distanceType(metric);
     if (probes) query.nprobes(probes);
     if (refineFactor) query.refineFactor(refineFactor);
@@ -48,6 +49,17 @@ function search(table, { text, phrase, operator, vector, column, metric, probes,
   if (text) return table.query().fullTextSearch(new lancedb.MatchQuery(text, column, { operator: operator?.toUpperCase() }));
   return table.query();
 }
+
+function ask(table, request) {
+  const query = search(table, request);
+  const rank = request.words ? [] : request.vector ? ["_distance"] : request.text || request.phrase ? ["_score"] : [];
+  query.select([...(request.select ?? ["id"]), ...rank]).limit(request.limit ?? 1_000_000);
+  if (request.where) query.where(request.where);
+  if (request.offset) query.offset(request.offset);
+  return query.toArray();
+}
+
+const timed = new Map();
 
 const operations = {
   append: async (table, { rows }) => table.add(batch((await table.schema()).fields, rows)),
@@ -69,13 +81,23 @@ const operations = {
     await table.checkout(version);
     await table.restore();
   },
-  async query(table, request) {
-    const query = search(table, request);
-    const rank = request.vector ? ["_distance"] : request.text || request.phrase ? ["_score"] : [];
-    query.select([...(request.select ?? ["id"]), ...rank]).limit(request.limit ?? 1_000_000);
-    if (request.where) query.where(request.where);
-    if (request.offset) query.offset(request.offset);
-    return query.toArray();
+  query: ask,
+  // On a handle of its own, which looks for new versions only if told to, or through a server.
+  async time(_, { address, options, queries, clients }, dataset) {
+    const key = JSON.stringify([dataset, address, options]);
+    if (!timed.has(key)) timed.set(key, await (await lancedb.connect(address ?? dirname(dataset), options)).openTable(basename(dataset, ".lance")));
+    const answers = [];
+    let next = 0;
+    const begun = performance.now();
+    const client = async () => {
+      for (let at; (at = next++) < queries.length; ) {
+        const start = performance.now();
+        const rows = await ask(timed.get(key), queries[at]);
+        answers[at] = { millis: performance.now() - start, ids: rows.map(({ id }) => id) };
+      }
+    };
+    await Promise.all(Array.from({ length: clients }, client));
+    return { seconds: (performance.now() - begun) / 1000, answers };
   },
   appendVaried: (table, request) => table.add(variedRows(arrow, request)),
   spell: spelledRows,
@@ -101,7 +123,7 @@ async function run(dataset, operation, request) {
     }
     open = { dataset, table: await database.openTable(name) };
   }
-  return operations[operation](open.table, request);
+  return operations[operation](open.table, request, dataset);
 }
 
 for await (const line of createInterface({ input: process.stdin })) {

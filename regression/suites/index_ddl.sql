@@ -33,7 +33,7 @@ SELECT * FROM lance_index_entries("table"="${catalog}.default.items") WHERE Inde
 SELECT IndexNam FROM lance_index_entries("table"="${catalog}.default.items") LIMIT 0;
 -- = error 1105 did you mean 'IndexName'
 SELECT * FROM lance_index_entries("table"="default.items");
--- = error 1105 three parts
+-- = rows 3
 
 -- The same definition: partitions never count, and the metric only if it is stated.
 CREATE INDEX IF NOT EXISTS looks ON items (embedding) USING ANN PROPERTIES ("num_partitions"="5", "num_sub_vectors"="2");

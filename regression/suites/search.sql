@@ -70,7 +70,7 @@ SELECT id FROM vector_search("table"="${catalog}.default.items", "column"="embed
 SELECT id FROM vector_search("table"="${catalog}.default.items", "column"="title", "query_vector"="${near}");
 -- = error 1105 fixed-size list
 SELECT id FROM vector_search("table"="default.items", "column"="embedding", "query_vector"="${near}");
--- = error 1105 three parts
+-- = rows 10
 SELECT id FROM vector_search("table"="${catalog}.default.items", "column"="embedding", "query_vector"="${near}", "top_k"="1000001");
 -- = error 1105 from 1 to 1000000
 SELECT id FROM vector_search("table"="${catalog}.default.items", "column"="embedding", "query_vector"="${near}", "top_k"="999999", "offset"="2");

@@ -65,11 +65,11 @@ SELECT id FROM full_text_search("table"="${catalog}.default.items", "column"="ti
 SELECT id FROM full_text_search("table"="${catalog}.default.items", "column"="id", "query"="widget 77");
 -- = error 1105 column of text
 SELECT id FROM full_text_search("table"="${catalog}.default.items", "column"="title", "query"=" ");
--- = error 1105 must not be empty
+-- = rows 0
 SELECT id FROM full_text_search("table"="${catalog}.default.items", "column"="title", "query"="a\0b");
 -- = error 1105 NUL
-SELECT id FROM full_text_search("table"="${catalog}.default.items", "column"="title", "query"="widget 77", "max_fuzzy_distance"="1");
--- = error 1105 'max_fuzzy_distance' must be 0
+SELECT id FROM full_text_search("table"="${catalog}.default.items", "column"="title", "query"="widget 77", "max_fuzzy_distance"="3");
+-- = error 1105 'max_fuzzy_distance' must be
 SELECT id FROM full_text_search("table"="${catalog}.default.items", "column"="title", "query"="widget 77", "slop"="1");
 -- = error 1105 'slop' does not apply
 SELECT id FROM full_text_search("table"="${catalog}.default.items", "column"="title", "query"="widget 77", "query_type"="phrase", "operator"="and");

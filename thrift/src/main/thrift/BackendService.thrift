@@ -3,7 +3,6 @@ namespace java io.squire.thrift
 include "Status.thrift"
 include "Metadata.thrift"
 include "Check.thrift"
-include "Engine.thrift"
 include "Mutation.thrift"
 include "Scan.thrift"
 include "Table.thrift"
@@ -45,7 +44,7 @@ service BackendService {
 
   // Opening returns the first page, so a small result takes one call.
   Scan.TScanPage lance_scan_open(1: Scan.TScanRequest request)
-  Scan.TScanPage engine_query_open(1: Engine.TEngineRequest request)
+  Scan.TScanPage engine_query_open(1: Scan.TEngineRequest request)
   Scan.TScanPage lance_scan_next(1: string scan_id)
   void lance_scan_close(1: string scan_id)
 

@@ -101,6 +101,8 @@ struct TField {
   9: optional i32 dimension
   // A struct's members, a list's element, or a map's key and value.
   10: optional list<TField> children
+  // Lance's spelling, such as timestamp:us:UTC, for a column without children. A dictionary has that of its values.
+  11: optional string logical_type
 }
 
 struct TSegmentEntry {
@@ -202,6 +204,16 @@ struct TVersionEntry {
   2: required string operation
   3: required i64 rows
   4: required list<string> tags
+  // Within the dataset.
+  5: optional string manifest_path
+}
+
+struct TTagEntry {
+  1: required string name
+  2: required i64 version
+  // Unset on the main line.
+  3: optional string branch
+  4: required i64 manifest_bytes
 }
 
 // The cheapest look at many datasets.
@@ -240,6 +252,7 @@ struct TDescribeRequest {
   10: optional bool examine_all
   // Also return the history, newest first.
   11: optional bool with_versions
+  12: optional bool with_tags
 }
 
 struct TDescribeResult {
@@ -262,6 +275,7 @@ struct TDescribeResult {
   // By index name.
   14: optional map<string, TIndexExamination> examinations
   15: optional list<TVersionEntry> versions
+  16: optional list<TTagEntry> tags
 }
 
 // Drops the warm handles of every dataset at or under a URI.

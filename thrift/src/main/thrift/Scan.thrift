@@ -14,6 +14,15 @@ struct TOrdering {
   3: required bool nulls_first
 }
 
+enum TDistanceForm {
+  LANCE = 0,
+  // Of l2.
+  ROOT = 1,
+  // Of dot.
+  PRODUCT = 2,
+  NEGATED_PRODUCT = 3
+}
+
 struct TVectorSearch {
   1: required TColumnRef column
   // For a column of several vectors a row, this may be several vectors, one after the other.
@@ -35,6 +44,37 @@ struct TVectorSearch {
   14: optional map<string, Metadata.TSearchSettings> tuned
   // The user named no metric, so that of the column's index replaces field 5.
   15: optional bool metric_of_index
+  // What _distance holds. The order of the hits stays that of Lance's distance.
+  16: optional TDistanceForm form
+}
+
+struct TTextMatch {
+  // Unset: the best of all columns that have a text index.
+  1: optional TColumnRef column
+  2: required string words
+  // Set for a phrase: how many other words may stand between its words.
+  3: optional i32 phrase_slop
+  // A row must hold every word, not just one.
+  4: optional bool all_words
+  // How many letters of a word may be wrong; -1 goes by its length.
+  5: optional i32 edits
+  // So many letters at its start must be right.
+  6: optional i32 fixed_letters
+  // The last word stands for all that begin so.
+  7: optional bool prefix
+  8: optional double boost
+}
+
+// One match, the best of several clauses, or else the sum of the rest.
+struct TTextClause {
+  1: optional TTextMatch match
+  2: optional list<TTextClause> best_of
+  3: optional list<TTextClause> must
+  4: optional list<TTextClause> should
+  5: optional list<TTextClause> must_not
+  // Their scores are subtracted, times the weight.
+  6: optional list<TTextClause> lowering
+  7: optional double lowering_weight
 }
 
 struct TTextSearch {
@@ -53,6 +93,23 @@ struct TTextSearch {
   9: optional bool index_only
   // Scan those fragments, instead of failing.
   10: optional bool scan_unindexed
+  // Replaces fields 1, 2, 7 and 8, by which a frontend of the first release gives its one match.
+  11: optional TTextClause clause
+}
+
+// Fuses a vector and a text search by reciprocal rank. The top_k of each is its number of candidates.
+struct TFusion {
+  1: required i64 top_k
+  2: required i64 offset
+  3: required i32 rrf_k
+  // From 0 to 1; the text has the rest.
+  4: required double vector_weight
+}
+
+enum TRowIds {
+  // The stable ones if the table has them, as Lance gives them.
+  LANCE = 0,
+  ADDRESSES = 1
 }
 
 // Runs in this order: search (it adds the column _distance) or text_search (it adds _score), if any; then filter,
@@ -83,6 +140,12 @@ struct TScanRequest {
   16: optional Metadata.TTableAddress address
   // Fill the pages' values. A frontend of the first release leaves it unset, and gets their columns of text.
   17: optional bool typed
+  // With both searches. It adds the column _relevance_score before theirs.
+  18: optional TFusion fusion
+  // In place of the search's filter, where Lance cannot apply that: a query for the addresses of the rows that pass.
+  19: optional TEngineRequest search_filter
+  // Adds the column _rowid, which no filter or order may name.
+  20: optional TRowIds row_ids
 }
 
 // Values are in MySQL's text form (UTF-8, or raw bytes for varbinary); a NULL is an empty value with its bit set.
@@ -120,6 +183,8 @@ union TValue {
   13: list<TValue> items
   // Of a struct or a map: names or keys, each followed by its value.
   14: list<TValue> entries
+  // An array of floats without a NULL, little-endian.
+  15: binary floats
 }
 
 struct TScanPage {
@@ -134,4 +199,31 @@ struct TScanPage {
   6: optional list<string> plan
   // By column, then by row.
   7: optional list<list<TValue>> values
+}
+
+// Rows that the frontend holds, as text.
+struct TInlineTable {
+  1: required i32 row_count
+  2: required list<TColumnData> columns
+}
+
+// A query for the backend's SQL engine. Its pages are fetched and closed as those of a scan are.
+struct TEngineRequest {
+  1: required string scan_id
+  2: required i64 deadline_ms
+  // In DuckDB's dialect, rendered by the frontend from its parsed tree. It reads each input once, as scan_0, scan_1 and
+  // so on, and rows_0, rows_1 and so on. The columns of an input are c0, c1, ..., and the members of a struct m0, m1, ...
+  3: required string sql
+  // Only dataset, version, schema_fingerprint, columns, the search and filter count. Scans of one dataset with equal
+  // selectors read one version.
+  4: required list<TScanRequest> scans
+  5: required list<TInlineTable> tables
+  // The types of the result.
+  6: required list<Metadata.TField> columns
+  // Zone in which timestamptz values are printed.
+  7: required string time_zone
+  // Return the plan and no rows. Holds a title for each scan.
+  8: optional list<string> explain
+  // As in a scan.
+  9: optional bool typed
 }

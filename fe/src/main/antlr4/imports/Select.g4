@@ -14,9 +14,7 @@ selectCore
     : SELECT (ALL | DISTINCT)? selectItem (',' selectItem)* (FROM joined (',' joined)*)? (WHERE where=expression)?
         (GROUP BY groups+=expression (',' groups+=expression)* (WITH ROLLUP)?)? (HAVING having=expression)?
     ;
-selectItem
-    : (name '.')? '*'
-    | expression (AS? word)?
+selectItem : (name '.')? '*' (EXCEPT columnList)? | expression (AS? word)?
     ;
 joined : relation join* ;
 join
@@ -24,7 +22,8 @@ join
     ;
 relation : source | nestedJoin | '(' query ')' AS? alias=identifier columnList? ;
 nestedJoin : '(' (source | nestedJoin) join* ')' ;
-source : (table | function=identifier properties) (AS? alias=identifier)? ;
+source : (table | function=identifier '(' (argument (',' argument)* ','?)? ')') (AS? alias=identifier)? ;
+argument : (STRING | identifier) '=' expression ;
 table
     : name ('@' reference=identifier '(' (key=word '=')? value=word ')')?
         (FOR VERSION AS OF version=(INTEGER | STRING) | FOR TIME AS OF time=STRING)?
@@ -38,7 +37,7 @@ exclusion : conjunction (operators+=XOR conjunction)* ;
 conjunction : negation (AND negation)* ;
 negation : NOT* operation test? ;
 test
-    : operator=('=' | '!=' | '<>' | '<' | '<=' | '>' | '>=' | '<=>') operation   # comparison
+    : operator=('=' | '!=' | '<>' | '<' | '<=' | '>' | '>=') operation   # comparison
     | IS NOT? what=(NULL | TRUE | FALSE)                                         # is
     | NOT? IN (subquery | '(' operation (',' operation)* ')')                    # in
     | NOT? BETWEEN operation AND operation                                       # between
@@ -46,7 +45,7 @@ test
     | NOT? (REGEXP | RLIKE) operation                                            # regexp
     ;
 // ExpressionBuilder applies the precedence.
-operation : factor (operators+=('|' | '&' | '<<' | '>>' | '+' | '-' | '*' | '/' | '%' | DIV | MOD | '^') factor)* ;
+operation : factor (operators+=('<=>' | '<->' | '<#>' | '|' | '&' | '<<' | '>>' | '+' | '-' | '*' | '/' | '%' | DIV | MOD | '^') factor)* ;
 factor : signed | INTERVAL signed unit=IDENTIFIER ;
 signed : (minus+='-' | '+')* BINARY? primary subscript* (COLLATE collation=IDENTIFIER)? ;
 subscript : OPEN_BRACKET expression CLOSE_BRACKET ('.' identifier)* ;

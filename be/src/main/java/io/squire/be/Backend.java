@@ -96,9 +96,12 @@ public final class Backend implements AutoCloseable {
                 config.get(BeConfig.INDEX_CACHE));
         parts.register(datasets::close);
         Engine engine = parts.register(new Engine(allocator, config.get(BeConfig.ENGINE_MEMORY)));
+        RequestRules rules = new RequestRules(
+                epoch, clock, config.get(BeConfig.MAX_PARTITIONS), config.get(BeConfig.MAX_SUB_VECTORS));
         Scans scans = parts.register(new Scans(
                 datasets,
                 engine,
+                rules::storage,
                 clock,
                 new ScanLimits(
                         config.get(BeConfig.MAX_OPEN_SCANS),
@@ -106,8 +109,7 @@ public final class Backend implements AutoCloseable {
                         config.get(BeConfig.SCAN_IDLE),
                         config.get(BeConfig.SCAN_MEMORY))));
         WorkerPool workers = parts.register(new WorkerPool(settings, slots, config.get(BeConfig.MAX_QUEUED), clock));
-        RequestRules rules = new RequestRules(
-                epoch, clock, config.get(BeConfig.MAX_PARTITIONS), config.get(BeConfig.MAX_SUB_VECTORS));
+
         MutationService mutations = new MutationService(rules, workers, clock, DebugPoints.in(settings.debugPoints()));
         Activity activity = new Activity(
                 scans::openCount, () -> Map.of("warm_datasets", datasets.warmCount(), "worker_slots", (long) slots));

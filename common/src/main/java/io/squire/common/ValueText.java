@@ -7,6 +7,8 @@ import io.squire.thrift.TClock;
 import io.squire.thrift.TColumnData;
 import io.squire.thrift.TValue;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.FloatBuffer;
 import java.nio.charset.StandardCharsets;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
@@ -26,7 +28,7 @@ public final class ValueText {
 
     /** Text and bytes as they are, and anything else in UTF-8. */
     public static ByteBuffer bytes(TValue value) {
-        return value.getFieldValue() instanceof ByteBuffer raw
+        return !value.isSetFloats() && value.getFieldValue() instanceof ByteBuffer raw
                 ? raw.duplicate()
                 : ByteBuffer.wrap(of(value).getBytes(StandardCharsets.UTF_8));
     }
@@ -45,11 +47,24 @@ public final class ValueText {
             case TIME -> time(value.getTime());
             case DATETIME -> shown(value.getDatetime()).toLocalDate() + " " + time(value.getDatetime());
             case ITEMS -> value.getItems().stream().map(ValueText::nested).collect(Collectors.joining(", ", "[", "]"));
+            case FLOATS -> {
+                FloatBuffer floats = floats(value);
+                yield IntStream.range(0, floats.remaining())
+                        .mapToObj(i -> FloatText.of(floats.get(i)))
+                        .collect(Collectors.joining(", ", "[", "]"));
+            }
             case ENTRIES ->
                 Lists.partition(value.getEntries(), 2).stream()
                         .map(entry -> key(entry.get(0)) + ":" + nested(entry.get(1)))
                         .collect(Collectors.joining(", ", "{", "}"));
         };
+    }
+
+    public static FloatBuffer floats(TValue value) {
+        return ((ByteBuffer) value.getFieldValue())
+                .duplicate()
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .asFloatBuffer();
     }
 
     public static LocalDateTime shown(TClock clock) {
@@ -66,7 +81,7 @@ public final class ValueText {
     }
 
     private static String key(TValue key) {
-        return key.isSetItems() || key.isSetEntries() ? of(key) : quoted(key);
+        return key.isSetItems() || key.isSetFloats() || key.isSetEntries() ? of(key) : quoted(key);
     }
 
     private static String nested(TValue value) {

@@ -17,9 +17,13 @@ import io.squire.fe.cluster.Leadership;
 import io.squire.fe.cluster.Levels;
 import io.squire.fe.config.FeConfig;
 import io.squire.fe.http.Console;
+import io.squire.fe.http.Exchange;
 import io.squire.fe.http.HttpService;
+import io.squire.fe.http.Monitoring;
 import io.squire.fe.http.Statements;
 import io.squire.fe.http.Visitors;
+import io.squire.fe.http.WebSessions;
+import io.squire.fe.http.lance.LanceApi;
 import io.squire.fe.job.Services;
 import io.squire.fe.job.ThreadJobLoop;
 import io.squire.fe.journal.RaftJournal;
@@ -39,6 +43,7 @@ import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.security.SecureRandom;
 import java.time.Clock;
+import java.util.List;
 import java.util.Optional;
 
 /** A running frontend: the core, and the ports through which clients reach it. */
@@ -109,12 +114,17 @@ public final class Frontend implements AutoCloseable {
                             sessions,
                             clock));
             resources.register(mysql::close);
-            Console console = new Console(new Visitors(logins, services), new Statements(sessions));
+            WebSessions web = new WebSessions(sessions);
+            List<Exchange.Handler> handlers = List.of(
+                    new LanceApi(services, logins, web),
+                    new Console(new Visitors(logins, services), new Statements(web), config),
+                    new Monitoring(services, leader, metrics));
             // Last, so that a healthy answer means that statements work.
             HttpService http = listen(
                     config,
                     FeConfig.HTTP_PORT,
-                    address -> HttpService.start(address, services, leader, metrics, console));
+                    address ->
+                            HttpService.start(address, config.get(FeConfig.MAX_CONNECTIONS), tls.forJdk(), handlers));
             resources.register(http::close);
             FrontendInfo info = new FrontendInfo(mysql.port(), http.port(), clock.millis(), Release.VERSION);
             frontends.announce(info);

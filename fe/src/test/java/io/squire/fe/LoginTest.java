@@ -5,6 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,6 +23,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -126,6 +132,44 @@ class LoginTest {
         assertThatThrownBy(() -> start(
                         Map.of("ssl_certificate_path", dir + "/cert.pem", "ssl_private_key_path", dir + "/cert.pem")))
                 .hasMessageContaining("PKCS#8");
+    }
+
+    @Test
+    void aKeyOutlivesRestartsAndWorksOverTlsOnTheHttpPort() throws Exception {
+        TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+        trust.init(KeyStore.getInstance(makeCertificate().toFile(), "changeit".toCharArray()));
+        SSLContext tls = SSLContext.getInstance("TLS");
+        tls.init(null, trust.getTrustManagers(), null);
+        HttpClient http = HttpClient.newBuilder().sslContext(tls).build();
+        Map<String, String> settings = Map.of(
+                "ssl_certificate_path",
+                dir + "/cert.pem",
+                "ssl_private_key_path",
+                dir + "/key.pem",
+                "edit_log_roll_num",
+                "2");
+        List<String> keys = new ArrayList<>();
+        try (Frontend frontend = start(settings)) {
+            for (String name : List.of("dropped", "early", "middle", "late")) {
+                keys.add(run(frontend, "mysql", "user=root", "CREATE API KEY " + name + " FOR root")
+                        .get(0));
+            }
+            run(frontend, "mysql", "user=root", "DROP API KEY dropped");
+        }
+        try (Frontend frontend = start(settings)) {
+            List<Integer> statuses = new ArrayList<>();
+            for (String key : keys) {
+                statuses.add(http.send(
+                                HttpRequest.newBuilder(URI.create(
+                                                "https://127.0.0.1:" + frontend.httpPort() + "/v1/table/t/insert/"))
+                                        .header("x-api-key", key)
+                                        .build(),
+                                HttpResponse.BodyHandlers.discarding())
+                        .statusCode());
+            }
+            // A write is refused only once the key has been taken.
+            assertThat(statuses).containsExactly(401, 406, 406, 406);
+        }
     }
 
     private Path makeCertificate() throws Exception {

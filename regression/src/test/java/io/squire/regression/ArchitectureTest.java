@@ -161,7 +161,7 @@ class ArchitectureTest {
                 .resideInAnyPackage(FE, COMMON)
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage("org.lance..", "org.apache.arrow..")
+                .resideInAnyPackage("org.lance..", "org.apache.arrow.c..", "org.apache.arrow.dataset..", "org.duckdb..")
                 .check(PRODUCT);
     }
 

@@ -20,7 +20,7 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import org.lance.Dataset;
 import org.lance.ipc.ScanOptions;
 
-/** A text column as {@link Analyzer#respelt} gives it, so that a later Lance finds every word in the index. */
+/** A text column as {@link Analyzer#respelt} gives it, so that every reader finds every word in the index. A list becomes one text. */
 final class RespeltText {
     private static final int BATCH_ROWS = 2048;
 
@@ -32,18 +32,20 @@ final class RespeltText {
         this.analyzer = new Analyzer(new TextSettings(ScalarParameters.options(order.spec())));
     }
 
+    boolean suitsTokenizer() {
+        return analyzer.settings().cutsAtSpaces();
+    }
+
     /** Reads up to the first text that differs. */
     boolean isNeeded() throws IOException {
-        if (!analyzer.settings().takesVerbatimStems()) {
-            return false;
+        if (order.column().leaf().isSetChildren()) {
+            return true;
         }
         try (Batches batches = scan()) {
             while (batches.next()) {
                 Member texts = new Member(batches.column(0));
                 for (int row = 0; row < batches.rows(); row++) {
-                    String text = texts.isNull(row)
-                            ? ""
-                            : texts.values().getObject(row).toString();
+                    String text = String.join(" ", texts.texts(row));
                     if (!analyzer.respelt(text).equals(text)) {
                         return true;
                     }
@@ -96,8 +98,7 @@ final class RespeltText {
                 if (!texts.isNull(row)) {
                     respelt.setSafe(
                             row,
-                            analyzer.respelt(texts.values().getObject(row).toString())
-                                    .getBytes(StandardCharsets.UTF_8));
+                            analyzer.respelt(String.join(" ", texts.texts(row))).getBytes(StandardCharsets.UTF_8));
                 }
             }
             batch.setRowCount(source.rows());

@@ -1,6 +1,7 @@
 package io.squire.be.build;
 
 import io.squire.be.manifest.IndexEntry;
+import io.squire.be.segment.SegmentFormat;
 import io.squire.common.index.IndexKind;
 import java.io.IOException;
 import java.util.Optional;
@@ -14,6 +15,18 @@ final class ScalarBuilder implements IndexBuilder {
 
     @Override
     public Index build(BuildOrder order) throws IOException {
+        Optional<RespeltText> text = Optional.of(order)
+                .filter(any -> order.spec().kind() == IndexKind.INVERTED && order.rows() > 0)
+                .map(RespeltText::new)
+                .filter(RespeltText::suitsTokenizer);
+        Index index = build(order, text);
+        if (text.isPresent()) {
+            order.storage().write(IndexEntry.directory(order.uuid()) + "/" + SegmentFormat.Text.MARK, new byte[0]);
+        }
+        return index;
+    }
+
+    private static Index build(BuildOrder order, Optional<RespeltText> text) throws IOException {
         IndexKind kind = order.spec().kind();
         IndexType type = IndexType.valueOf(kind.name());
         boolean tokenised = kind == IndexKind.INVERTED || kind == IndexKind.NGRAM;
@@ -29,11 +42,8 @@ final class ScalarBuilder implements IndexBuilder {
         if (order.rows() == 0 || commitsAsItBuilds) {
             return order.writeFilesThroughClone(type, ScalarParameters.whole(order.spec()));
         }
-        if (kind == IndexKind.INVERTED) {
-            RespeltText text = new RespeltText(order);
-            if (text.isNeeded()) {
-                return order.writeFilesThroughClone(type, ScalarParameters.whole(order.spec()), text::addTo);
-            }
+        if (text.isPresent() && text.get().isNeeded()) {
+            return order.writeFilesThroughClone(type, ScalarParameters.whole(order.spec()), text.get()::addTo);
         }
         Index index = order.writeFiles(type, ScalarParameters.part(order.spec()), order.fragmentIds());
         // Nor does it write a part for text without a single token.

@@ -5,13 +5,13 @@ import io.squire.be.dataset.Batches;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.dataset.Trust;
 import io.squire.be.manifest.IndexEntry;
+import io.squire.be.segment.RowSets;
 import io.squire.be.segment.SegmentFiles;
 import io.squire.be.segment.SegmentFormat;
 import io.squire.be.segment.SegmentFormats;
 import io.squire.be.storage.Storage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.LongConsumer;
@@ -111,20 +111,8 @@ final class EntryAudit {
             if (values instanceof UInt8Vector plain) {
                 ids.accept(plain.get(row));
             } else {
-                eachInSet(ByteBuffer.wrap((byte[]) values.getObject(row)).order(ByteOrder.LITTLE_ENDIAN), ids);
+                RowSets.each(ByteBuffer.wrap((byte[]) values.getObject(row)), ids);
             }
-        }
-    }
-
-    /** A count, and then for each upper half of the ids the size and the bitmap of the lower halves. */
-    private static void eachInSet(ByteBuffer set, LongConsumer ids) throws IOException {
-        for (int left = set.getInt(); left > 0; left--) {
-            long upper = (long) set.getInt() << Integer.SIZE;
-            int size = set.getInt();
-            RoaringBitmap lower = new RoaringBitmap();
-            lower.deserialize(set.slice(set.position(), size));
-            set.position(set.position() + size);
-            lower.stream().forEach(half -> ids.accept(upper | Integer.toUnsignedLong(half)));
         }
     }
 }

@@ -70,7 +70,12 @@ public final class IndexChecker {
                     TIndexVerdict.UNCHECKED,
                     "Its files exist, but Squire searches only indexes on text and on single vectors of floats");
         }
-        EntryAudit.run(snapshot, index);
+        // Lance may give each text of a list an entry of its own.
+        if (!(index.format() instanceof SegmentFormat.Text text
+                && !text.inPieces()
+                && column.leaf().isSetChildren())) {
+            EntryAudit.run(snapshot, index);
+        }
         if (index.format() instanceof SegmentFormat.Scalar scalar) {
             return new FilterCheck(snapshot, column).run(scalar.kind(), index);
         }
@@ -81,6 +86,8 @@ public final class IndexChecker {
 
     private static boolean isSearched(TField column) {
         return column.getKind() == TTypeKind.TEXT
+                || (column.getKind() == TTypeKind.ARRAY
+                        && column.getChildren().get(0).getKind() == TTypeKind.TEXT)
                 || (column.isSetDimension()
                         && column.getChildren().get(0).getNative_type().startsWith("float"));
     }

@@ -7,13 +7,16 @@ import io.squire.be.dataset.Snapshot;
 import io.squire.be.dataset.Trust;
 import io.squire.be.search.IndexReach;
 import io.squire.be.search.TextScan;
+import io.squire.be.segment.SegmentFormat;
 import io.squire.be.text.Analyzer;
+import io.squire.be.text.Cjk;
 import io.squire.be.text.Documents;
 import io.squire.be.text.TextQuery;
 import io.squire.be.text.TextSettings;
 import io.squire.common.index.FieldPath;
 import io.squire.thrift.TIndexCheckResult;
 import io.squire.thrift.TIndexVerdict;
+import io.squire.thrift.TTextMatch;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -47,8 +50,9 @@ final class TextCheck {
     }
 
     TIndexCheckResult run() throws IOException {
-        Map<Long, String> sample = sample();
-        List<String> words = words(sample.values());
+        Map<Long, List<String>> sample = sample();
+        List<String> words =
+                words(sample.values().stream().flatMap(List::stream).toList());
         if (words.isEmpty()) {
             return Findings.of(TIndexVerdict.UNCHECKED, "Its files exist, but no sampled row has a word to look up");
         }
@@ -65,8 +69,8 @@ final class TextCheck {
 
     private void check(String word, Documents sampled) throws IOException {
         TextQuery query = query(word);
-        IndexReach.Found found = Findings.throughIndex(
-                () -> new IndexReach(snapshot, index, column).holding(query, word, analyzer.settings()));
+        IndexReach.Found found =
+                Findings.throughIndex(() -> new IndexReach(snapshot, index, column).holding(query, word, analyzer));
         Set<Long> proposed = Set.copyOf(found.addresses());
         List<Documents> checked = new ArrayList<>(List.of(sampled));
         // The index's own best hits are checked too, so that a row found by a word that it no longer holds shows.
@@ -89,8 +93,12 @@ final class TextCheck {
         }
     }
 
+    private boolean isInPieces() {
+        return ((SegmentFormat.Text) index.format()).inPieces();
+    }
+
     private TextQuery query(String word) {
-        return new TextQuery(word, TextQuery.Mode.ANY, 0, analyzer);
+        return new TextQuery(new TTextMatch(word), analyzer);
     }
 
     private List<String> words(Collection<String> sampled) {
@@ -103,23 +111,25 @@ final class TextCheck {
                 .map(words -> words.get(random.nextInt(words.size())).group())
                 .distinct()
                 .filter(word -> !query(word).words().isEmpty() && query(word).isServedByIndex())
-                .filter(word -> query(word).terms().stream().allMatch(analyzer::isFoundExactly))
+                .filter(word ->
+                        query(word).words().stream().map(TextQuery.Word::term).allMatch(analyzer::isFoundExactly))
                 .limit(WORDS)
                 .toList();
     }
 
-    private Map<Long, String> sample() throws IOException {
-        Map<Long, String> sample = new LinkedHashMap<>();
+    private Map<Long, List<String>> sample() throws IOException {
+        Map<Long, List<String>> sample = new LinkedHashMap<>();
         long chars = 0;
         try (Batches batches = RowSample.of(snapshot, column, index.covered(), SAMPLE)) {
             while (batches.next()) {
                 Member texts = new Member(batches.column(0));
                 for (int row = 0; row < batches.rows() && chars < MAX_CHARS; row++) {
-                    String text = texts.isNull(row)
-                            ? ""
-                            : Literals.text(texts.values(), row).orElse("");
-                    sample.put(batches.addresses().get(row), text);
-                    chars += text.length();
+                    List<String> own = texts.texts(row);
+                    // An index that is not in pieces does not answer for these.
+                    if (isInPieces() || own.stream().noneMatch(Cjk::occursIn)) {
+                        sample.put(batches.addresses().get(row), own);
+                    }
+                    chars += own.stream().mapToLong(String::length).sum();
                 }
             }
         }

@@ -7,6 +7,7 @@ import io.squire.thrift.TField;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
@@ -21,7 +22,7 @@ import org.lance.ipc.ScanOptions;
 /** A running Lance read. A batch's columns are valid until the next is loaded. */
 public final class Batches implements Rows, Closeable {
     private static final int READ_AHEAD = 2;
-    private static final String ADDRESS = "_rowaddr";
+    static final String ADDRESS = "_rowaddr";
 
     private final AutoCloseable source;
     private final ArrowReader reader;
@@ -51,11 +52,16 @@ public final class Batches implements Rows, Closeable {
         return of(takeRows(snapshot, addresses, columns), snapshot.unindexed().allocator());
     }
 
-    /** The rows at the addresses, in that order, with their ranks as a further column at a position. */
-    public static Batches ranked(Snapshot snapshot, long[] addresses, float[] ranks, List<TField> columns, int position)
+    /** The rows at the addresses, in that order. Some of the columns are their ranks, in which NaN is NULL. */
+    public static Batches ranked(
+            Snapshot snapshot,
+            long[] addresses,
+            Map<String, float[]> ranks,
+            List<TField> columns,
+            boolean withAddresses)
             throws IOException {
         return of(
-                new RankedReader(snapshot, addresses, ranks, columns, position),
+                new RankedReader(snapshot, addresses, ranks, columns, withAddresses),
                 snapshot.unindexed().allocator());
     }
 

@@ -2,6 +2,7 @@ package io.squire.be.dataset;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.apache.arrow.vector.ValueVector;
 import org.apache.arrow.vector.complex.StructVector;
 
@@ -22,6 +23,17 @@ public final class Member {
 
     public ValueVector values() {
         return values;
+    }
+
+    /** A row's text, or those of its list, without NULLs. */
+    public List<String> texts(int row) {
+        if (isNull(row)) {
+            return List.of();
+        }
+        Object value = values.getObject(row);
+        return value instanceof List<?> list
+                ? list.stream().filter(Objects::nonNull).map(Object::toString).toList()
+                : List.of(value.toString());
     }
 
     public boolean isNull(int row) {

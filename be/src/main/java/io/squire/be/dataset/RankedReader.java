@@ -10,13 +10,18 @@ import io.squire.thrift.TField;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.arrow.util.AutoCloseables;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.Float4Vector;
+import org.apache.arrow.vector.UInt8Vector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.Dictionary;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -31,10 +36,11 @@ final class RankedReader extends ArrowReader {
 
     private final Snapshot snapshot;
     private final long[] addresses;
-    private final float[] ranks;
+    private final Map<String, float[]> ranks;
+    private final List<TField> columns;
     private final List<FieldPath> stored;
-    private final int position;
-    private final Float4Vector column;
+    private final Map<String, Float4Vector> rankColumns = new HashMap<>();
+    private final Optional<UInt8Vector> addressColumn;
     private final Closer empty = Closer.create();
     private @Nullable ArrowReader taken;
     private List<FieldVector> vectors = List.of();
@@ -42,18 +48,24 @@ final class RankedReader extends ArrowReader {
     private int end;
     private boolean begun;
 
-    RankedReader(Snapshot snapshot, long[] addresses, float[] ranks, List<TField> columns, int position)
+    RankedReader(
+            Snapshot snapshot,
+            long[] addresses,
+            Map<String, float[]> ranks,
+            List<TField> columns,
+            boolean withAddresses)
             throws IOException {
         super(snapshot.unindexed().allocator());
         this.snapshot = snapshot;
         this.addresses = addresses;
         this.ranks = ranks;
-        this.position = position;
-        this.stored = IntStream.range(0, columns.size())
-                .filter(i -> i != position)
-                .mapToObj(i -> new FieldPath(List.of(columns.get(i))))
+        this.columns = columns;
+        this.stored = columns.stream()
+                .filter(column -> !ranks.containsKey(column.getName()))
+                .map(column -> new FieldPath(List.of(column)))
                 .toList();
-        this.column = new Float4Vector(columns.get(position).getName(), allocator);
+        this.addressColumn =
+                withAddresses ? Optional.of(new UInt8Vector(Batches.ADDRESS, allocator)) : Optional.empty();
         try {
             // Readers ask for the types before the first batch.
             fetch();
@@ -106,7 +118,8 @@ final class RankedReader extends ArrowReader {
 
     @Override
     protected void closeReadSource() throws IOException {
-        column.close();
+        rankColumns.values().forEach(Float4Vector::close);
+        addressColumn.ifPresent(UInt8Vector::close);
         if (taken != null) {
             taken.close();
         }
@@ -116,15 +129,28 @@ final class RankedReader extends ArrowReader {
     private void fetch() throws IOException {
         start = end;
         end = Math.min(addresses.length, start + BATCH_ROWS);
-        List<FieldVector> all = new ArrayList<>(stored.isEmpty() ? List.of() : take().subList(0, stored.size()));
+        Iterator<FieldVector> read = stored.isEmpty() ? Collections.emptyIterator() : take().iterator();
+        List<FieldVector> all = new ArrayList<>();
+        columns.forEach(column -> all.add(ranks.containsKey(column.getName()) ? ranks(column.getName()) : read.next()));
+        addressColumn.ifPresent(column -> {
+            column.allocateNew(end - start);
+            IntStream.range(start, end).forEach(row -> column.set(row - start, addresses[row]));
+            column.setValueCount(end - start);
+            all.add(column);
+        });
+        vectors = all;
+    }
+
+    private Float4Vector ranks(String name) {
+        Float4Vector column = rankColumns.computeIfAbsent(name, first -> new Float4Vector(name, allocator));
+        float[] values = requireNonNull(ranks.get(name));
         // New memory, since the last batch may still be in use.
         column.allocateNew(end - start);
-        for (int row = start; row < end; row++) {
-            column.set(row - start, ranks[row]);
-        }
+        IntStream.range(start, end)
+                .filter(row -> !Float.isNaN(values[row]))
+                .forEach(row -> column.set(row - start, values[row]));
         column.setValueCount(end - start);
-        all.add(position, column);
-        vectors = all;
+        return column;
     }
 
     private List<FieldVector> take() throws IOException {

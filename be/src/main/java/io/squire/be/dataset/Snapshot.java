@@ -2,8 +2,10 @@ package io.squire.be.dataset;
 
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
+import io.squire.be.manifest.FragmentEntry;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.manifest.Manifest;
+import io.squire.be.manifest.RowIds;
 import io.squire.be.storage.Storage;
 import io.squire.thrift.TField;
 import java.io.Closeable;
@@ -28,6 +30,8 @@ public final class Snapshot implements Closeable {
     private final Closeable afterwards;
     private final Map<Handles.View, Handles.Handle> borrowed = new ConcurrentHashMap<>();
     private boolean closed;
+
+    private record Sequence(List<FragmentEntry.DataFile> files, RowIds.Source source) implements Derived.Key<RowIds> {}
 
     /** What is worked out once for all snapshots of a version. Thread-safe. */
     static final class Facts {
@@ -88,6 +92,16 @@ public final class Snapshot implements Closeable {
 
     public Derived derived() {
         return datasets.derived();
+    }
+
+    /** Of a fragment, in a table that has stable ones. */
+    public RowIds rowIds(int id) throws IOException {
+        FragmentEntry fragment = layout().fragment(id).orElseThrow();
+        return derived()
+                .get(
+                        new Sequence(fragment.files(), fragment.rowIds()),
+                        () -> RowIds.read(storage(), fragment.rowIds()),
+                        ids -> ids.bytes() + fragment.rowIds().inline().size());
     }
 
     /** Changes whenever a field's id, name, type or nullability does. */

@@ -19,6 +19,11 @@ final class ColumnTypes {
 
     /** A field that still lacks its id, name and nullability. */
     static TField of(String logical, List<TField> children) {
+        TField field = typed(logical, children);
+        return field.isSetChildren() || field.isSetLogical_type() ? field : field.setLogical_type(logical);
+    }
+
+    private static TField typed(String logical, List<TField> children) {
         int colon = logical.indexOf(':');
         String family = colon < 0 ? logical : logical.substring(0, colon);
         String details = logical.substring(colon + 1);

@@ -5,8 +5,12 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import io.squire.be.storage.Storage;
+import io.squire.thrift.TTagEntry;
 import java.io.IOException;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /** The tags and branches of a dataset. */
 public final class Refs {
@@ -25,9 +29,31 @@ public final class Refs {
         return read(dataset, "_refs/branches", "parentVersion", "parentBranch");
     }
 
+    /** Those of every branch. */
+    public static List<TTagEntry> allTags(Storage dataset) throws IOException {
+        return files(dataset, "_refs/tags", "version").entrySet().stream()
+                .map(tag -> new TTagEntry(
+                                tag.getKey(),
+                                tag.getValue().path("version").asLong(),
+                                tag.getValue().path("manifestSize").asLong())
+                        .setBranch(tag.getValue().path("branch").textValue()))
+                .toList();
+    }
+
     private static ListMultimap<Long, String> read(Storage dataset, String directory, String versionKey, String lineKey)
             throws IOException {
         ListMultimap<Long, String> names = ArrayListMultimap.create();
+        files(dataset, directory, versionKey).forEach((name, ref) -> {
+            if (ref.path(lineKey).asText("main").equals("main")) {
+                names.put(ref.path(versionKey).asLong(), name);
+            }
+        });
+        return names;
+    }
+
+    private static Map<String, JsonNode> files(Storage dataset, String directory, String versionKey)
+            throws IOException {
+        Map<String, JsonNode> refs = new TreeMap<>();
         for (String file : dataset.files(directory).keySet()) {
             Optional<byte[]> content =
                     file.endsWith(".json") ? dataset.read(directory + "/" + file, MAX_BYTES) : Optional.empty();
@@ -39,10 +65,8 @@ public final class Refs {
                 throw new IOException(
                         directory + "/" + file + " names no version; remove it with the program that wrote it");
             }
-            if (ref.path(lineKey).asText("main").equals("main")) {
-                names.put(ref.path(versionKey).asLong(), file.replaceFirst("\\.json$", ""));
-            }
+            refs.put(file.replaceFirst("\\.json$", ""), ref);
         }
-        return names;
+        return refs;
     }
 }

@@ -1,5 +1,6 @@
 package io.squire.be.manifest;
 
+import com.google.common.collect.Lists;
 import com.google.protobuf.ByteString;
 import io.squire.be.proto.FilePartPb;
 import io.squire.be.proto.RowIdsPb;
@@ -11,6 +12,7 @@ import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.IntToLongFunction;
 import java.util.function.LongToIntFunction;
@@ -37,7 +39,7 @@ public final class RowIds {
     }
 
     /** Neighbouring rows, whose ids lie from the first to just before the end. */
-    private record Run(long first, long end, int start, LongToIntFunction place) {}
+    private record Run(long first, long end, int start, LongToIntFunction place, IntToLongFunction id) {}
 
     private RowIds() {}
 
@@ -68,11 +70,22 @@ public final class RowIds {
         }
     }
 
+    public long at(int offset) {
+        int found = Collections.binarySearch(Lists.transform(runs, Run::start), offset);
+        Run run = runs.get(found < 0 ? ~found - 1 : found);
+        return run.id().applyAsLong(offset - run.start());
+    }
+
     private void add(RowIdsPb.Run run) {
         switch (run.getFormCase()) {
             case RANGE -> {
                 long first = run.getRange().getFirst();
-                add(first, run.getRange().getEnd(), run.getRange().getEnd() - first, id -> (int) (id - first));
+                add(
+                        first,
+                        run.getRange().getEnd(),
+                        run.getRange().getEnd() - first,
+                        id -> (int) (id - first),
+                        place -> first + place);
             }
             case WITH_HOLES -> {
                 RowIdsPb.Range range = run.getWithHoles();
@@ -105,7 +118,8 @@ public final class RowIds {
                 first,
                 range.getEnd(),
                 present.getCardinality(),
-                id -> present.contains((int) (id - first)) ? present.rank((int) (id - first)) - 1 : ABSENT);
+                id -> present.contains((int) (id - first)) ? present.rank((int) (id - first)) - 1 : ABSENT,
+                place -> first + present.select(place));
     }
 
     private void addList(long[] ids) {
@@ -117,15 +131,22 @@ public final class RowIds {
         for (int place = 0; place < ids.length; place++) {
             places[Arrays.binarySearch(sorted, ids[place])] = place;
         }
-        bytes += (long) ids.length * (Long.BYTES + Integer.BYTES);
-        add(sorted[0], sorted[ids.length - 1] + 1, ids.length, id -> {
-            int at = Arrays.binarySearch(sorted, id);
-            return at < 0 ? ABSENT : places[at];
-        });
+        bytes += (long) ids.length * (2 * Long.BYTES + Integer.BYTES);
+        add(
+                sorted[0],
+                sorted[ids.length - 1] + 1,
+                ids.length,
+                id -> {
+                    int at = Arrays.binarySearch(sorted, id);
+                    return at < 0 ? ABSENT : places[at];
+                },
+                place -> ids[place]);
     }
 
-    private void add(long first, long end, long count, LongToIntFunction place) {
-        runs.add(new Run(first, end, rows, place));
+    private void add(long first, long end, long count, LongToIntFunction place, IntToLongFunction id) {
+        if (count > 0) {
+            runs.add(new Run(first, end, rows, place, id));
+        }
         rows += Math.toIntExact(count);
     }
 

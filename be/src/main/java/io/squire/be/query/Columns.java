@@ -1,9 +1,11 @@
 package io.squire.be.query;
 
+import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.be.dataset.Batches;
 import io.squire.be.dataset.Filters;
 import io.squire.be.dataset.Rows;
+import io.squire.be.dataset.WithRowIds;
 import io.squire.be.error.BackendException;
 import io.squire.common.index.FieldPath;
 import io.squire.thrift.TColumnRef;
@@ -11,8 +13,8 @@ import io.squire.thrift.TField;
 import io.squire.thrift.TTypeKind;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
-import java.util.Optional;
 import org.apache.arrow.vector.ValueVector;
 import org.apache.arrow.vector.complex.StructVector;
 import org.jspecify.annotations.Nullable;
@@ -40,14 +42,17 @@ final class Columns {
         }
     }
 
-    /** @param rank the column that a search adds */
-    Columns(List<TField> table, Optional<String> rank) {
+    /** @param added the columns of a search, and the row id */
+    Columns(List<TField> table, Collection<String> added) {
         schema = new ArrayList<>(table);
-        rank.ifPresent(name -> {
+        added.forEach(name -> {
             if (table.stream().anyMatch(field -> field.getName().equals(name))) {
                 throw BackendException.invalid("The table has a column " + name + " of its own; rename it to search");
             }
-            schema.add(new TField(-1, name, true, TTypeKind.FLOAT, "float", "float32"));
+            schema.add(
+                    name.equals(WithRowIds.COLUMN)
+                            ? new TField(-1, name, true, TTypeKind.LARGEINT, "largeint", "uint<64>")
+                            : new TField(-1, name, true, TTypeKind.FLOAT, "float", "float32"));
         });
     }
 
@@ -81,11 +86,19 @@ final class Columns {
 
     /** In the order of their positions, spelt for Lance. */
     List<String> names() {
-        return read.stream().map(Batches::spelling).toList();
+        return fields().stream().map(Batches::spelling).toList();
     }
 
+    /** Without the row id, which is not read. */
     List<TField> fields() {
-        return List.copyOf(read);
+        return read.stream()
+                .filter(field -> !field.getName().equals(WithRowIds.COLUMN))
+                .toList();
+    }
+
+    /** Negative if it is not asked for. */
+    int positionOfRowId() {
+        return Lists.transform(read, TField::getName).indexOf(WithRowIds.COLUMN);
     }
 
     @CanIgnoreReturnValue

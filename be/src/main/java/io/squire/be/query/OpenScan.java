@@ -1,14 +1,10 @@
 package io.squire.be.query;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.io.Closer;
-import io.squire.be.dataset.Datasets;
-import io.squire.be.dataset.Snapshot;
 import io.squire.be.error.BackendException;
 import io.squire.be.search.Allowance;
-import io.squire.be.storage.Storage;
 import io.squire.common.Messages;
+import io.squire.thrift.TEngineRequest;
 import io.squire.thrift.TScanPage;
 import io.squire.thrift.TScanRequest;
 import io.squire.thrift.TStatusCode;
@@ -16,9 +12,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.ArrayList;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,8 +23,7 @@ final class OpenScan {
     private final boolean typed;
     private final InstantSource clock;
     private final Closer resources = Closer.create();
-    private final List<Snapshot> snapshots = new ArrayList<>();
-    private @Nullable Pager pager;
+    private final Opening query;
     private Instant usedAt;
     private boolean fetching;
     private boolean closed;
@@ -41,51 +33,31 @@ final class OpenScan {
         TScanPage page() throws IOException;
     }
 
-    OpenScan(long deadlineMs, boolean typed, InstantSource clock, Runnable onRelease) {
+    OpenScan(
+            Opening.Sources sources,
+            long memoryBytes,
+            long deadlineMs,
+            boolean typed,
+            InstantSource clock,
+            Runnable onRelease) {
         this.deadlineMs = deadlineMs;
         this.typed = typed;
         this.clock = clock;
         this.usedAt = clock.instant();
+        this.query = new Opening(sources, resources, new Allowance(memoryBytes, this::checkWanted));
         resources.register(onRelease::run);
     }
 
-    TScanPage first(EngineScan scan) throws IOException {
-        return exclusively(() -> {
-            TScanPage page = scan.first(resources, this::hold, this::checkWanted);
-            pager = scan.pager();
-            return page;
-        });
+    TScanPage first(TScanRequest request) throws IOException {
+        return exclusively(() -> query.first(request));
     }
 
-    TScanPage first(Datasets datasets, Storage dataset, TScanRequest request, long memoryBytes) throws IOException {
-        return exclusively(() -> {
-            Snapshot snapshot = hold(PlannedSnapshots.open(datasets, dataset, request));
-            return PlannedSnapshots.confirmed(
-                    snapshot, () -> start(snapshot, request, new Allowance(memoryBytes, this::checkWanted)));
-        });
-    }
-
-    private Snapshot hold(Snapshot snapshot) {
-        snapshots.add(snapshot);
-        return resources.register(snapshot);
-    }
-
-    private TScanPage start(Snapshot snapshot, TScanRequest request, Allowance allowance) throws IOException {
-        QueryPlan plan = new QueryPlan(snapshot, request, allowance);
-        TScanPage page;
-        if (request.isExplain()) {
-            page = Pager.empty().setPlan(Explainer.lines(snapshot, request, plan));
-        } else if (request.isCount_only()) {
-            page = Pager.single(plan.count(resources));
-        } else {
-            pager = plan.rows(resources);
-            page = pager.next(this::checkWanted);
-        }
-        return page.setWarnings(plan.warnings());
+    TScanPage first(TEngineRequest request) throws IOException {
+        return exclusively(() -> query.first(request));
     }
 
     TScanPage next() throws IOException {
-        return exclusively(() -> requireNonNull(pager).next(this::checkWanted));
+        return exclusively(query::next);
     }
 
     synchronized boolean isAbandoned(Duration maxIdle) {
@@ -115,7 +87,7 @@ final class OpenScan {
             return typed ? fetch.page() : Pager.asText(fetch.page());
         } catch (IOException | RuntimeException e) {
             if (!(e instanceof BackendException known) || known.code() == TStatusCode.IO_ERROR) {
-                snapshots.forEach(Snapshot::dropCaches);
+                query.dropCaches();
             }
             throw e;
         } finally {

@@ -1,24 +1,27 @@
 package io.squire.be.query;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import com.google.common.io.Closer;
 import com.google.common.math.LongMath;
 import io.squire.be.dataset.Batches;
 import io.squire.be.dataset.FilteredRead;
 import io.squire.be.dataset.Filters;
+import io.squire.be.dataset.Rows;
 import io.squire.be.dataset.Snapshot;
+import io.squire.be.dataset.WithRowIds;
 import io.squire.be.error.BackendException;
 import io.squire.be.search.Allowance;
 import io.squire.be.search.Hits;
+import io.squire.be.search.Prefilter;
 import io.squire.be.search.Search;
 import io.squire.common.index.FieldPath;
 import io.squire.thrift.TColumnRef;
 import io.squire.thrift.TField;
 import io.squire.thrift.TOrdering;
 import io.squire.thrift.TScanRequest;
-import io.squire.thrift.TTextSearch;
 import io.squire.thrift.TTypeKind;
-import io.squire.thrift.TVectorSearch;
 import java.io.IOException;
 import java.time.DateTimeException;
 import java.time.ZoneId;
@@ -46,7 +49,8 @@ final class QueryPlan {
     private final Optional<FilteredRead> filtered;
     private final List<String> warnings = new ArrayList<>();
 
-    QueryPlan(Snapshot snapshot, TScanRequest request, Allowance allowance) throws IOException {
+    QueryPlan(Snapshot snapshot, TScanRequest request, Optional<Prefilter.Passing> searchFilter, Allowance allowance)
+            throws IOException {
         if (request.getOffset() < 0 || request.getLimit() < 0) {
             throw BackendException.invalid("LIMIT and OFFSET cannot be negative");
         }
@@ -54,24 +58,14 @@ final class QueryPlan {
         this.snapshot = snapshot;
         this.request = request;
         this.allowance = allowance;
-        this.search = search(snapshot, request, allowance);
+        this.search = Search.of(
+                snapshot, request, new Columns(snapshot.schema(), List.of())::resolve, searchFilter, allowance);
         this.filtered = request.isSetFilter() && search.isEmpty()
                 ? Optional.of(new FilteredRead(snapshot, request.getFilter()))
                 : Optional.empty();
-        this.columns = new Columns(snapshot.schema(), search.map(Search::rankColumn));
-    }
-
-    private static Optional<Search> search(Snapshot snapshot, TScanRequest request, Allowance allowance)
-            throws IOException {
-        Columns stored = new Columns(snapshot.schema(), Optional.empty());
-        if (request.isSetSearch()) {
-            TVectorSearch asked = request.getSearch();
-            return Optional.of(Search.of(snapshot, asked, stored.resolve(asked.getColumn()), allowance));
-        }
-        TTextSearch asked = request.getText_search();
-        return asked == null
-                ? Optional.empty()
-                : Optional.of(Search.of(snapshot, asked, stored.resolve(asked.getColumn()), allowance));
+        List<String> added = new ArrayList<>(request.isSetRow_ids() ? List.of(WithRowIds.COLUMN) : List.of());
+        search.ifPresent(found -> added.addAll(found.ranks().columns().keySet()));
+        this.columns = new Columns(snapshot.schema(), added);
     }
 
     Optional<Search> search() {
@@ -106,14 +100,14 @@ final class QueryPlan {
         ZoneId zone = zone();
         long limit = request.isSetLimit() ? request.getLimit() : Long.MAX_VALUE;
         if (search.isPresent() && !request.isSetFilter() && keepsOrderOf(search.get())) {
-            return new Pager(resources.register(hits(search.get())), outputs, zone, request.getOffset(), limit);
+            return new Pager(withRowIds(hits(search.get()), resources), outputs, zone, request.getOffset(), limit);
         }
         List<String> projection = columns.names();
         ScanOptions.Builder options = new ScanOptions.Builder()
                 .batchSize(BATCH_ROWS)
                 .columns(projection)
                 // Lance needs something to return, and addresses to fetch columns after a sort.
-                .withRowAddress(projection.isEmpty() || !orderings().isEmpty());
+                .withRowAddress(projection.isEmpty() || !orderings().isEmpty() || request.isSetRow_ids());
         if (!orderings().isEmpty()) {
             options.setColumnOrderings(orderings().stream().map(this::ordering).toList());
         }
@@ -126,11 +120,19 @@ final class QueryPlan {
             options.offset(Math.min(request.getOffset(), rows)).limit(Math.max(1, Math.min(limit, rows)));
         }
         return new Pager(
-                resources.register(read(options, limit, resources)),
+                withRowIds(read(options, limit, resources), resources),
                 outputs,
                 zone,
                 lanceLimits ? 0 : request.getOffset(),
                 limit);
+    }
+
+    private Rows withRowIds(Batches batches, Closer resources) {
+        Batches source = resources.register(batches);
+        int position = columns.positionOfRowId();
+        return position < 0
+                ? source
+                : resources.register(new WithRowIds(snapshot, source, position, request.getRow_ids()));
     }
 
     private Batches read(ScanOptions.Builder options, long limit, Closer resources) throws IOException {
@@ -147,12 +149,21 @@ final class QueryPlan {
     }
 
     private Batches hits(Search found) throws IOException {
-        int rank = columns.read(new TColumnRef(List.of(found.rankColumn()))).position();
-        if (!allowance.fits(found.mostHits(), columns.fields())) {
+        columns.read(new TColumnRef(List.of(found.ranks().first())));
+        // Few rows may match a text, but every row has a distance.
+        if (request.isSetSearch() && !allowance.fits(found.mostHits(), columns.fields())) {
             throw tooManyHits();
         }
         Hits hits = found.hits();
-        return Batches.ranked(snapshot, hits.addresses(), hits.ranks(), columns.fields(), rank);
+        if (!allowance.fits(hits.size(), columns.fields())) {
+            throw tooManyHits();
+        }
+        return Batches.ranked(
+                snapshot,
+                hits.addresses(),
+                ImmutableMap.copyOf(Maps.transformValues(found.ranks().columns(), ranks -> ranks.apply(hits))),
+                columns.fields(),
+                columns.positionOfRowId() >= 0);
     }
 
     private Dataset copyOfHits(Search found, Closer resources) throws IOException {
@@ -196,9 +207,10 @@ final class QueryPlan {
 
     private boolean keepsOrderOf(Search found) {
         return orderings().stream()
-                .allMatch(
-                        ordering -> ordering.isAscending() == found.rankColumn().equals(Search.DISTANCE)
-                                && ordering.getColumn().getPath().equals(List.of(found.rankColumn())));
+                .allMatch(ordering -> ordering.isAscending() == found.ranks().ascending()
+                        && ordering.getColumn()
+                                .getPath()
+                                .equals(List.of(found.ranks().first())));
     }
 
     private ColumnOrdering ordering(TOrdering asked) {

@@ -1,6 +1,8 @@
 package io.squire.be.query;
 
 import com.google.common.cache.CacheBuilder;
+import com.google.common.collect.ImmutableList;
+import com.google.common.graph.Traverser;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.squire.be.dataset.Datasets;
@@ -8,6 +10,7 @@ import io.squire.be.engine.Engine;
 import io.squire.be.error.BackendException;
 import io.squire.be.storage.Storage;
 import io.squire.thrift.TEngineRequest;
+import io.squire.thrift.TLocation;
 import io.squire.thrift.TScanPage;
 import io.squire.thrift.TScanRequest;
 import io.squire.thrift.TStatusCode;
@@ -24,14 +27,14 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 
 /** The open queries of a backend. Thread-safe. */
 public final class Scans implements Closeable {
     private static final int REMEMBERED_CLOSES = 4096;
     private static final int MAX_WAITING = 1024;
 
-    private final Datasets datasets;
-    private final Engine engine;
+    private final Opening.Sources sources;
     private final InstantSource clock;
     private final ScanLimits limits;
     private final Semaphore room;
@@ -49,27 +52,34 @@ public final class Scans implements Closeable {
                     .build());
     private final Future<?> sweeping;
 
-    public Scans(Datasets datasets, Engine engine, InstantSource clock, ScanLimits limits) {
-        this.datasets = datasets;
-        this.engine = engine;
+    public Scans(
+            Datasets datasets,
+            Engine engine,
+            Function<TLocation, Storage> storages,
+            InstantSource clock,
+            ScanLimits limits) {
+        this.sources = new Opening.Sources(datasets, engine, storages);
         this.clock = clock;
         this.limits = limits;
         this.room = new Semaphore(limits.open(), true);
         this.sweeping = sweeper.scheduleWithFixedDelay(this::sweep, 1, 1, TimeUnit.SECONDS);
     }
 
-    public TScanPage open(Storage dataset, TScanRequest request) throws IOException {
-        OpenScan scan = admit(request.getScan_id(), request.getDeadline_ms(), request.isTyped());
-        return serve(request.getScan_id(), scan, () -> scan.first(datasets, dataset, request, limits.memoryBytes()));
+    /** The scans, each before those that its search's filter needs. */
+    public static List<TScanRequest> withThoseOfFilters(List<TScanRequest> scans) {
+        return ImmutableList.copyOf(Traverser.<TScanRequest>forTree(scan ->
+                        scan.isSetSearch_filter() ? scan.getSearch_filter().getScans() : List.of())
+                .depthFirstPreOrder(scans));
     }
 
-    /** Opens a query of the engine, given the dataset of each of its scans. */
-    public TScanPage open(List<Storage> storages, TEngineRequest request) throws IOException {
+    public TScanPage open(TScanRequest request) throws IOException {
         OpenScan scan = admit(request.getScan_id(), request.getDeadline_ms(), request.isTyped());
-        return serve(
-                request.getScan_id(),
-                scan,
-                () -> scan.first(new EngineScan(datasets, engine, request, storages, limits.memoryBytes())));
+        return serve(request.getScan_id(), scan, () -> scan.first(request));
+    }
+
+    public TScanPage open(TEngineRequest request) throws IOException {
+        OpenScan scan = admit(request.getScan_id(), request.getDeadline_ms(), request.isTyped());
+        return serve(request.getScan_id(), scan, () -> scan.first(request));
     }
 
     private OpenScan admit(String id, long deadlineMs, boolean typed) {
@@ -79,7 +89,7 @@ public final class Scans implements Closeable {
                     "The backend has " + limits.open()
                             + " queries open, which is its limit (lance_max_open_scans); try again later");
         }
-        OpenScan scan = new OpenScan(deadlineMs, typed, clock, room::release);
+        OpenScan scan = new OpenScan(sources, limits.memoryBytes(), deadlineMs, typed, clock, room::release);
         if (open.putIfAbsent(id, scan) != null) {
             scan.close();
             throw BackendException.invalid("A scan with this id is already open");

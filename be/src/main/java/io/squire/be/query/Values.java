@@ -16,9 +16,11 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.BaseIntVector;
 import org.apache.arrow.vector.BitVector;
+import org.apache.arrow.vector.Float4Vector;
 import org.apache.arrow.vector.FloatingPointVector;
 import org.apache.arrow.vector.ValueVector;
 import org.apache.arrow.vector.VariableWidthFieldVector;
@@ -97,6 +99,13 @@ final class Values {
         }
         boolean map = type.getKind() == TTypeKind.MAP;
         Span span = Span.of(vector, index);
+        if (span.elements() instanceof Float4Vector floats
+                && IntStream.range(span.start(), span.end()).noneMatch(floats::isNull)) {
+            byte[] packed = new byte[(span.end() - span.start()) * Float.BYTES];
+            floats.getDataBuffer().getBytes((long) span.start() * Float.BYTES, packed);
+            bytes += packed.length;
+            return TValue.floats(packed);
+        }
         for (int at = span.start(); at < span.end(); at++) {
             for (int i = 0; i < children.size(); i++) {
                 parts.add(of(

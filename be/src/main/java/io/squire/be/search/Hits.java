@@ -1,12 +1,25 @@
 package io.squire.be.search;
 
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
 /** Rows by address, with the distance or score of each. */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
 public record Hits(long[] addresses, float[] ranks) {
+    /** Is given rows one by one. */
+    interface Sink {
+        void accept(long address, float rank);
+    }
+
+    Map<Long, Float> byAddress() {
+        Map<Long, Float> all = new HashMap<>();
+        IntStream.range(0, size()).forEach(i -> all.put(addresses[i], ranks[i]));
+        return all;
+    }
+
     public int size() {
         return addresses.length;
     }

@@ -6,8 +6,8 @@ import io.squire.be.dataset.Metrics;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.dataset.Trust;
 import io.squire.be.segment.SegmentFormat;
+import io.squire.be.text.Analyzer;
 import io.squire.be.text.TextQuery;
-import io.squire.be.text.TextSettings;
 import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexName;
 import io.squire.common.index.VectorColumn;
@@ -52,8 +52,13 @@ public final class IndexReach {
         this.column = column;
     }
 
-    public Found holding(TextQuery query, String text, TextSettings settings) throws IOException {
-        return ask(Search.SCORE, TextLookup.of(query, text, settings, column, MAX_ROWS), MAX_ROWS);
+    public Found holding(TextQuery query, String text, Analyzer analyzer) throws IOException {
+        return ask(
+                Search.SCORE,
+                TextLookup.of(query, text, analyzer, column, new IndexTerms(snapshot, index))
+                        .orElseThrow()
+                        .rows(MAX_ROWS),
+                MAX_ROWS);
     }
 
     /** The exact distances of the rows that it proposes. */
@@ -88,7 +93,7 @@ public final class IndexReach {
         tuned.ifPresent(settings -> asked.putToTuned(IndexName.normalise(index.name()), settings));
         IndexChoice choice = new IndexChoice(metric(), Optional.of(index), Optional.empty());
         return Floats.asList(new VectorSearch(snapshot, asked, column, choice, allowance)
-                .best(rows, new Prefilter(snapshot, Optional.empty(), allowance))
+                .best(rows, Prefilter.none(snapshot, allowance))
                 .ranks());
     }
 

@@ -25,7 +25,7 @@ import org.roaringbitmap.longlong.Roaring64NavigableMap;
  * A search's filter. Lance's own loses rows in some indexes and invents distances in others, so it is applied here: by
  * the list of all rows that pass it where they are few, and otherwise to each proposed row.
  */
-final class Prefilter {
+public final class Prefilter {
     private static final int MAX_LISTED = 16_384;
 
     /** So many addresses go into one predicate. */
@@ -35,14 +35,40 @@ final class Prefilter {
 
     private final Snapshot snapshot;
     private final Optional<FilteredRead> read;
+    private final Optional<Roaring64NavigableMap> known;
     private final Allowance allowance;
     private boolean peeked;
     private long @Nullable [] listed;
 
-    Prefilter(Snapshot snapshot, Optional<FilteredRead> read, Allowance allowance) {
+    /** A filter that Lance cannot apply. */
+    public interface Passing {
+        Roaring64NavigableMap addresses() throws IOException;
+    }
+
+    private Prefilter(
+            Snapshot snapshot,
+            Optional<FilteredRead> read,
+            Optional<Roaring64NavigableMap> known,
+            Allowance allowance) {
         this.snapshot = snapshot;
         this.read = read;
+        this.known = known;
         this.allowance = allowance;
+        this.listed = known.filter(rows -> rows.getLongCardinality() <= MAX_LISTED)
+                .map(Roaring64NavigableMap::toArray)
+                .orElse(null);
+    }
+
+    static Prefilter none(Snapshot snapshot, Allowance allowance) {
+        return of(snapshot, Optional.empty(), allowance);
+    }
+
+    static Prefilter of(Snapshot snapshot, Optional<FilteredRead> read, Allowance allowance) {
+        return new Prefilter(snapshot, read, Optional.empty(), allowance);
+    }
+
+    static Prefilter of(Snapshot snapshot, Roaring64NavigableMap passing, Allowance allowance) {
+        return new Prefilter(snapshot, Optional.empty(), Optional.of(passing), allowance);
     }
 
     /** In ascending order, all rows that pass, if they are few. */
@@ -64,6 +90,9 @@ final class Prefilter {
 
     /** The share of the table that passes; for a broad filter, a first guess. */
     double share() throws IOException {
+        if (known.isPresent()) {
+            return Math.max(1.0, (double) known.get().getLongCardinality()) / Math.max(1, snapshot.rows());
+        }
         return read.isEmpty()
                 ? 1
                 : few().map(rows -> Math.max(1.0, rows.length) / Math.max(1, snapshot.rows()))
@@ -73,7 +102,8 @@ final class Prefilter {
     /** The rows must exist in this version, though they may be deleted. */
     Hits passing(Hits hits) throws IOException {
         if (read.isEmpty()) {
-            return hits;
+            return known.map(rows -> hits.where(i -> rows.contains(hits.addresses()[i])))
+                    .orElse(hits);
         }
         long[] passing = listed != null ? listed : among(hits, read.get().filter());
         return hits.where(i -> Arrays.binarySearch(passing, hits.addresses()[i]) >= 0);
@@ -82,7 +112,7 @@ final class Prefilter {
     /** A test for the rows of some fragments. */
     LongPredicate within(RoaringBitmap fragments) throws IOException {
         if (read.isEmpty()) {
-            return address -> true;
+            return this::isListed;
         }
         Roaring64NavigableMap passing = new Roaring64NavigableMap();
         if (listed != null) {
@@ -98,7 +128,20 @@ final class Prefilter {
         return passing::contains;
     }
 
-    /** The rows of some fragments that pass, with their addresses. */
+    /** For the rows of a {@link #scan}. */
+    Hits.Sink listedOnly(Hits.Sink sink) {
+        return (address, rank) -> {
+            if (isListed(address)) {
+                sink.accept(address, rank);
+            }
+        };
+    }
+
+    private boolean isListed(long address) {
+        return known.isEmpty() || known.get().contains(address);
+    }
+
+    /** The rows of some fragments that pass as far as Lance can tell, with their addresses. */
     Batches scan(ScanOptions.Builder options, RoaringBitmap fragments) throws IOException {
         read.ifPresent(filter -> options.filter(filter.filter()));
         return Batches.scan(

@@ -5,12 +5,9 @@ import com.google.common.collect.ListMultimap;
 import com.google.common.primitives.Doubles;
 import com.google.common.primitives.Floats;
 import io.squire.be.dataset.Batches;
-import io.squire.be.dataset.Derived;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.dataset.Trust;
 import io.squire.be.error.Failures;
-import io.squire.be.manifest.FragmentEntry;
-import io.squire.be.manifest.RowIds;
 import io.squire.common.Messages;
 import java.io.IOException;
 import java.util.HashSet;
@@ -49,8 +46,6 @@ final class Proposer {
             super(cause);
         }
     }
-
-    private record Sequence(List<FragmentEntry.DataFile> files, RowIds.Source source) implements Derived.Key<RowIds> {}
 
     Proposer(Snapshot snapshot, Trust index, String rankColumn) {
         this.snapshot = snapshot;
@@ -109,12 +104,7 @@ final class Proposer {
         long[] sorted = LongStream.of(entries.addresses()).sorted().toArray();
         ListMultimap<Long, Long> places = ArrayListMultimap.create();
         for (int id : index.covered()) {
-            FragmentEntry fragment = snapshot.layout().fragment(id).orElseThrow();
-            snapshot.derived()
-                    .get(
-                            new Sequence(fragment.files(), fragment.rowIds()),
-                            () -> RowIds.read(snapshot.storage(), fragment.rowIds()),
-                            ids -> ids.bytes() + fragment.rowIds().inline().size())
+            snapshot.rowIds(id)
                     .locate(
                             sorted,
                             (position, offset) -> places.put(sorted[position], ((long) id << Integer.SIZE) | offset));

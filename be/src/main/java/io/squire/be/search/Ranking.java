@@ -2,6 +2,7 @@ package io.squire.be.search;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Finds the best rows of a table. An index only proposes them: each is read, checked and ranked here. */
 interface Ranking {
@@ -9,8 +10,26 @@ interface Ranking {
     Hits best(int wanted, Prefilter filter) throws IOException;
 
     /** For EXPLAIN: the kind of search, what serves it, and its settings. */
-    String describe();
+    List<String> describe();
 
     /** Complete once it has run. */
     List<String> warnings();
+
+    static List<String> under(String heading, List<? extends Ranking> parts) {
+        return parts.isEmpty()
+                ? List.of()
+                : Stream.concat(
+                                Stream.of(heading + ":"),
+                                parts.stream()
+                                        .flatMap(part -> part.describe().stream())
+                                        .map(line -> "  " + line))
+                        .toList();
+    }
+
+    static List<String> warnings(List<? extends Ranking> parts) {
+        return parts.stream()
+                .flatMap(part -> part.warnings().stream())
+                .distinct()
+                .toList();
+    }
 }

@@ -1,16 +1,23 @@
 package io.squire.be.search;
 
+import com.google.common.collect.ImmutableMap;
 import io.squire.be.dataset.FilteredRead;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.error.BackendException;
 import io.squire.common.Messages;
 import io.squire.common.index.FieldPath;
+import io.squire.thrift.TColumnRef;
+import io.squire.thrift.TDistanceForm;
+import io.squire.thrift.TFusion;
+import io.squire.thrift.TScanRequest;
 import io.squire.thrift.TTextSearch;
 import io.squire.thrift.TVectorSearch;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class Search {
     public static final String DISTANCE = "_distance";
     public static final String SCORE = "_score";
+    private static final String RELEVANCE = "_relevance_score";
 
     /** The most rows that a search may rank, as they are all held in memory. */
     static final int MAX_ROWS = 1_000_000;
@@ -25,13 +33,31 @@ public final class Search {
     private final Snapshot snapshot;
     private final Allowance allowance;
     private final Ranking ranking;
-    private final String rankColumn;
+    private final Ranks ranks;
     private final Window window;
     private final Optional<FilteredRead> filter;
+    private final Optional<Prefilter.Passing> computedFilter;
 
     private record Window(long topK, long offset, @Nullable String filter, boolean prefilter) {}
 
-    private Search(Snapshot snapshot, Allowance allowance, Ranking ranking, String rankColumn, Window window)
+    /**
+     * The columns that a search adds.
+     *
+     * @param columns the first is the one that orders the hits
+     */
+    public record Ranks(ImmutableMap<String, Function<Hits, float[]>> columns, boolean ascending) {
+        public String first() {
+            return columns.keySet().iterator().next();
+        }
+    }
+
+    private Search(
+            Snapshot snapshot,
+            Allowance allowance,
+            Ranking ranking,
+            Ranks ranks,
+            Window window,
+            Optional<Prefilter.Passing> computedFilter)
             throws IOException {
         if (window.topK() < 1 || window.offset() < 0) {
             throw BackendException.invalid("top_k must be at least 1, and offset at least 0");
@@ -39,8 +65,9 @@ public final class Search {
         this.snapshot = snapshot;
         this.allowance = allowance;
         this.ranking = ranking;
-        this.rankColumn = rankColumn;
+        this.ranks = ranks;
         this.window = window;
+        this.computedFilter = computedFilter;
         this.filter =
                 window.filter() == null ? Optional.empty() : Optional.of(new FilteredRead(snapshot, window.filter()));
         if (wanted() > MAX_ROWS) {
@@ -49,28 +76,56 @@ public final class Search {
         }
     }
 
-    public static Search of(Snapshot snapshot, TVectorSearch asked, FieldPath column, Allowance allowance)
+    /** Empty if the request has none. */
+    public static Optional<Search> of(
+            Snapshot snapshot,
+            TScanRequest request,
+            Function<TColumnRef, FieldPath> columns,
+            Optional<Prefilter.Passing> filter,
+            Allowance allowance)
             throws IOException {
-        return new Search(
+        TVectorSearch near = request.getSearch();
+        TTextSearch words = request.getText_search();
+        if (near == null) {
+            return words == null
+                    ? Optional.empty()
+                    : Optional.of(new Search(
+                            snapshot,
+                            allowance,
+                            new TextSearch(snapshot, words, columns, allowance).ranking(),
+                            new Ranks(ImmutableMap.of(SCORE, Hits::ranks), false),
+                            new Window(words.getTop_k(), words.getOffset(), words.getFilter(), words.isPrefilter()),
+                            filter));
+        }
+        FieldPath column = columns.apply(near.getColumn());
+        Ranking vectors = new VectorSearch(snapshot, near, column, IndexChoice.of(snapshot, column, near), allowance);
+        TFusion fusion = request.getFusion();
+        if (words == null || fusion == null) {
+            TDistanceForm form = Objects.requireNonNullElse(near.getForm(), TDistanceForm.LANCE);
+            return Optional.of(new Search(
+                    snapshot,
+                    allowance,
+                    vectors,
+                    new Ranks(
+                            ImmutableMap.of(DISTANCE, hits -> inForm(hits.ranks(), form)),
+                            form != TDistanceForm.PRODUCT),
+                    new Window(near.getTop_k(), near.getOffset(), near.getFilter(), near.isPrefilter()),
+                    filter));
+        }
+        Fusion.Side vector = new Fusion.Side(vectors, Math.min(near.getTop_k(), snapshot.rows()));
+        Fusion.Side text =
+                new Fusion.Side(new TextSearch(snapshot, words, columns, allowance).ranking(), words.getTop_k());
+        return Optional.of(new Search(
                 snapshot,
                 allowance,
-                new VectorSearch(snapshot, asked, column, IndexChoice.of(snapshot, column, asked), allowance),
-                DISTANCE,
-                new Window(asked.getTop_k(), asked.getOffset(), asked.getFilter(), asked.isPrefilter()));
+                new Fusion(fusion, vector, text),
+                new Ranks(ImmutableMap.of(RELEVANCE, Hits::ranks, DISTANCE, vector::ranks, SCORE, text::ranks), false),
+                new Window(fusion.getTop_k(), fusion.getOffset(), near.getFilter(), near.isPrefilter()),
+                filter));
     }
 
-    public static Search of(Snapshot snapshot, TTextSearch asked, FieldPath column, Allowance allowance)
-            throws IOException {
-        return new Search(
-                snapshot,
-                allowance,
-                new TextSearch(snapshot, asked, column, allowance),
-                SCORE,
-                new Window(asked.getTop_k(), asked.getOffset(), asked.getFilter(), asked.isPrefilter()));
-    }
-
-    public String rankColumn() {
-        return rankColumn;
+    public Ranks ranks() {
+        return ranks;
     }
 
     /** How many hits there can be. */
@@ -80,19 +135,28 @@ public final class Search {
 
     /** Best first. */
     public Hits hits() throws IOException {
-        Prefilter before = new Prefilter(snapshot, filter.filter(any -> window.prefilter()), allowance);
-        Hits hits = ranking.best((int) Math.max(1, wanted()), before).slice((int) skipped(), MAX_ROWS);
-        return window.prefilter() ? hits : new Prefilter(snapshot, filter, allowance).passing(hits);
+        Prefilter passing = computedFilter.isPresent()
+                ? Prefilter.of(snapshot, computedFilter.get().addresses(), allowance)
+                : Prefilter.of(snapshot, filter, allowance);
+        Hits hits = ranking.best(
+                        (int) Math.max(1, wanted()), window.prefilter() ? passing : Prefilter.none(snapshot, allowance))
+                .slice((int) skipped(), MAX_ROWS);
+        return window.prefilter() ? hits : passing.passing(hits);
     }
 
     /** Its lines in EXPLAIN. */
     public List<String> describe() throws IOException {
-        List<String> lines = new ArrayList<>();
-        if (filter.isPresent() && window.prefilter()) {
-            lines.add("Prefilter (" + filter.get().describe() + "): " + window.filter());
+        List<String> lines = new ArrayList<>(ranking.describe());
+        if (ranking instanceof TextClause) {
+            lines.add("Hits: top_k=%d, offset=%d".formatted(window.topK(), window.offset()));
         }
-        lines.add(ranking.describe());
-        if (filter.isPresent() && !window.prefilter()) {
+        if (computedFilter.isPresent()) {
+            lines.add(
+                    window.prefilter() ? 0 : lines.size(),
+                    window.prefilter() ? "Prefilter: in the engine" : "Postfilter: in the engine");
+        } else if (filter.isPresent() && window.prefilter()) {
+            lines.add(0, "Prefilter (" + filter.get().describe() + "): " + window.filter());
+        } else if (filter.isPresent()) {
             lines.add("Postfilter: " + window.filter());
         }
         return lines;
@@ -105,6 +169,19 @@ public final class Search {
                         filter.filter(any -> window.prefilter()).stream().flatMap(read -> read.warnings().stream()))
                 .map(Messages::clean)
                 .toList();
+    }
+
+    private static float[] inForm(float[] distances, TDistanceForm form) {
+        float[] shown = new float[distances.length];
+        for (int i = 0; i < shown.length; i++) {
+            shown[i] = switch (form) {
+                case LANCE -> distances[i];
+                case ROOT -> (float) Math.sqrt(distances[i]);
+                case PRODUCT -> 1 - distances[i];
+                case NEGATED_PRODUCT -> distances[i] - 1;
+            };
+        }
+        return shown;
     }
 
     private long skipped() {

@@ -1,62 +1,98 @@
 package io.squire.be.search;
 
+import com.google.common.collect.Iterables;
+import io.squire.be.text.Analyzer;
+import io.squire.be.text.Cjk;
 import io.squire.be.text.TextQuery;
 import io.squire.be.text.TextSettings;
 import io.squire.common.index.FieldPath;
-import java.util.LinkedHashMap;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.lance.ipc.FullTextQuery;
 import org.lance.ipc.ScanOptions;
 
-/** A text query as an index is asked it: so that no row that matches is missed, though others may come too. */
-final class TextLookup {
+/**
+ * A text query as an index is asked it: so that no row that matches is missed, though others may come too.
+ *
+ * @param spellings for each slot, the words under any of which the index has it
+ * @param asPhrase whether the index knows where these words stand
+ */
+record TextLookup(
+        TextQuery query,
+        String text,
+        TextSettings settings,
+        FieldPath column,
+        List<String> spellings,
+        boolean asPhrase) {
     /** Each further one costs a pass over its rows, and narrows little. */
     private static final int MAX_REQUIRED_WORDS = 16;
 
-    private TextLookup() {}
+    private static final int MAX_VARIANTS = 4096;
 
-    static ScanOptions.Builder of(TextQuery query, String text, TextSettings settings, FieldPath column, int limit) {
-        return limited(lookUp(query, text, settings, column.dotted()), limit);
+    /** Empty if a word has too many variants in the index, or some that cannot be looked up. */
+    static Optional<TextLookup> of(TextQuery query, String text, Analyzer analyzer, FieldPath column, IndexTerms index)
+            throws IOException {
+        List<String> spellings = new ArrayList<>();
+        for (TextQuery.Slot slot : query.slots()) {
+            Optional<Set<String>> terms = slot.variants().isEmpty()
+                    ? Optional.of(Set.of())
+                    : index.accepted(slot.variants().get().terms(), MAX_VARIANTS)
+                            .filter(any -> analyzer.settings().cutsAtSpaces());
+            List<String> words = terms.orElse(Set.of()).stream()
+                    .flatMap(term -> analyzer.spelling(term).stream())
+                    .toList();
+            if (terms.isEmpty() || words.size() < terms.get().size()) {
+                return Optional.empty();
+            }
+            spellings.add(String.join(" ", Iterables.concat(List.of(slot.word().lookup()), words)));
+        }
+        boolean asPhrase = query.mode() == TextQuery.Mode.PHRASE
+                && query.slop() == 0
+                && analyzer.settings().withPositions()
+                && query.words().stream().allMatch(TextQuery.Word::isPlain)
+                && query.slots().size() == query.words().size()
+                && !Cjk.occursIn(text)
+                && !index.mayHoldCjk();
+        return Optional.of(new TextLookup(query, text, analyzer.settings(), column, spellings, asPhrase));
     }
 
-    static ScanOptions.Builder ofWord(String word, FieldPath column, int limit) {
-        return limited(match(word, column.dotted(), FullTextQuery.Operator.OR), limit);
+    ScanOptions.Builder rows(int limit) {
+        return limited(lookUp(), limit);
+    }
+
+    ScanOptions.Builder holders(int slot, int limit) {
+        return limited(match(spellings.get(slot), FullTextQuery.Operator.OR), limit);
     }
 
     /** Whether the index's scores are over all of the query's terms. */
-    static boolean scoresAll(TextQuery query) {
-        return query.words().stream().allMatch(TextQuery.Word::isPlain)
-                && (query.mode() == TextQuery.Mode.ANY || query.terms().size() <= MAX_REQUIRED_WORDS);
+    boolean scoresAll() {
+        return !query.hasVariants()
+                && query.words().stream().allMatch(TextQuery.Word::isPlain)
+                && (query.mode() == TextQuery.Mode.ANY || query.slots().size() <= MAX_REQUIRED_WORDS);
     }
 
-    private static FullTextQuery lookUp(TextQuery query, String text, TextSettings settings, String column) {
-        Map<String, String> byTerm = new LinkedHashMap<>();
-        query.words().stream()
-                .filter(TextQuery.Word::isIndexed)
-                .forEach(word -> byTerm.putIfAbsent(word.term(), word.lookup()));
+    private FullTextQuery lookUp() {
+        List<String> indexed = IntStream.range(0, query.termSlots().size())
+                .filter(slot -> query.slots().get(slot).word().isIndexed())
+                .mapToObj(spellings::get)
+                .toList();
         if (query.mode() == TextQuery.Mode.ANY || query.words().size() == 1) {
-            return match(
-                    settings.findsWords() ? String.join(" ", byTerm.values()) : text,
-                    column,
-                    FullTextQuery.Operator.OR);
+            return match(settings.findsWords() ? String.join(" ", indexed) : text, FullTextQuery.Operator.OR);
         }
         if (!settings.findsWords()) {
-            return all(List.of(match(text, column, FullTextQuery.Operator.AND)));
+            return all(List.of(match(text, FullTextQuery.Operator.AND)));
         }
-        boolean plainPhrase = query.mode() == TextQuery.Mode.PHRASE
-                && query.slop() == 0
-                && settings.withPositions()
-                && query.words().stream().allMatch(TextQuery.Word::isPlain)
-                && byTerm.size() == query.words().size();
         return all(
-                plainPhrase
-                        ? List.of(FullTextQuery.phrase(text, column, 0))
-                        : byTerm.values().stream()
+                asPhrase
+                        ? List.of(FullTextQuery.phrase(text, column.dotted(), 0))
+                        : indexed.stream()
                                 .limit(MAX_REQUIRED_WORDS)
-                                .map(word -> match(word, column, FullTextQuery.Operator.OR))
+                                .map(words -> match(words, FullTextQuery.Operator.OR))
                                 .toList());
     }
 
@@ -75,8 +111,8 @@ final class TextLookup {
     }
 
     /** Without a stated fuzziness, Lance chooses one from the length of each word. */
-    private static FullTextQuery match(String text, String column, FullTextQuery.Operator operator) {
-        return FullTextQuery.match(text, column, 1, Optional.of(0), 1, operator, 0);
+    private FullTextQuery match(String words, FullTextQuery.Operator operator) {
+        return FullTextQuery.match(words, column.dotted(), 1, Optional.of(0), 1, operator, 0);
     }
 
     private static ScanOptions.Builder limited(FullTextQuery query, int limit) {

@@ -7,7 +7,6 @@ import io.squire.be.manifest.IndexEntry;
 import io.squire.be.text.Bm25;
 import io.squire.be.text.Documents;
 import io.squire.be.text.TextQuery;
-import io.squire.common.index.FieldPath;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -24,66 +23,68 @@ final class TextStatistics {
 
     private final Snapshot snapshot;
     private final Trust index;
-    private final FieldPath column;
+    private final TextQuery query;
     private final TextScan scan;
 
     private record Sample(List<IndexEntry> segments) implements Derived.Key<Documents> {}
 
-    private record Holders(List<IndexEntry> segments, String term) implements Derived.Key<Integer> {}
+    private record Holders(List<IndexEntry> segments, String words) implements Derived.Key<Integer> {}
 
-    TextStatistics(Snapshot snapshot, Trust index, FieldPath column, TextScan scan) {
+    TextStatistics(Snapshot snapshot, Trust index, TextQuery query, TextScan scan) {
         this.snapshot = snapshot;
         this.index = index;
-        this.column = column;
+        this.query = query;
         this.scan = scan;
     }
 
-    Bm25 of(TextQuery query, RoaringBitmap indexed, RoaringBitmap scanned) throws IOException, Proposer.Failure {
-        Bm25 scorer = new Bm25(query.terms().size());
-        long rows = snapshot.layout().rowsIn(indexed);
-        if (rows <= SAMPLE_ROWS) {
-            countScanned(query, indexed, scorer);
+    Bm25 of(TextMatch.Division rows) throws IOException, Proposer.Failure {
+        Bm25 scorer = new Bm25(query.slots().size());
+        long indexed = snapshot.layout().rowsIn(rows.indexed());
+        if (indexed <= SAMPLE_ROWS) {
+            count(scan, rows.indexed(), scorer);
         } else {
             scorer.count(
                     query,
                     snapshot.derived()
                             .get(
                                     new Sample(index.segments()),
-                                    () -> scan.first(SAMPLE_ROWS, indexed),
+                                    () -> scan.first(SAMPLE_ROWS, rows.indexed()),
                                     Documents::bytes),
-                    (double) rows / SAMPLE_ROWS);
-            for (TextQuery.Word word : query.words()) {
-                if (word.isIndexed()) {
-                    int counted = holders(word);
-                    scorer.correct(
-                            query.terms().indexOf(word.term()),
-                            estimate -> counted < MAX_COUNTED ? counted : Math.max(counted, estimate));
+                    (double) indexed / SAMPLE_ROWS);
+            Bm25 amongCjk = new Bm25(query.slots().size());
+            count(scan.ofCjk(), rows.cjkScanned(), amongCjk);
+            for (int slot = 0; slot < query.slots().size(); slot++) {
+                if (query.slots().get(slot).word().isIndexed()) {
+                    double counted = Math.max(
+                            amongCjk.holders(slot), holders(rows.lookup().orElseThrow(), slot));
+                    scorer.correct(slot, estimate -> counted < MAX_COUNTED ? counted : Math.max(counted, estimate));
                 }
             }
         }
-        countScanned(query, scanned, scorer);
+        count(scan, rows.scanned(), scorer);
         return scorer;
     }
 
-    private void countScanned(TextQuery query, RoaringBitmap fragments, Bm25 scorer) throws IOException {
-        double weight = Math.max(1, (double) snapshot.layout().rowsIn(fragments) / MAX_SCANNED_ROWS);
+    private void count(TextScan texts, RoaringBitmap fragments, Bm25 scorer) throws IOException {
+        double weight =
+                texts.equals(scan) ? Math.max(1, (double) snapshot.layout().rowsIn(fragments) / MAX_SCANNED_ROWS) : 1;
         AtomicLong counted = new AtomicLong();
-        scan.fragments(fragments, rows -> {
+        texts.fragments(fragments, rows -> {
             scorer.count(query, rows, weight);
             return counted.addAndGet(rows.size()) < MAX_SCANNED_ROWS;
         });
     }
 
-    private int holders(TextQuery.Word word) throws Proposer.Failure {
-        Holders key = new Holders(index.segments(), word.term());
+    private int holders(TextLookup lookup, int slot) throws Proposer.Failure {
+        Holders key = new Holders(index.segments(), lookup.spellings().get(slot));
         Optional<Integer> known = snapshot.derived().find(key);
         if (known.isPresent()) {
             return known.get();
         }
         int count = new Proposer(snapshot, index, Search.SCORE)
-                .entries(TextLookup.ofWord(word.lookup(), column, MAX_COUNTED))
+                .entries(lookup.holders(slot, MAX_COUNTED))
                 .size();
-        snapshot.derived().put(key, count, word.term().length());
+        snapshot.derived().put(key, count, key.words().length());
         return count;
     }
 }

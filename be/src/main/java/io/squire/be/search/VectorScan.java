@@ -27,11 +27,6 @@ final class VectorScan {
     private final Allowance allowance;
     private final int batchRows;
 
-    /** Is given each live row. */
-    interface Sink {
-        void accept(long address, float distance);
-    }
-
     /** @param least nearer rows are passed over */
     VectorScan(Snapshot snapshot, VectorColumn column, Distances distances, float least, Allowance allowance) {
         this.snapshot = snapshot;
@@ -43,7 +38,7 @@ final class VectorScan {
                 BATCH_VALUES / column.dimension() / (column.multiple() ? USUAL_VECTORS : 1), 1, 8192);
     }
 
-    void fragments(RoaringBitmap fragments, Prefilter filter, Sink sink) throws IOException {
+    void fragments(RoaringBitmap fragments, Prefilter filter, Hits.Sink sink) throws IOException {
         if (!fragments.isEmpty()) {
             drain(
                     filter.scan(
@@ -51,12 +46,12 @@ final class VectorScan {
                                     .columns(List.of(column.dotted()))
                                     .batchSize(batchRows),
                             fragments),
-                    sink);
+                    filter.listedOnly(sink));
         }
     }
 
     /** In the given order. */
-    void rows(long[] addresses, Sink sink) throws IOException {
+    void rows(long[] addresses, Hits.Sink sink) throws IOException {
         for (int start = 0; start < addresses.length; start += batchRows) {
             drain(
                     Batches.take(
@@ -67,7 +62,7 @@ final class VectorScan {
         }
     }
 
-    private void drain(Batches read, Sink sink) throws IOException {
+    private void drain(Batches read, Hits.Sink sink) throws IOException {
         try (Batches batches = read) {
             while (batches.next()) {
                 allowance.check().run();

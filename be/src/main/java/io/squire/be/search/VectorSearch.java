@@ -73,7 +73,7 @@ final class VectorSearch implements Ranking {
     }
 
     @Override
-    public String describe() {
+    public List<String> describe() {
         String search = "Vector search (%s): column=%s, metric=%s, top_k=%d, offset=%d"
                 .formatted(
                         choice.index().map(index -> "index=" + index.name()).orElse("no index, exact"),
@@ -82,13 +82,15 @@ final class VectorSearch implements Ranking {
                         asked.getTop_k(),
                         asked.getOffset());
         if (choice.index().isEmpty()) {
-            return search + choice.passedOver().map(reason -> ". " + reason).orElse("");
+            return List.of(
+                    search + choice.passedOver().map(reason -> ". " + reason).orElse(""));
         }
         Trust index = choice.index().get();
         int scanned = snapshot.layout().fragmentsBeside(index.covered()).getCardinality();
         boolean graph =
                 ((SegmentFormat.Vector) index.format()).kind().properties().contains(IndexProperty.HNSW_M);
-        return search + ", " + effort(index).describe(graph) + (scanned == 0 ? "" : ", unindexed_fragments=" + scanned);
+        return List.of(search + ", " + effort(index).describe(graph)
+                + (scanned == 0 ? "" : ", unindexed_fragments=" + scanned));
     }
 
     @Override

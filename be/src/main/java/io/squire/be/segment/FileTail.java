@@ -45,11 +45,21 @@ final class FileTail {
     }
 
     <T> T buffer(int number, Parser<T> parser) throws IOException {
+        return Protos.parse(parser, UnsafeByteOperations.unsafeWrap(buffer(number)));
+    }
+
+    /** The buffer whose number the metadata has under a key. */
+    Optional<ByteBuffer> namedBuffer(String key) throws IOException {
+        Integer number = metadata.containsKey(key) ? Ints.tryParse(metadata(key)) : null;
+        return number == null ? Optional.empty() : Optional.of(buffer(number));
+    }
+
+    private ByteBuffer buffer(int number) throws IOException {
         if (number < 0 || number >= footer.getInt(BUFFER_COUNT)) {
             throw unreadable();
         }
         ByteBuffer entry = read(footer.getLong(BUFFER_TABLE) + (long) number * ENTRY_BYTES, ENTRY_BYTES);
-        return Protos.parse(parser, UnsafeByteOperations.unsafeWrap(read(entry.getLong(), entry.getLong())));
+        return read(entry.getLong(), entry.getLong());
     }
 
     /** The partitions of a vector index's file. */

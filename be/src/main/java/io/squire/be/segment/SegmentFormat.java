@@ -5,7 +5,7 @@ import io.squire.common.index.IndexKind;
 
 /** What a segment's entry and files say of it. */
 public sealed interface SegmentFormat {
-    /** Its files are missing or cut short. */
+    /** Its files are missing, cut short or at odds with themselves. */
     record Broken(String reason) implements SegmentFormat {}
 
     /** Its files are whole, but of a type or an age that Squire does not know. */
@@ -13,8 +13,16 @@ public sealed interface SegmentFormat {
 
     record Scalar(IndexKind kind) implements SegmentFormat {}
 
-    /** The tokenizer is in Lance's spelling */
-    record Text(JsonNode tokenizer) implements SegmentFormat {}
+    /**
+     * A text index.
+     *
+     * @param tokenizer in Lance's spelling
+     * @param inPieces whether Squire built it, from each row's texts as one, with Chinese, Japanese and Korean cut into pieces
+     */
+    record Text(JsonNode tokenizer, boolean inPieces) implements SegmentFormat {
+        /** An empty file that says so. Lance leaves it behind when it makes another segment of this one. */
+        public static final String MARK = "squire_pieces";
+    }
 
     /** The quantiser says how it stores a vector, in Lance's spelling */
     record Vector(IndexKind kind, String metric, int partitions, JsonNode quantiser) implements SegmentFormat {}

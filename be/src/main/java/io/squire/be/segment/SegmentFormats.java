@@ -37,6 +37,10 @@ public final class SegmentFormats {
     private final Cache<Key, Reading> readings =
             CacheBuilder.newBuilder().maximumSize(MAX_REMEMBERED).build();
 
+    /** That takes a read of the whole file. */
+    private final Cache<Key, Boolean> hidingRows =
+            CacheBuilder.newBuilder().maximumSize(MAX_REMEMBERED).build();
+
     private record Key(String dataset, String uuid) {}
 
     private record Reading(SegmentFormat format, Map<String, Long> sizes, Instant time) {}
@@ -102,8 +106,24 @@ public final class SegmentFormats {
                 && earlier.sizes().equals(files.sizes())
                 && !(earlier.format() instanceof SegmentFormat.Broken);
         SegmentFormat format = earlier != null && unchanged ? earlier.format() : read(segment, files);
+        if (format.equals(new SegmentFormat.Scalar(IndexKind.LABEL_LIST)) && hidesRows(key, files)) {
+            format = new SegmentFormat.Broken(
+                    "it still has NULL for a list that was updated, so no program finds that row through it");
+        }
         readings.put(key, new Reading(format, files.sizes(), now));
         return format;
+    }
+
+    private boolean hidesRows(Key key, SegmentFiles files) {
+        Boolean known = hidingRows.getIfPresent(key);
+        try {
+            known = known != null ? known : RowSets.hidesRows(files);
+        } catch (IOException | RuntimeException e) {
+            // A query that cannot read it either scans.
+            return false;
+        }
+        hidingRows.put(key, known);
+        return known;
     }
 
     private static SegmentFormat read(IndexEntry segment, SegmentFiles files) throws IOException {
@@ -129,7 +149,7 @@ public final class SegmentFormats {
                 return new SegmentFormat.Unknown();
             }
             return kind.get() == IndexKind.INVERTED
-                    ? new SegmentFormat.Text(files.tokenizer())
+                    ? new SegmentFormat.Text(files.tokenizer(), files.sizes().containsKey(SegmentFormat.Text.MARK))
                     : new SegmentFormat.Scalar(kind.get());
         } catch (UnknownFormatException | JsonProcessingException | UncheckedIOException e) {
             return new SegmentFormat.Unknown();

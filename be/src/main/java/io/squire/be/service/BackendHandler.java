@@ -47,6 +47,7 @@ import io.squire.thrift.TTableEntry;
 import io.squire.thrift.TTableRequest;
 import io.squire.thrift.TVacuum;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
@@ -117,29 +118,29 @@ public final class BackendHandler implements BackendService.Iface {
 
     @Override
     public TScanPage lance_scan_open(TScanRequest request) {
-        return answer(request.getDataset(), BackendHandler::lastPage, () -> {
+        return answer(secrets(List.of(request)), BackendHandler::lastPage, () -> {
             RequestRules.checkId("scan id", request.getScan_id());
-            return scans.open(rules.storage(request.getDataset()), request);
+            return scans.open(request);
         });
     }
 
     @Override
     public TScanPage engine_query_open(TEngineRequest request) {
-        // Any scan's secrets may be in a failure.
+        return answer(secrets(request.getScans()), BackendHandler::lastPage, () -> {
+            RequestRules.checkId("scan id", request.getScan_id());
+            return scans.open(request);
+        });
+    }
+
+    /** Any scan's secrets may be in a failure. */
+    private static TLocation secrets(List<TScanRequest> scans) {
         TLocation secrets = new TLocation("");
-        for (TScanRequest scan : request.getScans()) {
+        for (TScanRequest scan : Scans.withThoseOfFilters(scans)) {
             Optional.ofNullable(scan.getDataset().getStorage_options())
                     .ifPresent(options ->
                             S3Options.secrets(options).forEach(value -> secrets.putToStorage_options(value, value)));
         }
-        return answer(secrets, BackendHandler::lastPage, () -> {
-            RequestRules.checkId("scan id", request.getScan_id());
-            return scans.open(
-                    request.getScans().stream()
-                            .map(scan -> rules.storage(scan.getDataset()))
-                            .toList(),
-                    request);
-        });
+        return secrets;
     }
 
     @Override

@@ -56,7 +56,7 @@ public final class RequestRules {
         return epoch;
     }
 
-    Storage storage(TLocation location) {
+    public Storage storage(TLocation location) {
         if (location.isSetStorage_options()) {
             require(
                     location.getStorage_optionsSize() <= MAX_OPTIONS,

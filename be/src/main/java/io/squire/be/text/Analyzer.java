@@ -9,6 +9,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.tartarus.snowball.SnowballStemmer;
@@ -79,16 +80,54 @@ public final class Analyzer {
                         .orElse("");
     }
 
+    /** What to look up to reach exactly this term of an index; empty if the tokenizer would change every spelling. */
+    public Optional<String> spelling(String indexed) {
+        return Stream.of(indexed, LaterStems.verbatim(indexed))
+                .filter(word -> {
+                    String stem = stem(lowered(word));
+                    return word.getBytes(StandardCharsets.UTF_8).length < settings.maxLength()
+                            && !stopWords.contains(stem)
+                            && plain(stem).equals(indexed);
+                })
+                .findFirst();
+    }
+
+    /** A word as it is compared, but whole. */
+    String plain(String word) {
+        return settings.asciiFolding() ? folded(lowered(word)) : lowered(word);
+    }
+
     /** Whether an index proposes just the rows that hold the term. */
     public boolean isFoundExactly(String term) {
         return !(settings.stemsEnglish() && LaterStems.mayBeShared(term));
     }
 
     /**
-     * The text from which Lance 7 indexes the stems that a later Lance looks up. It keeps its own beside them, unless that
-     * would shift the positions of a phrase.
+     * The text from which Lance 7 indexes the pieces of {@link Cjk}, and the stems that a later Lance looks up. It keeps its own stems beside them, unless that
+     * would shift the positions of a phrase. For a tokenizer that cuts at spaces.
      */
     public String respelt(String text) {
+        String cut = Cjk.occursIn(text) ? withPieces(text) : text;
+        return settings.takesVerbatimStems() ? withLaterStems(cut) : cut;
+    }
+
+    /** The pieces follow at the end, so that every word keeps its position for readers that look it up whole. */
+    private String withPieces(String text) {
+        StringJoiner all = new StringJoiner(" ").add(text);
+        Words.spans(text, settings, (start, end) -> {
+            String word = text.substring(start, end);
+            if (Cjk.occursIn(word)) {
+                Cjk.cut(word, Cjk.Pieces.OF_A_ROW, 0, (piece, position) -> {
+                    if (!piece.equals(word)) {
+                        all.add(piece);
+                    }
+                });
+            }
+        });
+        return all.toString();
+    }
+
+    private String withLaterStems(String text) {
         if (respellings.size() > MAX_REMEMBERED) {
             respellings.clear();
         }
@@ -127,6 +166,11 @@ public final class Analyzer {
         }
         String lowered = lowered(word);
         return disputed.contains(lowered) || disputed.contains(stem(lowered)) ? Presence.COMMON : Presence.INDEXED;
+    }
+
+    boolean isSureToBeIndexed(String word) {
+        Presence presence = presence(word);
+        return presence == Presence.INDEXED || presence == Presence.AMBIGUOUS;
     }
 
     /** Letter by letter, as Lance does, so a final sigma is not special. */

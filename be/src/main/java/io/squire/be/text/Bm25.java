@@ -34,6 +34,10 @@ public final class Bm25 {
         holders[term] = holding.applyAsDouble(holders[term]);
     }
 
+    public double holders(int term) {
+        return holders[term];
+    }
+
     /** No row may be counted afterwards. */
     public float score(int[] counts, int length) {
         if (weights.length == 0) {

@@ -54,7 +54,7 @@ final class LaterStems {
     /** A spelling that a tokenizer turns into exactly this stem: no stemmer knows a full-width letter, and folding comes last. */
     static String verbatim(String stem) {
         char last = stem.charAt(stem.length() - 1);
-        return last > 'z' ? stem : stem.substring(0, stem.length() - 1) + (char) (last + TO_FULL_WIDTH);
+        return last > 'z' || last <= ' ' ? stem : stem.substring(0, stem.length() - 1) + (char) (last + TO_FULL_WIDTH);
     }
 
     private String keeping(String beginning, String rest) {

@@ -1,23 +1,37 @@
 package io.squire.be.text;
 
-import static java.util.Objects.requireNonNull;
-
+import com.google.common.collect.Streams;
+import com.google.common.primitives.Ints;
+import io.squire.be.error.BackendException;
+import io.squire.thrift.TTextMatch;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.IntStream;
 
-/** What a row must hold to be a hit of a text search. */
+/**
+ * What a row must hold to be a hit of a text search. Each distinct term has a slot, in which its occurrences are counted. A
+ * term with variants counts them all there, and itself in a further slot, so that the very word ranks first.
+ */
 public final class TextQuery {
+    /** Each costs an automaton, and a walk through every vocabulary. */
+    private static final int MAX_VARIED_WORDS = 32;
+
+    private static final int MAX_VARIED_CHARS = 64;
+
+    private final Analyzer analyzer;
     private final Mode mode;
     private final int slop;
     private final List<Word> words;
-    private final List<String> terms;
-    private final int[] termOfWord;
+    private final List<Slot> slots = new ArrayList<>();
+    private final Map<String, Integer> slotOfTerm = new HashMap<>();
 
     public enum Mode {
         ANY,
@@ -41,38 +55,41 @@ public final class TextQuery {
         }
     }
 
+    public record Slot(Word word, Optional<Variants> variants) {}
+
     /** Is shown each row that holds a term. */
     public interface Visitor {
         /**
          * Is given one row.
          *
-         * @param counts how often it holds each of {@link #terms}; valid during the call
+         * @param counts by slot; valid during the call
          */
         void visit(int row, int[] counts, int length, boolean matches);
     }
 
-    /** @param slop for a phrase, how many further words may stand between two of its own */
-    public TextQuery(String text, Mode mode, int slop, Analyzer analyzer) {
-        this.mode = mode;
-        this.slop = slop;
-        List<Word> all = new ArrayList<>();
-        Words.of(
-                text,
-                analyzer.settings(),
-                (word, position) -> analyzer.term(word)
-                        .ifPresent(term -> all.add(
-                                new Word(word, term, analyzer.lookup(word), position, analyzer.presence(word)))));
+    public TextQuery(TTextMatch asked, Analyzer analyzer) {
+        this.analyzer = analyzer;
+        this.mode = asked.isSetPhrase_slop() ? Mode.PHRASE : asked.isAll_words() ? Mode.ALL : Mode.ANY;
+        this.slop = asked.getPhrase_slop();
+        List<Word> all = words(asked);
+        Optional<Word> prefix = Streams.findLast(all.stream()).filter(last -> asked.isPrefix());
         // Beside other words, one that the index may have dropped as a stop word is taken for one.
         List<Word> telling = all.stream()
                 .filter(word -> word.presence() != Analyzer.Presence.COMMON)
                 .toList();
         this.words = mode == Mode.ANY && !telling.isEmpty() ? telling : all;
-        this.terms = words.stream().map(Word::term).distinct().toList();
-        Map<String, Integer> places = new HashMap<>();
-        terms.forEach(term -> places.put(term, places.size()));
-        this.termOfWord = words.stream()
-                .mapToInt(word -> requireNonNull(places.get(word.term())))
-                .toArray();
+        if (asked.getEdits() != 0 && words.size() > MAX_VARIED_WORDS) {
+            throw BackendException.invalid(
+                    "A search with typos takes at most " + MAX_VARIED_WORDS + " words; shorten the query");
+        }
+        for (Word word : words) {
+            if (slotOfTerm.putIfAbsent(word.term(), slots.size()) == null) {
+                slots.add(new Slot(word, variants(word, prefix.equals(Optional.of(word)), asked)));
+            }
+        }
+        List.copyOf(slots).stream()
+                .filter(slot -> slot.variants().isPresent())
+                .forEach(slot -> slots.add(new Slot(slot.word(), Optional.empty())));
     }
 
     public Mode mode() {
@@ -87,9 +104,17 @@ public final class TextQuery {
         return words;
     }
 
-    /** Distinct. */
-    public List<String> terms() {
-        return terms;
+    public List<Slot> slots() {
+        return slots;
+    }
+
+    /** Those of the distinct terms. */
+    public List<Slot> termSlots() {
+        return slots.subList(0, slotOfTerm.size());
+    }
+
+    public boolean hasVariants() {
+        return slots.size() > slotOfTerm.size();
     }
 
     /** Whether every row that matches can be found by the indexed words. */
@@ -100,42 +125,95 @@ public final class TextQuery {
     }
 
     public void visit(Documents rows, Visitor visitor) {
-        int[] numbers = terms.stream().mapToInt(rows::number).toArray();
-        // By a term's number in the rows: one more than its place in the query.
-        int[] places = new int[1 + IntStream.of(numbers).max().orElse(Documents.NO_TERM)];
-        if (places.length == 0) {
-            return;
-        }
-        for (int i = 0; i < numbers.length; i++) {
-            if (numbers[i] != Documents.NO_TERM) {
-                places[numbers[i]] = i + 1;
+        int[][] slotsOfWord = new int[rows.words.size()][];
+        boolean any = false;
+        for (int slot = 0; slot < slots.size(); slot++) {
+            for (int word : numbers(slots.get(slot), rows)) {
+                slotsOfWord[word] =
+                        slotsOfWord[word] == null ? new int[] {slot} : Ints.concat(slotsOfWord[word], new int[] {slot});
+                any = true;
             }
         }
-        int[] counts = new int[numbers.length];
-        for (int row = 0; row < rows.size(); row++) {
+        int terms = slotOfTerm.size();
+        int[] counts = new int[slots.size()];
+        for (int row = 0; any && row < rows.size(); row++) {
             int distinct = 0;
             for (int at = rows.starts[row]; at < rows.starts[row + 1]; at++) {
-                int place = rows.tokens[at] < places.length ? places[rows.tokens[at]] : 0;
-                if (place > 0 && counts[place - 1]++ == 0) {
-                    distinct++;
+                int[] held = slotsOfWord[rows.tokens[at]];
+                for (int i = 0; held != null && i < held.length; i++) {
+                    distinct += counts[held[i]]++ == 0 && held[i] < terms ? 1 : 0;
                 }
             }
             if (distinct > 0) {
-                boolean matches = mode == Mode.ANY
-                        || (distinct == counts.length && (mode == Mode.ALL || hasPhrase(rows, row, numbers)));
+                boolean matches = mode == Mode.ANY || (distinct == terms && (mode == Mode.ALL || hasPhrase(rows, row)));
                 visitor.visit(row, counts, rows.starts[row + 1] - rows.starts[row], matches);
                 Arrays.fill(counts, 0);
             }
         }
     }
 
+    private List<Word> words(TTextMatch asked) {
+        List<Map.Entry<String, Integer>> typed = new ArrayList<>();
+        Words.of(
+                asked.getWords(),
+                analyzer.settings(),
+                Cjk.Pieces.OF_A_QUERY,
+                (word, position) -> typed.add(Map.entry(word, position)));
+        List<Word> all = new ArrayList<>();
+        for (int i = 0; i < typed.size(); i++) {
+            String word = typed.get(i).getKey();
+            int position = typed.get(i).getValue();
+            Optional<String> term = analyzer.term(word);
+            if (asked.isPrefix()
+                    && i == typed.size() - 1
+                    && (term.isEmpty() || analyzer.presence(word) == Analyzer.Presence.COMMON)) {
+                // A stop word is the beginning of other words too. No term is empty.
+                all.add(new Word(word, "", word, position, Analyzer.Presence.INDEXED));
+            } else {
+                term.ifPresent(known ->
+                        all.add(new Word(word, known, analyzer.lookup(word), position, analyzer.presence(word))));
+            }
+        }
+        return all;
+    }
+
+    private Optional<Variants> variants(Word word, boolean isPrefix, TTextMatch asked) {
+        String plain = analyzer.plain(word.typed());
+        if (plain.length() > MAX_VARIED_CHARS || (analyzer.settings().cutsAtSpaces() && Cjk.occursIn(plain))) {
+            return Optional.empty();
+        }
+        int edits = asked.getEdits() >= 0 ? asked.getEdits() : Math.min(2, plain.length() / 3);
+        return isPrefix
+                ? Optional.of(Variants.ofPrefix(plain, analyzer.settings()))
+                : edits == 0
+                        ? Optional.empty()
+                        : Optional.of(Variants.ofTypos(plain, word.term(), edits, asked.getFixed_letters()));
+    }
+
+    /** A variant that an index may lack never counts, so that a scan finds what the index does. */
+    private Collection<Integer> numbers(Slot slot, Documents rows) {
+        List<Integer> own = rows.numbers(slot.word().term());
+        if (slot.variants().isEmpty()) {
+            return own;
+        }
+        Set<Integer> all = new HashSet<>(own);
+        for (int number = 0; number < rows.words.size(); number++) {
+            Documents.Word word = rows.words.get(number);
+            if (slot.variants().get().test().test(word) && analyzer.isSureToBeIndexed(word.plain())) {
+                all.add(number);
+            }
+        }
+        return all;
+    }
+
     /** Follows, word by word, every place at which the phrase could have begun. */
-    private boolean hasPhrase(Documents rows, int row, int[] numbers) {
+    private boolean hasPhrase(Documents rows, int row) {
         NavigableSet<Long> shifts = new TreeSet<>();
         for (int i = 0; i < words.size(); i++) {
+            List<Integer> numbers = rows.numbers(words.get(i).term());
             NavigableSet<Long> next = new TreeSet<>();
             for (int at = rows.starts[row]; at < rows.starts[row + 1]; at++) {
-                if (rows.tokens[at] == numbers[termOfWord[i]]) {
+                if (numbers.contains(rows.tokens[at])) {
                     long shift = (long) rows.positions[at] - words.get(i).position();
                     Long earlier = shifts.floor(shift);
                     if (i == 0 || (earlier != null && shift - earlier <= slop)) {

@@ -76,7 +76,12 @@ public record TextSettings(
 
     /** Whether a stem can be spelt so that it passes the tokenizer unchanged. */
     public boolean takesVerbatimStems() {
-        return stemsEnglish() && asciiFolding && (tokenizer.equals("simple") || tokenizer.equals("whitespace"));
+        return stemsEnglish() && asciiFolding && cutsAtSpaces();
+    }
+
+    /** Such a tokenizer takes a whole sentence of {@link Cjk} for one word. */
+    public boolean cutsAtSpaces() {
+        return tokenizer.equals("simple") || tokenizer.equals("whitespace");
     }
 
     public boolean namesUsualStopWords() {

@@ -6,14 +6,24 @@ import com.ibm.icu.util.ULocale;
 import java.util.function.IntPredicate;
 import java.util.function.ObjIntConsumer;
 
-/** Cuts text into words where Lance's tokenizers do. */
+/** Cuts text into words where Lance's tokenizers do, and {@link Cjk} further. */
 final class Words {
     private Words() {}
 
     /** Gives each word with its position. */
-    static void of(String text, TextSettings settings, ObjIntConsumer<String> each) {
+    static void of(String text, TextSettings settings, Cjk.Pieces pieces, ObjIntConsumer<String> each) {
         switch (settings.tokenizer()) {
-            case "simple", "whitespace" -> runs(text, letters(settings), 0, each);
+            case "simple", "whitespace" -> {
+                int[] position = {0};
+                spans(text, settings, (start, end) -> {
+                    String word = text.substring(start, end);
+                    if (Cjk.occursIn(word)) {
+                        position[0] = Cjk.cut(word, pieces, position[0], each);
+                    } else {
+                        each.accept(word, position[0]++);
+                    }
+                });
+            }
             case "raw" -> each.accept(text, 0);
             case "ngram" -> ngrams(text, settings, each);
             default -> segments(text, settings.tokenizer().equals("icu/split"), each);

@@ -2,6 +2,7 @@ package io.squire.be.upkeep;
 
 import io.squire.be.dataset.Layout;
 import io.squire.be.dataset.Snapshot;
+import io.squire.be.manifest.Refs;
 import io.squire.be.manifest.Versions;
 import io.squire.be.segment.SegmentFormats;
 import io.squire.be.storage.Storage;
@@ -54,6 +55,9 @@ public final class Inspections {
         }
         if (request.isWith_shape()) {
             shapes.add(result, table, request.isWith_sizes());
+        }
+        if (request.isWith_tags()) {
+            result.setTags(Refs.allTags(table.storage()));
         }
         return request.isWith_versions() ? result.setVersions(Shapes.history(table.storage())) : result;
     }

@@ -106,18 +106,21 @@ public final class Shapes {
         List<TVersionEntry> history = new ArrayList<>();
         for (long number : versions.numbers()) {
             if (history.size() < MAX_VERSIONS_LISTED || tags.containsKey(number)) {
-                versions.read(number)
-                        .ifPresent(version -> history.add(new TVersionEntry(
-                                version.stamp(),
-                                version.transaction()
-                                        .operation()
-                                        .name()
-                                        .replace("OPERATION_NOT_SET", "OTHER")
-                                        .toLowerCase(Locale.ROOT),
-                                version.fragments().stream()
-                                        .mapToLong(fragment -> fragment.rows().orElse(0))
-                                        .sum(),
-                                tags.get(number))));
+                versions.locate(number)
+                        .ifPresent(found -> history.add(new TVersionEntry(
+                                        found.manifest().stamp(),
+                                        found.manifest()
+                                                .transaction()
+                                                .operation()
+                                                .name()
+                                                .replace("OPERATION_NOT_SET", "OTHER")
+                                                .toLowerCase(Locale.ROOT),
+                                        found.manifest().fragments().stream()
+                                                .mapToLong(fragment ->
+                                                        fragment.rows().orElse(0))
+                                                .sum(),
+                                        tags.get(number))
+                                .setManifest_path(found.path())));
             }
         }
         return history;

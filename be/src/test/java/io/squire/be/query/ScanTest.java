@@ -99,31 +99,33 @@ class ScanTest extends BackendTestBase {
         try (Datasets datasets = new Datasets(Tables.ALLOCATOR, now::get, table.resolveSibling("views"), 1, 0);
                 Engine engine = new Engine(Tables.ALLOCATOR, 1 << 26);
                 Scans scans = new Scans(
-                        datasets, engine, now::get, new ScanLimits(1, Duration.ZERO, Duration.ofMinutes(1), 1 << 20))) {
+                        datasets,
+                        engine,
+                        location -> storage,
+                        now::get,
+                        new ScanLimits(1, Duration.ZERO, Duration.ofMinutes(1), 1 << 20))) {
             Callable<Boolean> opens = () -> {
                 try {
-                    return scans.open(storage, be.select(table, "id").setLimit(1))
-                            .isLast();
+                    return scans.open(be.select(table, "id").setLimit(1)).isLast();
                 } catch (BackendException e) {
                     assertThat(e.code()).isEqualTo(TStatusCode.TOO_MANY_TASKS);
                     return false;
                 }
             };
-            scans.open(storage, be.select(table, "id").setScan_id("closed"));
-            assertThatThrownBy(() -> scans.open(storage, be.select(table, "id")))
-                    .hasMessageContaining("lance_max_open_scans");
+            scans.open(be.select(table, "id").setScan_id("closed"));
+            assertThatThrownBy(() -> scans.open(be.select(table, "id"))).hasMessageContaining("lance_max_open_scans");
             scans.close("closed");
 
-            scans.open(storage, be.select(table, "id").setDeadline_ms(1000));
+            scans.open(be.select(table, "id").setDeadline_ms(1000));
             now.set(Instant.ofEpochSecond(1));
             Hold.until(opens);
 
-            scans.open(storage, be.select(table, "id"));
+            scans.open(be.select(table, "id"));
             now.set(Instant.ofEpochSecond(62));
             Hold.until(opens);
 
             scans.close("early");
-            assertThatThrownBy(() -> scans.open(storage, be.select(table, "id").setScan_id("early")))
+            assertThatThrownBy(() -> scans.open(be.select(table, "id").setScan_id("early")))
                     .hasMessageContaining("cancelled");
         }
     }

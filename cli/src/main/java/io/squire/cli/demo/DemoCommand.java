@@ -35,7 +35,13 @@ public final class DemoCommand implements Callable<Integer> {
                 FROM lance_index_entries("table"="lance.default.products");""",
             "SELECT count(*) FROM products WHERE category = 'lamp' AND price < 50;",
             "-- The five products under 100 that are most like an oak chair:\n" + SEARCH,
-            "EXPLAIN " + SEARCH);
+            "EXPLAIN " + SEARCH,
+            "CREATE INDEX by_name ON products (name) USING INVERTED;",
+            """
+-- A hybrid search: like an oak chair, or named as a bamboo chair, with a typo:
+SELECT id, name, _relevance_score, _distance, _score FROM hybrid_search(
+    "table"="products", "query_vector"=%s,
+    "query"="bambo chair", "max_fuzzy_distance"="1", "top_k"="6");""".formatted(SampleProducts.OAK_CHAIR));
 
     private static final String FAREWELL = """
 

@@ -11,6 +11,7 @@ enum ColumnRule {
     DISCRETE("a boolean, integer, text or date column"),
     PLAIN("an integer, float, double, text, date, datetime or timestamptz column"),
     TEXT("a text column"),
+    TEXTS("a text column, or a list of texts"),
     LABELS("a list of booleans, integers, text or dates"),
     VECTOR("a fixed-size list of float16, float32 or float64");
 
@@ -38,6 +39,11 @@ enum ColumnRule {
                         || EnumSet.of(TTypeKind.FLOAT, TTypeKind.DOUBLE, TTypeKind.DATETIME, TTypeKind.TIMESTAMPTZ)
                                 .contains(kind);
             case TEXT -> kind == TTypeKind.TEXT;
+            case TEXTS ->
+                TEXT.accepts(
+                        kind == TTypeKind.ARRAY && !field.isSetDimension()
+                                ? field.getChildren().get(0)
+                                : field);
             case LABELS ->
                 kind == TTypeKind.ARRAY
                         && !field.isSetDimension()

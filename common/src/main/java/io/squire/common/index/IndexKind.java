@@ -36,7 +36,7 @@ public enum IndexKind {
     BTREE(ColumnRule.ORDERED, Segments.ONE_FOR_SAFETY, RowIds.ANY, 2, 0, ZONE_SIZE),
     BITMAP(ColumnRule.DISCRETE, Segments.ONE_FOR_SAFETY, RowIds.ANY, 2, 0),
     INVERTED(
-            ColumnRule.TEXT,
+            ColumnRule.TEXTS,
             Segments.ONE,
             RowIds.ANY,
             Integer.MAX_VALUE,

@@ -47,6 +47,10 @@ public final class AuditLog {
         write(about("denied", caller, statement).put("message", denial.getMessage()));
     }
 
+    public void unknownKey(String address) {
+        write(event("unknown_api_key").put("address", address));
+    }
+
     public void lockedOut(String user, String address) {
         write(event("locked_out").put("user", Messages.clean(user)).put("address", address));
     }

@@ -7,11 +7,11 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** Maps namespaces to database names, as Doris does: levels joined by dots, with backslash escapes. */
-final class DatabaseNames {
+public final class DatabaseNames {
     private DatabaseNames() {}
 
     /** Empty for a namespace outside the catalog's parent. */
-    static Optional<String> name(Catalog catalog, List<String> levels) {
+    public static Optional<String> name(Catalog catalog, List<String> levels) {
         List<String> parent = catalog.parent();
         if (levels.size() < parent.size() || !levels.subList(0, parent.size()).equals(parent)) {
             return Optional.empty();
@@ -27,7 +27,7 @@ final class DatabaseNames {
     }
 
     /** Empty for text that {@link #name} never gives, so that no namespace has two names. */
-    static Optional<List<String>> levels(Catalog catalog, String database) {
+    public static Optional<List<String>> levels(Catalog catalog, String database) {
         List<String> levels = new ArrayList<>(catalog.parent());
         if (database.equals(catalog.rootDatabase())) {
             return Optional.of(levels);

@@ -67,17 +67,25 @@ public final class FeConfig {
             ValueType.path().orEmpty(),
             "",
             "For fault tests only: files here hold the node at named steps.");
-    public static final ConfigKey<Integer> MAX_CONNECTIONS =
-            fixed("qe_max_connection", ValueType.integer(1, 65_536), "1024", "Client connections at once.");
+    public static final ConfigKey<Integer> MAX_CONNECTIONS = fixed(
+            "qe_max_connection",
+            ValueType.integer(1, 65_536),
+            "1024",
+            "Client connections at once, on the SQL port and on the HTTP port.");
     public static final ConfigKey<Optional<Path>> SSL_CERTIFICATE = fixed(
             "ssl_certificate_path",
             ValueType.path().orEmpty(),
             "",
-            "PEM certificate chain of the SQL port. With the key, it turns TLS on.");
+            "PEM certificate chain of the SQL and HTTP ports. With the key, it turns TLS on.");
     public static final ConfigKey<Optional<Path>> SSL_PRIVATE_KEY = fixed(
             "ssl_private_key_path", ValueType.path().orEmpty(), "", "Its private key, as unencrypted PKCS#8 PEM.");
     public static final ConfigKey<Boolean> REQUIRE_SSL =
             fixed("require_secure_transport", ValueType.bool(), "false", "Refuse clients that do not use TLS.");
+    public static final ConfigKey<Boolean> CLEAR_CREDENTIALS = fixed(
+            "allow_credentials_in_clear",
+            ValueType.bool(),
+            "false",
+            "Take passwords and API keys over plain HTTP from beyond loopback, as from a TLS proxy on another host.");
     public static final ConfigKey<Integer> MAX_FAILED_LOGINS = live(
             "max_failed_logins",
             ValueType.positive(),
@@ -213,6 +221,7 @@ public final class FeConfig {
             SSL_CERTIFICATE,
             SSL_PRIVATE_KEY,
             REQUIRE_SSL,
+            CLEAR_CREDENTIALS,
             MAX_FAILED_LOGINS,
             LOGIN_LOCK,
             SKIP_LOCAL_ROOT_AUTH,

@@ -91,8 +91,23 @@ public final class Compilation {
                 shared.add(added);
                 inner = inner.with(entry.name(), added);
             }
-            return new SelectCompiler(this, TopK.settled(query), inner).relation();
+            return new SelectCompiler(
+                            this, mayBeSearch(query, inner) ? lookup.asSearch(query) : TopK.settled(query), inner)
+                    .relation();
         });
+    }
+
+    /** A search's filter sees no name from outside. */
+    private static boolean mayBeSearch(Query query, Surroundings surroundings) {
+        return query.source()
+                        .filter(source -> source instanceof Query.Table
+                                && surroundings.find(source).isEmpty())
+                        .isPresent()
+                && (query.selection().where().isEmpty()
+                        || (surroundings.outer().isEmpty()
+                                && (surroundings.named().isEmpty()
+                                        || !Expressions.hasSubquery(
+                                                query.selection().where().get()))));
     }
 
     Feed feed(Query.Source source, Optional<Expression> where, boolean stored) {

@@ -176,7 +176,7 @@ final class ExpressionCompiler {
     private static Query withoutStar(Query query) {
         return query.isPlain()
                         && query.selection().order().isEmpty()
-                        && query.items().equals(List.of(new Query.Star(Optional.empty())))
+                        && query.items().equals(List.of(Query.Star.ALL))
                 ? new Query(List.of(new Query.Value(new Expression.Bool(true), "")), query.source(), query.selection())
                 : query;
     }

@@ -1,6 +1,5 @@
 package io.squire.fe.engine;
 
-import io.squire.fe.error.SqlException;
 import io.squire.fe.sql.Expression.Operator;
 import io.squire.thrift.TTypeKind;
 import java.util.List;
@@ -52,19 +51,16 @@ final class Functions extends FunctionTable.Builder<Typed> {
                                 .toList()));
     }
 
-    /** Between vectors, pgvector's users mean a distance by it, and a truth would silently sort by nothing. */
+    /** Between vectors it is pgvector's cosine distance. */
     private static Typed same(Call call) {
         boolean vectors = call.arguments().stream()
                         .map(Typed::type)
                         .anyMatch(type ->
                                 type.is(TTypeKind.ARRAY) && type.member(0).isNumeric())
                 && call.arguments().stream().noneMatch(value -> value.type().is(TTypeKind.NULL_TYPE));
-        if (vectors) {
-            throw SqlException.generic(
-                    "<=> is no distance here, but = that also takes NULL; for neighbours use vector_search,"
-                            + " or ORDER BY cosine_distance(a, b), and to compare arrays use =");
-        }
-        return call.operators().same(call.get(0), call.get(1));
+        return vectors
+                ? SCALAR.apply(new Call("cosine_distance", call.arguments(), call.casts(), call.environment()))
+                : call.operators().same(call.get(0), call.get(1));
     }
 
     private static Typed coalesce(Call call) {

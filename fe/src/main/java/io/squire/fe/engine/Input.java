@@ -35,8 +35,9 @@ public sealed interface Input {
     }
 
     /** Looks up what FROM names. */
-    @FunctionalInterface
     interface Lookup {
+        /** The same query, as a search if it asks a table for the rows nearest to a vector. */
+        Query asSearch(Query query);
         /** The condition names no other table, and only spares work: the query applies it anyway. */
         Input find(Query.Source source, Optional<Expression> where);
     }

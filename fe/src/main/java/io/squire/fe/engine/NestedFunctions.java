@@ -61,7 +61,8 @@ final class NestedFunctions {
                         "map_contains($1, $2)",
                         map(call),
                         call.as(1, map(call).type().member(0))));
-        addDistance(table, "l2_distance l2_distance_approximate", "list_distance", false);
+        addDistance(table, "l2_distance l2_distance_approximate <->", "list_distance", false);
+        addDistance(table, "<#>", "-list_inner_product", false);
         addDistance(table, "inner_product inner_product_approximate", "list_inner_product", false);
         addDistance(table, "cosine_distance", "list_cosine_distance", true);
         addDistance(table, "cosine_similarity", "list_cosine_similarity", true);
@@ -135,7 +136,9 @@ final class NestedFunctions {
                 call -> Typed.of(
                         array(call).type(), "(($1)[$2:])[1:$3]", array(call), call.integer(1), call.integer(2)));
         table.add("array_concat", 2, 2, call -> Typed.of(Casts.common(arrays(call)), "$1 || $2", arrays(call)));
-        table.add("arrays_overlap", 2, 2, call -> Typed.of(BOOLEAN, "list_has_any($1, $2)", arrays(call)));
+        table.add(
+                "arrays_overlap array_has_any", 2, 2, call -> Typed.of(BOOLEAN, "list_has_any($1, $2)", arrays(call)));
+        table.add("array_has_all", 2, 2, call -> Typed.of(BOOLEAN, "list_has_all($1, $2)", arrays(call)));
         table.add(
                 "array_join",
                 2,

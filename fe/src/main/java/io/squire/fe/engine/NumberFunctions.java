@@ -3,6 +3,7 @@ package io.squire.fe.engine;
 import static io.squire.fe.engine.SqlType.BIGINT;
 import static io.squire.fe.engine.SqlType.DOUBLE;
 
+import io.squire.fe.sql.Expression;
 import io.squire.thrift.TTypeKind;
 import java.util.List;
 
@@ -20,6 +21,13 @@ final class NumberFunctions {
         table.add("round", 1, 2, call -> rounded("round", call));
         table.add("truncate", 1, 2, call -> rounded("trunc", call));
         table.add("mod", 2, 2, call -> call.operators().arithmetic(call.get(0), '%', call.get(1)));
+        table.add(
+                Expression.Call.DIVIDED_IN_KIND,
+                2,
+                2,
+                call -> call.number(0).type().isWhole() && call.number(1).type().isWhole()
+                        ? Typed.of(BIGINT, "$1 // $2", call.number(0), call.number(1))
+                        : call.operators().arithmetic(call.get(0), '/', call.get(1)));
         table.add(
                 "div",
                 2,

@@ -102,7 +102,9 @@ final class SelectCompiler {
                 throw SqlException.generic(table.map(name -> "Unknown table '" + name + "' in the select list")
                         .orElse("SELECT * needs a FROM"));
             }
-            slots.forEach(slot -> entries.add(new Entry(slot.name(), compiler -> scope.read(slot))));
+            ((Query.Star) item)
+                    .among(slots, Slot::name)
+                    .forEach(slot -> entries.add(new Entry(slot.name(), compiler -> scope.read(slot))));
         }
         if (entries.size() > MAX_COLUMNS) {
             throw SqlException.generic("The result has more than " + MAX_COLUMNS + " columns; select fewer");

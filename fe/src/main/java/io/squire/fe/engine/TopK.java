@@ -3,7 +3,6 @@ package io.squire.fe.engine;
 import com.google.common.collect.ImmutableList;
 import com.google.common.math.LongMath;
 import io.squire.fe.error.SqlException;
-import io.squire.fe.sql.Property;
 import io.squire.fe.sql.Query;
 import io.squire.fe.sql.Selection;
 import java.util.Optional;
@@ -25,9 +24,9 @@ public final class TopK {
         }
         Query.Source stated = new Query.TableFunction(
                 search.function(),
-                ImmutableList.<Property>builder()
+                ImmutableList.<Query.Argument>builder()
                         .addAll(search.arguments())
-                        .add(new Property(KEY, Long.toString(wanted(query, search))))
+                        .add(Query.Argument.of(KEY, wanted(query, search)))
                         .build(),
                 search.alias());
         return new Query(
@@ -53,7 +52,7 @@ public final class TopK {
         return Math.max(hits, DEFAULT_TOP_K);
     }
 
-    private static boolean limitCountsHits(Query query) {
+    public static boolean limitCountsHits(Query query) {
         return !query.distinct()
                 && query.grouping().equals(Query.Grouping.NONE)
                 && query.items().stream()

@@ -95,7 +95,7 @@ sealed interface Domain {
 
         @Override
         public List<String> literals(Value value) {
-            throw new BeyondLanceException("it is stored more finely than it is shown; put the condition in WHERE");
+            throw new BeyondLanceException("it is stored more finely than it is shown");
         }
 
         @Override

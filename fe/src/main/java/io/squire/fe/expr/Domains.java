@@ -58,7 +58,7 @@ final class Domains {
         }
         throw SqlException.generic(
                 value instanceof Value.Moment
-                        ? "the time is no text; put the condition in WHERE"
+                        ? "the time is no text"
                         : value.text() + " is a number; put it in quotes");
     }
 }

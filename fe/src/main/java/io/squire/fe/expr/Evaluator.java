@@ -103,7 +103,9 @@ public final class Evaluator {
                     call.function(),
                     call.arguments().stream().map(this::evaluate).toList());
         } else if (expression instanceof Expression.Arithmetic sum) {
-            return ValueArithmetic.apply(number(sum.left()), sum.operator(), number(sum.right()));
+            return RelativeTime.of(sum)
+                    .map(time -> time.at(environment))
+                    .orElseGet(() -> ValueArithmetic.apply(number(sum.left()), sum.operator(), number(sum.right())));
         }
         return condition(expression);
     }

@@ -98,7 +98,7 @@ public final class Expressions {
         if (expression instanceof Expression.Call call) {
             return call.arguments();
         } else if (expression instanceof Expression.Arithmetic sum) {
-            return List.of(sum.left(), sum.right());
+            return RelativeTime.of(sum).isPresent() ? List.of() : List.of(sum.left(), sum.right());
         } else if (expression instanceof Expression.Comparison test) {
             return List.of(test.left(), test.right());
         } else if (expression instanceof Expression.IsNull test) {

@@ -5,7 +5,6 @@ import io.squire.fe.result.Value;
 import io.squire.fe.sql.Expression.Operator;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.util.regex.Pattern;
 
 /**
  * Spells the arithmetic of one filter so that Lance computes what the engine does. Left alone, Lance wraps around, takes
@@ -16,19 +15,7 @@ public final class LanceArithmetic {
     private static final Grid DECIMAL = Grid.digits(Value.MAX_DIGITS);
     private static final int MAX_WIDE_DIGITS = 76;
 
-    private static final Pattern OVERFLOW = Pattern.compile(
-            "(?:Cast|Compute|Invalid argument) error: [^\\n]{0,200}(?:out of range Int64|to store in a Decimal|Overflowing on)|Arithmetic overflow|Array overflow on abs");
-
     private boolean mayOverflow;
-
-    /** Words a backend's failure anew if it is one that was spelt here. */
-    public static String explain(String failure) {
-        return OVERFLOW.matcher(failure).find()
-                ? "Overflow in 'filter': for some row a result is beyond the range of a bigint, or of a decimal of "
-                        + Value.MAX_DIGITS
-                        + " digits; multiply a bigint by 1.0, or divide by 1, to compute with larger numbers"
-                : failure;
-    }
 
     /** Whether the types allow a row for which what was spelt so far fails. */
     boolean mayOverflow() {

@@ -33,11 +33,6 @@ public final class LanceFilter {
         this.environment = environment;
     }
 
-    /** For the filter of a search, which has no other place to run. An overflow fails the scan. */
-    public static String render(Expression condition, TableScope scope, Environment environment) {
-        return new LanceFilter(scope, environment).render(condition);
-    }
-
     /** The filter, if Lance can apply it to any row without failing. Otherwise it is the engine's. */
     public static Optional<String> exact(Expression condition, TableScope scope, Environment environment) {
         if (!mayRender(condition)) {
@@ -53,11 +48,35 @@ public final class LanceFilter {
         }
     }
 
+    /** Throws the reason why Lance cannot be given the condition, if there is one. */
+    static String render(Expression condition, TableScope scope, Environment environment) {
+        return new LanceFilter(scope, environment).render(condition);
+    }
+
     /** False for a condition that no schema could make fit. */
     public static boolean mayRender(Expression condition) {
         return Expressions.flatten(condition).stream()
-                .allMatch(part ->
-                        Evaluator.knows(part) || (part instanceof Expression.Call call && Terms.isContains(call)));
+                .allMatch(part -> Evaluator.knows(part)
+                        || (part instanceof Expression.Call call
+                                && (Terms.isContains(call)
+                                        || call.function().equals("array")
+                                        || membership(call).isPresent())));
+    }
+
+    /** A test for any or all of a list of values, as one test for each. */
+    private static Optional<Expression> membership(Expression.Call call) {
+        if (!call.function().matches("array_has_any|arrays_overlap|array_has_all")
+                || call.arguments().size() != 2
+                || !(call.arguments().get(1) instanceof Expression.Call list)
+                || !list.function().equals("array")
+                || list.arguments().isEmpty()) {
+            return Optional.empty();
+        }
+        List<Expression> tests = list.arguments().stream()
+                .<Expression>map(value -> new Expression.Call(
+                        "array_has", List.of(call.arguments().get(0), value)))
+                .toList();
+        return Optional.of(call.function().endsWith("all") ? new Expression.And(tests) : new Expression.Or(tests));
     }
 
     private String render(Expression condition) {
@@ -77,6 +96,9 @@ public final class LanceFilter {
             return junction(and.conditions(), wanted, wanted);
         } else if (expression instanceof Expression.Or or) {
             return junction(or.conditions(), wanted, !wanted);
+        } else if (expression instanceof Expression.Call call
+                && membership(call).isPresent()) {
+            return condition(membership(call).get(), wanted);
         } else if (expression instanceof Expression.IsBool test) {
             Clause is = condition(test.value(), test.expected());
             return wanted ? is : Clause.of("((" + is.sql() + ") IS NOT TRUE)");

@@ -46,8 +46,8 @@ record Term(String sql, String label, Optional<Domain> domain, Form form) {
 
     /** Applies the domain, naming this term in its refusals. */
     <T> T inDomain(Function<Domain, T> use) {
-        Domain known = domain.orElseThrow(() -> SqlException.generic(
-                "Cannot compare " + label + "; only IS NULL applies to it here, so put the condition in WHERE"));
+        Domain known = domain.orElseThrow(
+                () -> SqlException.generic("Cannot compare " + label + "; only IS NULL applies to it in Lance"));
         try {
             return use.apply(known);
         } catch (SqlException e) {

@@ -45,7 +45,7 @@ final class Terms {
             return call(call);
         }
         throw SqlException.generic(
-                "A filter of a search takes no condition as a value, and no aggregate, subquery, CASE, CAST or INTERVAL; put it in WHERE");
+                "Lance takes no condition as a value, and no aggregate, subquery, CASE, CAST or INTERVAL");
     }
 
     static boolean isContains(Expression.Call call) {
@@ -69,10 +69,7 @@ final class Terms {
                 return Clause.of(one.sql() + " " + operator.symbol() + " " + other.sql());
             }
         }
-        boolean zoned = (left.is(Family.INSTANT) && right.is(Family.WALL_CLOCK))
-                || (left.is(Family.WALL_CLOCK) && right.is(Family.INSTANT));
-        throw SqlException.generic("Cannot compare " + left.label() + " with " + right.label() + " here; "
-                + (zoned ? "set time_zone to an offset such as '+01:00', or " : "") + "put the condition in WHERE");
+        throw SqlException.generic("Cannot compare " + left.label() + " with " + right.label() + " in Lance");
     }
 
     /** Only for a fixed offset: Lance's rules of named zones are not the engine's, and end with this century. */
@@ -138,7 +135,6 @@ final class Terms {
                         sql, "the result of array_contains", Optional.empty(), new Term.Plain(Family.BOOLEAN, sql));
             }
         }
-        throw SqlException.generic(
-                "array_contains takes an array column and a constant other than NULL here; put anything else in WHERE");
+        throw SqlException.generic("array_contains takes an array column and a constant other than NULL in Lance");
     }
 }

@@ -1,12 +1,9 @@
 package io.squire.fe.http;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableMap;
-import com.sun.net.httpserver.Headers;
-import com.sun.net.httpserver.HttpExchange;
+import io.squire.common.config.Config;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import java.io.IOException;
@@ -20,14 +17,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The web console's files, and the routes that its script calls. Thread-safe. */
-public final class Console {
-    /** The port has more threads than this, so that health checks are answered beside slow pages. */
-    public static final int MAX_REQUESTS = 12;
+public final class Console implements Exchange.Handler {
+    private static final int MAX_REQUESTS = 12;
 
     private static final Logger LOG = LoggerFactory.getLogger(Console.class);
     private static final String FILES = "/console/";
     private static final String API = FILES + "api/";
-    private static final String JSON = "application/json";
+
     private static final int MAX_BODY_BYTES = 16 << 10;
     private static final Pattern FILE = Pattern.compile("[a-z]+\\.(html|css|js|svg)");
     private static final ImmutableMap<String, String> TYPES =
@@ -38,22 +34,42 @@ public final class Console {
     private final Visitors visitors;
     private final Statements statements;
 
-    public Console(Visitors visitors, Statements statements) {
+    private final Config config;
+
+    public Console(Visitors visitors, Statements statements, Config config) {
+        this.config = config;
         this.visitors = visitors;
         this.statements = statements;
     }
 
-    public static boolean serves(String path) {
+    @Override
+    public boolean serves(String path) {
         return path.equals("/") || path.startsWith(FILES);
     }
 
-    public void handle(HttpExchange exchange) throws IOException {
-        String path = exchange.getRequestURI().getPath();
+    @Override
+    public void handle(Exchange exchange) throws IOException {
+        exchange.setHeader(
+                "Content-Security-Policy",
+                "default-src 'self'; frame-ancestors 'none'; form-action 'none'; base-uri 'none'");
+        exchange.setHeader("X-Content-Type-Options", "nosniff");
+        exchange.setHeader("Cache-Control", "no-store");
+        try {
+            // For the page too, so that no password is ever typed into it.
+            exchange.requirePrivacy(config);
+        } catch (SqlException e) {
+            refuse(exchange, HttpURLConnection.HTTP_FORBIDDEN, e);
+            return;
+        }
+        String path = exchange.path();
         if (!path.startsWith(API)) {
             sendFile(exchange, path.equals("/") || path.equals(FILES) ? "index.html" : path.substring(FILES.length()));
         } else if (!isJsonPost(exchange)) {
             // Another site's page cannot send such a request without the browser asking first.
-            refuse(exchange, HttpURLConnection.HTTP_BAD_REQUEST, SqlException.generic("Send a POST of " + JSON));
+            refuse(
+                    exchange,
+                    HttpURLConnection.HTTP_BAD_REQUEST,
+                    SqlException.generic("Send a POST of " + Exchange.JSON_TYPE));
         } else if (!room.tryAcquire()) {
             refuse(
                     exchange,
@@ -61,7 +77,7 @@ public final class Console {
                     SqlException.generic("The console serves " + MAX_REQUESTS + " requests at once; try again"));
         } else {
             try {
-                send(exchange, HttpURLConnection.HTTP_OK, answer(exchange, path.substring(API.length())));
+                exchange.send(HttpURLConnection.HTTP_OK, answer(exchange, path.substring(API.length())));
             } catch (SqlException e) {
                 refuse(exchange, statusOf(e.code()), e);
             } catch (RuntimeException e) {
@@ -76,11 +92,10 @@ public final class Console {
         }
     }
 
-    private JsonNode answer(HttpExchange exchange, String route) throws IOException {
-        Headers headers = exchange.getRequestHeaders();
-        InetAddress address = exchange.getRemoteAddress().getAddress();
+    private JsonNode answer(Exchange exchange, String route) throws IOException {
+        InetAddress address = exchange.address();
         if (route.equals("login")) {
-            JsonNode body = body(exchange);
+            JsonNode body = exchange.body(MAX_BODY_BYTES);
             return mapper.createObjectNode()
                     .put(
                             "token",
@@ -88,29 +103,20 @@ public final class Console {
                                     body.path("user").asText(),
                                     body.path("password").asText(),
                                     address,
-                                    Strings.nullToEmpty(headers.getFirst("Host"))));
+                                    exchange.header("Host")));
         }
-        String token = Strings.nullToEmpty(headers.getFirst("Authorization")).replaceFirst("^Bearer ", "");
+        String token = exchange.bearerToken();
         if (route.equals("logout")) {
             visitors.logOut(token);
             return mapper.createObjectNode();
         }
-        return statements.run(visitors.holderOf(token), address, Routes.statement(route, body(exchange)));
+        return statements.run(
+                visitors.holderOf(token), address, Routes.statement(route, exchange.body(MAX_BODY_BYTES)));
     }
 
-    private JsonNode body(HttpExchange exchange) throws IOException {
-        try {
-            return mapper.readTree(exchange.getRequestBody().readNBytes(MAX_BODY_BYTES));
-        } catch (JsonProcessingException e) {
-            // The parser's message would quote the body, which may hold a password.
-            throw SqlException.generic("The request must be JSON of at most " + MAX_BODY_BYTES + " bytes");
-        }
-    }
-
-    private static boolean isJsonPost(HttpExchange exchange) {
-        return exchange.getRequestMethod().equals("POST")
-                && Strings.nullToEmpty(exchange.getRequestHeaders().getFirst("Content-Type"))
-                        .startsWith(JSON);
+    private static boolean isJsonPost(Exchange exchange) {
+        return exchange.method().equals("POST")
+                && exchange.header("Content-Type").startsWith(Exchange.JSON_TYPE);
     }
 
     private static int statusOf(ErrorCode code) {
@@ -121,7 +127,7 @@ public final class Console {
         };
     }
 
-    private void sendFile(HttpExchange exchange, String name) throws IOException {
+    private void sendFile(Exchange exchange, String name) throws IOException {
         Matcher file = FILE.matcher(name);
         try (InputStream content = file.matches() ? Console.class.getResourceAsStream(FILES + name) : null) {
             if (content == null) {
@@ -130,8 +136,7 @@ public final class Console {
                         HttpURLConnection.HTTP_NOT_FOUND,
                         SqlException.generic("Not found; the console is at /"));
             } else {
-                send(
-                        exchange,
+                exchange.send(
                         HttpURLConnection.HTTP_OK,
                         TYPES.get(file.group(1)) + "; charset=utf-8",
                         content.readAllBytes());
@@ -139,29 +144,9 @@ public final class Console {
         }
     }
 
-    private void refuse(HttpExchange exchange, int status, SqlException reason) throws IOException {
-        send(
-                exchange,
+    private void refuse(Exchange exchange, int status, SqlException reason) throws IOException {
+        exchange.send(
                 status,
                 mapper.createObjectNode().put("code", reason.code().number()).put("error", reason.getMessage()));
-    }
-
-    private void send(HttpExchange exchange, int status, JsonNode json) throws IOException {
-        send(exchange, status, JSON, mapper.writeValueAsBytes(json));
-    }
-
-    private static void send(HttpExchange exchange, int status, String type, byte[] body) throws IOException {
-        Headers headers = exchange.getResponseHeaders();
-        headers.set("Content-Type", type);
-        headers.set(
-                "Content-Security-Policy",
-                "default-src 'self'; frame-ancestors 'none'; form-action 'none'; base-uri 'none'");
-        headers.set("X-Content-Type-Options", "nosniff");
-        headers.set("Cache-Control", "no-store");
-        boolean head = exchange.getRequestMethod().equals("HEAD");
-        exchange.sendResponseHeaders(status, head ? -1 : body.length);
-        if (!head) {
-            exchange.getResponseBody().write(body);
-        }
     }
 }

@@ -1,125 +1,138 @@
 package io.squire.fe.http;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.collect.ImmutableList;
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpServer;
-import io.squire.common.Release;
-import io.squire.fe.backend.BackendLink;
-import io.squire.fe.cluster.LeaderLink;
-import io.squire.fe.job.Services;
-import io.squire.fe.service.Metrics;
-import io.squire.fe.time.Budget;
-import io.squire.fe.time.Threads;
+import com.google.common.base.Throwables;
+import io.squire.common.Messages;
 import java.io.IOException;
-import java.net.HttpURLConnection;
+import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLContext;
+import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.http.UriCompliance;
+import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.io.EofException;
+import org.eclipse.jetty.server.ConnectionFactory;
+import org.eclipse.jetty.server.DetectorConnectionFactory;
+import org.eclipse.jetty.server.Handler;
+import org.eclipse.jetty.server.HttpConfiguration;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.NetworkConnectionLimit;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.server.SecureRequestCustomizer;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.server.SslConnectionFactory;
+import org.eclipse.jetty.util.Callback;
+import org.eclipse.jetty.util.component.LifeCycle;
+import org.eclipse.jetty.util.ssl.SslContextFactory;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
 
-/** The frontend's HTTP port. */
+/** The frontend's HTTP port. With a certificate it speaks both TLS and plain HTTP, which health checks use. */
 public final class HttpService implements AutoCloseable {
-    private static final int THREADS = Console.MAX_REQUESTS + 4;
-    private static final int BACKLOG = 64;
-    private static final ImmutableList<String> ROUTES = ImmutableList.of("/api/health", "/api/ready", "/metrics");
-    private static final Duration LEADER_WAIT = Duration.ofSeconds(2);
+    /** More than the handlers take together, so that health checks are answered beside slow requests. */
+    private static final int MAX_THREADS = 320;
 
-    private final HttpServer server;
-    private final ExecutorService threads = new ThreadPoolExecutor(
-            THREADS, THREADS, 0, TimeUnit.SECONDS, new ArrayBlockingQueue<>(BACKLOG), Threads.named("http"));
-    private final Services services;
-    private final LeaderLink leader;
-    private final Metrics metrics;
+    private static final int HEADER_BYTES = 16 << 10;
+    private static final Duration IDLE = Duration.ofSeconds(60);
 
-    private HttpService(HttpServer server, Services services, LeaderLink leader, Metrics metrics) {
+    private final Server server;
+    private final ServerConnector connector;
+
+    private HttpService(Server server, ServerConnector connector) {
         this.server = server;
-        this.services = services;
-        this.leader = leader;
-        this.metrics = metrics;
+        this.connector = connector;
     }
 
+    /** A request goes to the first handler that serves its path. */
     public static HttpService start(
-            InetSocketAddress address, Services services, LeaderLink leader, Metrics metrics, Console console)
+            InetSocketAddress address, int maxConnections, Optional<SSLContext> tls, List<Exchange.Handler> handlers)
             throws IOException {
-        HttpService service = new HttpService(HttpServer.create(address, BACKLOG), services, leader, metrics);
-        service.server.createContext("/", exchange -> {
-            try (exchange) {
-                if (Console.serves(exchange.getRequestURI().getPath())) {
-                    console.handle(exchange);
-                } else {
-                    service.handle(exchange);
-                }
-            }
+        QueuedThreadPool threads = new QueuedThreadPool(MAX_THREADS, 4);
+        threads.setName("http");
+        threads.setDaemon(true);
+        threads.setStopTimeout(0);
+        Server server = new Server(threads);
+        ServerConnector connector = new ServerConnector(server, 1, 1, protocols(tls));
+        connector.setHost(address.getAddress().getHostAddress());
+        connector.setPort(address.getPort());
+        connector.setIdleTimeout(IDLE.toMillis());
+        server.addConnector(connector);
+        server.addBean(new NetworkConnectionLimit(maxConnections, connector));
+        server.setHandler(new Dispatcher(handlers));
+        // Jetty's own page would quote the request.
+        server.setErrorHandler((request, response, done) -> {
+            Content.Sink.write(response, true, HttpStatus.getMessage(response.getStatus()) + "\n", done);
+            return true;
         });
-        service.server.setExecutor(service.threads);
-        service.server.start();
+        HttpService service = new HttpService(server, connector);
+        try {
+            server.start();
+        } catch (Exception e) {
+            service.close();
+            throw new IOException(Messages.of(Throwables.getRootCause(e)), e);
+        }
         return service;
     }
 
     public int port() {
-        return server.getAddress().getPort();
+        return connector.getLocalPort();
     }
 
     @Override
     public void close() {
-        server.stop(0);
-        threads.shutdown();
+        LifeCycle.stop(server);
     }
 
-    private void handle(HttpExchange exchange) throws IOException {
-        String path = exchange.getRequestURI().getPath();
-        if (!ROUTES.contains(path)) {
-            send(
-                    exchange,
-                    HttpURLConnection.HTTP_NOT_FOUND,
-                    status("Not found; there are the console at /, and " + String.join(", ", ROUTES)));
-        } else if (!exchange.getRequestMethod().equals("GET")) {
-            exchange.getResponseHeaders().set("Allow", "GET");
-            exchange.sendResponseHeaders(HttpURLConnection.HTTP_BAD_METHOD, -1);
-        } else if (path.equals("/metrics")) {
-            send(exchange, HttpURLConnection.HTTP_OK, "text/plain; version=0.0.4; charset=utf-8", metrics.scrape());
-        } else {
-            BackendLink backends = services.link();
-            Optional<String> failure =
-                    services.journal().failure().or(() -> path.equals("/api/ready") ? obstacle() : Optional.empty());
-            send(
-                    exchange,
-                    failure.isEmpty() ? HttpURLConnection.HTTP_OK : HttpURLConnection.HTTP_UNAVAILABLE,
-                    status(failure.orElse("OK"))
-                            .put("version", Release.VERSION)
-                            .put("online_backend_num", backends.alive().size())
-                            .put("total_backend_num", backends.statuses().size()));
+    private static ConnectionFactory[] protocols(Optional<SSLContext> tls) {
+        HttpConfiguration settings = new HttpConfiguration();
+        settings.setSendServerVersion(false);
+        settings.setRequestHeaderSize(HEADER_BYTES);
+        // Handlers cut a path at its slashes before they decode it, so a name may hold any character.
+        settings.setUriCompliance(UriCompliance.DEFAULT.with(
+                "names",
+                UriCompliance.Violation.AMBIGUOUS_PATH_ENCODING,
+                UriCompliance.Violation.AMBIGUOUS_PATH_SEPARATOR,
+                UriCompliance.Violation.SUSPICIOUS_PATH_CHARACTERS));
+        HttpConnectionFactory http = new HttpConnectionFactory(settings);
+        if (tls.isEmpty()) {
+            return new ConnectionFactory[] {http};
         }
+        // Clients may send a Host of their own making.
+        settings.addCustomizer(new SecureRequestCustomizer(false));
+        SslContextFactory.Server context = new SslContextFactory.Server();
+        context.setSslContext(tls.get());
+        context.setIncludeProtocols("TLSv1.3", "TLSv1.2");
+        return new ConnectionFactory[] {
+            new DetectorConnectionFactory(new SslConnectionFactory(context, http.getProtocol())), http
+        };
     }
 
-    /** Why statements would fail now, if they would. */
-    private Optional<String> obstacle() {
-        if (!leader.inTouch(Budget.start(services.clock(), LEADER_WAIT))) {
-            return Optional.of(LeaderLink.NO_LEADER);
+    private static final class Dispatcher extends Handler.Abstract {
+        private final List<Exchange.Handler> handlers;
+
+        Dispatcher(List<Exchange.Handler> handlers) {
+            this.handlers = handlers;
         }
-        return services.link().alive().isEmpty() ? Optional.of(BackendLink.NONE_ALIVE) : Optional.empty();
-    }
 
-    private static ObjectNode status(String text) {
-        return JsonNodeFactory.instance.objectNode().put("status", text);
-    }
-
-    private static void send(HttpExchange exchange, int code, ObjectNode json) throws IOException {
-        send(exchange, code, "application/json", json + "\n");
-    }
-
-    private static void send(HttpExchange exchange, int code, String type, String text) throws IOException {
-        byte[] body = text.getBytes(StandardCharsets.UTF_8);
-        exchange.getResponseHeaders().set("Content-Type", type);
-        exchange.sendResponseHeaders(code, exchange.getRequestMethod().equals("HEAD") ? -1 : body.length);
-        if (!exchange.getRequestMethod().equals("HEAD")) {
-            exchange.getResponseBody().write(body);
+        @Override
+        public boolean handle(Request request, Response response, Callback done) {
+            // A statement has its own deadline. Only a read or a write may idle out.
+            request.addIdleTimeoutListener(timeout -> false);
+            Exchange exchange = new Exchange(request, response);
+            try {
+                handlers.stream()
+                        .filter(handler -> handler.serves(exchange.path()))
+                        .findFirst()
+                        .orElseThrow()
+                        .handle(exchange);
+                done.succeeded();
+            } catch (IOException | UncheckedIOException e) {
+                done.failed(new EofException(e));
+            }
+            return true;
         }
     }
 }

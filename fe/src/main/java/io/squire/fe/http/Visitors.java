@@ -38,11 +38,7 @@ public final class Visitors {
 
     /** Gives a token. The host is the one that the browser asked for. */
     String logIn(String user, String password, InetAddress address, String host) {
-        if (services.config().get(FeConfig.REQUIRE_SSL) && !address.isLoopbackAddress()) {
-            throw new SqlException(
-                    ErrorCode.TLS_REQUIRED,
-                    "This frontend requires TLS; reach the console through a tunnel or a TLS proxy on its machine");
-        }
+
         // Any site can point a name of its own at loopback, and so reach this port from a user's browser.
         if ((password.isEmpty() || services.config().get(FeConfig.SKIP_LOCAL_ROOT_AUTH))
                 && !ADDRESS.matcher(host).matches()) {

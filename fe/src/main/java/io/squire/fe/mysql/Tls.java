@@ -1,13 +1,16 @@
 package io.squire.fe.mysql;
 
+import io.netty.handler.ssl.JdkSslContext;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.handler.ssl.SslProvider;
 import io.squire.common.Messages;
 import io.squire.common.config.Config;
 import io.squire.fe.config.FeConfig;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
+import javax.net.ssl.SSLContext;
 
 /** Whether the SQL port offers TLS, and whether it insists on it. */
 public record Tls(Optional<SslContext> context, boolean required) {
@@ -28,6 +31,7 @@ public record Tls(Optional<SslContext> context, boolean required) {
             return new Tls(
                     Optional.of(SslContextBuilder.forServer(
                                     certificate.get().toFile(), key.get().toFile())
+                            .sslProvider(SslProvider.JDK)
                             .protocols("TLSv1.3", "TLSv1.2")
                             .build()),
                     required);
@@ -37,5 +41,9 @@ public record Tls(Optional<SslContext> context, boolean required) {
                             + " ssl_private_key_path an unencrypted PKCS#8 key, as from 'openssl pkcs8 -topk8 -nocrypt'",
                     e);
         }
+    }
+
+    public Optional<SSLContext> forJdk() {
+        return context.map(netty -> ((JdkSslContext) netty).context());
     }
 }

@@ -1,11 +1,18 @@
 package io.squire.fe.query;
 
+import com.google.common.collect.Lists;
 import io.squire.common.Spelling;
 import io.squire.common.config.ValueType;
+import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
+import io.squire.fe.expr.Environment;
+import io.squire.fe.expr.Evaluator;
+import io.squire.fe.expr.Expressions;
 import io.squire.fe.result.Value;
+import io.squire.fe.sql.Expression;
 import io.squire.fe.sql.Name;
 import io.squire.fe.sql.Property;
+import io.squire.fe.sql.Query;
 import io.squire.fe.sql.SqlText;
 import java.util.Collection;
 import java.util.HashMap;
@@ -13,32 +20,69 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
-/** The arguments of a table function, or the time travel of a table. Keys ignore case. */
+/** The arguments of a table function, or the time travel of a table. Keys ignore case, and NULL is no value. */
 final class Arguments {
     private final String owner;
-    private final Map<String, String> values = new HashMap<>();
+    private final Environment environment;
+    private final Map<String, Expression> values = new HashMap<>();
 
-    Arguments(String owner, List<Property> given, Collection<String> known) {
+    Arguments(String owner, List<Query.Argument> given, Collection<String> known, Environment environment) {
         this.owner = owner;
-        Property.toMap(given).forEach((key, value) -> {
-            if (!known.contains(key)) {
-                throw refusal("unknown key '" + key + "'" + Spelling.suggestion(key, known));
+        this.environment = environment;
+        List<String> keys =
+                List.copyOf(Property.toMap(Lists.transform(given, argument -> new Property(argument.key(), "")))
+                        .keySet());
+        for (int i = 0; i < keys.size(); i++) {
+            if (!known.contains(keys.get(i))) {
+                throw refusal("unknown key '" + keys.get(i) + "'" + Spelling.suggestion(keys.get(i), known));
             }
-            values.put(key, value);
-        });
+            values.put(keys.get(i), given.get(i).value());
+        }
+    }
+
+    /** An array is its JSON text. Empty for anything that needs a row. */
+    static Optional<Value> constant(Expression value, Environment environment) {
+        if (value instanceof Expression.Bool bool) {
+            return Optional.of(Value.of(String.valueOf(bool.value())));
+        }
+        if (value instanceof Expression.Cast cast && cast.array()) {
+            return constant(cast.value(), environment);
+        }
+        if (value instanceof Expression.Call call && call.function().equals("array")) {
+            List<Value> elements = call.arguments().stream()
+                    .flatMap(element -> constant(element, environment).stream())
+                    .toList();
+            return Optional.of(Value.of(Lists.transform(elements, Value::text).toString()))
+                    .filter(all -> elements.size() == call.arguments().size());
+        }
+        return Optional.of(value).filter(Expressions::isConstant).map(known -> Evaluator.constant(known, environment));
     }
 
     boolean has(String key) {
+        return possiblyEmpty(key).isPresent();
+    }
+
+    /** Whether the key is there, even with NULL. */
+    boolean mentions(String key) {
         return values.containsKey(key);
     }
 
+    Optional<String> possiblyEmpty(String key) {
+        return Optional.ofNullable(values.get(key))
+                .map(value -> constant(value, environment)
+                        .orElseThrow(() -> refusal("'" + key + "' must be a constant; put text in quotes")))
+                .filter(value -> !value.isNull())
+                .map(Value::text);
+    }
+
     Optional<String> text(String key) {
-        String value = values.get(key);
-        if (value != null && value.isBlank()) {
+        Optional<String> value = possiblyEmpty(key);
+        if (value.filter(String::isBlank).isPresent()) {
             throw refusal("'" + key + "' must not be empty");
         }
-        return Optional.ofNullable(value);
+        return value;
     }
 
     String required(String key) {
@@ -55,20 +99,39 @@ final class Arguments {
     /** Parses a value, naming its key in a refusal. */
     <T> T parsed(String key, Function<String, T> parser) {
         String text = required(key);
+        return naming(key, () -> parser.apply(text));
+    }
+
+    <T> T naming(String key, Supplier<T> work) {
         try {
-            return parser.apply(text);
+            return work.get();
         } catch (SqlException e) {
-            throw refusal("in '" + key + "': " + e.getMessage());
+            throw e.code() == ErrorCode.GENERIC || e.code() == ErrorCode.PARSE_ERROR
+                    ? refusal("in '" + key + "': " + e.getMessage())
+                    : e;
         }
     }
 
-    /** The three parts of the key {@code table}. */
+    /** A name that stands without quotes. */
+    Optional<Name> bareName(String key) {
+        return values.get(key) instanceof Expression.ColumnName column ? Optional.of(column.name()) : Optional.empty();
+    }
+
     Name table() {
-        Name name = parsed("table", SqlText::name);
-        if (name.size() != 3) {
-            throw refusal("'table' must have three parts, catalog.database.table, but is '" + name + "'");
+        return bareName("table").orElseGet(() -> parsed("table", SqlText::name));
+    }
+
+    /** The condition itself, or as text. NULL and empty text are none. */
+    Optional<Expression> condition(String key) {
+        Expression value = values.get(key);
+        if (value instanceof Expression.Text
+                || value instanceof Expression.Variable
+                || value instanceof Expression.Null) {
+            return possiblyEmpty(key)
+                    .filter(text -> !text.isBlank())
+                    .map(text -> naming(key, () -> SqlText.expression(text)));
         }
-        return name;
+        return Optional.ofNullable(value);
     }
 
     SqlException refusal(String problem) {

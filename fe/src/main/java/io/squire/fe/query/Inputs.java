@@ -2,7 +2,9 @@ package io.squire.fe.query;
 
 import io.squire.fe.catalog.Metadata;
 import io.squire.fe.catalog.TableSnapshot;
+import io.squire.fe.engine.Compilation;
 import io.squire.fe.engine.Input;
+import io.squire.fe.error.SqlException;
 import io.squire.fe.expr.Environment;
 import io.squire.fe.expr.LanceFilter;
 import io.squire.fe.expr.TableScope;
@@ -10,6 +12,7 @@ import io.squire.fe.result.Listing;
 import io.squire.fe.sql.Expression;
 import io.squire.fe.sql.Query;
 import io.squire.fe.state.TableName;
+import io.squire.fe.time.Budget;
 import io.squire.thrift.TColumnRef;
 import io.squire.thrift.TField;
 import io.squire.thrift.TScanRequest;
@@ -23,20 +26,25 @@ import java.util.Set;
 
 /** The inputs of one attempt to plan a query. A table has one schema throughout. */
 final class Inputs implements Input.Lookup {
+    private static final int MAX_ENGINE_FILTERS = 16;
+
     private final StatementTables tables;
     private final Metadata metadata;
     private final Environment environment;
+    private final Budget budget;
     private final boolean mayUseCache;
     private final Map<Version, TableSnapshot> snapshots = new HashMap<>();
     private final Set<String> warnings = new LinkedHashSet<>();
     private boolean usedCache;
+    private int filters;
 
     private record Version(TableName table, Optional<TVersionSelector> selector) {}
 
-    Inputs(StatementTables tables, Metadata metadata, Environment environment, boolean mayUseCache) {
+    Inputs(StatementTables tables, Metadata metadata, QueryContext context, boolean mayUseCache) {
+        this.budget = context.budget();
         this.tables = tables;
         this.metadata = metadata;
-        this.environment = environment;
+        this.environment = context.environment();
         this.mayUseCache = mayUseCache;
     }
 
@@ -47,9 +55,29 @@ final class Inputs implements Input.Lookup {
             return new Input.Inline(ListingQuery.qualifier(source), listing.get());
         }
         ScanSource scan = tables.scan(source);
-        TableSnapshot snapshot =
-                snapshots.computeIfAbsent(new Version(scan.table(), scan.version()), version -> snapshot(scan));
-        return new Scanned(source, scan, snapshot, scan.scope(snapshot), environment, warnings);
+        return new Scanned(source, scan, scan.scope(snapshot(scan)), this);
+    }
+
+    @Override
+    public Query asSearch(Query query) {
+        return NearestRows.distance(query)
+                .filter(distance -> tables.listing(query).isEmpty())
+                .map(distance -> {
+                    ScanSource table = tables.scan(query.source().orElseThrow());
+                    return NearestRows.asSearch(query, distance, table.scope(snapshot(table)), environment);
+                })
+                .orElse(query);
+    }
+
+    /** Adds what names the source to a request. */
+    TScanRequest complete(TScanRequest request, ScanSource source) {
+        return source.complete(request, snapshot(source), filter -> {
+            if (++filters > MAX_ENGINE_FILTERS) {
+                throw SqlException.generic(
+                        "more than " + MAX_ENGINE_FILTERS + " filters need the engine; split the query");
+            }
+            return Compilation.compile(filter, this, environment, budget);
+        });
     }
 
     /** Whether a failure may be due to a schema that is out of date. */
@@ -62,18 +90,16 @@ final class Inputs implements Input.Lookup {
     }
 
     TableSnapshot snapshot(ScanSource scan) {
+        return snapshots.computeIfAbsent(new Version(scan.table(), scan.version()), version -> load(scan));
+    }
+
+    private TableSnapshot load(ScanSource scan) {
         Optional<TableSnapshot> cached = mayUseCache ? scan.cached(metadata) : Optional.empty();
         usedCache |= cached.isPresent();
         return cached.orElseGet(() -> scan.fresh(metadata));
     }
 
-    private record Scanned(
-            Query.Source source,
-            ScanSource scan,
-            TableSnapshot snapshot,
-            TableScope scope,
-            Environment environment,
-            Set<String> warnings)
+    private record Scanned(Query.Source source, ScanSource scan, TableScope scope, Inputs inputs)
             implements Input.Scanned {
         @Override
         public List<String> qualifier() {
@@ -87,15 +113,17 @@ final class Inputs implements Input.Lookup {
 
         @Override
         public Optional<String> filter(Expression condition) {
-            return LanceFilter.exact(condition, scope, environment);
+            return scan.leavesToLance(List.of(condition))
+                    ? LanceFilter.exact(condition, scope, inputs.environment)
+                    : Optional.empty();
         }
 
         @Override
         public void filteredLater(String column) {
             if (source instanceof Query.TableFunction search
                     && fields().stream()
-                            .anyMatch(field -> field.getName().equals(column) && !ScanSource.isRank(field))) {
-                warnings.add(
+                            .anyMatch(field -> field.getName().equals(column) && !ScanSource.isAdded(field))) {
+                inputs.warnings.add(
                         "A condition on the columns of " + scan.table() + " is applied after " + search.function()
                                 + " has chosen its top_k hits, and can leave fewer; to search among the rows that meet it, put it in \"filter\"");
             }
@@ -104,8 +132,8 @@ final class Inputs implements Input.Lookup {
         @Override
         public TScanRequest request(List<TColumnRef> columns) {
             // The query has the id and the deadline.
-            return scan.complete(
-                    new TScanRequest().setScan_id("").setDeadline_ms(0).setColumns(columns), snapshot);
+            return inputs.complete(
+                    new TScanRequest().setScan_id("").setDeadline_ms(0).setColumns(columns), scan);
         }
 
         @Override

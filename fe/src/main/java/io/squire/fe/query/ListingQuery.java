@@ -62,7 +62,7 @@ public final class ListingQuery {
                 ? matching
                 : select(
                         matching,
-                        new Query(List.of(new Query.Star(Optional.empty())), Optional.empty(), filter.selection()),
+                        new Query(List.of(Query.Star.ALL), Optional.empty(), filter.selection()),
                         environment,
                         budget);
     }
@@ -134,11 +134,13 @@ public final class ListingQuery {
         }
         List<String> qualifier =
                 ((Query.Star) item).qualifier().map(Name::parts).orElse(List.of());
-        return listing.columns().stream()
-                .map(column -> new Output(
-                        column.name(),
-                        new Expression.ColumnName(new Name(Stream.concat(qualifier.stream(), Stream.of(column.name()))
-                                .toList()))));
+        return ((Query.Star) item)
+                .among(listing.columns(), Column::name).stream()
+                        .map(column -> new Output(
+                                column.name(),
+                                new Expression.ColumnName(
+                                        new Name(Stream.concat(qualifier.stream(), Stream.of(column.name()))
+                                                .toList()))));
     }
 
     private SortedRow project(List<Value> row, List<Output> outputs, List<Selection.SortKey> order) {

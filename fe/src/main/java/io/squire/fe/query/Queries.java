@@ -11,6 +11,7 @@ import io.squire.fe.job.Services;
 import io.squire.fe.result.Listing;
 import io.squire.fe.result.ResultColumns;
 import io.squire.fe.sql.Query;
+import io.squire.fe.sql.Selection;
 import io.squire.thrift.TEngineRequest;
 import io.squire.thrift.TScanRequest;
 import io.squire.thrift.TStatusCode;
@@ -18,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Runs SELECT and EXPLAIN in the cheapest place that can: here, in one Lance scan, or in a backend's engine. Thread-safe. */
 public final class Queries {
@@ -47,10 +49,11 @@ public final class Queries {
                     .send(context.rows());
             return;
         }
-        if (listing.isEmpty() && query.isPlain() && ScanPlan.accepts(query)) {
-            ScanSource source = tables.scan(query.source().orElseThrow());
+        if (listing.isEmpty()
+                && query.isPlain()
+                && (ScanPlan.accepts(query) || NearestRows.distance(query).isPresent())) {
             try {
-                stream(tables, context, inputs -> scan(query, source, inputs.snapshot(source), context, explain));
+                stream(tables, context, inputs -> scan(inputs.asSearch(query), tables, inputs, context, explain));
                 return;
             } catch (BeyondLanceException e) {
                 // The client has been sent nothing, and the engine can do it.
@@ -62,7 +65,7 @@ public final class Queries {
     /** Plans on cached schemas first, and again whenever a table turns out to have changed. */
     private void stream(StatementTables tables, QueryContext context, Function<Inputs, Planned> planner) {
         for (int attempt = 0; attempt <= MAX_FRESH_PLANS; attempt++) {
-            Inputs inputs = new Inputs(tables, services.metadata(), context.environment(), attempt == 0);
+            Inputs inputs = new Inputs(tables, services.metadata(), context, attempt == 0);
             Planned planned;
             try {
                 planned = planner.apply(inputs);
@@ -84,9 +87,18 @@ public final class Queries {
     }
 
     private static Planned scan(
-            Query query, ScanSource source, TableSnapshot table, QueryContext context, boolean explain) {
+            Query query, StatementTables tables, Inputs inputs, QueryContext context, boolean explain) {
+        ScanSource source = tables.scan(query.source().orElseThrow());
+        Selection rows = query.selection();
+        if (!ScanPlan.accepts(query)
+                || !source.leavesToLance(Stream.concat(
+                                rows.where().stream(), rows.order().stream().map(Selection.SortKey::value))
+                        .toList())) {
+            throw new BeyondLanceException("The query needs the engine");
+        }
+        TableSnapshot table = inputs.snapshot(source);
         ScanPlan plan = ScanPlan.of(query, source.scope(table), context.environment());
-        TScanRequest request = source.complete(plan.request(), table)
+        TScanRequest request = inputs.complete(plan.request(), source)
                 .setExplain(explain)
                 .setTyped(true)
                 .setDeadline_ms(context.budget().deadlineMs());
@@ -96,7 +108,7 @@ public final class Queries {
                 plan.outputs(),
                 !request.isCount_only() || query.selection().keepsFirstRow(),
                 "Cannot read table " + source.table(),
-                List.of());
+                inputs.warnings());
     }
 
     private static Planned inEngine(Query query, Inputs inputs, QueryContext context, boolean explain) {

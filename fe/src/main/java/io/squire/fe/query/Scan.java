@@ -7,7 +7,6 @@ import io.squire.fe.backend.BackendStatus;
 import io.squire.fe.backend.Delivery;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
-import io.squire.fe.expr.LanceArithmetic;
 import io.squire.fe.job.Services;
 import io.squire.fe.result.Listing;
 import io.squire.fe.time.Budget;
@@ -97,7 +96,7 @@ final class Scan implements AutoCloseable {
             boolean late = page.getStatus().getStatus_code() == TStatusCode.TIMEOUT;
             throw new SqlException(
                     late ? ErrorCode.QUERY_TIMEOUT : ErrorCode.GENERIC,
-                    query.subject() + ": " + LanceArithmetic.explain(Statuses.message(page.getStatus())));
+                    query.subject() + ": " + Statuses.message(page.getStatus()));
         }
         if (page.isSetWarnings()) {
             page.getWarnings().forEach(context::warn);

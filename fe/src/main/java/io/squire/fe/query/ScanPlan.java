@@ -70,7 +70,7 @@ record ScanPlan(TScanRequest request, List<Output> outputs) {
                         .ifPresent(name -> {
                             throw SqlException.generic("Unknown table '" + name + "' in the select list");
                         });
-                scope.fields()
+                star.among(scope.fields(), TField::getName)
                         .forEach(
                                 field -> outputs.add(scanned(field.getName(), new FieldPath(List.of(field)), request)));
             }
@@ -89,8 +89,11 @@ record ScanPlan(TScanRequest request, List<Output> outputs) {
                 TField field = new TableScope(scope.fields(), List.of())
                         .resolve(new Name(column.getPath()))
                         .leaf();
+                if (field.getName().equals(ScanSource.ROW_ID)) {
+                    throw new BeyondLanceException("Row ids are added after Lance's sort");
+                }
                 // A search's own column holds no NaN.
-                if (!ScanSource.isRank(field) && !StoredTerms.sortsAlike(field, last)) {
+                if (!ScanSource.isAdded(field) && !StoredTerms.sortsAlike(field, last)) {
                     throw new BeyondLanceException("Lance sorts this column in an order of its own");
                 }
                 request.addToOrder_by(new TOrdering(column, key.ascending(), key.nullsFirst()));

@@ -1,29 +1,52 @@
 package io.squire.fe.query;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
 import io.squire.common.Spelling;
+import io.squire.common.config.ValueType;
+import io.squire.common.index.FieldPath;
 import io.squire.fe.catalog.Metadata;
 import io.squire.fe.catalog.TableSnapshot;
 import io.squire.fe.error.SqlException;
+import io.squire.fe.expr.Expressions;
+import io.squire.fe.expr.LanceFilter;
 import io.squire.fe.expr.TableScope;
+import io.squire.fe.sql.Expression;
 import io.squire.fe.sql.Name;
+import io.squire.fe.sql.Property;
 import io.squire.fe.sql.Query;
+import io.squire.fe.sql.Selection;
 import io.squire.fe.state.KeptIndexes;
 import io.squire.fe.state.TableName;
+import io.squire.thrift.TEngineRequest;
 import io.squire.thrift.TField;
+import io.squire.thrift.TRowIds;
 import io.squire.thrift.TScanRequest;
 import io.squire.thrift.TTypeKind;
 import io.squire.thrift.TVersionSelector;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** What a query reads on a backend: a table at some version, or a search of one. */
 final class ScanSource {
-    private static final ImmutableList<Search> SEARCHES = ImmutableList.of(new VectorSearch(), new TextSearch());
+    static final String ROW_ID = "_rowid";
+
+    /** Those that a table takes, as every search does. */
+    static final ImmutableList<String> KEYS = ImmutableList.<String>builder()
+            .addAll(TimeTravel.KEYS)
+            .add("with_row_id")
+            .build();
+
+    private static final ImmutableList<Search> SEARCHES =
+            ImmutableList.of(new VectorSearch(), new TextSearch(), new HybridSearch(), new NearestRows());
 
     /** No top-level column of a table has it. */
-    private static final int RANK_ID = -1;
+    private static final int ADDED_ID = -1;
 
     private final QueryContext context;
     private final KeptIndexes kept;
@@ -32,6 +55,7 @@ final class ScanSource {
     private final Optional<TVersionSelector> version;
     private final Arguments arguments;
     private final Optional<Search> search;
+    private final boolean withRowId;
 
     private ScanSource(
             KeptIndexes kept,
@@ -47,23 +71,28 @@ final class ScanSource {
         this.version = TimeTravel.of(arguments, context.environment().zone());
         this.arguments = arguments;
         this.search = search;
+        this.withRowId = arguments.get("with_row_id", ValueType.bool()).orElse(false);
     }
 
     /** Reads no metadata. The arguments of a search are checked later, against a schema. */
     static ScanSource of(Query.Source source, KeptIndexes kept, QueryContext context) {
         if (source instanceof Query.Table table) {
-            Arguments travel = new Arguments("Time travel", table.travel(), TimeTravel.KEYS);
+            Arguments travel = new Arguments(
+                    "Time travel",
+                    Lists.transform(table.travel(), given -> Query.Argument.of(given.key(), given.value())),
+                    KEYS,
+                    context.environment());
             return new ScanSource(kept, context, table.name(), table.alias(), travel, Optional.empty());
         }
         Query.TableFunction call = (Query.TableFunction) source;
         Search search = search(call.function());
-        Arguments arguments = new Arguments(search.name(), call.arguments(), search.keys());
+        Arguments arguments = new Arguments(search.name(), call.arguments(), search.keys(), context.environment());
         return new ScanSource(kept, context, arguments.table(), call.alias(), arguments, Optional.of(search));
     }
 
-    /** Whether it is the column that a search adds. */
-    static boolean isRank(TField column) {
-        return column.getId() == RANK_ID;
+    /** Whether it is one that a search adds, or the row id. */
+    static boolean isAdded(TField column) {
+        return column.getId() == ADDED_ID;
     }
 
     TableName table() {
@@ -87,22 +116,80 @@ final class ScanSource {
 
     /** The columns that the source offers. */
     TableScope scope(TableSnapshot snapshot) {
-        return new TableScope(
-                search.map(function -> ranked(snapshot.fields(), function)).orElse(snapshot.fields()),
-                alias.map(List::of).orElse(List.of(table.catalog(), table.database(), table.table())));
+        List<TField> fields = new ArrayList<>(snapshot.fields());
+        search.ifPresent(function -> function.rankColumns().forEach(rank -> {
+            if (!FieldPath.matching(fields, List.of(rank)).isEmpty()) {
+                throw SqlException.generic(
+                        function.name() + ": the table has a column " + rank + " of its own; rename it");
+            }
+            fields.add(new TField(ADDED_ID, rank, true, TTypeKind.FLOAT, "float", "float32").setLogical_type("float"));
+        }));
+        if (withRowId) {
+            fields.add(new TField(ADDED_ID, ROW_ID, true, TTypeKind.LARGEINT, "largeint", "uint<64>")
+                    .setLogical_type("uint64"));
+        }
+        return new TableScope(fields, qualifier());
     }
 
-    /** Adds what names the source. The caller sets the columns, filter, order and limits; {@link Scan} the rest. */
-    TScanRequest complete(TScanRequest request, TableSnapshot snapshot) {
-        search.ifPresent(function -> function.plan(arguments, snapshot.fields(), context.environment(), request));
+    /** Whether Lance can filter and sort the source's rows by these values. Row ids are added after it. */
+    boolean leavesToLance(Collection<Expression> values) {
+        return !withRowId
+                || values.stream()
+                        .flatMap(value -> Expressions.flatten(value).stream())
+                        .noneMatch(part -> search.isPresent()
+                                || (part instanceof Expression.ColumnName column
+                                        && column.name().last().equalsIgnoreCase(ROW_ID)));
+    }
+
+    /**
+     * Adds what names the source. The caller sets the columns, filter, order and limits; {@link Scan} the rest.
+     *
+     * @param engine compiles a query
+     */
+    TScanRequest complete(TScanRequest request, TableSnapshot snapshot, Function<Query, TEngineRequest> engine) {
+        if (search.isPresent()) {
+            TableScope stored = new TableScope(snapshot.fields(), qualifier());
+            Optional<Expression> condition = arguments.condition("filter");
+            Optional<String> filter =
+                    condition.flatMap(given -> LanceFilter.exact(given, stored, context.environment()));
+            search.get().plan(arguments, stored, SearchOptions.of(arguments, filter), request);
+            if (condition.isPresent() && filter.isEmpty()) {
+                request.setSearch_filter(arguments.naming("filter", () -> passing(condition.get(), engine)));
+            }
+        }
         version.ifPresent(request::setVersion);
         // An earlier version may hold another index of the name.
         if (request.isSetSearch() && version.isEmpty()) {
             kept.searchSettings(snapshot.uri()).forEach(request.getSearch()::putToTuned);
         }
-        return request.setDataset(snapshot.location())
+        return request.setRow_ids(withRowId ? TRowIds.LANCE : null)
+                .setDataset(snapshot.location())
                 .setAddress(snapshot.address())
                 .setSchema_fingerprint(snapshot.schemaFingerprint());
+    }
+
+    /** The query for the addresses of the rows that meet a condition. */
+    private TEngineRequest passing(Expression condition, Function<Query, TEngineRequest> engine) {
+        if (Expressions.flatten(condition).stream()
+                .anyMatch(part -> part instanceof Expression.ColumnName column
+                        && column.name().last().equalsIgnoreCase(ROW_ID))) {
+            throw SqlException.generic("a search cannot filter by " + ROW_ID + "; use a key of the table");
+        }
+        List<Property> options = new ArrayList<>(List.of(new Property("with_row_id", "true")));
+        TimeTravel.KEYS.forEach(key -> arguments.text(key).ifPresent(value -> options.add(new Property(key, value))));
+        Expression address =
+                new Expression.Cast(new Expression.ColumnName(Name.of(ROW_ID)), "bigint", List.of(), false);
+        TEngineRequest request = engine.apply(new Query(
+                List.of(new Query.Value(address, ROW_ID)),
+                Optional.of(new Query.Table(Name.of(table.catalog(), table.database(), table.table()), options, alias)),
+                new Selection(Optional.of(condition), List.of(), 0, OptionalLong.empty())));
+        request.getScans().get(0).setRow_ids(TRowIds.ADDRESSES);
+        request.unsetExplain();
+        return request.setScan_id("").setDeadline_ms(0);
+    }
+
+    private List<String> qualifier() {
+        return alias.map(List::of).orElse(List.of(table.catalog(), table.database(), table.table()));
     }
 
     private static Search search(String function) {
@@ -111,19 +198,10 @@ final class ScanSource {
                 return search;
             }
         }
-        List<String> known = Stream.concat(SEARCHES.stream().map(Search::name), Stream.of(IndexListings.ENTRIES))
+        List<String> known = Stream.concat(
+                        SEARCHES.stream().map(Search::name).filter(name -> !name.equals(NearestRows.NAME)),
+                        Stream.of(IndexListings.ENTRIES))
                 .toList();
         throw SqlException.generic("Unknown table function '" + function + "'" + Spelling.suggestion(function, known));
-    }
-
-    private static List<TField> ranked(List<TField> fields, Search search) {
-        String rank = search.rankColumn();
-        if (fields.stream().anyMatch(field -> field.getName().equalsIgnoreCase(rank))) {
-            throw SqlException.generic(search.name() + ": the table has a column " + rank + " of its own; rename it");
-        }
-        return ImmutableList.<TField>builder()
-                .addAll(fields)
-                .add(new TField(RANK_ID, rank, true, TTypeKind.FLOAT, "float", "float32"))
-                .build();
     }
 }

@@ -1,7 +1,6 @@
 package io.squire.fe.query;
 
-import io.squire.fe.expr.Environment;
-import io.squire.thrift.TField;
+import io.squire.fe.expr.TableScope;
 import io.squire.thrift.TScanRequest;
 import java.util.List;
 
@@ -11,9 +10,9 @@ interface Search {
 
     List<String> keys();
 
-    /** The column that the function adds to the table's. */
-    String rankColumn();
+    /** The columns that the function adds to the table's. */
+    List<String> rankColumns();
 
     /** Checks the arguments against the table's columns, and puts the search into the request. */
-    void plan(Arguments arguments, List<TField> fields, Environment environment, TScanRequest request);
+    void plan(Arguments arguments, TableScope table, SearchOptions options, TScanRequest request);
 }

@@ -50,7 +50,8 @@ final class StatementTables {
                     : context.systemTable(table.name(), where.filter(condition -> !Expressions.hasSubquery(condition)));
         }
         if (source instanceof Query.TableFunction call && call.function().equals(IndexListings.ENTRIES)) {
-            Name table = new Arguments(call.function(), call.arguments(), List.of("table")).table();
+            Name table =
+                    new Arguments(call.function(), call.arguments(), List.of("table"), context.environment()).table();
             return Optional.of(
                     IndexListings.entries(metadata.forIndexListing(context.browsedTable(table), context.budget())));
         }

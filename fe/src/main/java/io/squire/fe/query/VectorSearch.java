@@ -3,20 +3,21 @@ package io.squire.fe.query;
 import com.google.common.collect.ImmutableList;
 import io.squire.common.Messages;
 import io.squire.common.config.ValueType;
+import io.squire.common.index.FieldPath;
 import io.squire.common.index.InvalidIndexException;
 import io.squire.common.index.VectorColumn;
-import io.squire.fe.expr.Environment;
+import io.squire.fe.expr.TableScope;
 import io.squire.fe.sql.Numbers;
 import io.squire.thrift.TColumnRef;
-import io.squire.thrift.TField;
 import io.squire.thrift.TScanRequest;
+import io.squire.thrift.TTypeKind;
 import io.squire.thrift.TVectorSearch;
 import java.math.BigDecimal;
 import java.util.List;
 
 /** Checks the arguments of {@code vector_search} against a table. */
 final class VectorSearch implements Search {
-    private static final ImmutableList<String> KEYS = SearchOptions.keysWith(
+    static final ImmutableList<String> KEYS = ImmutableList.of(
             "query_vector",
             "metric",
             "use_index",
@@ -40,30 +41,45 @@ final class VectorSearch implements Search {
 
     @Override
     public List<String> keys() {
-        return KEYS;
+        return SearchOptions.keysWith(KEYS, "column");
     }
 
     @Override
-    public String rankColumn() {
-        return "_distance";
+    public List<String> rankColumns() {
+        return List.of("_distance");
     }
 
     @Override
-    public void plan(Arguments arguments, List<TField> fields, Environment environment, TScanRequest request) {
-        request.setSearch(search(arguments, fields, environment));
+    public void plan(Arguments arguments, TableScope table, SearchOptions options, TScanRequest request) {
+        request.setSearch(search(arguments, "column", table, options));
     }
 
-    private static TVectorSearch search(Arguments arguments, List<TField> fields, Environment environment) {
-        SearchOptions options = SearchOptions.of(arguments, fields, environment);
+    /** Without the key, the table's only column of vectors. */
+    private static FieldPath column(Arguments arguments, String key, TableScope table) {
+        if (arguments.bareName(key).isPresent()) {
+            return table.resolve(arguments.bareName(key).get());
+        }
+        List<FieldPath> all = FieldPath.all(table.fields()).stream()
+                .filter(path -> path.leaf().isSetDimension()
+                        || (path.leaf().getKind() == TTypeKind.ARRAY
+                                && path.leaf().getChildren().get(0).isSetDimension()))
+                .toList();
+        return all.size() == 1 && !arguments.has(key)
+                ? all.get(0)
+                : arguments.parsed(key, text -> SearchOptions.column(text, table));
+    }
+
+    static TVectorSearch search(Arguments arguments, String columnKey, TableScope table, SearchOptions options) {
+        FieldPath path = column(arguments, columnKey, table);
         String metric = arguments.get("metric", METRIC).orElse("l2");
         VectorColumn column;
         try {
-            column = VectorColumn.of(options.column(), metric);
+            column = VectorColumn.of(path, metric);
         } catch (InvalidIndexException e) {
             throw arguments.refusal(Messages.of(e));
         }
         TVectorSearch search = new TVectorSearch()
-                .setColumn(new TColumnRef(options.column().names()))
+                .setColumn(new TColumnRef(path.names()))
                 .setQuery_vector(arguments.parsed("query_vector", text -> QueryVectors.parse(text, column)))
                 .setTop_k(options.topK())
                 .setOffset(options.offset())

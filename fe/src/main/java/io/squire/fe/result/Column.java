@@ -1,7 +1,14 @@
 package io.squire.fe.result;
 
-/** A column of a result, as a client sees it. */
-public record Column(String name, Type type, int length, int decimals, boolean nullable) {
+import io.squire.thrift.TField;
+import java.util.Optional;
+
+/**
+ * A column of a result, as a client sees it.
+ *
+ * @param field its whole type, if a backend gives its values
+ */
+public record Column(String name, Type type, int length, int decimals, boolean nullable, Optional<TField> field) {
     private static final int TEXT_LENGTH = 65_535 * 4;
 
     /** What drivers are told, and information_schema says. */
@@ -20,6 +27,10 @@ public record Column(String name, Type type, int length, int decimals, boolean n
         STRING
     }
 
+    public Column(String name, Type type, int length, int decimals, boolean nullable) {
+        this(name, type, length, decimals, nullable, Optional.empty());
+    }
+
     public static Column text(String name) {
         return new Column(name, Type.STRING, TEXT_LENGTH, 0, true);
     }
@@ -34,6 +45,6 @@ public record Column(String name, Type type, int length, int decimals, boolean n
     }
 
     public Column named(String label) {
-        return new Column(label, type, length, decimals, nullable);
+        return new Column(label, type, length, decimals, nullable, field);
     }
 }

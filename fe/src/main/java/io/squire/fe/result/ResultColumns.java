@@ -4,6 +4,7 @@ import com.google.common.collect.Lists;
 import io.squire.thrift.TField;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.Optional;
 
 /** Chooses the MySQL type under which a value is sent. */
 public final class ResultColumns {
@@ -15,6 +16,11 @@ public final class ResultColumns {
     private ResultColumns() {}
 
     public static Column of(String label, TField field) {
+        Column sent = asSent(label, field);
+        return new Column(label, sent.type(), sent.length(), sent.decimals(), sent.nullable(), Optional.of(field));
+    }
+
+    private static Column asSent(String label, TField field) {
         int scale = field.getScale();
         int fraction = scale == 0 ? 0 : scale + 1;
         boolean nullable = field.isNullable();

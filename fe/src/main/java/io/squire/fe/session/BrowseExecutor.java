@@ -1,6 +1,7 @@
 package io.squire.fe.session;
 
 import io.squire.fe.catalog.Metadata;
+import io.squire.fe.catalog.TableSnapshot;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.result.Column;
@@ -18,8 +19,10 @@ import io.squire.fe.sql.Statement;
 import io.squire.fe.state.Scope;
 import io.squire.fe.state.TableName;
 import io.squire.fe.time.Budget;
+import io.squire.thrift.TDescribeRequest;
 import io.squire.thrift.TField;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** Moves between databases, lists them and their tables, and refreshes caches. */
 final class BrowseExecutor implements Handlers.Family {
@@ -67,6 +70,10 @@ final class BrowseExecutor implements Handlers.Family {
         return fields(table, run).stream()
                 .map(field -> ResultColumns.of(field.getName(), field))
                 .toList();
+    }
+
+    TableSnapshot describe(Name table, UnaryOperator<TDescribeRequest> options, Execution run) {
+        return metadata.describe(run.state().table(table), options, run.budget());
     }
 
     private List<TField> fields(Name name, Execution run) {

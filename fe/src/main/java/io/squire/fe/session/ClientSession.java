@@ -1,10 +1,15 @@
 package io.squire.fe.session;
 
+import io.squire.fe.catalog.TableSnapshot;
 import io.squire.fe.result.Column;
 import io.squire.fe.result.RowSink;
+import io.squire.fe.sql.Name;
 import io.squire.fe.sql.Parameter;
+import io.squire.fe.sql.Statement;
+import io.squire.thrift.TDescribeRequest;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /**
  * What serves a client after its login. Calls come one at a time, off the event loop, and report failures as {@link
@@ -18,6 +23,12 @@ public interface ClientSession {
     Duration IDLE_TIMEOUT = Duration.ofHours(8);
     /** There is one parameter for each {@code ?}. */
     void execute(String sql, List<Parameter> parameters, RowSink rows);
+
+    /** Runs a statement that a protocol has put together. The text is for SHOW PROCESSLIST. */
+    void execute(Statement statement, String text, RowSink rows);
+
+    /** What storage says of a table, for a user who may describe it. */
+    TableSnapshot describe(Name table, UnaryOperator<TDescribeRequest> options);
 
     /** Checks the syntax, and counts the parameters. */
     int prepare(String sql);

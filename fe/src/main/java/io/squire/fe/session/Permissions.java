@@ -54,6 +54,8 @@ final class Permissions implements Handlers.Family {
                         Statement.Execute.class,
                         Statement.Deallocate.class,
                         Statement.ShowCatalogs.class,
+                        Statement.ShowApiKeys.class,
+                        Statement.DropApiKey.class,
                         Statement.ShowJobs.class,
                         Statement.ShowProcesslist.class,
                         Statement.Kill.class,
@@ -138,14 +140,19 @@ final class Permissions implements Handlers.Family {
                 Statement.Revoke.class,
                 (statement, run) -> run.user().require(ADMIN, run.state().scope(statement.target())));
         rules.on(Statement.ShowGrants.class, (statement, run) -> requireAdminForOthers(statement.user(), run));
-        rules.on(Statement.SetPassword.class, (statement, run) -> {
-            requireAdminForOthers(statement.user(), run);
-            if (statement.user().equals(Optional.of(Account.ROOT.name()))
-                    && run.user().id() != Account.ROOT.id()) {
-                throw new SqlException(
-                        ErrorCode.PRIVILEGE_NEEDED, "Only root can change root's password; log in as root");
-            }
-        });
+        rules.on(
+                Statement.SetPassword.class,
+                (statement, run) -> requireSayOverLogins(statement.user(), "change root's password", run));
+        rules.on(
+                Statement.CreateApiKey.class,
+                (statement, run) -> requireSayOverLogins(statement.user(), "make a key for root", run));
+    }
+
+    private static void requireSayOverLogins(Optional<String> user, String what, Execution run) {
+        requireAdminForOthers(user, run);
+        if (user.equals(Optional.of(Account.ROOT.name())) && run.user().id() != Account.ROOT.id()) {
+            throw new SqlException(ErrorCode.PRIVILEGE_NEEDED, "Only root can " + what + "; log in as root");
+        }
     }
 
     private static void require(Privilege privilege, Name table, Execution run) {

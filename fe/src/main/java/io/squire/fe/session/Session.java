@@ -4,6 +4,7 @@ import com.google.common.base.Ascii;
 import com.google.common.base.Stopwatch;
 import com.google.common.base.Suppliers;
 import io.squire.fe.audit.Caller;
+import io.squire.fe.catalog.TableSnapshot;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.result.Column;
@@ -15,6 +16,7 @@ import io.squire.fe.sql.SqlText;
 import io.squire.fe.sql.Statement;
 import io.squire.fe.state.Account;
 import io.squire.fe.time.Budget;
+import io.squire.thrift.TDescribeRequest;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,6 +24,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /** One client's statements, from text to executor. */
 final class Session implements ClientSession {
@@ -54,6 +57,22 @@ final class Session implements ClientSession {
     @Override
     public void execute(String sql, List<Parameter> parameters, RowSink rows) {
         run(() -> SqlText.statement(sql, parameters), sql, rows);
+    }
+
+    @Override
+    public void execute(Statement statement, String text, RowSink rows) {
+        run(() -> statement, text, rows);
+    }
+
+    @Override
+    public TableSnapshot describe(Name table, UnaryOperator<TDescribeRequest> options) {
+        List<TableSnapshot> found = new ArrayList<>();
+        run(
+                () -> new Statement.ShowIndex(table, RowFilter.NONE),
+                "DESC " + table,
+                RowSink.NONE,
+                (statement, run) -> found.add(sessions.browser().describe(table, options, run)));
+        return found.get(0);
     }
 
     @Override

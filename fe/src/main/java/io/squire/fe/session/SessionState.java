@@ -1,6 +1,7 @@
 package io.squire.fe.session;
 
 import com.google.common.net.HostAndPort;
+import com.google.common.net.InetAddresses;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.expr.Environment;
@@ -93,6 +94,15 @@ final class SessionState implements Environment {
 
     boolean isIn(String catalog) {
         return current().filter(database -> database.catalog().equals(catalog)).isPresent();
+    }
+
+    /** Whether no network sees what the client is sent. */
+    boolean isPrivate() {
+        return client.secure()
+                || InetAddresses.forString(HostAndPort.fromString(client.address())
+                                .getHost()
+                                .replaceFirst("%.*", ""))
+                        .isLoopbackAddress();
     }
 
     Optional<Database> current() {

@@ -10,6 +10,7 @@ import io.squire.fe.job.Services;
 import io.squire.fe.query.Queries;
 import io.squire.fe.schema.InformationSchema;
 import io.squire.fe.service.Accounts;
+import io.squire.fe.service.ApiKeys;
 import io.squire.fe.service.BackendRoles;
 import io.squire.fe.service.Catalogs;
 import io.squire.fe.service.IndexChecks;
@@ -63,6 +64,7 @@ public final class Sessions implements ClientSession.Factory {
         this.handlers = new Handlers(List.of(
                 browser,
                 new AccountExecutor(new Accounts(services, editor), Collections.unmodifiableCollection(open.values())),
+                new ApiKeyExecutor(new ApiKeys(services, editor), services.config()),
                 new CatalogExecutor(catalogs),
                 new IndexExecutor(new IndexStatements(services, leader), services.metadata()),
                 new UpkeepExecutor(

@@ -65,6 +65,22 @@ final class AccountBuilder extends SqlBaseVisitor<Statement> {
                 : new Statement.ShowGrants(Optional.ofNullable(context.user()).map(AccountBuilder::user));
     }
 
+    @Override
+    public Statement visitCreateApiKey(SqlParser.CreateApiKeyContext context) {
+        return new Statement.CreateApiKey(
+                Tokens.word(context.key), Optional.ofNullable(context.user()).map(AccountBuilder::user));
+    }
+
+    @Override
+    public Statement visitDropApiKey(SqlParser.DropApiKeyContext context) {
+        return new Statement.DropApiKey(Tokens.word(context.key), context.ifExists() != null);
+    }
+
+    @Override
+    public Statement visitShowApiKeys(SqlParser.ShowApiKeysContext context) {
+        return new Statement.ShowApiKeys();
+    }
+
     private static String user(SqlParser.UserContext context) {
         if (context.host != null && !Tokens.word(context.host).equals("%")) {
             throw SyntaxErrors.at(

@@ -22,7 +22,10 @@ public sealed interface Expression {
     record Variable(String name, boolean global) implements Expression {}
 
     /** The function's name is in lower case. Rarer operators, subscripts and array literals are calls too. */
-    record Call(String function, List<Expression> arguments) implements Expression {}
+    record Call(String function, List<Expression> arguments) implements Expression {
+        /** Whole numbers give a whole number, as in DataFusion. */
+        public static final String DIVIDED_IN_KIND = "/";
+    }
 
     record CountAll() implements Expression {}
 

@@ -21,6 +21,7 @@ final class ExpressionBuilder extends SqlBaseVisitor<Expression> {
     /** The loosest first. */
     private static final ImmutableList<ImmutableSet<String>> PRECEDENCE = ImmutableList.of(
             ImmutableSet.of("xor"),
+            ImmutableSet.of("<=>", "<->", "<#>"),
             ImmutableSet.of("|"),
             ImmutableSet.of("&"),
             ImmutableSet.of("<<", ">>"),
@@ -170,10 +171,8 @@ final class ExpressionBuilder extends SqlBaseVisitor<Expression> {
         List<Expression> operands = all(test.getRuleContexts(SqlParser.OperationContext.class));
         Expression plain;
         if (test instanceof SqlParser.ComparisonContext comparison) {
-            String symbol = comparison.operator.getText();
-            plain = symbol.equals("<=>")
-                    ? new Expression.Call(symbol, List.of(value, operands.get(0)))
-                    : new Expression.Comparison(value, Expression.Operator.of(symbol), operands.get(0));
+            plain = new Expression.Comparison(
+                    value, Expression.Operator.of(comparison.operator.getText()), operands.get(0));
         } else if (test instanceof SqlParser.IsContext is) {
             plain = is.NULL() != null ? new Expression.IsNull(value) : new Expression.IsBool(value, is.TRUE() != null);
         } else if (test instanceof SqlParser.InContext in) {

@@ -1,7 +1,11 @@
 package io.squire.fe.sql;
 
+import com.google.common.collect.Lists;
+import io.squire.common.Spelling;
+import io.squire.fe.error.SqlException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** A SELECT. UNION and its kin are a SELECT of all columns from a {@link Combination}. */
 public record Query(
@@ -17,7 +21,7 @@ public record Query(
     }
 
     public static Query all(Source source) {
-        return new Query(List.of(new Star(Optional.empty())), Optional.of(source), Selection.ALL);
+        return new Query(List.of(Star.ALL), Optional.of(source), Selection.ALL);
     }
 
     public Query selecting(Selection rows) {
@@ -44,8 +48,31 @@ public record Query(
     /** One entry of the select list. */
     public sealed interface Item {}
 
-    /** {@code *} or {@code t.*}. */
-    public record Star(Optional<Name> qualifier) implements Item {}
+    /** {@code *} or {@code t.*}, without the columns after EXCEPT. */
+    public record Star(Optional<Name> qualifier, List<String> except) implements Item {
+        public static final Star ALL = new Star(Optional.empty(), List.of());
+
+        /** Those of the columns that it stands for. */
+        public <T> List<T> among(List<T> columns, Function<T, String> name) {
+            List<String> names = Lists.transform(columns, name::apply);
+            for (String left : except) {
+                if (names.stream().noneMatch(left::equalsIgnoreCase)) {
+                    throw SqlException.generic(
+                            "Unknown column '" + left + "' after EXCEPT" + Spelling.suggestion(left, names));
+                }
+            }
+            List<T> kept = columns.stream()
+                    .filter(column -> except.stream()
+                            .noneMatch(left -> names.contains(left)
+                                    ? left.equals(name.apply(column))
+                                    : left.equalsIgnoreCase(name.apply(column))))
+                    .toList();
+            if (kept.isEmpty() && !except.isEmpty()) {
+                throw SqlException.generic("EXCEPT leaves no column; keep at least one");
+            }
+            return kept;
+        }
+    }
 
     /** The label is the alias, or else the text as typed. */
     public record Value(Expression expression, String label) implements Item {}
@@ -65,7 +92,14 @@ public record Query(
     public record Table(Name name, List<Property> travel, Optional<String> alias) implements Source {}
 
     /** The function's name is in lower case. */
-    public record TableFunction(String function, List<Property> arguments, Optional<String> alias) implements Source {}
+    public record TableFunction(String function, List<Argument> arguments, Optional<String> alias) implements Source {}
+
+    /** One {@code "key" = value} of a table function. */
+    public record Argument(String key, Expression value) {
+        public static Argument of(String key, Object text) {
+            return new Argument(key, new Expression.Text(text.toString()));
+        }
+    }
 
     /** A query in parentheses. */
     public record Derived(Query query, Optional<String> alias, List<String> columns) implements Source {}

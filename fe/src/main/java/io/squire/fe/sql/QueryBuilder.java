@@ -163,7 +163,8 @@ final class QueryBuilder {
 
     private Query.Item item(SqlParser.SelectItemContext context) {
         if (context.expression() == null) {
-            return new Query.Star(Optional.ofNullable(context.name()).map(Tokens::name));
+            return new Query.Star(
+                    Optional.ofNullable(context.name()).map(Tokens::name), SourceBuilder.columns(context.columnList()));
         }
         Expression value = expressions.visit(context.expression());
         if (context.word() != null) {

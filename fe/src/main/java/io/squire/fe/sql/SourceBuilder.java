@@ -87,9 +87,15 @@ final class SourceBuilder {
         return context.table() == null
                 ? new Query.TableFunction(
                         Tokens.identifier(context.function).toLowerCase(Locale.ROOT),
-                        Tokens.properties(context.properties()),
+                        context.argument().stream().map(this::argument).toList(),
                         alias)
                 : new Query.Table(Tokens.name(context.table().name()), travel(context.table()), alias);
+    }
+
+    private Query.Argument argument(SqlParser.ArgumentContext context) {
+        return new Query.Argument(
+                context.STRING() == null ? Tokens.identifier(context.identifier()) : Tokens.string(context.STRING()),
+                expressions.visit(context.expression()));
     }
 
     private static List<Property> travel(SqlParser.TableContext context) {

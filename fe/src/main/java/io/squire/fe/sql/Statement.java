@@ -131,6 +131,13 @@ public sealed interface Statement {
 
     record ShowAllGrants() implements Statement {}
 
+    /** No user means the session's own. */
+    record CreateApiKey(String name, Optional<String> user) implements Statement, Lasting {}
+
+    record DropApiKey(String name, boolean ifExists) implements Statement, Lasting {}
+
+    record ShowApiKeys() implements Statement {}
+
     record SetVariables(List<Assignment> assignments) implements Statement, Local {}
 
     /** No value means DEFAULT. */

@@ -12,7 +12,6 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import org.antlr.v4.runtime.Token;
-import org.antlr.v4.runtime.misc.Interval;
 
 /** Words the parser's refusals. The content of a string is never quoted, since it may be a secret. */
 final class SyntaxErrors {
@@ -54,19 +53,8 @@ final class SyntaxErrors {
                         && (first == SqlParser.CREATE || first == SqlParser.DROP))) {
             return Optional.of("Squire changes only indexes; write tables and rows with a Lance client");
         }
-        if (tokens.subList(Math.max(0, mismatch.index() - 2), mismatch.index()).stream()
-                .anyMatch(SyntaxErrors::startsDistance)) {
-            return Optional.of(
-                    "There are no operators <-> and <#>; for neighbours use vector_search, or ORDER BY l2_distance(a, b) or inner_product(a, b)");
-        }
-        return Optional.empty();
-    }
 
-    private static boolean startsDistance(Token token) {
-        return token.getText().equals("<")
-                && token.getInputStream()
-                        .getText(Interval.of(token.getStartIndex(), token.getStartIndex() + 2))
-                        .matches("<[-#]>");
+        return Optional.empty();
     }
 
     private static List<String> choices(Set<Integer> expected) {

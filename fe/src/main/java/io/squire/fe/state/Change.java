@@ -23,6 +23,8 @@ import java.util.List;
     @JsonSubTypes.Type(value = Change.LevelRaised.class, name = "level"),
     @JsonSubTypes.Type(value = Change.CountersRestored.class, name = "counters_restored"),
     @JsonSubTypes.Type(value = Change.UpkeepSet.class, name = "upkeep"),
+    @JsonSubTypes.Type(value = Change.ApiKeySaved.class, name = "api_key"),
+    @JsonSubTypes.Type(value = Change.ApiKeyDropped.class, name = "api_key_dropped"),
     @JsonSubTypes.Type(value = Change.InTerm.class, name = "in_term"),
     @JsonSubTypes.Type(value = Change.Edit.class, name = "edit")
 })
@@ -44,6 +46,20 @@ public sealed interface Change extends Levelled {
     }
 
     record UpkeepSet(Scope scope, Upkeep upkeep) implements Change {
+        @Override
+        public int level() {
+            return 2;
+        }
+    }
+
+    record ApiKeySaved(ApiKey key) implements Change {
+        @Override
+        public int level() {
+            return 2;
+        }
+    }
+
+    record ApiKeyDropped(String name) implements Change {
         @Override
         public int level() {
             return 2;

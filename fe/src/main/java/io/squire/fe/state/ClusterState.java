@@ -111,6 +111,10 @@ public final class ClusterState {
             now.edits.set(counters.edits());
         } else if (change instanceof Change.UpkeepSet set) {
             now.upkeep.put(set.scope(), set.upkeep());
+        } else if (change instanceof Change.ApiKeySaved saved) {
+            now.users.put(saved.key());
+        } else if (change instanceof Change.ApiKeyDropped dropped) {
+            now.users.removeKey(dropped.name());
         } else if (change instanceof Change.UserSaved saved) {
             now.users.put(saved.user());
         } else if (change instanceof Change.UserDropped dropped) {
@@ -143,7 +147,8 @@ public final class ClusterState {
                 now.edits.get(),
                 now.kept.list(),
                 level() == 1 ? null : (Integer) level(),
-                now.upkeep.size() == 0 ? null : now.upkeep.list());
+                now.upkeep.size() == 0 ? null : now.upkeep.list(),
+                now.users.keys().isEmpty() ? null : now.users.keys());
     }
 
     /** Statements may be reading, so they see either all of the old state or all of the new. */

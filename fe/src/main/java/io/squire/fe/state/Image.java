@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param raisedLevel absent at level 1, which has no such member
  * @param upkeep absent without a policy, and so always at level 1
+ * @param apiKeys likewise
  */
 public record Image(
         List<Catalog> catalogs,
@@ -25,7 +26,8 @@ public record Image(
         long edits,
         List<KeptIndex> indexes,
         @Nullable Integer raisedLevel,
-        @Nullable List<Change.UpkeepSet> upkeep)
+        @Nullable List<Change.UpkeepSet> upkeep,
+        @Nullable List<ApiKey> apiKeys)
         implements Levelled {
     private static final int JOBS_PER_RECORD = 200;
 
@@ -39,6 +41,7 @@ public record Image(
         List<Change> records = new ArrayList<>(List.of(new Change.LevelRaised(level())));
         catalogs.forEach(catalog -> records.add(new Change.CatalogSaved(catalog)));
         users.forEach(user -> records.add(new Change.UserSaved(user)));
+        Objects.requireNonNullElse(apiKeys, List.<ApiKey>of()).forEach(key -> records.add(new Change.ApiKeySaved(key)));
         backends.forEach((address, role) -> records.add(new Change.BackendSet(address, role)));
         indexes.forEach(index -> records.add(new Change.IndexRestored(index)));
         records.addAll(Objects.requireNonNullElse(upkeep, List.of()));

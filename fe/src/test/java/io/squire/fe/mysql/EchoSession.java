@@ -2,14 +2,17 @@ package io.squire.fe.mysql;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableMap;
+import io.squire.fe.catalog.TableSnapshot;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.result.Column;
 import io.squire.fe.result.RowSink;
 import io.squire.fe.result.Value;
 import io.squire.fe.session.ClientSession;
+import io.squire.fe.sql.Name;
 import io.squire.fe.sql.Parameter;
 import io.squire.thrift.TClock;
+import io.squire.thrift.TDescribeRequest;
 import io.squire.thrift.TValue;
 import java.time.LocalDate;
 import java.util.Arrays;
@@ -18,6 +21,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.UnaryOperator;
 
 /** Answers "echo X" with X, "flood" with rows until it is closed, "select ?" with its parameters, and anything else as drivers need at their start. */
 final class EchoSession implements ClientSession {
@@ -48,6 +52,16 @@ final class EchoSession implements ClientSession {
     /** Without {@code faults}, no statement floods or throws on purpose. */
     EchoSession(boolean faults) {
         this.faults = faults;
+    }
+
+    @Override
+    public void execute(io.squire.fe.sql.Statement statement, String text, RowSink rows) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public TableSnapshot describe(Name table, UnaryOperator<TDescribeRequest> options) {
+        throw new UnsupportedOperationException();
     }
 
     @Override

@@ -15,9 +15,12 @@ import java.util.regex.Pattern;
 public final class LocalProcess implements AutoCloseable {
     private static final Pattern READY = Pattern.compile("Squire is ready on [\\d.]+:(\\d+) ");
 
+    private static final Pattern CONSOLE = Pattern.compile("Console: +(http\\S+?)/?\\s");
+
     private final Process process;
     private final Thread stopper = new Thread(this::stop);
     private int port;
+    private String http = "";
 
     private LocalProcess(Process process) {
         this.process = process;
@@ -49,7 +52,14 @@ public final class LocalProcess implements AutoCloseable {
             throw new IOException(Files.readString(output));
         }
         local.port = Integer.parseInt(ready.group(1));
+        Matcher console = CONSOLE.matcher(Files.readString(output));
+        local.http = console.find() ? console.group(1) : "";
         return local;
+    }
+
+    /** The address of the HTTP port. */
+    public String http() {
+        return http;
     }
 
     public ProcessHandle process() {

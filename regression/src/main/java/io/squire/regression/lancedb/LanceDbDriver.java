@@ -21,17 +21,23 @@ public final class LanceDbDriver implements AutoCloseable {
     private final Process node;
 
     public LanceDbDriver() throws IOException {
+        node = script("driver.mjs").start();
+    }
+
+    /** Another of the scripts in {@code regression/lancedb}, with the same LanceDB. */
+    public static ProcessBuilder script(String name, String... arguments) throws IOException {
         Path install = Path.of(System.getProperty("squire.lancedb", "lancedb"));
         if (!Files.isDirectory(install.resolve("node_modules"))) {
             throw new IOException(install.toAbsolutePath() + " has no node_modules; run regression/lancedb/install");
         }
         ProcessBuilder builder = new ProcessBuilder(
                         System.getProperty("squire.node", "node"),
-                        Path.of("lancedb/driver.mjs").toAbsolutePath().toString())
+                        Path.of("lancedb", name).toAbsolutePath().toString())
                 .directory(install.toFile())
                 .redirectError(ProcessBuilder.Redirect.INHERIT);
         builder.environment().put("LANCEDB_LOG", "error");
-        node = builder.start();
+        builder.command().addAll(List.of(arguments));
+        return builder;
     }
 
     /**

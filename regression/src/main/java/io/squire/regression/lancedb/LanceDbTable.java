@@ -1,7 +1,9 @@
 package io.squire.regression.lancedb;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.nio.file.Path;
 import java.util.List;
@@ -86,10 +88,28 @@ public final class LanceDbTable {
     /**
      * Any query takes {@code select}, {@code where}, {@code limit} and {@code offset}. A search of a {@code column}
      * takes {@code text} and {@code operator}, or {@code phrase}, or {@code vector} with {@code metric}, {@code probes}
-     * and {@code refineFactor}, and adds {@code _score} or {@code _distance} to each row.
+     * and {@code refineFactor}, and adds {@code _score} or {@code _distance} to each row. With {@code words}, a vector search is a hybrid one.
      */
     public List<JsonNode> query(Map<String, ?> query) {
         return ImmutableList.copyOf(send("query", query));
+    }
+
+    /**
+     * Runs queries, and times them inside LanceDB's process.
+     *
+     * @param connection the {@code options} of {@code connect}, and its {@code address} unless that is the table's folder
+     */
+    public Timed time(List<? extends Map<String, ?>> queries, int clients, Map<String, ?> connection) {
+        return new ObjectMapper()
+                .convertValue(
+                        send(
+                                "time",
+                                ImmutableMap.<String, Object>builder()
+                                        .putAll(connection)
+                                        .put("queries", queries)
+                                        .put("clients", clients)
+                                        .buildOrThrow()),
+                        Timed.class);
     }
 
     /** Any method of LanceDB's {@code Table} that takes plain values. */

@@ -28,8 +28,9 @@ public final class Benchmarks {
                 OptimizeBenchmark.smallFragments(root, trial ? 30 : 300);
             } else if (words.equals(List.of("wide"))) {
                 OptimizeBenchmark.wideRows(root, trial ? 10_000 : 1_000_000);
-            } else if (words.size() == 1 && List.of("soak", "peace", "tables").contains(words.get(0))) {
-                policies(root, words.get(0), trial);
+            } else if ((words.size() == 1 && List.of("soak", "peace", "tables").contains(words.get(0)))
+                    || (words.size() == 2 && List.of("retrieval", "cjk").contains(words.get(0)))) {
+                besideLanceDb(root, words, trial);
             } else if (words.size() == 2 && words.get(0).equals("beside")) {
                 ReleaseBenchmark.run(
                         root, Path.of(words.get(1)), trial ? 30_000 : 200_000, Duration.ofSeconds(trial ? 2 : 10));
@@ -37,20 +38,23 @@ public final class Benchmarks {
                 SearchBenchmark.run(root, trial);
             } else {
                 throw new IllegalArgumentException(
-                        "give full, ingest, optimize, wide, soak, peace, tables, or beside and an unpacked package; short only tries the set-up");
+                        "give full, ingest, optimize, wide, soak, peace, tables, retrieval or cjk and a folder of manual pages, or beside and an unpacked package; short only tries the set-up");
             }
         } finally {
             MoreFiles.deleteRecursively(root, RecursiveDeleteOption.ALLOW_INSECURE);
         }
     }
 
-    private static void policies(Path root, String which, boolean trial) throws Exception {
+    private static void besideLanceDb(Path root, List<String> words, boolean trial) throws Exception {
         Path warehouse = Files.createDirectory(root.resolve("warehouse"));
         try (LocalProcess squire = LocalProcess.start(Optional.empty(), root.resolve("cluster"), warehouse, 1, "");
                 Sql sql = squire.connect();
                 LanceDbDriver driver = new LanceDbDriver()) {
             PolicyBenchmark benchmark = new PolicyBenchmark(warehouse, sql, driver);
-            switch (which) {
+            RetrievalBenchmark retrieval = new RetrievalBenchmark(squire, sql, driver, warehouse);
+            switch (words.get(0)) {
+                case "retrieval" -> retrieval.speed(Path.of(words.get(1)), trial ? 2000 : 30_000);
+                case "cjk" -> retrieval.findability(Path.of(words.get(1)));
                 case "soak" -> benchmark.soak(Duration.ofMinutes(trial ? 1 : 15));
                 case "peace" -> benchmark.peace(trial ? 5 : 40);
                 default -> benchmark.manyTables(trial ? 20 : 200, trial ? 100 : 1000, squire.process());

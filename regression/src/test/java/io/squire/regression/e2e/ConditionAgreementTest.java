@@ -95,7 +95,7 @@ class ConditionAgreementTest extends SharedClusterTest {
         Outcome expected = run(where(inEngine(), condition));
         compare(where(table, condition), expected);
         Outcome found = run(search(table, condition));
-        if (!expected.failed() || !found.text().contains("Overflow in 'filter'")) {
+        if (!expected.failed() || !found.text().contains("Overflow")) {
             disagree(search(table, condition), expected, found);
         }
     }
@@ -118,11 +118,7 @@ class ConditionAgreementTest extends SharedClusterTest {
         }
         String search = search(tables.get(type), condition);
         Outcome found = run(search);
-        if (!expected.failed()
-                && found.failed()
-                && found.text().matches(".*in 'filter'.*(WHERE|in quotes|simplify it).*")) {
-            tally("refused in a search");
-        } else if (expected.failed() ? !found.failed() : !found.equals(expected)) {
+        if (expected.failed() ? !found.failed() : !found.equals(expected)) {
             disagree(search, expected, found);
         } else if (!found.failed()) {
             tally("applied in a search");

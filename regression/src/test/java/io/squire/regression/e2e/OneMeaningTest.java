@@ -91,8 +91,7 @@ class OneMeaningTest extends SharedClusterTest {
         assertRows("wall = moment", "1");
         sql.run("SET time_zone = 'Asia/Tokyo'");
         assertThat(ids("wall = moment")).containsExactly("1");
-        assertThat(sql.attempt("SELECT id FROM " + search("wall = moment")).message())
-                .contains("set time_zone to an offset");
+        assertRows("wall = moment", "1");
     }
 
     @Test
@@ -192,12 +191,10 @@ class OneMeaningTest extends SharedClusterTest {
                     .as(entry.getKey())
                     .isEqualTo(entry.getValue());
         }
-        for (String operation :
-                List.of("v <=> [0.1, 0.2]", "v <=> '[0.1, 0.2]'", "v <-> [0.1, 0.2]", "v <#> [0.1, 0.2]\n")) {
-            assertThat(sql.attempt("SELECT id FROM " + table + " ORDER BY " + operation + " LIMIT 3")
-                            .message())
+        for (String operation : List.of("v <-> [1, 0]", "v <#> '[1, 0]'")) {
+            assertThat(sql.column("id", "SELECT id FROM " + table + " ORDER BY " + operation + " LIMIT 3"))
                     .as(operation)
-                    .contains("vector_search");
+                    .containsExactly("0", "2");
         }
     }
 

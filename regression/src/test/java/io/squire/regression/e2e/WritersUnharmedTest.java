@@ -6,6 +6,7 @@ import io.squire.regression.data.OutsideWriter;
 import io.squire.regression.data.Table;
 import io.squire.regression.lancedb.LanceDbTable;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -50,6 +51,33 @@ class WritersUnharmedTest extends BesideLanceDbTest {
         assertThat(plan(query)).contains("index=i");
         assertThat(sql.column("id", query)).containsExactly("1");
         assertThat(sql.column("id", query + " OFFSET 2")).containsExactly("5");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, true", "true, false", "false, false"})
+    void aValueThatWasNullIsFoundAfterAnUpdateAndAnOptimize(boolean stableRowIds, boolean wholeRow) throws Exception {
+        LanceDbTable writer = lanceDb.create(
+                dataset,
+                "id int64, x int64, y int64, tags list(utf8), z int64",
+                stableRowIds,
+                rows(
+                        0,
+                        100,
+                        id -> id < 2 ? Map.of("id", id) : Map.of("id", id, "x", 1, "y", 1, "tags", List.of("old"))));
+        create("(tags) USING LABEL_LIST");
+        sql.run("CREATE INDEX x ON " + table + " (x) USING BTREE");
+        sql.run("CREATE INDEX y ON " + table + " (y) USING BITMAP");
+        assertThat(plan("SELECT id FROM " + table + " WHERE array_contains(tags, 'new')"))
+                .contains("index=i");
+        Map<String, Object> row = new HashMap<>(Map.of("id", 0, "x", 7, "y", 7, "tags", List.of("new")));
+        row.putAll(wholeRow ? Map.of("z", 0) : Map.of());
+        writer.upsert(List.of(row));
+        writer.optimize();
+        for (String condition : List.of("x = 7", "y = 7", "array_contains(tags, 'new')")) {
+            assertThat(ids(condition)).as(condition).containsExactly("0");
+        }
+        sql.run(build());
+        assertThat(writer.ids("array_contains(tags, 'new')")).containsExactly(0L);
     }
 
     @Test

@@ -177,6 +177,7 @@ class ScaleBenchmark {
                         image.edits(),
                         image.indexes(),
                         null,
+                        null,
                         null),
                 home,
                 Instant.EPOCH);

@@ -43,6 +43,12 @@ final class Questions {
         Index index = state.indexes().get("v");
         if (index != null) {
             vectors(index, fresh);
+            if (state.indexes().containsKey("body")) {
+                Condition filter = filter();
+                questions.add(new HybridQuestion(
+                        new VectorQuestion(values.vector(), index, filter, 10, 0, OptionalLong.empty()),
+                        new TextQuestion(TextQuestion.Form.OR, values.anyOf(Values.WORDS), filter, 10, 0)));
+            }
         } else if (values.oneIn(4)) {
             questions.add(new VectorQuestion(values.vector(), null, filter(), 10, 0, OptionalLong.empty()));
         }
@@ -74,6 +80,12 @@ final class Questions {
                 values.anyOf(List.of(Values.COMMON_WORD, Values.COMMON_WORD, words.get(words.size() - 1))));
         TextQuestion.Form form = values.oneIn(3) ? TextQuestion.Form.OR : TextQuestion.Form.AND;
         text(form, word + " " + (values.oneIn(2) ? other : values.anyOf(words)));
+        switch (values.below(4)) {
+            case 0 -> text(TextQuestion.Form.ONE_TYPO, values.anyOf(List.of("coppex", "walnux", "gardex", "scarx")));
+            case 1 -> text(TextQuestion.Form.PREFIX, values.oneIn(2) ? word.substring(0, word.length() - 1) : "lot1");
+            case 2 -> text(TextQuestion.Form.BUT_NOT, word + " " + other);
+            default -> text(TextQuestion.Form.PART, values.anyOf(List.of("水壶", "铜")));
+        }
         if (positions) {
             int at = values.below(words.size() - 2);
             text(TextQuestion.Form.PHRASE, values.oneIn(3) ? Values.SAYING : words.get(at) + " " + words.get(at + 1));

@@ -91,7 +91,7 @@ final class Sequence {
 
     /** Half are the orders in which an index is known to go wrong, and half are single steps. */
     private void episode() {
-        List<Runnable> steps = switch (values.below(upkeep ? 25 : 18)) {
+        List<Runnable> steps = switch (values.below(upkeep ? 27 : 18)) {
             case 0, 1, 2 -> List.of(this::append, this::build, this::change, this::optimize, this::deleteByIndex);
             case 3 -> List.of(() -> upsert(true), this::optimize, this::optimize, this::update, this::build);
             case 4, 5 -> List.of(this::change, this::optimize);
@@ -111,6 +111,7 @@ final class Sequence {
             case 22 -> List.of(this::tag, this::change, this::compact, this::vacuum, this::restore);
             case 23 -> List.of(this::alter, this::compact);
             case 24 -> List.of(this::vacuum);
+            case 25, 26 -> List.of(this::change, this::policy, this::deleteByIndex);
             default -> List.of(this::build);
         };
         steps.forEach(Runnable::run);
@@ -195,6 +196,12 @@ final class Sequence {
     private void vacuum() {
         restorable.retainAll(tagged);
         add(Step.vacuum(state));
+    }
+
+    private void policy() {
+        restorable.retainAll(tagged);
+        List<Item> rows = newRows(Step.FRAGMENTS_TO_COMPACT);
+        add(Step.policy(state, rows));
     }
 
     private void tag() {

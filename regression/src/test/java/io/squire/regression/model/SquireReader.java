@@ -7,6 +7,9 @@ import java.util.List;
 
 /** Asks through SQL, and states no option that says how to search. */
 record SquireReader(Sql sql, String table) implements Reader {
+    /** A search for so many rows is spelt with ORDER BY. */
+    private static final int BY_OPERATOR = 3;
+
     @Override
     public List<Long> rows(FilterQuestion question) throws SQLException {
         String order = question.form() == FilterQuestion.Form.SORTED_PAGE ? " ORDER BY id" : "";
@@ -25,13 +28,20 @@ record SquireReader(Sql sql, String table) implements Reader {
     @Override
     public List<Hit> text(TextQuestion question) throws SQLException {
         String form = switch (question.form()) {
-            case OR -> "";
+            case OR, PART -> "";
+            case ONE_TYPO -> ", 'max_fuzzy_distance'='1'";
+            case PREFIX -> ", 'query_type'='prefix'";
+            case BUT_NOT -> ", 'must_not'='" + question.query().replaceFirst(".* ", "") + "'";
             case AND -> ", 'operator'='and'";
             case PHRASE -> ", 'query_type'='phrase'";
         };
         return search(
                 "_score",
-                "full_text_search('column'='body', 'query'='" + question.query() + "'" + form,
+                "full_text_search('column'='body', 'query'='"
+                        + (question.form() == TextQuestion.Form.BUT_NOT
+                                ? question.query().replaceFirst(" .*", "")
+                                : question.query())
+                        + "'" + form,
                 question.filter(),
                 question.topK(),
                 question.offset());
@@ -39,6 +49,9 @@ record SquireReader(Sql sql, String table) implements Reader {
 
     @Override
     public List<Hit> nearest(VectorQuestion question) throws SQLException {
+        if (question.topK() == BY_OPERATOR) {
+            return byOperator(question);
+        }
         // Searches without a filter leave even the metric to the index.
         String metric = question.filter().equals(Condition.ALL) ? "" : ", 'metric'='" + question.metric() + "'";
         return search(
@@ -52,6 +65,43 @@ record SquireReader(Sql sql, String table) implements Reader {
     @Override
     public boolean mayFindFewer(VectorQuestion question) {
         return false;
+    }
+
+    List<Hit> hybrid(HybridQuestion question) throws SQLException {
+        return search(
+                "_relevance_score",
+                "hybrid_search('query'='%s', 'query_vector'=%s, 'metric'='%s', 'candidates'='%d'"
+                        .formatted(
+                                question.text().query(),
+                                Arrays.toString(question.vector().vector()),
+                                question.vector().metric(),
+                                question.vector().topK()),
+                question.text().filter(),
+                question.vector().topK(),
+                0);
+    }
+
+    private List<Hit> byOperator(VectorQuestion question) throws SQLException {
+        String metric = question.metric();
+        return sql
+                .rows("SELECT id, v %s %s AS d FROM %s WHERE %s ORDER BY d LIMIT %d OFFSET %d"
+                        .formatted(
+                                metric.equals("l2") ? "<->" : metric.equals("dot") ? "<#>" : "<=>",
+                                Arrays.toString(question.vector()),
+                                table,
+                                question.filter().squire().isEmpty()
+                                        ? "true"
+                                        : question.filter().squire(),
+                                question.topK(),
+                                question.offset()))
+                .stream()
+                .map(row -> {
+                    double distance = parse(row.get("d"));
+                    return new Hit(
+                            row.number("id"),
+                            metric.equals("l2") ? distance * distance : metric.equals("dot") ? 1 + distance : distance);
+                })
+                .toList();
     }
 
     private List<Hit> search(String rank, String call, Condition filter, int topK, int offset) throws SQLException {

@@ -11,6 +11,8 @@ import java.util.stream.Collectors;
 
 /** A change to the table: how it is made, and what the model holds afterwards. */
 record Step(String text, Action action, State after) {
+    static final int FRAGMENTS_TO_COMPACT = 17;
+
     interface Action {
         void run(Subject subject) throws SQLException;
     }
@@ -73,6 +75,15 @@ record Step(String text, Action action, State after) {
 
     static Step vacuum(State state) {
         return new Step("VACUUM", Subject::vacuum, state);
+    }
+
+    /** The policy works beside the writes, which give it enough fragments. */
+    static Step policy(State state, List<Item> rows) {
+        return new Step(
+                "append " + rows.size() + " single rows under a policy",
+                subject -> subject.underPolicy(
+                        () -> rows.forEach(row -> subject.table().append(maps(List.of(row))))),
+                state.merge(rows));
     }
 
     static Step tag(State state, String name, boolean branch) {

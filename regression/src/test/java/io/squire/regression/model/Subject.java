@@ -1,6 +1,8 @@
 package io.squire.regression.model;
 
+import com.google.common.io.MoreFiles;
 import io.squire.regression.cluster.Sql;
+import io.squire.regression.cluster.Waiting;
 import io.squire.regression.data.OutsideWriter;
 import io.squire.regression.data.Table;
 import io.squire.regression.lancedb.LanceDbDriver;
@@ -93,6 +95,28 @@ final class Subject {
         if (indexer == Indexer.SQUIRE) {
             run("VACUUM " + name + " RETAIN 0 HOURS FORCE");
         }
+    }
+
+    /** Returns once the policy has compacted the table or stands back, and all its jobs have ended. */
+    void underPolicy(Runnable writes) throws SQLException {
+        if (indexer != Indexer.SQUIRE) {
+            writes.run();
+            table().optimize();
+            return;
+        }
+        run("ALTER TABLE " + name + " SET UPKEEP ('compact'='true', 'retain'='0s', 'max_lag'='1s') FORCE");
+        writes.run();
+        String table = MoreFiles.getNameWithoutExtension(dataset);
+        Waiting.forThe("policy")
+                .until(() -> !sql.row(
+                                "SELECT STATUS FROM information_schema.lance_tables WHERE TABLE_NAME = '" + table + "'")
+                        .get("STATUS")
+                        .matches("fragmented|failing"));
+        run("ALTER TABLE " + name + " UNSET UPKEEP");
+        Waiting.forThe("policy's jobs")
+                .until(() -> sql.rows("SHOW LANCE INDEX JOBS WHERE TableName = '" + table
+                                + "' AND State IN ('PENDING', 'RUNNING', 'UNKNOWN')")
+                        .isEmpty());
     }
 
     private void createWithLanceDb(Index index) {

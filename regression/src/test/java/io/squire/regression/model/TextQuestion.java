@@ -1,10 +1,13 @@
 package io.squire.regression.model;
 
 import com.google.common.base.Splitter;
+import com.google.common.base.Strings;
 import java.sql.SQLException;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** A text search for every match, and then for one page of them unless {@code topK} is 0. */
 record TextQuestion(Form form, String query, Condition filter, int topK, int offset) implements Question {
@@ -13,7 +16,14 @@ record TextQuestion(Form form, String query, Condition filter, int topK, int off
     enum Form {
         OR,
         AND,
-        PHRASE
+        PHRASE,
+        /** This one and those after it mean something else to LanceDB, which is not asked them. */
+        ONE_TYPO,
+        PREFIX,
+        /** The first word without the second. */
+        BUT_NOT,
+        /** Some letters of a Chinese sentence. */
+        PART
     }
 
     @Override
@@ -23,6 +33,9 @@ record TextQuestion(Form form, String query, Condition filter, int topK, int off
 
     @Override
     public void check(Reader reader, State state, Recall recall) throws WrongAnswer, SQLException {
+        if (form.compareTo(Form.ONE_TYPO) >= 0 && !(reader instanceof SquireReader)) {
+            return;
+        }
         List<Item> matching = state.where(row -> filter.holds(row) && matches(row.text("body")));
         List<Hit> all = reader.text(new TextQuestion(form, query, filter, EVERY_ROW, 0));
         WrongAnswer.requireRows(Hit.ids(all), matching, matching.size());
@@ -47,15 +60,19 @@ record TextQuestion(Form form, String query, Condition filter, int topK, int off
         }
     }
 
-    private boolean matches(String body) {
-        if (body == null) {
-            return false;
-        }
-        List<String> parts =
-                form == Form.PHRASE ? List.of(query) : Splitter.on(' ').splitToList(query);
-        long found = parts.stream()
-                .filter(part -> (" " + body + " ").contains(" " + part + " "))
-                .count();
-        return form == Form.OR ? found > 0 : found == parts.size();
+    private boolean matches(@Nullable String body) {
+        List<String> held = Splitter.on(' ').splitToList(Strings.nullToEmpty(body));
+        List<String> words = Splitter.on(' ').splitToList(query);
+        return switch (form) {
+            case OR -> words.stream().anyMatch(held::contains);
+            case AND -> held.containsAll(words);
+            case PHRASE -> Collections.indexOfSubList(held, words) >= 0;
+            // The typo is always in the last letter, and no other word is near.
+            case ONE_TYPO ->
+                held.stream().anyMatch(word -> word.matches(query.substring(0, query.length() - 1) + ".?"));
+            case PREFIX -> held.stream().anyMatch(word -> word.startsWith(query));
+            case BUT_NOT -> held.contains(words.get(0)) && !held.contains(words.get(1));
+            case PART -> held.stream().anyMatch(word -> word.contains(query));
+        };
     }
 }

@@ -20,6 +20,9 @@ final class Values {
     /** Its middle is a stop word only to later releases of Lance. Its words stand nowhere else. */
     static final String SAYING = "love your dog";
 
+    /** "My copper kettle", without a space to mark its words. */
+    static final String SENTENCE = "我的铜水壶";
+
     private static final int DIMENSION = 16;
 
     private final Random random;
@@ -81,6 +84,9 @@ final class Values {
         words.add(below(words.size()), COMMON_WORD);
         if (oneIn(8)) {
             words.add(SAYING);
+        }
+        if (oneIn(10)) {
+            words.add(0, SENTENCE);
         }
         words.add("lot" + below(2000));
         return String.join(" ", words);

@@ -75,6 +75,9 @@ account
     | GRANT privileges TO user                                                           # grant
     | REVOKE privileges FROM user                                                        # revoke
     | SHOW (ALL GRANTS | GRANTS (FOR user)?)                                             # showGrants
+    | CREATE API KEY key=word (FOR user)?                                        # createApiKey
+    | DROP API KEY ifExists? key=word                                            # dropApiKey
+    | SHOW API KEYS                                                              # showApiKeys
     ;
 user : who=word ('@' host=word)? ;
 privileges : privilege (',' privilege)* ON level ('.' level)* ;
@@ -105,9 +108,9 @@ variable : '@@' (scope '.')? identifier | own='@' identifier ;
 statementWord
     : BACKEND | BACKUP | DEALLOCATE | DECOMMISSION | EXECUTE | FOLLOWER | JOURNAL | PREPARE | SYSTEM
     | BUILD | CHECK | GRANT | GRANTS | IDENTIFIED | PASSWORD | PRIVILEGES | REVOKE | TO | USER
-    | DRY | FORCE | OPTIMIZE | RETAIN | RUN | UNSET | UPKEEP | VACUUM ;
+    | DRY | FORCE | OPTIMIZE | RETAIN | RUN | UNSET | UPKEEP | VACUUM | API ;
 
-BACKEND: 'BACKEND'; BACKUP: 'BACKUP'; JOURNAL: 'JOURNAL'; DECOMMISSION: 'DECOMMISSION'; FOLLOWER: 'FOLLOWER'; SYSTEM: 'SYSTEM';
+API: 'API'; BACKEND: 'BACKEND'; BACKUP: 'BACKUP'; JOURNAL: 'JOURNAL'; DECOMMISSION: 'DECOMMISSION'; FOLLOWER: 'FOLLOWER'; SYSTEM: 'SYSTEM';
 BUILD: 'BUILD'; CHECK: 'CHECK'; DEALLOCATE: 'DEALLOCATE'; EXECUTE: 'EXECUTE'; PREPARE: 'PREPARE';
 GRANT: 'GRANT'; GRANTS: 'GRANTS'; IDENTIFIED: 'IDENTIFIED'; PASSWORD: 'PASSWORD';
 PRIVILEGES: 'PRIVILEGES'; REVOKE: 'REVOKE'; TO: 'TO'; USER: 'USER';

@@ -1,0 +1,51 @@
+package io.squire.be.search;
+
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The rows that match any of some clauses, each by its highest score. */
+record BestOf(List<TextClause> clauses) implements TextClause {
+    @Override
+    public Hits best(int wanted, Prefilter filter) throws IOException {
+        Map<Long, Float> highest = new HashMap<>();
+        for (TextClause clause : clauses) {
+            clause.best(wanted, filter)
+                    .byAddress()
+                    .forEach((address, score) -> highest.merge(address, score, Math::max));
+        }
+        Best best = Best.highest(wanted);
+        highest.forEach(best::offer);
+        return best.hits();
+    }
+
+    @Override
+    public float[] scores(long[] addresses) throws IOException {
+        float[] highest = new float[addresses.length];
+        Arrays.fill(highest, Float.NaN);
+        for (TextClause clause : clauses) {
+            float[] scores = clause.scores(addresses);
+            for (int i = 0; i < scores.length; i++) {
+                highest[i] = Float.isNaN(highest[i]) || scores[i] > highest[i] ? scores[i] : highest[i];
+            }
+        }
+        return highest;
+    }
+
+    @Override
+    public boolean isEmpty() {
+        return clauses.stream().allMatch(TextClause::isEmpty);
+    }
+
+    @Override
+    public List<String> describe() {
+        return Ranking.under("Best of", clauses);
+    }
+
+    @Override
+    public List<String> warnings() {
+        return Ranking.warnings(clauses);
+    }
+}

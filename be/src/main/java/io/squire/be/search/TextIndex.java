@@ -1,0 +1,81 @@
+package io.squire.be.search;
+
+import io.squire.be.dataset.Snapshot;
+import io.squire.be.dataset.Trust;
+import io.squire.be.error.BackendException;
+import io.squire.be.manifest.IndexEntry;
+import io.squire.be.segment.SegmentFormat;
+import io.squire.be.segment.SegmentFormats;
+import io.squire.be.text.TextSettings;
+import io.squire.common.index.FieldPath;
+import io.squire.common.index.IndexKind;
+import io.squire.thrift.TTextSearch;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * The index that serves the text searches of a column.
+ *
+ * @param searched the fragments in which rows are to be found
+ * @param onlyCovered whether the user asked to skip the others
+ */
+record TextIndex(FieldPath column, Trust trust, TextSettings settings, RoaringBitmap searched, boolean onlyCovered) {
+    /** Of several, the first by name, so that a rebuild does not change which. */
+    static TextIndex of(Snapshot snapshot, FieldPath column, TTextSearch asked) throws IOException {
+        Trust trust = snapshot.trust(index -> columnOf(snapshot, index).equals(Optional.of(column))).stream()
+                .findFirst()
+                .orElseThrow(() -> lacking("Column " + column.dotted()));
+        TextSettings settings =
+                new TextSettings(SegmentFormats.tokenizer(trust.segments().get(0), trust.format()));
+        settings.unsupported().ifPresent(what -> {
+            throw BackendException.invalid(
+                    "Index '%s' uses %s, which Squire does not have; search with the program that built it, or define it anew with CREATE OR REPLACE INDEX"
+                            .formatted(trust.name(), what));
+        });
+        RoaringBitmap unindexed = snapshot.layout().fragmentsBeside(trust.covered());
+        if (!unindexed.isEmpty() && !asked.isIndex_only() && !asked.isScan_unindexed()) {
+            throw BackendException.invalid(
+                    "Index '%s' leaves %d of the table's fragments unindexed; run BUILD INDEX, or leave out coverage_mode to have them scanned"
+                            .formatted(trust.name(), unindexed.getCardinality()));
+        }
+        return new TextIndex(
+                column,
+                trust,
+                settings,
+                asked.isIndex_only() ? trust.covered() : RoaringBitmap.or(trust.covered(), unindexed),
+                asked.isIndex_only());
+    }
+
+    /** All that have one. */
+    static List<FieldPath> columns(Snapshot snapshot) {
+        List<FieldPath> columns = snapshot.layout().indexes().stream()
+                .flatMap(segments -> columnOf(snapshot, segments.get(0)).stream())
+                .distinct()
+                .toList();
+        if (columns.isEmpty()) {
+            throw lacking("The table");
+        }
+        return columns;
+    }
+
+    boolean isInPieces() {
+        return trust.segments().size() == 1 && trust.format() instanceof SegmentFormat.Text text && text.inPieces();
+    }
+
+    private static Optional<FieldPath> columnOf(Snapshot snapshot, IndexEntry index) {
+        boolean text = (index.type().isEmpty() ? snapshot.index(index.name()).type() : Optional.of(index.type()))
+                .flatMap(IndexKind::named)
+                .equals(Optional.of(IndexKind.INVERTED));
+        return index.fieldIds().stream()
+                .findFirst()
+                .filter(id -> text)
+                .flatMap(id -> FieldPath.byId(snapshot.schema(), id));
+    }
+
+    private static BackendException lacking(String subject) {
+        return BackendException.invalid(
+                subject + " has no full-text index in this version; make one with CREATE INDEX ... USING INVERTED");
+    }
+}

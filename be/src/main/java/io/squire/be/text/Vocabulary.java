@@ -1,0 +1,124 @@
+package io.squire.be.text;
+
+import com.google.common.primitives.Bytes;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.lucene.util.automaton.ByteRunAutomaton;
+
+/**
+ * The terms of one part of a text index, which Lance stores as a transducer of Rust's fst crate. Nodes are read backwards
+ * from their addresses. Immutable; bytes of another form give an {@link IndexOutOfBoundsException}.
+ */
+public final class Vocabulary {
+    /** A node with one edge names these bytes by their place here, plus one. */
+    private static final String USUAL_BYTES = "te/oasripcnw.hlm-du012g=:bf3y5&_4v9678k%?xCDASFIBEjPTzRNM+LOqHG";
+
+    private static final int FORMAT = 3;
+    private static final int TRAILER_BYTES = Long.BYTES + Integer.BYTES;
+    private static final int LOW_BITS = 0x3f;
+    private static final int MOST_EDGES_WITHOUT_TABLE = 32;
+
+    private final byte[] bytes;
+    private final int root;
+
+    private record Edge(int letter, int target) {}
+
+    private record Step(int node, int state, int depth, int letter) {}
+
+    private Vocabulary(byte[] bytes) {
+        this.bytes = bytes;
+        this.root = number(bytes.length - TRAILER_BYTES, Integer.BYTES);
+    }
+
+    public static Optional<Vocabulary> of(byte[] bytes) {
+        return bytes.length > TRAILER_BYTES && bytes[0] == FORMAT
+                ? Optional.of(new Vocabulary(bytes))
+                : Optional.empty();
+    }
+
+    public long size() {
+        return bytes.length;
+    }
+
+    /** Adds the terms that an automaton accepts, until the set holds more than so many. */
+    public void collect(ByteRunAutomaton wanted, int most, Set<String> into) {
+        Deque<Step> open = new ArrayDeque<>(List.of(new Step(root, 0, 0, 0)));
+        byte[] term = new byte[0];
+        while (!open.isEmpty() && into.size() <= most) {
+            Step step = open.pop();
+            term = Bytes.ensureCapacity(term, step.depth() + 1, Long.SIZE);
+            term[step.depth()] = (byte) step.letter();
+            if (endsTerm(step.node()) && wanted.isAccept(step.state())) {
+                into.add(new String(term, 1, step.depth(), StandardCharsets.UTF_8));
+            }
+            for (Edge edge : edges(step.node())) {
+                // Every edge leads backwards, which also ends the walk through a damaged file.
+                Objects.checkIndex(edge.target(), step.node());
+                int state = wanted.step(step.state(), edge.letter());
+                if (state >= 0) {
+                    open.push(new Step(edge.target(), state, step.depth() + 1, edge.letter()));
+                }
+            }
+        }
+    }
+
+    private boolean endsTerm(int node) {
+        return node == 0 || at(node) >> 6 == 1;
+    }
+
+    private List<Edge> edges(int node) {
+        if (node == 0) {
+            return List.of();
+        }
+        int kind = at(node) >> 6;
+        int low = at(node) & LOW_BITS;
+        // What the six low bits cannot hold has a byte of its own.
+        int next = node - (low == 0 ? 2 : 1);
+        if (kind < 2) {
+            int count = low > 0 ? low : at(node - 1) == 1 ? 256 : at(node - 1);
+            return manyEdges(next, count, kind == 1);
+        }
+        int letter = low == 0 ? at(node - 1) : USUAL_BYTES.charAt(low - 1);
+        if (kind == 3) {
+            return List.of(new Edge(letter, next));
+        }
+        int width = at(next) >> 4;
+        return List.of(new Edge(letter, target(next - width, width, next - width - (at(next) & 0xf))));
+    }
+
+    /** Below the byte with the widths lie a table for many edges, the letters, the targets and the values. */
+    private List<Edge> manyEdges(int widths, int count, boolean endsTerm) {
+        int width = at(widths) >> 4;
+        int letters = widths - (count > MOST_EDGES_WITHOUT_TABLE ? 256 : 0);
+        int targets = letters - count;
+        int bottom = targets - count * width - (count + (endsTerm ? 1 : 0)) * (at(widths) & 0xf);
+        List<Edge> edges = new ArrayList<>(count);
+        for (int i = 1; i <= count; i++) {
+            edges.add(new Edge(at(letters - i), target(targets - i * width, width, bottom)));
+        }
+        return edges;
+    }
+
+    private int target(int place, int width, int bottom) {
+        int distance = number(place, width);
+        return distance == 0 ? 0 : bottom - distance;
+    }
+
+    private int number(int place, int width) {
+        int value = 0;
+        for (int i = width - 1; i >= 0; i--) {
+            value = (value << Byte.SIZE) | at(place + i);
+        }
+        return value;
+    }
+
+    private int at(int place) {
+        return Byte.toUnsignedInt(bytes[place]);
+    }
+}

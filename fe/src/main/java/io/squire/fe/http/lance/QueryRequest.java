@@ -1,0 +1,246 @@
+package io.squire.fe.http.lance;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.google.common.collect.ImmutableList;
+import io.squire.common.index.FieldPath;
+import io.squire.fe.catalog.TableSnapshot;
+import io.squire.fe.engine.TopK;
+import io.squire.fe.error.SqlException;
+import io.squire.fe.expr.Expressions;
+import io.squire.fe.sql.DataFusionText;
+import io.squire.fe.sql.Expression;
+import io.squire.fe.sql.Name;
+import io.squire.fe.sql.Property;
+import io.squire.fe.sql.Query;
+import io.squire.fe.sql.Selection;
+import io.squire.thrift.TTypeKind;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Turns the JSON of a query into SELECT's tree. No text of the client's becomes SQL. */
+final class QueryRequest {
+    private static final String ROW_ID = "_rowid";
+    private static final int MAX_VECTORS = 128;
+    private static final int MAX_COLUMNS = 1024;
+
+    /** LanceDB sends so many probes when it is told none. */
+    private static final long UNSTATED_PROBES = 20;
+
+    private final Call call;
+    private final Fields body;
+    private final long offset;
+    private final Optional<Long> limit;
+
+    QueryRequest(Call call, Fields body) {
+        this.call = call;
+        this.body = body;
+        this.offset = body.count("offset").orElse(0L);
+        this.limit = body.count("k").filter(k -> k < Integer.MAX_VALUE);
+    }
+
+    Query count() {
+        Optional<Expression> where = condition("predicate");
+        return new Query(
+                List.of(new Query.Value(new Expression.CountAll(), "count")),
+                Optional.of(table(where.filter(QueryRequest::namesRowId).isPresent())),
+                new Selection(where, List.of(), 0, OptionalLong.empty()));
+    }
+
+    /** Several vectors are several queries of one version, unless each row holds several too. */
+    List<Query> queries() {
+        JsonNode vector = vector();
+        if (!vector.path(0).isArray()) {
+            return List.of(query(vector, travel()));
+        }
+        if (vector.size() > MAX_VECTORS) {
+            throw Fields.wrong("vector", "at most " + MAX_VECTORS + " vectors");
+        }
+        TableSnapshot table = call.describe(request -> request);
+        Predicate<FieldPath> named = path -> body.text("vector_column")
+                .map(name -> DataFusionText.column(name).parts().equals(path.names()))
+                .orElse(true);
+        if (FieldPath.all(table.fields()).stream()
+                .filter(named)
+                .map(FieldPath::leaf)
+                .anyMatch(field -> field.getKind() == TTypeKind.ARRAY
+                        && field.getChildren().get(0).isSetDimension())) {
+            return List.of(query(vector, travel()));
+        }
+        List<Property> travel = new ArrayList<>(travel());
+        if (body.count("version").isEmpty() && vector.size() > 1) {
+            travel.add(new Property(
+                    "version", Long.toString(table.described().getStamp().getVersion())));
+        }
+        return vector.valueStream().map(one -> query(one, travel)).toList();
+    }
+
+    /** A search without a limit must not pass its first hits off as all. */
+    void requireWhole(long rows) {
+        if (limit.isEmpty() && (!vector().isEmpty() || text().isPresent()) && rows + offset >= TopK.MAX_ROWS) {
+            throw SqlException.generic("A search gives at most " + TopK.MAX_ROWS + " rows; set a limit");
+        }
+    }
+
+    private Query query(JsonNode vector, List<Property> travel) {
+        Optional<Expression> filter = condition("filter");
+        Optional<JsonNode> text = text();
+        List<Selection.SortKey> order = body.list("order_by").stream()
+                .map(Fields::new)
+                .map(key -> new Selection.SortKey(
+                        column(key.required("column_name")),
+                        key.flag("ascending", true),
+                        key.flag("nulls_first", false)))
+                .toList();
+        if (vector.isEmpty() && text.isEmpty()) {
+            boolean rowIds =
+                    wantsRowIds() || filter.filter(QueryRequest::namesRowId).isPresent();
+            return new Query(
+                    items(List.of(), rowIds),
+                    Optional.of(table(rowIds)),
+                    new Selection(
+                            filter, order, offset, limit.map(OptionalLong::of).orElse(OptionalLong.empty())));
+        }
+        List<Query.Argument> arguments = new ArrayList<>(List.of(
+                new Query.Argument("table", new Expression.ColumnName(call.table())),
+                Query.Argument.of("top_k", Math.max(1, limit.orElse(TopK.MAX_ROWS - offset))),
+                Query.Argument.of("offset", offset),
+                Query.Argument.of("prefilter", body.flag("prefilter", true)),
+                Query.Argument.of("with_row_id", wantsRowIds())));
+        travel.forEach(property -> arguments.add(Query.Argument.of(property.key(), property.value())));
+        // Inside AND, text is a value, and not SQL.
+        filter.ifPresent(
+                condition -> arguments.add(new Query.Argument("filter", new Expression.And(List.of(condition)))));
+        text.ifPresent(json ->
+                arguments.addAll(List.of(Query.Argument.of("query_type", "json"), Query.Argument.of("query", json))));
+        if (!vector.isEmpty()) {
+            addVector(vector, text.isPresent() ? "vector_column" : "column", arguments);
+        }
+        String function = text.isEmpty() ? "vector_search" : vector.isEmpty() ? "full_text_search" : "hybrid_search";
+        List<String> ranks = text.isEmpty()
+                ? List.of("_distance")
+                : vector.isEmpty() ? List.of("_score") : List.of("_relevance_score");
+        return new Query(
+                items(ranks, wantsRowIds()),
+                Optional.of(new Query.TableFunction(function, arguments, Optional.empty())),
+                new Selection(
+                        Optional.empty(),
+                        order,
+                        0,
+                        limit.equals(Optional.of(0L)) ? OptionalLong.of(0) : OptionalLong.empty()));
+    }
+
+    private void addVector(JsonNode vector, String columnKey, List<Query.Argument> arguments) {
+        BiConsumer<String, Optional<?>> add =
+                (key, value) -> value.ifPresent(given -> arguments.add(Query.Argument.of(key, given)));
+        arguments.add(Query.Argument.of("query_vector", vector));
+        arguments.add(Query.Argument.of("use_index", !body.flag("bypass_vector_index", false)));
+        body.text("vector_column").ifPresent(name -> arguments.add(new Query.Argument(columnKey, column(name))));
+        add.accept("metric", body.text("distance_type"));
+        add.accept(
+                "nprobes",
+                body.count("minimum_nprobes")
+                        .or(() -> body.count("nprobes"))
+                        .filter(probes -> probes != UNSTATED_PROBES));
+        add.accept("refine_factor", body.count("refine_factor"));
+        add.accept("ef", body.count("ef"));
+        add.accept("distance_lower_bound", body.number("lower_bound"));
+        add.accept("distance_upper_bound", body.number("upper_bound"));
+    }
+
+    /** An array, which is empty for no vector. */
+    private JsonNode vector() {
+        Fields holder = body.get("vector").isObject() ? new Fields(body.get("vector")) : body;
+        return JsonNodeFactory.instance
+                .arrayNode()
+                .addAll(Stream.of("vector", "single_vector", "multi_vector")
+                        .flatMap(key -> holder.list(key).stream())
+                        .toList());
+    }
+
+    /** As a structured query. */
+    private Optional<JsonNode> text() {
+        return body.object("full_text_query")
+                .map(outer -> outer.object("structured_query")
+                        .or(() -> outer.object("string_query"))
+                        .orElse(outer))
+                .map(inner -> inner.get("query").isObject()
+                        ? inner.get("query")
+                        : Call.object().set("multi_match", inner.json()));
+    }
+
+    private List<Query.Item> items(List<String> ranks, boolean withRowIds) {
+        Map<String, Expression> chosen = chosen();
+        if (body.get("columns").isMissingNode()) {
+            return List.of(
+                    new Query.Star(Optional.empty(), withRowIds && !wantsRowIds() ? List.of(ROW_ID) : List.of()));
+        }
+        Stream.concat(ranks.stream(), Stream.of(ROW_ID).filter(any -> wantsRowIds()))
+                .forEach(name -> chosen.putIfAbsent(name, column(name)));
+        if (chosen.isEmpty() || chosen.size() > MAX_COLUMNS) {
+            throw Fields.wrong("columns", "1 to " + MAX_COLUMNS + " columns");
+        }
+        return chosen.entrySet().stream()
+                .<Query.Item>map(entry -> new Query.Value(entry.getValue(), entry.getKey()))
+                .toList();
+    }
+
+    /** By their labels. */
+    private Map<String, Expression> chosen() {
+        Fields holder = body.get("columns").isObject() ? new Fields(body.get("columns")) : body;
+        boolean wrapped = holder.get("column_names").isArray()
+                || holder.get("column_aliases").isObject();
+        Map<String, Expression> chosen = new LinkedHashMap<>();
+        if (body.get("columns").isObject()) {
+            Fields aliases = wrapped ? holder.object("column_aliases").orElse(new Fields(Call.object())) : holder;
+            aliases.json()
+                    .fieldNames()
+                    .forEachRemaining(label -> chosen.put(label, DataFusionText.expression(aliases.required(label))));
+        }
+        if (wrapped || !body.get("columns").isObject()) {
+            holder.list(wrapped ? "column_names" : "columns")
+                    .forEach(name -> chosen.put(name.asText(), column(name.asText())));
+        }
+        return chosen;
+    }
+
+    private boolean wantsRowIds() {
+        return body.flag("with_row_id", false) || chosen().values().stream().anyMatch(QueryRequest::namesRowId);
+    }
+
+    private Query.Table table(boolean withRowIds) {
+        return new Query.Table(
+                call.table(),
+                ImmutableList.<Property>builder()
+                        .addAll(travel())
+                        .add(new Property("with_row_id", String.valueOf(withRowIds)))
+                        .build(),
+                Optional.empty());
+    }
+
+    private List<Property> travel() {
+        return Stream.concat(
+                        body.count("version").map(version -> new Property("version", version.toString())).stream(),
+                        body.text("branch").map(branch -> new Property("branch", branch)).stream())
+                .toList();
+    }
+
+    private Optional<Expression> condition(String key) {
+        return body.text(key).filter(text -> !text.isBlank()).map(DataFusionText::expression);
+    }
+
+    private static Expression column(String name) {
+        return new Expression.ColumnName(DataFusionText.column(name));
+    }
+
+    private static boolean namesRowId(Expression expression) {
+        return Expressions.flatten(expression).contains(new Expression.ColumnName(Name.of(ROW_ID)));
+    }
+}

@@ -1,0 +1,61 @@
+package io.squire.fe.http.lance;
+
+import com.fasterxml.jackson.databind.node.LongNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import com.google.common.base.Suppliers;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.primitives.Ints;
+import io.squire.fe.sql.Query;
+import io.squire.fe.sql.Statement;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+
+/** Queries, their plans, and counts. Thread-safe. */
+final class Reads {
+    /** Arrow is loaded by the first query. */
+    private final Supplier<BufferAllocator> allocator = Suppliers.memoize(RootAllocator::new);
+
+    ImmutableMap<String, LanceApi.Route> routes() {
+        return ImmutableMap.of(
+                "table/*/query",
+                this::query,
+                "table/*/count_rows",
+                Reads::count,
+                "table/*/explain_plan",
+                Reads::explain);
+    }
+
+    private void query(Call call) throws IOException {
+        Optional.ofNullable(Ints.tryParse(call.exchange().header("x-request-timeout-ms")))
+                .filter(millis -> millis > 0)
+                .ifPresent(millis -> call.set("query_timeout", 1 + millis / 1000));
+        QueryRequest request = new QueryRequest(call, call.body());
+        List<Query> queries = request.queries();
+        try (ArrowRows rows = new ArrowRows(allocator.get(), call.exchange(), queries.size() > 1)) {
+            for (Query query : queries) {
+                call.run(new Statement.Select(query), rows);
+            }
+            request.requireWhole(rows.count());
+            rows.finish();
+        }
+    }
+
+    private static void count(Call call) throws IOException {
+
+        QueryRequest request = new QueryRequest(call, call.body());
+        call.answer(new LongNode(Long.parseLong(
+                call.firstColumn(new Statement.Select(request.count())).get(0))));
+    }
+
+    private static void explain(Call call) throws IOException {
+        Fields query = call.body().object("query").orElseThrow(() -> Fields.wrong("query", "an object"));
+        call.answer(new TextNode(String.join(
+                "\n",
+                call.firstColumn(new Statement.Explain(
+                        new QueryRequest(call, query).queries().get(0))))));
+    }
+}
