@@ -119,7 +119,7 @@
             <id>default-compile</id>
             <configuration>
               <excludes>
-                <exclude>**/SimdKernel.java</exclude>
+                <exclude>**/Simd*.java</exclude>
               </excludes>
             </configuration>
           </execution>
@@ -132,7 +132,7 @@
             </goals>
             <configuration>
               <includes>
-                <include>**/SimdKernel.java</include>
+                <include>**/Simd*.java</include>
               </includes>
               <proc>none</proc>
               <compilerArgs combine.self="override">

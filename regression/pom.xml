@@ -278,6 +278,39 @@
         </plugins>
       </build>
     </profile>
+    <!-- -Dresident='CASE WORKLOAD' runs a benchmark of resident indexes; see docs/performance.md. -->
+    <profile>
+      <id>resident</id>
+      <activation>
+        <property>
+          <name>resident</name>
+        </property>
+      </activation>
+      <properties>
+        <faiss/>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>resident</id>
+                <phase>verify</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <commandlineArgs>${test.jvm} -Xmx3g --add-modules=jdk.incubator.vector "-Dsquire.performance.cache=${performance.cache}" "-Dsquire.faiss=${faiss}" -classpath %classpath io.squire.regression.bench.Resident ${resident}</commandlineArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- -Dsearch=NAME runs a benchmark of searches; see docs/testing.md. -->
     <profile>
       <id>search</id>

@@ -35,6 +35,7 @@ if (address.startsWith("db://")) {
   await table.createIndex("tags", { config: Index.labelList(), name: "by tags/all" });
   await table.createIndex("id", { name: "spare" });
   await table.waitForIndex(["v_idx", "title_idx", "body_idx", "price_idx", "by tags/all"], 60);
+  await table.prewarmIndex("v_idx");
   await table.dropIndex("spare");
   for (const write of [() => table.add([{ id: 1n }]), () => table.delete("true"), () => database.dropTable(name), () => table.dropColumns(["id"])]) {
     await write().then(

@@ -15,6 +15,12 @@ struct TTaskProgress {
   3: required double done
 }
 
+struct TResidentIndex {
+  1: required string uri
+  2: required string name
+  3: required i64 bytes
+}
+
 struct THeartbeatResult {
   1: required Status.TStatus status
   // Differs after every start of the process.
@@ -29,6 +35,7 @@ struct THeartbeatResult {
   7: optional list<string> methods
   // Shown as metrics. While open_calls or open_scans is above 0, the backend is busy.
   8: optional map<string, i64> gauges
+  9: optional list<TResidentIndex> resident
 }
 
 // Binary protocol on an unframed socket. Every call blocks until it has its answer.
@@ -47,6 +54,7 @@ service BackendService {
   Scan.TScanPage engine_query_open(1: Scan.TEngineRequest request)
   Scan.TScanPage lance_scan_next(1: string scan_id)
   void lance_scan_close(1: string scan_id)
+  Scan.TWarmUpResult lance_warm_up(1: Scan.TWarmUpRequest request)
 
   Mutation.TLanceIndexStageResult lance_index_stage(1: Mutation.TLanceIndexStageRequest request)
   Mutation.TLanceIndexMutationResult lance_index_mutate(1: Mutation.TLanceIndexMutationRequest request)

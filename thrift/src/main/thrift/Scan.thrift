@@ -46,6 +46,8 @@ struct TVectorSearch {
   15: optional bool metric_of_index
   // What _distance holds. The order of the hits stays that of Lance's distance.
   16: optional TDistanceForm form
+  // Little-endian floats. They replace field 2, by which a frontend of the first release gives them.
+  17: optional binary query_floats
 }
 
 struct TTextMatch {
@@ -106,6 +108,12 @@ struct TFusion {
   4: required double vector_weight
 }
 
+// The fragments whose id, divided by the count, leaves this number.
+struct TShare {
+  1: required i32 number
+  2: required i32 count
+}
+
 enum TRowIds {
   // The stable ones if the table has them, as Lance gives them.
   LANCE = 0,
@@ -146,6 +154,8 @@ struct TScanRequest {
   19: optional TEngineRequest search_filter
   // Adds the column _rowid, which no filter or order may name.
   20: optional TRowIds row_ids
+  // For a vector search: only the hits in these fragments.
+  21: optional TShare share
 }
 
 // Values are in MySQL's text form (UTF-8, or raw bytes for varbinary); a NULL is an empty value with its bit set.
@@ -199,6 +209,26 @@ struct TScanPage {
   6: optional list<string> plan
   // By column, then by row.
   7: optional list<list<TValue>> values
+  // After a vector search: over how many such backends the index must be split to be resident; 0 if none will do.
+  8: optional i32 shares
+  // After the search of a share: the version that was read.
+  9: optional Metadata.TVersionStamp stamp
+}
+
+// Loads an index into a backend's memory.
+struct TWarmUpRequest {
+  1: required i64 deadline_ms
+  2: required Metadata.TLocation dataset
+  3: required string index_name
+  4: optional TShare share
+}
+
+struct TWarmUpResult {
+  1: required Status.TStatus status
+  // Why it is not resident.
+  2: optional string obstacle
+  // As in a page.
+  3: optional i32 shares
 }
 
 // Rows that the frontend holds, as text.

@@ -1,11 +1,14 @@
 package io.squire.be;
 
 import com.google.common.io.Closer;
+import com.sun.management.OperatingSystemMXBean;
 import io.squire.be.dataset.Datasets;
 import io.squire.be.dataset.NativeLibrary;
 import io.squire.be.engine.Engine;
 import io.squire.be.query.ScanLimits;
 import io.squire.be.query.Scans;
+import io.squire.be.query.Sources;
+import io.squire.be.resident.Residents;
 import io.squire.be.service.Activity;
 import io.squire.be.service.BackendHandler;
 import io.squire.be.service.MutationService;
@@ -18,6 +21,7 @@ import io.squire.common.Release;
 import io.squire.common.config.Config;
 import io.squire.common.secret.ClusterSecret;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -98,10 +102,15 @@ public final class Backend implements AutoCloseable {
         Engine engine = parts.register(new Engine(allocator, config.get(BeConfig.ENGINE_MEMORY)));
         RequestRules rules = new RequestRules(
                 epoch, clock, config.get(BeConfig.MAX_PARTITIONS), config.get(BeConfig.MAX_SUB_VECTORS));
+        Residents residents = parts.register(new Residents(
+                config.get(BeConfig.RESIDENT_MEMORY)
+                        .orElse(((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean())
+                                        .getTotalMemorySize()
+                                / 4),
+                config.get(BeConfig.RESIDENT_AFTER),
+                clock));
         Scans scans = parts.register(new Scans(
-                datasets,
-                engine,
-                rules::storage,
+                new Sources(datasets, residents, engine, rules::storage),
                 clock,
                 new ScanLimits(
                         config.get(BeConfig.MAX_OPEN_SCANS),
@@ -112,7 +121,16 @@ public final class Backend implements AutoCloseable {
 
         MutationService mutations = new MutationService(rules, workers, clock, DebugPoints.in(settings.debugPoints()));
         Activity activity = new Activity(
-                scans::openCount, () -> Map.of("warm_datasets", datasets.warmCount(), "worker_slots", (long) slots));
+                scans::openCount,
+                () -> Map.of(
+                        "warm_datasets",
+                        datasets.warmCount(),
+                        "worker_slots",
+                        (long) slots,
+                        "resident_bytes",
+                        residents.bytes(),
+                        "cores",
+                        (long) Runtime.getRuntime().availableProcessors()));
         server.serve(activity.around(new BackendHandler(epoch, slots, rules, datasets, scans, mutations)));
         // Stops taking requests before the parts behind it go.
         parts.register(server);

@@ -59,6 +59,16 @@ public final class BeConfig {
             "lance_max_warm_datasets", ValueType.integer(1, 4096), "16", "How many datasets keep their caches.");
     static final ConfigKey<Long> INDEX_CACHE = ConfigKey.fixed(
             "lance_index_cache_size", ValueType.size(0), "512M", "The most index data cached for one warm dataset.");
+    static final ConfigKey<Optional<Long>> RESIDENT_MEMORY = ConfigKey.fixed(
+            "resident_memory_limit",
+            ValueType.size(0).orEmpty(),
+            "",
+            "The memory for the vectors, terms and columns that are searched often. Empty: a quarter of the machine's.");
+    static final ConfigKey<Integer> RESIDENT_AFTER = ConfigKey.fixed(
+            "resident_after_searches",
+            ValueType.integer(0, 1_000_000),
+            "8",
+            "So many searches within minutes make an index resident. With 0, only WARM UP INDEX does.");
     static final ConfigKey<Integer> MAX_OPEN_SCANS = ConfigKey.fixed(
             "lance_max_open_scans", ValueType.integer(1, 4096), "64", "How many queries may be open at once.");
     static final ConfigKey<Duration> SCAN_WAIT = ConfigKey.fixed(
@@ -98,6 +108,8 @@ public final class BeConfig {
             MAX_SUB_VECTORS,
             WARM_DATASETS,
             INDEX_CACHE,
+            RESIDENT_MEMORY,
+            RESIDENT_AFTER,
             MAX_OPEN_SCANS,
             SCAN_WAIT,
             SCAN_MEMORY,

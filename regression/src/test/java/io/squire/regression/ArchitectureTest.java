@@ -70,6 +70,7 @@ class ArchitectureTest {
             "segment",
             "text",
             "dataset",
+            "resident",
             "search",
             "check",
             "build",

@@ -42,12 +42,21 @@ final class Neighbours {
 
     /** At most so many, in random order, and none if the table has fewer than two usable vectors. */
     static List<Probe> of(Dataset dataset, FieldPath column, Measure measure, int count) throws IOException {
+        return of(dataset, column, measure, sample(dataset, column, measure, count));
+    }
+
+    /** At most so many usable vectors, in random order. */
+    static Vectors sample(Dataset dataset, FieldPath column, Measure measure, int count) throws IOException {
         long rows = dataset.countRows();
-        if (rows == 0) {
-            return List.of();
-        }
-        Vectors queries = new VectorSampler(dataset, column, rows, measure != Measure.COSINE).sample(count, done -> {});
-        if (queries.count() == 0) {
+        return rows == 0
+                ? new Vectors(new float[0], column.leaf().getDimension())
+                : new VectorSampler(dataset, column, rows, measure != Measure.COSINE).sample(count, done -> {});
+    }
+
+    /** For any queries, which it overwrites. */
+    static List<Probe> of(Dataset dataset, FieldPath column, Measure measure, Vectors queries) throws IOException {
+        long rows = dataset.countRows();
+        if (rows == 0 || queries.count() == 0) {
             return List.of();
         }
         measure.prepare(queries);

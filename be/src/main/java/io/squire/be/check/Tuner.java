@@ -2,8 +2,13 @@ package io.squire.be.check;
 
 import com.google.common.collect.ImmutableList;
 import io.squire.be.check.Neighbours.Probe;
+import io.squire.be.dataset.Datasets;
 import io.squire.be.dataset.Snapshot;
+import io.squire.be.dataset.Warehouse;
+import io.squire.be.error.BackendException;
+import io.squire.be.manifest.Versions;
 import io.squire.be.segment.VectorFiles;
+import io.squire.be.storage.Storage;
 import io.squire.be.train.Measure;
 import io.squire.be.train.Vectors;
 import io.squire.common.index.FieldPath;
@@ -55,7 +60,10 @@ public final class Tuner {
     public Tuned tune(double target) throws IOException {
         String metric = spec.get(IndexProperty.METRIC);
         Measure measure = Measure.named(metric);
-        List<Probe> probes = Neighbours.of(snapshot.dataset(), column, measure, QUERIES);
+        Optional<String> queryTable = spec.find(IndexProperty.QUERY_TABLE);
+        List<Probe> probes = queryTable.isPresent()
+                ? Neighbours.of(snapshot.dataset(), column, measure, queriesIn(queryTable.get(), measure))
+                : Neighbours.of(snapshot.dataset(), column, measure, QUERIES);
         if (probes.isEmpty()) {
             return new Tuned(new TSearchSettings().setNprobes(spec.get(IndexProperty.NUM_PARTITIONS)), 1);
         }
@@ -88,6 +96,28 @@ public final class Tuner {
             ProbeSearch search = new ProbeSearch(rehearsal.dataset(), column, metric);
             return choice.among(
                     new SearchRanker(search, first(probes, searches, target)), graph ? GRAPH_WIDTHS : WIDTHS);
+        }
+    }
+
+    private Vectors queriesIn(String table, Measure measure) throws IOException {
+        String uri = snapshot.storage().uri();
+        Storage folder = snapshot.storage().sibling(uri.substring(0, uri.lastIndexOf('/')));
+        Storage queries = folder.child(table + ".lance");
+        BackendException unfit = BackendException.invalid(
+                "query_table must name a table in the same folder with at least %d vectors of dimension %d in a column %s"
+                        .formatted(LEAST_SEARCHES, column.leaf().getDimension(), column.dotted()));
+        if (!Warehouse.isInside(queries, folder) || new Versions(queries).latestNumber() == 0) {
+            throw unfit;
+        }
+        try (Snapshot other = Datasets.alone(queries, new Versions(queries).latest(), snapshot.allocator())) {
+            FieldPath same = FieldPath.matching(other.schema(), column.names()).stream()
+                    .filter(path -> path.leaf().getDimension() == column.leaf().getDimension()
+                            && path.leaf().getChildren().get(0).getNative_type().startsWith("float"))
+                    .findFirst()
+                    .orElseThrow(() -> unfit);
+            return Optional.of(Neighbours.sample(other.unindexed(), same, measure, QUERIES))
+                    .filter(sample -> sample.count() >= LEAST_SEARCHES)
+                    .orElseThrow(() -> unfit);
         }
     }
 

@@ -49,7 +49,7 @@ public final class Batches implements Rows, Closeable {
 
     /** The columns of those rows that are not deleted, in the given order, and then their addresses. It is one batch. */
     public static Batches take(Snapshot snapshot, long[] addresses, List<FieldPath> columns) throws IOException {
-        return of(takeRows(snapshot, addresses, columns), snapshot.unindexed().allocator());
+        return of(takeRows(snapshot, addresses, columns), snapshot.allocator());
     }
 
     /** The rows at the addresses, in that order. Some of the columns are their ranks, in which NaN is NULL. */
@@ -60,9 +60,7 @@ public final class Batches implements Rows, Closeable {
             List<TField> columns,
             boolean withAddresses)
             throws IOException {
-        return of(
-                new RankedReader(snapshot, addresses, ranks, columns, withAddresses),
-                snapshot.unindexed().allocator());
+        return of(new RankedReader(snapshot, addresses, ranks, columns, withAddresses), snapshot.allocator());
     }
 
     /** For a scan. Lance names a quoted column with its quotes, so only those are quoted that must be. */

@@ -2,11 +2,13 @@ package io.squire.be.dataset;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Ticker;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
 import io.squire.be.error.BackendException;
+import io.squire.be.manifest.LatestVersions;
 import io.squire.be.manifest.Manifest;
 import io.squire.be.segment.SegmentFormats;
 import io.squire.be.storage.LocalStorage;
@@ -26,7 +28,7 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Opens datasets for reading. Every open reads the version's manifest from storage; handles and Lance's caches stay
+ * Opens datasets for reading. Every open asks storage for the version; handles and Lance's caches stay
  * warm only while the path holds the same dataset. Thread-safe.
  */
 public final class Datasets implements AutoCloseable {
@@ -35,6 +37,8 @@ public final class Datasets implements AutoCloseable {
 
     private static final long WORKER_INDEX_CACHE_BYTES = 1 << 30;
 
+    private final LatestVersions latest = new LatestVersions(Ticker.systemTicker());
+    private final BufferAllocator allocator;
     private final Handles handles;
     private final SegmentFormats formats;
     private final Derived derived = new Derived(Runtime.getRuntime().maxMemory() / 8);
@@ -50,6 +54,7 @@ public final class Datasets implements AutoCloseable {
 
     /** @param scratch a local directory that nothing else uses */
     public Datasets(BufferAllocator allocator, InstantSource clock, Path scratch, int maxWarm, long indexCacheBytes) {
+        this.allocator = allocator;
         this.handles = new Handles(allocator, scratch);
         this.formats = new SegmentFormats(clock);
         this.indexCacheBytes = indexCacheBytes;
@@ -103,8 +108,16 @@ public final class Datasets implements AutoCloseable {
                 .toList();
     }
 
+    public LatestVersions latest() {
+        return latest;
+    }
+
     public SegmentFormats formats() {
         return formats;
+    }
+
+    BufferAllocator allocator() {
+        return allocator;
     }
 
     Derived derived() {
@@ -141,7 +154,7 @@ public final class Datasets implements AutoCloseable {
     }
 
     /** Empty if the dataset's caches had to be dropped, so that the next attempt gets new ones. */
-    private Optional<Snapshot> open(Storage dataset, Manifest manifest, Closeable afterwards) throws IOException {
+    Optional<Snapshot> open(Storage dataset, Manifest manifest, Closeable afterwards) throws IOException {
         Key key = new Key(dataset.uri(), dataset.options());
         WarmDataset caches = warm.asMap().computeIfAbsent(key, absent -> new WarmDataset(handles, indexCacheBytes));
         Optional<Snapshot.Facts> facts = caches.enter(dataset, manifest);

@@ -36,6 +36,9 @@ final class Handles {
     /** Its rows, known by their addresses, without any index. */
     record Unindexed(TVersionStamp stamp) implements View {}
 
+    /** The same with the deleted rows. */
+    record Undeleted(TVersionStamp stamp) implements View {}
+
     /** One index without any row, which serves every version that has these segments and columns. */
     record OnlyIndex(List<IndexEntry> segments, String fingerprint) implements View {}
 
@@ -65,7 +68,9 @@ final class Handles {
         if (!(view instanceof Stored)) {
             ByteString message = view instanceof OnlyIndex index
                     ? Rewrites.withoutRows(version.manifest(), index.segments())
-                    : Rewrites.unindexed(version.manifest());
+                    : view instanceof Undeleted
+                            ? Rewrites.undeleted(version.manifest())
+                            : Rewrites.unindexed(version.manifest());
             options.setSerializedManifest(ByteBuffer.allocateDirect(message.size())
                     .put(message.toByteArray())
                     .flip());

@@ -55,7 +55,7 @@ final class RankedReader extends ArrowReader {
             List<TField> columns,
             boolean withAddresses)
             throws IOException {
-        super(snapshot.unindexed().allocator());
+        super(snapshot.allocator());
         this.snapshot = snapshot;
         this.addresses = addresses;
         this.ranks = ranks;

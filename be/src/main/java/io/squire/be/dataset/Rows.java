@@ -2,16 +2,20 @@ package io.squire.be.dataset;
 
 import java.io.IOException;
 import org.apache.arrow.vector.FieldVector;
-import org.apache.arrow.vector.dictionary.DictionaryProvider;
+import org.apache.arrow.vector.ValueVector;
 
 /** Arrow batches, one after the other. A batch's columns are valid until the next is loaded. */
-public interface Rows {
-    boolean next() throws IOException;
-
-    int rows() throws IOException;
-
+public interface Rows extends Cells {
     /** Before the first batch, an empty vector of the right type. */
     FieldVector column(int position) throws IOException;
 
-    DictionaryProvider dictionaries();
+    @Override
+    default ValueVector vector(int position, int row) throws IOException {
+        return column(position);
+    }
+
+    @Override
+    default int index(int position, int row) {
+        return row;
+    }
 }

@@ -15,9 +15,13 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import org.apache.arrow.memory.BufferAllocator;
 import org.lance.Dataset;
+import org.roaringbitmap.RoaringBitmap;
 
 /** One version of one dataset, and Lance's handles on it, which are opened when first used. Thread-safe until it is closed. */
 public final class Snapshot implements Closeable {
@@ -85,9 +89,28 @@ public final class Snapshot implements Closeable {
         return handle(new Handles.Unindexed(layout().stamp()));
     }
 
+    /** The same with the deleted rows. */
+    public Dataset undeleted() {
+        return handle(new Handles.Undeleted(layout().stamp()));
+    }
+
+    /** Opens the version again, for work that outlasts this snapshot; empty if the dataset was recreated. */
+    public Callable<Optional<Snapshot>> opener() {
+        return () -> datasets.open(storage(), manifest(), () -> {});
+    }
+
+    /** True only if it certainly is still the latest version. */
+    public boolean isUnchanged() throws IOException {
+        return datasets.latest().isUnchanged(storage(), layout().stamp());
+    }
+
     /** An index by itself. A search gives its entries as they are: deleted, moved and doubled ones too. */
     public Dataset only(Trust index) {
         return handle(new Handles.OnlyIndex(index.segments(), facts.fingerprint));
+    }
+
+    public BufferAllocator allocator() {
+        return datasets.allocator();
     }
 
     public Derived derived() {
@@ -111,7 +134,10 @@ public final class Snapshot implements Closeable {
 
     public long rows() {
         if (facts.rows == Facts.UNCOUNTED) {
-            facts.rows = unindexed().countRows();
+            facts.rows = layout().fragments().stream()
+                            .allMatch(fragment -> fragment.rows().isPresent())
+                    ? layout().rowsIn(layout().fragmentsBeside(new RoaringBitmap()))
+                    : unindexed().countRows();
         }
         return facts.rows;
     }

@@ -44,7 +44,7 @@ final class TimeTravel {
         }
         return selector.isSetTimestamp_ms()
                 ? asOf(line, selector.getTimestamp_ms())
-                : new Target(line, new Versions(line).latest());
+                : new Target(line, datasets.latest().of(line));
     }
 
     private Target tagged(String name) throws IOException {

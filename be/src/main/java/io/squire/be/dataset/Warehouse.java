@@ -70,7 +70,7 @@ public final class Warehouse {
         return isPlainName(name) && isSearched(levels) ? table(pathOf(levels, name)) : Optional.empty();
     }
 
-    static boolean isInside(Storage inner, Storage outer) {
+    public static boolean isInside(Storage inner, Storage outer) {
         return inner.uri().startsWith(outer.uri().endsWith("/") ? outer.uri() : outer.uri() + "/");
     }
 

@@ -85,7 +85,10 @@ final class WarmDataset {
                 }
             }
         }
-        return handles.open(version, view, view instanceof Handles.Unindexed ? withoutIndexes : withIndexes);
+        return handles.open(
+                version,
+                view,
+                view instanceof Handles.Unindexed || view instanceof Handles.Undeleted ? withoutIndexes : withIndexes);
     }
 
     synchronized void leave(Collection<Handles.Handle> borrowed) {

@@ -8,6 +8,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.IntToLongFunction;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.UInt8Vector;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
@@ -19,15 +20,15 @@ public final class WithRowIds implements Rows, Closeable {
     private final Snapshot snapshot;
     private final Batches source;
     private final int position;
-    private final boolean stable;
+    private final TRowIds kind;
     private final UInt8Vector ids;
 
     public WithRowIds(Snapshot snapshot, Batches source, int position, TRowIds kind) {
         this.snapshot = snapshot;
         this.source = source;
         this.position = position;
-        this.stable = kind == TRowIds.LANCE && snapshot.layout().hasStableRowIds();
-        this.ids = new UInt8Vector(COLUMN, snapshot.unindexed().allocator());
+        this.kind = kind;
+        this.ids = new UInt8Vector(COLUMN, snapshot.allocator());
     }
 
     @Override
@@ -36,19 +37,25 @@ public final class WithRowIds implements Rows, Closeable {
             return false;
         }
         UInt8Vector addresses = source.addresses();
-        // New memory, since the last batch may still be in use.
-        ids.allocateNew(addresses.getValueCount());
+        fill(ids, snapshot, kind, addresses.getValueCount(), addresses::get);
+        return true;
+    }
+
+    /** Gives it new memory, since the last batch may still be in use. */
+    public static void fill(UInt8Vector ids, Snapshot snapshot, TRowIds kind, int rows, IntToLongFunction addresses)
+            throws IOException {
+        boolean stable = kind == TRowIds.LANCE && snapshot.layout().hasStableRowIds();
+        ids.allocateNew(rows);
         Map<Integer, RowIds> known = new HashMap<>();
-        for (int row = 0; row < addresses.getValueCount(); row++) {
-            long address = addresses.get(row);
+        for (int row = 0; row < rows; row++) {
+            long address = addresses.applyAsLong(row);
             int fragment = (int) (address >>> Integer.SIZE);
             if (stable && !known.containsKey(fragment)) {
                 known.put(fragment, snapshot.rowIds(fragment));
             }
             ids.set(row, stable ? requireNonNull(known.get(fragment)).at((int) address) : address);
         }
-        ids.setValueCount(addresses.getValueCount());
-        return true;
+        ids.setValueCount(rows);
     }
 
     @Override

@@ -29,6 +29,20 @@ public final class Rewrites {
         return plain(manifest.body()).build().toByteString();
     }
 
+    /** The same, in which no row is deleted. */
+    public static ByteString undeleted(Manifest manifest) {
+        return plain(manifest.body())
+                .clearFragments()
+                .addAllFragments(Lists.transform(
+                        manifest.fragments(),
+                        fragment -> fragment.message().toBuilder()
+                                .clearDeletions()
+                                .build()
+                                .toByteString()))
+                .build()
+                .toByteString();
+    }
+
     /**
      * The file of a dataset elsewhere that has one index and nothing else. Its single fragment is a token that the
      * segments claim, so Lance neither masks their entries nor adds rows of its own.

@@ -38,9 +38,13 @@ public final class Versions {
     }
 
     public Manifest latest() throws IOException {
+        return locateLatest().manifest();
+    }
+
+    Located locateLatest() throws IOException {
         // A clean-up can remove the newest listed version once a newer one exists.
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-            Optional<Manifest> manifest = read(latestNumber());
+            Optional<Located> manifest = locate(latestNumber());
             if (manifest.isPresent()) {
                 return manifest.get();
             }

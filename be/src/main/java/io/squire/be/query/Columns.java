@@ -3,8 +3,8 @@ package io.squire.be.query;
 import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.be.dataset.Batches;
+import io.squire.be.dataset.Cells;
 import io.squire.be.dataset.Filters;
-import io.squire.be.dataset.Rows;
 import io.squire.be.dataset.WithRowIds;
 import io.squire.be.error.BackendException;
 import io.squire.common.index.FieldPath;
@@ -29,10 +29,10 @@ final class Columns {
     record Output(int position, FieldPath path) {
         /** The vector that holds a row's value; null if a struct around it is NULL. */
         @Nullable
-        ValueVector in(Rows batches, int row) throws IOException {
-            ValueVector vector = batches.column(position);
+        ValueVector in(Cells batches, int row) throws IOException {
+            ValueVector vector = batches.vector(position, row);
             for (int depth = 1; depth < path.fields().size(); depth++) {
-                if (vector.isNull(row)) {
+                if (vector.isNull(batches.index(position, row))) {
                     return null;
                 }
                 vector = ((StructVector) vector)

@@ -34,7 +34,7 @@ final class OpenScan {
     }
 
     OpenScan(
-            Opening.Sources sources,
+            Sources sources,
             long memoryBytes,
             long deadlineMs,
             boolean typed,
@@ -44,7 +44,13 @@ final class OpenScan {
         this.typed = typed;
         this.clock = clock;
         this.usedAt = clock.instant();
-        this.query = new Opening(sources, resources, new Allowance(memoryBytes, this::checkWanted));
+        this.query = new Opening(
+                sources,
+                resources,
+                new Allowance(
+                        memoryBytes,
+                        this::checkWanted,
+                        resources.register(sources.residents().loan())));
         resources.register(onRelease::run);
     }
 

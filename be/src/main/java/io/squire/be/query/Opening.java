@@ -3,17 +3,14 @@ package io.squire.be.query;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.io.Closer;
-import io.squire.be.dataset.Datasets;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.engine.Engine;
 import io.squire.be.engine.EngineQuery;
 import io.squire.be.search.Allowance;
 import io.squire.be.search.Search;
-import io.squire.be.storage.Storage;
 import io.squire.common.Messages;
 import io.squire.common.index.FieldPath;
 import io.squire.thrift.TEngineRequest;
-import io.squire.thrift.TLocation;
 import io.squire.thrift.TScanPage;
 import io.squire.thrift.TScanRequest;
 import io.squire.thrift.TVersionSelector;
@@ -26,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.BigIntVector;
 import org.jspecify.annotations.Nullable;
@@ -40,9 +36,6 @@ final class Opening {
     private final Map<Version, Snapshot> snapshots = new LinkedHashMap<>();
     private final Set<String> warnings = new LinkedHashSet<>();
     private @Nullable Pager pager;
-
-    /** What queries run on. */
-    record Sources(Datasets datasets, Engine engine, Function<TLocation, Storage> storages) {}
 
     private record Version(String uri, @Nullable TVersionSelector selector, String fingerprint) {
         Version(TScanRequest scan) {
@@ -96,8 +89,15 @@ final class Opening {
         } else if (request.isCount_only()) {
             page = Pager.single(plan.count(resources));
         } else {
-            pager = plan.rows(resources);
+            pager = plan.rows(resources, true);
             page = next();
+            if (request.isSetSearch()) {
+                page.setShares(plan.search().orElseThrow().shares())
+                        .setStamp(
+                                request.isSetShare()
+                                        ? snapshot(request).layout().stamp()
+                                        : null);
+            }
         }
         warnings.addAll(plan.warnings());
         return page;
@@ -130,7 +130,7 @@ final class Opening {
                 explanation.add(Messages.clean("Lance: " + request.getExplain().get(inputs.size())));
                 Explainer.lines(snapshot(scan), scan, plan).forEach(line -> explanation.add("  " + line));
             }
-            inputs.add(plan.rows(closer)
+            inputs.add(plan.rows(closer, false)
                     .asInput(plan.search()
                             .map(Search::mostHits)
                             .orElse(snapshot(scan).rows())));

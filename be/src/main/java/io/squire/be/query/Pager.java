@@ -1,5 +1,6 @@
 package io.squire.be.query;
 
+import io.squire.be.dataset.Cells;
 import io.squire.be.dataset.Rows;
 import io.squire.be.engine.Engine;
 import io.squire.be.error.BackendException;
@@ -19,7 +20,7 @@ final class Pager {
 
     private static final int MAX_ROW_BYTES = 64 << 20;
 
-    private final Rows batches;
+    private final Cells batches;
     private final List<Columns.Output> outputs;
     private final ZoneId zone;
     private long toSkip;
@@ -27,7 +28,7 @@ final class Pager {
     private int row;
     private int batchRows;
 
-    Pager(Rows batches, List<Columns.Output> outputs, ZoneId zone, long offset, long limit) {
+    Pager(Cells batches, List<Columns.Output> outputs, ZoneId zone, long offset, long limit) {
         this.batches = batches;
         this.outputs = outputs;
         this.zone = zone;
@@ -52,7 +53,9 @@ final class Pager {
     /** For a scan of whole, distinct columns without limits, in place of its pages. */
     Engine.Input asInput(long mostRows) {
         return new Engine.Input(
-                batches, outputs.stream().map(output -> output.path().leaf()).toList(), mostRows);
+                (Rows) batches,
+                outputs.stream().map(output -> output.path().leaf()).toList(),
+                mostRows);
     }
 
     /** @param check throws if the query is no longer wanted */
@@ -67,7 +70,9 @@ final class Pager {
             for (int i = 0; i < outputs.size(); i++) {
                 values.get(i)
                         .add(reader.of(
-                                outputs.get(i).path().leaf(), outputs.get(i).in(batches, row), row));
+                                outputs.get(i).path().leaf(),
+                                outputs.get(i).in(batches, row),
+                                batches.index(outputs.get(i).position(), row)));
             }
             if (reader.bytes() - before > MAX_ROW_BYTES) {
                 throw BackendException.invalid(

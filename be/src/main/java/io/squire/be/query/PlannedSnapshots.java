@@ -62,9 +62,10 @@ final class PlannedSnapshots {
             throw stale("The table's version was removed");
         }
         // A version that was only cleaned up after it was read still gave a true answer.
-        if (versions.read(stamp.getVersion())
-                .filter(now -> !now.stamp().equals(stamp))
-                .isPresent()) {
+        if (!snapshot.isUnchanged()
+                && versions.read(stamp.getVersion())
+                        .filter(now -> !now.stamp().equals(stamp))
+                        .isPresent()) {
             throw stale("The table was recreated");
         }
         return page;

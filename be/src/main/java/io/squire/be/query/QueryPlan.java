@@ -6,12 +6,14 @@ import com.google.common.collect.Maps;
 import com.google.common.io.Closer;
 import com.google.common.math.LongMath;
 import io.squire.be.dataset.Batches;
+import io.squire.be.dataset.Cells;
 import io.squire.be.dataset.FilteredRead;
 import io.squire.be.dataset.Filters;
 import io.squire.be.dataset.Rows;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.dataset.WithRowIds;
 import io.squire.be.error.BackendException;
+import io.squire.be.resident.Share;
 import io.squire.be.search.Allowance;
 import io.squire.be.search.Hits;
 import io.squire.be.search.Prefilter;
@@ -28,6 +30,7 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.lance.Dataset;
@@ -94,13 +97,21 @@ final class QueryPlan {
                 : search.get().hits().size();
     }
 
-    Pager rows(Closer resources) throws IOException {
+    /** @param paged false if the engine will take the rows, in whole batches */
+    Pager rows(Closer resources, boolean paged) throws IOException {
         List<Columns.Output> outputs =
                 request.getColumns().stream().map(columns::read).toList();
         ZoneId zone = zone();
         long limit = request.isSetLimit() ? request.getLimit() : Long.MAX_VALUE;
         if (search.isPresent() && !request.isSetFilter() && keepsOrderOf(search.get())) {
-            return new Pager(withRowIds(hits(search.get()), resources), outputs, zone, request.getOffset(), limit);
+            Hits hits = hits(search.get());
+            Optional<Cells> resident = paged ? resident(search.get(), hits, resources) : Optional.empty();
+            return new Pager(
+                    resident.isPresent() ? resident.get() : withRowIds(fetched(search.get(), hits), resources),
+                    outputs,
+                    zone,
+                    request.getOffset(),
+                    limit);
         }
         List<String> projection = columns.names();
         ScanOptions.Builder options = new ScanOptions.Builder()
@@ -148,7 +159,7 @@ final class QueryPlan {
         return filtered.isPresent() ? filtered.get().rows(options) : Batches.scan(snapshot.unindexed(), options);
     }
 
-    private Batches hits(Search found) throws IOException {
+    private Hits hits(Search found) throws IOException {
         columns.read(new TColumnRef(List.of(found.ranks().first())));
         // Few rows may match a text, but every row has a distance.
         if (request.isSetSearch() && !allowance.fits(found.mostHits(), columns.fields())) {
@@ -158,12 +169,31 @@ final class QueryPlan {
         if (!allowance.fits(hits.size(), columns.fields())) {
             throw tooManyHits();
         }
+        return hits;
+    }
+
+    private Batches fetched(Search found, Hits hits) throws IOException {
         return Batches.ranked(
-                snapshot,
-                hits.addresses(),
-                ImmutableMap.copyOf(Maps.transformValues(found.ranks().columns(), ranks -> ranks.apply(hits))),
-                columns.fields(),
-                columns.positionOfRowId() >= 0);
+                snapshot, hits.addresses(), ranks(found, hits), columns.fields(), columns.positionOfRowId() >= 0);
+    }
+
+    private Optional<Cells> resident(Search found, Hits hits, Closer resources) throws IOException {
+        Optional<ResidentHits> held = ResidentHits.of(
+                        snapshot,
+                        hits.addresses(),
+                        ranks(found, hits),
+                        columns.fields(),
+                        allowance.resident(),
+                        Share.of(request.getShare()))
+                .map(resources::register);
+        if (held.isPresent() && columns.positionOfRowId() >= 0) {
+            held.get().addRowIds(snapshot, columns.positionOfRowId(), request.getRow_ids());
+        }
+        return held.map(Cells.class::cast);
+    }
+
+    private static Map<String, float[]> ranks(Search found, Hits hits) {
+        return ImmutableMap.copyOf(Maps.transformValues(found.ranks().columns(), ranks -> ranks.apply(hits)));
     }
 
     private Dataset copyOfHits(Search found, Closer resources) throws IOException {
@@ -172,7 +202,7 @@ final class QueryPlan {
             columns.readMentioned(filter);
         }
         Dataset copy;
-        try (Batches hits = hits(found)) {
+        try (Batches hits = fetched(found, hits(found))) {
             copy = resources.register(hits.toMemory(allowance.memoryBytes()).orElseThrow(this::tooManyHits));
         }
         if (filter != null && snapshot.schema().stream().anyMatch(field -> Filters.mentions(filter, field))) {

@@ -5,15 +5,17 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.graph.Traverser;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.squire.be.dataset.Datasets;
-import io.squire.be.engine.Engine;
+import io.squire.be.dataset.Snapshot;
 import io.squire.be.error.BackendException;
-import io.squire.be.storage.Storage;
+import io.squire.be.resident.Loan;
+import io.squire.be.resident.Residents;
+import io.squire.be.search.WarmUps;
 import io.squire.thrift.TEngineRequest;
-import io.squire.thrift.TLocation;
 import io.squire.thrift.TScanPage;
 import io.squire.thrift.TScanRequest;
 import io.squire.thrift.TStatusCode;
+import io.squire.thrift.TWarmUpRequest;
+import io.squire.thrift.TWarmUpResult;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.InstantSource;
@@ -27,14 +29,13 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 
 /** The open queries of a backend. Thread-safe. */
 public final class Scans implements Closeable {
     private static final int REMEMBERED_CLOSES = 4096;
     private static final int MAX_WAITING = 1024;
 
-    private final Opening.Sources sources;
+    private final Sources sources;
     private final InstantSource clock;
     private final ScanLimits limits;
     private final Semaphore room;
@@ -52,13 +53,8 @@ public final class Scans implements Closeable {
                     .build());
     private final Future<?> sweeping;
 
-    public Scans(
-            Datasets datasets,
-            Engine engine,
-            Function<TLocation, Storage> storages,
-            InstantSource clock,
-            ScanLimits limits) {
-        this.sources = new Opening.Sources(datasets, engine, storages);
+    public Scans(Sources sources, InstantSource clock, ScanLimits limits) {
+        this.sources = sources;
         this.clock = clock;
         this.limits = limits;
         this.room = new Semaphore(limits.open(), true);
@@ -98,6 +94,21 @@ public final class Scans implements Closeable {
             scan.close();
         }
         return scan;
+    }
+
+    public TWarmUpResult warmUp(TWarmUpRequest request) throws IOException {
+        try (Snapshot snapshot = sources.datasets().open(sources.storages().apply(request.getDataset()), null);
+                Loan loan = sources.residents().loan()) {
+            return WarmUps.run(snapshot, request, loan, () -> {
+                if (clock.millis() >= request.getDeadline_ms()) {
+                    throw new BackendException(TStatusCode.TIMEOUT, "The warm-up ran out of time; raise query_timeout");
+                }
+            });
+        }
+    }
+
+    public Residents residents() {
+        return sources.residents();
     }
 
     public int openCount() {

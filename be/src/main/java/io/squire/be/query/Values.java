@@ -1,6 +1,6 @@
 package io.squire.be.query;
 
-import io.squire.be.dataset.Rows;
+import io.squire.be.dataset.Cells;
 import io.squire.be.dataset.Span;
 import io.squire.be.error.BackendException;
 import io.squire.thrift.TClock;
@@ -37,10 +37,10 @@ final class Values {
     private static final long SECONDS_PER_DAY = 86_400;
 
     private final ZoneId zone;
-    private final Rows rows;
+    private final Cells rows;
     private long bytes;
 
-    Values(ZoneId zone, Rows rows) {
+    Values(ZoneId zone, Cells rows) {
         this.zone = zone;
         this.rows = rows;
     }

@@ -1,6 +1,7 @@
 package io.squire.be.search;
 
 import io.squire.be.error.BackendException;
+import io.squire.be.resident.Loan;
 import io.squire.thrift.TField;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -11,7 +12,7 @@ import java.util.regex.Pattern;
  *
  * @param check throws if the query is no longer wanted
  */
-public record Allowance(long memoryBytes, Runnable check) {
+public record Allowance(long memoryBytes, Runnable check, Loan resident) {
     /** Stands in for a value whose size varies. */
     private static final int TYPICAL_BYTES = 16;
 

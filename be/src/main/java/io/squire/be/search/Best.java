@@ -40,6 +40,14 @@ final class Best {
         }
     }
 
+    /** A row that ranks worse than this is not kept. */
+    float bar() {
+        return sign
+                * (kept.size() < capacity
+                        ? Float.POSITIVE_INFINITY
+                        : kept.element().cost());
+    }
+
     void offer(Hits hits) {
         for (int i = 0; i < hits.size(); i++) {
             offer(hits.addresses()[i], hits.ranks()[i]);

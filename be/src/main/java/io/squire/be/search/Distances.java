@@ -5,6 +5,7 @@ import io.squire.be.dataset.Span;
 import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
 import java.util.Arrays;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.BaseIntVector;
 import org.apache.arrow.vector.Float4Vector;
@@ -36,8 +37,12 @@ final class Distances {
         }
     }
 
-    /** For each row of a batch; NaN for one without a whole vector. */
-    float[] to(Member column, int rows) {
+    /**
+     * For each row of a batch; NaN for one without a whole vector.
+     *
+     * @param ruledOut vectors that may get NaN too
+     */
+    float[] to(Member column, int rows, Predicate<float[]> ruledOut) {
         float[] distances = new float[rows];
         FloatBuffer plain = column.values() instanceof FixedSizeListVector lists
                         && lists.getDataVector() instanceof Float4Vector numbers
@@ -54,13 +59,18 @@ final class Distances {
                 distances[row] = toAny(column.values(), row);
             } else {
                 plain.get(row * floats.length, floats);
-                for (int d = 0; d < floats.length; d++) {
-                    stored[d] = floats[d];
-                }
-                distances[row] = (float) distance(0);
+                distances[row] = ruledOut.test(floats) ? Float.NaN : to(floats);
             }
         }
         return distances;
+    }
+
+    /** For a query of one vector. */
+    float to(float[] vector) {
+        for (int d = 0; d < vector.length; d++) {
+            stored[d] = vector[d];
+        }
+        return (float) distance(0);
     }
 
     private float toAny(ValueVector column, int row) {

@@ -16,9 +16,10 @@ import java.util.Optional;
 /**
  * The metric of a vector search, and the index that serves it.
  *
+ * @param fitting the index for the metric, whether or not Lance can search it
  * @param passedOver why the column's indexes cannot, if it has any
  */
-record IndexChoice(String metric, Optional<Trust> index, Optional<String> passedOver) {
+record IndexChoice(String metric, Optional<Trust> index, Optional<Trust> fitting, Optional<String> passedOver) {
 
     static IndexChoice of(Snapshot snapshot, FieldPath column, TVectorSearch asked) throws IOException {
         List<Trust> indexes =
@@ -28,7 +29,7 @@ record IndexChoice(String metric, Optional<Trust> index, Optional<String> passed
                 ? usualMetric(indexes, column)
                 : asked.getMetric().toLowerCase(Locale.ROOT);
         if (!asked.isUse_index() || indexes.isEmpty()) {
-            return new IndexChoice(metric, Optional.empty(), Optional.empty());
+            return new IndexChoice(metric, Optional.empty(), Optional.empty(), Optional.empty());
         }
         Optional<Trust> fitting = indexes.stream()
                 .filter(each -> metric(each).equals(metric))
@@ -39,6 +40,7 @@ record IndexChoice(String metric, Optional<Trust> index, Optional<String> passed
             return new IndexChoice(
                     metric,
                     Optional.empty(),
+                    Optional.empty(),
                     Optional.of(
                             "Index '%s' was built for metric %s, not %s, so every row was compared; search with \"metric\"=\"%2$s\", or add an index for %3$s"
                                     .formatted(other.name(), metric(other), metric)));
@@ -48,13 +50,14 @@ record IndexChoice(String metric, Optional<Trust> index, Optional<String> passed
             return new IndexChoice(
                     metric,
                     Optional.empty(),
+                    Optional.empty(),
                     Optional.of(
                             "Index '" + fitting.get().name()
                                     + "' was not used, so every row was compared: Lance's Java API searches only single vectors of floats"));
         }
         Trust index = fitting.get();
         Optional<String> reason = index.warning().or(() -> coarseness(snapshot, index, column, asked));
-        return new IndexChoice(metric, fitting.filter(any -> reason.isEmpty()), reason);
+        return new IndexChoice(metric, fitting.filter(any -> reason.isEmpty()), fitting, reason);
     }
 
     private static Optional<String> coarseness(Snapshot snapshot, Trust index, FieldPath column, TVectorSearch asked) {

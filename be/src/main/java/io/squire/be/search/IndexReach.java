@@ -5,6 +5,8 @@ import com.google.common.primitives.Longs;
 import io.squire.be.dataset.Metrics;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.dataset.Trust;
+import io.squire.be.resident.Loan;
+import io.squire.be.resident.Share;
 import io.squire.be.segment.SegmentFormat;
 import io.squire.be.text.Analyzer;
 import io.squire.be.text.TextQuery;
@@ -28,7 +30,7 @@ public final class IndexReach {
     private final Snapshot snapshot;
     private final Trust index;
     private final FieldPath column;
-    private final Allowance allowance = new Allowance(Long.MAX_VALUE, () -> {});
+    private final Allowance allowance = new Allowance(Long.MAX_VALUE, () -> {}, Loan.none());
 
     /**
      * The rows that an index gave.
@@ -75,12 +77,7 @@ public final class IndexReach {
                 .build();
         Found found = ask(Search.DISTANCE, new ScanOptions.Builder().nearest(query), rows);
         List<Float> distances = new ArrayList<>();
-        new VectorScan(
-                        snapshot,
-                        VectorColumn.of(column, metric()),
-                        new Distances(metric, vector, vector.length),
-                        Float.NEGATIVE_INFINITY,
-                        allowance)
+        new VectorScan(snapshot, VectorColumn.of(column, metric()), metric, vector, Float.NEGATIVE_INFINITY, allowance)
                 .rows(Longs.toArray(found.addresses()), (address, distance) -> distances.add(distance));
         return distances;
     }
@@ -91,8 +88,8 @@ public final class IndexReach {
                 .setQuery_vector(
                         Floats.asList(vector).stream().map(Float::doubleValue).toList());
         tuned.ifPresent(settings -> asked.putToTuned(IndexName.normalise(index.name()), settings));
-        IndexChoice choice = new IndexChoice(metric(), Optional.of(index), Optional.empty());
-        return Floats.asList(new VectorSearch(snapshot, asked, column, choice, allowance)
+        IndexChoice choice = new IndexChoice(metric(), Optional.of(index), Optional.of(index), Optional.empty());
+        return Floats.asList(new VectorSearch(snapshot, asked, column, choice, Share.WHOLE, allowance)
                 .best(rows, Prefilter.none(snapshot, allowance))
                 .ranks());
     }

@@ -77,7 +77,7 @@ final class IndexTerms {
             if (file.endsWith("tokens.lance")) {
                 files.read(
                         file,
-                        snapshot.unindexed().allocator(),
+                        snapshot.allocator(),
                         batch -> parts.add(Optional.ofNullable(batch.getVector(COLUMN))
                                 .flatMap(column -> Vocabulary.of((byte[]) column.getObject(0)))
                                 .orElseThrow(() -> new IOException(file + " is of another form"))));

@@ -6,6 +6,7 @@ import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.be.dataset.Batches;
+import io.squire.be.dataset.Derived;
 import io.squire.be.dataset.FilteredRead;
 import io.squire.be.dataset.Snapshot;
 import java.io.IOException;
@@ -33,30 +34,28 @@ public final class Prefilter {
 
     private static final int BATCH_ROWS = 4096;
 
+    /** In so many rows, finding all that pass takes about as long as testing some. */
+    private static final int SOON_FILTERED = 100_000;
+
     private final Snapshot snapshot;
     private final Optional<FilteredRead> read;
-    private final Optional<Roaring64NavigableMap> known;
     private final Allowance allowance;
+    private Optional<RowSet> known;
     private boolean peeked;
     private long @Nullable [] listed;
+
+    private record Asked(String uri, String filter) implements Derived.Key<Boolean> {}
 
     /** A filter that Lance cannot apply. */
     public interface Passing {
         Roaring64NavigableMap addresses() throws IOException;
     }
 
-    private Prefilter(
-            Snapshot snapshot,
-            Optional<FilteredRead> read,
-            Optional<Roaring64NavigableMap> known,
-            Allowance allowance) {
+    private Prefilter(Snapshot snapshot, Optional<FilteredRead> read, Optional<RowSet> known, Allowance allowance) {
         this.snapshot = snapshot;
         this.read = read;
         this.known = known;
         this.allowance = allowance;
-        this.listed = known.filter(rows -> rows.getLongCardinality() <= MAX_LISTED)
-                .map(Roaring64NavigableMap::toArray)
-                .orElse(null);
     }
 
     static Prefilter none(Snapshot snapshot, Allowance allowance) {
@@ -68,11 +67,15 @@ public final class Prefilter {
     }
 
     static Prefilter of(Snapshot snapshot, Roaring64NavigableMap passing, Allowance allowance) {
-        return new Prefilter(snapshot, Optional.empty(), Optional.of(passing), allowance);
+        return new Prefilter(snapshot, Optional.empty(), Optional.of(RowSet.of(snapshot, passing)), allowance);
     }
 
     /** In ascending order, all rows that pass, if they are few. */
     Optional<long[]> few() throws IOException {
+        if (!peeked && known.isPresent()) {
+            peeked = true;
+            listed = known.get().size() <= MAX_LISTED ? known.get().addresses() : null;
+        }
         if (!peeked && read.isPresent()) {
             peeked = true;
             LongStream.Builder found = LongStream.builder();
@@ -88,10 +91,43 @@ public final class Prefilter {
         return Optional.ofNullable(listed);
     }
 
+    boolean isEmpty() {
+        return read.isEmpty() && known.isEmpty();
+    }
+
+    /** All live rows that pass. */
+    RowSet all() throws IOException {
+        if (known.isEmpty() && read.isPresent()) {
+            known = Optional.of(RowSet.passing(snapshot, read, allowance.check()));
+        }
+        return known.isPresent() ? known.get() : live();
+    }
+
+    RowSet live() throws IOException {
+        return RowSet.passing(snapshot, Optional.empty(), allowance.check());
+    }
+
+    /** Empty for a broad filter on a large table, the first time that it is asked: it may never come again. */
+    Optional<RowSet> allIfWorthwhile() throws IOException {
+        if (known.isPresent()
+                || read.isEmpty()
+                || snapshot.rows() <= SOON_FILTERED
+                || RowSet.isKnown(snapshot, read.get())) {
+            return Optional.of(all());
+        }
+        Asked key = new Asked(snapshot.storage().uri(), RowSet.text(read));
+        if (snapshot.derived().find(key).isPresent()) {
+            return Optional.of(all());
+        }
+        snapshot.derived().put(key, true, 0);
+        known = few().map(rows -> RowSet.of(snapshot, Roaring64NavigableMap.bitmapOf(rows)));
+        return known;
+    }
+
     /** The share of the table that passes; for a broad filter, a first guess. */
     double share() throws IOException {
         if (known.isPresent()) {
-            return Math.max(1.0, (double) known.get().getLongCardinality()) / Math.max(1, snapshot.rows());
+            return Math.max(1.0, (double) known.get().size()) / Math.max(1, snapshot.rows());
         }
         return read.isEmpty()
                 ? 1
@@ -101,7 +137,7 @@ public final class Prefilter {
 
     /** The rows must exist in this version, though they may be deleted. */
     Hits passing(Hits hits) throws IOException {
-        if (read.isEmpty()) {
+        if (read.isEmpty() || known.isPresent()) {
             return known.map(rows -> hits.where(i -> rows.contains(hits.addresses()[i])))
                     .orElse(hits);
         }
@@ -111,7 +147,7 @@ public final class Prefilter {
 
     /** A test for the rows of some fragments. */
     LongPredicate within(RoaringBitmap fragments) throws IOException {
-        if (read.isEmpty()) {
+        if (read.isEmpty() || known.isPresent()) {
             return this::isListed;
         }
         Roaring64NavigableMap passing = new Roaring64NavigableMap();

@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableMap;
 import io.squire.be.dataset.FilteredRead;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.error.BackendException;
+import io.squire.be.resident.Share;
 import io.squire.common.Messages;
 import io.squire.common.index.FieldPath;
 import io.squire.thrift.TColumnRef;
@@ -98,7 +99,13 @@ public final class Search {
                             filter));
         }
         FieldPath column = columns.apply(near.getColumn());
-        Ranking vectors = new VectorSearch(snapshot, near, column, IndexChoice.of(snapshot, column, near), allowance);
+        Ranking vectors = new VectorSearch(
+                snapshot,
+                near,
+                column,
+                IndexChoice.of(snapshot, column, near),
+                Share.of(request.getShare()),
+                allowance);
         TFusion fusion = request.getFusion();
         if (words == null || fusion == null) {
             TDistanceForm form = Objects.requireNonNullElse(near.getForm(), TDistanceForm.LANCE);
@@ -126,6 +133,11 @@ public final class Search {
 
     public Ranks ranks() {
         return ranks;
+    }
+
+    /** For a vector search: over how many backends its index must be split to be resident; zero if none will do. */
+    public int shares() throws IOException {
+        return ranking instanceof VectorSearch vectors ? vectors.shares() : 0;
     }
 
     /** How many hits there can be. */

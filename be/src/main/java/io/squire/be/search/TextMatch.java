@@ -40,6 +40,9 @@ final class TextMatch implements TextClause {
     /** The terms of so many rows are usually kept, and a scan of them is not worth a warning. */
     private static final int FEW_ROWS = 100_000;
 
+    /** Beyond so many postings, the index is quicker than resident terms, since it skips most. */
+    private static final long MOST_RESIDENT_WORK = 400_000;
+
     private final Snapshot snapshot;
     private final TTextMatch asked;
     private final TextIndex index;
@@ -47,6 +50,7 @@ final class TextMatch implements TextClause {
     private final TextQuery query;
     private final TextScan scan;
     private final float boost;
+    private final boolean resident;
     private final List<String> warnings = new ArrayList<>();
     private Division rows;
     private @Nullable Bm25 scorer;
@@ -68,9 +72,19 @@ final class TextMatch implements TextClause {
         this.index = index;
         this.summed = summed;
         this.query = new TextQuery(asked, analyzer);
-        this.scan = new TextScan(snapshot, index.column(), analyzer, allowance.check());
+        Map<Integer, List<Documents>> held =
+                allowance.resident().text(snapshot, index.trust(), index.column(), index.settings());
+        this.resident = !held.isEmpty()
+                && (index.trust().doubt().isPresent()
+                        || held.values().stream()
+                                        .flatMap(List::stream)
+                                        .mapToLong(query::work)
+                                        .sum()
+                                <= MOST_RESIDENT_WORK);
+        this.scan =
+                new TextScan(snapshot, index.column(), analyzer, allowance.check()).with(resident ? held : Map.of());
         this.boost = asked.isSetBoost() ? (float) asked.getBoost() : 1;
-        this.rows = divide(analyzer);
+        this.rows = resident ? allScanned() : divide(analyzer);
     }
 
     @Override
@@ -122,8 +136,8 @@ final class TextMatch implements TextClause {
                 snapshot.layout().fragmentsBeside(index.trust().covered()).getCardinality();
         return List.of("Full-text search (%s): column=%s, query_type=%s"
                         .formatted(
-                                rows.lookup().isPresent()
-                                        ? "index=" + index.trust().name()
+                                resident || rows.lookup().isPresent()
+                                        ? "index=" + index.trust().name() + (resident ? ", resident" : "")
                                         : "no index",
                                 index.column().dotted(),
                                 asked.isSetPhrase_slop() ? "phrase" : asked.isPrefix() ? "prefix" : "match")
@@ -235,7 +249,8 @@ final class TextMatch implements TextClause {
             return;
         }
         Bm25 own = scorer();
-        LongPredicate passes = filter.within(fragments);
+        // Resident terms are those of deleted rows too.
+        LongPredicate passes = resident ? filter.all()::contains : filter.within(fragments);
         texts.fragments(fragments, some -> {
             score(some, own, (address, score) -> {
                 if (passes.test(address)) {

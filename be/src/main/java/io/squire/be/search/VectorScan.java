@@ -4,12 +4,20 @@ import com.google.common.primitives.Ints;
 import io.squire.be.dataset.Batches;
 import io.squire.be.dataset.Member;
 import io.squire.be.dataset.Snapshot;
-import io.squire.common.index.FieldPath;
+import io.squire.be.resident.HeldColumn;
+import io.squire.be.resident.HeldIndex;
+import io.squire.be.resident.Screen;
+import io.squire.be.resident.Shortlist;
+import io.squire.be.train.Measure;
 import io.squire.common.index.VectorColumn;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
 import org.apache.arrow.vector.UInt8Vector;
+import org.lance.index.DistanceType;
 import org.lance.ipc.ScanOptions;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -21,32 +29,43 @@ final class VectorScan {
     private static final int USUAL_VECTORS = 64;
 
     private final Snapshot snapshot;
-    private final FieldPath column;
+    private final VectorColumn column;
+    private final DistanceType metric;
+    private final float[] key;
     private final Distances distances;
     private final float least;
     private final Allowance allowance;
     private final int batchRows;
 
     /** @param least nearer rows are passed over */
-    VectorScan(Snapshot snapshot, VectorColumn column, Distances distances, float least, Allowance allowance) {
+    VectorScan(
+            Snapshot snapshot,
+            VectorColumn column,
+            DistanceType metric,
+            float[] key,
+            float least,
+            Allowance allowance) {
         this.snapshot = snapshot;
-        this.column = column.path();
-        this.distances = distances;
+        this.column = column;
+        this.metric = metric;
+        this.key = key;
+        this.distances = new Distances(metric, key, column.dimension());
         this.least = least;
         this.allowance = allowance;
         this.batchRows = Ints.constrainToRange(
                 BATCH_VALUES / column.dimension() / (column.multiple() ? USUAL_VECTORS : 1), 1, 8192);
     }
 
-    void fragments(RoaringBitmap fragments, Prefilter filter, Hits.Sink sink) throws IOException {
+    void fragments(RoaringBitmap fragments, Prefilter filter, Best best) throws IOException {
         if (!fragments.isEmpty()) {
             drain(
                     filter.scan(
                             new ScanOptions.Builder()
-                                    .columns(List.of(column.dotted()))
+                                    .columns(List.of(column.path().dotted()))
                                     .batchSize(batchRows),
                             fragments),
-                    filter.listedOnly(sink));
+                    screen(best, snapshot.layout().rowsIn(fragments)),
+                    filter.listedOnly(best::offer));
         }
     }
 
@@ -57,23 +76,64 @@ final class VectorScan {
                     Batches.take(
                             snapshot,
                             Arrays.copyOfRange(addresses, start, Math.min(addresses.length, start + batchRows)),
-                            List.of(column)),
+                            List.of(column.path())),
+                    vector -> false,
                     sink);
         }
     }
 
-    private void drain(Batches read, Hits.Sink sink) throws IOException {
+    /** The rows of a set in the fragments whose vectors are resident. */
+    void held(Map<Integer, HeldColumn> fragments, RowSet rows, Best best) {
+        Predicate<float[]> ruledOut = screen(best, rows.size());
+        float[] vector = new float[key.length];
+        fragments.forEach((id, vectors) -> {
+            BitSet passing = rows.in(id);
+            allowance.check().run();
+            for (int row = passing == null ? 0 : passing.nextSetBit(0);
+                    row >= 0 && row < vectors.rows();
+                    row = passing == null ? row + 1 : passing.nextSetBit(row + 1)) {
+                if (vectors.read(row, vector) && !ruledOut.test(vector)) {
+                    offer((long) id << Integer.SIZE | row, distances.to(vector), best::offer);
+                }
+            }
+        });
+    }
+
+    /** Takes rows from the list for as long as one may still be a hit. */
+    void shortlisted(Shortlist rows, HeldIndex index, Best best) {
+        float[] vector = new float[key.length];
+        while (rows.hasWithin(best.bar())) {
+            long address = rows.next();
+            if (index.read(address, vector)) {
+                offer(address, distances.to(vector), best::offer);
+            }
+        }
+    }
+
+    private Predicate<float[]> screen(Best best, long rows) {
+        if (column.multiple() || !column.holdsFloats()) {
+            return vector -> false;
+        }
+        Screen screen = allowance.resident().screen(Measure.named(metric.name()), key, rows);
+        return vector -> screen.isBeyond(vector, best.bar());
+    }
+
+    private void drain(Batches read, Predicate<float[]> ruledOut, Hits.Sink sink) throws IOException {
         try (Batches batches = read) {
             while (batches.next()) {
                 allowance.check().run();
                 UInt8Vector addresses = batches.addresses();
-                float[] found = distances.to(new Member(batches.column(0)), batches.rows());
+                float[] found = distances.to(new Member(batches.column(0)), batches.rows(), ruledOut);
                 for (int row = 0; row < found.length; row++) {
-                    if (Float.isFinite(found[row]) && found[row] >= least) {
-                        sink.accept(addresses.get(row), found[row]);
-                    }
+                    offer(addresses.get(row), found[row], sink);
                 }
             }
+        }
+    }
+
+    private void offer(long address, float distance, Hits.Sink sink) {
+        if (Float.isFinite(distance) && distance >= least) {
+            sink.accept(address, distance);
         }
     }
 }

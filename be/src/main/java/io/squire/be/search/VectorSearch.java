@@ -1,18 +1,25 @@
 package io.squire.be.search;
 
 import com.google.common.primitives.Floats;
+import com.google.common.primitives.Ints;
 import io.squire.be.dataset.Metrics;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.dataset.Trust;
 import io.squire.be.error.BackendException;
+import io.squire.be.resident.HeldColumn;
+import io.squire.be.resident.HeldIndex;
+import io.squire.be.resident.Share;
 import io.squire.be.segment.SegmentFormat;
 import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexProperty;
 import io.squire.common.index.VectorColumn;
 import io.squire.thrift.TVectorSearch;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.lance.index.DistanceType;
 import org.lance.ipc.Query;
@@ -23,6 +30,9 @@ final class VectorSearch implements Ranking {
     /** So many rows are fetched about as soon as an index has answered. */
     private static final int FEW_ROWS = 512;
 
+    /** A graph in a few large partitions is quicker than more bytes of codes than these. */
+    private static final long MOST_CODES_BESIDE_A_GRAPH = 32 << 20;
+
     private final Snapshot snapshot;
     private final TVectorSearch asked;
     private final FieldPath column;
@@ -30,66 +40,159 @@ final class VectorSearch implements Ranking {
     private final DistanceType metric;
     private final float[] key;
     private final VectorScan scan;
+    private final Share share;
+    private final Allowance allowance;
+    private final Optional<HeldIndex> held;
     private final List<String> warnings = new ArrayList<>();
 
-    VectorSearch(Snapshot snapshot, TVectorSearch asked, FieldPath column, IndexChoice choice, Allowance allowance) {
+    VectorSearch(
+            Snapshot snapshot,
+            TVectorSearch asked,
+            FieldPath column,
+            IndexChoice choice,
+            Share share,
+            Allowance allowance)
+            throws IOException {
         VectorColumn vectors = VectorColumn.of(column, choice.metric());
         this.snapshot = snapshot;
         this.asked = asked;
         this.column = column;
         this.choice = choice;
         this.metric = Metrics.named(choice.metric());
-        this.key = Floats.toArray(asked.getQuery_vector());
+        this.key = key(asked);
         checkVector(vectors);
         checkSettings();
         float least =
                 asked.isSetDistance_lower_bound() ? (float) asked.getDistance_lower_bound() : Float.NEGATIVE_INFINITY;
-        this.scan =
-                new VectorScan(snapshot, vectors, new Distances(metric, key, vectors.dimension()), least, allowance);
-        choice.passedOver().ifPresent(warnings::add);
+        this.scan = new VectorScan(snapshot, vectors, metric, key, least, allowance);
+        this.share = share;
+        this.allowance = allowance;
+        Optional<Trust> wanted = choice.fitting().filter(this::suitsCodes);
+        this.held = wanted.isPresent()
+                ? allowance.resident().index(snapshot, wanted.get(), column, share)
+                : Optional.empty();
+        choice.passedOver().filter(reason -> held.isEmpty()).ifPresent(warnings::add);
+    }
+
+    /** Over how many backends the index must be split to be resident; zero if none will do. */
+    int shares() throws IOException {
+        if (held.isPresent() && share.equals(Share.WHOLE)) {
+            return 1;
+        }
+        Optional<Trust> wanted = choice.fitting().filter(this::suitsCodes);
+        return wanted.isPresent() ? allowance.resident().sharesFor(snapshot, wanted.get(), column) : 0;
     }
 
     @Override
     public Hits best(int wanted, Prefilter filter) throws IOException {
         Best best = Best.lowest(wanted);
+        if (!fromMemory(wanted, filter, best)) {
+            throughLance(wanted, filter, best);
+        }
+        Hits hits = best.hits();
+        return hits.where(i -> share.holds((int) (hits.addresses()[i] >>> Integer.SIZE))
+                && (!asked.isSetDistance_upper_bound() || hits.ranks()[i] < (float) asked.getDistance_upper_bound()));
+    }
+
+    /** False, and nothing is offered, unless the index is resident, or without one the column. */
+    private boolean fromMemory(int wanted, Prefilter filter, Best best) throws IOException {
+        Map<Integer, HeldColumn> vectors = Map.of();
+        if (held.isPresent()) {
+            Trust index = choice.fitting().orElseThrow();
+            Optional<Hits> hits = new ResidentSearch(
+                            snapshot, held.get(), format(index).partitions(), effort(index), key, scan, allowance)
+                    .best(wanted, filter);
+            if (hits.isEmpty()) {
+                return false;
+            }
+            best.offer(hits.get());
+            vectors = held.get().vectors();
+        } else if (choice.index().isEmpty() && HeldColumn.isOfFloats(column.leaf())) {
+            vectors = allowance.resident().column(snapshot, column, share);
+            if (!vectors.isEmpty()) {
+                scan.held(vectors, filter.all(), best);
+            }
+        }
+        if (vectors.isEmpty()) {
+            return false;
+        }
+        RoaringBitmap rest =
+                snapshot.layout().fragmentsBeside(RoaringBitmap.bitmapOfUnordered(Ints.toArray(vectors.keySet())));
+        scan.fragments(RoaringBitmap.bitmapOf(rest.stream().filter(share::holds).toArray()), filter, best);
+        return true;
+    }
+
+    private void throughLance(int wanted, Prefilter filter, Best best) throws IOException {
         Optional<long[]> few = filter.few();
         if (few.isPresent() && isSoonerFetched(few.get().length, wanted, filter.share())) {
             scan.rows(few.get(), best::offer);
-        } else {
-            RoaringBitmap answered = new RoaringBitmap();
-            if (choice.index().isPresent()) {
-                Trust index = choice.index().get();
-                probe(index, wanted, filter).ifPresent(hits -> {
-                    best.offer(hits);
-                    answered.or(index.covered());
-                });
-            }
-            scan.fragments(snapshot.layout().fragmentsBeside(answered), filter, best::offer);
+            return;
         }
-        Hits hits = best.hits();
-        return asked.isSetDistance_upper_bound()
-                ? hits.where(i -> hits.ranks()[i] < (float) asked.getDistance_upper_bound())
-                : hits;
+        RoaringBitmap answered = new RoaringBitmap();
+        if (choice.index().isPresent()) {
+            Trust index = choice.index().get();
+            probe(index, wanted, filter).ifPresent(hits -> {
+                best.offer(hits);
+                answered.or(index.covered());
+            });
+        }
+        scan.fragments(snapshot.layout().fragmentsBeside(answered), filter, best);
+    }
+
+    /** Codes tell which rows are nearest, and not which lie just beyond a lower bound. */
+    private boolean suitsCodes(Trust index) {
+        return index.format() instanceof SegmentFormat.Vector format
+                && !asked.isSetDistance_lower_bound()
+                && (!isGraph(index)
+                        || choice.index().isEmpty()
+                        || snapshot.rows()
+                                        * key.length
+                                        / 2.0
+                                        * Math.min(1, (double) effort(index).probes() / format.partitions())
+                                <= MOST_CODES_BESIDE_A_GRAPH);
+    }
+
+    private static float[] key(TVectorSearch asked) {
+        if (!asked.isSetQuery_floats()) {
+            return Floats.toArray(asked.getQuery_vector());
+        }
+        float[] key = new float[asked.getQuery_floats().length / Float.BYTES];
+        ByteBuffer.wrap(asked.getQuery_floats())
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .asFloatBuffer()
+                .get(key);
+        return key;
+    }
+
+    private static boolean isGraph(Trust index) {
+        return format(index).kind().properties().contains(IndexProperty.HNSW_M);
+    }
+
+    private static SegmentFormat.Vector format(Trust index) {
+        return (SegmentFormat.Vector) index.format();
     }
 
     @Override
     public List<String> describe() {
+        Optional<Trust> used = held.isPresent() ? choice.fitting() : choice.index();
         String search = "Vector search (%s): column=%s, metric=%s, top_k=%d, offset=%d"
                 .formatted(
-                        choice.index().map(index -> "index=" + index.name()).orElse("no index, exact"),
+                        used.map(index -> "index=" + index.name() + (held.isPresent() ? ", resident" : ""))
+                                .orElse("no index, exact"),
                         column.dotted(),
                         choice.metric(),
                         asked.getTop_k(),
                         asked.getOffset());
-        if (choice.index().isEmpty()) {
+        if (used.isEmpty()) {
             return List.of(
                     search + choice.passedOver().map(reason -> ". " + reason).orElse(""));
         }
-        Trust index = choice.index().get();
+        Trust index = used.get();
         int scanned = snapshot.layout().fragmentsBeside(index.covered()).getCardinality();
-        boolean graph =
-                ((SegmentFormat.Vector) index.format()).kind().properties().contains(IndexProperty.HNSW_M);
-        return List.of(search + ", " + effort(index).describe(graph)
+        return List.of(search + ", "
+                + (held.isPresent()
+                        ? effort(index).origin() + ": nprobes=" + effort(index).probes()
+                        : effort(index).describe(isGraph(index)))
                 + (scanned == 0 ? "" : ", unindexed_fragments=" + scanned));
     }
 
@@ -125,7 +228,7 @@ final class VectorSearch implements Ranking {
         return Effort.of(
                 asked,
                 index.name(),
-                (SegmentFormat.Vector) index.format(),
+                format(index),
                 key.length,
                 snapshot.layout().rowsIn(index.covered()));
     }

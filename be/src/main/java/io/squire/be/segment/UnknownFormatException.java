@@ -3,7 +3,7 @@ package io.squire.be.segment;
 import java.io.IOException;
 
 /** Storage gave a file's bytes, but they are not what was expected. */
-final class UnknownFormatException extends IOException {
+public final class UnknownFormatException extends IOException {
     private static final long serialVersionUID = 1;
 
     UnknownFormatException(String message) {

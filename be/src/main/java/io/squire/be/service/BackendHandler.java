@@ -7,7 +7,6 @@ import io.squire.be.dataset.Snapshot;
 import io.squire.be.dataset.Warehouse;
 import io.squire.be.error.BackendException;
 import io.squire.be.error.Failures;
-import io.squire.be.manifest.Versions;
 import io.squire.be.query.Scans;
 import io.squire.be.storage.Storage;
 import io.squire.be.storage.Storages;
@@ -46,6 +45,8 @@ import io.squire.thrift.TStatusCode;
 import io.squire.thrift.TTableEntry;
 import io.squire.thrift.TTableRequest;
 import io.squire.thrift.TVacuum;
+import io.squire.thrift.TWarmUpRequest;
+import io.squire.thrift.TWarmUpResult;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -81,7 +82,8 @@ public final class BackendHandler implements BackendService.Iface {
     public THeartbeatResult heartbeat() {
         return new THeartbeatResult(Statuses.ok(), epoch, Release.VERSION)
                 .setTasks(mutations.progress())
-                .setWorker_slots(slots);
+                .setWorker_slots(slots)
+                .setResident(scans.residents().indexes());
     }
 
     @Override
@@ -112,6 +114,9 @@ public final class BackendHandler implements BackendService.Iface {
         TLocation location = new TLocation(request.getUri());
         return answer(location, status -> status, () -> {
             datasets.dropCaches(Storages.spelling(location.getUri()), request.isKeep_indexes());
+            if (!request.isKeep_indexes()) {
+                scans.residents().evict(Storages.spelling(location.getUri()));
+            }
             return Statuses.ok();
         });
     }
@@ -156,6 +161,11 @@ public final class BackendHandler implements BackendService.Iface {
         if (RequestRules.isId(scanId)) {
             scans.close(scanId);
         }
+    }
+
+    @Override
+    public TWarmUpResult lance_warm_up(TWarmUpRequest request) {
+        return answer(request.getDataset(), TWarmUpResult::new, () -> scans.warmUp(request));
     }
 
     @Override
@@ -220,8 +230,7 @@ public final class BackendHandler implements BackendService.Iface {
     private TProbe probe(TLocation location) {
         TProbe probe = new TProbe(datasets.openVersions(location.getUri()));
         try {
-            return probe.setLatest(
-                    new Versions(rules.storage(location)).latest().stamp());
+            return probe.setLatest(datasets.latest().of(rules.storage(location)).stamp());
         } catch (IOException | RuntimeException e) {
             // A full look says why.
             return probe;

@@ -21,15 +21,21 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A directory on a file system with hard links, which Lance's own commits need too. */
 public final class LocalStorage implements Storage {
     private static final String SCHEME = "file://";
+
+    /** Network and FUSE file systems may show a directory as it was, after another host has changed it. */
+    private static final Pattern OWN_DISKS = Pattern.compile("ext[34]|xfs|btrfs|zfs|tmpfs|overlay|apfs");
 
     private final Path root;
 
@@ -113,6 +119,28 @@ public final class LocalStorage implements Storage {
     @Override
     public boolean exists(String path) {
         return Files.exists(root.resolve(path));
+    }
+
+    @Override
+    public Optional<Mark> mark(String path) throws IOException {
+        try {
+            // No program can set this time back, as copying does with that of modification.
+            Map<String, Object> facts = Files.readAttributes(root.resolve(path), "unix:ctime,ino");
+            boolean fine =
+                    ((FileTime) requireNonNull(facts.get("ctime"))).toInstant().getNano() != 0;
+            return Optional.of(new Mark(facts, Duration.ofMillis(fine ? 25 : 2100)));
+        } catch (FileSystemException e) {
+            return Optional.empty();
+        }
+    }
+
+    @Override
+    public boolean keepsMarks() {
+        try {
+            return OWN_DISKS.matcher(Files.getFileStore(root).type()).matches();
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     @Override

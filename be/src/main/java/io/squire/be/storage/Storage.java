@@ -6,6 +6,7 @@ import io.squire.thrift.TLocation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -42,6 +43,22 @@ public interface Storage {
 
     /** The names in a directory; none if it does not exist. */
     List<String> list(String directory) throws IOException;
+
+    /**
+     * Differs after any later change of a file, or of a directory's list of names.
+     *
+     * @param blur two changes this close together may leave one mark
+     */
+    record Mark(Object value, Duration blur) {}
+
+    /** Empty if there is no such file, or storage has no marks. They may be relied on only if {@link #keepsMarks}. */
+    default Optional<Mark> mark(String path) throws IOException {
+        return Optional.empty();
+    }
+
+    default boolean keepsMarks() {
+        return false;
+    }
 
     record File(long size, long modifiedMs) {}
 

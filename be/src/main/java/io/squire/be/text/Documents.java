@@ -21,6 +21,7 @@ public final class Documents {
 
     private final ImmutableListMultimap<String, Integer> byTerm;
     private final long[] addresses;
+    private final long fragment;
 
     /** By their numbers. */
     final List<Word> words;
@@ -33,10 +34,29 @@ public final class Documents {
 
     final int[] positions;
 
+    /** Word by word, the row of each of its tokens. */
+    final int[] postings;
+
+    /** Where each word's postings start, and where the last one's end. */
+    final int[] postingStarts;
+
     /** @param plain the word without its case and accents, but with its ending */
     record Word(String plain, String term) {}
 
+    private Documents(Documents rows, int fragmentId) {
+        fragment = (long) fragmentId << Integer.SIZE;
+        byTerm = rows.byTerm;
+        addresses = rows.addresses;
+        words = rows.words;
+        starts = rows.starts;
+        tokens = rows.tokens;
+        positions = rows.positions;
+        postings = rows.postings;
+        postingStarts = rows.postingStarts;
+    }
+
     private Documents(Builder built) {
+        fragment = 0;
         words = List.copyOf(built.words);
         byTerm = Multimaps.index(
                 IntStream.range(0, words.size()).iterator(),
@@ -45,6 +65,20 @@ public final class Documents {
         starts = built.starts.build().toArray();
         tokens = built.tokens.build().toArray();
         positions = built.positions.build().toArray();
+        postingStarts = new int[words.size() + 1];
+        for (int word : tokens) {
+            postingStarts[word + 1]++;
+        }
+        for (int word = 0; word < words.size(); word++) {
+            postingStarts[word + 1] += postingStarts[word];
+        }
+        postings = new int[tokens.length];
+        int[] next = postingStarts.clone();
+        for (int row = 0; row < addresses.length; row++) {
+            for (int at = starts[row]; at < starts[row + 1]; at++) {
+                postings[next[tokens[at]]++] = row;
+            }
+        }
     }
 
     public int size() {
@@ -52,13 +86,18 @@ public final class Documents {
     }
 
     public long address(int row) {
-        return addresses[row];
+        return fragment | addresses[row];
+    }
+
+    /** The same rows, whose addresses were their places in a fragment, in that fragment. */
+    public Documents in(int fragmentId) {
+        return new Documents(this, fragmentId);
     }
 
     /** About how much memory it holds. */
     public long bytes() {
         return (long) WORD_BYTES * words.size()
-                + 2L * Integer.BYTES * tokens.length
+                + 3L * Integer.BYTES * tokens.length
                 + (long) (Long.BYTES + Integer.BYTES) * addresses.length;
     }
 

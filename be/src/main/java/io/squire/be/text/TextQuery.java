@@ -1,7 +1,6 @@
 package io.squire.be.text;
 
 import com.google.common.collect.Streams;
-import com.google.common.primitives.Ints;
 import io.squire.be.error.BackendException;
 import io.squire.thrift.TTextMatch;
 import java.util.ArrayList;
@@ -125,24 +124,30 @@ public final class TextQuery {
     }
 
     public void visit(Documents rows, Visitor visitor) {
-        int[][] slotsOfWord = new int[rows.words.size()][];
-        boolean any = false;
-        for (int slot = 0; slot < slots.size(); slot++) {
-            for (int word : numbers(slots.get(slot), rows)) {
-                slotsOfWord[word] =
-                        slotsOfWord[word] == null ? new int[] {slot} : Ints.concat(slotsOfWord[word], new int[] {slot});
-                any = true;
+        List<Collection<Integer>> wordsOfSlot =
+                slots.stream().map(slot -> numbers(slot, rows)).toList();
+        int total = wordsOfSlot.stream()
+                .mapToInt(numbers -> occurrences(numbers, rows))
+                .sum();
+        // For each row, a chain of the slots of its tokens. Links count from one.
+        int[] lastLink = new int[total == 0 ? 0 : rows.size()];
+        int[] earlierLink = new int[total + 1];
+        int[] slotOfLink = new int[total + 1];
+        for (int slot = 0, link = 1; slot < slots.size(); slot++) {
+            for (int word : wordsOfSlot.get(slot)) {
+                for (int at = rows.postingStarts[word]; at < rows.postingStarts[word + 1]; at++, link++) {
+                    earlierLink[link] = lastLink[rows.postings[at]];
+                    slotOfLink[link] = slot;
+                    lastLink[rows.postings[at]] = link;
+                }
             }
         }
         int terms = slotOfTerm.size();
         int[] counts = new int[slots.size()];
-        for (int row = 0; any && row < rows.size(); row++) {
+        for (int row = 0; row < lastLink.length; row++) {
             int distinct = 0;
-            for (int at = rows.starts[row]; at < rows.starts[row + 1]; at++) {
-                int[] held = slotsOfWord[rows.tokens[at]];
-                for (int i = 0; held != null && i < held.length; i++) {
-                    distinct += counts[held[i]]++ == 0 && held[i] < terms ? 1 : 0;
-                }
+            for (int link = lastLink[row]; link != 0; link = earlierLink[link]) {
+                distinct += counts[slotOfLink[link]]++ == 0 && slotOfLink[link] < terms ? 1 : 0;
             }
             if (distinct > 0) {
                 boolean matches = mode == Mode.ANY || (distinct == terms && (mode == Mode.ALL || hasPhrase(rows, row)));
@@ -150,6 +155,23 @@ public final class TextQuery {
                 Arrays.fill(counts, 0);
             }
         }
+    }
+
+    /** About what a visit costs. */
+    public long work(Documents rows) {
+        return rows.size() / 16
+                + slots.stream()
+                        .mapToLong(slot -> occurrences(rows.numbers(slot.word().term()), rows)
+                                + (slot.variants().isPresent() ? rows.words.size() : 0))
+                        .sum();
+    }
+
+    private static int occurrences(Collection<Integer> words, Documents rows) {
+        int count = 0;
+        for (int word : words) {
+            count += rows.postingStarts[word + 1] - rows.postingStarts[word];
+        }
+        return count;
     }
 
     private List<Word> words(TTextMatch asked) {

@@ -1,7 +1,7 @@
 package io.squire.be.train;
 
 /** Finds the best of fixed centroids for any points. Thread-safe. */
-final class CentroidSearch {
+public final class CentroidSearch {
     /** A squared distance below this share of the point's squared length may be much changed by rounding. */
     private static final float DOUBTFUL = 1e-3f;
 
@@ -11,6 +11,11 @@ final class CentroidSearch {
     private final Kernel kernel;
     private final Layout layout;
     private final float[] tiles;
+
+    /** @param rows about how many points will be placed */
+    public CentroidSearch(Vectors centroids, Measure measure, long rows) {
+        this(centroids, measure == Measure.DOT, Kernel.forWork(rows * centroids.values().length));
+    }
 
     /** @param byProduct whether the best has the highest dot product, rather than the least distance */
     CentroidSearch(Vectors centroids, boolean byProduct, Kernel kernel) {
@@ -28,7 +33,7 @@ final class CentroidSearch {
      * @param offset where the first point starts in {@code values}
      * @param stride from the start of one point to that of the next
      */
-    void find(float[] values, int offset, int stride, int[] best, float[] distances) {
+    public void find(float[] values, int offset, int stride, int[] best, float[] distances) {
         int width = kernel.width();
         float[] block = new float[width * dimension];
         float[] scores = new float[width];

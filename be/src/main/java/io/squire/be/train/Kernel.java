@@ -31,18 +31,8 @@ interface Kernel {
 
     /** The SIMD kernel if this JVM has the Vector API and the processor has vectors, and otherwise the scalar one. */
     static Kernel fastest() {
-        if (ModuleLayer.boot().findModule(KernelJvm.VECTOR_MODULE).isEmpty()) {
-            return new ScalarKernel();
-        }
-        try {
-            // By name, since it is compiled apart and cannot be linked without the module.
-            Kernel simd = Class.forName("io.squire.be.train.SimdKernel")
-                    .asSubclass(Kernel.class)
-                    .getDeclaredConstructor()
-                    .newInstance();
-            return simd.width() >= ScalarKernel.WIDTH ? simd : new ScalarKernel();
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError("The SIMD kernel is missing from this build", e);
-        }
+        return KernelJvm.simd("io.squire.be.train.SimdKernel", Kernel.class)
+                .filter(simd -> simd.width() >= ScalarKernel.WIDTH)
+                .orElseGet(ScalarKernel::new);
     }
 }

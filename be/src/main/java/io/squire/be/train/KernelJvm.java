@@ -3,11 +3,13 @@ package io.squire.be.train;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.module.ModuleFinder;
+import java.lang.reflect.Constructor;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** What a JVM needs to run the SIMD kernel at its best. */
@@ -28,6 +30,21 @@ public final class KernelJvm {
             options.add("-XX:UseAVX=3");
         }
         return options;
+    }
+
+    /** Empty if this JVM lacks the Vector API. It goes by name, since such a class is compiled apart and cannot be linked without that. */
+    public static <T> Optional<T> simd(String className, Class<T> type) {
+        if (ModuleLayer.boot().findModule(VECTOR_MODULE).isEmpty()) {
+            return Optional.empty();
+        }
+        try {
+            Constructor<? extends T> constructor =
+                    Class.forName(className).asSubclass(type).getDeclaredConstructor();
+            constructor.setAccessible(true);
+            return Optional.of(constructor.newInstance());
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError(className + " is missing from this build", e);
+        }
     }
 
     private static boolean hasAvx512() {

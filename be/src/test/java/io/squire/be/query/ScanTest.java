@@ -9,6 +9,7 @@ import io.squire.be.dataset.Datasets;
 import io.squire.be.dataset.Filters;
 import io.squire.be.engine.Engine;
 import io.squire.be.error.BackendException;
+import io.squire.be.resident.Residents;
 import io.squire.be.storage.LocalStorage;
 import io.squire.be.storage.Storage;
 import io.squire.be.testing.BackendTestBase;
@@ -99,9 +100,7 @@ class ScanTest extends BackendTestBase {
         try (Datasets datasets = new Datasets(Tables.ALLOCATOR, now::get, table.resolveSibling("views"), 1, 0);
                 Engine engine = new Engine(Tables.ALLOCATOR, 1 << 26);
                 Scans scans = new Scans(
-                        datasets,
-                        engine,
-                        location -> storage,
+                        new Sources(datasets, new Residents(0, 0, now::get), engine, location -> storage),
                         now::get,
                         new ScanLimits(1, Duration.ZERO, Duration.ofMinutes(1), 1 << 20))) {
             Callable<Boolean> opens = () -> {

@@ -18,6 +18,7 @@ import static io.squire.common.index.IndexProperty.NUM_PARTITIONS;
 import static io.squire.common.index.IndexProperty.NUM_SUB_VECTORS;
 import static io.squire.common.index.IndexProperty.PREFIX_ONLY;
 import static io.squire.common.index.IndexProperty.PROBABILITY;
+import static io.squire.common.index.IndexProperty.QUERY_TABLE;
 import static io.squire.common.index.IndexProperty.REMOVE_STOP_WORDS;
 import static io.squire.common.index.IndexProperty.ROWS_PER_ZONE;
 import static io.squire.common.index.IndexProperty.SAMPLE_RATE;
@@ -119,7 +120,7 @@ public enum IndexKind {
         this.formatVersion = formatVersion;
         this.columns = columns;
         List<IndexProperty<?>> shared = columns == ColumnRule.VECTOR
-                ? List.of(METRIC, NUM_PARTITIONS, TRAINER, MAX_ITERATIONS, SAMPLE_RATE)
+                ? List.of(METRIC, NUM_PARTITIONS, TRAINER, MAX_ITERATIONS, SAMPLE_RATE, QUERY_TABLE)
                 : List.of();
         this.properties = ImmutableList.<IndexProperty<?>>builder()
                 .addAll(shared)

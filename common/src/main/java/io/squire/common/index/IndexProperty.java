@@ -21,6 +21,11 @@ public record IndexProperty<T>(String key, ValueType<T> type) {
             new IndexProperty<>("max_iterations", ValueType.integer(1, 1000));
     public static final IndexProperty<Integer> SAMPLE_RATE =
             new IndexProperty<>("sample_rate", ValueType.integer(1, 4096));
+    public static final IndexProperty<String> QUERY_TABLE = new IndexProperty<>(
+            "query_table",
+            new ValueType<>(
+                    "the name of a table in the same database",
+                    text -> Optional.of(text).filter(name -> name.matches("[^./\\x00][^/\\x00]{0,248}"))));
     public static final IndexProperty<Integer> HNSW_M = new IndexProperty<>("m", ValueType.integer(4, 256));
     public static final IndexProperty<Integer> EF_CONSTRUCTION =
             new IndexProperty<>("ef_construction", ValueType.integer(4, 10_000));

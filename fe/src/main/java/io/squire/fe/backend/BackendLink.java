@@ -53,7 +53,8 @@ public interface BackendLink {
      * @param affinity equal values start at the same backend, whose caches are then warm
      */
     default <T> CompletableFuture<Delivery<T>> sendToAny(int affinity, long deadlineMs, BackendCall<T> call) {
-        return Failover.start(alive(), affinity, Integer.MAX_VALUE, backend -> send(backend, deadlineMs, call));
+        return Failover.start(
+                Routing.byAffinity(alive(), affinity), Integer.MAX_VALUE, backend -> send(backend, deadlineMs, call));
     }
 
     /**
@@ -62,6 +63,11 @@ public interface BackendLink {
      */
     default <T> CompletableFuture<Delivery<T>> readFromAny(
             int affinity, long deadlineMs, WaitingThread caller, BackendCall<T> call) {
-        return Failover.start(alive(), affinity, 2, backend -> read(backend, deadlineMs, caller, call));
+        return readFromFirst(Routing.byAffinity(alive(), affinity), deadlineMs, caller, call);
+    }
+
+    default <T> CompletableFuture<Delivery<T>> readFromFirst(
+            List<BackendStatus> order, long deadlineMs, WaitingThread caller, BackendCall<T> call) {
+        return Failover.start(order, 2, backend -> read(backend, deadlineMs, caller, call));
     }
 }

@@ -1,6 +1,8 @@
 package io.squire.fe.backend;
 
 import io.squire.thrift.THeartbeatResult;
+import io.squire.thrift.TResidentIndex;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -10,14 +12,20 @@ import java.util.Set;
  * @param draining whether it is stopping or decommissioned, and so should get no new work
  * @param methods the calls that it really implements; empty if it does not say
  */
-public record BackendLoad(boolean draining, Set<String> methods, Map<String, Long> gauges) {
-    public static final BackendLoad UNKNOWN = new BackendLoad(false, Set.of(), Map.of());
+public record BackendLoad(
+        boolean draining, Set<String> methods, Map<String, Long> gauges, List<TResidentIndex> resident) {
+    public static final BackendLoad UNKNOWN = new BackendLoad(false, Set.of(), Map.of(), List.of());
 
     static BackendLoad of(THeartbeatResult answer) {
         return new BackendLoad(
                 answer.isDraining(),
                 answer.isSetMethods() ? Set.copyOf(answer.getMethods()) : Set.of(),
-                answer.isSetGauges() ? Map.copyOf(answer.getGauges()) : Map.of());
+                answer.isSetGauges() ? Map.copyOf(answer.getGauges()) : Map.of(),
+                answer.isSetResident() ? answer.getResident() : List.of());
+    }
+
+    public boolean holds(String uri) {
+        return resident.stream().anyMatch(index -> index.getUri().equals(uri));
     }
 
     public boolean isIdle() {

@@ -38,7 +38,7 @@ public record BackendStatus(
                 lastHeartbeatMs,
                 error,
                 tasks,
-                new BackendLoad(true, load.methods(), load.gauges()));
+                new BackendLoad(true, load.methods(), load.gauges(), load.resident()));
     }
 
     /** Whether it can compact and clean up. */

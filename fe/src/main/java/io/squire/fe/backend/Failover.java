@@ -1,8 +1,5 @@
 package io.squire.fe.backend;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -21,13 +18,8 @@ final class Failover<T> {
 
     /** @param maxLosses how many backends may receive the call without answering */
     static <T> CompletableFuture<Delivery<T>> start(
-            List<BackendStatus> backends,
-            int affinity,
-            int maxLosses,
-            Function<String, CompletableFuture<Delivery<T>>> send) {
-        List<BackendStatus> order = new ArrayList<>(backends);
-        Collections.rotate(order, affinity);
-        order.sort(Comparator.comparing(backend -> backend.load().draining()));
+            List<BackendStatus> order, int maxLosses, Function<String, CompletableFuture<Delivery<T>>> send) {
+
         Failover<T> failover = new Failover<>(order.iterator(), send);
         failover.after(new Delivery.NotSent<>(BackendLink.NONE_ALIVE), maxLosses);
         return failover.result;

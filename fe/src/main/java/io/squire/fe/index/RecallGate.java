@@ -1,5 +1,6 @@
 package io.squire.fe.index;
 
+import io.squire.common.index.IndexProperty;
 import io.squire.common.index.SearchSettings;
 import io.squire.fe.backend.Replies;
 import io.squire.fe.job.JobRun;
@@ -31,7 +32,12 @@ final class RecallGate {
         double target = policy.recall();
         boolean stated = policy.targetRecall() != null;
         Consumer<String> unmeasured = problem -> {
-            if (stated) {
+            if (stated
+                    || decision.build()
+                            .orElseThrow()
+                            .spec()
+                            .find(IndexProperty.QUERY_TABLE)
+                            .isPresent()) {
                 run.fail(ResultCode.STAGE_FAILED, "Measuring the recall failed: " + problem);
             } else {
                 onPassed.accept(staged, staged.built(decision, null).noting("its recall was not measured: " + problem));

@@ -1,6 +1,6 @@
 package io.squire.fe.query;
 
-import io.squire.fe.backend.BackendCall;
+import io.squire.fe.backend.Delivery;
 import io.squire.thrift.TScanPage;
 import java.util.Collection;
 import java.util.List;
@@ -9,14 +9,12 @@ import java.util.function.Function;
 /**
  * A query that is ready for a backend.
  *
- * @param affinity queries with equal text go to the same backend
- * @param opening given the scan's id
+ * @param opening given the scan's id, gets the first page
  * @param subject how a failure begins
  * @param warnings complete once it has run
  */
 record Planned(
-        String affinity,
-        Function<String, BackendCall<TScanPage>> opening,
+        Function<String, Delivery.Answered<TScanPage>> opening,
         List<ScanPlan.Output> outputs,
         boolean keepsRows,
         String subject,

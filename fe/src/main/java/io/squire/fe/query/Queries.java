@@ -1,6 +1,12 @@
 package io.squire.fe.query;
 
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Lists;
+import io.squire.common.Spelling;
+import io.squire.common.index.IndexName;
+import io.squire.fe.backend.BackendCall;
+import io.squire.fe.backend.BackendRpc;
+import io.squire.fe.backend.Delivery;
 import io.squire.fe.catalog.TableSnapshot;
 import io.squire.fe.engine.Compilation;
 import io.squire.fe.engine.TopK;
@@ -10,9 +16,13 @@ import io.squire.fe.expr.BeyondLanceException;
 import io.squire.fe.job.Services;
 import io.squire.fe.result.Listing;
 import io.squire.fe.result.ResultColumns;
+import io.squire.fe.sql.Name;
 import io.squire.fe.sql.Query;
 import io.squire.fe.sql.Selection;
+import io.squire.fe.time.Budget;
 import io.squire.thrift.TEngineRequest;
+import io.squire.thrift.TIndexEntry;
+import io.squire.thrift.TScanPage;
 import io.squire.thrift.TScanRequest;
 import io.squire.thrift.TStatusCode;
 import java.util.ArrayList;
@@ -29,9 +39,26 @@ public final class Queries {
             ImmutableSet.of(TStatusCode.STALE_SNAPSHOT, TStatusCode.NOT_FOUND, TStatusCode.INVALID_ARGUMENT);
 
     private final Services services;
+    private final BackendRpc rpc;
+    private final Splits splits;
 
     public Queries(Services services) {
         this.services = services;
+        this.rpc = new BackendRpc(services.link());
+        this.splits = new Splits(rpc, id -> Scan.close(services, id, null));
+    }
+
+    public void warmUp(Name name, String index, QueryContext context) {
+        TableSnapshot table = services.metadata().forIndexListing(context.table(name), context.budget());
+        TIndexEntry entry = table.indexes().stream()
+                .filter(other -> IndexName.normalise(other.getName()).equals(IndexName.normalise(index)))
+                .findFirst()
+                .orElseThrow(() -> new SqlException(
+                        ErrorCode.INDEX_INVALID,
+                        table.name() + " has no index '" + index + "'"
+                                + Spelling.suggestion(index, Lists.transform(table.indexes(), TIndexEntry::getName))));
+        splits.warmUp(table, entry, context.budget())
+                .ifPresent(reason -> context.warn("Index '" + entry.getName() + "' is not resident: " + reason));
     }
 
     public void run(Query given, QueryContext context, boolean explain) {
@@ -86,8 +113,7 @@ public final class Queries {
                 + " times while the query was starting; run it again");
     }
 
-    private static Planned scan(
-            Query query, StatementTables tables, Inputs inputs, QueryContext context, boolean explain) {
+    private Planned scan(Query query, StatementTables tables, Inputs inputs, QueryContext context, boolean explain) {
         ScanSource source = tables.scan(query.source().orElseThrow());
         Selection rows = query.selection();
         if (!ScanPlan.accepts(query)
@@ -103,15 +129,29 @@ public final class Queries {
                 .setTyped(true)
                 .setDeadline_ms(context.budget().deadlineMs());
         return new Planned(
-                table.uri(),
-                id -> service -> service.lance_scan_open(request.setScan_id(id)),
+                id -> open(request.setScan_id(id), context.budget()),
                 plan.outputs(),
                 !request.isCount_only() || query.selection().keepsFirstRow(),
                 "Cannot read table " + source.table(),
                 inputs.warnings());
     }
 
-    private static Planned inEngine(Query query, Inputs inputs, QueryContext context, boolean explain) {
+    private Delivery.Answered<TScanPage> open(TScanRequest request, Budget budget) {
+        String uri = request.getDataset().getUri();
+        BackendCall<TScanPage> call = service -> service.lance_scan_open(request);
+        if (!request.isSetSearch() && !request.isSetText_search()) {
+            return rpc.any(uri, budget, call);
+        }
+        Optional<TScanPage> merged = splits.search(request, budget);
+        if (merged.isPresent()) {
+            return new Delivery.Answered<>("", merged.get());
+        }
+        Delivery.Answered<TScanPage> answer = rpc.search(uri, budget, call);
+        splits.learn(request, answer.value());
+        return answer;
+    }
+
+    private Planned inEngine(Query query, Inputs inputs, QueryContext context, boolean explain) {
         TEngineRequest request = Compilation.compile(query, inputs, context.environment(), context.budget())
                 .setTyped(true)
                 .setDeadline_ms(context.budget().deadlineMs());
@@ -123,10 +163,12 @@ public final class Queries {
                 .forEach(field ->
                         outputs.add(new ScanPlan.Scanned(ResultColumns.of(field.getName(), field), outputs.size())));
         return new Planned(
-                request.getScans().isEmpty()
-                        ? ""
-                        : request.getScans().get(0).getDataset().getUri(),
-                id -> service -> service.engine_query_open(request.setScan_id(id)),
+                id -> rpc.any(
+                        request.getScans().isEmpty()
+                                ? ""
+                                : request.getScans().get(0).getDataset().getUri(),
+                        context.budget(),
+                        service -> service.engine_query_open(request.setScan_id(id))),
                 outputs,
                 true,
                 "The query failed",

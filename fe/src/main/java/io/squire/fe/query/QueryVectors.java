@@ -10,8 +10,8 @@ import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.result.Value;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 
 /** Reads {@code query_vector}: a JSON array of numbers or, for a column of several vectors a row, an array of those. */
 final class QueryVectors {
@@ -26,10 +26,13 @@ final class QueryVectors {
 
     private QueryVectors() {}
 
-    /** The numbers of all vectors, one after the other. */
-    static List<Double> parse(String text, VectorColumn column) {
+    /** The numbers of all vectors, one after the other, as little-endian floats. */
+    static ByteBuffer parse(String text, VectorColumn column) {
         try (JsonParser json = JSON.createParser(text)) {
-            List<Double> numbers = new ArrayList<>(column.dimension());
+            // A number takes at least two characters.
+            ByteBuffer numbers = ByteBuffer.allocate(
+                            Float.BYTES * (column.multiple() ? text.length() / 2 + 1 : column.dimension()))
+                    .order(ByteOrder.LITTLE_ENDIAN);
             json.nextToken();
             if (column.multiple()) {
                 readMatrix(json, column, numbers);
@@ -39,13 +42,13 @@ final class QueryVectors {
             if (json.nextToken() != null) {
                 throw malformed(column);
             }
-            return numbers;
+            return numbers.flip();
         } catch (IOException e) {
             throw new SqlException(ErrorCode.GENERIC, expected(column), e);
         }
     }
 
-    private static void readMatrix(JsonParser json, VectorColumn column, List<Double> numbers) throws IOException {
+    private static void readMatrix(JsonParser json, VectorColumn column, ByteBuffer numbers) throws IOException {
         if (!json.isExpectedStartArrayToken()) {
             throw malformed(column);
         }
@@ -55,12 +58,12 @@ final class QueryVectors {
             }
             readVector(json, column, numbers);
         }
-        if (numbers.isEmpty()) {
+        if (numbers.position() == 0) {
             throw malformed(column);
         }
     }
 
-    private static void readVector(JsonParser json, VectorColumn column, List<Double> numbers) throws IOException {
+    private static void readVector(JsonParser json, VectorColumn column, ByteBuffer numbers) throws IOException {
         if (!json.isExpectedStartArrayToken()) {
             throw malformed(column);
         }
@@ -70,7 +73,7 @@ final class QueryVectors {
                 throw malformed(column);
             }
             if (++count <= column.dimension()) {
-                numbers.add(element(json, column));
+                numbers.putFloat((float) element(json, column));
             }
         }
         if (count != column.dimension()) {

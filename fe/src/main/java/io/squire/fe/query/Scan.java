@@ -43,8 +43,7 @@ final class Scan implements AutoCloseable {
     /** False if the opening failed with one of the codes; the client has then been sent nothing. */
     boolean stream(Set<TStatusCode> planAgainOn) {
         Budget budget = context.budget();
-        Delivery.Answered<TScanPage> answer =
-                rpc.any(query.affinity(), budget, query.opening().apply(id));
+        Delivery.Answered<TScanPage> answer = query.opening().apply(id);
         backend = answer.backend();
         TScanPage page = note(answer.value());
         if (planAgainOn.contains(page.getStatus().getStatus_code())) {
@@ -73,16 +72,18 @@ final class Scan implements AutoCloseable {
     }
 
     @Override
-    @SuppressWarnings("FutureReturnValueIgnored") // If this is lost, the scan's deadline ends it.
     public void close() {
-        if (ended) {
-            return;
+        if (!ended) {
+            close(services, id, backend);
         }
-        // Without an answer to the opening, any backend may have the scan.
-        List<String> holders = backend != null
+    }
+
+    /** Without an answer to the opening, any backend may have the scan. */
+    @SuppressWarnings("FutureReturnValueIgnored") // If this is lost, the scan's deadline ends it.
+    static void close(Services services, String id, @Nullable String backend) {
+        for (String holder : backend != null
                 ? List.of(backend)
-                : Lists.transform(services.link().alive(), BackendStatus::address);
-        for (String holder : holders) {
+                : Lists.transform(services.link().alive(), BackendStatus::address)) {
             services.link().send(holder, services.now() + CLOSE_LIMIT.toMillis(), service -> {
                 service.lance_scan_close(id);
                 return id;

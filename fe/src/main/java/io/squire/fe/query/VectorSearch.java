@@ -13,7 +13,9 @@ import io.squire.thrift.TScanRequest;
 import io.squire.thrift.TTypeKind;
 import io.squire.thrift.TVectorSearch;
 import java.math.BigDecimal;
+import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Checks the arguments of {@code vector_search} against a table. */
 final class VectorSearch implements Search {
@@ -78,9 +80,11 @@ final class VectorSearch implements Search {
         } catch (InvalidIndexException e) {
             throw arguments.refusal(Messages.of(e));
         }
+        ByteBuffer vector = arguments.parsed("query_vector", text -> QueryVectors.parse(text, column));
         TVectorSearch search = new TVectorSearch()
                 .setColumn(new TColumnRef(path.names()))
-                .setQuery_vector(arguments.parsed("query_vector", text -> QueryVectors.parse(text, column)))
+                .setQuery_vector(List.of())
+                .setQuery_floats(vector.slice())
                 .setTop_k(options.topK())
                 .setOffset(options.offset())
                 .setFilter(options.filter())
@@ -101,7 +105,9 @@ final class VectorSearch implements Search {
                 && search.getDistance_lower_bound() >= search.getDistance_upper_bound()) {
             throw arguments.refusal("distance_lower_bound must be below distance_upper_bound");
         }
-        if (metric.equals("cosine") && search.getQuery_vector().stream().allMatch(number -> number == 0)) {
+        if (metric.equals("cosine")
+                && IntStream.range(0, vector.limit() / Float.BYTES)
+                        .allMatch(i -> vector.getFloat(i * Float.BYTES) == 0)) {
             throw arguments.refusal("a vector of zeros has no cosine distance; use another vector or metric");
         }
         return search;

@@ -105,7 +105,11 @@ final class Rows {
                 .set(
                         "FORMAT_VERSION",
                         index.formatVersion().stream().mapToObj(Value::of).findFirst())
-                .set("DETAIL", index.condition().detail());
+                .set("DETAIL", index.condition().detail())
+                .set(
+                        "RESIDENT_BYTES",
+                        index.resident().stream().mapToLong(bytes -> bytes).sum())
+                .set("RESIDENT_BACKENDS", index.resident().size());
     }
 
     static Row upkeep(Place place, TableSurvey.Finding found) {

@@ -2,6 +2,7 @@ package io.squire.fe.service;
 
 import io.squire.common.Messages;
 import io.squire.common.Statuses;
+import io.squire.common.index.IndexProperty;
 import io.squire.common.index.InvalidIndexException;
 import io.squire.fe.backend.BackendLink;
 import io.squire.fe.backend.BackendRpc;
@@ -66,7 +67,9 @@ public final class IndexChecks {
                         subject,
                         own.flatMap(KeptIndex::searchSettings),
                         budget.cappedAt(services.config().get(FeConfig.BUDGET_CAP))),
-                own.flatMap(KeptIndex::tuning));
+                own.flatMap(KeptIndex::tuning),
+                own.flatMap(kept -> kept.definition().spec().find(IndexProperty.QUERY_TABLE))
+                        .isPresent());
         if (finding.verdict() != Verdict.UNCHECKED && !subject.table().catalog().isRest()) {
             note(subject, finding, budget);
         }
@@ -107,7 +110,8 @@ public final class IndexChecks {
         return result;
     }
 
-    private static Finding judge(TIndexCheckResult result, Optional<Tuning> tuning) {
+    /** @param otherQueries whether it was tuned for queries that are not the table's rows, and so promised nothing for those */
+    private static Finding judge(TIndexCheckResult result, Optional<Tuning> tuning, boolean otherQueries) {
         Double recall = result.isSetRecall() ? (Double) result.getRecall() : null;
         String detail = Messages.clean(result.getDetail());
         if (result.getVerdict() != TIndexVerdict.OK) {
@@ -127,7 +131,7 @@ public final class IndexChecks {
         String measured = detail + ", with " + tuning.get().settings();
         // An index that never reached the default is not held to it: building it again would change nothing.
         double promised = Math.min(tuning.get().target(), tuning.get().recall());
-        return recall < promised - RECALL_TOLERANCE
+        return !otherQueries && recall < promised - RECALL_TOLERANCE
                 ? new Finding(
                         Verdict.LOW_RECALL,
                         recall,

@@ -4,6 +4,7 @@ import static io.squire.fe.state.Privilege.ADMIN;
 import static io.squire.fe.state.Privilege.ALTER;
 import static io.squire.fe.state.Privilege.SHOW;
 
+import io.squire.common.index.IndexProperty;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.sql.Name;
@@ -11,6 +12,7 @@ import io.squire.fe.sql.Statement;
 import io.squire.fe.state.Account;
 import io.squire.fe.state.Privilege;
 import io.squire.fe.state.Scope;
+import io.squire.fe.state.TableName;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -114,7 +116,19 @@ final class Permissions implements Handlers.Family {
     }
 
     private void indexes(Handlers rules) {
-        rules.on(Statement.CreateIndex.class, (statement, run) -> require(ALTER, statement.table(), run));
+        rules.on(Statement.CreateIndex.class, (statement, run) -> {
+            require(ALTER, statement.table(), run);
+            TableName table = run.state().table(statement.table());
+            statement.properties().stream()
+                    .filter(property -> property.key().strip().equalsIgnoreCase(IndexProperty.QUERY_TABLE.key()))
+                    .forEach(property -> require(
+                            Privilege.SELECT,
+                            Name.of(
+                                    table.catalog(),
+                                    table.database(),
+                                    property.value().strip()),
+                            run));
+        });
         rules.on(Statement.DropIndex.class, (statement, run) -> require(ALTER, statement.table(), run));
         rules.on(Statement.BuildIndex.class, (statement, run) -> require(ALTER, statement.table(), run));
         rules.on(Statement.AlterIndex.class, (statement, run) -> require(ALTER, statement.table(), run));
@@ -124,6 +138,7 @@ final class Permissions implements Handlers.Family {
                 Statement.AlterUpkeep.class,
                 (statement, run) -> run.user().require(ALTER, TableExecutor.scope(statement, run)));
         // A finding can quote values of the table.
+        rules.on(Statement.WarmUp.class, (statement, run) -> require(Privilege.SELECT, statement.table(), run));
         rules.on(Statement.CheckIndex.class, (statement, run) -> require(Privilege.SELECT, statement.table(), run));
         rules.on(Statement.ShowIndex.class, (statement, run) -> require(SHOW, statement.table(), run));
         rules.on(Statement.ShowJob.class, (statement, run) -> jobs.require(run.user(), SHOW, statement.id()));

@@ -7,7 +7,7 @@ import io.squire.fe.sql.Selection;
 import io.squire.fe.sql.Statement;
 import java.util.OptionalLong;
 
-/** SELECT and EXPLAIN. */
+/** SELECT, EXPLAIN and WARM UP INDEX. */
 final class QueryExecutor implements Handlers.Family {
     private final Queries queries;
 
@@ -19,6 +19,8 @@ final class QueryExecutor implements Handlers.Family {
     public void register(Handlers handlers) {
         handlers.on(
                 Statement.Select.class, (statement, run) -> queries.run(limited(statement.query(), run), run, false));
+        handlers.on(
+                Statement.WarmUp.class, (statement, run) -> queries.warmUp(statement.table(), statement.index(), run));
         handlers.on(
                 Statement.Explain.class, (statement, run) -> queries.run(limited(statement.query(), run), run, true));
     }

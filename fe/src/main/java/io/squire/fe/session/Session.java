@@ -3,6 +3,8 @@ package io.squire.fe.session;
 import com.google.common.base.Ascii;
 import com.google.common.base.Stopwatch;
 import com.google.common.base.Suppliers;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import io.squire.fe.audit.Caller;
 import io.squire.fe.catalog.TableSnapshot;
 import io.squire.fe.error.ErrorCode;
@@ -14,6 +16,7 @@ import io.squire.fe.sql.Parameter;
 import io.squire.fe.sql.RowFilter;
 import io.squire.fe.sql.SqlText;
 import io.squire.fe.sql.Statement;
+import io.squire.fe.sql.Template;
 import io.squire.fe.state.Account;
 import io.squire.fe.time.Budget;
 import io.squire.thrift.TDescribeRequest;
@@ -30,6 +33,10 @@ import java.util.function.UnaryOperator;
 final class Session implements ClientSession {
     private static final int MAX_SHOWN_CHARS = 1024;
 
+    private static final int MAX_TEMPLATE_CHARS = 2048;
+
+    private final Cache<String, Template> templates =
+            CacheBuilder.newBuilder().concurrencyLevel(1).maximumSize(16).build();
     private final Client client;
     private final Sessions sessions;
     private final SessionState state;
@@ -56,7 +63,13 @@ final class Session implements ClientSession {
 
     @Override
     public void execute(String sql, List<Parameter> parameters, RowSink rows) {
-        run(() -> SqlText.statement(sql, parameters), sql, rows);
+        run(
+                () -> (parameters.isEmpty() || sql.length() > MAX_TEMPLATE_CHARS
+                                ? new Template(sql)
+                                : templates.asMap().computeIfAbsent(sql, Template::new))
+                        .bind(parameters),
+                sql,
+                rows);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.squire.fe.sql;
 
+import com.google.common.base.Splitter;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.sql.grammar.SqlLexer;
@@ -8,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.antlr.v4.runtime.BailErrorStrategy;
 import org.antlr.v4.runtime.CharStreams;
 import org.antlr.v4.runtime.CommonTokenStream;
@@ -21,6 +23,9 @@ public final class SqlText {
     static final int MAX_CHARS = 4 << 20;
     static final int MAX_TOKENS = 100_000;
     static final int MAX_NESTING = Nesting.MAX_DEPTH;
+
+    /** Most names in the arguments of a search, which then need no parser. */
+    private static final Pattern PLAIN_NAME = Pattern.compile("[A-Za-z_]\\w*+(?:\\.[A-Za-z_]\\w*+){0,3}");
 
     private SqlText() {}
 
@@ -41,12 +46,7 @@ public final class SqlText {
     }
 
     public static Statement statement(String sql, List<Parameter> parameters) {
-        SqlParser.StatementContext tree = parse(
-                        Parameters.bind(tokens(sql), parameters),
-                        SqlParser.RULE_singleStatement,
-                        SqlParser::singleStatement)
-                .statement();
-        return tree == null ? new Statement.NoOp() : new StatementBuilder().visit(tree);
+        return new Template(sql).bind(parameters);
     }
 
     public static Expression expression(String sql) {
@@ -56,6 +56,9 @@ public final class SqlText {
     }
 
     public static Name name(String sql) {
+        if (PLAIN_NAME.matcher(sql).matches()) {
+            return new Name(Splitter.on('.').splitToList(sql));
+        }
         return Tokens.name(parse(tokens(sql), SqlParser.RULE_singleName, SqlParser::singleName)
                 .name());
     }
@@ -66,7 +69,7 @@ public final class SqlText {
     }
 
     @CanIgnoreReturnValue
-    private static <T> T parse(List<Token> tokens, int rule, Function<SqlParser, T> entry) {
+    static <T> T parse(List<Token> tokens, int rule, Function<SqlParser, T> entry) {
         SqlParser parser = new SqlParser(new CommonTokenStream(new ListTokenSource(tokens)));
         parser.removeErrorListeners();
         parser.setErrorHandler(new BailErrorStrategy());
@@ -83,7 +86,7 @@ public final class SqlText {
         throw SyntaxErrors.explain(tokens, Expectations.firstMismatch(rule, tokens));
     }
 
-    private static List<Token> tokens(String sql) {
+    static List<Token> tokens(String sql) {
         if (sql.length() > MAX_CHARS) {
             throw SqlException.generic("The statement has " + sql.length() + " characters, and the limit is "
                     + MAX_CHARS + "; shorten it");

@@ -163,6 +163,11 @@ final class StatementBuilder extends SqlBaseVisitor<Statement> {
     }
 
     @Override
+    public Statement visitWarmUp(SqlParser.WarmUpContext context) {
+        return new Statement.WarmUp(Tokens.identifier(context.identifier()), Tokens.name(context.name()));
+    }
+
+    @Override
     public Statement visitCheckIndex(SqlParser.CheckIndexContext context) {
         return new Statement.CheckIndex(Tokens.identifier(context.identifier()), Tokens.name(context.name()));
     }

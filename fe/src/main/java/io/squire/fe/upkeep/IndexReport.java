@@ -7,6 +7,7 @@ import io.squire.fe.state.TableName;
 import io.squire.thrift.TIndexHealth;
 import io.squire.thrift.TSegmentHealth;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -15,6 +16,7 @@ import java.util.OptionalInt;
  * A row of {@code information_schema.lance_indexes}.
  *
  * @param replaced whether another program has put a different index in the place of the kept one
+ * @param resident its bytes in each backend that holds some
  */
 public record IndexReport(
         TableName table,
@@ -24,7 +26,8 @@ public record IndexReport(
         String stored,
         Optional<KeptIndex> kept,
         boolean replaced,
-        Condition condition) {
+        Condition condition,
+        List<Long> resident) {
     /** Of an index that the dataset cannot tell about. */
     static IndexReport fromJournal(TableName table, Observations.Sighting sighting) {
         KeptIndex index = sighting.index();
@@ -36,7 +39,8 @@ public record IndexReport(
                 "{}",
                 Optional.of(index),
                 false,
-                sighting.condition());
+                sighting.condition(),
+                List.of());
     }
 
     /** What the journal holds, as long as its definition and measurements are of this index. */

@@ -16,6 +16,7 @@ import io.squire.fe.state.TableName;
 import io.squire.fe.time.Budget;
 import io.squire.thrift.TDescribeResult;
 import io.squire.thrift.TIndexEntry;
+import io.squire.thrift.TResidentIndex;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -90,11 +91,20 @@ public final class IndexSurvey {
                     entry.getProperties_json(),
                     known,
                     known.filter(index -> index.isReplacedBy(entry)).isPresent(),
-                    Condition.of(health, known, now));
+                    Condition.of(health, known, now),
+                    resident(table.uri(), health.getName()));
         });
         Stream<IndexReport> lost = observations.record(kept.in(table.uri()), described, now).stream()
                 .filter(sighting -> sighting.condition().status() == Condition.Status.LOST)
                 .map(sighting -> IndexReport.fromJournal(name, sighting));
         return Stream.concat(present, lost).toList();
+    }
+
+    private List<Long> resident(String uri, String index) {
+        return services.link().alive().stream()
+                .flatMap(backend -> backend.load().resident().stream())
+                .filter(held -> held.getUri().equals(uri) && held.getName().equals(index))
+                .map(TResidentIndex::getBytes)
+                .toList();
     }
 }

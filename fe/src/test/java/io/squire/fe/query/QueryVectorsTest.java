@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.squire.common.index.FieldPath;
 import io.squire.common.index.VectorColumn;
 import io.squire.thrift.TField;
+import java.nio.FloatBuffer;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class QueryVectorsTest {
@@ -17,8 +19,8 @@ class QueryVectorsTest {
         VectorColumn signed = new VectorColumn(path, "int<8>", 2, false);
         VectorColumn unsigned = new VectorColumn(path, "uint<8>", 2, false);
 
-        assertThat(QueryVectors.parse(" [-128, 127] ", signed)).containsExactly(-128.0, 127.0);
-        assertThat(QueryVectors.parse("[0,255]", unsigned)).containsExactly(0.0, 255.0);
+        assertThat(numbers(" [-128, 127] ", signed)).containsExactly(-128.0, 127.0);
+        assertThat(numbers("[0,255]", unsigned)).containsExactly(0.0, 255.0);
         assertThatThrownBy(() -> QueryVectors.parse("[0, 128]", signed)).hasMessageContaining("-128 to 127");
         assertThatThrownBy(() -> QueryVectors.parse("[0, -1]", unsigned)).hasMessageContaining("0 to 255");
         assertThatThrownBy(() -> QueryVectors.parse("[0, 0.5]", unsigned)).hasMessageContaining("whole");
@@ -28,10 +30,17 @@ class QueryVectorsTest {
     void aMultiVectorTakesAMatrix() {
         VectorColumn column = new VectorColumn(path, "float32", 2, true);
 
-        assertThat(QueryVectors.parse("[[1, .5], [3, 4e0]]", column)).containsExactly(1.0, 0.5, 3.0, 4.0);
+        assertThat(numbers("[[1, .5], [3, 4e0]]", column)).containsExactly(1.0, 0.5, 3.0, 4.0);
         for (String bad : List.of("[]", "[1, 2]", "[[1, 2]", "[[1, null]]", "[" + "[1,2],".repeat(128) + "[1,2]]")) {
             assertThatThrownBy(() -> QueryVectors.parse(bad, column)).hasMessageContaining("1 to 128 arrays");
         }
         assertThatThrownBy(() -> QueryVectors.parse("[[1, 2], [3]]", column)).hasMessageContaining("dimension 2");
+    }
+
+    private static List<Double> numbers(String text, VectorColumn column) {
+        FloatBuffer floats = QueryVectors.parse(text, column).asFloatBuffer();
+        return IntStream.range(0, floats.limit())
+                .mapToObj(i -> (double) floats.get(i))
+                .toList();
     }
 }

@@ -3,7 +3,9 @@ package io.squire.fe.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.collect.Lists;
 import java.math.BigDecimal;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
@@ -51,5 +53,23 @@ class ParametersTest {
 
     private static Parameter number(String text) {
         return new Parameter.Numeral(new BigDecimal(text));
+    }
+
+    @Test
+    void aTemplateTakesNewValuesOfAnyKind() {
+        String text = "SELECT a + ? FROM t WHERE b = ? LIMIT ?";
+        Template template = new Template(text);
+        for (List<Parameter> values : Lists.cartesianProduct(Collections.nCopies(
+                2,
+                List.<Parameter>of(
+                        new Parameter.Text("x'"),
+                        new Parameter.Text("y"),
+                        new Parameter.Null(),
+                        new Parameter.Numeral(BigDecimal.TEN),
+                        new Parameter.Numeral(new BigDecimal("-0.5")))))) {
+            List<Parameter> all =
+                    List.of(values.get(0), values.get(1), new Parameter.Text(String.valueOf(values.hashCode() & 255)));
+            assertThat(template.bind(all)).isEqualTo(SqlText.statement(text, all));
+        }
     }
 }

@@ -4,21 +4,26 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import com.google.common.math.IntMath;
+import io.squire.be.dataset.Batches;
 import io.squire.regression.data.Column;
 import io.squire.regression.data.Datasets;
 import io.squire.regression.data.Scans;
 import io.squire.regression.data.Table;
 import java.io.IOException;
 import java.math.RoundingMode;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.FieldVector;
 import org.lance.Dataset;
 import org.lance.ipc.Query;
+import org.lance.ipc.ScanOptions;
 
 /** A dataset of the columns id and vector, with its held-out queries and their true neighbours beside it. */
 final class Corpus {
@@ -90,6 +95,19 @@ final class Corpus {
     HeldOut heldOut(Metric metric) {
         return new HeldOut(
                 answers.queries(), Objects.requireNonNull(answers.nearest().get(metric)));
+    }
+
+    /** Writes the vectors as little-endian floats, and gives their number. */
+    long export(Path file) throws IOException {
+        try (Dataset rows = Datasets.open(dataset);
+                Batches batches = Batches.scan(rows, new ScanOptions.Builder().columns(List.of(COLUMN)));
+                FileChannel out = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+            while (batches.next()) {
+                FieldVector numbers = batches.column(0).getChildrenFromFields().get(0);
+                out.write(numbers.getDataBuffer().nioBuffer(0, numbers.getValueCount() * Float.BYTES));
+            }
+            return rows.countRows();
+        }
     }
 
     boolean hasQueries() {

@@ -48,7 +48,7 @@ final class SquireBuilder implements Builder {
         return builder;
     }
 
-    private static void pin(ProcessHandle backend, int core) throws IOException {
+    static void pin(ProcessHandle backend, int core) throws IOException {
 
         Programs.run(
                 "taskset", "--all-tasks", "--cpu-list", "--pid", Integer.toString(core), Long.toString(backend.pid()));

@@ -10,6 +10,7 @@ public enum Workload {
     GLOVE_DOT("GloVe, dot", Metric.DOT, 512, 25),
     GLOVE_TENFOLD("GloVe x 10, l2", Metric.L2, 512, 25),
     CLUSTERED("768 dimensions, l2", Metric.L2, 128, 48),
+    WIDE("100,000 x 768, l2", Metric.L2, 316, 96),
     TINY("Tiny, l2", Metric.L2, 64, 4);
 
     final String title;
@@ -30,6 +31,7 @@ public enum Workload {
             case GLOVE_TENFOLD ->
                 Corpus.cached(cache, "glove-tenfold", () -> Generated.repeated(Glove.load(cache), 10));
             case CLUSTERED -> Corpus.cached(cache, "clustered", () -> Generated.clustered(25_000, 768));
+            case WIDE -> Corpus.cached(cache, "wide", () -> Generated.clustered(100_000, 768));
             case TINY -> Corpus.cached(cache, "tiny", () -> Generated.clustered(4000, 32));
         };
     }

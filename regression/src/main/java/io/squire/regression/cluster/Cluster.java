@@ -43,6 +43,8 @@ public final class Cluster implements AutoCloseable {
                 .warehouse(Files.createDirectories(root.resolve("warehouse")).toString())
                 // Test nodes are short-lived: the optimising compiler would cost more than it saves.
                 .jvm(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx512m"))
+                // Or a test could not tell which path its search takes.
+                .be("resident_after_searches", "0")
                 .fe("debug_point_dir", points)
                 .be("debug_point_dir", points);
         adjust.accept(options);

@@ -1,6 +1,7 @@
 package io.squire.regression.search;
 
 import com.google.common.collect.Lists;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.regression.cluster.LocalProcess;
 import io.squire.regression.cluster.Sql;
 import io.squire.regression.lancedb.Timed;
@@ -27,6 +28,7 @@ public final class SqlClients implements AutoCloseable {
         }
     }
 
+    @CanIgnoreReturnValue
     public Timed time(List<String> statements, int clients) throws InterruptedException, ExecutionException {
         Timed.Found[] answers = new Timed.Found[statements.size()];
         AtomicInteger next = new AtomicInteger();

@@ -78,6 +78,12 @@ class PrivilegesTest extends SharedClusterTest {
             new Case("ALTER TABLE {c}.db.t SET UPKEEP ('compact'='false')", "ALTER", TABLE, 0),
             new Case("ALTER DATABASE {c}.db UNSET UPKEEP", "ALTER", TABLE - 1, 0),
             new Case("ALTER CATALOG {c} UNSET UPKEEP", "ALTER", GLOBAL + 1, 0),
+            new Case(
+                    "CREATE INDEX IF NOT EXISTS i ON {c}.db.t (x) USING BTREE PROPERTIES ('query_table'='t2')",
+                    "ADMIN",
+                    DATABASE,
+                    5100),
+            new Case("WARM UP INDEX i ON {c}.db.t", "SELECT", TABLE, 0),
             new Case("CHECK INDEX absent ON {c}.db.t", "SELECT", TABLE, 5100),
             new Case("SHOW INDEX FROM {c}.db.t", "SHOW", TABLE, 0),
             new Case("SELECT * FROM lance_index_entries('table'='{c}.db.t')", "SHOW", TABLE, 0),

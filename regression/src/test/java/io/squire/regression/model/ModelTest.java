@@ -42,6 +42,11 @@ class ModelTest {
         Files.writeString(
                 Files.createDirectories(dir.resolve("conf")).resolve("fe.conf"),
                 "lance_index_min_rows_per_backend = 100\n");
+        if (PREVIOUS.isEmpty()) {
+            // The sequence says when. Approximate answers are compared with each other, and must not change their path
+            // in between.
+            Files.writeString(dir.resolve("conf/be.conf"), "resident_after_searches = 0\n");
+        }
         ExecutorService lanes = Executors.newFixedThreadPool(LANES);
         try (LocalProcess squire =
                 LocalProcess.start(PREVIOUS, dir, warehouse, 2, "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx512m")) {
@@ -65,11 +70,17 @@ class ModelTest {
 
     private Void runSequences(LocalProcess squire, Path warehouse) throws Exception {
         try (LanceDbDriver driver = new LanceDbDriver();
-                Sql sql = squire.connect()) {
+                Sql sql = squire.connect();
+                Sql other = squire.connect()) {
             for (long seed = nextSeed.getAndIncrement();
                     seed < FIRST_SEED + SEQUENCES;
                     seed = nextSeed.getAndIncrement()) {
-                Trial.Result result = Trial.run(new Sequence(seed, PREVIOUS.isEmpty()), driver, sql, warehouse);
+                Trial.Result result = Trial.run(
+                        new Sequence(seed, PREVIOUS.isEmpty()),
+                        driver,
+                        sql,
+                        warehouse,
+                        new Residency(PREVIOUS.isEmpty() ? seed : 0, other));
                 summary.add(result);
                 if (!result.faults().isEmpty()) {
                     System.out.println(Summary.story(result));

@@ -44,6 +44,10 @@ final class Subject {
         return driver.open(dataset);
     }
 
+    String name() {
+        return name;
+    }
+
     Reader squire() {
         return new SquireReader(sql, name);
     }

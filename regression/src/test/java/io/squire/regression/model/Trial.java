@@ -18,7 +18,7 @@ final class Trial {
 
     record Result(Sequence sequence, List<Fault> faults, int answers, Recall recall) {}
 
-    private interface Check {
+    interface Check {
         void run() throws WrongAnswer, SQLException;
     }
 
@@ -28,20 +28,28 @@ final class Trial {
     private final List<Fault> faults = new ArrayList<>();
     private final Recall squireRecall = new Recall();
     private final Recall lanceDbRecall = new Recall();
+    private final Residency residency;
     private int answers;
 
-    private Trial(Sequence sequence, LanceDbDriver driver, Sql sql, Path warehouse, Subject.Indexer indexer) {
+    private Trial(
+            Sequence sequence,
+            LanceDbDriver driver,
+            Sql sql,
+            Path warehouse,
+            Subject.Indexer indexer,
+            Residency residency) {
+        this.residency = residency;
         this.sequence = sequence;
         this.subject = new Subject(driver, sql, warehouse, sequence.seed, indexer);
         this.withSquire = indexer == Subject.Indexer.SQUIRE;
     }
 
-    static Result run(Sequence sequence, LanceDbDriver driver, Sql sql, Path warehouse) {
-        Trial trial = new Trial(sequence, driver, sql, warehouse, Subject.Indexer.SQUIRE);
+    static Result run(Sequence sequence, LanceDbDriver driver, Sql sql, Path warehouse, Residency residency) {
+        Trial trial = new Trial(sequence, driver, sql, warehouse, Subject.Indexer.SQUIRE, residency);
         List<Fault> faults = trial.play();
         for (Subject.Indexer alone : List.of(Subject.Indexer.LANCEDB, Subject.Indexer.LANCEDB_REBUILDING)) {
             if (faults.stream().anyMatch(fault -> fault.side() == Side.HARMED)) {
-                List<Fault> own = new Trial(sequence, driver, sql, warehouse, alone).play();
+                List<Fault> own = new Trial(sequence, driver, sql, warehouse, alone, residency).play();
                 faults.replaceAll(
                         fault -> fault.side() == Side.HARMED && own.stream().anyMatch(fault::recursAs)
                                 ? fault.blaming(Side.LANCEDB)
@@ -78,7 +86,13 @@ final class Trial {
         judge(lanceDbSide(), step, place, family, () -> question.check(lanceDb, state, lanceDbRecall));
         if (withSquire) {
             answers++;
-            judge(Side.SQUIRE, step, place, family, () -> question.check(subject.squire(), state, squireRecall));
+            judge(
+                    Side.SQUIRE,
+                    step,
+                    place,
+                    family,
+                    () -> residency.ask(
+                            subject.name(), question, () -> question.check(subject.squire(), state, squireRecall)));
         } else if (question instanceof FilterQuestion page && page.limit() > 0) {
             // Whether a wrong row falls on the page depends on the order of the fragments.
             Question whole = new FilterQuestion(page.where(), FilterQuestion.Form.ROWS, 0, 0);

@@ -30,6 +30,7 @@ statement
     | DROP INDEX ifExists? identifier ON name                                            # dropIndex
     | BUILD INDEX identifier ON name                                                     # buildIndex
     | CHECK INDEX identifier ON name                                                     # checkIndex
+    | WARM UP INDEX identifier ON name                                                   # warmUp
     | ALTER INDEX identifier ON name SET PROPERTIES properties                           # alterIndex
     | OPTIMIZE TABLE? name (WITH properties)?                                                            # optimize
     | VACUUM TABLE? name retention? (WITH properties)? (DRY RUN)?                                        # vacuum
@@ -108,7 +109,7 @@ variable : '@@' (scope '.')? identifier | own='@' identifier ;
 statementWord
     : BACKEND | BACKUP | DEALLOCATE | DECOMMISSION | EXECUTE | FOLLOWER | JOURNAL | PREPARE | SYSTEM
     | BUILD | CHECK | GRANT | GRANTS | IDENTIFIED | PASSWORD | PRIVILEGES | REVOKE | TO | USER
-    | DRY | FORCE | OPTIMIZE | RETAIN | RUN | UNSET | UPKEEP | VACUUM | API ;
+    | DRY | FORCE | OPTIMIZE | RETAIN | RUN | UNSET | UPKEEP | VACUUM | API | UP | WARM ;
 
 API: 'API'; BACKEND: 'BACKEND'; BACKUP: 'BACKUP'; JOURNAL: 'JOURNAL'; DECOMMISSION: 'DECOMMISSION'; FOLLOWER: 'FOLLOWER'; SYSTEM: 'SYSTEM';
 BUILD: 'BUILD'; CHECK: 'CHECK'; DEALLOCATE: 'DEALLOCATE'; EXECUTE: 'EXECUTE'; PREPARE: 'PREPARE';
@@ -122,3 +123,5 @@ RUN: 'RUN';
 UNSET: 'UNSET';
 UPKEEP: 'UPKEEP';
 VACUUM: 'VACUUM';
+UP: 'UP';
+WARM: 'WARM';

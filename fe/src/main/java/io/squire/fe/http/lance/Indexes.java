@@ -69,13 +69,22 @@ record Indexes(Services services) {
 
     ImmutableMap<String, LanceApi.Route> routes() {
         return ImmutableMap.of(
-                "table/*/index/list", this::list,
-                "table/*/index/*/stats", this::stats,
-                "table/*/index/*/drop", Indexes::drop,
-                "table/*/create_index", this::create,
-                "table/*/create_scalar_index", this::create,
-                "jobs/describe", Indexes::job,
-                "jobs/cancel", Indexes::cancel);
+                "table/*/index/list",
+                this::list,
+                "table/*/index/*/stats",
+                this::stats,
+                "table/*/index/*/drop",
+                Indexes::drop,
+                "table/*/index/*/prewarm",
+                Indexes::warmUp,
+                "table/*/create_index",
+                this::create,
+                "table/*/create_scalar_index",
+                this::create,
+                "jobs/describe",
+                Indexes::job,
+                "jobs/cancel",
+                Indexes::cancel);
     }
 
     private void list(Call call) throws IOException {
@@ -199,6 +208,11 @@ record Indexes(Services services) {
     private static void drop(Call call) throws IOException {
         requireMainLine(call);
         change(call, new Statement.DropIndex(named(call, describe(call)).getName(), call.table(), false));
+        call.answer(Call.object());
+    }
+
+    private static void warmUp(Call call) throws IOException {
+        call.run(new Statement.WarmUp(named(call, describe(call)).getName(), call.table()), RowSink.NONE);
         call.answer(Call.object());
     }
 

@@ -1,0 +1,144 @@
+package io.squire.be.query;
+
+import static java.util.Objects.requireNonNull;
+
+import io.squire.be.dataset.Cells;
+import io.squire.be.dataset.Snapshot;
+import io.squire.be.dataset.WithRowIds;
+import io.squire.be.resident.HeldColumn;
+import io.squire.be.resident.Loan;
+import io.squire.be.resident.Share;
+import io.squire.common.index.FieldPath;
+import io.squire.thrift.TField;
+import io.squire.thrift.TRowIds;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.Float4Vector;
+import org.apache.arrow.vector.UInt8Vector;
+import org.apache.arrow.vector.ValueVector;
+import org.apache.arrow.vector.dictionary.DictionaryProvider;
+
+/** The hits of a search as one batch, whose values stay where they are, in resident columns. */
+final class ResidentHits implements Cells, Closeable {
+
+    private final long[] addresses;
+    private final List<Source> columns;
+    private boolean begun;
+
+    private sealed interface Source {}
+
+    private record Stored(Map<Integer, HeldColumn> fragments) implements Source {}
+
+    private record Added(FieldVector values) implements Source {}
+
+    private ResidentHits(long[] addresses, List<Source> columns) {
+        this.addresses = addresses;
+        this.columns = columns;
+    }
+
+    /** Empty unless every hit is resident in every stored column. It counts as a search of each. */
+    static Optional<ResidentHits> of(
+            Snapshot snapshot,
+            long[] addresses,
+            Map<String, float[]> ranks,
+            List<TField> fields,
+            Loan loan,
+            Share share)
+            throws IOException {
+        BufferAllocator allocator = snapshot.allocator();
+        Map<String, Stored> stored = new HashMap<>();
+        for (TField field : fields) {
+            if (!ranks.containsKey(field.getName())) {
+                stored.put(field.getName(), new Stored(loan.column(snapshot, new FieldPath(List.of(field)), share)));
+            }
+        }
+        for (Stored column : stored.values()) {
+            if (!LongStream.of(addresses).allMatch(address -> column.fragments().containsKey(fragment(address)))) {
+                return Optional.empty();
+            }
+        }
+        List<Source> columns = new ArrayList<>();
+        for (TField field : fields) {
+            float[] rank = ranks.get(field.getName());
+            columns.add(
+                    rank == null ? requireNonNull(stored.get(field.getName())) : new Added(floats(rank, allocator)));
+        }
+        return Optional.of(new ResidentHits(addresses, columns));
+    }
+
+    void addRowIds(Snapshot snapshot, int position, TRowIds kind) throws IOException {
+        BufferAllocator allocator = snapshot.allocator();
+        UInt8Vector ids = new UInt8Vector(WithRowIds.COLUMN, allocator);
+        columns.add(position, new Added(ids));
+        WithRowIds.fill(ids, snapshot, kind, addresses.length, row -> addresses[row]);
+    }
+
+    @Override
+    public boolean next() {
+        boolean first = !begun;
+        begun = true;
+        return first;
+    }
+
+    @Override
+    public int rows() {
+        return addresses.length;
+    }
+
+    @Override
+    public ValueVector vector(int position, int row) {
+        return columns.get(position) instanceof Added added
+                ? added.values()
+                : chunk(position, row).vector();
+    }
+
+    @Override
+    public int index(int position, int row) {
+        return columns.get(position) instanceof Added
+                ? row
+                : (int) addresses[row] - chunk(position, row).first();
+    }
+
+    @Override
+    public DictionaryProvider dictionaries() {
+        return new DictionaryProvider.MapDictionaryProvider();
+    }
+
+    @Override
+    public void close() {
+        columns.forEach(column -> {
+            if (column instanceof Added added) {
+                added.values().close();
+            }
+        });
+    }
+
+    private HeldColumn.Chunk chunk(int position, int row) {
+        return requireNonNull(((Stored) columns.get(position)).fragments().get(fragment(addresses[row])))
+                .chunkOf((int) addresses[row]);
+    }
+
+    private static int fragment(long address) {
+        return (int) (address >>> Integer.SIZE);
+    }
+
+    /** NaN is NULL. */
+    private static Float4Vector floats(float[] values, BufferAllocator allocator) {
+        Float4Vector column = new Float4Vector("", allocator);
+        column.allocateNew(values.length);
+        IntStream.range(0, values.length)
+                .filter(row -> !Float.isNaN(values[row]))
+                .forEach(row -> column.set(row, values[row]));
+        column.setValueCount(values.length);
+        return column;
+    }
+}

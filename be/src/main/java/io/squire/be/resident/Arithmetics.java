@@ -1,0 +1,71 @@
+package io.squire.be.resident;
+
+import com.google.common.base.Stopwatch;
+import com.google.common.primitives.ImmutableIntArray;
+import io.squire.be.train.KernelJvm;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Until it is compiled, SIMD code is far slower than plain code. So it is practised apart, and serves once it has won. Thread-safe. */
+final class Arithmetics {
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    /** Compiled code that meets a shape it has never seen is thrown away. */
+    private static final ImmutableIntArray DIMENSIONS = ImmutableIntArray.of(4, 20, 64, 100, 384, 772);
+
+    private static final int ROUNDS = 120;
+
+    /** Less than the least that compiled vectors gain, and more than chance does. */
+    private static final double WINNING_SHARE = 0.7;
+
+    private final AtomicBoolean tried = new AtomicBoolean();
+    private volatile Arithmetic best = new ScalarArithmetic();
+
+    Arithmetic best() {
+        return best;
+    }
+
+    /** True for only one caller, who then has {@link #practise} run. */
+    boolean claimPractice() {
+        return !tried.get() && !tried.getAndSet(true);
+    }
+
+    void practise() {
+        KernelJvm.simd("io.squire.be.resident.SimdArithmetic", Arithmetic.class).ifPresent(simd -> {
+            for (Stopwatch spent = Stopwatch.createStarted(); spent.elapsed().compareTo(PATIENCE) < 0; ) {
+                long[] plain = nanos(best);
+                long[] wide = nanos(simd);
+                if (IntStream.range(0, wide.length).allMatch(i -> wide[i] < WINNING_SHARE * plain[i])) {
+                    best = simd;
+                    return;
+                }
+            }
+        });
+    }
+
+    /** For each method. */
+    private static long[] nanos(Arithmetic arithmetic) {
+        short[] codes = new short[ROUNDS * 200];
+        short[] sums = new short[ROUNDS + Arithmetic.LANES];
+        float[] values = new float[1024];
+        List<short[]> weights = DIMENSIONS.stream().mapToObj(short[]::new).toList();
+        List<float[]> queries = DIMENSIONS.stream().mapToObj(float[]::new).toList();
+        return Stream.<IntConsumer>of(
+                        round -> arithmetic.products(
+                                codes, 1 + round, weights.get(round % weights.size()), (short) round, sums),
+                        round -> arithmetic.estimate(codes, round, 1 + round, sums, 1, 1, values),
+                        round -> sums[0] =
+                                (short) arithmetic.squaredDistance(queries.get(round % queries.size()), values, round),
+                        round -> sums[0] =
+                                (short) arithmetic.product(queries.get(round % queries.size()), values, round))
+                .mapToLong(method -> {
+                    Stopwatch time = Stopwatch.createStarted();
+                    IntStream.range(0, ROUNDS).forEach(method);
+                    return time.elapsed().toNanos();
+                })
+                .toArray();
+    }
+}

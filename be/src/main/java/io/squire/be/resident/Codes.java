@@ -1,0 +1,221 @@
+package io.squire.be.resident;
+
+import com.google.common.primitives.ImmutableIntArray;
+import io.squire.be.train.CentroidSearch;
+import io.squire.be.train.Measure;
+import io.squire.be.train.Vectors;
+import java.nio.ByteOrder;
+import java.nio.IntBuffer;
+import java.nio.ShortBuffer;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.BufferAllocator;
+
+/**
+ * A fragment's vectors in four bits for each dimension, in the order of their partitions. A code is taken of the rotated difference from a centre. Beside it stand what
+ * turns a product of codes into a distance, and how far that may be off, as in RaBitQ (Gao and Long, 2024). Thread-safe until it is closed.
+ */
+final class Codes implements Part {
+    /** A row has so many words after its codes: two of its squared length from the centre, its scale, and its error for a query of length one. The last two are the upper halves of floats. */
+    static final int TERMS = 4;
+
+    /** What that takes from a scale at most, as a share of it. */
+    private static final double ROUNDING = 1.0 / 256;
+
+    /** The step between 16 levels that fits a normal distribution best, in standard deviations. */
+    private static final float STEP = 0.3352f;
+
+    private static final int PLACED_AT_ONCE = 1024;
+    private static final int NOWHERE = -1;
+
+    /** Where each partition begins, and the last one ends. */
+    final int[] starts;
+
+    /** Rows too long for floats to compute with, which every search compares. */
+    final ImmutableIntArray outliers;
+
+    private final Space space;
+    private final boolean partitioned;
+    private final float[] mean;
+    private final ArrowBuf memory;
+    private final ShortBuffer words;
+    private final IntBuffer places;
+
+    /** @param partitioned false for one partition, which every search reads */
+    Codes(HeldColumn vectors, Space space, boolean partitioned, BufferAllocator allocator) {
+        this.space = space;
+        this.partitioned = partitioned;
+        this.mean = new float[space.dimension()];
+        ImmutableIntArray.Builder tooLong = ImmutableIntArray.builder();
+        int[] homes = place(vectors, tooLong);
+        this.outliers = tooLong.build();
+        this.starts = new int[(partitioned ? space.centroids.count() : 1) + 1];
+        int[] order = order(homes);
+        int wordBytes = order.length * (space.words() + TERMS) * Short.BYTES;
+        this.memory = Slab.of(allocator, bytes(order.length, space));
+        this.places = memory.nioBuffer(0, order.length * Integer.BYTES)
+                .order(ByteOrder.nativeOrder())
+                .asIntBuffer()
+                .put(0, order);
+        this.words = memory.nioBuffer((long) order.length * Integer.BYTES, wordBytes)
+                .order(ByteOrder.nativeOrder())
+                .asShortBuffer();
+        float[] vector = new float[space.dimension()];
+        short[] tile = new short[space.tileRows() * (space.words() + TERMS)];
+        for (int partition = 0; partition < starts.length - 1; partition++) {
+            for (int first = starts[partition]; first < starts[partition + 1]; first += space.tileRows()) {
+                int rows = Math.min(space.tileRows(), starts[partition + 1] - first);
+                for (int row = 0; row < rows; row++) {
+                    vectors.read(order[first + row], vector);
+                    space.measure.prepare(new Vectors(vector, vector.length));
+                    space.rotate(vector);
+                    encode(vector, centre(partition), tile, row, rows);
+                }
+                words.put(first * (space.words() + TERMS), tile, 0, rows * (space.words() + TERMS));
+            }
+        }
+    }
+
+    static long bytes(long rows, Space space) {
+        return rows * ((space.words() + TERMS) * Short.BYTES + Integer.BYTES);
+    }
+
+    boolean isPartitioned() {
+        return partitioned;
+    }
+
+    /** Rotated. The centroids of an index for the dot product have length one, and lie nowhere near its rows. */
+    float[] centre(int partition) {
+        return partitioned && space.measure != Measure.DOT ? space.rotatedCentroid(partition) : mean;
+    }
+
+    /** A partition is cut into tiles, which hold word 0 of all their rows, then word 1, and so on. Only arrays are read alike by the Vector API of every JDK. */
+    void copyTile(int first, int rows, short[] into) {
+        words.get(first * (space.words() + TERMS), into, 0, rows * (space.words() + TERMS));
+    }
+
+    /** Reads a word of a partition, so that the processor fetches it while it waits for others. */
+    int touch(int partition) {
+        return starts[partition] < starts[partition + 1] ? words.get(starts[partition] * (space.words() + TERMS)) : 0;
+    }
+
+    /** @param at a row's first term in a tile of so many rows */
+    static float squares(short[] tile, int at, int rows) {
+        return Float.intBitsToFloat(tile[at] << Short.SIZE | Short.toUnsignedInt(tile[at + rows]));
+    }
+
+    static float error(short[] tile, int at, int rows) {
+        return Float.intBitsToFloat(tile[at + 3 * rows] << Short.SIZE);
+    }
+
+    /** A row's place in the fragment. */
+    int place(int row) {
+        return places.get(row);
+    }
+
+    @Override
+    public long bytes() {
+        return memory.capacity();
+    }
+
+    @Override
+    public void close() {
+        memory.close();
+    }
+
+    /** Gives each row's partition, and finds the mean. */
+    private int[] place(HeldColumn vectors, ImmutableIntArray.Builder tooLong) {
+        int dimension = space.dimension();
+        int[] homes = new int[vectors.rows()];
+        Optional<CentroidSearch> search = partitioned
+                ? Optional.of(new CentroidSearch(space.centroids, space.measure, homes.length))
+                : Optional.empty();
+        float[] vector = new float[dimension];
+        float[] batch = new float[Math.min(homes.length, PLACED_AT_ONCE) * dimension];
+        double[] sum = new double[dimension];
+        long placed = 0;
+        for (int first = 0; first < homes.length; first += PLACED_AT_ONCE) {
+            int[] nearest = new int[Math.min(PLACED_AT_ONCE, homes.length - first)];
+            for (int i = 0; i < nearest.length; i++) {
+                double squares = vectors.read(first + i, vector) ? space.prepare(vector) : Double.NaN;
+                if (squares <= Space.MAX_SQUARES) {
+                    System.arraycopy(vector, 0, batch, i * dimension, dimension);
+                    add(vector, sum);
+                    placed++;
+                } else {
+                    homes[first + i] = NOWHERE;
+                    if (!Double.isNaN(squares)) {
+                        tooLong.add(first + i);
+                    }
+                }
+            }
+            search.ifPresent(centroids -> centroids.find(batch, 0, dimension, nearest, new float[nearest.length]));
+            for (int i = 0; i < nearest.length; i++) {
+                homes[first + i] = homes[first + i] == NOWHERE ? NOWHERE : nearest[i];
+            }
+        }
+        for (int d = 0; d < dimension; d++) {
+            mean[d] = (float) (sum[d] / Math.max(1, placed));
+        }
+        space.rotate(mean);
+        return homes;
+    }
+
+    private static void add(float[] vector, double[] sum) {
+        for (int d = 0; d < sum.length; d++) {
+            sum[d] += vector[d];
+        }
+    }
+
+    /** Fills in the starts, and gives the rows partition by partition. */
+    private int[] order(int[] homes) {
+        IntStream.of(homes).filter(home -> home != NOWHERE).forEach(home -> starts[home + 1]++);
+        Arrays.parallelPrefix(starts, Integer::sum);
+        int[] order = new int[starts[starts.length - 1]];
+        int[] next = starts.clone();
+        IntStream.range(0, homes.length)
+                .filter(row -> homes[row] != NOWHERE)
+                .forEach(row -> order[next[homes[row]]++] = row);
+        return order;
+    }
+
+    private void encode(float[] vector, float[] centre, short[] tile, int row, int rows) {
+        double squares = 0;
+        for (int d = 0; d < vector.length; d++) {
+            vector[d] -= centre[d];
+            squares += (double) vector[d] * vector[d];
+        }
+        double perStep = squares == 0 ? 0 : 1 / (STEP * Math.sqrt(squares / vector.length));
+        double product = 0;
+        float codeSquares = 0;
+        for (int w = 0; w < space.words(); w++) {
+            int word = 0;
+            for (int d = w * Arithmetic.CODES_A_WORD, shift = 0;
+                    shift < Short.SIZE && d < vector.length;
+                    d++, shift += 4) {
+                int code = Math.min(15, Math.max(0, (int) (vector[d] * perStep + 8)));
+                product += (code - 7.5) * vector[d];
+                codeSquares += (code - 7.5f) * (code - 7.5f);
+                word |= code << shift;
+            }
+            tile[w * rows + row] = (short) word;
+        }
+        // So scaled, the codes differ from the vector only at a right angle to it. Rounding the query adds an error of
+        // its own.
+        double scale = squares == 0 ? 0 : squares / product;
+        double length = scale * scale * codeSquares;
+        double variance = Math.max(0, length - squares) / Math.max(1, vector.length - 1)
+                + length / (4 * Math.pow(space.queryLength(), 2));
+        int bits = Float.floatToRawIntBits(space.measure == Measure.DOT ? 0 : (float) squares);
+        int at = space.words() * rows + row;
+        tile[at] = (short) (bits >>> Short.SIZE);
+        tile[at + rows] = (short) bits;
+        tile[at + 2 * rows] = (short) ((Float.floatToRawIntBits((float) scale) + 0x8000) >>> Short.SIZE);
+        tile[at + 3 * rows] = (short) ((Float.floatToRawIntBits((float)
+                                Math.sqrt(variance + squares * Math.pow(ROUNDING / Shortlist.ERRORS, 2)))
+                        + 0xffff)
+                >>> Short.SIZE);
+    }
+}

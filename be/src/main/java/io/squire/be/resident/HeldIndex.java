@@ -1,0 +1,103 @@
+package io.squire.be.resident;
+
+import static java.util.Objects.requireNonNull;
+
+import io.squire.be.train.Measure;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.IntFunction;
+import org.apache.lucene.util.LongHeap;
+import org.jspecify.annotations.Nullable;
+
+/** The fragments of a table whose vectors and codes are in memory, lent to one query. */
+public final class HeldIndex {
+    private final Space space;
+    private final Arithmetic arithmetic;
+    private final Map<Integer, HeldColumn> vectors;
+    private final Map<Integer, Codes> codes;
+
+    /**
+     * How far a search goes.
+     *
+     * @param probes so many partitions at least
+     * @param rows and on until it has met so many rows that may be hits
+     */
+    public record Reach(int probes, long rows) {}
+
+    HeldIndex(Space space, Arithmetic arithmetic, Map<Integer, HeldColumn> vectors, Map<Integer, Codes> codes) {
+        this.space = space;
+        this.arithmetic = arithmetic;
+        this.vectors = vectors;
+        this.codes = codes;
+    }
+
+    public Map<Integer, HeldColumn> vectors() {
+        return vectors;
+    }
+
+    public long partitionedRows() {
+        return codes.values().stream()
+                .filter(Codes::isPartitioned)
+                .mapToLong(unit -> unit.starts[unit.starts.length - 1])
+                .sum();
+    }
+
+    /** Copies the vector of a row in those fragments, unless it is not whole. Returns whether it did. */
+    public boolean read(long address, float[] into) {
+        return requireNonNull(vectors.get((int) (address >>> Integer.SIZE))).read((int) address, into);
+    }
+
+    /**
+     * Empty if floats cannot compute with the query.
+     *
+     * @param passing for a fragment, its rows that may be hits; null for all
+     */
+    public Optional<Shortlist> near(
+            float[] key, int wanted, Reach reach, IntFunction<@Nullable BitSet> passing, Runnable check) {
+        float[] query = key.clone();
+        double squares = space.prepare(query);
+        if (!(squares <= Space.MAX_SQUARES) || (squares > 0 && squares < 1 / Space.MAX_SQUARES)) {
+            return Optional.empty();
+        }
+        LongHeap partitions = nearestPartitions(query);
+        space.rotate(query);
+        Shortlist found = new Shortlist(space, arithmetic, query, wanted);
+        List<Shortlist.Unit> units = codes.entrySet().stream()
+                .map(entry -> new Shortlist.Unit(entry.getKey(), entry.getValue(), passing.apply(entry.getKey())))
+                .toList();
+        List<Shortlist.Unit> partitioned =
+                units.stream().filter(unit -> unit.codes().isPartitioned()).toList();
+        for (int probed = 0;
+                !partitioned.isEmpty()
+                        && partitions.size() > 0
+                        && (probed < reach.probes() || found.met() < reach.rows());
+                probed++) {
+            if (probed % Long.SIZE == Long.SIZE - 1) {
+                check.run();
+            }
+            found.read(partitioned, (int) partitions.pop());
+        }
+        for (Shortlist.Unit unit : units) {
+            if (!unit.codes().isPartitioned()) {
+                found.read(List.of(unit), 0);
+            }
+        }
+        units.forEach(found::addOutliers);
+        return Optional.of(found);
+    }
+
+    private LongHeap nearestPartitions(float[] query) {
+        float[] centroids = space.centroids.values();
+        LongHeap nearest = new LongHeap(space.centroids.count());
+        for (int partition = 0, at = 0; at < centroids.length; partition++, at += query.length) {
+            nearest.push(Shortlist.key(
+                    space.measure == Measure.DOT
+                            ? -arithmetic.product(query, centroids, at)
+                            : arithmetic.squaredDistance(query, centroids, at),
+                    partition));
+        }
+        return nearest;
+    }
+}

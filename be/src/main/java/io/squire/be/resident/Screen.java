@@ -1,0 +1,38 @@
+package io.squire.be.resident;
+
+import io.squire.be.train.Measure;
+
+/** Rules rows out of an exact search quickly, so that only the others need their distance in doubles. It serves one search. */
+public final class Screen {
+    /** More than floats lose in a sum, as a share of the vectors' lengths. */
+    private static final float SLACK = 1e-3f;
+
+    private static final float LEAST_SQUARES = 1e-18f;
+    private static final float MOST_SQUARES = 1e18f;
+
+    private final Arithmetic arithmetic;
+    private final Measure measure;
+    private final float[] query;
+    private final float querySquares;
+
+    Screen(Arithmetic arithmetic, Measure measure, float[] query) {
+        this.arithmetic = arithmetic;
+        this.measure = measure;
+        this.query = query;
+        this.querySquares = arithmetic.product(query, query, 0);
+    }
+
+    /** Whether a vector is certainly further than a distance. */
+    public boolean isBeyond(float[] vector, float distance) {
+        if (measure == Measure.L2) {
+            return (1 - SLACK) * arithmetic.squaredDistance(query, vector, 0) > distance + LEAST_SQUARES;
+        }
+        float squares = arithmetic.product(vector, vector, 0);
+        if (Math.min(squares, querySquares) < LEAST_SQUARES || Math.max(squares, querySquares) > MOST_SQUARES) {
+            return false;
+        }
+        float lengths = (float) Math.sqrt(squares * querySquares);
+        float product = arithmetic.product(query, vector, 0) + SLACK * lengths;
+        return 1 - (measure == Measure.DOT ? product : product / lengths) > distance;
+    }
+}

@@ -1,0 +1,193 @@
+package io.squire.be.resident;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.squire.be.train.Measure;
+import java.util.BitSet;
+import java.util.List;
+import org.apache.lucene.util.ArrayUtil;
+import org.apache.lucene.util.LongHeap;
+import org.apache.lucene.util.NumericUtils;
+import org.jspecify.annotations.Nullable;
+
+/** The rows that may be among the nearest to a query, going by their codes. It serves one search. */
+public final class Shortlist {
+    /** A row is ruled out if its estimate is so many standard errors too far. */
+    static final float ERRORS = 3;
+
+    /** More than rounding takes from an estimate, as a share of its terms. */
+    private static final float SLACK = 1e-5f;
+
+    private final Space space;
+    private final Arithmetic arithmetic;
+    private final float[] query;
+    private final int wanted;
+    private final int tileRows;
+    private final short[] codes;
+    private final short[] sums;
+
+    private final float[] estimates;
+    private final short[] weights;
+
+    /** The lowest upper bounds, negated, so that the top is the bar. */
+    private final LongHeap ceilings;
+
+    /** A lower bound above a place in the addresses. */
+    private final LongHeap floors = new LongHeap(256);
+
+    private long[] addresses = new long[256];
+    private float bar = Float.POSITIVE_INFINITY;
+    private long met;
+
+    // A row's estimate is base + its squares - factor * its scale * its sum, and off by up to doubt * its error.
+    private short origin;
+    private float base;
+    private float factor;
+    private float doubt;
+
+    /**
+     * One fragment.
+     *
+     * @param passing its rows that may be hits; null for all
+     */
+    record Unit(int fragment, Codes codes, @Nullable BitSet passing) {}
+
+    /** @param query prepared and rotated */
+    Shortlist(Space space, Arithmetic arithmetic, float[] query, int wanted) {
+        this.space = space;
+        this.arithmetic = arithmetic;
+        this.query = query;
+        this.wanted = wanted;
+        this.tileRows = space.tileRows();
+        this.codes = new short[tileRows * (space.words() + Codes.TERMS) + Arithmetic.LANES];
+        this.sums = new short[tileRows + Arithmetic.LANES];
+        this.estimates = new float[sums.length];
+        this.weights = new short[space.words() * Arithmetic.CODES_A_WORD];
+        this.ceilings = new LongHeap(wanted);
+        if (space.measure == Measure.DOT) {
+            weigh(new float[query.length], 1);
+        }
+    }
+
+    /** Whether a further row may be no further than a distance, as a search reports it. */
+    public boolean hasWithin(float distance) {
+        return floors.size() > 0 && !(space.measure.reported(boundIn(floors.top())) > distance);
+    }
+
+    /** The address of the row that may be the nearest of those left. */
+    public long next() {
+        return addresses[(int) floors.pop()];
+    }
+
+    /** How many rows that may be hits it has seen. */
+    long met() {
+        return met;
+    }
+
+    void addOutliers(Unit unit) {
+        unit.codes().outliers.forEach(row -> {
+            if (unit.passing() == null || unit.passing().get(row)) {
+                keep(unit, row, Float.NEGATIVE_INFINITY);
+            }
+        });
+    }
+
+    /** The units must share their centre, unless the measure is the dot product. */
+    void read(List<Unit> units, int partition) {
+        for (int i = 0; i < units.size(); i++) {
+            sums[i % sums.length] = (short) units.get(i).codes().touch(partition);
+        }
+        if (space.measure != Measure.DOT) {
+            base = weigh(units.get(0).codes().centre(partition), 2);
+        }
+        for (Unit unit : units) {
+            if (space.measure == Measure.DOT) {
+                base = -arithmetic.product(query, unit.codes().centre(partition), 0);
+            }
+            int[] starts = unit.codes().starts;
+            for (int from = starts[partition], to = starts[partition + 1]; from < to; from += tileRows) {
+                int rows = Math.min(tileRows, to - from);
+                unit.codes().copyTile(from, rows, codes);
+                arithmetic.products(codes, rows, weights, origin, sums);
+                met += unit.passing() == null ? rows : passing(unit.codes(), unit.passing(), from, rows);
+                judge(unit, from, rows);
+            }
+        }
+    }
+
+    static long key(float bound, int place) {
+        return (long) NumericUtils.floatToSortableInt(bound) << Integer.SIZE | place;
+    }
+
+    private static float boundIn(long key) {
+        return NumericUtils.sortableIntToFloat((int) (key >> Integer.SIZE));
+    }
+
+    /** Rounds the query's difference from a centre to weights, and returns its squared length. */
+    @CanIgnoreReturnValue
+    private float weigh(float[] centre, int times) {
+        float squares = arithmetic.squaredDistance(query, centre, 0);
+        float length = (float) Math.sqrt(squares);
+        float perStep = length == 0 ? 0 : space.queryLength() / length;
+        int total = 0;
+        int before = 0;
+        for (int d = 0; d < weights.length; d++) {
+            int weight = d < query.length ? (int) ((query[d] - centre[d]) * perStep + 16_384.5f) - 16_384 : 0;
+            weights[d] = (short) (d % Arithmetic.CODES_A_WORD == 0 ? weight : weight - 16 * before);
+            before = weight;
+            total += weight;
+        }
+        origin = (short) (-15 * total / 2);
+        factor = times * length / space.queryLength();
+        doubt = times * ERRORS * length;
+        return squares;
+    }
+
+    private static int passing(Codes unit, BitSet passing, int from, int rows) {
+        int count = 0;
+        for (int row = from; row < from + rows; row++) {
+            count += passing.get(unit.place(row)) ? 1 : 0;
+        }
+        return count;
+    }
+
+    private void judge(Unit unit, int from, int rows) {
+        int terms = space.words() * rows;
+        arithmetic.estimate(codes, terms, rows, sums, factor, doubt, estimates);
+        for (int i = nextWithinBar(0, rows); i < rows; i = nextWithinBar(i + 1, rows)) {
+            float slack = SLACK * (Math.abs(base) + Codes.squares(codes, terms + i, rows));
+            float floor = base + estimates[i] - slack;
+            admit(
+                    unit,
+                    unit.codes().place(from + i),
+                    floor,
+                    floor + 2 * (doubt * Codes.error(codes, terms + i, rows) + slack));
+        }
+    }
+
+    /** The first row from one on that is not ruled out. The bar has its own slack. */
+    private int nextWithinBar(int from, int rows) {
+        float limit = bar - base + 2 * SLACK * Math.abs(base);
+        int row = from;
+        while (row < rows && estimates[row] > limit) {
+            row++;
+        }
+        return row;
+    }
+
+    private void admit(Unit unit, int row, float floor, float ceiling) {
+        if (unit.passing() == null || unit.passing().get(row)) {
+            keep(unit, row, floor);
+            ceilings.insertWithOverflow(key(-ceiling, 0));
+            if (ceilings.size() == wanted) {
+                bar = -boundIn(ceilings.top());
+            }
+        }
+    }
+
+    private void keep(Unit unit, int row, float floor) {
+        int place = floors.size();
+        addresses = ArrayUtil.grow(addresses, place + 1);
+        addresses[place] = (long) unit.fragment() << Integer.SIZE | row;
+        floors.push(key(floor, place));
+    }
+}

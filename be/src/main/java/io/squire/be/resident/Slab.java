@@ -1,0 +1,31 @@
+package io.squire.be.resident;
+
+import org.apache.arrow.memory.AllocationReservation;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.ForeignAllocation;
+import org.apache.arrow.memory.OutOfMemoryException;
+import org.apache.arrow.memory.util.MemoryUtil;
+
+/** Memory straight from the system, which takes it back at once. Arrow's own allocator would round it up and pool it. */
+final class Slab extends ForeignAllocation {
+    private Slab(long bytes) {
+        super(bytes, MemoryUtil.allocateMemory(bytes));
+    }
+
+    /** Throws Arrow's {@code OutOfMemoryException} beyond the allocator's limit. Its content is arbitrary. */
+    static ArrowBuf of(BufferAllocator allocator, long bytes) {
+        // Reserved first, since Arrow leaks a foreign allocation that it refuses.
+        try (AllocationReservation room = allocator.newReservation()) {
+            if (!room.add(Math.max(1, bytes))) {
+                throw new OutOfMemoryException("The budget is used up");
+            }
+        }
+        return allocator.wrapForeignAllocation(new Slab(Math.max(1, bytes)));
+    }
+
+    @Override
+    protected void release0() {
+        MemoryUtil.freeMemory(memoryAddress());
+    }
+}

@@ -1,0 +1,191 @@
+package io.squire.regression.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.Sets;
+import io.squire.regression.cluster.Cluster;
+import io.squire.regression.cluster.Row;
+import io.squire.regression.cluster.Sql;
+import io.squire.regression.cluster.Waiting;
+import io.squire.regression.lancedb.LanceDbTable;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Searches of resident indexes give what those through Lance do. */
+class ResidentTest extends BesideLanceDbTest {
+    private static final int DIMENSION = 21;
+    private final Random random = new Random(1);
+
+    @ParameterizedTest
+    @CsvSource({"l2, 0", "l2, 1000", "cosine, 0", "cosine, 3", "dot, 0", "dot, 3"})
+    void withEveryPartitionTheHitsAreExact(String metric, double offCentre) throws Exception {
+        LanceDbTable writer =
+                lanceDb.create(dataset, "id int64, v vector(" + DIMENSION + ")", false, points(0, 1500, offCentre));
+        writer.append(List.of(
+                Map.of("id", -1),
+                Map.of("id", -2, "v", Collections.nCopies(DIMENSION, 0)),
+                Map.of("id", -3, "v", Collections.nCopies(DIMENSION, "Infinity")),
+                Map.of("id", -4, "v", Collections.nCopies(DIMENSION, 1e16))));
+        writer.delete("id % 7 = 1");
+        create("(v) USING ANN PROPERTIES ('index_type'='IVF_FLAT', 'num_partitions'='4', 'metric'='" + metric + "')");
+        assertThat(plan(near(point(offCentre), ""))).doesNotContain("resident");
+        warmUp();
+        writer.append(points(1500, 1600, offCentre));
+        writer.delete("id % 7 = 2");
+        for (String options : List.of(
+                "",
+                "filter=id % 2 = 0",
+                "filter=id < 30",
+                "filter=md5(id) < '8'; offset=5",
+                "top_k=700",
+                "version=2",
+                "top_k=2000")) {
+            List<Double> query = point(offCentre);
+            String search = near(query, options + "; nprobes=4; metric=" + metric);
+            assertThat(plan(search))
+                    .as(options)
+                    .contains(options.startsWith("version") ? "no index" : "index=i, resident");
+            assertThat(sql.rows(search))
+                    .as(options)
+                    .isNotEmpty()
+                    .isEqualTo(sql.rows(near(query, options + "; use_index=false; metric=" + metric)));
+        }
+        Waiting.forThe("heartbeat").until(() -> health().number("RESIDENT_BYTES") > 1600 * DIMENSION * Float.BYTES);
+        sql.run("REFRESH TABLE " + table);
+        assertThat(plan(near(point(offCentre), ""))).doesNotContain("resident");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"plain", "nothing", "dictionary"})
+    void residentColumnsOfEveryTypeHoldWhatLanceReads(String kind) throws Exception {
+        LanceDbTable writer = lanceDb.createVaried(dataset, kind, "2.1", true);
+        writer.addColumn("t", "'word'");
+        writer.delete("id = 13");
+        create("(t) USING INVERTED");
+        String search = search("full_text_search", "t", "query=word; top_k=100; with_row_id=true")
+                .replace("*", "* EXCEPT (_score)");
+        Set<Row> read = Set.copyOf(sql.rows(search));
+        warmUp();
+        assertThat(plan(search)).contains("index=i, resident");
+        for (int round = 0; round < 3; round++) {
+            assertThat(Set.copyOf(sql.rows(search))).hasSize(35).isEqualTo(read);
+        }
+    }
+
+    @Test
+    void aTableThatOutgrowsABackendIsLoadedByItsSearchesAndSplit(@TempDir Path root) throws Exception {
+        try (Cluster two = Cluster.start(
+                        root,
+                        options -> options.backends(2)
+                                .be("resident_memory_limit", "300K")
+                                .be("resident_after_searches", "8"));
+                Sql client = two.connect()) {
+            LanceDbTable writer = lanceDb.create(
+                    two.dataset(table), "id int64, v vector(" + DIMENSION + ")", false, points(0, 1000, 0));
+            for (int fragment = 1; fragment < 4; fragment++) {
+                writer.append(points(1000 * fragment, 1000 * fragment + 1000, 0));
+            }
+            client.run("CREATE INDEX i ON " + table
+                    + " (v) USING ANN PROPERTIES ('index_type'='IVF_FLAT', 'num_partitions'='1')");
+            Callable<Long> holders = () ->
+                    client.row("SELECT * FROM information_schema.lance_indexes").number("RESIDENT_BACKENDS");
+            Callable<Boolean> searched = () -> {
+                List<Double> query = point(0);
+                for (String options : List.of("offset=3", "filter=id % 3 = 0")) {
+                    assertThat(client.rows(near(query, options) + " LIMIT 2, 6"))
+                            .hasSize(6)
+                            .isEqualTo(client.rows(near(query, options + "; use_index=false") + " LIMIT 2, 6"));
+                }
+                return true;
+            };
+            Waiting.forThe("both backends").until(() -> searched.call() && holders.call() == 2);
+            writer.delete("id % 2 = 0");
+            assertThat(searched.call()).isTrue();
+            client.run("REFRESH TABLE " + table);
+            Waiting.forThe("eviction").until(() -> holders.call() == 0);
+            client.run("WARM UP INDEX i ON " + table);
+            Waiting.forThe("warm-up").until(() -> holders.call() == 2);
+            for (int fragment = 4; fragment < 8; fragment++) {
+                writer.append(points(1000 * fragment, 1000 * fragment + 1000, 0));
+            }
+            client.run("WARM UP INDEX i ON " + table);
+            assertThat(client.rows("SHOW WARNINGS").toString()).contains("not resident", "resident_memory_limit");
+            assertThat(searched.call()).isTrue();
+        }
+    }
+
+    /** The rows lie in tight clusters, and the queries between them. */
+    @Test
+    void anIndexIsTunedForTheUsersOwnQueries() throws Exception {
+        List<List<Double>> centres = Stream.generate(() -> point(0)).limit(200).toList();
+        lanceDb.create(
+                dataset,
+                "id int64, v vector(" + DIMENSION + ")",
+                false,
+                rows(
+                        0,
+                        3000,
+                        id -> Map.of(
+                                "id",
+                                id,
+                                "v",
+                                centres.get(id % 200).stream()
+                                        .map(number -> number + random.nextGaussian() / 3)
+                                        .toList())));
+        lanceDb.create(cluster.dataset(table + "q"), "id int64, v vector(" + DIMENSION + ")", false, points(0, 200, 0));
+        String create = "CREATE OR REPLACE INDEX i ON " + table
+                + " (v) USING ANN PROPERTIES ('index_type'='IVF_FLAT', 'num_partitions'='50'%s)";
+        List<Double> recalls = new ArrayList<>();
+        for (String property : List.of("", ", 'query_table'='" + table + "q'")) {
+            sql.run(create.formatted(property));
+            warmUp();
+            double found = 0;
+            for (int query = 0; query < 60; query++) {
+                List<Double> vector = point(0);
+                found += Sets.intersection(
+                                Set.copyOf(sql.rows(near(vector, ""))),
+                                Set.copyOf(sql.rows(near(vector, "use_index=false"))))
+                        .size();
+            }
+            recalls.add(found / 600);
+        }
+        assertThat(recalls.get(0)).isLessThan(0.8);
+        assertThat(recalls.get(1)).isGreaterThan(0.88);
+        assertThat(sql.attempt(create.formatted(", 'query_table'='absent'")).message())
+                .contains("query_table must name");
+    }
+
+    private void warmUp() throws SQLException {
+        sql.run("WARM UP INDEX i ON " + table);
+        assertThat(sql.rows("SHOW WARNINGS")).isEmpty();
+    }
+
+    private String near(List<Double> query, String options) {
+        return search("vector_search", "v", options + "; query_vector=" + query).replace("*", "id, _distance");
+    }
+
+    private List<Map<String, ?>> points(int from, int to, double offCentre) {
+        return rows(from, to, id -> Map.of("id", id, "v", point(offCentre)));
+    }
+
+    /** One dimension varies far more than the others. */
+    private List<Double> point(double offCentre) {
+        return IntStream.range(0, DIMENSION)
+                .mapToObj(d -> offCentre + random.nextGaussian() * (d == 0 ? 8 : 1))
+                .toList();
+    }
+}
