@@ -22,6 +22,7 @@ def build(description):
     inverted = index if task == "build" else faiss.downcast_index(index.base_index)
     inverted.cp.niter = inverted.pq.cp.niter = 10
     inverted.cp.max_points_per_centroid = inverted.pq.cp.max_points_per_centroid = 32 if task == "build" else 128
+    inverted.pq.cp.min_points_per_centroid = inverted.cp.min_points_per_centroid = 1
     index.train(rows)
     index.add(rows)
     return index, inverted, time.perf_counter() - start
@@ -45,6 +46,6 @@ if task == "build":
     report("light", index, built)
 else:
     index, inverted, built = build(f"IVF{partitions},PQ{dimension // 2}x4fs,RFlat")
-    for inverted.nprobe in (1, 2, 4, 8, 12, 16, 24, 32, 40, 48, 64, 96):
+    for inverted.nprobe in (1, 2, 4, 8, 12, 16, 24, 32, 36, 40, 48, 64, 96):
         for index.k_factor in (2, 4, 8, 16, 32):
             report(f"nprobe={inverted.nprobe}, k_factor={index.k_factor:.0f}", index, built)

@@ -62,6 +62,7 @@ public final class Loan implements Closeable {
             return Optional.empty();
         }
         Wish wish = wanted.wish();
+        residents.expect(wish.bytes());
         @Nullable Kept[] found = hold(residents.borrow(snapshot, wish, false));
         Map<Integer, HeldColumn> vectors = parts(wish, found, HeldColumn.class);
         Map<Integer, Codes> codes = parts(wish, found, Codes.class);
@@ -73,7 +74,6 @@ public final class Loan implements Closeable {
             return Optional.empty();
         }
         hasIndex = true;
-        residents.expect(wish.bytes());
         return Optional.of(new HeldIndex(wanted.space(), residents.arithmetics.best(), vectors, codes));
     }
 
@@ -128,7 +128,7 @@ public final class Loan implements Closeable {
         return wish.isPresent() && residents.warmUp(snapshot, wish.get(), check);
     }
 
-    /** @param rows about how many will pass it */
+    /** For an exact search of about so many rows. */
     public Screen screen(Measure measure, float[] query, long rows) {
         residents.expect(rows * query.length * Float.BYTES);
         return new Screen(residents.arithmetics.best(), measure, query);

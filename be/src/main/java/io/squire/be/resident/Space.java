@@ -1,5 +1,6 @@
 package io.squire.be.resident;
 
+import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import com.google.common.primitives.Ints;
 import io.squire.be.train.Measure;
@@ -28,13 +29,11 @@ final class Space {
         this.measure = measure;
         this.centroids = centroids;
         this.rotation = new Rotation(centroids.dimension());
-        this.identity = Hashing.murmur3_128()
-                .hashObject(centroids.values(), (values, into) -> {
-                    for (float value : values) {
-                        into.putFloat(value);
-                    }
-                })
-                .toString();
+        Hasher hasher = Hashing.murmur3_128().newHasher();
+        for (float value : centroids.values()) {
+            hasher.putFloat(value);
+        }
+        this.identity = hasher.hash().toString();
         this.rotated = IntStream.range(0, centroids.count())
                 .mapToObj(i -> centroids.range(i, i + 1).values())
                 .toArray(float[][]::new);

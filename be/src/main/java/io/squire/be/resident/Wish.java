@@ -29,7 +29,7 @@ record Wish(Subject subject, double worth, List<Item> items) {
     record Item(String key, int fragment, long bytes, Maker maker) {}
 
     interface Maker {
-        /** @param earlier gives the parts of the wish's earlier items by their keys */
+        /** It may ask for the parts of the wish's earlier items, by their keys. */
         Part make(Snapshot snapshot, Function<String, Part> earlier, BufferAllocator allocator) throws IOException;
     }
 

@@ -97,7 +97,7 @@ public final class Prefilter {
 
     /** All live rows that pass. */
     RowSet all() throws IOException {
-        if (known.isEmpty() && read.isPresent()) {
+        if (read.isPresent() && fromResidentColumns().isEmpty()) {
             known = Optional.of(RowSet.passing(snapshot, read, allowance.check()));
         }
         return known.isPresent() ? known.get() : live();
@@ -109,7 +109,7 @@ public final class Prefilter {
 
     /** Empty for a broad filter on a large table, the first time that it is asked: it may never come again. */
     Optional<RowSet> allIfWorthwhile() throws IOException {
-        if (known.isPresent()
+        if (fromResidentColumns().isPresent()
                 || read.isEmpty()
                 || snapshot.rows() <= SOON_FILTERED
                 || RowSet.isKnown(snapshot, read.get())) {
@@ -171,6 +171,15 @@ public final class Prefilter {
                 sink.accept(address, rank);
             }
         };
+    }
+
+    private Optional<RowSet> fromResidentColumns() throws IOException {
+        if (known.isEmpty() && read.isPresent() && !RowSet.isKnown(snapshot, read.get())) {
+            Optional<PlainFilter> plain = PlainFilter.of(read.get().filter(), snapshot.schema());
+            known = plain.isPresent() ? plain.get().rows(snapshot, live(), allowance) : Optional.empty();
+            known.ifPresent(rows -> rows.remember(snapshot, read));
+        }
+        return known;
     }
 
     private boolean isListed(long address) {

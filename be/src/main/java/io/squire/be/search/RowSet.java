@@ -46,13 +46,15 @@ record RowSet(Map<Integer, BitSet> places, long size) {
 
     /** Those that pass a filter, or all. It reads only the fragments that have changed since it was last asked. */
     static RowSet passing(Snapshot snapshot, Optional<FilteredRead> filter, Runnable check) throws IOException {
-        return snapshot.derived()
-                .get(
-                        key(snapshot, filter),
-                        () -> read(snapshot, filter, check),
-                        rows -> rows.places().values().stream()
-                                .mapToLong(RowSet::bytes)
-                                .sum());
+        return snapshot.derived().get(key(snapshot, filter), () -> read(snapshot, filter, check), RowSet::weight);
+    }
+
+    void remember(Snapshot snapshot, Optional<FilteredRead> filter) {
+        snapshot.derived().put(key(snapshot, filter), this, weight());
+    }
+
+    private long weight() {
+        return places.values().stream().mapToLong(RowSet::bytes).sum();
     }
 
     /** Null for all of them. */
@@ -123,7 +125,7 @@ record RowSet(Map<Integer, BitSet> places, long size) {
     }
 
     private static long bytes(BitSet rows) {
-        return Long.SIZE + rows.size() / Byte.SIZE;
+        return (long) Long.SIZE + rows.size() / Byte.SIZE;
     }
 
     private static OfVersion key(Snapshot snapshot, Optional<FilteredRead> filter) {

@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -126,8 +127,9 @@ public final class LocalStorage implements Storage {
         try {
             // No program can set this time back, as copying does with that of modification.
             Map<String, Object> facts = Files.readAttributes(root.resolve(path), "unix:ctime,ino");
-            boolean fine =
-                    ((FileTime) requireNonNull(facts.get("ctime"))).toInstant().getNano() != 0;
+            boolean fine = ((FileTime) requireNonNull(facts.get("ctime"))).to(TimeUnit.NANOSECONDS)
+                            % TimeUnit.SECONDS.toNanos(1)
+                    != 0;
             return Optional.of(new Mark(facts, Duration.ofMillis(fine ? 25 : 2100)));
         } catch (FileSystemException e) {
             return Optional.empty();

@@ -65,7 +65,11 @@ final class WorkerMain {
         WarmUp.run(Path.of(System.getProperty("java.io.tmpdir")), clock, () -> !orders.isEmpty());
         // Workers with debug points are those of tests, which start many and time none.
         if (debugPoints.isEmpty()) {
-            new Thread(() -> VectorWarmUp.run(() -> progress != null), "warm-up").start();
+            new Thread(
+                            () -> VectorWarmUp.run(
+                                    Path.of(System.getProperty("java.io.tmpdir")), clock, () -> progress != null),
+                            "warm-up")
+                    .start();
         }
         while (true) {
             Frame order = Uninterruptibles.takeUninterruptibly(orders);

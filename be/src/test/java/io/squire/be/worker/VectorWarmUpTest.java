@@ -2,16 +2,18 @@ package io.squire.be.worker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.squire.be.train.Encoder;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import io.squire.thrift.TLanceIndexStageResult;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class VectorWarmUpTest {
-    @ParameterizedTest
-    @ValueSource(strings = {"l2", "cosine", "dot"})
-    void aRoundTrainsAndEncodesEveryVector(String metric) {
-        int[] partitions = VectorWarmUp.round(metric).partitions;
-
-        assertThat(partitions).doesNotContain(Encoder.LEFT_OUT).contains(0, 31);
+    @Test
+    void aRoundBuildsAndTunesAnIndexAndLeavesNothing(@TempDir Path scratch) throws IOException {
+        TLanceIndexStageResult result = VectorWarmUp.round(scratch, InstantSource.system(), "cosine");
+        assertThat(result.getRecall()).as("%s", result.getStatus()).isGreaterThanOrEqualTo(0.5);
+        assertThat(scratch).isEmptyDirectory();
     }
 }

@@ -38,11 +38,11 @@ final class Resident {
         this.root = root;
         this.warehouse = Files.createDirectory(root.resolve("warehouse"));
         this.workload = workload;
-        this.corpus = workload.corpus(root.getParent());
+        this.corpus = workload.corpus(Performance.cache());
         this.queries = corpus.hasQueries()
                 ? corpus.heldOut(Metric.L2).queries()
                 : Workload.GLOVE_L2
-                        .corpus(root.getParent())
+                        .corpus(Performance.cache())
                         .heldOut(Metric.L2)
                         .queries()
                         .subList(0, 300);
@@ -130,7 +130,7 @@ final class Resident {
     private void builds() throws Exception {
         Markdown table = new Markdown("Builds", "Build", "Time", "Over a warm one", "Recall of 32 probes");
         List<Double> first = new ArrayList<>();
-        for (int pause : List.of(0, 0, 10, 10)) {
+        for (int pause : List.of(0, 0, 30, 30)) {
             try (LocalProcess squire = start(1, "");
                     Sql sql = squire.connect()) {
                 Thread.sleep(1000L * pause);
@@ -151,7 +151,7 @@ final class Resident {
                     "First, at once | %.2f s | %.2f | ",
                     Stats.meanOf(first.subList(0, 2)), Stats.meanOf(first.subList(0, 2)) / warm);
             table.row(
-                    "First, 10 s after the start | %.2f s | %.2f | ",
+                    "First, 30 s after the start | %.2f s | %.2f | ",
                     Stats.meanOf(first.subList(2, 4)), Stats.meanOf(first.subList(2, 4)) / warm);
             for (Faiss.Run run : Faiss.run("build", corpus, queries, workload.subVectors, root)) {
                 table.row(

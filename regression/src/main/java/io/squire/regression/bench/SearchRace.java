@@ -6,6 +6,7 @@ import com.google.common.base.Stopwatch;
 import com.google.common.collect.HashBiMap;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.regression.cluster.Row;
@@ -30,7 +31,8 @@ final class SearchRace {
     private static final int CLIENTS = 8;
     private static final int FEW_QUERIES = 200;
     private static final int TURNS = 2;
-    private static final ImmutableList<Integer> PROBES = ImmutableList.of(1, 2, 4, 8, 12, 16, 24, 32, 40, 48, 64, 96);
+    private static final ImmutableList<Integer> PROBES =
+            ImmutableList.of(1, 2, 4, 8, 12, 16, 24, 32, 36, 40, 48, 64, 96);
     private static final ImmutableMap<String, ?> OWN_HANDLE = ImmutableMap.of("options", Map.of());
 
     private final Markdown table =
@@ -42,6 +44,7 @@ final class SearchRace {
     private final LanceDbTable lanceDb;
     private final long rows;
 
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Ask(float[] vector, String filter) {
         String sql(String options) {
             return statement("t", vector, (filter.isEmpty() ? "" : ", 'filter'='" + filter + "'") + options);
@@ -85,8 +88,13 @@ final class SearchRace {
         load(plain);
         List<List<Integer>> truth =
                 corpus.hasQueries() ? corpus.heldOut(Metric.L2).nearest().subList(0, queries.size()) : exact(plain);
-        for (Stopwatch time = Stopwatch.createStarted(); time.elapsed().toSeconds() < 25; ) {
-            squire(plain, "", 2);
+        // Java goes on compiling for tens of thousands of statements.
+        for (int round = 0; round < 40; round++) {
+            Timed some = squire(Lists.newArrayList(Iterables.limit(Iterables.cycle(plain), 1000)), "", 2);
+            if (Integer.bitCount(round + 1) == 1) {
+                System.out.printf(
+                        Locale.ROOT, "Thousand %d, from two clients: %.1f ms%n", round + 1, some.medianMillis());
+            }
         }
         Map<List<Integer>, Curves.Point> theirs =
                 sweep(plain, truth, Lists.cartesianProduct(PROBES.subList(2, PROBES.size()), List.of(20, 10, 5)));
@@ -96,6 +104,7 @@ final class SearchRace {
         for (int percent : List.of(1, 50)) {
             List<Ask> repeated = filtered(percent, 10);
             List<List<Integer>> nearest = exact(repeated);
+            squire(filtered(percent, FEW_QUERIES), "", 1);
             List<Integer> needed = cheapest(sweep(
                     repeated.subList(0, FEW_QUERIES / 4),
                     nearest,

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -83,6 +84,69 @@ class ResidentTest extends BesideLanceDbTest {
         assertThat(plan(search)).contains("index=i, resident");
         for (int round = 0; round < 3; round++) {
             assertThat(Set.copyOf(sql.rows(search))).hasSize(35).isEqualTo(read);
+        }
+    }
+
+    @Test
+    void residentColumnsFilterAsLanceDoes() throws Exception {
+        List<String> texts = List.of("", "it's", "a', 'b", "é) AND (", "A", "a");
+        LanceDbTable writer = lanceDb.create(
+                dataset,
+                "id int64, a int8, b int16, c int32, u uint8, s utf8, v vector(2)",
+                false,
+                rows(
+                        0,
+                        200,
+                        id -> id % 11 == 0
+                                ? Map.of("id", id, "v", List.of(id, 0))
+                                : Map.of(
+                                        "id",
+                                        id,
+                                        "a",
+                                        id % 7 - 3,
+                                        "b",
+                                        -id,
+                                        "c",
+                                        id * 1000,
+                                        "u",
+                                        id,
+                                        "s",
+                                        texts.get(id % 6),
+                                        "v",
+                                        List.of(id, 0))));
+        create("(v) USING ANN PROPERTIES ('index_type'='IVF_FLAT', 'num_partitions'='1')");
+        writer.append(rows(200, 210, id -> Map.of("id", id, "a", 1, "s", "a", "v", List.of(id, 0))));
+        writer.delete("id % 13 = 1");
+        warmUp();
+        List<String> tests = List.of(
+                "a = -2",
+                "a != 0",
+                "a IN (1, -3)",
+                "a NOT IN (1, 2)",
+                "b < -50",
+                "b <= -50",
+                "c > 9000",
+                "c >= 9000",
+                "id BETWEEN 5 AND 203",
+                "u > 130",
+                "s = ''",
+                "s = 'a'",
+                "s IN ('it''s', 'a'', ''b')",
+                "s = 'é) AND ('",
+                "s != 'a'",
+                "s > 'A'",
+                "a + 1 = 2",
+                "a = 1 OR b = -2");
+        for (int round = 0; round < 3 * tests.size(); round++) {
+            String filter = round < tests.size()
+                    ? tests.get(round)
+                    : random.ints(2, 0, tests.size())
+                            .mapToObj(i -> "(" + tests.get(i) + ")")
+                            .collect(Collectors.joining(" AND "));
+            assertThat(sql.column(
+                            "id", "SELECT id FROM " + table + " WHERE " + filter + " ORDER BY v <-> [0, 0] LIMIT 300"))
+                    .as(filter)
+                    .isEqualTo(ids(filter));
         }
     }
 

@@ -45,7 +45,9 @@ class ModelTest {
         if (PREVIOUS.isEmpty()) {
             // The sequence says when. Approximate answers are compared with each other, and must not change their path
             // in between.
-            Files.writeString(dir.resolve("conf/be.conf"), "resident_after_searches = 0\n");
+            Files.writeString(
+                    dir.resolve("conf/be.conf"),
+                    "resident_after_searches = 0\ndebug_point_dir = " + Files.createDirectory(root.resolve("points")));
         }
         ExecutorService lanes = Executors.newFixedThreadPool(LANES);
         try (LocalProcess squire =
