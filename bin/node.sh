@@ -27,6 +27,23 @@ running_pid() {
   [[ -f $pid_file ]] && pid=$(<"$pid_file") && is_node "$pid" && echo "$pid"
 }
 
+# Starts the node again after a crash: a full heap (3), a panic in Lance (134) or a bad address (135, 139).
+keep_running() {
+  local status started
+  trap '' HUP
+  while true; do
+    started=$SECONDS
+    "$@" &
+    echo $! >"$pid_file"
+    wait $! && status=0 || status=$?
+    [[ $status =~ ^(3|134|135|139)$ ]] || return 0
+    echo "The $role crashed with status $status, and is started again."
+    # Slowly, if it crashes as it starts.
+    sleep $((SECONDS - started < 2 ? 5 : 0))
+    [[ -f $pid_file ]] || return 0
+  done
+}
+
 start() {
   local pid offset node=(bin/squire "$role" --conf "$home/conf/$role.conf")
   [[ -z $secret ]] || node+=(--secret "$secret")
@@ -42,10 +59,11 @@ start() {
   touch "$log"
   offset=$(($(wc -c <"$log") + 1))
   [[ ! -f $out ]] || mv "$out" "$out.1"
+  rm -f "$pid_file"
   SQUIRE_JAVA_OPTS="-Dsquire.log.to=file -Dsquire.log.file=log/$role.log ${SQUIRE_JAVA_OPTS:-}" \
-    nohup "${node[@]}" </dev/null >"$out" 2>&1 &
-  pid=$!
-  echo "$pid" >"$pid_file"
+    keep_running "${node[@]}" </dev/null >"$out" 2>&1 &
+  until [[ -s $pid_file ]]; do sleep 0.05; done
+  pid=$(<"$pid_file")
   until tail -c "+$offset" "$log" | grep -i 'listening on' >/dev/null; do
     if ! kill -0 "$pid" 2>/dev/null; then
       rm -f "$pid_file"

@@ -104,6 +104,8 @@
             <AWS_ACCESS_KEY_ID>AMBIENTACCESSKEY</AWS_ACCESS_KEY_ID>
             <AWS_SECRET_ACCESS_KEY>ambient-secret-key</AWS_SECRET_ACCESS_KEY>
             <AWS_SESSION_TOKEN>ambient-session-token</AWS_SESSION_TOKEN>
+            <!-- Nothing can listen there, so a test fails if this wins over its catalog. -->
+            <AWS_ENDPOINT_URL_S3>http://127.0.0.1:0</AWS_ENDPOINT_URL_S3>
             <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
           </environmentVariables>
         </configuration>

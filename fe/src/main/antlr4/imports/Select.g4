@@ -54,6 +54,7 @@ primary
     | (TRUE | FALSE)                                                             # booleanLiteral
     | (INTEGER | DECIMAL)                                                        # numberLiteral
     | STRING                                                                     # stringLiteral
+    | BYTES                                                         # bytesLiteral
     | (DATE | TIMESTAMP) STRING                                                  # timeLiteral
     | OPEN_BRACKET (expression (',' expression)*)? CLOSE_BRACKET                 # arrayLiteral
     | variable                                                                   # variableValue
@@ -133,6 +134,7 @@ SEMICOLON : ';' ;
 PARAMETER : '?' ;
 STRING : '\'' (~['\\] | '\\' . | '\'\'')* '\'' | '"' (~["\\] | '\\' . | '""')* '"' ;
 BACKTICKED : '`' (~'`' | '``')* '`' ;
+BYTES : 'X\'' [0-9A-F]* '\'' | '0X' [0-9A-F]+ ;
 INTEGER : [0-9]+ ;
 DECIMAL
     : [0-9]+ ('.' [0-9]* EXPONENT? | EXPONENT)
@@ -144,6 +146,7 @@ fragment EXPONENT : 'E' [+-]? [0-9]+ ;
 
 // As in MySQL, "--" needs a space after it, so that a driver's "x--1" stays arithmetic.
 LINE_COMMENT : ('#' ~[\r\n]* | '--' ([ \t] ~[\r\n]* | [\r\n] | EOF)) -> skip ;
+EXECUTABLE_COMMENT : '/*!' .*? '*/' ;
 BLOCK_COMMENT : '/*' .*? '*/' -> skip ;
 SPACE options { caseInsensitive = false; } : [\p{White_Space}\uFEFF]+ -> skip ;
 OPEN_COMMENT : '/*' ;

@@ -99,7 +99,10 @@ public final class Backend implements AutoCloseable {
                 config.get(BeConfig.WARM_DATASETS),
                 config.get(BeConfig.INDEX_CACHE));
         parts.register(datasets::close);
-        Engine engine = parts.register(new Engine(allocator, config.get(BeConfig.ENGINE_MEMORY)));
+        Engine engine = parts.register(new Engine(
+                allocator,
+                new Engine.Limits(
+                        config.get(BeConfig.ENGINE_MEMORY), work.emptySpill(), config.get(BeConfig.ENGINE_SPILL))));
         RequestRules rules = new RequestRules(
                 epoch, clock, config.get(BeConfig.MAX_PARTITIONS), config.get(BeConfig.MAX_SUB_VECTORS));
         Residents residents = parts.register(new Residents(

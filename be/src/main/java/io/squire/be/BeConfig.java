@@ -88,6 +88,11 @@ public final class BeConfig {
             ValueType.size(32 * MIB),
             "2G",
             "The memory for the joins, groups and sorts of all queries together.");
+    static final ConfigKey<Long> ENGINE_SPILL = ConfigKey.fixed(
+            "engine_spill_limit",
+            ValueType.size(0),
+            "16G",
+            "The room in work_dir for what does not fit in that memory.");
     static final ConfigKey<Optional<Path>> DEBUG_POINT_DIR = ConfigKey.fixed(
             "debug_point_dir",
             ValueType.path().orEmpty(),
@@ -115,6 +120,7 @@ public final class BeConfig {
             SCAN_MEMORY,
             SCAN_IDLE,
             ENGINE_MEMORY,
+            ENGINE_SPILL,
             DEBUG_POINT_DIR);
 
     private BeConfig() {}

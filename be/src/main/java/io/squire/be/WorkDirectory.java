@@ -10,6 +10,7 @@ import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Clock;
 
 /** A backend's own directory, locked while it runs. Nothing in it needs to be kept. */
@@ -62,6 +63,11 @@ final class WorkDirectory implements Closeable {
     /** For the small manifests through which searches see an index. */
     Path emptyViews() throws IOException {
         return empty(VIEWS);
+    }
+
+    /** For what the engine cannot hold in memory. */
+    Path emptySpill() throws IOException {
+        return Files.setPosixFilePermissions(empty("squire-spill"), PosixFilePermissions.fromString("rwx------"));
     }
 
     private Path empty(String name) throws IOException {

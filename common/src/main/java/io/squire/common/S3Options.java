@@ -8,6 +8,11 @@ import java.util.Map;
 public final class S3Options {
     public static final String SCHEME = "s3://";
     public static final String ENDPOINT = "aws_endpoint";
+    /** Lance prefers it to the endpoint, and takes it from the environment unless it is given. */
+    public static final String SERVICE_ENDPOINT = "aws_endpoint_url_s3";
+
+    public static final String ENCRYPTION = "aws_server_side_encryption";
+    public static final String KMS_KEY = "aws_sse_kms_key_id";
     public static final String REGION = "aws_region";
     public static final String ACCESS_KEY = "aws_access_key_id";
     public static final String SECRET_KEY = "aws_secret_access_key";
@@ -19,7 +24,7 @@ public final class S3Options {
     public static final String AMBIENT = "squire_ambient_credentials";
 
     private static final ImmutableSet<String> PUBLIC =
-            ImmutableSet.of(ENDPOINT, REGION, VIRTUAL_HOSTED, ALLOW_HTTP, AMBIENT);
+            ImmutableSet.of(ENDPOINT, SERVICE_ENDPOINT, ENCRYPTION, REGION, VIRTUAL_HOSTED, ALLOW_HTTP, AMBIENT);
 
     private S3Options() {}
 

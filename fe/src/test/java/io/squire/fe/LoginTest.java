@@ -22,6 +22,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
@@ -72,6 +73,24 @@ class LoginTest {
         try (Frontend frontend = start(Map.of("skip_localhost_auth_check", "true"))) {
             assertThat(refusal(frontend, "mysql", "user=root")).isZero();
             assertThat(refusal(frontend, "mysql", "user=ada")).isEqualTo(1045);
+        }
+    }
+
+    @Test
+    void aChangeThatTheJournalCannotHoldIsRefusedByItself() throws Exception {
+        try (Frontend frontend = start(Map.of())) {
+            String[] grants = Stream.concat(
+                            Stream.of(
+                                    "CREATE USER ada",
+                                    "CREATE CATALOG c PROPERTIES ('type'='lance', 'warehouse'='/nowhere')"),
+                            IntStream.range(0, 1024)
+                                    .mapToObj(i -> "GRANT ALL ON c.`%1$s`.`%1$s%2$d` TO ada"
+                                            .formatted("\u0001".repeat(1000), i)))
+                    .toArray(String[]::new);
+            assertThatThrownBy(() -> run(frontend, "mysql", "user=root", grants))
+                    .hasMessageContaining("at most 4 MiB");
+            run(frontend, "mysql", "user=root", "CREATE USER later");
+            assertThat(refusal(frontend, "mysql", "user=later")).isZero();
         }
     }
 

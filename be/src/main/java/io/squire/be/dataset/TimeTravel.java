@@ -17,6 +17,9 @@ import org.lance.Tag;
 final class TimeTravel {
     private static final String MAIN = "main";
 
+    /** Writers' clocks differ, so this many versions around the one that bisection finds are read too. */
+    private static final int DISORDER = 8;
+
     private final Storage dataset;
     private final Datasets datasets;
 
@@ -93,7 +96,20 @@ final class TimeTravel {
     private static Target asOf(Storage line, long millis) throws IOException {
         Versions versions = new Versions(line);
         long oldest = versions.latest().millis();
-        for (long number : versions.numbers()) {
+        List<Long> numbers = versions.numbers();
+        int later = 0;
+        for (int end = numbers.size(); end - later > DISORDER; ) {
+            int middle = (later + end) >>> 1;
+            // One that was cleaned up meanwhile is an old one.
+            if (versions.read(numbers.get(middle))
+                    .filter(version -> version.millis() > millis)
+                    .isPresent()) {
+                later = middle;
+            } else {
+                end = middle;
+            }
+        }
+        for (long number : numbers.subList(Math.max(0, later - DISORDER), numbers.size())) {
             Optional<Manifest> manifest = versions.read(number);
             if (manifest.isPresent()) {
                 oldest = manifest.get().millis();

@@ -29,8 +29,8 @@ final class DuckDb {
 
     private DuckDb() {}
 
-    /** A database in memory that touches no file and no network, and whose settings cannot change. */
-    static Connection open(long memoryBytes) throws SQLException {
+    /** A database in memory that touches no network, and no file but those to which it spills. Its settings cannot change. */
+    static Connection open(Engine.Limits limits) throws SQLException {
         Properties settings = new Properties();
         Stream.of(
                         "enable_external_access",
@@ -40,8 +40,9 @@ final class DuckDb {
                         "allow_persistent_secrets",
                         "ieee_floating_point_ops")
                 .forEach(name -> settings.setProperty(name, "false"));
-        settings.setProperty("temp_directory", "");
-        settings.setProperty("memory_limit", memoryBytes + "B");
+        settings.setProperty("temp_directory", limits.spill().toString());
+        settings.setProperty("max_temp_directory_size", limits.spillBytes() + "B");
+        settings.setProperty("memory_limit", limits.memoryBytes() + "B");
         settings.setProperty("jdbc_stream_results", "true");
         // One query's failure must not end the others.
         settings.setProperty("disable_database_invalidation", "true");

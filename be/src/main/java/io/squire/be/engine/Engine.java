@@ -6,6 +6,7 @@ import io.squire.thrift.TField;
 import io.squire.thrift.TInlineTable;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
@@ -22,7 +23,7 @@ public final class Engine implements Closeable {
     private static final long STACK_BYTES = 64 << 20;
 
     private final BufferAllocator allocator;
-    private final long memoryBytes;
+    private final Limits limits;
     private final ExecutorService threads = Executors.newCachedThreadPool(task -> {
         Thread thread = new Thread(null, task, "engine", STACK_BYTES);
         thread.setDaemon(true);
@@ -34,10 +35,13 @@ public final class Engine implements Closeable {
     /** A Lance scan, and the types of its leading columns. The engine sees only those. */
     public record Input(Rows rows, List<TField> types, long mostRows) {}
 
+    /** What all queries together may take: memory, and then room in a directory. */
+    public record Limits(long memoryBytes, Path spill, long spillBytes) {}
+
     /** The allocator must be the one that Lance's batches belong to. */
-    public Engine(BufferAllocator allocator, long memoryBytes) {
+    public Engine(BufferAllocator allocator, Limits limits) {
         this.allocator = allocator;
-        this.memoryBytes = memoryBytes;
+        this.limits = limits;
     }
 
     /**
@@ -53,7 +57,7 @@ public final class Engine implements Closeable {
         for (int i = 0; i < tables.size(); i++) {
             inputs.put("rows_" + i, new InlineReader(allocator, tables.get(i)));
         }
-        return new EngineQuery(connect(), inputs, allocator, threads, new EngineErrors(memoryBytes), check);
+        return new EngineQuery(connect(), inputs, allocator, threads, new EngineErrors(limits), check);
     }
 
     @Override
@@ -71,7 +75,7 @@ public final class Engine implements Closeable {
     private synchronized Connection connect() throws IOException {
         try {
             if (database == null) {
-                database = DuckDb.open(memoryBytes);
+                database = DuckDb.open(limits);
             }
             return DuckDb.connect(database);
         } catch (SQLException | LinkageError e) {

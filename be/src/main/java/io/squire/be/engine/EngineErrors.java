@@ -11,10 +11,10 @@ final class EngineErrors {
     private static final Pattern KINDS = Pattern.compile(
             "^(?:[A-Z][A-Za-z ]* Error: |Attempting to execute an unsuccessful or closed pending query result\\s+Error: )+");
 
-    private final long memoryBytes;
+    private final Engine.Limits limits;
 
-    EngineErrors(long memoryBytes) {
-        this.memoryBytes = memoryBytes;
+    EngineErrors(Engine.Limits limits) {
+        this.limits = limits;
     }
 
     BackendException of(Throwable failure) {
@@ -24,8 +24,9 @@ final class EngineErrors {
         if (prefixed && kinds.group().contains("Out of Memory")) {
             return new BackendException(
                     TStatusCode.MEM_LIMIT_EXCEEDED,
-                    "The joins, groups and sorts on this backend need more than its " + (memoryBytes >> 20)
-                            + " MiB (engine_memory_limit); filter the tables, select fewer columns, add a LIMIT to a sort, or raise the limit");
+                    "The joins, groups and sorts on this backend need more than its " + (limits.memoryBytes() >> 20)
+                            + " MiB (engine_memory_limit) and " + (limits.spillBytes() >> 20)
+                            + " MiB of disk (engine_spill_limit); filter the tables, select fewer columns, add a LIMIT to a sort, or raise the limit");
         }
         String line = message.substring(prefixed ? kinds.end() : 0)
                 .lines()

@@ -29,12 +29,21 @@ public final class Versions {
 
     /** Newest first. */
     public List<Long> numbers() throws IOException {
-        return listed().sorted(Comparator.reverseOrder()).toList();
+        return numbersIn(dataset.list(DIRECTORY))
+                .sorted(Comparator.reverseOrder())
+                .toList();
     }
 
     /** Zero if there is no dataset. */
     public long latestNumber() throws IOException {
-        return listed().max(Comparator.naturalOrder()).orElse(0L);
+        List<String> first = dataset.firstFiles(DIRECTORY).stream()
+                .filter(NAME.asMatchPredicate())
+                .toList();
+        // Names that count down put the newest first. Lance does not mix the two schemes.
+        boolean newestFirst = !first.isEmpty() && first.stream().allMatch(name -> name.indexOf('.') == INVERTED_LENGTH);
+        return numbersIn(newestFirst ? first : dataset.list(DIRECTORY))
+                .max(Comparator.naturalOrder())
+                .orElse(0L);
     }
 
     public Manifest latest() throws IOException {
@@ -92,8 +101,8 @@ public final class Versions {
         return read(stamp.getVersion()).map(Manifest::stamp).equals(Optional.of(stamp));
     }
 
-    private Stream<Long> listed() throws IOException {
-        return dataset.list(DIRECTORY).stream()
+    private static Stream<Long> numbersIn(List<String> names) {
+        return names.stream()
                 .map(NAME::matcher)
                 .filter(Matcher::matches)
                 .map(name -> name.group(1))

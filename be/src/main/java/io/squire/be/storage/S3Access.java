@@ -23,7 +23,13 @@ import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
  * @param service the endpoint, without the bucket in its host
  * @param keys empty for the ambient credential chain
  */
-record S3Access(String bucket, URI service, String region, boolean virtualHosted, Optional<AwsCredentials> keys) {
+record S3Access(
+        String bucket,
+        URI service,
+        String region,
+        boolean virtualHosted,
+        Optional<AwsCredentials> keys,
+        S3Encryption encryption) {
     private static final String DEFAULT_REGION = "us-east-1";
     private static final Pattern REGION_IN_HOST =
             Pattern.compile(".*[.-]([a-z]{2}(?:-[a-z]+)+-\\d+)\\.amazonaws\\.com(?:\\.cn)?");
@@ -32,10 +38,12 @@ record S3Access(String bucket, URI service, String region, boolean virtualHosted
     static S3Access of(String bucket, Map<String, String> options) {
         URI endpoint = endpoint(options.getOrDefault(S3Options.ENDPOINT, ""));
         String host = endpoint.getHost();
-        // A bucket's name cannot be put in front of an address.
-        boolean virtualHosted = Boolean.parseBoolean(options.get(S3Options.VIRTUAL_HOSTED))
-                && !InetAddresses.isUriInetAddress(host)
-                && !host.equals("localhost");
+        // A bucket's name cannot be put in front of an address, and no certificate fits one with dots.
+        boolean virtualHosted =
+                !(bucket.contains(".") && endpoint.getScheme().equals("https") && !host.startsWith(bucket + "."))
+                        && Boolean.parseBoolean(options.get(S3Options.VIRTUAL_HOSTED))
+                        && !InetAddresses.isUriInetAddress(host)
+                        && !host.equals("localhost");
         Matcher region = REGION_IN_HOST.matcher(host);
         return new S3Access(
                 bucket,
@@ -44,7 +52,8 @@ record S3Access(String bucket, URI service, String region, boolean virtualHosted
                         : endpoint,
                 options.getOrDefault(S3Options.REGION, region.matches() ? region.group(1) : DEFAULT_REGION),
                 virtualHosted,
-                keys(options));
+                keys(options),
+                new S3Encryption(options.get(S3Options.ENCRYPTION), options.get(S3Options.KMS_KEY)));
     }
 
     /** @param environment Lance fills from it whatever is left unset */
@@ -53,6 +62,11 @@ record S3Access(String bucket, URI service, String region, boolean virtualHosted
         options.put(
                 S3Options.ENDPOINT,
                 (virtualHosted ? withHost(service, bucket + "." + service.getHost()) : service).toString());
+        if (environment.keySet().stream().anyMatch(S3Options.SERVICE_ENDPOINT::equalsIgnoreCase)) {
+            options.put(S3Options.SERVICE_ENDPOINT, options.get(S3Options.ENDPOINT));
+        }
+        Optional.ofNullable(encryption.method()).ifPresent(method -> options.put(S3Options.ENCRYPTION, method));
+        Optional.ofNullable(encryption.kmsKey()).ifPresent(key -> options.put(S3Options.KMS_KEY, key));
         options.put(S3Options.REGION, region);
         options.put(S3Options.VIRTUAL_HOSTED, Boolean.toString(virtualHosted));
         options.put(S3Options.ALLOW_HTTP, Boolean.toString(service.getScheme().equals("http")));

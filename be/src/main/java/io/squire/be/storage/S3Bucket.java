@@ -1,5 +1,6 @@
 package io.squire.be.storage;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.be.error.Failures;
 import io.squire.common.Messages;
@@ -8,8 +9,10 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.HttpURLConnection;
 import java.net.URI;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
@@ -21,7 +24,6 @@ import software.amazon.awssdk.core.ResponseInputStream;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.exception.SdkException;
-import software.amazon.awssdk.core.retry.RetryMode;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
 import software.amazon.awssdk.profiles.ProfileFile;
@@ -36,6 +38,8 @@ final class S3Bucket {
     private static final int CONNECT_MS = 5_000;
     private static final int SILENCE_MS = 30_000;
     private static final int NOT_IMPLEMENTED = 501;
+    private static final int ATTEMPTS = 6;
+    private static final Duration FIRST_PAUSE = Duration.ofMillis(25);
 
     private final S3Access access;
     private final Map<String, String> lanceOptions;
@@ -46,6 +50,15 @@ final class S3Bucket {
         CREATED,
         EXISTS,
         UNSUPPORTED
+    }
+
+    /** A refusal after which AWS says to try again. */
+    private static final class Passing extends IOException {
+        private static final long serialVersionUID = 1;
+
+        Passing(String message) {
+            super(message);
+        }
     }
 
     interface Request<T> {
@@ -67,7 +80,13 @@ final class S3Bucket {
                 .defaultsMode(DefaultsMode.STANDARD)
                 .dualstackEnabled(false)
                 .fipsEnabled(false)
-                .overrideConfiguration(settings -> settings.retryStrategy(RetryMode.STANDARD)
+                .overrideConfiguration(settings -> settings.retryStrategy(
+                                AwsRetryStrategy.standardRetryStrategy().toBuilder()
+                                        .maxAttempts(ATTEMPTS)
+                                        .retryOnException(failure -> failure instanceof AwsServiceException refusal
+                                                && refusal.statusCode() == HttpURLConnection.HTTP_CONFLICT)
+                                        .build())
+                        .addExecutionInterceptor(access.encryption())
                         .defaultProfileFile(ProfileFile.aggregator().build()))
                 // Many stores other than Amazon's know neither trailing checksums nor signed chunks.
                 .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
@@ -139,8 +158,28 @@ final class S3Bucket {
                 s3 -> s3.putObject(request -> request.bucket(name()).key(key), RequestBody.fromBytes(bytes)));
     }
 
-    /** Sent once: a later repeat would be a write that no check came just before. */
+    /**
+     * It is repeated within a second, which keeps it close to the check before it, and only if the object is not there. The
+     * condition lets at most one of the requests take effect.
+     */
     Creation create(String key, byte[] bytes) throws IOException {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return createOnce(key, bytes);
+            } catch (Passing e) {
+                if (attempt == ATTEMPTS) {
+                    throw e;
+                }
+                Uninterruptibles.sleepUninterruptibly(FIRST_PAUSE.multipliedBy(1L << (attempt - 1)));
+                if (list(key, request -> request.maxKeys(1)).contents().stream()
+                        .anyMatch(object -> object.key().equals(key))) {
+                    return Creation.EXISTS;
+                }
+            }
+        }
+    }
+
+    private Creation createOnce(String key, byte[] bytes) throws IOException {
         return call("write", key, s3 -> {
             try {
                 s3.putObject(
@@ -177,7 +216,9 @@ final class S3Bucket {
         } catch (AwsServiceException e) {
             // Neither the store's own words nor the exception go further, as both may quote keys.
             String answer = attempt + "HTTP " + e.statusCode() + " " + code(e);
-            throw new IOException(answer.strip() + remedy(e));
+            throw Set.of(409, 500, 502, 503).contains(e.statusCode())
+                    ? new Passing(answer.strip() + remedy(e))
+                    : new IOException(answer.strip() + remedy(e));
         } catch (SdkException | UncheckedIOException e) {
             throw new IOException(attempt + Failures.scrub(Messages.of(e), lanceOptions)
                     + "; check s3.endpoint, the credentials and the network");

@@ -1,6 +1,7 @@
 package io.squire.be.storage;
 
 import com.google.common.base.Strings;
+import com.google.common.collect.Comparators;
 import com.google.common.collect.Lists;
 import io.squire.be.error.BackendException;
 import java.io.IOException;
@@ -8,6 +9,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +27,7 @@ final class S3Storage implements Storage {
     private static final int MAX_LISTED = 1_000_000;
     private static final int MAX_DRAFT_BYTES = 256 << 20;
     private static final int PARALLEL_REQUESTS = 16;
+    private static final int FIRST_FILES = 32;
 
     private final S3Bucket bucket;
     private final S3Address address;
@@ -99,6 +102,19 @@ final class S3Storage implements Storage {
         // Markers of directories, and names that no path can hold.
         names.removeAll(Set.of("", ".", ".."));
         return List.copyOf(names);
+    }
+
+    @Override
+    public List<String> firstFiles(String directory) throws IOException {
+        String prefix = address.prefix(directory);
+        // Directory buckets list in no order.
+        List<String> names = bucket.name().endsWith("--x-s3")
+                ? List.of()
+                : Lists.transform(
+                        bucket.list(prefix, request -> request.maxKeys(FIRST_FILES))
+                                .contents(),
+                        object -> object.key().substring(prefix.length()));
+        return Comparators.isInOrder(names, Comparator.naturalOrder()) ? names : List.of();
     }
 
     @Override

@@ -44,6 +44,11 @@ public interface Storage {
     /** The names in a directory; none if it does not exist. */
     List<String> list(String directory) throws IOException;
 
+    /** The names of a directory's files that sort first, if storage gives those more cheaply than all. */
+    default List<String> firstFiles(String directory) throws IOException {
+        return List.of();
+    }
+
     /**
      * Differs after any later change of a file, or of a directory's list of names.
      *

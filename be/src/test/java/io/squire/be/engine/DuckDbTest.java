@@ -16,10 +16,13 @@ import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 class DuckDbTest {
+    @TempDir
+    Path spill;
+
     @Test
     void evenSqlThatNoFrontendRendersReachesNoFileOrSetting(@TempDir Path folder) throws Exception {
         Path present = Files.writeString(folder.resolve("present.csv"), "a\n1\n");
-        try (Connection database = DuckDb.open(64 << 20);
+        try (Connection database = DuckDb.open(new Engine.Limits(64 << 20, spill, 0));
                 Connection connection = DuckDb.connect(database)) {
             for (String sql : List.of(
                     "SELECT * FROM read_csv('" + present + "')",
@@ -45,7 +48,7 @@ class DuckDbTest {
     @Test
     @EnabledOnOs(OS.LINUX)
     void aKilledProcessLeavesNoCopyOfTheNativeLibrary() throws Exception {
-        DuckDb.open(64 << 20).close();
+        DuckDb.open(new Engine.Limits(64 << 20, spill, 0)).close();
         assertThat(Files.readAllLines(Path.of("/proc/self/maps")))
                 .filteredOn(line -> line.contains("libduckdb_java"))
                 .isNotEmpty()

@@ -98,7 +98,8 @@ class ScanTest extends BackendTestBase {
         Storage storage = new LocalStorage(table);
         AtomicReference<Instant> now = new AtomicReference<>(Instant.EPOCH);
         try (Datasets datasets = new Datasets(Tables.ALLOCATOR, now::get, table.resolveSibling("views"), 1, 0);
-                Engine engine = new Engine(Tables.ALLOCATOR, 1 << 26);
+                Engine engine =
+                        new Engine(Tables.ALLOCATOR, new Engine.Limits(1 << 26, table.resolveSibling("spill"), 0));
                 Scans scans = new Scans(
                         new Sources(datasets, new Residents(0, 0, now::get), engine, location -> storage),
                         now::get,

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.google.common.base.Suppliers;
+import com.google.common.collect.ImmutableSet;
 import io.squire.common.Messages;
 import io.squire.fe.config.FeConfig;
 import io.squire.fe.error.SqlException;
@@ -32,6 +33,10 @@ import java.util.function.Supplier;
 final class RestClient {
     private static final int MAX_BODY_BYTES = 16 << 20;
 
+    private static final int ATTEMPTS = 4;
+    private static final Duration FIRST_PAUSE = Duration.ofMillis(200);
+    private static final ImmutableSet<Integer> PASSING = ImmutableSet.of(429, 502, 503, 504);
+
     private final Supplier<Duration> timeout;
     private final ObjectMapper json = new ObjectMapper();
     private final Supplier<HttpClient> http = Suppliers.memoize(
@@ -52,15 +57,26 @@ final class RestClient {
         body.ifPresent(content -> request.header("content-type", "application/json")
                 .POST(HttpRequest.BodyPublishers.ofString(content.toString())));
         ByteArrayOutputStream received = new ByteArrayOutputStream();
-        int status = await(
-                        catalog,
-                        http.get()
-                                .sendAsync(
-                                        request.build(),
-                                        HttpResponse.BodyHandlers.ofByteArrayConsumer(
-                                                chunk -> chunk.ifPresent(bytes -> keep(bytes, received)))),
-                        budget)
-                .statusCode();
+        int status = 0;
+        for (int attempt = 0; attempt == 0 || (attempt < ATTEMPTS && PASSING.contains(status)); attempt++) {
+            // Every call only reads, so it is safe to repeat.
+            budget.endingWithin(FIRST_PAUSE.multipliedBy((1L << attempt) - 1)).waitFor(new CompletableFuture<>());
+            budget.check();
+            received.reset();
+            status = await(
+                            catalog,
+                            http.get()
+                                    .sendAsync(
+                                            request.build(),
+                                            HttpResponse.BodyHandlers.ofByteArrayConsumer(
+                                                    chunk -> chunk.ifPresent(bytes -> keep(bytes, received)))),
+                            budget)
+                    .statusCode();
+        }
+        if (status == HttpURLConnection.HTTP_NOT_ACCEPTABLE && pathAndQuery.matches("/v1/namespace/[^/]*/list\\?.*")) {
+            // A service may do without namespaces.
+            return Optional.of(json.createObjectNode().set("namespaces", json.createArrayNode()));
+        }
         if (status == HttpURLConnection.HTTP_NOT_FOUND) {
             return Optional.empty();
         }

@@ -21,6 +21,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
+import org.apache.ratis.protocol.Message;
 import org.apache.ratis.protocol.RaftClientReply;
 import org.apache.ratis.protocol.RaftClientRequest;
 import org.apache.ratis.protocol.exceptions.LeaderNotReadyException;
@@ -34,6 +35,9 @@ import org.slf4j.LoggerFactory;
 public final class RaftJournal implements Journal, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(RaftJournal.class);
     private static final Duration START_TIMEOUT = Duration.ofMinutes(10);
+
+    /** Ratis takes 4 MiB with its own framing, and gives up its log after a larger record. */
+    private static final int MAX_RECORD_BYTES = (4 << 20) - (16 << 10);
 
     private final JournalDirectory directory;
     private final RaftServer server;
@@ -142,9 +146,14 @@ public final class RaftJournal implements Journal, AutoCloseable {
 
     private Answer write(Change change) {
         try {
+            Message record = PeerCalls.encode(change);
+            if (record.getContent().size() > MAX_RECORD_BYTES) {
+                return Answer.refused(
+                        "Nothing was changed: the journal holds at most 4 MiB for one user, catalog or job; use fewer or shorter grants and properties");
+            }
             if (!machine.failed().isDone()) {
-                CompletableFuture<RaftClientReply> reply = server.submitClientRequestAsync(
-                        group.request(PeerCalls.encode(change), RaftClientRequest.writeRequestType()));
+                CompletableFuture<RaftClientReply> reply =
+                        server.submitClientRequestAsync(group.request(record, RaftClientRequest.writeRequestType()));
                 CompletableFuture.anyOf(reply, machine.failed()).join();
                 if (reply.isDone()) {
                     return receiptOf(reply.join());

@@ -8,6 +8,7 @@ import io.squire.fe.error.SqlException;
 import io.squire.fe.sql.Numbers;
 import io.squire.fe.sql.Parameter;
 import java.math.BigDecimal;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Locale;
 import java.util.StringJoiner;
@@ -47,9 +48,7 @@ final class BinaryParameters {
             return new Parameter.Text(vector.toString());
         }
         if (!ByteBufUtil.isText(bytes, StandardCharsets.UTF_8)) {
-            throw new SqlException(
-                    ErrorCode.WRONG_ARGUMENTS,
-                    "A parameter is not UTF-8 text; send a vector as text, such as [0.5, 1]");
+            return new Parameter.Bytes(ByteBuffer.wrap(ByteBufUtil.getBytes(bytes)));
         }
         return new Parameter.Text(Wire.readRest(bytes));
     }

@@ -93,7 +93,7 @@ final class Commands {
             case STMT_PREPARE -> {
                 String sql = Wire.readRest(in);
                 int parameters = session.prepare(sql);
-                reply.prepared(prepared.add(sql, parameters), parameters);
+                reply.prepared(prepared.add(sql, parameters), parameters, session.resultColumns(sql, parameters));
             }
             case STMT_EXECUTE -> {
                 PreparedStatements.Bound bound = prepared.bind(in);

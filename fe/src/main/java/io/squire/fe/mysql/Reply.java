@@ -51,15 +51,18 @@ final class Reply implements RowSink {
         return this;
     }
 
-    /** Names no result columns, since they follow from the schema at each execution. */
-    void prepared(int id, int parameters) {
+    /** Each execution names its columns again, from the schema of that moment. */
+    void prepared(int id, int parameters, List<Column> columns) {
         writer.packet(out -> out.writeByte(OK)
                 .writeIntLE(id)
-                .writeShortLE(0)
+                .writeShortLE(columns.size())
                 .writeShortLE(parameters)
                 .writeZero(3));
         if (parameters > 0) {
             define(Collections.nCopies(parameters, Column.text("?")));
+        }
+        if (!columns.isEmpty()) {
+            define(columns);
         }
     }
 

@@ -32,20 +32,27 @@ final class Inputs implements Input.Lookup {
     private final Metadata metadata;
     private final Environment environment;
     private final Budget budget;
-    private final boolean mayUseCache;
+    private final Purpose purpose;
     private final Map<Version, TableSnapshot> snapshots = new HashMap<>();
     private final Set<String> warnings = new LinkedHashSet<>();
     private boolean usedCache;
     private int filters;
 
+    /** Only a first run may plan on cached schemas, as the backend checks those. */
+    enum Purpose {
+        FIRST_RUN,
+        RERUN,
+        COLUMNS
+    }
+
     private record Version(TableName table, Optional<TVersionSelector> selector) {}
 
-    Inputs(StatementTables tables, Metadata metadata, QueryContext context, boolean mayUseCache) {
+    Inputs(StatementTables tables, Metadata metadata, QueryContext context, Purpose purpose) {
         this.budget = context.budget();
         this.tables = tables;
         this.metadata = metadata;
         this.environment = context.environment();
-        this.mayUseCache = mayUseCache;
+        this.purpose = purpose;
     }
 
     @Override
@@ -71,6 +78,9 @@ final class Inputs implements Input.Lookup {
 
     /** Adds what names the source to a request. */
     TScanRequest complete(TScanRequest request, ScanSource source) {
+        if (purpose == Purpose.COLUMNS) {
+            return request.setDataset(snapshot(source).location());
+        }
         return source.complete(request, snapshot(source), filter -> {
             if (++filters > MAX_ENGINE_FILTERS) {
                 throw SqlException.generic(
@@ -94,7 +104,7 @@ final class Inputs implements Input.Lookup {
     }
 
     private TableSnapshot load(ScanSource scan) {
-        Optional<TableSnapshot> cached = mayUseCache ? scan.cached(metadata) : Optional.empty();
+        Optional<TableSnapshot> cached = purpose == Purpose.FIRST_RUN ? scan.cached(metadata) : Optional.empty();
         usedCache |= cached.isPresent();
         return cached.orElseGet(() -> scan.fresh(metadata));
     }

@@ -14,6 +14,7 @@ import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.expr.BeyondLanceException;
 import io.squire.fe.job.Services;
+import io.squire.fe.result.Column;
 import io.squire.fe.result.Listing;
 import io.squire.fe.result.ResultColumns;
 import io.squire.fe.sql.Name;
@@ -89,10 +90,31 @@ public final class Queries {
         stream(tables, context, inputs -> inEngine(query, inputs, context, explain));
     }
 
+    /** Of a query's result. It reads no rows of a table, and passes over the arguments of searches. */
+    public List<Column> columns(Query query, QueryContext context) {
+        StatementTables tables =
+                new StatementTables(services.metadata(), services.state().kept(), context);
+        Optional<Listing> listing = query.isPlain() ? tables.listing(query) : Optional.empty();
+        Query unfiltered = query.selecting(Selection.ALL);
+        if (listing.isPresent() && ListingQuery.accepts(query)) {
+            return ListingQuery.select(listing.get(), unfiltered, context.environment(), context.budget())
+                    .columns();
+        }
+        Inputs inputs = new Inputs(tables, services.metadata(), context, Inputs.Purpose.COLUMNS);
+        Planned planned = listing.isEmpty() && query.isPlain() && ScanPlan.accepts(unfiltered)
+                ? scan(unfiltered, tables, inputs, context, false)
+                : inEngine(unfiltered, inputs, context, false);
+        return Lists.transform(planned.outputs(), ScanPlan.Output::column);
+    }
+
     /** Plans on cached schemas first, and again whenever a table turns out to have changed. */
     private void stream(StatementTables tables, QueryContext context, Function<Inputs, Planned> planner) {
         for (int attempt = 0; attempt <= MAX_FRESH_PLANS; attempt++) {
-            Inputs inputs = new Inputs(tables, services.metadata(), context, attempt == 0);
+            Inputs inputs = new Inputs(
+                    tables,
+                    services.metadata(),
+                    context,
+                    attempt == 0 ? Inputs.Purpose.FIRST_RUN : Inputs.Purpose.RERUN);
             Planned planned;
             try {
                 planned = planner.apply(inputs);

@@ -1,9 +1,11 @@
 package io.squire.fe.schema;
 
+import com.google.common.collect.Streams;
 import io.squire.fe.catalog.Metadata;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.error.UnknownTableException;
 import io.squire.fe.query.QueryContext;
+import io.squire.fe.result.Column;
 import io.squire.fe.result.Listing;
 import io.squire.fe.schema.Rows.Place;
 import io.squire.fe.service.Catalogs;
@@ -47,6 +49,16 @@ public final class InformationSchema {
         this.survey = survey;
         this.catalogs = catalogs;
         this.metadata = metadata;
+    }
+
+    /** SHOW COLLATION. */
+    public static Listing collations() {
+        Listing all = SystemTable.COLLATIONS.listing(Rows.collations());
+        List<String> labels = List.of("Collation", "Charset", "Id", "Default", "Compiled", "Sortlen", "Pad_attribute");
+        return new Listing(
+                Streams.zip(all.columns().stream(), labels.stream(), Column::named)
+                        .toList(),
+                all.rows());
     }
 
     public static List<String> tableNames() {
@@ -124,6 +136,7 @@ public final class InformationSchema {
                         (place, name) -> tables.versions(name, context.budget()).stream()
                                 .map(version -> Rows.version(place, name.table(), version))
                                 .toList());
+            case COLLATIONS -> Rows.collations();
             case LANCE_INDEXES -> health(user, where, context);
             case LANCE_INDEX_HISTORY -> history(user, new Narrowing(where, context));
             default -> List.of();

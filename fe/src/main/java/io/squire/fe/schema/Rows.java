@@ -202,4 +202,22 @@ final class Rows {
                 .set("CHARACTER_MAXIMUM_LENGTH", Integer.MAX_VALUE)
                 .set("CHARACTER_OCTET_LENGTH", Integer.MAX_VALUE);
     }
+
+    static List<Row> collations() {
+        return List.of(
+                collation("utf8mb4_general_ci", "utf8mb4", 45, ""),
+                collation("utf8mb4_bin", "utf8mb4", 46, "Yes"),
+                collation("binary", "binary", 63, "Yes"));
+    }
+
+    private static Row collation(String name, String charset, int id, String isDefault) {
+        return new Row()
+                .set("COLLATION_NAME", name)
+                .set("CHARACTER_SET_NAME", charset)
+                .set("ID", id)
+                .set("IS_DEFAULT", isDefault)
+                .set("IS_COMPILED", "Yes")
+                .set("SORTLEN", 1)
+                .set("PAD_ATTRIBUTE", "NO PAD");
+    }
 }

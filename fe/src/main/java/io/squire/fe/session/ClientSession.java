@@ -33,6 +33,9 @@ public interface ClientSession {
     /** Checks the syntax, and counts the parameters. */
     int prepare(String sql);
 
+    /** Those that a statement would give now; none if it is no query, or they depend on its parameters. */
+    List<Column> resultColumns(String sql, int parameters);
+
     /** The name is as the client gave it, unquoted. */
     void useDatabase(String name);
 

@@ -57,6 +57,7 @@ final class Permissions implements Handlers.Family {
                         Statement.Deallocate.class,
                         Statement.ShowCatalogs.class,
                         Statement.ShowApiKeys.class,
+                        Statement.ShowCollation.class,
                         Statement.DropApiKey.class,
                         Statement.ShowJobs.class,
                         Statement.ShowProcesslist.class,

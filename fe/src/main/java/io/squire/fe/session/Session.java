@@ -23,6 +23,7 @@ import io.squire.thrift.TDescribeRequest;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
@@ -91,6 +92,25 @@ final class Session implements ClientSession {
     @Override
     public int prepare(String sql) {
         return SqlText.prepare(sql);
+    }
+
+    @Override
+    public List<Column> resultColumns(String sql, int parameters) {
+        List<Column> columns = new ArrayList<>();
+        try {
+            if (SqlText.statement(sql, Collections.nCopies(parameters, new Parameter.Text("0")))
+                    instanceof Statement.Select select) {
+                run(
+                        () -> select,
+                        sql,
+                        RowSink.NONE,
+                        (statement, run) -> columns.addAll(sessions.queries().columns(select.query(), run)));
+            }
+        } catch (SqlException e) {
+            // Its execution says what is wrong, if anything is with the real values.
+            warnings.clear();
+        }
+        return columns;
     }
 
     @Override

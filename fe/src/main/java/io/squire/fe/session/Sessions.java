@@ -40,6 +40,7 @@ public final class Sessions implements ClientSession.Factory {
     private final Catalogs catalogs;
     private final Map<Long, Session> open = new ConcurrentSkipListMap<>();
     private final BrowseExecutor browser;
+    private final Queries queries;
     private final Handlers handlers;
     private final Handlers permissions;
     private final InformationSchema system;
@@ -61,6 +62,7 @@ public final class Sessions implements ClientSession.Factory {
         JobStatements jobs = new JobStatements(services, leader);
         JobAccess jobAccess = new JobAccess(jobs, catalogs);
         this.permissions = new Handlers(List.of(new Permissions(jobAccess)));
+        this.queries = new Queries(services);
         this.handlers = new Handlers(List.of(
                 browser,
                 new AccountExecutor(new Accounts(services, editor), Collections.unmodifiableCollection(open.values())),
@@ -75,7 +77,7 @@ public final class Sessions implements ClientSession.Factory {
                 new AdminExecutor(services, frontends, new BackendRoles(services.link(), editor)),
                 new ProcessExecutor(Collections.unmodifiableMap(open), services.clock()),
                 new VariableExecutor(),
-                new QueryExecutor(new Queries(services))));
+                new QueryExecutor(queries)));
     }
 
     @Override
@@ -154,5 +156,9 @@ public final class Sessions implements ClientSession.Factory {
         if (session.isDone()) {
             open.remove(session.client().id());
         }
+    }
+
+    Queries queries() {
+        return queries;
     }
 }

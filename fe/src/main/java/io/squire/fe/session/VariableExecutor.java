@@ -3,6 +3,7 @@ package io.squire.fe.session;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.result.Listing;
 import io.squire.fe.result.Listing.Field;
+import io.squire.fe.schema.InformationSchema;
 import io.squire.fe.sql.Statement;
 import java.util.List;
 import java.util.stream.Stream;
@@ -14,6 +15,9 @@ final class VariableExecutor implements Handlers.Family {
         handlers.on(
                 Statement.SetVariables.class, (statement, run) -> run.state().set(statement.assignments()));
         handlers.on(Statement.ShowVariables.class, VariableExecutor::showVariables);
+        handlers.on(
+                Statement.ShowCollation.class,
+                (statement, run) -> run.show(InformationSchema.collations(), statement.filter()));
         handlers.on(Statement.ShowWarnings.class, VariableExecutor::showWarnings);
         handlers.on(
                 Statement.Prepare.class,

@@ -21,7 +21,8 @@ final class Assignments {
         Expression.Variable variable = set.variable() == null
                 ? new Expression.Variable(Tokens.identifier(set.identifier()), ExpressionBuilder.isGlobal(set.scope()))
                 : expressions.visitVariable(set.variable());
-        Expression value = set.ON() == null ? expressions.visit(set.expression()) : new Expression.Bool(true);
+        Expression value =
+                set.ON() == null ? unwrapped(expressions.visit(set.expression())) : new Expression.Bool(true);
         return Stream.of(new Assignment(
                 variable.name(),
                 variable.global(),
@@ -41,6 +42,18 @@ final class Assignments {
                 bareWord(mode.isolation().children.stream()
                         .map(ParseTree::getText)
                         .collect(Collectors.joining("-"))));
+    }
+
+    /** Drivers write (SELECT value) for a value. */
+    private static Expression unwrapped(Expression value) {
+        return value instanceof Expression.Subquery nested
+                        && nested.query().isPlain()
+                        && nested.query().source().isEmpty()
+                        && nested.query().selection().equals(Selection.ALL)
+                        && nested.query().items().size() == 1
+                        && nested.query().items().get(0) instanceof Query.Value only
+                ? only.expression()
+                : value;
     }
 
     private static Optional<Expression> bareWord(String word) {

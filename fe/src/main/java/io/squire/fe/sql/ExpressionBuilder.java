@@ -106,6 +106,12 @@ final class ExpressionBuilder extends SqlBaseVisitor<Expression> {
     }
 
     @Override
+    public Expression visitBytesLiteral(SqlParser.BytesLiteralContext context) {
+        String digits = context.getText().substring(2).replace("'", "");
+        return new Expression.Call("unhex", List.of(new Expression.Text("0".repeat(digits.length() % 2) + digits)));
+    }
+
+    @Override
     public Expression visitTimeLiteral(SqlParser.TimeLiteralContext context) {
         return new Expression.Text(Tokens.string(context.STRING()));
     }

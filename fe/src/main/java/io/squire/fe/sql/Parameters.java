@@ -53,7 +53,9 @@ final class Parameters {
                     ? token(marker, SqlLexer.INTEGER, text.value())
                     : token(marker, SqlLexer.STRING, SqlText.quoteString(text.value()));
         }
-        return token(marker, SqlLexer.NULL, "NULL");
+        return value instanceof Parameter.Bytes bytes
+                ? token(marker, SqlLexer.BYTES, Spellings.hex(bytes.value().array()))
+                : token(marker, SqlLexer.NULL, "NULL");
     }
 
     private static boolean isCount(String text) {

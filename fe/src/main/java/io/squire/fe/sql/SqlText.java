@@ -21,7 +21,7 @@ import org.antlr.v4.runtime.misc.ParseCancellationException;
 /** Parses SQL of bounded size and depth. Every refusal is a {@link SqlException}. */
 public final class SqlText {
     static final int MAX_CHARS = 4 << 20;
-    static final int MAX_TOKENS = 100_000;
+    static final int MAX_TOKENS = 250_000;
     static final int MAX_NESTING = Nesting.MAX_DEPTH;
 
     /** Most names in the arguments of a search, which then need no parser. */
@@ -87,6 +87,12 @@ public final class SqlText {
     }
 
     static List<Token> tokens(String sql) {
+        List<Token> tokens = lex(sql);
+        boolean hidden = tokens.stream().anyMatch(token -> token.getType() == SqlLexer.EXECUTABLE_COMMENT);
+        return Spellings.joined(hidden ? lex(Spellings.uncommented(sql, tokens)) : tokens);
+    }
+
+    private static List<Token> lex(String sql) {
         if (sql.length() > MAX_CHARS) {
             throw SqlException.generic("The statement has " + sql.length() + " characters, and the limit is "
                     + MAX_CHARS + "; shorten it");

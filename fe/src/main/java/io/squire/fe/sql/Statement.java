@@ -79,6 +79,8 @@ public sealed interface Statement {
 
     record CheckIndex(String index, Name table) implements Statement {}
 
+    record ShowCollation(RowFilter filter) implements Statement, Local {}
+
     record WarmUp(String index, Name table) implements Statement {}
 
     record AlterIndex(String index, Name table, List<Property> properties) implements Statement, Lasting {}

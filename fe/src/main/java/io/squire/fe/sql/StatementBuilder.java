@@ -163,6 +163,11 @@ final class StatementBuilder extends SqlBaseVisitor<Statement> {
     }
 
     @Override
+    public Statement visitShowCollation(SqlParser.ShowCollationContext context) {
+        return new Statement.ShowCollation(queries.filter(context.rowFilter()));
+    }
+
+    @Override
     public Statement visitWarmUp(SqlParser.WarmUpContext context) {
         return new Statement.WarmUp(Tokens.identifier(context.identifier()), Tokens.name(context.name()));
     }

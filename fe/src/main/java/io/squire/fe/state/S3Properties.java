@@ -23,6 +23,8 @@ public final class S3Properties {
     static final String SESSION_TOKEN = "s3.session_token";
     private static final String REGION = "s3.region";
     private static final String PROVIDER = "s3.credentials_provider_type";
+    private static final String ENCRYPTION = "s3.server_side_encryption";
+    private static final String KMS_KEY = "s3.sse_kms_key_id";
     private static final String PATH_STYLE = "use_path_style";
     private static final Pattern WAREHOUSE =
             Pattern.compile("(?i:s3)://([A-Za-z0-9][A-Za-z0-9._-]{1,254})(/[^\\p{Cntrl}?#]*)?");
@@ -50,15 +52,30 @@ public final class S3Properties {
             ValueType.oneOf("DEFAULT"),
             PATH_STYLE,
             ValueType.bool(),
+            ENCRYPTION,
+            new ValueType<String>(
+                    "AES256, aws:kms or aws:kms:dsse",
+                    text -> Optional.of(text).filter(method -> method.matches("AES256|aws:kms(:dsse)?"))),
+            KMS_KEY,
+            HEADER_TEXT,
             "fs.s3.support",
             ValueType.bool());
 
     private static final ImmutableMap<String, String> OPTION_NAMES = ImmutableMap.of(
-            ENDPOINT, S3Options.ENDPOINT,
-            REGION, S3Options.REGION,
-            ACCESS_KEY, S3Options.ACCESS_KEY,
-            SECRET_KEY, S3Options.SECRET_KEY,
-            SESSION_TOKEN, S3Options.SESSION_TOKEN);
+            ENDPOINT,
+            S3Options.ENDPOINT,
+            REGION,
+            S3Options.REGION,
+            ACCESS_KEY,
+            S3Options.ACCESS_KEY,
+            SECRET_KEY,
+            S3Options.SECRET_KEY,
+            SESSION_TOKEN,
+            S3Options.SESSION_TOKEN,
+            ENCRYPTION,
+            S3Options.ENCRYPTION,
+            KMS_KEY,
+            S3Options.KMS_KEY);
 
     /** Lance's other spellings, without the optional "aws_". */
     private static final ImmutableMap<String, String> VENDED_NAMES = ImmutableMap.of(

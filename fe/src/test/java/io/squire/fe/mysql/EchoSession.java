@@ -65,6 +65,11 @@ final class EchoSession implements ClientSession {
     }
 
     @Override
+    public List<Column> resultColumns(String sql, int parameters) {
+        return List.of();
+    }
+
+    @Override
     public int prepare(String sql) {
         return CharMatcher.is('?').countIn(sql);
     }

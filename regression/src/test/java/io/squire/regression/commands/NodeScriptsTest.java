@@ -19,6 +19,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -58,6 +59,28 @@ class NodeScriptsTest {
 
         Signals.awaitEnd(node);
         assertThat(pidFile(role)).doesNotExist();
+    }
+
+    @Test
+    void aDaemonThatCrashesComesBack() throws Exception {
+        configure("be", "be_port = 0");
+        try {
+            assertThat(squire.run("start_be.sh", "--daemon").status()).isZero();
+            String first = Files.readString(pidFile("be")).strip();
+            assertThat(new ProcessBuilder("bash", "-c", "kill -ABRT " + first)
+                            .start()
+                            .waitFor())
+                    .isZero();
+            Waiting.forThe("second start")
+                    .until(() -> Pattern.compile("listening on")
+                                    .matcher(Files.readString(squire.home().resolve("log/be.log")))
+                                    .results()
+                                    .count()
+                            == 2);
+            assertThat(pidFile("be")).content().isNotEqualToIgnoringWhitespace(first);
+        } finally {
+            assertThat(squire.run("stop_be.sh").output()).contains("has stopped");
+        }
     }
 
     @Test

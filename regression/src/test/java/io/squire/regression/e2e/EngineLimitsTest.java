@@ -37,7 +37,10 @@ class EngineLimitsTest {
     @BeforeAll
     static void start() throws IOException {
         cluster = Cluster.start(
-                scratch, options -> options.be("engine_memory_limit", "48M").be("lance_max_open_scans", "1"));
+                scratch,
+                options -> options.be("engine_memory_limit", "48M")
+                        .be("engine_spill_limit", "200M")
+                        .be("lance_max_open_scans", "1"));
         Table.numbers().create(cluster.dataset("t"), ROWS);
     }
 
@@ -66,6 +69,14 @@ class EngineLimitsTest {
         assertThat(sql.attempt("SELECT count(DISTINCT a.id * 100000 + b.id) FROM t a, t b")
                         .message())
                 .contains("48 MiB (engine_memory_limit)");
+    }
+
+    @Test
+    void aSortBeyondTheMemoryLimitGoesThroughTheWorkFolder() throws SQLException {
+        assertThat(sql.row(
+                                "SELECT max(place) m FROM (SELECT row_number() OVER (ORDER BY a.id * 1000 + b.id DESC) place FROM t a, (SELECT id FROM t WHERE id < 300) b) s")
+                        .number("m"))
+                .isEqualTo(300L * ROWS);
     }
 
     @Test

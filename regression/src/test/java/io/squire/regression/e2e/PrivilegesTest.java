@@ -117,6 +117,7 @@ class PrivilegesTest extends SharedClusterTest {
             new Case("SHOW ALL GRANTS", "ADMIN", GLOBAL, 0),
             new Case("SET query_timeout = 600", "", TABLE, 0),
             new Case("SHOW VARIABLES", "", TABLE, 0),
+            new Case("SHOW COLLATION", "", TABLE, 0),
             new Case("SHOW WARNINGS", "", TABLE, 0),
             new Case("PREPARE p FROM 'SELECT x FROM {c}.db.t WHERE x = ?'", "", TABLE, 0),
             new Case("EXECUTE p USING 1", "SELECT", TABLE, 0),

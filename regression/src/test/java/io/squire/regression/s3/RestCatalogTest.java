@@ -18,6 +18,7 @@ import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
@@ -150,6 +151,20 @@ class RestCatalogTest extends S3ClusterTest {
                 ", 'lance.rest.security.type'='bearer', 'lance.rest.bearer-token'='" + TOKEN + "'");
 
         assertRefused(sql.attempt(statement), 1105, words);
+    }
+
+    @Test
+    void aBusyServiceIsAskedAgainAndNeedNotListNamespaces() throws Exception {
+        Queue<Integer> refusals = new ConcurrentLinkedQueue<>();
+        create(
+                serve(target -> target.contains("/table/list")
+                        ? new Reply(Objects.requireNonNullElse(refusals.poll(), 200), "{\"tables\":[\"t\"]}")
+                        : new Reply(406, "{}")),
+                "");
+        refusals.addAll(List.of(429, 503));
+        assertThat(sql.column("Tables_in_default", "SHOW TABLES")).containsExactly("t");
+        assertThat(refusals).isEmpty();
+        assertThat(sql.column("Database", "SHOW DATABASES")).containsExactly("default");
     }
 
     @Test

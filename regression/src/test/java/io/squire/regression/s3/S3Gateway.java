@@ -44,6 +44,8 @@ final class S3Gateway implements AutoCloseable {
         /** As a proxy that retries does: the caller gets the second answer. */
         SEND_TWICE,
         FAIL,
+        CONFLICT,
+        SLOW_DOWN,
         DENY,
         IGNORE_CONDITION,
         NOT_IMPLEMENTED
@@ -134,6 +136,8 @@ final class S3Gateway implements AutoCloseable {
             case IGNORE_CONDITION -> overwrite(request.head(), body);
             case STORE_THEN_HANG_UP -> "";
             case STORE_THEN_FAIL, FAIL -> error(500, "InternalError", request);
+            case CONFLICT -> error(409, "ConditionalRequestConflict", request);
+            case SLOW_DOWN -> error(503, "SlowDown", request);
             case DENY -> error(403, "AccessDenied", request);
             case NOT_IMPLEMENTED -> error(501, "NotImplemented", request);
         };

@@ -4,6 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.google.common.collect.Lists;
+import io.squire.be.manifest.FragmentEntry;
+import io.squire.be.manifest.Manifest;
+import io.squire.be.manifest.Rewrites;
+import io.squire.be.manifest.Versions;
+import io.squire.be.proto.TransactionPb;
 import io.squire.be.storage.Storage;
 import io.squire.regression.cluster.Answer;
 import io.squire.regression.cluster.Hold;
@@ -23,11 +29,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -190,6 +199,60 @@ class S3WarehouseTest extends S3ClusterTest {
         assertThat(Damage.in(dataset)).isEmpty();
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"FAIL", "CONFLICT", "SLOW_DOWN"})
+    void noBuildIsLostToRefusalsThatPass(Treatment refusal) throws Exception {
+        AtomicInteger conditional = new AtomicInteger();
+        AtomicInteger others = new AtomicInteger();
+        gateway.treat(request -> request.isConditional()
+                ? (conditional.incrementAndGet() % 3 > 0 ? refusal : Treatment.PASS)
+                : others.incrementAndGet() % 10 == 0 ? Treatment.SLOW_DOWN : Treatment.PASS);
+        sql.run(create());
+        assertThat(Datasets.version(dataset)).isEqualTo(2);
+        assertThat(Damage.in(dataset)).isEmpty();
+    }
+
+    @Test
+    void everyWriteAsksForTheCatalogsEncryption() throws Exception {
+        sql.run("ALTER CATALOG " + name
+                + " SET PROPERTIES ('s3.server_side_encryption'='aws:kms', 's3.sse_kms_key_id'='alias/lake')");
+        sql.run("CREATE INDEX n ON " + table() + " (t) USING NGRAM");
+        assertThat(gateway.seen())
+                .map(request -> request.head().toLowerCase(Locale.ROOT))
+                .filteredOn(head -> head.startsWith("put "))
+                .isNotEmpty()
+                .allSatisfy(head -> assertThat(head)
+                        .contains(
+                                "x-amz-server-side-encryption: aws:kms",
+                                "x-amz-server-side-encryption-aws-kms-key-id: alias/lake"));
+    }
+
+    @Test
+    void requestsHardlyGrowWithTheVersions() throws Exception {
+        Manifest first = new Versions(dataset).latest();
+        String path = new Versions(dataset).locate(1).orElseThrow().path();
+        Manifest latest = first;
+        for (int version = 2; version <= 1100; version++) {
+            dataset.write(
+                    Versions.path(version, path),
+                    Rewrites.next(
+                                    latest,
+                                    TransactionPb.getDefaultInstance(),
+                                    Lists.transform(first.fragments(), FragmentEntry::message),
+                                    List.of(),
+                                    Instant.parse("2100-01-01T00:00:00Z").plusSeconds(version))
+                            .toByteArray());
+            latest = new Versions(dataset).read(version).orElseThrow();
+        }
+        assertThat(sql.rows("EXPLAIN SELECT id FROM " + table()).toString()).contains("version=1100");
+        assertThat(gateway.seen()).noneMatch(request -> request.head().contains("continuation-token"));
+        int before = gateway.seen().size();
+        assertThat(sql.rows("EXPLAIN SELECT id FROM " + table() + " FOR TIME AS OF '2100-01-01 00:01:40'")
+                        .toString())
+                .contains("version=100,");
+        assertThat(gateway.seen().size() - before).isLessThan(100);
+    }
+
     @Test
     void aCommitIsUnknownOnlyWhileStorageIsUnreadable() throws Exception {
         AtomicBoolean written = new AtomicBoolean();
@@ -230,9 +293,9 @@ class S3WarehouseTest extends S3ClusterTest {
 
     @Test
     void aManifestThatNeverArrivedIsSealedOutAndItsFilesAreDeleted() throws Exception {
-        AtomicBoolean failed = new AtomicBoolean();
-        gateway.treat(
-                request -> request.publishesManifest() && !failed.getAndSet(true) ? Treatment.FAIL : Treatment.PASS);
+        AtomicInteger failures = new AtomicInteger(6);
+        gateway.treat(request ->
+                request.publishesManifest() && failures.getAndDecrement() > 0 ? Treatment.FAIL : Treatment.PASS);
 
         assertThat(sql.attempt(create()).code()).isIn(5104, 5108);
 

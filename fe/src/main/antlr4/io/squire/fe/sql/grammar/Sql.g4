@@ -61,6 +61,7 @@ statement
     | PREPARE identifier FROM (STRING | variable)                                    # prepare
     | EXECUTE identifier (USING expression (',' expression)*)?                           # execute
     | (DEALLOCATE | DROP) PREPARE identifier                                             # deallocate
+    | SHOW COLLATION rowFilter?                                                          # showCollation
     | SHOW scope? VARIABLES rowFilter?                                                   # showVariables
     | SHOW (WARNINGS | ERRORS) limit?                                                    # showWarnings
     | ((BEGIN | COMMIT | ROLLBACK) WORK? | START TRANSACTION transactionMode?)           # transaction
@@ -109,7 +110,7 @@ variable : '@@' (scope '.')? identifier | own='@' identifier ;
 statementWord
     : BACKEND | BACKUP | DEALLOCATE | DECOMMISSION | EXECUTE | FOLLOWER | JOURNAL | PREPARE | SYSTEM
     | BUILD | CHECK | GRANT | GRANTS | IDENTIFIED | PASSWORD | PRIVILEGES | REVOKE | TO | USER
-    | DRY | FORCE | OPTIMIZE | RETAIN | RUN | UNSET | UPKEEP | VACUUM | API | UP | WARM ;
+    | DRY | FORCE | OPTIMIZE | RETAIN | RUN | UNSET | UPKEEP | VACUUM | API | UP | WARM | COLLATION ;
 
 API: 'API'; BACKEND: 'BACKEND'; BACKUP: 'BACKUP'; JOURNAL: 'JOURNAL'; DECOMMISSION: 'DECOMMISSION'; FOLLOWER: 'FOLLOWER'; SYSTEM: 'SYSTEM';
 BUILD: 'BUILD'; CHECK: 'CHECK'; DEALLOCATE: 'DEALLOCATE'; EXECUTE: 'EXECUTE'; PREPARE: 'PREPARE';
@@ -124,4 +125,5 @@ UNSET: 'UNSET';
 UPKEEP: 'UPKEEP';
 VACUUM: 'VACUUM';
 UP: 'UP';
+COLLATION: 'COLLATION';
 WARM: 'WARM';
