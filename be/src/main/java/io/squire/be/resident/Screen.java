@@ -7,8 +7,8 @@ public final class Screen {
     /** More than floats lose in a sum, as a share of the vectors' lengths. */
     private static final float SLACK = 1e-3f;
 
-    private static final float LEAST_SQUARES = 1e-18f;
-    private static final float MOST_SQUARES = 1e18f;
+    private static final float LEAST_SQUARES = 0x1p-60f;
+    private static final float MOST_SQUARES = 0x1p60f;
 
     private final Arithmetic arithmetic;
     private final Measure measure;
