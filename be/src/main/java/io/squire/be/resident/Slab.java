@@ -1,6 +1,5 @@
 package io.squire.be.resident;
 
-import org.apache.arrow.memory.AllocationReservation;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.ForeignAllocation;
@@ -15,13 +14,13 @@ final class Slab extends ForeignAllocation {
 
     /** Throws Arrow's {@code OutOfMemoryException} beyond the allocator's limit. Its content is arbitrary. */
     static ArrowBuf of(BufferAllocator allocator, long bytes) {
-        // Reserved first, since Arrow leaks a foreign allocation that it refuses.
-        try (AllocationReservation room = allocator.newReservation()) {
-            if (!room.add(Math.max(1, bytes))) {
+        // Arrow leaks a foreign allocation that it refuses, so the room is checked first.
+        synchronized (allocator) {
+            if (Math.max(1, bytes) > allocator.getHeadroom()) {
                 throw new OutOfMemoryException("The budget is used up");
             }
+            return allocator.wrapForeignAllocation(new Slab(Math.max(1, bytes)));
         }
-        return allocator.wrapForeignAllocation(new Slab(Math.max(1, bytes)));
     }
 
     @Override

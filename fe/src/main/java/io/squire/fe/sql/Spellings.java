@@ -1,5 +1,6 @@
 package io.squire.fe.sql;
 
+import com.google.common.collect.ImmutableSet;
 import io.squire.fe.sql.grammar.SqlLexer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -18,6 +19,10 @@ final class Spellings {
     private static final int VERSION = 80_033;
 
     private static final Pattern OPENING = Pattern.compile("/\\*!(\\d{5,6})?");
+
+    /** In these statements, two strings in a row lack a comma or an equals sign. */
+    private static final ImmutableSet<Integer> WITHOUT_EXPRESSIONS =
+            ImmutableSet.of(SqlLexer.CREATE, SqlLexer.ALTER, SqlLexer.ADMIN, SqlLexer.OPTIMIZE, SqlLexer.VACUUM);
 
     private Spellings() {}
 
@@ -41,6 +46,9 @@ final class Spellings {
 
     /** Strings in a row are one, and a word such as _binary before them names their character set. */
     static List<Token> joined(List<Token> tokens) {
+        if (WITHOUT_EXPRESSIONS.contains(tokens.get(0).getType())) {
+            return tokens;
+        }
         List<Token> joined = new ArrayList<>(tokens.size());
         for (int first = 0, end; first < tokens.size(); first = end) {
             String word = tokens.get(first).getType() == SqlLexer.IDENTIFIER
