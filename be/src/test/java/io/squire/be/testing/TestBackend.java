@@ -27,6 +27,8 @@ public final class TestBackend extends Client implements AutoCloseable {
 
     public static TestBackend start(Path home, Map<String, String> settings) throws IOException {
         Map<String, String> all = new HashMap<>(settings);
+        // Or a test could not tell which path its search takes.
+        all.putIfAbsent("resident_after_searches", "0");
         all.put("be_port", "0");
         all.put("work_dir", home.resolve("work dir").toString());
         all.put(

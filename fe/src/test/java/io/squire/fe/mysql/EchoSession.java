@@ -17,6 +17,7 @@ import io.squire.thrift.TValue;
 import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -114,6 +115,9 @@ final class EchoSession implements ClientSession {
     private static TValue text(Parameter parameter) {
         if (parameter instanceof Parameter.Numeral number) {
             return text("number " + number.value().toPlainString());
+        }
+        if (parameter instanceof Parameter.Bytes bytes) {
+            return text("bytes " + HexFormat.of().formatHex(bytes.value().array()));
         }
         return parameter instanceof Parameter.Text text ? text(text.value()) : TValue.none(true);
     }

@@ -1,6 +1,5 @@
 package io.squire.fe.mysql;
 
-import static io.squire.fe.mysql.EchoServer.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Strings;
@@ -85,7 +84,8 @@ class PreparedStatementsTest {
             }
             statement.setString(11, "");
             statement.setBytes(6, new byte[] {(byte) 0xff});
-            assertRefused(statement::executeQuery, 1210);
+            ResultSet bytes = statement.executeQuery();
+            assertThat(bytes.next() ? bytes.getString(6) : "").isEqualTo("bytes ff");
         }
     }
 
