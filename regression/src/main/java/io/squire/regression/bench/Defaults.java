@@ -52,6 +52,9 @@ final class Defaults {
         // Copies of the corpus are hard links, so they stay on its file system.
         Path root = Files.createTempDirectory(cache, "defaults");
         Path warehouse = Files.createDirectory(root.resolve("warehouse"));
+        // These are the figures of searches through Lance.
+        Files.writeString(
+                Files.createDirectories(root.resolve("now/conf")).resolve("be.conf"), "resident_memory_limit = 0");
         try (LocalProcess now = LocalProcess.start(Optional.empty(), root.resolve("now"), warehouse, 1, "");
                 Sql sql = now.connect()) {
             Defaults defaults = new Defaults(glove, warehouse, sql);

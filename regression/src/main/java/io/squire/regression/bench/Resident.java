@@ -106,6 +106,7 @@ final class Resident {
                     for (int pass = 0; pass < 3; pass++) {
                         timed = clients.time(
                                 queries.stream()
+                                        .limit(400)
                                         .map(query -> SearchRace.statement(
                                                 "t" + ((int) Math.pow(tables + 1, random.nextDouble()) - 1), query, ""))
                                         .toList(),

@@ -2,6 +2,8 @@ package io.squire.regression.search;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import io.squire.cli.local.LocalCluster;
+import io.squire.cli.local.LocalOptions;
 import io.squire.regression.cluster.LocalProcess;
 import io.squire.regression.cluster.Sql;
 import io.squire.regression.lancedb.LanceDbDriver;
@@ -34,14 +36,25 @@ public final class Benchmarks {
             } else if (words.size() == 2 && words.get(0).equals("beside")) {
                 ReleaseBenchmark.run(
                         root, Path.of(words.get(1)), trial ? 30_000 : 200_000, Duration.ofSeconds(trial ? 2 : 10));
-            } else if (words.equals(trial ? List.of() : List.of("full"))) {
-                SearchBenchmark.run(root, trial);
+            } else if (words.equals(List.of("stream"))) {
+                stream(root, trial);
             } else {
                 throw new IllegalArgumentException(
-                        "give full, ingest, optimize, wide, soak, peace, tables, retrieval or cjk and a folder of manual pages, or beside and an unpacked package; short only tries the set-up");
+                        "give stream, ingest, optimize, wide, soak, peace, tables, retrieval or cjk and a folder of manual pages, or beside and an unpacked package; short only tries the set-up");
             }
         } finally {
             MoreFiles.deleteRecursively(root, RecursiveDeleteOption.ALLOW_INSECURE);
+        }
+    }
+
+    private static void stream(Path root, boolean trial) throws Exception {
+        Path warehouse = Files.createDirectory(root.resolve("warehouse"));
+        try (LocalCluster cluster = LocalCluster.start(LocalOptions.in(root.resolve("cluster"))
+                .warehouse(warehouse.toString())
+                .jvm(List.of("-Xmx512m")))) {
+            System.out.println("| Rows | Text | Time | Peak FE memory | Peak BE memory |\n|---|---|---|---|---|");
+            System.out.println(SlowClient.stream(
+                    cluster, warehouse, trial ? 500_000 : 10_000_000, Duration.ofSeconds(trial ? 2 : 10)));
         }
     }
 

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntFunction;
@@ -18,6 +19,8 @@ import java.util.stream.IntStream;
 final class ReleaseBenchmark {
     private static final int DIMENSION = 128;
     private static final int PROBES = 20;
+    private static final int QUERIES = 500;
+    private static final int K = 10;
     private static final int READS_PER_TURN = 20;
 
     private record Case(String label, String index, int rows, List<String> statements) {
@@ -26,7 +29,7 @@ final class ReleaseBenchmark {
                     label,
                     index,
                     rows,
-                    IntStream.range(0, Load.QUERIES).mapToObj(statement).toList());
+                    IntStream.range(0, QUERIES).mapToObj(statement).toList());
         }
     }
 
@@ -39,12 +42,8 @@ final class ReleaseBenchmark {
                 .create(warehouse.resolve("points.lance"), rows);
         List<Case> cases = List.of(
                 Case.of("`x = n`", "by_x", 1, i -> "SELECT id FROM lance.default.points WHERE x = " + i * 7919 % rows),
-                Case.of(PROBES + " probes", "nearby", Searcher.K, i -> search(i, "")),
-                Case.of(
-                        PROBES + " probes, `refine_factor` 10",
-                        "nearby",
-                        Searcher.K,
-                        i -> search(i, ", 'refine_factor'='10'")),
+                Case.of(PROBES + " probes", "nearby", K, i -> search(i, "")),
+                Case.of(PROBES + " probes, `refine_factor` 10", "nearby", K, i -> search(i, ", 'refine_factor'='10'")),
                 Case.of(
                         "A BTREE on 4,096 rows",
                         "",
@@ -73,7 +72,8 @@ final class ReleaseBenchmark {
     }
 
     private static String search(int query, String options) {
-        return MysqlSearcher.statement(Column.vectorAt(-1L - query, DIMENSION), PROBES, options);
+        return "SELECT id, _distance FROM vector_search('table'='lance.default.points', 'column'='v', 'nprobes'='%d', 'query_vector'='%s'%s) ORDER BY _distance"
+                .formatted(PROBES, Arrays.toString(Column.vectorAt(-1L - query, DIMENSION)), options);
     }
 
     private static void requireIndex(Sql sql, Case read) throws SQLException {
@@ -94,7 +94,7 @@ final class ReleaseBenchmark {
             for (int side = 0; side < sides.size(); side++) {
                 Sql sql = sides.get(side);
                 for (int i = first; i < first + READS_PER_TURN; i++) {
-                    String statement = read.statements.get(i % Load.QUERIES);
+                    String statement = read.statements.get(i % QUERIES);
                     int rows = times.get(side).time(() -> sql.rows(statement)).size();
                     if (rows != read.rows) {
                         throw new IllegalStateException(rows + " rows for " + statement);

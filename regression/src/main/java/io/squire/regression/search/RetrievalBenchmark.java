@@ -28,7 +28,7 @@ final class RetrievalBenchmark {
     private static final int DIMENSION = 384;
     private static final int QUERIES = 200;
     private static final int TURN = 50;
-    private static final int WARM_UP_PASSES = 8;
+    private static final int WARM_UP_PASSES = 3;
     private static final int LOOKED_FOR = 50;
     private static final String TABLE = "'table'='lance.default.chunks'";
     private static final Pattern WORD = Pattern.compile("[a-z]{4,}");
@@ -82,6 +82,10 @@ final class RetrievalBenchmark {
             for (String kind : List.of("Hybrid", "Text", "Filtered vector")) {
                 List<Question> questions =
                         typed.stream().map(words -> question(kind, words)).toList();
+                // Java goes on compiling for many thousands of statements.
+                for (int pass = 0; pass < 40; pass++) {
+                    client.time(Lists.transform(questions, Question::sql), 1);
+                }
                 Timed[] sides = new Timed[3];
                 for (int pass = 0; pass <= WARM_UP_PASSES; pass++) {
                     Arrays.fill(sides, new Timed(0, List.of()));
