@@ -43,7 +43,8 @@ record ResidentSearch(
                         .mapToLong(FragmentEntry::physicalRows)
                         .sum());
         double share = Math.max(1.0, (double) rows.size()) / stored;
-        int probes = Math.min(partitions, effort.probes(effort.rows(wanted) / share));
+        // Rows that pass a filter seldom lie evenly, and a further partition costs little here.
+        int probes = Math.min(partitions, effort.probes(effort.rows(wanted) / Math.pow(share, 1.5)));
         double probed = (double) probes / partitions;
         Best best = Best.lowest(wanted);
         if (share * COMPARISON_COST <= probed || wanted >= rows.size()) {
