@@ -127,7 +127,7 @@ public final class Residents implements Closeable {
             return found;
         }
         if (missing <= SMALL_BYTES) {
-            load(snapshot, wish, found, () -> {});
+            load(snapshot, wish, found);
         } else if (queued.size() < MAX_QUEUED && queued.add(wish.subject())) {
             loadLater(snapshot, wish);
         }
@@ -171,7 +171,7 @@ public final class Residents implements Closeable {
             @Nullable Kept[] found = shelf.borrow(wish);
             try (Snapshot own = again.call().orElse(null)) {
                 if (own != null) {
-                    load(own, wish, found, () -> {});
+                    load(own, wish, found);
                 }
             } catch (Exception e) {
                 setBack(wish.subject());
@@ -183,9 +183,9 @@ public final class Residents implements Closeable {
     }
 
     /** Searches do without what cannot be loaded, and report a fault of the table themselves. */
-    private void load(Snapshot snapshot, Wish wish, @Nullable Kept[] found, Runnable check) {
+    private void load(Snapshot snapshot, Wish wish, @Nullable Kept[] found) {
         try {
-            if (fill(snapshot, wish, found, check)) {
+            if (fill(snapshot, wish, found, () -> {})) {
                 return;
             }
         } catch (IOException | RuntimeException e) {

@@ -91,10 +91,6 @@ public final class Prefilter {
         return Optional.ofNullable(listed);
     }
 
-    boolean isEmpty() {
-        return read.isEmpty() && known.isEmpty();
-    }
-
     /** All live rows that pass. */
     RowSet all() throws IOException {
         if (read.isPresent() && fromResidentColumns().isEmpty()) {
