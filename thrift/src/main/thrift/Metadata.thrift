@@ -284,3 +284,9 @@ struct TRefreshRequest {
   // Only the handles go, and Lance's caches of index data stay.
   2: optional bool keep_indexes
 }
+
+// One of several backends' parts of some work. That of a search is the fragments whose id, divided by the count, leaves this number.
+struct TShare {
+  1: required i32 number
+  2: required i32 count
+}

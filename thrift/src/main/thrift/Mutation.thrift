@@ -133,6 +133,9 @@ struct TLanceIndexStageRequest {
   5: optional string training_segment
   // Build nothing, but find the cheapest search settings that reach this recall@10 in the mutation's staged segments.
   6: optional double target_recall
+  // With train_only: only this share of the centroids, or if training holds those, of the codebook.
+  // The shares of either, one after another, are the whole.
+  7: optional Metadata.TShare training_share
 }
 
 // Any answer proves that the worker has ended.

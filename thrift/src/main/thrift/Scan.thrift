@@ -108,12 +108,6 @@ struct TFusion {
   4: required double vector_weight
 }
 
-// The fragments whose id, divided by the count, leaves this number.
-struct TShare {
-  1: required i32 number
-  2: required i32 count
-}
-
 enum TRowIds {
   // The stable ones if the table has them, as Lance gives them.
   LANCE = 0,
@@ -155,7 +149,7 @@ struct TScanRequest {
   // Adds the column _rowid, which no filter or order may name.
   20: optional TRowIds row_ids
   // For a vector search: only the hits in these fragments.
-  21: optional TShare share
+  21: optional Metadata.TShare share
 }
 
 // Values are in MySQL's text form (UTF-8, or raw bytes for varbinary); a NULL is an empty value with its bit set.
@@ -220,7 +214,7 @@ struct TWarmUpRequest {
   1: required i64 deadline_ms
   2: required Metadata.TLocation dataset
   3: required string index_name
-  4: optional TShare share
+  4: optional Metadata.TShare share
 }
 
 struct TWarmUpResult {

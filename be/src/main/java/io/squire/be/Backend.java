@@ -1,6 +1,7 @@
 package io.squire.be;
 
 import com.google.common.io.Closer;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.sun.management.OperatingSystemMXBean;
 import io.squire.be.dataset.Datasets;
 import io.squire.be.dataset.NativeLibrary;
@@ -14,12 +15,16 @@ import io.squire.be.service.BackendHandler;
 import io.squire.be.service.MutationService;
 import io.squire.be.service.RequestRules;
 import io.squire.be.service.ThriftServer;
+import io.squire.be.worker.WarmUp;
 import io.squire.be.worker.WorkerPool;
 import io.squire.be.worker.WorkerSettings;
 import io.squire.common.DebugPoints;
 import io.squire.common.Release;
 import io.squire.common.config.Config;
 import io.squire.common.secret.ClusterSecret;
+import io.squire.thrift.TDescribeRequest;
+import io.squire.thrift.TLocation;
+import io.squire.thrift.TRefreshRequest;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.net.InetSocketAddress;
@@ -134,11 +139,29 @@ public final class Backend implements AutoCloseable {
                         residents.bytes(),
                         "cores",
                         (long) Runtime.getRuntime().availableProcessors()));
-        server.serve(activity.around(new BackendHandler(epoch, slots, rules, datasets, scans, mutations)));
+        BackendHandler handler = new BackendHandler(epoch, slots, rules, datasets, scans, mutations);
+        server.serve(activity.around(handler));
+        if (settings.debugPoints().isEmpty()) {
+            rehearse(handler, settings.scratch());
+        }
         // Stops taking requests before the parts behind it go.
         parts.register(server);
         LOG.info("Backend {} listening on port {}, epoch {}", Release.VERSION, server.port(), epoch);
         return new Backend(
                 parts, server.port(), () -> activity.drain(config.get(BeConfig.DRAIN_TIMEOUT), server::hasClients));
+    }
+
+    /** So that the first statement does not pay for loading code. */
+    private static void rehearse(BackendHandler handler, Path scratch) {
+        new ThreadFactoryBuilder()
+                .setDaemon(true)
+                .setNameFormat("warm-up")
+                .build()
+                .newThread(() -> {
+                    String uri = WarmUp.emptyTable(scratch).uri();
+                    handler.lance_describe(new TDescribeRequest(new TLocation(uri)).setWith_indexes(true));
+                    handler.lance_refresh(new TRefreshRequest(uri));
+                })
+                .start();
     }
 }

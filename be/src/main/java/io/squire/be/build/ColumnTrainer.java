@@ -2,6 +2,7 @@ package io.squire.be.build;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.be.dataset.VectorSampler;
+import io.squire.be.train.Share;
 import io.squire.be.train.Trainer;
 import io.squire.be.train.Training;
 import io.squire.be.train.Vectors;
@@ -27,9 +28,21 @@ final class ColumnTrainer {
 
     Training train() throws IOException {
         Trainer trainer = new Trainer(target.spec(), target.dimension());
-        Vectors sample = sample(trainer.sampleSize());
-        progress.at("training", SAMPLED);
-        return trainer.train(sample, done -> progress.at("training", SAMPLED + (TRAINED - SAMPLED) * done));
+        return trainer.train(sample(trainer.sampleSize()), this::training);
+    }
+
+    Vectors centroids(Share share) throws IOException {
+        Trainer trainer = new Trainer(target.spec(), target.dimension());
+        return trainer.centroids(sample(trainer.sampleSize()), share, this::training);
+    }
+
+    Vectors codebook(Vectors centroids, Share share) throws IOException {
+        Trainer trainer = new Trainer(target.spec(), target.dimension());
+        return trainer.codebook(sample(trainer.codebookSampleSize()), centroids, share, this::training);
+    }
+
+    private void training(double done) {
+        progress.at("training", SAMPLED + (TRAINED - SAMPLED) * done);
     }
 
     /** For an index that Lance trains, whose own complaint about too few vectors would mislead. */
@@ -48,6 +61,7 @@ final class ColumnTrainer {
                         !spec.get(IndexProperty.METRIC).equals("cosine"))
                 .sample(size, seen -> progress.at("sampling", SAMPLED * seen));
         VectorSizing.checkEnoughVectors(spec, sample.count());
+        training(0);
         return sample;
     }
 }

@@ -15,7 +15,9 @@ import io.squire.be.proto.TransactionPb.OperationCase;
 import io.squire.be.segment.SegmentFiles;
 import io.squire.be.segment.VectorFiles;
 import io.squire.be.storage.Storage;
+import io.squire.be.train.Share;
 import io.squire.be.train.Training;
+import io.squire.be.train.Vectors;
 import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexName;
 import io.squire.common.index.IndexProperty;
@@ -117,6 +119,22 @@ public final class Stager {
             Training training = new ColumnTrainer(target, progress).train();
             progress.at("trained", ColumnTrainer.TRAINED);
             return Trainings.toWire(training);
+        });
+    }
+
+    /** A share of the centroids, or once those are known, of the codebook. */
+    public TVectorTraining train(Share share, Optional<TVectorTraining> known, Progress progress) throws IOException {
+        return withTarget(target -> {
+            Trainings.checkShareable(target.spec(), target.dimension());
+            ColumnTrainer trainer = new ColumnTrainer(target, progress);
+            return Trainings.toWire(
+                    known.isEmpty()
+                            ? new Training(trainer.centroids(share), Optional.empty())
+                            : new Training(
+                                    new Vectors(new float[0], target.dimension()),
+                                    Optional.of(trainer.codebook(
+                                            Trainings.centroids(known.get(), target.spec(), target.dimension()),
+                                            share))));
         });
     }
 

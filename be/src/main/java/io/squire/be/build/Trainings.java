@@ -46,9 +46,13 @@ public final class Trainings {
                     + (subVectors.isPresent() ? " needs a" : " takes no") + " codebook");
         }
         return new Training(
-                vectors("centroids", wire.bufferForCentroids(), spec.get(IndexProperty.NUM_PARTITIONS), dimension),
+                centroids(wire, spec, dimension),
                 subVectors.map(parts -> vectors(
                         "codebook", wire.bufferForCodebook(), parts * VectorSizing.codes(spec), dimension / parts)));
+    }
+
+    static Vectors centroids(TVectorTraining wire, IndexSpec spec, int dimension) {
+        return vectors("centroids", wire.bufferForCentroids(), spec.get(IndexProperty.NUM_PARTITIONS), dimension);
     }
 
     private static ByteBuffer bytes(Vectors vectors) {

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -31,12 +32,20 @@ final class Neighbours {
      *
      * @param vector prepared for its measure
      * @param row the query's own row, which is not among its neighbours
-     * @param nearest up to K, and fewer only in a smaller table
+     * @param distances of up to K rows, and fewer only in a smaller table
      * @param reach the distance of the last of them
      * @param tied whether a further row is as near as that
      */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    record Probe(float[] vector, long row, Set<Long> nearest, float reach, boolean tied) {}
+    record Probe(float[] vector, long row, Map<Long, Float> distances, float reach, boolean tied) {
+        Set<Long> nearest() {
+            return distances.keySet();
+        }
+
+        boolean isOfTheTable() {
+            return row != NO_ROW;
+        }
+    }
 
     private Neighbours() {}
 
@@ -106,7 +115,7 @@ final class Neighbours {
         return Optional.of(new Probe(
                 query,
                 own.map(Hit::row).orElse(NO_ROW),
-                nearest.stream().map(Hit::row).collect(Collectors.toSet()),
+                nearest.stream().collect(Collectors.toMap(Hit::row, Hit::distance)),
                 reach,
                 others.size() > K && others.get(K).distance() <= reach));
     }

@@ -1,9 +1,11 @@
 package io.squire.be.check;
 
+import com.google.common.primitives.Ints;
 import io.squire.be.check.Neighbours.Probe;
 import io.squire.be.segment.VectorFiles;
 import io.squire.be.train.Measure;
 import io.squire.be.train.Vectors;
+import io.squire.common.index.VectorSizing;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -15,12 +17,22 @@ import org.apache.arrow.memory.BufferAllocator;
 
 /** Where an index has put the true neighbours of some queries, and so how many partitions a search needs to meet them. */
 final class Placement {
+    /** A neighbour is a near copy below this share of the query's squared distance from the nearest centroid. */
+    private static final double COPY_DISTANCE = 0.05;
+
+    private static final int LEAST_TELLING_SHARE = 5;
+
     private final List<Probe> probes;
     private final Vectors centroids;
     private final Map<Long, Entry> entries = new HashMap<>();
     private final int[][] turns;
     /** By query: the turns of its neighbours' partitions. A row that the index lacks has none. */
     private final int[][] needed;
+
+    /** By query: the turns of the neighbours that are not its copies, which lie in its partition as a matter of course. A row that the index lacks never has its turn. */
+    private final List<int[]> telling;
+
+    private final int leastProbes;
 
     /** A row as the index holds it. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
@@ -51,6 +63,22 @@ final class Placement {
                         .mapToInt(entry -> turns[query][entry.partition()])
                         .toArray())
                 .toArray(int[][]::new);
+        List<int[]> others = IntStream.range(0, probes.size())
+                .mapToObj(query -> turnsOf(query, copyDistance(query, measure)))
+                .filter(found -> found.length > 0)
+                .toList();
+        boolean enough = others.size() * LEAST_TELLING_SHARE >= probes.size();
+        telling = enough
+                ? others
+                : IntStream.range(0, probes.size())
+                        .mapToObj(query -> turnsOf(query, Double.NEGATIVE_INFINITY))
+                        .toList();
+        leastProbes = enough ? 1 : VectorSizing.probesByRule(centroids.count(), measure == Measure.DOT);
+    }
+
+    /** More than one where the rows have so many copies that they tell nothing of other queries. */
+    int leastProbes() {
+        return leastProbes;
     }
 
     List<Probe> probes() {
@@ -81,14 +109,38 @@ final class Placement {
 
     /** The recall of a search that ranks exactly. */
     Estimate recall(int nprobes) {
-        return Estimate.of(IntStream.range(0, probes.size())
-                .mapToDouble(query -> (double) met(query, nprobes)
-                        / probes.get(query).nearest().size()));
+        return Estimate.of(telling.stream()
+                .mapToDouble(found -> (double) IntStream.of(found)
+                                .filter(turn -> turn < nprobes)
+                                .count()
+                        / found.length));
     }
 
     /** More partitions than these add no neighbour. */
     int mostUseful() {
-        return 1 + Arrays.stream(needed).flatMapToInt(Arrays::stream).max().orElse(0);
+        return Math.max(
+                leastProbes,
+                1 + Arrays.stream(needed).flatMapToInt(Arrays::stream).max().orElse(0));
+    }
+
+    private double copyDistance(int query, Measure measure) {
+        Probe probe = probes.get(query);
+        return measure == Measure.DOT || !probe.isOfTheTable()
+                ? Double.NEGATIVE_INFINITY
+                : COPY_DISTANCE
+                        * measure.between(
+                                probe.vector(),
+                                centroids.values(),
+                                Ints.indexOf(turns[query], 0) * centroids.dimension());
+    }
+
+    private int[] turnsOf(int query, double beyond) {
+        return probes.get(query).distances().entrySet().stream()
+                .filter(neighbour -> neighbour.getValue() > beyond)
+                .mapToInt(neighbour -> entry(neighbour.getKey())
+                        .map(entry -> turns[query][entry.partition()])
+                        .orElse(Integer.MAX_VALUE))
+                .toArray();
     }
 
     private void pick(long[] wanted, VectorFiles.Run run) {

@@ -69,7 +69,7 @@ final class SettingsChoice {
 
     private int leastProbes(double recall) {
         int most = placement.mostUseful();
-        return IntStream.range(1, most)
+        return IntStream.range(placement.leastProbes(), most)
                 .filter(nprobes -> reaches(placement.recall(nprobes), recall))
                 .findFirst()
                 .orElse(most);
@@ -84,7 +84,7 @@ final class SettingsChoice {
         for (int refine = 1; refine * Neighbours.K <= width; refine++) {
             int candidates = refine * Neighbours.K;
             Estimate loss = Estimate.of(ranks.stream().mapToDouble(query -> loss(query, most, candidates)));
-            int nprobes = IntStream.range(1, most)
+            int nprobes = IntStream.range(placement.leastProbes(), most)
                     .filter(fewer -> reaches(met.get(fewer - 1).less(loss), target))
                     .findFirst()
                     .orElse(most);

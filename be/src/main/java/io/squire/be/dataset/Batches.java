@@ -9,9 +9,11 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.Float4Vector;
 import org.apache.arrow.vector.UInt8Vector;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -61,6 +63,16 @@ public final class Batches implements Rows, Closeable {
             boolean withAddresses)
             throws IOException {
         return of(new RankedReader(snapshot, addresses, ranks, columns, withAddresses), snapshot.allocator());
+    }
+
+    /** Gives the column new memory, since its last may still be in use, and fills that. NaN is NULL. */
+    public static Float4Vector ranks(Float4Vector column, float[] values, int from, int to) {
+        column.allocateNew(to - from);
+        IntStream.range(from, to)
+                .filter(row -> !Float.isNaN(values[row]))
+                .forEach(row -> column.set(row - from, values[row]));
+        column.setValueCount(to - from);
+        return column;
     }
 
     /** For a scan. Lance names a quoted column with its quotes, so only those are quoted that must be. */

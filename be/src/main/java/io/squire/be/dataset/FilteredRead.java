@@ -1,5 +1,6 @@
 package io.squire.be.dataset;
 
+import com.google.common.hash.Hashing;
 import io.squire.be.error.Failures;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.segment.SegmentFormat;
@@ -32,6 +33,7 @@ public final class FilteredRead {
 
     private final Snapshot snapshot;
     private final String filter;
+    private final String digest;
     private final List<Trust> indexes;
     private final List<String> warnings = new ArrayList<>();
     private final Optional<String> obstacle;
@@ -44,6 +46,7 @@ public final class FilteredRead {
         Filters.check(filter);
         this.snapshot = snapshot;
         this.filter = filter;
+        this.digest = Hashing.sha256().hashUnencodedChars(filter).toString();
         this.indexes = snapshot.trust(this::mayBeChosen);
         indexes.forEach(index -> index.warning().ifPresent(warnings::add));
         this.obstacle = indexes.stream()
@@ -55,6 +58,11 @@ public final class FilteredRead {
 
     public String filter() {
         return filter;
+    }
+
+    /** For a cache's key, which is not weighed. */
+    public String digest() {
+        return digest;
     }
 
     /** The rows come with their addresses. The options must set no limit without an order, which Lance 7 applies too soon. */

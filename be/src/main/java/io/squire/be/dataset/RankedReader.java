@@ -142,15 +142,11 @@ final class RankedReader extends ArrowReader {
     }
 
     private Float4Vector ranks(String name) {
-        Float4Vector column = rankColumns.computeIfAbsent(name, first -> new Float4Vector(name, allocator));
-        float[] values = requireNonNull(ranks.get(name));
-        // New memory, since the last batch may still be in use.
-        column.allocateNew(end - start);
-        IntStream.range(start, end)
-                .filter(row -> !Float.isNaN(values[row]))
-                .forEach(row -> column.set(row - start, values[row]));
-        column.setValueCount(end - start);
-        return column;
+        return Batches.ranks(
+                rankColumns.computeIfAbsent(name, first -> new Float4Vector(name, allocator)),
+                requireNonNull(ranks.get(name)),
+                start,
+                end);
     }
 
     private List<FieldVector> take() throws IOException {

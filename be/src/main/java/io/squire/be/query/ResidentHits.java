@@ -2,12 +2,13 @@ package io.squire.be.query;
 
 import static java.util.Objects.requireNonNull;
 
+import io.squire.be.dataset.Batches;
 import io.squire.be.dataset.Cells;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.dataset.WithRowIds;
 import io.squire.be.resident.HeldColumn;
 import io.squire.be.resident.Loan;
-import io.squire.be.resident.Share;
+import io.squire.be.train.Share;
 import io.squire.common.index.FieldPath;
 import io.squire.thrift.TField;
 import io.squire.thrift.TRowIds;
@@ -18,7 +19,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
@@ -70,7 +70,9 @@ final class ResidentHits implements Cells, Closeable {
         for (TField field : fields) {
             float[] rank = ranks.get(field.getName());
             columns.add(
-                    rank == null ? requireNonNull(stored.get(field.getName())) : new Added(floats(rank, allocator)));
+                    rank == null
+                            ? requireNonNull(stored.get(field.getName()))
+                            : new Added(Batches.ranks(new Float4Vector("", allocator), rank, 0, rank.length)));
         }
         return Optional.of(new ResidentHits(addresses, columns));
     }
@@ -129,16 +131,5 @@ final class ResidentHits implements Cells, Closeable {
 
     private static int fragment(long address) {
         return (int) (address >>> Integer.SIZE);
-    }
-
-    /** NaN is NULL. */
-    private static Float4Vector floats(float[] values, BufferAllocator allocator) {
-        Float4Vector column = new Float4Vector("", allocator);
-        column.allocateNew(values.length);
-        IntStream.range(0, values.length)
-                .filter(row -> !Float.isNaN(values[row]))
-                .forEach(row -> column.set(row, values[row]));
-        column.setValueCount(values.length);
-        return column;
     }
 }

@@ -62,19 +62,22 @@ final class Codes implements Part {
         this.words = memory.nioBuffer((long) order.length * Integer.BYTES, wordBytes)
                 .order(ByteOrder.nativeOrder())
                 .asShortBuffer();
+        IntStream.range(0, starts.length - 1).parallel().forEach(partition -> fill(partition, vectors, order));
+    }
+
+    private void fill(int partition, HeldColumn vectors, int[] order) {
         float[] vector = new float[space.dimension()];
-        short[] tile = new short[space.tileRows() * (space.words() + TERMS)];
-        for (int partition = 0; partition < starts.length - 1; partition++) {
-            for (int first = starts[partition]; first < starts[partition + 1]; first += space.tileRows()) {
-                int rows = Math.min(space.tileRows(), starts[partition + 1] - first);
-                for (int row = 0; row < rows; row++) {
-                    vectors.read(order[first + row], vector);
-                    space.measure.prepare(new Vectors(vector, vector.length));
-                    space.rotate(vector);
-                    encode(vector, centre(partition), tile, row, rows);
-                }
-                words.put(first * (space.words() + TERMS), tile, 0, rows * (space.words() + TERMS));
+        short[] tile = new short
+                [Math.min(space.tileRows(), starts[partition + 1] - starts[partition]) * (space.words() + TERMS)];
+        for (int first = starts[partition]; first < starts[partition + 1]; first += space.tileRows()) {
+            int rows = Math.min(space.tileRows(), starts[partition + 1] - first);
+            for (int row = 0; row < rows; row++) {
+                vectors.read(order[first + row], vector);
+                space.measure.prepare(new Vectors(vector, vector.length));
+                space.rotate(vector);
+                encode(vector, centre(partition), tile, row, rows);
             }
+            words.put(first * (space.words() + TERMS), tile, 0, rows * (space.words() + TERMS));
         }
     }
 
@@ -151,7 +154,7 @@ final class Codes implements Part {
                     }
                 }
             }
-            search.ifPresent(centroids -> centroids.find(batch, 0, dimension, nearest, new float[nearest.length]));
+            search.ifPresent(centroids -> centroids.findOnAllCores(batch, nearest));
             for (int i = 0; i < nearest.length; i++) {
                 homes[first + i] = homes[first + i] == NOWHERE ? NOWHERE : nearest[i];
             }

@@ -7,6 +7,7 @@ import io.squire.be.resident.Shelf.Kept;
 import io.squire.be.text.Documents;
 import io.squire.be.text.TextSettings;
 import io.squire.be.train.Measure;
+import io.squire.be.train.Share;
 import io.squire.common.index.FieldPath;
 import java.io.Closeable;
 import java.io.IOException;

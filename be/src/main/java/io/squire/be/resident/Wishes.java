@@ -14,6 +14,7 @@ import io.squire.be.segment.VectorFiles;
 import io.squire.be.text.Analyzer;
 import io.squire.be.text.TextSettings;
 import io.squire.be.train.Measure;
+import io.squire.be.train.Share;
 import io.squire.common.index.FieldPath;
 import io.squire.thrift.TField;
 import io.squire.thrift.TTypeKind;

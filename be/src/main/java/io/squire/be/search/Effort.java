@@ -5,6 +5,7 @@ import io.squire.be.segment.SegmentFormat;
 import io.squire.common.index.IndexKind;
 import io.squire.common.index.IndexName;
 import io.squire.common.index.SearchSettings;
+import io.squire.common.index.VectorSizing;
 import io.squire.thrift.TSearchSettings;
 import io.squire.thrift.TVectorSearch;
 import java.util.Optional;
@@ -42,7 +43,9 @@ record Effort(int probes, int refine, int beam, String origin, boolean statedPro
                 // Another program's optimize splits and joins a few partitions, and it is the same index still.
                 .filter(settings -> !settings.isSetPartitions()
                         || Math.abs(settings.getPartitions() - index.partitions()) <= settings.getPartitions() / 8);
-        int probes = tuned.map(TSearchSettings::getNprobes).orElseGet(() -> probesByRule(index));
+        int probes = tuned.map(TSearchSettings::getNprobes)
+                .orElseGet(() -> VectorSizing.probesByRule(
+                        index.partitions(), index.metric().equals("dot")));
         int refine = tuned.map(settings -> Math.max(1, settings.getRefine_factor()))
                 .orElseGet(() -> refineByRule(index, dimension, (double) rows * probes / index.partitions()));
         int beam = tuned.filter(TSearchSettings::isSetEf)
@@ -88,12 +91,6 @@ record Effort(int probes, int refine, int beam, String origin, boolean statedPro
 
     String describe(boolean graph) {
         return origin + ": " + new SearchSettings(probes, refine > 1 ? refine : 0, graph ? beam : 0);
-    }
-
-    /** Neighbours spread over about the root of the partitions, and over more by the dot product. */
-    private static int probesByRule(SegmentFormat.Vector index) {
-        return (int) Math.min(
-                index.partitions(), Math.ceil((index.metric().equals("dot") ? 4 : 2) * Math.sqrt(index.partitions())));
     }
 
     /** The fewer bits a code has for each dimension, the further down it puts a true neighbour. */

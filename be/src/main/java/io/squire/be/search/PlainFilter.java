@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.manifest.FragmentEntry;
 import io.squire.be.resident.HeldColumn;
-import io.squire.be.resident.Share;
+import io.squire.be.train.Share;
 import io.squire.common.index.FieldPath;
 import io.squire.thrift.TField;
 import io.squire.thrift.TTypeKind;

@@ -2,7 +2,6 @@ package io.squire.be.search;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.hash.Hashing;
 import io.squire.be.dataset.Batches;
 import io.squire.be.dataset.Derived;
 import io.squire.be.dataset.FilteredRead;
@@ -136,10 +135,7 @@ record RowSet(Map<Integer, BitSet> places, long size) {
         return new OfFragment(snapshot.storage().uri(), fragment.message(), snapshot.fingerprint(), text(filter));
     }
 
-    /** A filter may be long, and a key is not weighed. */
     static String text(Optional<FilteredRead> filter) {
-        return filter.map(given ->
-                        Hashing.sha256().hashUnencodedChars(given.filter()).toString())
-                .orElse("");
+        return filter.map(FilteredRead::digest).orElse("");
     }
 }

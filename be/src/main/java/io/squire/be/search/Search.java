@@ -4,7 +4,7 @@ import com.google.common.collect.ImmutableMap;
 import io.squire.be.dataset.FilteredRead;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.error.BackendException;
-import io.squire.be.resident.Share;
+import io.squire.be.train.Share;
 import io.squire.common.Messages;
 import io.squire.common.index.FieldPath;
 import io.squire.thrift.TColumnRef;

@@ -8,8 +8,8 @@ import io.squire.be.dataset.Trust;
 import io.squire.be.error.BackendException;
 import io.squire.be.resident.HeldColumn;
 import io.squire.be.resident.HeldIndex;
-import io.squire.be.resident.Share;
 import io.squire.be.segment.SegmentFormat;
+import io.squire.be.train.Share;
 import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexProperty;
 import io.squire.common.index.VectorColumn;
@@ -42,6 +42,9 @@ final class VectorSearch implements Ranking {
     private final VectorScan scan;
     private final Share share;
     private final Allowance allowance;
+    /** The index that would serve if it were resident. */
+    private final Optional<Trust> holdable;
+
     private final Optional<HeldIndex> held;
     private final List<String> warnings = new ArrayList<>();
 
@@ -67,9 +70,9 @@ final class VectorSearch implements Ranking {
         this.scan = new VectorScan(snapshot, vectors, metric, key, least, allowance);
         this.share = share;
         this.allowance = allowance;
-        Optional<Trust> wanted = choice.fitting().filter(this::suitsCodes);
-        this.held = wanted.isPresent()
-                ? allowance.resident().index(snapshot, wanted.get(), column, share)
+        this.holdable = choice.fitting().filter(this::suitsCodes);
+        this.held = holdable.isPresent()
+                ? allowance.resident().index(snapshot, holdable.get(), column, share)
                 : Optional.empty();
         choice.passedOver().filter(reason -> held.isEmpty()).ifPresent(warnings::add);
     }
@@ -79,8 +82,8 @@ final class VectorSearch implements Ranking {
         if (held.isPresent() && share.equals(Share.WHOLE)) {
             return 1;
         }
-        Optional<Trust> wanted = choice.fitting().filter(this::suitsCodes);
-        return wanted.isPresent() ? allowance.resident().sharesFor(snapshot, wanted.get(), column) : 0;
+
+        return holdable.isPresent() ? allowance.resident().sharesFor(snapshot, holdable.get(), column) : 0;
     }
 
     @Override

@@ -150,7 +150,9 @@ public final class RequestRules {
         }
         require(
                 !request.isTrain_only()
-                        || !(request.isSetFragment_ids() || request.isSetTraining() || mutation.isSetSegment_uuid()),
+                        || !(request.isSetFragment_ids()
+                                || (request.isSetTraining() && !request.isSetTraining_share())
+                                || mutation.isSetSegment_uuid()),
                 "A request to train only takes no fragments, training or segment UUID");
         if (request.isSetFragment_ids()) {
             List<Integer> fragments = request.getFragment_ids();

@@ -1,9 +1,15 @@
 package io.squire.be.train;
 
+import com.google.common.math.IntMath;
+import java.math.RoundingMode;
+import java.util.stream.IntStream;
+
 /** Finds the best of fixed centroids for any points. Thread-safe. */
 public final class CentroidSearch {
     /** A squared distance below this share of the point's squared length may be much changed by rounding. */
     private static final float DOUBTFUL = 1e-3f;
+
+    private static final int TASK_POINTS = 128;
 
     private final Vectors centroids;
     private final int dimension;
@@ -55,6 +61,18 @@ public final class CentroidSearch {
                 }
             }
         }
+    }
+
+    /** For points that lie one after another. */
+    public void findOnAllCores(float[] values, int[] best) {
+        IntStream.range(0, IntMath.divide(best.length, TASK_POINTS, RoundingMode.CEILING))
+                .parallel()
+                .forEach(task -> {
+                    int first = task * TASK_POINTS;
+                    int[] found = new int[Math.min(TASK_POINTS, best.length - first)];
+                    find(values, first * dimension, dimension, found, new float[found.length]);
+                    System.arraycopy(found, 0, best, first, found.length);
+                });
     }
 
     /** Goes by the differences themselves. The first choice is near, so most others are ruled out at once. */

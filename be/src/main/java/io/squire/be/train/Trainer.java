@@ -1,5 +1,7 @@
 package io.squire.be.train;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import io.squire.common.index.IndexProperty;
 import io.squire.common.index.IndexSpec;
 import io.squire.common.index.VectorSizing;
@@ -52,35 +54,69 @@ public final class Trainer {
 
     /** How many vectors to sample: enough for good clusters if they fit, and never fewer than there are clusters. */
     public int sampleSize() {
+        return sampleSize(Math.max(partitionPoints, codebookPoints));
+    }
+
+    /** The same for the codebook alone. That of the dot product chooses among more. */
+    public int codebookSampleSize() {
+        return metric.equals("dot") ? sampleSize() : sampleSize(codebookPoints);
+    }
+
+    private int sampleSize(long wanted) {
         int clusters = Math.max(partitions, codes);
         long fitting = Math.min(Runtime.getRuntime().maxMemory() / HEAP_SHARE / Float.BYTES, Integer.MAX_VALUE / 2)
                 / dimension;
-        return (int) Math.max(clusters, Math.min(Math.max(partitionPoints, codebookPoints), fitting));
+        return (int) Math.max(clusters, Math.min(wanted, fitting));
     }
 
     /** Takes a sample in random order, and may overwrite it. */
     public Training train(Vectors sample, DoubleConsumer progress) {
-        Kernel kernel = Kernel.forWork((long) sample.values().length * (partitions + codes));
+        Kernel kernel = prepare(sample);
+        double part = (double) partitions / (partitions + codes);
+        Vectors centroids = centroids(sample, Share.WHOLE, kernel, done -> progress.accept(part * done));
+        return new Training(
+                centroids,
+                codes == 0
+                        ? Optional.empty()
+                        : Optional.of(codebook(
+                                sample,
+                                centroids,
+                                Share.WHOLE,
+                                kernel,
+                                done -> progress.accept(part + (1 - part) * done))));
+    }
+
+    /** Those of one region of the sample. With n shares, each takes about 1/n² of the work of the whole. */
+    public Vectors centroids(Vectors sample, Share share, DoubleConsumer progress) {
+        checkArgument(share.count() <= partitions, "There are more shares than partitions");
+        return centroids(sample, share, prepare(sample), progress);
+    }
+
+    /** That of a share of the sub-vectors. */
+    public Vectors codebook(Vectors sample, Vectors centroids, Share share, DoubleConsumer progress) {
+        return codebook(sample, centroids, share, prepare(sample), progress);
+    }
+
+    private Kernel prepare(Vectors sample) {
         // Lance scales vectors to length one for cosine, and then goes by Euclidean distance.
         if (metric.equals("cosine")) {
             sample.normalise();
         }
-        double share = (double) partitions / (partitions + codes);
-        Vectors centroids =
-                cluster(sample.first(partitionPoints), partitions, true, kernel, done -> progress.accept(share * done));
+        return Kernel.forWork((long) sample.values().length * (partitions + codes));
+    }
+
+    private Vectors centroids(Vectors sample, Share share, Kernel kernel, DoubleConsumer progress) {
+        Vectors centroids = cluster(
+                Regions.of(sample.first(partitionPoints), partitions, share, kernel),
+                share.to(partitions) - share.from(partitions),
+                true,
+                kernel,
+                progress);
         // Lance puts a vector in the partition with the highest dot product, so long centroids would take most.
         if (metric.equals("dot")) {
             centroids.normalise();
         }
-        if (codes == 0) {
-            return new Training(centroids, Optional.empty());
-        }
-        int wanted = (int) Math.min(sample.count(), codebookPoints);
-        // Lance encodes the difference from the centroid, except for the dot product.
-        Vectors encoded =
-                metric.equals("dot") ? favourLong(sample, wanted) : residuals(sample.first(wanted), centroids, kernel);
-        return new Training(
-                centroids, Optional.of(codebook(encoded, kernel, done -> progress.accept(share + (1 - share) * done))));
+        return centroids;
     }
 
     private Vectors cluster(Vectors points, int k, boolean balanced, Kernel kernel, DoubleConsumer progress) {
@@ -134,19 +170,29 @@ public final class Trainer {
         return points;
     }
 
-    private Vectors codebook(Vectors points, Kernel kernel, DoubleConsumer progress) {
+    private Vectors codebook(Vectors sample, Vectors centroids, Share share, Kernel kernel, DoubleConsumer progress) {
+        int wanted = (int) Math.min(sample.count(), codebookPoints);
+        // Lance encodes the difference from the centroid, except for the dot product.
+        Vectors points =
+                metric.equals("dot") ? favourLong(sample, wanted) : residuals(sample.first(wanted), centroids, kernel);
         int length = dimension / subVectors;
-        Vectors codebook = Vectors.zeros(subVectors * codes, length);
+        int first = share.from(subVectors);
+        int count = share.to(subVectors) - first;
+        Vectors codebook = Vectors.zeros(count * codes, length);
         AtomicInteger trained = new AtomicInteger();
-        IntStream.range(0, subVectors).parallel().forEach(part -> {
+        IntStream.range(0, count).parallel().forEach(part -> {
             Vectors parts = Vectors.zeros(points.count(), length);
             for (int point = 0; point < points.count(); point++) {
                 System.arraycopy(
-                        points.values(), point * dimension + part * length, parts.values(), point * length, length);
+                        points.values(),
+                        point * dimension + (first + part) * length,
+                        parts.values(),
+                        point * length,
+                        length);
             }
             float[] found = cluster(parts, codes, false, kernel, done -> {}).values();
             System.arraycopy(found, 0, codebook.values(), part * found.length, found.length);
-            progress.accept((double) trained.incrementAndGet() / subVectors);
+            progress.accept((double) trained.incrementAndGet() / count);
         });
         return codebook;
     }

@@ -43,8 +43,8 @@ final class VectorWarmUp {
     private static final Duration QUIET = Duration.ofSeconds(2);
 
     private static final String NAME = "warm_up";
-    private static final int ROWS = 20_000;
-    private static final int DIMENSION = 64;
+    private static final int ROWS = 30_000;
+    private static final int DIMENSION = 100;
     private static final ImmutableList<String> METRICS = ImmutableList.of("l2", "cosine", "dot", "l2");
 
     private VectorWarmUp() {}

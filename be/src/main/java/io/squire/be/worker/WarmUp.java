@@ -25,16 +25,12 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import org.lance.Dataset;
 
 /** Builds and commits a tiny index, so that the first real statement does not pay for loading code. */
-final class WarmUp {
+public final class WarmUp {
     private static final String NAME = "warm_up";
 
     private WarmUp() {}
 
-    /** Stops early once real work is waiting. */
-    static void run(Path scratch, InstantSource clock, BooleanSupplier wanted) throws IOException {
-        if (wanted.getAsBoolean()) {
-            return;
-        }
+    public static Storage emptyTable(Path scratch) {
         Storage storage = new LocalStorage(scratch).child(NAME + ".lance");
         try (BufferAllocator allocator = new RootAllocator()) {
             Schema schema = new Schema(List.of(Field.nullable(NAME, new ArrowType.Int(Long.SIZE, true))));
@@ -45,6 +41,15 @@ final class WarmUp {
                     .execute()
                     .close();
         }
+        return storage;
+    }
+
+    /** Stops early once real work is waiting. */
+    static void run(Path scratch, InstantSource clock, BooleanSupplier wanted) throws IOException {
+        if (wanted.getAsBoolean()) {
+            return;
+        }
+        Storage storage = emptyTable(scratch);
         if (!wanted.getAsBoolean()) {
 
             TField column = new Versions(storage).latest().schema().get(0);

@@ -110,8 +110,11 @@ final class WarmWorkers implements AutoCloseable {
 
     private WorkerProcess launch() {
         try {
+            // Practice would take the processor from other workers. Those with debug points belong to tests, which time
+            // none.
+            boolean practises = all.isEmpty() && settings.debugPoints().isEmpty();
             WorkerProcess worker =
-                    requireNonNull(Futures.getUnchecked(parent.submit(() -> WorkerProcess.start(settings))));
+                    requireNonNull(Futures.getUnchecked(parent.submit(() -> WorkerProcess.start(settings, practises))));
             all.add(worker);
             return worker;
         } catch (RejectedExecutionException e) {

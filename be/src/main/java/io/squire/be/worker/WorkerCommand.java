@@ -27,7 +27,7 @@ final class WorkerCommand {
 
     private WorkerCommand() {}
 
-    static ProcessBuilder of(WorkerSettings settings, Path directory) {
+    static ProcessBuilder of(WorkerSettings settings, Path directory, boolean practises) {
         List<String> command = new ArrayList<>();
         // The kernel's signal also reaches a worker that is stopped. Without it, the worker exits when its pipe closes.
         Stream.of("/usr/bin/setpriv", "/bin/setpriv")
@@ -55,6 +55,7 @@ final class WorkerCommand {
                 "-Dslf4j.provider=org.slf4j.helpers.NOP_FallbackServiceProvider",
                 "-Dslf4j.internal.verbosity=WARN",
                 "-Djava.io.tmpdir=" + directory,
+                "-D" + WorkerMain.PRACTISES + "=" + practises,
                 "-D" + NativeLibrary.CACHE_PROPERTY + "=" + settings.nativeCache()));
         command.addAll(KernelJvm.options());
         command.add(WorkerMain.class.getName());

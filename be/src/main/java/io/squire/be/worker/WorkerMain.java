@@ -29,6 +29,8 @@ final class WorkerMain {
     /** The time between signs of life. */
     static final Duration PULSE = Duration.ofMillis(100);
 
+    static final String PRACTISES = "squire.worker.practises";
+
     private final DataOutputStream out;
     private final BlockingQueue<Frame> orders = new ArrayBlockingQueue<>(1);
     private volatile @Nullable Progress progress;
@@ -63,8 +65,7 @@ final class WorkerMain {
         Clock clock = Clock.systemUTC();
         WorkerTasks tasks = new WorkerTasks(clock, debugPoints, this::askToWrite);
         WarmUp.run(Path.of(System.getProperty("java.io.tmpdir")), clock, () -> !orders.isEmpty());
-        // Workers with debug points are those of tests, which start many and time none.
-        if (debugPoints.isEmpty()) {
+        if (Boolean.getBoolean(PRACTISES)) {
             new Thread(
                             () -> VectorWarmUp.run(
                                     Path.of(System.getProperty("java.io.tmpdir")), clock, () -> progress != null),

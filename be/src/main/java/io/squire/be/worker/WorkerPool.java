@@ -41,6 +41,8 @@ public final class WorkerPool implements Closeable {
     private static final Duration LOOK = Duration.ofMillis(20);
     /** Looks between the slower checks: about a second. */
     private static final int SLOW_LOOKS = 50;
+    /** Starting a spare worker would slow a shorter task by a large share. */
+    private static final int LOOKS_BEFORE_A_SPARE = 15 * SLOW_LOOKS;
     /** A worker keeps the memory that a long build took, and a new one costs little beside such a build. */
     private static final Duration LONG_TASK = Duration.ofSeconds(30);
 
@@ -175,7 +177,7 @@ public final class WorkerPool implements Closeable {
                                 .formatted(settings.silence().toSeconds()));
             }
             if (looks % SLOW_LOOKS == 0) {
-                watchLongTask(worker, looks == SLOW_LOOKS);
+                watchLongTask(worker, looks == LOOKS_BEFORE_A_SPARE);
             }
         }
         return Optional.empty();
@@ -186,8 +188,8 @@ public final class WorkerPool implements Closeable {
         return workers.isSilent(worker);
     }
 
-    private void watchLongTask(WorkerProcess worker, boolean first) {
-        if (first) {
+    private void watchLongTask(WorkerProcess worker, boolean spareDue) {
+        if (spareDue) {
             workers.keepSpare();
         }
         if (!WorkerCommand.KERNEL_CAPS_MEMORY && worker.residentBytes() > settings.memoryLimit()) {

@@ -52,11 +52,12 @@ final class WorkerProcess {
     }
 
     /** The kernel kills the worker when the calling thread ends, so that thread must live as long as the backend. */
-    static WorkerProcess start(WorkerSettings settings) throws IOException {
+    static WorkerProcess start(WorkerSettings settings, boolean practises) throws IOException {
         Path directory = Files.createTempDirectory(Files.createDirectories(settings.scratch()), "worker-");
         WorkerProcess worker;
         try {
-            worker = new WorkerProcess(WorkerCommand.of(settings, directory).start(), directory);
+            worker = new WorkerProcess(
+                    WorkerCommand.of(settings, directory, practises).start(), directory);
         } catch (IOException e) {
             Files.delete(directory);
             throw e;

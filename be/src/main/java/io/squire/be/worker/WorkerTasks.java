@@ -22,6 +22,7 @@ import io.squire.be.storage.Storage;
 import io.squire.be.storage.Storages;
 import io.squire.be.table.Compactor;
 import io.squire.be.table.Vacuum;
+import io.squire.be.train.Share;
 import io.squire.common.DebugPoints;
 import io.squire.common.LanceErrorCode;
 import io.squire.common.Statuses;
@@ -104,7 +105,13 @@ final class WorkerTasks {
         TLanceIndexStageResult result = new TLanceIndexStageResult(Statuses.ok());
         if (order.isTrain_only()) {
             points.reach("worker.train.begin");
-            result.setTraining(stager.train(progress));
+            result.setTraining(
+                    order.isSetTraining_share()
+                            ? stager.train(
+                                    Share.of(order.getTraining_share()),
+                                    Optional.ofNullable(order.getTraining()),
+                                    progress)
+                            : stager.train(progress));
         } else if (order.isSetTarget_recall()) {
             points.reach("worker.tune.begin");
             Tuner.Tuned tuned = stager.tune(order.getTarget_recall(), progress);

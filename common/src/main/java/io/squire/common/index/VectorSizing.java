@@ -155,4 +155,9 @@ public final class VectorSizing {
                 .boxed()
                 .min(Comparator.comparingInt(count -> Math.abs(dimension / count - length)));
     }
+
+    /** Where nothing better is known. Neighbours spread over about the root of the partitions, and over more by the dot product. */
+    public static int probesByRule(int partitions, boolean byProduct) {
+        return (int) Math.min(partitions, Math.ceil((byProduct ? 4 : 2) * Math.sqrt(partitions)));
+    }
 }

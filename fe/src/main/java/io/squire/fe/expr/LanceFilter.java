@@ -28,7 +28,7 @@ public final class LanceFilter {
     private final Environment environment;
     private int tests;
 
-    private LanceFilter(TableScope scope, Environment environment) {
+    LanceFilter(TableScope scope, Environment environment) {
         this.terms = new Terms(scope, environment);
         this.environment = environment;
     }
@@ -46,11 +46,6 @@ public final class LanceFilter {
             // If the condition is wrong, the engine's planner says why.
             return Optional.empty();
         }
-    }
-
-    /** Throws the reason why Lance cannot be given the condition, if there is one. */
-    static String render(Expression condition, TableScope scope, Environment environment) {
-        return new LanceFilter(scope, environment).render(condition);
     }
 
     /** False for a condition that no schema could make fit. */
@@ -79,7 +74,8 @@ public final class LanceFilter {
         return Optional.of(call.function().endsWith("all") ? new Expression.And(tests) : new Expression.Or(tests));
     }
 
-    private String render(Expression condition) {
+    /** Throws if Lance cannot apply it. */
+    String render(Expression condition) {
         String sql = condition(condition, true).sql();
         if (LanceSql.depth(sql) > MAX_DEPTH) {
             throw SqlException.generic(

@@ -1,5 +1,7 @@
 package io.squire.fe.index;
 
+import com.google.common.primitives.Bytes;
+import io.squire.common.index.IndexProperty;
 import io.squire.common.index.IndexSpec;
 import io.squire.fe.backend.BackendStatus;
 import io.squire.fe.backend.Delivery;
@@ -11,23 +13,32 @@ import io.squire.fe.state.Invocation;
 import io.squire.fe.state.ResultCode;
 import io.squire.thrift.TLanceIndexStageRequest;
 import io.squire.thrift.TLanceIndexStageResult;
+import io.squire.thrift.TShare;
 import io.squire.thrift.TStatusCode;
+import io.squire.thrift.TVectorTraining;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Has one job's index files written. A large table is trained once and then staged in ranges, on all live backends. Work
+ * Has one job's index files written. A large table is trained in shares and staged in ranges, on all live backends. Work
  * that is lost with its backend is then done again elsewhere, under a new UUID.
  */
 final class Staging {
     private static final int MAX_ATTEMPTS = 3;
+    private static final int MAX_TRAINERS = 8;
+    /** The border between two shares suits the partitions beside it less well, so they should be few among many. */
+    private static final int LEAST_PARTITIONS_A_SHARE = 64;
 
     private final JobRun run;
     private final Decision.Mutate decision;
@@ -66,14 +77,56 @@ final class Staging {
         } else if (ranges.size() == 1) {
             stageWhole();
         } else if (spec.kind().isVector()) {
+            train(spec, ranges.size(), trained -> stageRanges(ranges, request -> request.setTraining(trained)));
+        } else {
+            stageRanges(ranges, request -> request);
+        }
+    }
+
+    private void train(IndexSpec spec, int backends, Consumer<TVectorTraining> next) {
+        int shares = Math.min(
+                Math.min(backends, MAX_TRAINERS), spec.get(IndexProperty.NUM_PARTITIONS) / LEAST_PARTITIONS_A_SHARE);
+        // A backend of the first release would take a share for the whole.
+        if (shares < 2 || !run.stagers().stream().allMatch(BackendStatus::keepsTables)) {
             attempt(
                     Invocation.Kind.TRAIN,
                     request -> request.setTrain_only(true),
                     TLanceIndexStageResult::isSetTraining,
                     1,
-                    (backend, result) -> stageRanges(ranges, request -> request.setTraining(result.getTraining())));
-        } else {
-            stageRanges(ranges, request -> request);
+                    (backend, result) -> next.accept(result.getTraining()));
+            return;
+        }
+        trainShares(shares, null, TVectorTraining::getCentroids, centroids -> {
+            TVectorTraining known = new TVectorTraining().setCentroids(centroids);
+            spec.find(IndexProperty.NUM_SUB_VECTORS)
+                    .ifPresentOrElse(
+                            subVectors -> trainShares(
+                                    Math.min(shares, subVectors),
+                                    known,
+                                    TVectorTraining::getCodebook,
+                                    codebook -> next.accept(known.deepCopy().setCodebook(codebook))),
+                            () -> next.accept(known));
+        });
+    }
+
+    private void trainShares(
+            int count, @Nullable TVectorTraining known, Function<TVectorTraining, byte[]> part, Consumer<byte[]> next) {
+        SortedMap<Integer, byte[]> parts = new TreeMap<>();
+        for (int number = 0; number < count; number++) {
+            TShare share = new TShare(number, count);
+            attempt(
+                    Invocation.Kind.TRAIN,
+                    request -> request.setTrain_only(true).setTraining(known).setTraining_share(share),
+                    TLanceIndexStageResult::isSetTraining,
+                    1,
+                    (backend, result) -> {
+                        parts.put(share.getNumber(), part.apply(result.getTraining()));
+                        if (parts.size() == count) {
+                            next.accept(Bytes.concat(parts.values().toArray(byte[][]::new)));
+                        } else {
+                            run.journalProofs();
+                        }
+                    });
         }
     }
 

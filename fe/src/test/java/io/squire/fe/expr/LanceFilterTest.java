@@ -120,8 +120,8 @@ class LanceFilterTest {
     }
 
     private static String render(String filter, List<TField> fields) {
-        return LanceFilter.render(
-                SqlText.expression(filter), new TableScope(fields, List.of("c", "d", "t")), new FixedEnvironment());
+        return new LanceFilter(new TableScope(fields, List.of("c", "d", "t")), new FixedEnvironment())
+                .render(SqlText.expression(filter));
     }
 
     private static TField field(String name, TTypeKind kind, String nativeType) {

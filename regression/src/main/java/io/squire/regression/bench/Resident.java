@@ -1,6 +1,7 @@
 package io.squire.regression.bench;
 
 import com.google.common.base.Stopwatch;
+import com.google.common.collect.Lists;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import com.google.common.math.Quantiles;
@@ -49,7 +50,7 @@ final class Resident {
         corpus.copyTo(warehouse.resolve("t.lance"));
     }
 
-    /** Takes a case and a {@link Workload}. */
+    /** Takes a case, a {@link Workload}, and for "beside" a package. */
     public static void main(String[] arguments) throws Exception {
         Path root = Files.createTempDirectory(Files.createDirectories(Performance.cache()), "resident");
         try {
@@ -59,9 +60,10 @@ final class Resident {
                 case "crowd" -> benchmark.crowd();
                 case "builds" -> benchmark.builds();
                 case "backends" -> benchmark.backends();
+                case "beside" -> benchmark.beside(Path.of(arguments[2]));
                 default ->
                     throw new IllegalArgumentException(
-                            "give searches, crowd, builds or backends, and a workload such as GLOVE_L2");
+                            "give searches, crowd, builds, backends or beside, and a workload such as GLOVE_L2");
             }
         } finally {
             MoreFiles.deleteRecursively(root, RecursiveDeleteOption.ALLOW_INSECURE);
@@ -186,7 +188,14 @@ final class Resident {
                 }
                 build(sql, "");
                 double seconds = build(sql, "");
-                for (Stopwatch time = Stopwatch.createStarted(); time.elapsed().toSeconds() < 50; ) {
+                sql.run("WARM UP INDEX i ON lance.default.t");
+                long one = Waiting.forThe("heartbeat").until(() -> resident(sql), bytes -> bytes > 0);
+                // A second backend loads the table once searches overflow to it.
+                while (resident(sql) < count * one) {
+                    clients.time(statements.subList(0, 4 * CLIENTS), CLIENTS);
+                    Thread.sleep(5000);
+                }
+                for (Stopwatch time = Stopwatch.createStarted(); time.elapsed().toSeconds() < 30; ) {
                     clients.time(statements, CLIENTS);
                 }
                 table.row(
@@ -194,11 +203,41 @@ final class Resident {
                         count,
                         seconds,
                         clients.time(
-                                        Collections.nCopies(30, statements).stream()
+                                        Collections.nCopies(15, statements).stream()
                                                 .flatMap(List::stream)
                                                 .toList(),
                                         CLIENTS)
                                 .perSecond());
+            }
+        }
+        System.out.print(table);
+    }
+
+    /** An unpacked package searches the same index, with the settings that were tuned for it. */
+    private void beside(Path release) throws Exception {
+        Markdown table = new Markdown("Beside a release", "Side", "Searches a second", "Recall");
+        try (LocalProcess squire = start(1, "");
+                LocalProcess old = LocalProcess.start(Optional.of(release), root.resolve("release"), warehouse, 1, "");
+                Sql sql = squire.connect();
+                SqlClients ours = new SqlClients(squire, CLIENTS);
+                SqlClients theirs = new SqlClients(old, CLIENTS)) {
+            build(sql, "");
+            String settings = ", "
+                    + sql.row("SELECT SEARCH_SETTINGS FROM information_schema.lance_indexes")
+                            .get("SEARCH_SETTINGS")
+                            .replaceAll("\\w+", "'$0'");
+            for (SqlClients side : List.of(ours, theirs)) {
+                List<String> statements = Lists.transform(
+                        queries, query -> SearchRace.statement("t", query, side.equals(ours) ? "" : settings));
+                Timed last = side.time(statements, CLIENTS);
+                for (Stopwatch time = Stopwatch.createStarted(); time.elapsed().toSeconds() < 40; ) {
+                    last = side.time(statements, CLIENTS);
+                }
+                table.row(
+                        "%s | %,.0f | %.3f",
+                        side.equals(ours) ? "This" : "Release",
+                        last.perSecond(),
+                        last.recall(corpus.heldOut(Metric.L2).nearest()));
             }
         }
         System.out.print(table);

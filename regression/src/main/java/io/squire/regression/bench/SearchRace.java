@@ -89,7 +89,8 @@ final class SearchRace {
         List<List<Integer>> truth =
                 corpus.hasQueries() ? corpus.heldOut(Metric.L2).nearest().subList(0, queries.size()) : exact(plain);
         // Java goes on compiling for tens of thousands of statements.
-        for (int round = 0; round < 40; round++) {
+        Stopwatch compiling = Stopwatch.createStarted();
+        for (int round = 0; round < 40 && compiling.elapsed().toSeconds() < 60; round++) {
             Timed some = squire(Lists.newArrayList(Iterables.limit(Iterables.cycle(plain), 1000)), "", 2);
             if (Integer.bitCount(round + 1) == 1) {
                 System.out.printf(

@@ -78,9 +78,24 @@ class TargetRecallTest extends UpkeepTest {
 
         create("(v) USING ANN PROPERTIES ('target_recall'='0.99')");
 
-        assertThat(health().cells())
-                .containsEntry("SEARCH_SETTINGS", "nprobes=1")
-                .containsEntry("LAST_RECALL", "1.000");
+        assertThat(health().get("LAST_RECALL")).isEqualTo("1.000");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {6, 12})
+    void nearCopiesOfTheRowsDoNotCostOtherQueriesTheirRecall(int copies) throws Exception {
+        Table.of(
+                        Column.bigint("id", row -> row),
+                        new Column(Column.vector("v", DIMENSION).field(), row -> {
+                            float[] vector = Column.vectorAt(row / copies, DIMENSION);
+                            vector[0] += 1e-3f * (row % copies);
+                            return vector;
+                        }))
+                .create(dataset, ROWS / 2 * copies);
+
+        create("(v) USING ANN PROPERTIES ('index_type'='IVF_FLAT', 'num_partitions'='32')");
+
+        assertThat(recall(", 'metric'='l2'", "")).isGreaterThan(0.9);
     }
 
     @Test

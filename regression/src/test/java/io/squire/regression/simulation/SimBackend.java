@@ -115,7 +115,8 @@ final class SimBackend {
             if (stage.isTrain_only()) {
                 worker.work(world.random.nextLong(300));
                 return new TLanceIndexStageResult(Statuses.ok())
-                        .setTraining(new TVectorTraining().setCentroids(new byte[0]));
+                        .setTraining(
+                                new TVectorTraining().setCentroids(new byte[0]).setCodebook(new byte[0]));
             }
             List<TIndexSegment> segments =
                     build(worker, request, stage.isSetFragment_ids() ? stage.getFragment_ids() : all(request));

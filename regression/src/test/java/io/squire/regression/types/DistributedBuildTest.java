@@ -78,12 +78,15 @@ class DistributedBuildTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"IVF_PQ,", "IVF_FLAT,", "IVF_PQ, worker.stage.built", "IVF_PQ, be.stage.received"})
-    void aVectorIndexIsTrainedOnceAndCommittedOnce(String type, String killAt) throws Exception {
+    @CsvSource({"IVF_PQ, 8,", "IVF_FLAT, 129,", "IVF_PQ, 129, worker.stage.built", "IVF_PQ, 129, be.stage.received"})
+    void aVectorIndexIsTrainedOnceAndCommittedOnce(String type, int partitions, String killAt) throws Exception {
         String table = ("vectors_" + type + killAt).replace('.', '_');
         Table.items().inFragmentsOf(512).create(cluster.dataset(table), Table.ITEMS_ROWS);
 
-        build("CREATE INDEX i ON " + table + " (embedding) USING ANN PROPERTIES ('index_type'='" + type + "')", killAt);
+        build(
+                "CREATE INDEX i ON " + table + " (embedding) USING ANN PROPERTIES ('index_type'='" + type
+                        + "', 'num_partitions'='" + partitions + "')",
+                killAt);
 
         // A backend lost before the ranges were cut still leaves two ranges, both on the survivor.
         assertCoveredOnce(table, 2, 4);
@@ -101,7 +104,8 @@ class DistributedBuildTest {
                     .valueToTree(dataset.getIndexStatistics("i"))
                     .path("indices");
             assertThat(segments.get(0).path("centroids"))
-                    .isNotEmpty()
+                    .hasSize(partitions)
+                    .doesNotHaveDuplicates()
                     .isEqualTo(segments.get(1).path("centroids"));
         }
     }

@@ -1,10 +1,10 @@
-package io.squire.be.resident;
+package io.squire.be.train;
 
 import io.squire.be.error.BackendException;
 import io.squire.thrift.TShare;
 import org.jspecify.annotations.Nullable;
 
-/** The fragments that one of several backends searches. */
+/** The part of a search or a training that one of several backends takes. */
 public record Share(int number, int count) {
     public static final Share WHOLE = new Share(0, 1);
 
@@ -20,5 +20,14 @@ public record Share(int number, int count) {
 
     public boolean holds(int fragment) {
         return fragment % count == number;
+    }
+
+    /** Where it begins among so many things. */
+    int from(int total) {
+        return (int) ((long) total * number / count);
+    }
+
+    int to(int total) {
+        return (int) ((long) total * (number + 1) / count);
     }
 }
