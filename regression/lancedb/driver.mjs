@@ -99,6 +99,7 @@ const operations = {
     await Promise.all(Array.from({ length: clients }, client));
     return { seconds: (performance.now() - begun) / 1000, answers };
   },
+  callTimed: (_, { address, options, method, parameters }, dataset) => timed.get(JSON.stringify([dataset, address, options]))[method](...parameters),
   appendVaried: (table, request) => table.add(variedRows(arrow, request)),
   spell: spelledRows,
   call: (table, { method, parameters }) => table[method](...parameters),
@@ -108,6 +109,7 @@ const operations = {
 let open = { dataset: null, table: null };
 
 async function run(dataset, operation, request) {
+  if (request.address) return operations[operation](null, request, dataset);
   if (operation === "create" || open.dataset !== dataset) {
     open.table?.close();
     open = { dataset: null, table: null };

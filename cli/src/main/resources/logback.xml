@@ -4,6 +4,8 @@
   <include resource="io/squire/cli/log-to-${squire.log.to:-stderr}.xml"/>
 
   <logger name="io.squire" level="${SQUIRE_LOG_LEVEL:-INFO}"/>
+  <!-- It logs every expected 404, and may quote a token. -->
+  <logger name="com.azure" level="OFF"/>
   <!-- The client commands report the driver's errors themselves. -->
   <logger name="org.mariadb.jdbc" level="OFF"/>
 

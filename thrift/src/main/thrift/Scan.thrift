@@ -150,6 +150,8 @@ struct TScanRequest {
   20: optional TRowIds row_ids
   // For a vector search: only the hits in these fragments.
   21: optional Metadata.TShare share
+  // A backend was lost while it had this request, which may be the cause.
+  22: optional bool suspect
 }
 
 // Values are in MySQL's text form (UTF-8, or raw bytes for varbinary); a NULL is an empty value with its bit set.
@@ -250,4 +252,12 @@ struct TEngineRequest {
   8: optional list<string> explain
   // As in a scan.
   9: optional bool typed
+  10: optional bool suspect
+}
+
+// What a backend has a worker try first, if it may end the process.
+union TRead {
+  1: TScanRequest scan
+  2: TEngineRequest engine
+  3: Metadata.TDescribeRequest describe
 }

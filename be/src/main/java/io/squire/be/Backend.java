@@ -2,10 +2,12 @@ package io.squire.be;
 
 import com.google.common.io.Closer;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import com.sun.management.OperatingSystemMXBean;
 import io.squire.be.dataset.Datasets;
 import io.squire.be.dataset.NativeLibrary;
 import io.squire.be.engine.Engine;
+import io.squire.be.guard.Flights;
+import io.squire.be.guard.MemoryWatch;
+import io.squire.be.guard.ProcessMemory;
 import io.squire.be.query.ScanLimits;
 import io.squire.be.query.Scans;
 import io.squire.be.query.Sources;
@@ -13,6 +15,7 @@ import io.squire.be.resident.Residents;
 import io.squire.be.service.Activity;
 import io.squire.be.service.BackendHandler;
 import io.squire.be.service.MutationService;
+import io.squire.be.service.Probation;
 import io.squire.be.service.RequestRules;
 import io.squire.be.service.ThriftServer;
 import io.squire.be.worker.WarmUp;
@@ -26,10 +29,10 @@ import io.squire.thrift.TDescribeRequest;
 import io.squire.thrift.TLocation;
 import io.squire.thrift.TRefreshRequest;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.util.List;
 import java.util.Map;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
@@ -89,34 +92,31 @@ public final class Backend implements AutoCloseable {
         long epoch = work.nextEpoch(clock);
         JniLoader.ensureLoaded();
 
-        int slots = config.get(BeConfig.MAX_CONCURRENCY);
+        MemoryBudget budget = MemoryBudget.of(config);
+        int slots = budget.workers();
         WorkerSettings settings = new WorkerSettings(
                 work.emptyScratch(),
                 NativeLibrary.cacheDirectory(),
-                config.get(BeConfig.WORKER_MEMORY),
+                budget.worker(),
                 config.get(BeConfig.WORKER_SILENCE),
                 config.get(BeConfig.DEBUG_POINT_DIR).map(Path::toAbsolutePath));
+        WorkerPool workers = parts.register(new WorkerPool(settings, slots, config.get(BeConfig.MAX_QUEUED), clock));
+        MemoryWatch memory = parts.register(new MemoryWatch(
+                budget.total(),
+                () -> ProcessMemory.resident(ProcessHandle.current().pid()) + workers.residentBytes()));
+        Flights flights = work.flights();
         BufferAllocator allocator = new RootAllocator();
         Datasets datasets = new Datasets(
-                allocator,
-                clock,
-                work.emptyViews(),
-                config.get(BeConfig.WARM_DATASETS),
-                config.get(BeConfig.INDEX_CACHE));
+                allocator, clock, work.emptyViews(), config.get(BeConfig.WARM_DATASETS), budget.indexCache());
         parts.register(datasets::close);
         Engine engine = parts.register(new Engine(
                 allocator,
                 new Engine.Limits(
-                        config.get(BeConfig.ENGINE_MEMORY), work.emptySpill(), config.get(BeConfig.ENGINE_SPILL))));
+                        budget.engine(), work.emptySpill(), config.get(BeConfig.ENGINE_SPILL), memory::hasRoomFor)));
         RequestRules rules = new RequestRules(
                 epoch, clock, config.get(BeConfig.MAX_PARTITIONS), config.get(BeConfig.MAX_SUB_VECTORS));
-        Residents residents = parts.register(new Residents(
-                config.get(BeConfig.RESIDENT_MEMORY)
-                        .orElse(((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean())
-                                        .getTotalMemorySize()
-                                / 4),
-                config.get(BeConfig.RESIDENT_AFTER),
-                clock));
+        Residents residents =
+                parts.register(new Residents(budget.resident(), config.get(BeConfig.RESIDENT_AFTER), clock, flights));
         Scans scans = parts.register(new Scans(
                 new Sources(datasets, residents, engine, rules::storage),
                 clock,
@@ -124,8 +124,7 @@ public final class Backend implements AutoCloseable {
                         config.get(BeConfig.MAX_OPEN_SCANS),
                         config.get(BeConfig.SCAN_WAIT),
                         config.get(BeConfig.SCAN_IDLE),
-                        config.get(BeConfig.SCAN_MEMORY))));
-        WorkerPool workers = parts.register(new WorkerPool(settings, slots, config.get(BeConfig.MAX_QUEUED), clock));
+                        budget.scan())));
 
         MutationService mutations = new MutationService(rules, workers, clock, DebugPoints.in(settings.debugPoints()));
         Activity activity = new Activity(
@@ -137,12 +136,26 @@ public final class Backend implements AutoCloseable {
                         (long) slots,
                         "resident_bytes",
                         residents.bytes(),
+                        "memory_bytes",
+                        memory.used(),
+                        "memory_limit_bytes",
+                        memory.limit(),
                         "cores",
                         (long) Runtime.getRuntime().availableProcessors()));
-        BackendHandler handler = new BackendHandler(epoch, slots, rules, datasets, scans, mutations);
+        memory.start(List.of(
+                new MemoryWatch.Remedy("trimmed its allocator", () -> {
+                    ProcessMemory.trim();
+                    return false;
+                }),
+                new MemoryWatch.Remedy("ended its idle workers", workers::dismissIdle),
+                new MemoryWatch.Remedy("emptied Lance's caches", datasets::dropAll),
+                new MemoryWatch.Remedy("closed a query whose client had stopped reading", scans::endStalled),
+                new MemoryWatch.Remedy("stopped the query that had run longest", scans::endBusiest)));
+        BackendHandler handler = new BackendHandler(
+                epoch, slots, rules, datasets, scans, mutations, new Probation(flights, workers, clock));
         server.serve(activity.around(handler));
         if (settings.debugPoints().isEmpty()) {
-            rehearse(handler, settings.scratch());
+            rehearse(handler, residents, settings.scratch());
         }
         // Stops taking requests before the parts behind it go.
         parts.register(server);
@@ -152,7 +165,7 @@ public final class Backend implements AutoCloseable {
     }
 
     /** So that the first statement does not pay for loading code. */
-    private static void rehearse(BackendHandler handler, Path scratch) {
+    private static void rehearse(BackendHandler handler, Residents residents, Path scratch) {
         new ThreadFactoryBuilder()
                 .setDaemon(true)
                 .setNameFormat("warm-up")
@@ -161,6 +174,7 @@ public final class Backend implements AutoCloseable {
                     String uri = WarmUp.emptyTable(scratch).uri();
                     handler.lance_describe(new TDescribeRequest(new TLocation(uri)).setWith_indexes(true));
                     handler.lance_refresh(new TRefreshRequest(uri));
+                    residents.practise();
                 })
                 .start();
     }

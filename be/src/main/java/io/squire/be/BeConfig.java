@@ -31,21 +31,26 @@ public final class BeConfig {
             ConfigKey.fixed("be_port", ValueType.port(), "9060", "The port for frontends; 0 takes a free one.");
     static final ConfigKey<Path> WORK_DIR = ConfigKey.fixed(
             "work_dir", ValueType.path(), "be-work", "Holds the workers' temporary files. One per backend.");
-    static final ConfigKey<Integer> MAX_CONCURRENCY = ConfigKey.fixed(
+    public static final ConfigKey<Optional<Long>> MEMORY = ConfigKey.fixed(
+            "memory_limit",
+            ValueType.size(1024 * MIB).orEmpty(),
+            "",
+            "The memory of the backend and its workers together. Empty: 80% of the machine's or container's.");
+    static final ConfigKey<Optional<Integer>> MAX_CONCURRENCY = ConfigKey.fixed(
             "lance_index_mutation_worker_max_concurrency",
-            ValueType.integer(1, 64),
-            "2",
-            "How many builds and commits run at once.");
+            ValueType.integer(1, 64).orEmpty(),
+            "",
+            "How many builds and commits run at once. Empty: 2, or 1 with a memory_limit under 4G.");
     static final ConfigKey<Integer> MAX_QUEUED = ConfigKey.fixed(
             "lance_index_mutation_worker_max_queued",
             ValueType.integer(0, 256),
             "16",
             "How many builds and commits may wait for a worker.");
-    static final ConfigKey<Long> WORKER_MEMORY = ConfigKey.fixed(
+    static final ConfigKey<Optional<Long>> WORKER_MEMORY = ConfigKey.fixed(
             "lance_index_worker_memory_limit",
-            ValueType.size(256 * MIB),
-            "4G",
-            "The memory that one worker may allocate.");
+            ValueType.size(256 * MIB).orEmpty(),
+            "",
+            "The memory that one worker may allocate. Empty: a quarter of memory_limit, from 1G to 4G.");
     static final ConfigKey<Duration> WORKER_SILENCE = ConfigKey.fixed(
             "lance_index_worker_silence_second",
             ValueType.seconds(),
@@ -57,37 +62,46 @@ public final class BeConfig {
             "lance_index_max_num_sub_vectors", ValueType.positive(), "256", "The largest num_sub_vectors.");
     static final ConfigKey<Integer> WARM_DATASETS = ConfigKey.fixed(
             "lance_max_warm_datasets", ValueType.integer(1, 4096), "16", "How many datasets keep their caches.");
-    static final ConfigKey<Long> INDEX_CACHE = ConfigKey.fixed(
-            "lance_index_cache_size", ValueType.size(0), "512M", "The most index data cached for one warm dataset.");
+    static final ConfigKey<Optional<Long>> INDEX_CACHE = ConfigKey.fixed(
+            "lance_index_cache_size",
+            ValueType.size(0).orEmpty(),
+            "",
+            "The most index data cached for one warm dataset. Empty: an eighth of memory_limit, up to 512M.");
     static final ConfigKey<Optional<Long>> RESIDENT_MEMORY = ConfigKey.fixed(
             "resident_memory_limit",
             ValueType.size(0).orEmpty(),
             "",
-            "The memory for the vectors, terms and columns that are searched often. Empty: a quarter of the machine's.");
+            "The memory for the vectors, terms and columns that are searched often. Empty: a quarter of memory_limit.");
     static final ConfigKey<Integer> RESIDENT_AFTER = ConfigKey.fixed(
             "resident_after_searches",
             ValueType.integer(0, 1_000_000),
             "8",
             "So many searches within minutes make an index resident. With 0, only WARM UP INDEX does.");
     static final ConfigKey<Integer> MAX_OPEN_SCANS = ConfigKey.fixed(
-            "lance_max_open_scans", ValueType.integer(1, 4096), "64", "How many queries may be open at once.");
+            "lance_max_open_scans",
+            ValueType.integer(1, 4096),
+            "64",
+            "How many queries work at once. One that waits for its client does not count.");
     static final ConfigKey<Duration> SCAN_WAIT = ConfigKey.fixed(
             "lance_scan_wait_second",
             ValueType.seconds(),
             "30",
             "How long a further query waits for one of them to end.");
-    static final ConfigKey<Long> SCAN_MEMORY = ConfigKey.fixed(
-            "lance_scan_memory_limit", ValueType.size(MIB), "1G", "The most data that one search or sort may hold.");
+    static final ConfigKey<Optional<Long>> SCAN_MEMORY = ConfigKey.fixed(
+            "lance_scan_memory_limit",
+            ValueType.size(MIB).orEmpty(),
+            "",
+            "The most data that one search, or one sort outside the engine, may hold. Empty: a sixteenth of memory_limit, up to 1G.");
     static final ConfigKey<Duration> SCAN_IDLE = ConfigKey.fixed(
             "lance_scan_idle_second",
             ValueType.seconds(),
             "600",
             "A query whose client fetches nothing for this long is closed.");
-    static final ConfigKey<Long> ENGINE_MEMORY = ConfigKey.fixed(
+    static final ConfigKey<Optional<Long>> ENGINE_MEMORY = ConfigKey.fixed(
             "engine_memory_limit",
-            ValueType.size(32 * MIB),
-            "2G",
-            "The memory for the joins, groups and sorts of all queries together.");
+            ValueType.size(32 * MIB).orEmpty(),
+            "",
+            "The memory for the joins, groups and sorts of all queries together. Empty: a quarter of memory_limit.");
     static final ConfigKey<Long> ENGINE_SPILL = ConfigKey.fixed(
             "engine_spill_limit",
             ValueType.size(0),
@@ -105,6 +119,7 @@ public final class BeConfig {
             DRAIN_TIMEOUT,
             PORT,
             WORK_DIR,
+            MEMORY,
             MAX_CONCURRENCY,
             MAX_QUEUED,
             WORKER_MEMORY,

@@ -1,6 +1,7 @@
 package io.squire.be;
 
 import com.google.common.primitives.Longs;
+import io.squire.be.guard.Flights;
 import io.squire.be.storage.LocalStorage;
 import java.io.Closeable;
 import java.io.IOException;
@@ -68,6 +69,10 @@ final class WorkDirectory implements Closeable {
     /** For what the engine cannot hold in memory. */
     Path emptySpill() throws IOException {
         return Files.setPosixFilePermissions(empty("squire-spill"), PosixFilePermissions.fromString("rwx------"));
+    }
+
+    Flights flights() throws IOException {
+        return Flights.in(root.resolve("reads-under-way"));
     }
 
     private Path empty(String name) throws IOException {

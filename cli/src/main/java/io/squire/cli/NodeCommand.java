@@ -3,8 +3,11 @@ package io.squire.cli;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.squire.be.BeConfig;
 import io.squire.be.BeMain;
+import io.squire.be.MemoryBudget;
 import io.squire.common.Messages;
+import io.squire.common.config.Config;
 import io.squire.fe.FeMain;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -75,8 +78,20 @@ abstract class NodeCommand implements Callable<Integer> {
 
     @Command(name = "be", description = "Runs one backend.")
     static final class Be extends NodeCommand {
+        @Option(
+                names = "--jvm-options",
+                hidden = true,
+                description = "Print the JVM options that suit the config file, and end.")
+        private boolean printsOptions;
+
         @Override
         int run(Path conf, Optional<Path> secret) {
+            if (printsOptions) {
+                MemoryBudget.of(Config.load(BeConfig.KEYS, conf))
+                        .jvmOptions()
+                        .forEach(option -> System.out.print(option + " "));
+                return 0;
+            }
             return BeMain.run(conf, secret);
         }
     }

@@ -1,12 +1,8 @@
 package io.squire.common;
 
-import com.google.common.collect.ImmutableSet;
-import java.util.List;
-import java.util.Map;
-
 /** The storage options of an S3 location on the wire. All but the last have Lance's own names. */
 public final class S3Options {
-    public static final String SCHEME = "s3://";
+
     public static final String ENDPOINT = "aws_endpoint";
     /** Lance prefers it to the endpoint, and takes it from the environment unless it is given. */
     public static final String SERVICE_ENDPOINT = "aws_endpoint_url_s3";
@@ -23,20 +19,5 @@ public final class S3Options {
     /** "true" lets a location without keys use the credentials of the backend's host. */
     public static final String AMBIENT = "squire_ambient_credentials";
 
-    private static final ImmutableSet<String> PUBLIC =
-            ImmutableSet.of(ENDPOINT, SERVICE_ENDPOINT, ENCRYPTION, REGION, VIRTUAL_HOSTED, ALLOW_HTTP, AMBIENT);
-
     private S3Options() {}
-
-    /** The values of all options but those known to be harmless. */
-    public static List<String> secrets(Map<String, String> options) {
-        return options.entrySet().stream()
-                .filter(option -> !PUBLIC.contains(option.getKey()))
-                .map(Map.Entry::getValue)
-                .toList();
-    }
-
-    public static boolean isS3(String uri) {
-        return uri.regionMatches(true, 0, SCHEME, 0, SCHEME.length());
-    }
 }

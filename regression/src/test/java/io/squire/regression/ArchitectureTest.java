@@ -63,7 +63,7 @@ class ArchitectureTest {
 
     private static final ImmutableList<String> BE_LAYERS = ImmutableList.of(
             "proto",
-            "error",
+            "error guard",
             "storage",
             "manifest",
             "train",

@@ -61,7 +61,9 @@ record BuildOrder(
         Storage scratch = storage.workspace(directory + "/clone");
         try (Dataset clone = snapshot.dataset()
                 .shallowClone(
-                        scratch.uri(), Ref.ofMain(snapshot.manifest().stamp().getVersion()), storage.options())) {
+                        scratch.lanceUri(),
+                        Ref.ofMain(snapshot.manifest().stamp().getVersion()),
+                        storage.options())) {
             Index index = buildIn(clone, type, parameters, source);
             storage.copyFrom(scratch, directory);
             return index;

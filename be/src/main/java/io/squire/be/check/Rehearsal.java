@@ -31,7 +31,7 @@ final class Rehearsal implements Closeable {
             }
             try (Dataset clone = snapshot.dataset()
                             .shallowClone(
-                                    scratch.uri(),
+                                    scratch.lanceUri(),
                                     Ref.ofMain(snapshot.manifest().stamp().getVersion()),
                                     storage.options());
                     Transaction swap = new Transaction.Builder()

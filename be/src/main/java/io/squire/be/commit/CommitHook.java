@@ -71,7 +71,7 @@ final class CommitHook implements LanceNamespace {
 
     @Override
     public DescribeTableResponse describeTable(DescribeTableRequest request) {
-        return new DescribeTableResponse().location(storage.uri()).managedVersioning(true);
+        return new DescribeTableResponse().location(storage.lanceUri()).managedVersioning(true);
     }
 
     @Override

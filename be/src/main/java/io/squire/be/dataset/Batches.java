@@ -57,12 +57,14 @@ public final class Batches implements Rows, Closeable {
     /** The rows at the addresses, in that order. Some of the columns are their ranks, in which NaN is NULL. */
     public static Batches ranked(
             Snapshot snapshot,
-            long[] addresses,
+            Addresses addresses,
             Map<String, float[]> ranks,
             List<TField> columns,
-            boolean withAddresses)
+            boolean withAddresses,
+            long batchBytes)
             throws IOException {
-        return of(new RankedReader(snapshot, addresses, ranks, columns, withAddresses), snapshot.allocator());
+        return of(
+                new RankedReader(snapshot, addresses, ranks, columns, withAddresses, batchBytes), snapshot.allocator());
     }
 
     /** Gives the column new memory, since its last may still be in use, and fills that. NaN is NULL. */

@@ -19,11 +19,14 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +37,8 @@ import org.jspecify.annotations.Nullable;
 public final class Datasets implements AutoCloseable {
 
     private static final int ATTEMPTS = 8;
+    private static final int MAX_FOUND = 10_000;
+    private static final Duration FOUND_FOR = Duration.ofSeconds(5);
 
     private static final long WORKER_INDEX_CACHE_BYTES = 1 << 30;
 
@@ -46,6 +51,12 @@ public final class Datasets implements AutoCloseable {
     private final Cache<Key, WarmDataset> warm;
     private final Multiset<Reading> reading = ConcurrentHashMultiset.create();
     private final NamespaceManifest namespaces = new NamespaceManifest();
+
+    private final Set<String> foundOfLate = Collections.newSetFromMap(CacheBuilder.newBuilder()
+            .maximumSize(MAX_FOUND)
+            .expireAfterWrite(FOUND_FOR)
+            .<String, Boolean>build()
+            .asMap());
 
     private record Reading(String uri, long version) {}
 
@@ -120,6 +131,11 @@ public final class Datasets implements AutoCloseable {
         return allocator;
     }
 
+    /** The URIs that a whole look-up of their name has led to in the last seconds. */
+    Set<String> foundOfLate() {
+        return foundOfLate;
+    }
+
     Derived derived() {
         return derived;
     }
@@ -162,5 +178,12 @@ public final class Datasets implements AutoCloseable {
             warm.asMap().remove(key, caches);
         }
         return facts.map(version -> new Snapshot(version, caches, this, afterwards));
+    }
+
+    /** False if there were none. */
+    public boolean dropAll() {
+        boolean any = warm.size() > 0;
+        warm.invalidateAll();
+        return any;
     }
 }

@@ -22,7 +22,7 @@ public record Draft(Storage storage, Manifest manifest) implements Closeable {
             throws IOException {
         scratch.write(
                 Versions.path(original.stamp().getVersion(), ""),
-                Rewrites.borrowing(original, dataset.uri(), Lists.transform(fragments, FragmentEntry::message))
+                Rewrites.borrowing(original, dataset.lanceUri(), Lists.transform(fragments, FragmentEntry::message))
                         .toByteArray());
         return new Draft(scratch, new Versions(scratch).latest());
     }

@@ -161,7 +161,7 @@ public final class FilteredRead {
                         || index.format().equals(new SegmentFormat.Scalar(IndexKind.LABEL_LIST)));
     }
 
-    private boolean usesIndexes() {
+    boolean usesIndexes() {
         return obstacle.isEmpty()
                 && indexes.stream().anyMatch(index -> !index.covered().isEmpty());
     }

@@ -75,7 +75,7 @@ final class Handles {
                     .put(message.toByteArray())
                     .flip());
         }
-        Dataset dataset = open(storage.uri(), options);
+        Dataset dataset = open(storage.lanceUri(), options);
         if (view instanceof Stored
                 && !dataset.getVersion()
                         .getDataTime()
@@ -94,7 +94,7 @@ final class Handles {
         Path file = Files.createDirectories(scratch.resolve(Versions.DIRECTORY)).resolve(number + ".manifest");
         Files.write(
                 file,
-                Rewrites.onlyIndex(version.manifest(), version.storage().uri(), index.segments(), number)
+                Rewrites.onlyIndex(version.manifest(), version.storage().lanceUri(), index.segments(), number)
                         .toByteArray());
         try {
             return new Handle(index, open(scratch.toString(), options.setVersion(number)), Optional.of(file));

@@ -9,7 +9,7 @@ import io.squire.be.manifest.Manifest;
 import io.squire.be.segment.SegmentFormat;
 import io.squire.be.segment.SegmentFormats;
 import io.squire.be.storage.Storage;
-import io.squire.common.S3Options;
+import io.squire.common.ObjectStore;
 import io.squire.thrift.TField;
 import io.squire.thrift.TVersionStamp;
 import java.io.IOException;
@@ -106,9 +106,9 @@ public final class Layout {
         return RoaringBitmap.intersects(remaps.movedPast(segment), ids);
     }
 
-    /** Lance 7 reads a vector index through the store of the dataset that it has opened, so on S3 no local manifest can lend one. */
+    /** Lance 7 reads a vector index through the store of the dataset that it has opened, so on an object store no local manifest can lend one. */
     boolean isReadInPlace(IndexEntry segment) {
-        return S3Options.isS3(storage.uri()) && segment.type().equals("Vector");
+        return ObjectStore.holds(storage.uri()) && segment.type().equals("Vector");
     }
 
     /** Of the indexes that are read in place, Lance searches a column's first. */

@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
 import com.google.common.io.Closer;
+import com.google.common.primitives.Longs;
 import io.squire.common.index.FieldPath;
 import io.squire.thrift.TField;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -30,12 +30,17 @@ import org.jspecify.annotations.Nullable;
 import org.lance.ipc.LanceScanner;
 import org.lance.ipc.ScanOptions;
 
-/** Fetches the hits of a search in their order, a batch at a time, and puts their ranks among the columns. */
+/** Fetches rows in a given order, in batches of about so many bytes, and puts any ranks among the columns. It reads nothing ahead. */
 final class RankedReader extends ArrowReader {
-    private static final int BATCH_ROWS = 1024;
+    private static final int MAX_BATCH_ROWS = 32_768;
+    /** Later rows may be wider than those seen. */
+    private static final int GROWTH = 8;
+
+    private static final int FIRST_BATCH_ROWS = 256;
 
     private final Snapshot snapshot;
-    private final long[] addresses;
+    private final Addresses source;
+    private final long batchBytes;
     private final Map<String, float[]> ranks;
     private final List<TField> columns;
     private final List<FieldPath> stored;
@@ -44,20 +49,25 @@ final class RankedReader extends ArrowReader {
     private final Closer empty = Closer.create();
     private @Nullable ArrowReader taken;
     private List<FieldVector> vectors = List.of();
-    private int start;
-    private int end;
+    private long[] addresses = {};
+    private long start;
+    private int batchRows;
     private boolean begun;
 
     RankedReader(
             Snapshot snapshot,
-            long[] addresses,
+            Addresses source,
             Map<String, float[]> ranks,
             List<TField> columns,
-            boolean withAddresses)
+            boolean withAddresses,
+            long batchBytes)
             throws IOException {
         super(snapshot.allocator());
         this.snapshot = snapshot;
-        this.addresses = addresses;
+        this.source = source;
+        this.batchBytes = batchBytes;
+        this.batchRows = (int) Longs.constrainToRange(
+                batchBytes / (1 + Widths.atMost(snapshot.layout(), columns)), 1, FIRST_BATCH_ROWS);
         this.ranks = ranks;
         this.columns = columns;
         this.stored = columns.stream()
@@ -66,9 +76,8 @@ final class RankedReader extends ArrowReader {
                 .toList();
         this.addressColumn =
                 withAddresses ? Optional.of(new UInt8Vector(Batches.ADDRESS, allocator)) : Optional.empty();
-        try {
-            // Readers ask for the types before the first batch.
-            fetch();
+        try { // Readers ask for the types before the first batch.
+            fetch(source.next(batchRows));
         } catch (Exception e) {
             closeReadSource();
             throw e;
@@ -77,18 +86,20 @@ final class RankedReader extends ArrowReader {
 
     @Override
     public boolean loadNextBatch() throws IOException {
-        if (begun && end < addresses.length) {
-            fetch();
-            return true;
+        if (!begun) {
+            begun = true;
+            return addresses.length > 0;
         }
-        boolean first = !begun;
-        begun = true;
-        return first && end > 0;
+        long[] more = source.next(batchRows);
+        if (more.length > 0) {
+            fetch(more);
+        }
+        return more.length > 0;
     }
 
     @Override
     public VectorSchemaRoot getVectorSchemaRoot() {
-        return new VectorSchemaRoot(Lists.transform(vectors, FieldVector::getField), vectors, end - start);
+        return new VectorSchemaRoot(Lists.transform(vectors, FieldVector::getField), vectors, addresses.length);
     }
 
     @Override
@@ -126,31 +137,34 @@ final class RankedReader extends ArrowReader {
         empty.close();
     }
 
-    private void fetch() throws IOException {
-        start = end;
-        end = Math.min(addresses.length, start + BATCH_ROWS);
+    private void fetch(long[] next) throws IOException {
+        start += addresses.length;
+        addresses = next;
         Iterator<FieldVector> read = stored.isEmpty() ? Collections.emptyIterator() : take().iterator();
         List<FieldVector> all = new ArrayList<>();
         columns.forEach(column -> all.add(ranks.containsKey(column.getName()) ? ranks(column.getName()) : read.next()));
         addressColumn.ifPresent(column -> {
-            column.allocateNew(end - start);
-            IntStream.range(start, end).forEach(row -> column.set(row - start, addresses[row]));
-            column.setValueCount(end - start);
+            column.allocateNew(next.length);
+            IntStream.range(0, next.length).forEach(row -> column.set(row, next[row]));
+            column.setValueCount(next.length);
             all.add(column);
         });
         vectors = all;
+        long bytes = all.stream().mapToLong(FieldVector::getBufferSize).sum();
+        batchRows = (int) Longs.constrainToRange(
+                batchBytes * next.length / (1 + bytes), 1, Math.min(MAX_BATCH_ROWS, GROWTH * batchRows));
     }
 
     private Float4Vector ranks(String name) {
         return Batches.ranks(
                 rankColumns.computeIfAbsent(name, first -> new Float4Vector(name, allocator)),
                 requireNonNull(ranks.get(name)),
-                start,
-                end);
+                (int) start,
+                (int) start + addresses.length);
     }
 
     private List<FieldVector> take() throws IOException {
-        if (end == 0) {
+        if (addresses.length == 0) {
             // Lance takes no empty list, but a scan of nothing has the types too.
             LanceScanner scanner = snapshot.unindexed()
                     .newScan(new ScanOptions.Builder()
@@ -165,10 +179,10 @@ final class RankedReader extends ArrowReader {
             taken.close();
             taken = null;
         }
-        taken = Batches.takeRows(snapshot, Arrays.copyOfRange(addresses, start, end), stored);
+        taken = Batches.takeRows(snapshot, addresses, stored);
         checkState(
-                taken.loadNextBatch() && taken.getVectorSchemaRoot().getRowCount() == end - start,
-                "Lance did not return every hit");
+                taken.loadNextBatch() && taken.getVectorSchemaRoot().getRowCount() == addresses.length,
+                "Lance did not return every row");
         return taken.getVectorSchemaRoot().getFieldVectors();
     }
 }

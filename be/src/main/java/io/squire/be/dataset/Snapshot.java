@@ -99,9 +99,9 @@ public final class Snapshot implements Closeable {
         return () -> datasets.open(storage(), manifest(), () -> {});
     }
 
-    /** True only if it certainly is still the latest version. */
-    public boolean isUnchanged() throws IOException {
-        return datasets.latest().isUnchanged(storage(), layout().stamp());
+    /** True only if all that was read certainly is of this version: Lance has read nothing, or it is still the latest. */
+    public boolean isCertain() throws IOException {
+        return borrowed.isEmpty() || datasets.latest().isUnchanged(storage(), layout().stamp());
     }
 
     /** An index by itself. A search gives its entries as they are: deleted, moved and doubled ones too. */

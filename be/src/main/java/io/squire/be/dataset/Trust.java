@@ -129,7 +129,7 @@ public record Trust(
             return tooNew(IndexKind.INVERTED, segment).or(() -> textDoubt(text.tokenizer()));
         } else if (format instanceof SegmentFormat.Vector vector) {
             return table.isHidden(segment)
-                    ? Optional.of("on S3, Lance 7 searches only the first index of a vector column")
+                    ? Optional.of("on an object store, Lance 7 searches only the first index of a vector column")
                     : tooNew(vector.kind(), segment).or(() -> vectorDoubt(vector));
         }
         return Optional.of("its type or format is not one that Squire knows");

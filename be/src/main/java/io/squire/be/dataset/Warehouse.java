@@ -8,7 +8,7 @@ import io.squire.be.error.BackendException;
 import io.squire.be.manifest.Versions;
 import io.squire.be.storage.Lookups;
 import io.squire.be.storage.Storage;
-import io.squire.common.S3Options;
+import io.squire.common.ObjectStore;
 import io.squire.common.Statuses;
 import io.squire.thrift.TListRequest;
 import io.squire.thrift.TListResult;
@@ -31,6 +31,7 @@ public final class Warehouse {
 
     private static final int MAX_ENTRIES = 200_000;
     private static final String SUFFIX = ".lance";
+    private static final String DEREGISTERED = "/.lance-deregistered";
 
     private final Storage root;
     private final Datasets datasets;
@@ -70,6 +71,25 @@ public final class Warehouse {
         return isPlainName(name) && isSearched(levels) ? table(pathOf(levels, name)) : Optional.empty();
     }
 
+    /**
+     * Whether {@link #find} gives this dataset, provided that it exists. On an object store each look costs a request, so a table at its
+     * own path is mostly only checked for being deregistered: Lance gives its name to no other while it is there.
+     */
+    public boolean names(List<String> levels, String table, Storage dataset) throws IOException {
+        String path = pathOf(levels, table + SUFFIX);
+        boolean plain = ObjectStore.holds(root.uri())
+                && isPlainName(table + SUFFIX)
+                && root.child(path).uri().equals(dataset.uri());
+        if (plain && datasets.foundOfLate().contains(dataset.uri())) {
+            return !root.exists(path + DEREGISTERED);
+        }
+        boolean found = find(levels, table).equals(Optional.of(dataset.uri()));
+        if (plain && found) {
+            datasets.foundOfLate().add(dataset.uri());
+        }
+        return found;
+    }
+
     public static boolean isInside(Storage inner, Storage outer) {
         return inner.uri().startsWith(outer.uri().endsWith("/") ? outer.uri() : outer.uri() + "/");
     }
@@ -92,7 +112,7 @@ public final class Warehouse {
     private void readRoot() throws IOException {
         if (!root.isDirectory("")) {
             throw BackendException.notFound("The warehouse " + root.uri()
-                    + (S3Options.isS3(root.uri()) ? " holds no object" : " is not a directory on the backend's host")
+                    + (ObjectStore.holds(root.uri()) ? " holds no object" : " is not a directory on the backend's host")
                     + "; check the catalog's warehouse");
         }
         if (isDataset("")) {
@@ -156,7 +176,7 @@ public final class Warehouse {
 
     private Optional<String> table(String path) throws IOException {
         try {
-            return isDataset(path) && !root.exists(path + "/.lance-deregistered") ? inside(path) : Optional.empty();
+            return isDataset(path) && !root.exists(path + DEREGISTERED) ? inside(path) : Optional.empty();
         } catch (AccessDeniedException e) {
             // A closed table explains itself when used.
             return inside(path);

@@ -51,6 +51,7 @@ final class DuckDb {
             // These would read an input twice, or take two inputs for the same.
             statement.execute("SET disabled_optimizers = 'window_self_join,common_subplan,late_materialization'");
             statement.execute("SET lock_configuration = true");
+            RoomCheck.register(database, limits.hasRoom());
         } catch (SQLException e) {
             database.close();
             throw e;

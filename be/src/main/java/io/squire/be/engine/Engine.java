@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.LongPredicate;
 import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
 
@@ -35,8 +36,11 @@ public final class Engine implements Closeable {
     /** A Lance scan, and the types of its leading columns. The engine sees only those. */
     public record Input(Rows rows, List<TField> types, long mostRows) {}
 
-    /** What all queries together may take: memory, and then room in a directory. */
-    public record Limits(long memoryBytes, Path spill, long spillBytes) {}
+    /** What all queries together may take: memory, and then room in a directory.
+     *
+     * @param hasRoom whether the process can take so many bytes beside that
+     */
+    public record Limits(long memoryBytes, Path spill, long spillBytes, LongPredicate hasRoom) {}
 
     /** The allocator must be the one that Lance's batches belong to. */
     public Engine(BufferAllocator allocator, Limits limits) {

@@ -19,6 +19,11 @@ final class EngineErrors {
 
     BackendException of(Throwable failure) {
         String message = Failures.explain(failure);
+        if (message.contains(RoomCheck.REFUSAL)) {
+            return new BackendException(
+                    TStatusCode.MEM_LIMIT_EXCEEDED,
+                    "A function of this query would build texts or arrays beyond the backend's memory_limit, as happens when a long value is repeated for many rows; shorten that value first, or raise the limit");
+        }
         Matcher kinds = KINDS.matcher(message);
         boolean prefixed = kinds.find();
         if (prefixed && kinds.group().contains("Out of Memory")) {

@@ -2,9 +2,10 @@ package io.squire.be.error;
 
 import com.google.common.base.Ascii;
 import io.squire.common.Messages;
-import io.squire.common.S3Options;
+import io.squire.common.ObjectStore;
 import io.squire.common.Statuses;
 import io.squire.common.index.InvalidIndexException;
+import io.squire.thrift.TLocation;
 import io.squire.thrift.TStatus;
 import io.squire.thrift.TStatusCode;
 import java.io.IOException;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Turns exceptions, Lance's among them, into statuses that a user can read. */
@@ -36,6 +38,9 @@ public final class Failures {
     private static final Pattern MISSING_FILE = Pattern.compile("Not found: \\S*/((?:data|_deletions|_indices)/\\S+)");
     private static final Pattern BROKEN_FILE = Pattern.compile(
             "failed to fill whole buffer|invalid magic|does not appear to be a Lance file|[Cc]orrupt file");
+    /** Lance escapes a shared access signature anew, so it may differ from the option. */
+    private static final Pattern SIGNATURE = Pattern.compile("(?<=[?&]sig=)[^&\\s]+");
+
     private static final int LONGEST_READ = 1 << 16;
 
     private Failures() {}
@@ -73,11 +78,20 @@ public final class Failures {
     /** Hides the storage options that may be secrets, and what a store says beyond its error code. */
     public static String scrub(String text, @Nullable Map<String, String> storageOptions) {
         return Messages.hide(
-                withoutStoreErrors(text), storageOptions == null ? List.of() : S3Options.secrets(storageOptions));
+                withoutStoreErrors(text), storageOptions == null ? List.of() : ObjectStore.secrets(storageOptions));
+    }
+
+    /** Storage options that hold the secrets of all of these. */
+    public static Map<String, String> secretsOf(List<TLocation> locations) {
+        return locations.stream()
+                .filter(TLocation::isSetStorage_options)
+                .flatMap(location -> ObjectStore.secrets(location.getStorage_options()).stream())
+                .distinct()
+                .collect(Collectors.toMap(value -> value, value -> value));
     }
 
     private static String withoutStoreErrors(String text) {
-        return STORE_ERROR.matcher(text).replaceAll("$1");
+        return SIGNATURE.matcher(STORE_ERROR.matcher(text).replaceAll("$1")).replaceAll("***");
     }
 
     private static TStatusCode code(Throwable failure) {

@@ -22,6 +22,12 @@ public final class LatestVersions {
                     Ints.saturatedCast(2 * last.latest().manifest().size() + 1024))
             .build();
 
+    private final Cache<Listed, Manifest> listed = CacheBuilder.newBuilder()
+            .concurrencyLevel(1)
+            .maximumWeight(MAX_BYTES)
+            .<Listed, Manifest>weigher((key, manifest) -> Ints.saturatedCast(2 * manifest.size() + 1024))
+            .build();
+
     /**
      * One listing.
      *
@@ -35,6 +41,8 @@ public final class LatestVersions {
             Optional<Storage.Mark> file,
             boolean reliable) {}
 
+    private record Listed(String uri, Storage.Tagged file) {}
+
     public LatestVersions(Ticker ticker) {
         this.ticker = ticker;
     }
@@ -43,7 +51,7 @@ public final class LatestVersions {
     public Manifest of(Storage dataset) throws IOException {
         Optional<Storage.Mark> directory = dataset.mark(Versions.DIRECTORY);
         if (directory.isEmpty()) {
-            return new Versions(dataset).latest();
+            return byTag(dataset);
         }
         Seen last = seen.getIfPresent(dataset.uri());
         if (last != null && holds(last, directory, dataset)) {
@@ -71,6 +79,25 @@ public final class LatestVersions {
         return last != null
                 && last.latest().manifest().stamp().equals(stamp)
                 && holds(last, dataset.mark(Versions.DIRECTORY), dataset);
+    }
+
+    /** An object store's listing also tells whether the newest manifest is one that was read before. */
+    private Manifest byTag(Storage dataset) throws IOException {
+        Versions versions = new Versions(dataset);
+        Listed key = versions.newest()
+                .filter(file -> file.tag() != null)
+                .map(file -> new Listed(dataset.uri(), file))
+                .orElse(null);
+        Manifest manifest = key == null ? null : listed.getIfPresent(key);
+        if (key != null && manifest == null) {
+            manifest = Manifest.read(
+                            dataset, Versions.DIRECTORY + "/" + key.file().name())
+                    .orElse(null);
+            if (manifest != null) {
+                listed.put(key, manifest);
+            }
+        }
+        return manifest == null ? versions.latest() : manifest;
     }
 
     private static boolean holds(Seen last, Optional<Storage.Mark> directory, Storage dataset) throws IOException {

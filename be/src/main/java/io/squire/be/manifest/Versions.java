@@ -36,14 +36,21 @@ public final class Versions {
 
     /** Zero if there is no dataset. */
     public long latestNumber() throws IOException {
-        List<String> first = dataset.firstFiles(DIRECTORY).stream()
-                .filter(NAME.asMatchPredicate())
-                .toList();
-        // Names that count down put the newest first. Lance does not mix the two schemes.
-        boolean newestFirst = !first.isEmpty() && first.stream().allMatch(name -> name.indexOf('.') == INVERTED_LENGTH);
-        return numbersIn(newestFirst ? first : dataset.list(DIRECTORY))
+        Optional<Storage.Tagged> newest = newest();
+        return numbersIn(newest.isPresent() ? List.of(newest.get().name()) : dataset.list(DIRECTORY))
                 .max(Comparator.naturalOrder())
                 .orElse(0L);
+    }
+
+    /** Empty unless one request tells. */
+    Optional<Storage.Tagged> newest() throws IOException {
+        List<Storage.Tagged> first = dataset.firstFiles(DIRECTORY).stream()
+                .filter(file -> NAME.matcher(file.name()).matches())
+                .toList();
+        // Names that count down put the newest first. Lance does not mix the two schemes.
+        return first.stream()
+                .findFirst()
+                .filter(any -> first.stream().allMatch(file -> file.name().indexOf('.') == INVERTED_LENGTH));
     }
 
     public Manifest latest() throws IOException {

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,19 +28,14 @@ final class OpenScan {
     private Instant usedAt;
     private boolean fetching;
     private boolean closed;
+    private @Nullable String outOfMemory;
 
     @FunctionalInterface
     interface Fetch {
         TScanPage page() throws IOException;
     }
 
-    OpenScan(
-            Sources sources,
-            long memoryBytes,
-            long deadlineMs,
-            boolean typed,
-            InstantSource clock,
-            Runnable onRelease) {
+    OpenScan(Sources sources, long memoryBytes, long deadlineMs, boolean typed, InstantSource clock) {
         this.deadlineMs = deadlineMs;
         this.typed = typed;
         this.clock = clock;
@@ -51,7 +47,6 @@ final class OpenScan {
                         memoryBytes,
                         this::checkWanted,
                         resources.register(sources.residents().loan())));
-        resources.register(onRelease::run);
     }
 
     TScanPage first(TScanRequest request) throws IOException {
@@ -68,6 +63,25 @@ final class OpenScan {
 
     synchronized boolean isAbandoned(Duration maxIdle) {
         return !fetching && (clock.millis() >= deadlineMs || clock.instant().isAfter(usedAt.plus(maxIdle)));
+    }
+
+    long deadlineMs() {
+        return deadlineMs;
+    }
+
+    /** How long it has been fetching, or been between fetches; zero if it is not. */
+    synchronized Duration timeIn(boolean fetch) {
+        return closed || fetching != fetch ? Duration.ZERO : Duration.between(usedAt, clock.instant());
+    }
+
+    synchronized boolean isEnding() {
+        return outOfMemory != null && fetching;
+    }
+
+    /** Frees all that it holds, and keeps the reason for its client. */
+    synchronized void fail(String reason) {
+        outOfMemory = reason;
+        close();
     }
 
     synchronized void close() {
@@ -88,6 +102,7 @@ final class OpenScan {
                 throw BackendException.invalid("A page of this scan is already being fetched");
             }
             fetching = true;
+            usedAt = clock.instant();
         }
         try {
             return typed ? fetch.page() : Pager.asText(fetch.page());
@@ -108,6 +123,9 @@ final class OpenScan {
     }
 
     private synchronized void checkWanted() {
+        if (outOfMemory != null) {
+            throw new BackendException(TStatusCode.MEM_LIMIT_EXCEEDED, outOfMemory);
+        }
         if (closed) {
             throw new BackendException(TStatusCode.CANCELLED, "The query was cancelled");
         }

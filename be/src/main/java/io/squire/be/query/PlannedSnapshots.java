@@ -14,7 +14,6 @@ import io.squire.thrift.TTableAddress;
 import io.squire.thrift.TVersionSelector;
 import io.squire.thrift.TVersionStamp;
 import java.io.IOException;
-import java.util.Optional;
 
 /** Compares what a query was planned on with storage. Any difference is STALE_SNAPSHOT, and the frontend plans again. */
 final class PlannedSnapshots {
@@ -25,7 +24,7 @@ final class PlannedSnapshots {
             TTableAddress address = request.getAddress();
             Warehouse warehouse =
                     new Warehouse(dataset.sibling(address.getWarehouse().getUri()), datasets);
-            if (!warehouse.find(address.getLevels(), address.getTable()).equals(Optional.of(dataset.uri()))) {
+            if (!warehouse.names(address.getLevels(), address.getTable(), dataset)) {
                 throw stale("The table was moved or removed");
             }
         }
@@ -62,7 +61,7 @@ final class PlannedSnapshots {
             throw stale("The table's version was removed");
         }
         // A version that was only cleaned up after it was read still gave a true answer.
-        if (!snapshot.isUnchanged()
+        if (!snapshot.isCertain()
                 && versions.read(stamp.getVersion())
                         .filter(now -> !now.stamp().equals(stamp))
                         .isPresent()) {

@@ -5,12 +5,16 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.io.Closer;
 import com.google.common.math.LongMath;
+import com.google.common.primitives.Longs;
+import io.squire.be.dataset.Addresses;
 import io.squire.be.dataset.Batches;
 import io.squire.be.dataset.Cells;
 import io.squire.be.dataset.FilteredRead;
 import io.squire.be.dataset.Filters;
+import io.squire.be.dataset.PassingRows;
 import io.squire.be.dataset.Rows;
 import io.squire.be.dataset.Snapshot;
+import io.squire.be.dataset.Widths;
 import io.squire.be.dataset.WithRowIds;
 import io.squire.be.error.BackendException;
 import io.squire.be.search.Allowance;
@@ -23,6 +27,7 @@ import io.squire.thrift.TColumnRef;
 import io.squire.thrift.TField;
 import io.squire.thrift.TOrdering;
 import io.squire.thrift.TScanRequest;
+import io.squire.thrift.TStatusCode;
 import io.squire.thrift.TTypeKind;
 import java.io.IOException;
 import java.time.DateTimeException;
@@ -43,6 +48,10 @@ import org.lance.ipc.ScanOptions;
  */
 final class QueryPlan {
     private static final int BATCH_ROWS = 1024;
+    private static final int SAMPLE_ROWS = 64;
+    private static final long UNPACED_BYTES = 8 << 20;
+    private static final long ENGINE_BATCH_BYTES = 8 << 20;
+    private static final long WIDE_BYTES = 1024;
 
     private final Snapshot snapshot;
     private final TScanRequest request;
@@ -113,9 +122,20 @@ final class QueryPlan {
                     request.getOffset(),
                     limit);
         }
+        long width = 1 + Widths.atMost(snapshot.layout(), columns.fields());
+        if (search.isEmpty() && orderings().isEmpty() && needsPacing(width, limit, paged)) {
+            Batches paced = Batches.ranked(
+                    snapshot,
+                    new PassingRows(snapshot, filtered, request.getOffset(), limit, allowance.check()),
+                    Map.of(),
+                    columns.fields(),
+                    columns.positionOfRowId() >= 0,
+                    paged ? Pager.PAGE_BYTES : ENGINE_BATCH_BYTES);
+            return new Pager(withRowIds(paced, resources), outputs, zone, 0, limit);
+        }
         List<String> projection = columns.names();
         ScanOptions.Builder options = new ScanOptions.Builder()
-                .batchSize(BATCH_ROWS)
+                .batchSize(Longs.constrainToRange(Pager.PAGE_BYTES / width, 1, BATCH_ROWS))
                 .columns(projection)
                 // Lance needs something to return, and addresses to fetch columns after a sort.
                 .withRowAddress(projection.isEmpty() || !orderings().isEmpty() || request.isSetRow_ids());
@@ -136,6 +156,15 @@ final class QueryPlan {
                 zone,
                 lanceLimits ? 0 : request.getOffset(),
                 limit);
+    }
+
+    /** Lance's scans read far ahead, and hold that for as long as a client pauses. The engine takes narrow rows as fast as they come. */
+    private boolean needsPacing(long width, long limit, boolean paged) {
+        long rows = request.isSetFilter() && limit > BATCH_ROWS ? snapshot.rows() : Math.min(limit, snapshot.rows());
+        return rows > UNPACED_BYTES / width
+                && (paged || width > WIDE_BYTES)
+                && columns.fields().stream()
+                        .noneMatch(column -> column.getName().isEmpty());
     }
 
     private Rows withRowIds(Batches batches, Closer resources) {
@@ -174,7 +203,12 @@ final class QueryPlan {
 
     private Batches fetched(Search found, Hits hits) throws IOException {
         return Batches.ranked(
-                snapshot, hits.addresses(), ranks(found, hits), columns.fields(), columns.positionOfRowId() >= 0);
+                snapshot,
+                Addresses.of(hits.addresses()),
+                ranks(found, hits),
+                columns.fields(),
+                columns.positionOfRowId() >= 0,
+                Pager.PAGE_BYTES);
     }
 
     private Optional<Cells> resident(Search found, Hits hits, Closer resources) throws IOException {
@@ -224,11 +258,33 @@ final class QueryPlan {
     private void checkSortFits(long limit) throws IOException {
         List<TField> keys = Lists.transform(
                 orderings(), ordering -> columns.resolve(ordering.getColumn()).leaf());
+        long fitting = allowance.memoryBytes() / (Long.BYTES + Widths.atMost(snapshot.layout(), keys));
         long held = Math.min(snapshot.rows(), LongMath.saturatedAdd(request.getOffset(), limit));
-        if (!allowance.fits(held, keys)
-                && !(filtered.isPresent() && allowance.fits(filtered.get().count(), keys))) {
-            throw allowance.exceeded("The sort", "add a LIMIT or a filter");
+        if (held > fitting) {
+            fitting = allowance.memoryBytes() / (Long.BYTES + sampledWidth());
         }
+        if (held > fitting && !(filtered.isPresent() && filtered.get().count() <= fitting)) {
+            // The frontend then turns to the engine, which spills.
+            throw new BackendException(
+                    TStatusCode.MEM_LIMIT_EXCEEDED,
+                    allowance.exceeded("The sort", "add a LIMIT or a filter").getMessage());
+        }
+    }
+
+    /** Of the keys of the sort, going by the table's first rows. */
+    private long sampledWidth() throws IOException {
+        long[] first = new PassingRows(snapshot, Optional.empty(), 0, SAMPLE_ROWS, allowance.check()).next(SAMPLE_ROWS);
+        List<FieldPath> keys = orderings().stream()
+                .map(ordering -> columns.resolve(ordering.getColumn()))
+                .distinct()
+                .toList();
+        long bytes = 0;
+        for (FieldPath key : keys) {
+            try (Batches sample = Batches.take(snapshot, first, List.of(key))) {
+                bytes += sample.next() ? sample.column(0).getBufferSize() : 0;
+            }
+        }
+        return bytes / Math.max(1, first.length);
     }
 
     private List<TOrdering> orderings() {

@@ -5,7 +5,7 @@ import java.time.Duration;
 /**
  * What the queries of one backend may take.
  *
- * @param open how many may be open at once
+ * @param open how many may work at once
  * @param queueing how long a further one waits for its turn
  * @param idle how long one stays open without a fetch
  * @param memoryBytes the most data that one search or sort may hold

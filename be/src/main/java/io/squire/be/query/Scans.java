@@ -18,10 +18,12 @@ import io.squire.thrift.TWarmUpRequest;
 import io.squire.thrift.TWarmUpResult;
 import java.io.Closeable;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
@@ -34,6 +36,9 @@ import java.util.concurrent.TimeUnit;
 public final class Scans implements Closeable {
     private static final int REMEMBERED_CLOSES = 4096;
     private static final int MAX_WAITING = 1024;
+    private static final int MAX_OPEN = 4096;
+    /** A query that has fetched, or worked, for less is not to blame for a lack of memory. */
+    private static final Duration BLAMELESS = Duration.ofMillis(500);
 
     private final Sources sources;
     private final InstantSource clock;
@@ -79,13 +84,13 @@ public final class Scans implements Closeable {
     }
 
     private OpenScan admit(String id, long deadlineMs, boolean typed) {
-        if (!awaitRoom(deadlineMs)) {
+        if (open.size() >= MAX_OPEN) {
             throw new BackendException(
                     TStatusCode.TOO_MANY_TASKS,
-                    "The backend has " + limits.open()
-                            + " queries open, which is its limit (lance_max_open_scans); try again later");
+                    "The backend has " + MAX_OPEN
+                            + " queries open, which is its limit; have clients read their results to the end");
         }
-        OpenScan scan = new OpenScan(sources, limits.memoryBytes(), deadlineMs, typed, clock, room::release);
+        OpenScan scan = new OpenScan(sources, limits.memoryBytes(), deadlineMs, typed, clock);
         if (open.putIfAbsent(id, scan) != null) {
             scan.close();
             throw BackendException.invalid("A scan with this id is already open");
@@ -105,6 +110,34 @@ public final class Scans implements Closeable {
                 }
             });
         }
+    }
+
+    /** Ends the query that has waited longest for its client. False if none has for long. */
+    public boolean endStalled() {
+        return endLongest(
+                false,
+                "The backend ran out of memory (memory_limit) while this query waited for its client; read results without pausing, or raise the limit");
+    }
+
+    /** Ends the query that has worked longest on one page. False if none has for long. */
+    public boolean endBusiest() {
+        return endLongest(
+                true,
+                "The query would take the backend beyond its memory_limit; filter the tables, select fewer columns, or raise the limit");
+    }
+
+    private boolean endLongest(boolean fetching, String reason) {
+        // One that is still giving its memory back may be enough.
+        if (open.values().stream().anyMatch(OpenScan::isEnding)) {
+            return false;
+        }
+        Optional<OpenScan> longest = open.values().stream()
+                .map(scan -> Map.entry(scan, scan.timeIn(fetching)))
+                .filter(timed -> timed.getValue().compareTo(BLAMELESS) > 0)
+                .max(Map.Entry.comparingByValue())
+                .map(Map.Entry::getKey);
+        longest.ifPresent(scan -> scan.fail(reason));
+        return longest.isPresent();
     }
 
     public Residents residents() {
@@ -141,18 +174,28 @@ public final class Scans implements Closeable {
         open.keySet().forEach(this::close);
     }
 
-    private boolean awaitRoom(long deadlineMs) {
+    private void awaitTurn(long deadlineMs) {
         long waitMs = Math.min(limits.queueing().toMillis(), deadlineMs - clock.millis());
-        return room.getQueueLength() < MAX_WAITING
-                && Uninterruptibles.tryAcquireUninterruptibly(room, waitMs, TimeUnit.MILLISECONDS);
+        if (room.getQueueLength() >= MAX_WAITING
+                || !Uninterruptibles.tryAcquireUninterruptibly(room, waitMs, TimeUnit.MILLISECONDS)) {
+            throw new BackendException(
+                    TStatusCode.TOO_MANY_TASKS,
+                    "The backend works on " + limits.open()
+                            + " queries, which is its limit (lance_max_open_scans); try again later");
+        }
     }
 
     private TScanPage serve(String id, OpenScan scan, OpenScan.Fetch fetch) throws IOException {
         boolean more = false;
         try {
-            TScanPage page = fetch.page();
-            more = !page.isLast();
-            return page;
+            awaitTurn(scan.deadlineMs());
+            try {
+                TScanPage page = fetch.page();
+                more = !page.isLast();
+                return page;
+            } finally {
+                room.release();
+            }
         } finally {
             if (!more) {
                 open.remove(id, scan);

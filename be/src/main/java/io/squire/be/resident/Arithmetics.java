@@ -3,6 +3,7 @@ package io.squire.be.resident;
 import com.google.common.base.Stopwatch;
 import com.google.common.primitives.ImmutableIntArray;
 import io.squire.be.train.KernelJvm;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -12,7 +13,8 @@ import java.util.stream.Stream;
 
 /** Until it is compiled, SIMD code is far slower than plain code. So it is practised apart, and serves once it has won. Thread-safe. */
 final class Arithmetics {
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    /** Of the thread's own time: on a busy machine, the compiler waits for its turn as long as this thread does. */
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
     /** Compiled code that meets a shape it has never seen is thrown away. */
     private static final ImmutableIntArray DIMENSIONS = ImmutableIntArray.of(4, 20, 64, 100, 384, 772);
 
@@ -33,17 +35,19 @@ final class Arithmetics {
         return !tried.get() && !tried.getAndSet(true);
     }
 
-    void practise() {
-        KernelJvm.simd("io.squire.be.resident.SimdArithmetic", Arithmetic.class).ifPresent(simd -> {
-            for (Stopwatch spent = Stopwatch.createStarted(); spent.elapsed().compareTo(PATIENCE) < 0; ) {
-                long[] plain = nanos(best);
-                long[] wide = nanos(simd);
-                if (IntStream.range(0, wide.length).allMatch(i -> wide[i] < WINNING_SHARE * plain[i])) {
-                    best = simd;
-                    return;
-                }
-            }
-        });
+    void practise() { // Without the optimising compiler it can never win.
+        KernelJvm.simd("io.squire.be.resident.SimdArithmetic", Arithmetic.class)
+                .filter(simd -> KernelJvm.optimises())
+                .ifPresent(simd -> {
+                    while (ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() < PATIENCE.toNanos()) {
+                        long[] plain = nanos(best);
+                        long[] wide = nanos(simd);
+                        if (IntStream.range(0, wide.length).allMatch(i -> wide[i] < WINNING_SHARE * plain[i])) {
+                            best = simd;
+                            return;
+                        }
+                    }
+                });
     }
 
     /** For each method. */

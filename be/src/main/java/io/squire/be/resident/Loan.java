@@ -3,6 +3,7 @@ package io.squire.be.resident;
 import com.google.common.primitives.Longs;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.dataset.Trust;
+import io.squire.be.guard.Flights;
 import io.squire.be.resident.Shelf.Kept;
 import io.squire.be.text.Documents;
 import io.squire.be.text.TextSettings;
@@ -37,7 +38,7 @@ public final class Loan implements Closeable {
 
     /** For a process that keeps nothing resident. */
     public static Loan none() {
-        return new Residents(0, 0, InstantSource.fixed(Instant.EPOCH)).loan();
+        return new Residents(0, 0, InstantSource.fixed(Instant.EPOCH), Flights.none()).loan();
     }
 
     /** Counts a search of a column, and gives the fragments in which it is held. */

@@ -4,11 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import com.google.common.primitives.Floats;
 import com.google.common.util.concurrent.Striped;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.error.Failures;
+import io.squire.be.guard.Flights;
 import io.squire.be.resident.Shelf.Kept;
+import io.squire.be.train.CentroidSearch;
+import io.squire.be.train.Measure;
+import io.squire.be.train.Vectors;
 import io.squire.common.Messages;
 import io.squire.thrift.TResidentIndex;
 import java.io.Closeable;
@@ -20,6 +25,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
@@ -46,6 +52,12 @@ public final class Residents implements Closeable {
     /** What WARM UP INDEX counts for. */
     private static final int SEARCHES_OF_A_WARM_UP = 1000;
 
+    /** Loading reads whole columns, and so may meet a file on which Lance panics though no query does. One crash may have had another cause. */
+    private static final int CRASHES_TO_GIVE_UP = 2;
+
+    private static final int PRACTICE_POINTS = 1000;
+    private static final int PRACTICE_DIMENSION = 100;
+    private static final int PRACTICE_ROUNDS = 100;
     private static final int MAX_QUEUED = 256;
     private static final int MAX_SETBACKS = 10_000;
     private static final Duration FIRST_PAUSE = Duration.ofSeconds(2);
@@ -55,6 +67,7 @@ public final class Residents implements Closeable {
     final Arithmetics arithmetics = new Arithmetics();
     private final int afterSearches;
     private final InstantSource clock;
+    private final Flights flights;
     private final Shelf shelf;
     private final BufferAllocator allocator;
     private final Striped<Lock> loading = Striped.lazyWeakLock(1024);
@@ -70,7 +83,8 @@ public final class Residents implements Closeable {
     private record Setback(int count, Instant until) {}
 
     /** @param afterSearches so many recent searches have a table loaded; with zero, only a warm-up does */
-    public Residents(long budget, int afterSearches, InstantSource clock) {
+    public Residents(long budget, int afterSearches, InstantSource clock, Flights flights) {
+        this.flights = flights;
         this.budget = budget;
         this.afterSearches = afterSearches;
         this.clock = clock;
@@ -142,6 +156,25 @@ public final class Residents implements Closeable {
             return wish.bytes() <= budget && fill(snapshot, wish, found, check);
         } finally {
             release(found);
+        }
+    }
+
+    /** Has the SIMD code compiled, which takes seconds on an idle machine and a minute on a busy one. */
+    public void practise() {
+        if (budget > 0 && arithmetics.claimPractice()) {
+            arithmetics.practise();
+            Vectors points = new Vectors(
+                    Floats.toArray(new Random(1)
+                            .doubles(PRACTICE_POINTS * PRACTICE_DIMENSION)
+                            .boxed()
+                            .toList()),
+                    PRACTICE_DIMENSION);
+            CentroidSearch search =
+                    new CentroidSearch(points.first(PRACTICE_POINTS / 4), Measure.L2, Integer.MAX_VALUE);
+            for (int round = 0; round < PRACTICE_ROUNDS; round++) {
+                search.find(
+                        points.values(), 0, PRACTICE_DIMENSION, new int[PRACTICE_POINTS], new float[PRACTICE_POINTS]);
+            }
         }
     }
 
@@ -232,7 +265,10 @@ public final class Residents implements Closeable {
                 if (actual + needed > budget * wish.worth() || !shelf.makeRoom(wish, needed)) {
                     return false;
                 }
-                try {
+                if (flights.crashes(item.key().hashCode()) >= CRASHES_TO_GIVE_UP) {
+                    return false;
+                }
+                try (Flights.Flight unused = flights.begin(item.key().hashCode())) {
                     kept = shelf.put(
                                     wish,
                                     item.key(),
@@ -244,6 +280,7 @@ public final class Residents implements Closeable {
                 if (kept == null) {
                     return false;
                 }
+                flights.clear(item.key().hashCode());
                 found[i] = kept;
                 missing -= item.bytes();
             }

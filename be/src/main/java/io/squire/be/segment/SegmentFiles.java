@@ -53,7 +53,7 @@ public final class SegmentFiles {
     /** Reads all columns, since a list of them could not name the row ids. Returns the number of rows. */
     @CanIgnoreReturnValue
     public int read(String file, BufferAllocator allocator, BatchSink sink) throws IOException {
-        String uri = storage.uri() + "/" + IndexEntry.directory(segment) + "/" + file;
+        String uri = storage.lanceUri() + "/" + IndexEntry.directory(segment) + "/" + file;
         try (LanceFileReader reader = LanceFileReader.open(uri, storage.options(), allocator)) {
             int total = Math.toIntExact(reader.numRows());
             long step = Math.max(1, READ_BYTES * total / sizes.getOrDefault(file, 1L));

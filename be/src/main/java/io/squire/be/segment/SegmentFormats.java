@@ -54,7 +54,7 @@ public final class SegmentFormats {
         try {
             return !segment.message().hasBase()
                     ? Optional.of(dataset)
-                    : manifest.base(segment.message().getBase()).map(dataset::sibling);
+                    : manifest.base(segment.message().getBase()).map(dataset::base);
         } catch (BackendException inAnotherStore) {
             return Optional.empty();
         }

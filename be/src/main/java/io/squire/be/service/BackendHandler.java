@@ -1,18 +1,15 @@
 package io.squire.be.service;
 
 import com.google.common.base.Throwables;
+import com.google.common.collect.Lists;
 import io.squire.be.dataset.Datasets;
-import io.squire.be.dataset.Descriptions;
-import io.squire.be.dataset.Snapshot;
 import io.squire.be.dataset.Warehouse;
 import io.squire.be.error.BackendException;
 import io.squire.be.error.Failures;
 import io.squire.be.query.Scans;
-import io.squire.be.storage.Storage;
 import io.squire.be.storage.Storages;
 import io.squire.be.upkeep.Inspections;
 import io.squire.common.Release;
-import io.squire.common.S3Options;
 import io.squire.common.Statuses;
 import io.squire.thrift.BackendService;
 import io.squire.thrift.TDescribeRequest;
@@ -49,7 +46,6 @@ import io.squire.thrift.TWarmUpRequest;
 import io.squire.thrift.TWarmUpResult;
 import java.io.IOException;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 import org.slf4j.Logger;
@@ -66,9 +62,17 @@ public final class BackendHandler implements BackendService.Iface {
     private final Inspections inspections;
     private final Scans scans;
     private final MutationService mutations;
+    private final Probation probation;
 
     public BackendHandler(
-            long epoch, int slots, RequestRules rules, Datasets datasets, Scans scans, MutationService mutations) {
+            long epoch,
+            int slots,
+            RequestRules rules,
+            Datasets datasets,
+            Scans scans,
+            MutationService mutations,
+            Probation probation) {
+        this.probation = probation;
         this.epoch = epoch;
         this.slots = slots;
         this.rules = rules;
@@ -98,15 +102,11 @@ public final class BackendHandler implements BackendService.Iface {
 
     @Override
     public TDescribeResult lance_describe(TDescribeRequest request) {
-        return answer(request.getDataset(), TDescribeResult::new, () -> {
-            Storage dataset = rules.storage(request.getDataset());
-            if (request.isManifest_only()) {
-                return inspections.ofLatest(dataset, request);
-            }
-            try (Snapshot snapshot = datasets.open(dataset, request.getVersion())) {
-                return inspections.add(Descriptions.of(snapshot, request.isWith_indexes()), snapshot, request);
-            }
-        });
+        return answer(
+                request.getDataset(),
+                TDescribeResult::new,
+                () -> probation.describe(
+                        request, () -> inspections.describe(datasets, rules.storage(request.getDataset()), request)));
     }
 
     @Override
@@ -116,6 +116,7 @@ public final class BackendHandler implements BackendService.Iface {
             datasets.dropCaches(Storages.spelling(location.getUri()), request.isKeep_indexes());
             if (!request.isKeep_indexes()) {
                 scans.residents().evict(Storages.spelling(location.getUri()));
+                probation.pardon(Storages.spelling(location.getUri()));
             }
             return Statuses.ok();
         });
@@ -125,7 +126,7 @@ public final class BackendHandler implements BackendService.Iface {
     public TScanPage lance_scan_open(TScanRequest request) {
         return answer(secrets(List.of(request)), BackendHandler::lastPage, () -> {
             RequestRules.checkId("scan id", request.getScan_id());
-            return scans.open(request);
+            return probation.open(request, () -> scans.open(request));
         });
     }
 
@@ -133,26 +134,22 @@ public final class BackendHandler implements BackendService.Iface {
     public TScanPage engine_query_open(TEngineRequest request) {
         return answer(secrets(request.getScans()), BackendHandler::lastPage, () -> {
             RequestRules.checkId("scan id", request.getScan_id());
-            return scans.open(request);
+            return probation.open(request, () -> scans.open(request));
         });
     }
 
     /** Any scan's secrets may be in a failure. */
     private static TLocation secrets(List<TScanRequest> scans) {
-        TLocation secrets = new TLocation("");
-        for (TScanRequest scan : Scans.withThoseOfFilters(scans)) {
-            Optional.ofNullable(scan.getDataset().getStorage_options())
-                    .ifPresent(options ->
-                            S3Options.secrets(options).forEach(value -> secrets.putToStorage_options(value, value)));
-        }
-        return secrets;
+        return new TLocation("")
+                .setStorage_options(
+                        Failures.secretsOf(Lists.transform(Scans.withThoseOfFilters(scans), TScanRequest::getDataset)));
     }
 
     @Override
     public TScanPage lance_scan_next(String scanId) {
         return answer(new TLocation(""), BackendHandler::lastPage, () -> {
             RequestRules.checkId("scan id", scanId);
-            return scans.next(scanId);
+            return probation.next(scanId, () -> scans.next(scanId));
         });
     }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.squire.be.error.BackendException;
+import io.squire.common.ObjectStore;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
@@ -48,8 +49,7 @@ public final class LocalStorage implements Storage {
         String path = uri.startsWith(SCHEME) ? decode(uri) : uri;
         if (!path.startsWith("/")) {
             // The text is left out, as a remote address may hold credentials.
-            throw BackendException.invalid(
-                    "Only local storage and S3 are supported; give an absolute path, or a file:// or s3:// URI");
+            throw BackendException.invalid("This kind of storage is not supported; use " + ObjectStore.choices());
         }
         try {
             return new LocalStorage(Path.of(path));

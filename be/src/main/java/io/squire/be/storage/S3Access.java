@@ -71,6 +71,9 @@ record S3Access(
         options.put(S3Options.VIRTUAL_HOSTED, Boolean.toString(virtualHosted));
         options.put(S3Options.ALLOW_HTTP, Boolean.toString(service.getScheme().equals("http")));
         keys.ifPresent(given -> {
+            // For OpenDAL.
+            options.put("disable_config_load", "true");
+            options.put("disable_ec2_metadata", "true");
             options.put(S3Options.ACCESS_KEY, given.accessKeyId());
             options.put(S3Options.SECRET_KEY, given.secretAccessKey());
             if (given instanceof AwsSessionCredentials session) {

@@ -1,19 +1,18 @@
 package io.squire.be.storage;
 
-import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.be.error.Failures;
 import io.squire.common.Messages;
-import io.squire.common.S3Options;
+import io.squire.common.ObjectStore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.HttpURLConnection;
 import java.net.URI;
-import java.time.Duration;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
@@ -29,37 +28,20 @@ import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
 import software.amazon.awssdk.profiles.ProfileFile;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.CommonPrefix;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
-import software.amazon.awssdk.services.s3.model.ListObjectsV2Request;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 
-/** The requests that Squire makes of one bucket. Their failures are IOExceptions that quote no key. Thread-safe. */
-final class S3Bucket {
+/** A bucket of S3, or of a store like it. */
+final class S3Bucket implements Bucket {
+
     private static final int CONNECT_MS = 5_000;
     private static final int SILENCE_MS = 30_000;
     private static final int NOT_IMPLEMENTED = 501;
-    private static final int ATTEMPTS = 6;
-    private static final Duration FIRST_PAUSE = Duration.ofMillis(25);
 
     private final S3Access access;
     private final Map<String, String> lanceOptions;
     private final S3Client client;
-
-    /** How a store answered a write that may only create. */
-    enum Creation {
-        CREATED,
-        EXISTS,
-        UNSUPPORTED
-    }
-
-    /** A refusal after which AWS says to try again. */
-    private static final class Passing extends IOException {
-        private static final long serialVersionUID = 1;
-
-        Passing(String message) {
-            super(message);
-        }
-    }
 
     interface Request<T> {
         T send(S3Client client) throws IOException;
@@ -99,12 +81,19 @@ final class S3Bucket {
         return access.bucket();
     }
 
-    Map<String, String> lanceOptions() {
+    @Override
+    public boolean listsInOrder() {
+        // Directory buckets do not.
+        return !name().endsWith("--x-s3");
+    }
+
+    @Override
+    public Map<String, String> lanceOptions() {
         return lanceOptions;
     }
 
-    /** Empty if there is no such object. */
-    Optional<byte[]> get(String key, int maxBytes) throws IOException {
+    @Override
+    public Optional<byte[]> get(String key, int maxBytes) throws IOException {
         return call("read", key, s3 -> {
             try (ResponseInputStream<GetObjectResponse> body =
                     s3.getObject(request -> request.bucket(name()).key(key))) {
@@ -127,7 +116,8 @@ final class S3Bucket {
         });
     }
 
-    byte[] getRange(String key, long offset, int length) throws IOException {
+    @Override
+    public byte[] getRange(String key, long offset, int length) throws IOException {
         String range = "bytes=" + offset + "-" + (offset + length - 1);
         return call("read", key, s3 -> {
             try (ResponseInputStream<GetObjectResponse> body =
@@ -142,44 +132,48 @@ final class S3Bucket {
         });
     }
 
-    ListObjectsV2Response list(String prefix, UnaryOperator<ListObjectsV2Request.Builder> options) throws IOException {
-        return call(
+    @Override
+    public Page list(String prefix, boolean byLevels, int most, @Nullable String token) throws IOException {
+        ListObjectsV2Response page = call(
                 "list",
                 prefix,
-                s3 -> s3.listObjectsV2(options.apply(
-                                ListObjectsV2Request.builder().bucket(name()).prefix(prefix))
-                        .build()));
+                s3 -> s3.listObjectsV2(request -> request.bucket(name())
+                        .prefix(prefix)
+                        .delimiter(byLevels ? "/" : null)
+                        .maxKeys(most)
+                        .continuationToken(token)));
+        return new Page(
+                Lists.transform(
+                        page.contents(),
+                        object -> new Entry(
+                                object.key(),
+                                object.size(),
+                                object.lastModified().toEpochMilli(),
+                                object.eTag())),
+                Lists.transform(page.commonPrefixes(), CommonPrefix::prefix),
+                page.nextContinuationToken());
     }
 
-    void put(String key, byte[] bytes) throws IOException {
+    @Override
+    public void upload(Path file, String key) throws IOException {
+        new S3Transfers(this).upload(file, key);
+    }
+
+    @Override
+    public void copy(String source, long size, String key) throws IOException {
+        new S3Transfers(this).copy(source, size, key);
+    }
+
+    @Override
+    public void put(String key, byte[] bytes) throws IOException {
         call(
                 "write",
                 key,
                 s3 -> s3.putObject(request -> request.bucket(name()).key(key), RequestBody.fromBytes(bytes)));
     }
 
-    /**
-     * It is repeated within a second, which keeps it close to the check before it, and only if the object is not there. The
-     * condition lets at most one of the requests take effect.
-     */
-    Creation create(String key, byte[] bytes) throws IOException {
-        for (int attempt = 1; ; attempt++) {
-            try {
-                return createOnce(key, bytes);
-            } catch (Passing e) {
-                if (attempt == ATTEMPTS) {
-                    throw e;
-                }
-                Uninterruptibles.sleepUninterruptibly(FIRST_PAUSE.multipliedBy(1L << (attempt - 1)));
-                if (list(key, request -> request.maxKeys(1)).contents().stream()
-                        .anyMatch(object -> object.key().equals(key))) {
-                    return Creation.EXISTS;
-                }
-            }
-        }
-    }
-
-    private Creation createOnce(String key, byte[] bytes) throws IOException {
+    @Override
+    public Creation create(String key, byte[] bytes) throws IOException {
         return call("write", key, s3 -> {
             try {
                 s3.putObject(
@@ -201,7 +195,8 @@ final class S3Bucket {
         });
     }
 
-    void delete(String key) throws IOException {
+    @Override
+    public void delete(String key) throws IOException {
         call(
                 "delete",
                 key,
@@ -216,9 +211,7 @@ final class S3Bucket {
         } catch (AwsServiceException e) {
             // Neither the store's own words nor the exception go further, as both may quote keys.
             String answer = attempt + "HTTP " + e.statusCode() + " " + code(e);
-            throw Set.of(409, 500, 502, 503).contains(e.statusCode())
-                    ? new Passing(answer.strip() + remedy(e))
-                    : new IOException(answer.strip() + remedy(e));
+            throw Bucket.refusal(e.statusCode(), answer.strip() + remedy(e));
         } catch (SdkException | UncheckedIOException e) {
             throw new IOException(attempt + Failures.scrub(Messages.of(e), lanceOptions)
                     + "; check s3.endpoint, the credentials and the network");
@@ -231,7 +224,7 @@ final class S3Bucket {
     }
 
     private String uri(String key) {
-        return S3Options.SCHEME + name() + "/" + key;
+        return ObjectStore.S3.scheme + name() + "/" + key;
     }
 
     private static String code(AwsServiceException failure) {

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** The files under one directory, such as a warehouse or a dataset. Paths are relative and use {@code /}. */
 public interface Storage {
@@ -19,8 +20,18 @@ public interface Storage {
         return new TLocation(request.getDataset_uri()).setStorage_options(request.getStorage_options());
     }
 
-    /** The one spelling of this directory, which Lance accepts. */
+    /** The one spelling of this directory. */
     String uri();
+
+    /** What Lance is given for it. */
+    default String lanceUri() {
+        return uri();
+    }
+
+    /** The {@link #sibling} that a manifest of this dataset names. */
+    default Storage base(String uri) {
+        return sibling(uri);
+    }
 
     /** What Lance needs to reach this storage. */
     Map<String, String> options();
@@ -44,8 +55,11 @@ public interface Storage {
     /** The names in a directory; none if it does not exist. */
     List<String> list(String directory) throws IOException;
 
-    /** The names of a directory's files that sort first, if storage gives those more cheaply than all. */
-    default List<String> firstFiles(String directory) throws IOException {
+    /** @param tag differs once the file has other content */
+    record Tagged(String name, @Nullable String tag) {}
+
+    /** A directory's files that sort first, if storage gives those more cheaply than all. */
+    default List<Tagged> firstFiles(String directory) throws IOException {
         return List.of();
     }
 

@@ -1,9 +1,7 @@
 package io.squire.be.storage;
 
 import com.google.common.cache.CacheBuilder;
-import com.google.common.cache.CacheLoader;
-import com.google.common.cache.LoadingCache;
-import io.squire.common.S3Options;
+import io.squire.common.ObjectStore;
 import io.squire.thrift.TLocation;
 import java.util.Map;
 import java.util.Objects;
@@ -12,24 +10,34 @@ import java.util.Objects;
 public final class Storages {
     private static final int MAX_CLIENTS = 256;
 
-    /** New keys make a new client. */
-    private final LoadingCache<S3Access, S3Bucket> buckets =
-            CacheBuilder.newBuilder().maximumSize(MAX_CLIENTS).build(CacheLoader.from(access -> new S3Bucket(access)));
+    /** By their access, so new keys make a new client. */
+    private final Map<Record, Bucket> buckets = CacheBuilder.newBuilder()
+            .maximumSize(MAX_CLIENTS)
+            .<Record, Bucket>build()
+            .asMap();
 
     /** Sends no request. Throws {@link BackendException} for a location that no kind of storage serves. */
     public Storage at(TLocation location) {
-        if (!S3Options.isS3(location.getUri())) {
+        if (!ObjectStore.holds(location.getUri())) {
             return LocalStorage.at(location.getUri());
         }
-        S3Address address = S3Address.parse(location.getUri());
+        ObjectAddress address = ObjectAddress.parse(location.getUri());
         Map<String, String> options = Objects.requireNonNullElse(location.getStorage_options(), Map.of());
-        return new S3Storage(buckets.getUnchecked(S3Access.of(address.bucket(), options)), address);
+        Bucket bucket = switch (address.store()) {
+            case S3 ->
+                buckets.computeIfAbsent(
+                        S3Access.of(address.bucket(), options), access -> new S3Bucket((S3Access) access));
+            case AZURE ->
+                buckets.computeIfAbsent(
+                        AzureAccess.of(address.bucket(), options), access -> new AzureContainer((AzureAccess) access));
+        };
+        return new ObjectStorage(bucket, address);
     }
 
     /** What {@link Storage#uri} gives for a location. It needs no options. */
     public static String spelling(String uri) {
-        return S3Options.isS3(uri)
-                ? S3Address.parse(uri).uri()
+        return ObjectStore.holds(uri)
+                ? ObjectAddress.parse(uri).uri()
                 : LocalStorage.at(uri).uri();
     }
 }

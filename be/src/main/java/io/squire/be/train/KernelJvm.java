@@ -1,7 +1,9 @@
 package io.squire.be.train;
 
+import com.sun.management.HotSpotDiagnosticMXBean;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.management.ManagementFactory;
 import java.lang.module.ModuleFinder;
 import java.lang.reflect.Constructor;
 import java.nio.charset.StandardCharsets;
@@ -45,6 +47,13 @@ public final class KernelJvm {
         } catch (ReflectiveOperationException e) {
             throw new LinkageError(className + " is missing from this build", e);
         }
+    }
+
+    public static boolean optimises() {
+        return ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
+                .getVMOption("TieredStopAtLevel")
+                .getValue()
+                .equals("4");
     }
 
     private static boolean hasAvx512() {

@@ -1,5 +1,8 @@
 package io.squire.be.upkeep;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.squire.be.dataset.Datasets;
+import io.squire.be.dataset.Descriptions;
 import io.squire.be.dataset.Layout;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.manifest.Refs;
@@ -26,12 +29,13 @@ public final class Inspections {
     }
 
     /** Opens no Lance handle, so that watching many tables evicts no cache. */
-    public TDescribeResult ofLatest(Storage dataset, TDescribeRequest request) throws IOException {
+    private TDescribeResult ofLatest(Storage dataset, TDescribeRequest request) throws IOException {
         Layout latest = new Layout(dataset, new Versions(dataset).latest());
         return add(new TDescribeResult(Statuses.ok()).setStamp(latest.stamp()), latest, request);
     }
 
-    public TDescribeResult add(TDescribeResult result, Snapshot snapshot, TDescribeRequest request) throws IOException {
+    private TDescribeResult add(TDescribeResult result, Snapshot snapshot, TDescribeRequest request)
+            throws IOException {
         if (request.isSetExamine()) {
             Examiner.examine(snapshot, formats, request.getExamine()).ifPresent(result::setExamination);
         }
@@ -60,5 +64,15 @@ public final class Inspections {
             result.setTags(Refs.allTags(table.storage()));
         }
         return request.isWith_versions() ? result.setVersions(Shapes.history(table.storage())) : result;
+    }
+
+    @CanIgnoreReturnValue
+    public TDescribeResult describe(Datasets datasets, Storage dataset, TDescribeRequest request) throws IOException {
+        if (request.isManifest_only()) {
+            return ofLatest(dataset, request);
+        }
+        try (Snapshot snapshot = datasets.open(dataset, request.getVersion())) {
+            return add(Descriptions.of(snapshot, request.isWith_indexes()), snapshot, request);
+        }
     }
 }

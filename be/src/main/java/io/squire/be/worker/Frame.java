@@ -20,6 +20,7 @@ final class Frame {
         SETTLE,
         CHECK,
         TABLE,
+        REHEARSE,
         WRITE_ALLOWED,
         WRITE_DENIED,
         // From the worker.

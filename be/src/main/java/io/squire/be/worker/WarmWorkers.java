@@ -76,6 +76,20 @@ final class WarmWorkers implements AutoCloseable {
         return status;
     }
 
+    boolean dismissIdle() {
+        List<WorkerProcess> waiting;
+        synchronized (this) {
+            waiting = List.copyOf(idle);
+            idle.clear();
+        }
+        waiting.forEach(this::dismiss);
+        return !waiting.isEmpty();
+    }
+
+    synchronized List<Long> pids() {
+        return all.stream().map(WorkerProcess::pid).toList();
+    }
+
     /** Starts a worker ahead of need, unless one is idle. */
     synchronized void keepSpare() {
         try {

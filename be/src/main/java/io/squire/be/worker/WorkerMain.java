@@ -8,6 +8,7 @@ import io.squire.thrift.TIndexCheckRequest;
 import io.squire.thrift.TLanceIndexMutationRequest;
 import io.squire.thrift.TLanceIndexSettleRequest;
 import io.squire.thrift.TLanceIndexStageRequest;
+import io.squire.thrift.TRead;
 import io.squire.thrift.TTableRequest;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
@@ -92,6 +93,7 @@ final class WorkerMain {
                         }
                         case SETTLE -> tasks.settle(order.into(new TLanceIndexSettleRequest()));
                         case CHECK -> tasks.check(order.into(new TIndexCheckRequest()));
+                        case REHEARSE -> ReadRehearsal.run(order.into(new TRead()), clock);
                         default -> throw new IllegalStateException("Not an order: " + order.kind());
                     });
             progress = null;

@@ -1,8 +1,10 @@
 package io.squire.be.worker;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.be.error.BackendException;
 import io.squire.be.error.Failures;
+import io.squire.be.guard.ProcessMemory;
 import io.squire.be.worker.Frame.Kind;
 import io.squire.common.Statuses;
 import io.squire.thrift.TIndexCheckRequest;
@@ -13,6 +15,7 @@ import io.squire.thrift.TLanceIndexSettleRequest;
 import io.squire.thrift.TLanceIndexSettleResult;
 import io.squire.thrift.TLanceIndexStageRequest;
 import io.squire.thrift.TLanceIndexStageResult;
+import io.squire.thrift.TRead;
 import io.squire.thrift.TStatus;
 import io.squire.thrift.TStatusCode;
 import io.squire.thrift.TTableRequest;
@@ -38,6 +41,7 @@ public final class WorkerPool implements Closeable {
     private static final int SETTLE_QUEUE = 64;
     private static final int CHECK_SLOTS = 1;
     private static final int CHECK_QUEUE = 16;
+    private static final int REHEARSAL_QUEUE = 1024;
     private static final Duration LOOK = Duration.ofMillis(20);
     /** Looks between the slower checks: about a second. */
     private static final int SLOW_LOOKS = 50;
@@ -52,6 +56,7 @@ public final class WorkerPool implements Closeable {
     private final Lane builds;
     private final Lane settlements = new Lane(SETTLE_SLOTS, SETTLE_QUEUE);
     private final Lane checks = new Lane(CHECK_SLOTS, CHECK_QUEUE);
+    private final Lane rehearsals = new Lane(1, REHEARSAL_QUEUE);
 
     public WorkerPool(WorkerSettings settings, int slots, int maxQueued, InstantSource clock) {
         this.settings = settings;
@@ -110,6 +115,20 @@ public final class WorkerPool implements Closeable {
         return result.setStatus(withMemoryAdvice(result.getStatus()));
     }
 
+    /** Throws if the read ends its worker. Whatever else comes of it is dropped. */
+    public void rehearse(Task task, TRead read, @Nullable Map<String, String> secrets) {
+        run(rehearsals, task, Frame.of(Kind.REHEARSE, read), secrets);
+    }
+
+    public long residentBytes() {
+        return workers.pids().stream().mapToLong(ProcessMemory::resident).sum();
+    }
+
+    /** False if there were none. */
+    public boolean dismissIdle() {
+        return workers.dismissIdle();
+    }
+
     @Override
     public void close() {
         workers.close();
@@ -119,6 +138,7 @@ public final class WorkerPool implements Closeable {
         return new BackendException(TStatusCode.CANCELLED, "The backend is stopping; run the statement again");
     }
 
+    @CanIgnoreReturnValue
     private Frame run(Lane lane, Task task, Frame order, @Nullable Map<String, String> secrets) {
         TTerminationProof proof = TTerminationProof.NEVER_LAUNCHED;
         try {

@@ -22,7 +22,7 @@ class DuckDbTest {
     @Test
     void evenSqlThatNoFrontendRendersReachesNoFileOrSetting(@TempDir Path folder) throws Exception {
         Path present = Files.writeString(folder.resolve("present.csv"), "a\n1\n");
-        try (Connection database = DuckDb.open(new Engine.Limits(64 << 20, spill, 0));
+        try (Connection database = DuckDb.open(new Engine.Limits(64 << 20, spill, 0, bytes -> true));
                 Connection connection = DuckDb.connect(database)) {
             for (String sql : List.of(
                     "SELECT * FROM read_csv('" + present + "')",
@@ -48,7 +48,7 @@ class DuckDbTest {
     @Test
     @EnabledOnOs(OS.LINUX)
     void aKilledProcessLeavesNoCopyOfTheNativeLibrary() throws Exception {
-        DuckDb.open(new Engine.Limits(64 << 20, spill, 0)).close();
+        DuckDb.open(new Engine.Limits(64 << 20, spill, 0, bytes -> true)).close();
         assertThat(Files.readAllLines(Path.of("/proc/self/maps")))
                 .filteredOn(line -> line.contains("libduckdb_java"))
                 .isNotEmpty()

@@ -9,6 +9,7 @@ import io.squire.be.dataset.Datasets;
 import io.squire.be.dataset.Filters;
 import io.squire.be.engine.Engine;
 import io.squire.be.error.BackendException;
+import io.squire.be.guard.Flights;
 import io.squire.be.resident.Residents;
 import io.squire.be.storage.LocalStorage;
 import io.squire.be.storage.Storage;
@@ -98,10 +99,11 @@ class ScanTest extends BackendTestBase {
         Storage storage = new LocalStorage(table);
         AtomicReference<Instant> now = new AtomicReference<>(Instant.EPOCH);
         try (Datasets datasets = new Datasets(Tables.ALLOCATOR, now::get, table.resolveSibling("views"), 1, 0);
-                Engine engine =
-                        new Engine(Tables.ALLOCATOR, new Engine.Limits(1 << 26, table.resolveSibling("spill"), 0));
+                Engine engine = new Engine(
+                        Tables.ALLOCATOR, new Engine.Limits(1 << 26, table.resolveSibling("spill"), 0, bytes -> true));
                 Scans scans = new Scans(
-                        new Sources(datasets, new Residents(0, 0, now::get), engine, location -> storage),
+                        new Sources(
+                                datasets, new Residents(0, 0, now::get, Flights.none()), engine, location -> storage),
                         now::get,
                         new ScanLimits(1, Duration.ZERO, Duration.ofMinutes(1), 1 << 20))) {
             Callable<Boolean> opens = () -> {

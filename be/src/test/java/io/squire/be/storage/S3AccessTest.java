@@ -3,6 +3,7 @@ package io.squire.be.storage;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.squire.common.AzureOptions;
 import io.squire.common.S3Options;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -39,6 +40,36 @@ class S3AccessTest {
                 .containsEntry(S3Options.REGION, region)
                 .containsEntry(S3Options.VIRTUAL_HOSTED, Boolean.toString(!forSdk.equals(forLance)))
                 .doesNotContainKeys("proxy_url", S3Options.SESSION_TOKEN);
+    }
+
+    @Test
+    void noCertificateFitsABucketWithDotsInTheHost() {
+        S3Access access = S3Access.of(
+                "my.lake",
+                Map.of(
+                        S3Options.ENDPOINT,
+                        "s3.amazonaws.com",
+                        S3Options.VIRTUAL_HOSTED,
+                        "true",
+                        S3Options.AMBIENT,
+                        "true"));
+
+        assertThat(access.virtualHosted()).isFalse();
+        assertThat(access.lanceOptions(Map.of()))
+                .containsEntry(S3Options.ENDPOINT, "https://s3.amazonaws.com")
+                .containsEntry(S3Options.VIRTUAL_HOSTED, "false");
+    }
+
+    @Test
+    void theEnvironmentCannotReplaceAnAzureSignature() {
+        AzureAccess access =
+                AzureAccess.of("lake", Map.of(AzureOptions.ACCOUNT, "acme", AzureOptions.SAS_TOKEN, "?sig=x"));
+
+        assertThat(access.lanceOptions(Map.of()))
+                .containsEntry(AzureOptions.SAS_TOKEN, "sig=x")
+                .containsEntry(AzureOptions.ENDPOINT, "https://acme.blob.core.windows.net");
+        assertThatThrownBy(() -> access.lanceOptions(Map.of("AZURE_STORAGE_ACCOUNT_KEY", "k")))
+                .hasMessageContaining("without that variable");
     }
 
     @Test

@@ -1,6 +1,8 @@
 package io.squire.cli.local;
 
 import com.google.common.io.Closer;
+import io.squire.be.BeConfig;
+import io.squire.be.MemoryBudget;
 import io.squire.common.Messages;
 import io.squire.common.secret.SecretFile;
 import io.squire.fe.config.FeConfig;
@@ -125,6 +127,9 @@ public final class LocalCluster implements Closeable {
             settings.put("bind_address", HOST);
             settings.put("be_port", Integer.toString(port));
             settings.put("work_dir", name);
+            if (options.backends > 1) {
+                settings.putIfAbsent(BeConfig.MEMORY.name(), (MemoryBudget.usual(options.backends) >> 20) + "M");
+            }
             nodes.add(new LocalNode(name, port, launcher.prepare("be", name, settings), dir));
         }
         launchFrontends(options, queryPorts, ports, launcher);

@@ -2,7 +2,9 @@ package io.squire.cli.local;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
-import io.squire.be.train.KernelJvm;
+import io.squire.be.BeConfig;
+import io.squire.be.MemoryBudget;
+import io.squire.common.config.Config;
 import io.squire.fe.config.FeConfig;
 import java.io.File;
 import java.io.IOException;
@@ -46,7 +48,10 @@ final class NodeLauncher {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(JVM_OPTIONS);
-        command.addAll(role.equals("be") ? KernelJvm.options() : List.of());
+        command.addAll(
+                role.equals("be")
+                        ? MemoryBudget.of(Config.load(BeConfig.KEYS, conf)).jvmOptions()
+                        : List.of());
         command.addAll(List.of(
                 "-Dsquire.log.to=file", "-Dsquire.log.file=" + dir.root().relativize(dir.log(name))));
         command.addAll(moreJvmOptions);

@@ -49,6 +49,7 @@ public final class Metadata {
     private final SchemaCache schemas = new SchemaCache();
     private final ListingCache listings;
     private final RestNamespaces rest;
+    private final VendedKeys vended;
 
     public Metadata(ClusterState state, BackendLink link, Config config, Clock clock) {
         this.state = state;
@@ -56,7 +57,8 @@ public final class Metadata {
         this.rpc = new BackendRpc(link);
         this.config = config;
         this.clock = clock;
-        this.rest = new RestNamespaces(new RestClient(() -> config.get(FeConfig.METADATA_TIMEOUT)));
+        this.vended = new VendedKeys(clock);
+        this.rest = new RestNamespaces(new RestClient(() -> config.get(FeConfig.METADATA_TIMEOUT)), vended);
         this.listings =
                 new ListingCache(clock, () -> config.get(FeConfig.LISTING_CHECK_INTERVAL), this::listInBackground);
     }
@@ -234,10 +236,19 @@ public final class Metadata {
 
     /** From storage, with whatever the options ask for. */
     public TableSnapshot describe(TableName name, UnaryOperator<TDescribeRequest> options, Budget budget) {
+        return describe(name, options, budget, true);
+    }
+
+    private TableSnapshot describe(
+            TableName name, UnaryOperator<TDescribeRequest> options, Budget budget, boolean first) {
         Catalog catalog = state.catalogs().get(name.catalog());
         TLocation location = locate(catalog, name, budget);
         TDescribeRequest request = options.apply(new TDescribeRequest(location));
         TDescribeResult result = read(location.getUri(), budget, backend -> backend.lance_describe(request));
+        // The service may have withdrawn credentials before their time.
+        if (first && result.getStatus().getStatus_code() == TStatusCode.IO_ERROR && vended.forget(location.getUri())) {
+            return describe(name, options, budget, false);
+        }
         if (!Statuses.isOk(result.getStatus())) {
             throw SqlException.generic("Cannot read table " + name + ": " + Statuses.message(result.getStatus()));
         }

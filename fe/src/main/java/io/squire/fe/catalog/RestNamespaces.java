@@ -7,11 +7,10 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
-import io.squire.common.S3Options;
 import io.squire.fe.state.Catalog;
 import io.squire.fe.state.CatalogProperties;
 import io.squire.fe.state.RestProperties;
-import io.squire.fe.state.S3Properties;
+import io.squire.fe.state.StoreProperties;
 import io.squire.fe.time.Budget;
 import io.squire.thrift.TLocation;
 import java.net.URLEncoder;
@@ -24,15 +23,17 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** Asks a Lance REST namespace service for names and locations. Nothing is cached. Thread-safe. */
+/** Asks a Lance REST namespace service for names and locations. Every call asks it. Thread-safe. */
 final class RestNamespaces {
     private static final int MAX_DEPTH = 8;
     private static final int MAX_NAMESPACES = 10_000;
     private static final int MAX_NAMES = 200_000;
 
     private final RestClient client;
+    private final VendedKeys keys;
 
-    RestNamespaces(RestClient client) {
+    RestNamespaces(RestClient client, VendedKeys keys) {
+        this.keys = keys;
         this.client = client;
     }
 
@@ -81,7 +82,7 @@ final class RestNamespaces {
                 .isPresent();
     }
 
-    private static TLocation location(Catalog catalog, String table, JsonNode answer) {
+    private TLocation location(Catalog catalog, String table, JsonNode answer) {
         String uri = answer.path("location").asText("");
         if (uri.isEmpty()) {
             throw RestClient.failure(catalog, "gave no location for table '" + table + "'");
@@ -92,14 +93,12 @@ final class RestNamespaces {
                     "manages the versions of table '" + table
                             + "' itself, so storage may not show the latest; read it with a Lance client");
         }
-        if (!S3Options.isS3(uri)) {
-            return new TLocation(uri);
-        }
+
         Map<String, String> vended = new HashMap<>();
         answer.path("storage_options")
                 .properties()
                 .forEach(option -> vended.put(option.getKey(), option.getValue().asText("")));
-        return new TLocation(uri).setStorage_options(S3Properties.storageOptions(catalog.properties(), vended));
+        return StoreProperties.locate(uri, catalog.properties(), keys.steady(catalog, uri, vended));
     }
 
     private Optional<List<String>> names(

@@ -225,7 +225,20 @@ final class ExpressionCompiler {
             return arithmetic(new Expression.Arithmetic(arguments.get(0), sign, arguments.get(1)));
         }
         if (Functions.SCALAR.names().contains(function)) {
-            return Functions.SCALAR.apply(invocation(function, arguments));
+            Call plain = invocation(function, arguments);
+            Typed result = Functions.SCALAR.apply(plain);
+            boolean inCondition = rowClause
+                    .filter(clause -> clause.equals("WHERE") || clause.equals("ON"))
+                    .isPresent();
+            return !Room.isLong(result.type())
+                    ? result
+                    : Functions.SCALAR.apply(new Call(
+                            function,
+                            IntStream.range(0, plain.count())
+                                    .mapToObj(i -> Room.forArgument(arguments.get(i), plain.get(i), inCondition))
+                                    .toList(),
+                            casts,
+                            compilation.environment()));
         }
         if (Aggregates.OF_WINDOWS.names().contains(function)) {
             throw SqlException.generic("Function " + function + " needs OVER (...)");

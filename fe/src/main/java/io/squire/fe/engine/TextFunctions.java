@@ -190,7 +190,7 @@ final class TextFunctions {
 
     private static String bounded(String growth, String template) {
         return "CASE WHEN " + growth + " > " + MAX_GROWTH + " THEN error('A function may add at most " + MAX_GROWTH
-                + " characters to a text') ELSE " + template + " END";
+                + " characters to a text') WHEN room_for(" + growth + ") IS NOT FALSE THEN " + template + " END";
     }
 
     /** DuckDB counts a negative length from the other end, and refuses a large one. */

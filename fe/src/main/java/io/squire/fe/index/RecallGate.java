@@ -56,27 +56,32 @@ final class RecallGate {
                 invocation -> backend -> backend.lance_index_stage(new TLanceIndexStageRequest(
                                 MutationRequests.of(run, decision, invocation).setStaged_segments(staged.segments()))
                         .setTarget_recall(target)));
-        run.dispatch(DatasetVersion.of(decision.admitted().getStamp()), call, (invocation, delivery) -> {
-            Optional<TLanceIndexStageResult> answer = Replies.accepted(delivery, TLanceIndexStageResult::getStatus);
-            Optional<Tuning> tuning = answer.filter(TLanceIndexStageResult::isSetSettings)
-                    .map(result -> new Tuning(target, SearchSettings.of(result.getSettings()), result.getRecall()));
-            Staged since = answer.map(result -> staged.plus(invocation.backend(), result.setSegments(List.of())))
-                    .orElse(staged);
-            if (tuning.isEmpty()) {
-                unmeasured.accept(Replies.problem(delivery, TLanceIndexStageResult::getStatus));
-            } else if (tuning.get().recall() >= target) {
-                onPassed.accept(since, staged.built(decision, tuning.get()));
-            } else if (stated) {
-                run.fail(
-                        ResultCode.RECALL_NOT_REACHED,
-                        "The index " + shortfall(tuning.get(), "target_recall ") + "; lower the target, " + REMEDY);
-            } else {
-                onPassed.accept(
-                        since,
-                        staged.built(decision, tuning.get())
-                                .noting("it " + shortfall(tuning.get(), "") + "; " + REMEDY));
-            }
-        });
+        run.dispatchAcrossCrashes(
+                DatasetVersion.of(decision.admitted().getStamp()), () -> call, (invocation, delivery) -> {
+                    Optional<TLanceIndexStageResult> answer =
+                            Replies.accepted(delivery, TLanceIndexStageResult::getStatus);
+                    Optional<Tuning> tuning = answer.filter(TLanceIndexStageResult::isSetSettings)
+                            .map(result ->
+                                    new Tuning(target, SearchSettings.of(result.getSettings()), result.getRecall()));
+                    Staged since = answer.map(
+                                    result -> staged.plus(invocation.backend(), result.setSegments(List.of())))
+                            .orElse(staged);
+                    if (tuning.isEmpty()) {
+                        unmeasured.accept(Replies.problem(delivery, TLanceIndexStageResult::getStatus));
+                    } else if (tuning.get().recall() >= target) {
+                        onPassed.accept(since, staged.built(decision, tuning.get()));
+                    } else if (stated) {
+                        run.fail(
+                                ResultCode.RECALL_NOT_REACHED,
+                                "The index " + shortfall(tuning.get(), "target_recall ") + "; lower the target, "
+                                        + REMEDY);
+                    } else {
+                        onPassed.accept(
+                                since,
+                                staged.built(decision, tuning.get())
+                                        .noting("it " + shortfall(tuning.get(), "") + "; " + REMEDY));
+                    }
+                });
     }
 
     private static String shortfall(Tuning tuning, String name) {

@@ -27,6 +27,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -43,8 +44,7 @@ final class Staging {
     private final JobRun run;
     private final Decision.Mutate decision;
     private final Consumer<Staged> onStaged;
-    // Heartbeats take a while to show that a backend is gone.
-    private final List<Invocation> lost = new ArrayList<>();
+    private final List<Invocation> refused = new ArrayList<>();
     private Staged staged;
     private int rangesLeft;
     private boolean givenUp;
@@ -178,7 +178,7 @@ final class Staging {
                 next.accept(invocation.backend(), result.get());
                 return;
             }
-            lost.add(invocation);
+            refused.add(invocation);
             if (isBackendsFault(delivery)
                     && attempt < MAX_ATTEMPTS
                     && run.isOpen()
@@ -205,7 +205,7 @@ final class Staging {
             Invocation.Kind kind,
             UnaryOperator<TLanceIndexStageRequest> options,
             BiConsumer<Invocation, Delivery<TLanceIndexStageResult>> next) {
-        JobRun.Call<TLanceIndexStageResult> call = new JobRun.Call<>(
+        Supplier<JobRun.Call<TLanceIndexStageResult>> calls = () -> new JobRun.Call<>(
                 kind,
                 kind == Invocation.Kind.STAGE ? run.services().newUuid() : null,
                 this::isEligible,
@@ -213,11 +213,11 @@ final class Staging {
                 draft -> {},
                 invocation -> backend -> backend.lance_index_stage(
                         options.apply(new TLanceIndexStageRequest(MutationRequests.of(run, decision, invocation)))));
-        run.dispatch(DatasetVersion.of(decision.admitted().getStamp()), call, next);
+        run.dispatchAcrossCrashes(DatasetVersion.of(decision.admitted().getStamp()), calls, next);
     }
 
     private boolean isEligible(BackendStatus backend) {
-        return decision.canRunOn(backend) && lost.stream().noneMatch(invocation -> invocation.runsOn(backend));
+        return decision.canRunOn(backend) && refused.stream().noneMatch(invocation -> invocation.runsOn(backend));
     }
 
     /** Lance commits segments of unequal formats, and searches may then fail. */
@@ -229,9 +229,13 @@ final class Staging {
 
     /** Whether another backend could do better. A failed build would only fail again. */
     private static boolean isBackendsFault(Delivery<TLanceIndexStageResult> delivery) {
-        return !(delivery instanceof Delivery.Answered<TLanceIndexStageResult> answered)
-                || EnumSet.of(TStatusCode.CANCELLED, TStatusCode.TOO_MANY_TASKS, TStatusCode.NOT_IMPLEMENTED_ERROR)
-                        .contains(answered.value().getStatus().getStatus_code());
+        return delivery instanceof Delivery.Unsupported
+                || (delivery instanceof Delivery.Answered<TLanceIndexStageResult> answered
+                        && EnumSet.of(
+                                        TStatusCode.CANCELLED,
+                                        TStatusCode.TOO_MANY_TASKS,
+                                        TStatusCode.NOT_IMPLEMENTED_ERROR)
+                                .contains(answered.value().getStatus().getStatus_code()));
     }
 
     private static boolean covers(TLanceIndexStageResult result, List<Integer> range) {

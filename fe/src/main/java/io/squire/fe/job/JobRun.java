@@ -18,6 +18,7 @@ import io.squire.thrift.TDescribeRequest;
 import io.squire.thrift.TDescribeResult;
 import io.squire.thrift.TLanceIndexDiscardRequest;
 import io.squire.thrift.TLanceIndexMutationResult;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -29,6 +30,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +40,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class JobRun {
     private static final long SLOT_RETRY_MS = 100;
+    private static final long RESTART_WAIT_MS = 20_000;
+    private static final int MAX_CRASHES = 4;
 
     private final Services services;
     private final JobWriter writer;
@@ -47,6 +51,7 @@ public final class JobRun {
     private final SendGate gate;
     // Proofs ride on the next record, which saves a flush for each.
     private final Map<String, TerminationProof> ended = new HashMap<>();
+    private final List<Invocation> lost = new ArrayList<>();
     private boolean concluded;
 
     /**
@@ -183,8 +188,12 @@ public final class JobRun {
         if (concluded) {
             return;
         }
+        // A call goes to a backend that failed an earlier call only if there is no other.
+        Predicate<BackendStatus> sound = call.eligible().and(this::isNotLost);
+        Predicate<BackendStatus> eligible =
+                slots.candidates(call.kind()).stream().anyMatch(sound) ? sound : call.eligible();
         Optional<Invocation> slot =
-                slots.reserve(call.kind(), call.segmentUuid(), ended.keySet(), call.eligible(), call.preferred());
+                slots.reserve(call.kind(), call.segmentUuid(), ended.keySet(), eligible, call.preferred());
         if (slot.isEmpty()) {
             if (slots.candidates(call.kind()).stream().noneMatch(call.eligible())) {
                 // A range may still be waiting for a slot after the job has fallen back on the single call.
@@ -222,6 +231,50 @@ public final class JobRun {
                                         step(step + ".answered", () -> next.accept(invocation, delivery));
                                     }));
                 });
+    }
+
+    /**
+     * For a call that commits nothing. If its backend is lost, it is made anew on another, or on the same once that has
+     * started again.
+     */
+    public <T> void dispatchAcrossCrashes(
+            DatasetVersion admitted, Supplier<Call<T>> calls, BiConsumer<Invocation, Delivery<T>> next) {
+        Call<T> call = calls.get();
+        dispatch(admitted, call, (invocation, delivery) -> {
+            if ((delivery instanceof Delivery.Lost || delivery instanceof Delivery.NotSent)
+                    && lost.size() < MAX_CRASHES) {
+                lost.add(invocation);
+                awaitBackend(
+                        invocation,
+                        call.eligible(),
+                        services.now(),
+                        () -> dispatchAcrossCrashes(admitted, calls, next),
+                        () -> next.accept(invocation, delivery));
+            } else {
+                next.accept(invocation, delivery);
+            }
+        });
+    }
+
+    private void awaitBackend(
+            Invocation failed, Predicate<BackendStatus> eligible, long sinceMs, Runnable found, Runnable none) {
+        if (isOpen() && slots.candidates(failed.kind()).stream().anyMatch(eligible.and(this::isNotLost))) {
+            found.run();
+        } else if (!isOpen()
+                || services.now() > sinceMs + RESTART_WAIT_MS
+                || services.link().statuses().stream()
+                        .anyMatch(backend -> failed.runsOn(backend) && backend.lastHeartbeatMs() > sinceMs)) {
+            none.run();
+        } else {
+            services.loop()
+                    .schedule(
+                            SLOT_RETRY_MS, unlessConcluded(() -> awaitBackend(failed, eligible, sinceMs, found, none)));
+        }
+    }
+
+    /** Heartbeats take a while to show that a backend is gone. */
+    private boolean isNotLost(BackendStatus backend) {
+        return lost.stream().noneMatch(invocation -> invocation.runsOn(backend));
     }
 
     public List<BackendStatus> stagers() {

@@ -1,6 +1,6 @@
 package io.squire.fe.job;
 
-import io.squire.common.S3Options;
+import io.squire.common.ObjectStore;
 import io.squire.common.config.Config;
 import io.squire.fe.audit.AuditLog;
 import io.squire.fe.backend.BackendLink;
@@ -41,7 +41,7 @@ public record Services(
      * the journal allows only once the job is resolved.
      */
     public Optional<TLocation> locate(Plan plan) {
-        if (!S3Options.isS3(plan.uri())) {
+        if (!ObjectStore.holds(plan.uri())) {
             return Optional.of(new TLocation(plan.uri()));
         }
         return state.catalogs()

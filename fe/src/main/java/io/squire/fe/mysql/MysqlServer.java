@@ -29,6 +29,8 @@ import java.util.concurrent.atomic.AtomicLong;
 public final class MysqlServer implements AutoCloseable {
 
     private static final int MAX_EVENT_LOOPS = 4;
+    /** Of the heap. */
+    private static final int BACKLOG_SHARE = 4;
 
     private final Shared shared;
     private final EventLoopGroup loops;
@@ -84,6 +86,7 @@ public final class MysqlServer implements AutoCloseable {
                 .group(loops)
                 .channel(NioServerSocketChannel.class)
                 .option(ChannelOption.SO_REUSEADDR, true)
+                .childAttr(Backlog.OF_CHANNEL, new Backlog(Runtime.getRuntime().maxMemory() / BACKLOG_SHARE))
                 .childOption(ChannelOption.TCP_NODELAY, true)
                 .childOption(ChannelOption.SO_KEEPALIVE, true)
                 .childHandler(new ChannelInitializer<SocketChannel>() {

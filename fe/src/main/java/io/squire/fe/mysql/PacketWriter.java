@@ -7,6 +7,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.squire.fe.error.SqlException;
 import java.nio.charset.StandardCharsets;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
@@ -15,12 +16,14 @@ final class PacketWriter {
     private static final int BATCH_BYTES = 64 * 1024;
 
     private final Channel channel;
+    private final Optional<Backlog> backlog;
     private final ByteBuf payload = Unpooled.buffer();
     private ByteBuf batch = Unpooled.buffer();
     private int sequence;
 
     PacketWriter(Channel channel, int firstSequence) {
         this.channel = channel;
+        this.backlog = Optional.ofNullable(channel.attr(Backlog.OF_CHANNEL).get());
         this.sequence = firstSequence;
     }
 
@@ -59,7 +62,12 @@ final class PacketWriter {
 
     /** The action runs on the event loop. */
     void flushThen(Runnable action) {
-        channel.writeAndFlush(batch).addListener(result -> action.run());
+        int bytes = batch.readableBytes();
+        backlog.ifPresent(all -> all.add(channel, bytes));
+        channel.writeAndFlush(batch).addListener(result -> {
+            backlog.ifPresent(all -> all.sent(channel, bytes));
+            action.run();
+        });
         batch = Unpooled.buffer();
     }
 

@@ -29,6 +29,7 @@ import io.squire.thrift.TStatusCode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -160,9 +161,15 @@ public final class Queries {
 
     private Delivery.Answered<TScanPage> open(TScanRequest request, Budget budget) {
         String uri = request.getDataset().getUri();
-        BackendCall<TScanPage> call = service -> service.lance_scan_open(request);
+        AtomicBoolean sent = new AtomicBoolean();
+        BackendCall<TScanPage> call = service -> service.lance_scan_open(request.setSuspect(sent.getAndSet(true)));
         if (!request.isSetSearch() && !request.isSetText_search()) {
-            return rpc.any(uri, budget, call);
+            Delivery.Answered<TScanPage> answer = rpc.any(uri, budget, call);
+            if (request.isSetOrder_by()
+                    && answer.value().getStatus().getStatus_code() == TStatusCode.MEM_LIMIT_EXCEEDED) {
+                throw new BeyondLanceException("Lance sorts only in memory");
+            }
+            return answer;
         }
         Optional<TScanPage> merged = splits.search(request, budget);
         if (merged.isPresent()) {
@@ -184,13 +191,15 @@ public final class Queries {
         request.getColumns()
                 .forEach(field ->
                         outputs.add(new ScanPlan.Scanned(ResultColumns.of(field.getName(), field), outputs.size())));
+        AtomicBoolean sent = new AtomicBoolean();
         return new Planned(
                 id -> rpc.any(
                         request.getScans().isEmpty()
                                 ? ""
                                 : request.getScans().get(0).getDataset().getUri(),
                         context.budget(),
-                        service -> service.engine_query_open(request.setScan_id(id))),
+                        service ->
+                                service.engine_query_open(request.setScan_id(id).setSuspect(sent.getAndSet(true)))),
                 outputs,
                 true,
                 "The query failed",

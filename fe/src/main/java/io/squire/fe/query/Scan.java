@@ -18,7 +18,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** One scan on a backend. Closing it tells the backend to stop, unless it has ended by itself. */
@@ -60,10 +59,11 @@ final class Scan implements AutoCloseable {
                 .columns(query.outputs().stream().map(ScanPlan.Output::column).toList());
         send(page);
         while (!ended) {
-            // The next page is fetched while this one drains, but goes no further until it has.
-            CompletableFuture<Void> drained = context.rows().flush();
+            // Or the waiting thread would keep it.
+            page.clear();
+            // So a client that stops reading holds one page. The socket's buffers keep a fast one busy meanwhile.
+            budget.await(context.rows().flush());
             page = note(rpc.on(answer.backend(), budget, service -> service.lance_scan_next(id)));
-            budget.await(drained);
             budget.check();
             check(page);
             send(page);

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSortedMap;
-import io.squire.common.S3Options;
+import io.squire.common.ObjectStore;
 import io.squire.thrift.TLocation;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +22,7 @@ public record Catalog(long id, String name, Map<String, String> properties, long
         return CatalogProperties.REST.equals(properties.get(CatalogProperties.KIND));
     }
 
-    /** An absolute path or an S3 URI, normalised; for a REST catalog, the service's URL. */
+    /** An absolute path or an object store's URI, normalised; for a REST catalog, the service's URL. */
     public String warehouse() {
         return isRest()
                 ? requireNonNull(properties.get(RestProperties.ADDRESS))
@@ -31,8 +31,7 @@ public record Catalog(long id, String name, Map<String, String> properties, long
 
     /** The warehouse or one of its datasets, with the keys that this catalog has now. */
     public TLocation locate(String uri) {
-        return new TLocation(uri)
-                .setStorage_options(S3Options.isS3(uri) ? S3Properties.storageOptions(properties) : null);
+        return StoreProperties.locate(uri, properties, Map.of());
     }
 
     /** The properties, with secrets masked. */
@@ -65,7 +64,9 @@ public record Catalog(long id, String name, Map<String, String> properties, long
     /** What decides which dataset a table name means. Changing any of it moves the catalog. */
     public List<String> location() {
         // A replica at another endpoint has the same names and versions, but may lack a commit.
-        String store = S3Options.isS3(warehouse()) ? " at " + properties.get(S3Properties.ENDPOINT) : "";
+        String store = ObjectStore.of(warehouse())
+                .map(kind -> " at " + StoreProperties.service(kind, properties))
+                .orElse("");
         return ImmutableList.<String>builder()
                 .add(warehouse() + store, rootDatabase())
                 .addAll(parent())

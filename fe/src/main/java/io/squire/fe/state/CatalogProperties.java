@@ -1,7 +1,7 @@
 package io.squire.fe.state;
 
 import com.google.common.collect.ImmutableSortedMap;
-import io.squire.common.S3Options;
+import io.squire.common.ObjectStore;
 import io.squire.common.Spelling;
 import io.squire.common.config.TypedProperties;
 import io.squire.common.config.ValueType;
@@ -41,6 +41,7 @@ public final class CatalogProperties {
                     .put("lance.table_access_cache_ttl_seconds", ValueType.integer(0, Integer.MAX_VALUE))
                     .put(TEST_CONNECTION, ValueType.bool())
                     .putAll(S3Properties.KNOWN)
+                    .putAll(AzureProperties.KNOWN)
                     .putAll(RestProperties.KNOWN)
                     .buildOrThrow();
 
@@ -62,7 +63,12 @@ public final class CatalogProperties {
     }
 
     public static boolean isSecret(String key) {
-        return List.of(S3Properties.ACCESS_KEY, S3Properties.SECRET_KEY, S3Properties.SESSION_TOKEN)
+        return List.of(
+                                S3Properties.ACCESS_KEY,
+                                S3Properties.SECRET_KEY,
+                                S3Properties.SESSION_TOKEN,
+                                AzureProperties.KEY,
+                                AzureProperties.SAS_TOKEN)
                         .contains(key)
                 || RestProperties.isSecret(key);
     }
@@ -70,19 +76,20 @@ public final class CatalogProperties {
     /** By an empty value, since no statement unsets a property. */
     private static boolean isRemovable(String key) {
         return S3Properties.KNOWN.containsKey(key)
+                || AzureProperties.KNOWN.containsKey(key)
                 || RestProperties.KNOWN.containsKey(key)
                 || RestProperties.isHeader(key);
     }
 
-    /** An absolute path or an S3 URI, normalised. */
+    /** An absolute path or an object store's URI, normalised. */
     static String warehousePath(String warehouse) {
-        if (S3Options.isS3(warehouse)) {
-            return S3Properties.normalise(warehouse);
+        if (ObjectStore.holds(warehouse)) {
+            return StoreProperties.normalise(ObjectStore.of(warehouse).orElseThrow(), warehouse);
         }
         String path = warehouse.regionMatches(true, 0, "file://", 0, 7) ? warehouse.substring(7) : warehouse;
         if (SCHEME.matcher(path).lookingAt()) {
             throw SqlException.generic("Warehouses on " + path.substring(0, path.indexOf(':'))
-                    + ":// are not supported; use an absolute path, file:// or s3://");
+                    + ":// are not supported; use " + ObjectStore.choices());
         }
         if (!path.startsWith("/") || path.indexOf('\0') >= 0) {
             throw SqlException.generic("Property 'warehouse' must be an absolute path, but is '" + warehouse + "'");
@@ -100,7 +107,7 @@ public final class CatalogProperties {
                 throw SqlException.generic("A REST catalog has no 'warehouse'; its service says where each table is");
             }
             RestProperties.check(properties);
-            S3Properties.check(properties, false);
+            StoreProperties.check(properties, Optional.empty());
             return;
         }
         if (properties.keySet().stream().anyMatch(key -> key.startsWith(RestProperties.PREFIX))) {
@@ -109,9 +116,9 @@ public final class CatalogProperties {
         }
         if (warehouse == null) {
             throw SqlException.generic(
-                    "A catalog needs the property 'warehouse': the absolute path or s3:// URI of a folder of Lance datasets");
+                    "A catalog needs the property 'warehouse': the absolute path or URI of a folder of Lance datasets");
         }
-        S3Properties.check(properties, S3Options.isS3(warehousePath(warehouse)));
+        StoreProperties.check(properties, ObjectStore.of(warehousePath(warehouse)));
     }
 
     private static String value(String key, String text) {
@@ -129,7 +136,7 @@ public final class CatalogProperties {
                     "Catalog property '" + key + "' is the mask that SHOW CREATE CATALOG prints; give the real value");
         }
         // A URL that is refused may be refused for its password.
-        boolean quotable = !isSecret(key) && !key.equals(S3Properties.ENDPOINT) && !key.equals(RestProperties.ADDRESS);
+        boolean quotable = !isSecret(key) && !key.endsWith(".endpoint") && !key.equals(RestProperties.ADDRESS);
         return type.parse(text)
                 .map(Object::toString)
                 .orElseThrow(() -> SqlException.generic("Catalog property '" + key + "' must be " + type.expected()

@@ -66,7 +66,12 @@ public sealed interface Change extends Levelled {
         }
     }
 
-    record CatalogSaved(Catalog catalog) implements Change {}
+    record CatalogSaved(Catalog catalog) implements Change {
+        @Override
+        public int level() {
+            return catalog.properties().keySet().stream().anyMatch(AzureProperties.KNOWN::containsKey) ? 2 : 1;
+        }
+    }
 
     record CatalogDropped(String name) implements Change {}
 

@@ -1,22 +1,17 @@
 package io.squire.fe.state;
 
-import com.google.common.base.Splitter;
-import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableMap;
 import io.squire.common.S3Options;
 import io.squire.common.config.ValueType;
 import io.squire.fe.error.SqlException;
 import java.net.URI;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** The S3 properties of a catalog, under Doris's names. */
-public final class S3Properties {
+final class S3Properties {
     static final String ENDPOINT = "s3.endpoint";
     static final String ACCESS_KEY = "s3.access_key";
     static final String SECRET_KEY = "s3.secret_key";
@@ -26,18 +21,18 @@ public final class S3Properties {
     private static final String ENCRYPTION = "s3.server_side_encryption";
     private static final String KMS_KEY = "s3.sse_kms_key_id";
     private static final String PATH_STYLE = "use_path_style";
-    private static final Pattern WAREHOUSE =
-            Pattern.compile("(?i:s3)://([A-Za-z0-9][A-Za-z0-9._-]{1,254})(/[^\\p{Cntrl}?#]*)?");
 
     /** What a request's header can carry. */
     static final ValueType<String> HEADER_TEXT =
             new ValueType<>("printable ASCII", text -> Optional.of(text).filter(value -> value.matches("[ -~]+")));
 
+    static final ValueType<URI> URL = new ValueType<>(
+            "an http or https URL without user, query or fragment",
+            text -> HttpUrls.parse(text.contains("://") ? text : "https://" + text));
+
     static final ImmutableMap<String, ValueType<?>> KNOWN = ImmutableMap.of(
             ENDPOINT,
-            new ValueType<URI>(
-                    "an http or https URL without user, query or fragment",
-                    text -> HttpUrls.parse(text.contains("://") ? text : "https://" + text)),
+            URL,
             REGION,
             new ValueType<String>(
                     "a region such as us-east-1",
@@ -90,19 +85,6 @@ public final class S3Properties {
 
     private S3Properties() {}
 
-    /** Without empty levels or a final slash. */
-    static String normalise(String warehouse) {
-        Matcher parts = WAREHOUSE.matcher(warehouse);
-        List<String> levels = parts.matches()
-                ? Splitter.on('/').omitEmptyStrings().splitToList(parts.group(1) + Strings.nullToEmpty(parts.group(2)))
-                : List.of();
-        if (levels.isEmpty() || levels.contains(".") || levels.contains("..")) {
-            throw SqlException.generic(
-                    "An S3 warehouse must have the form s3://bucket/directory, without keys, query, . or ..");
-        }
-        return S3Options.SCHEME + String.join("/", levels);
-    }
-
     /** @param complete whether these properties alone must reach the store */
     static void check(Map<String, String> properties, boolean complete) {
         boolean keys = properties.containsKey(ACCESS_KEY);
@@ -123,12 +105,7 @@ public final class S3Properties {
         }
     }
 
-    /**
-     * The options for a table that a REST service names.
-     *
-     * @param vended by a REST service; they win key by key
-     */
-    public static Map<String, String> storageOptions(Map<String, String> properties, Map<String, String> vended) {
+    static Map<String, String> storageOptions(Map<String, String> properties, Map<String, String> vended) {
         Map<String, String> given = new HashMap<>();
         vended.forEach((key, value) -> Optional.ofNullable(
                         VENDED_NAMES.get(key.toLowerCase(Locale.ROOT).replaceFirst("^aws_", "")))
@@ -145,7 +122,7 @@ public final class S3Properties {
         return options;
     }
 
-    public static Map<String, String> storageOptions(Map<String, String> properties) {
+    private static Map<String, String> storageOptions(Map<String, String> properties) {
         Map<String, String> options = new HashMap<>();
         OPTION_NAMES.forEach((property, option) ->
                 Optional.ofNullable(properties.get(property)).ifPresent(value -> options.put(option, value)));

@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /** The worker calls of one job on a whole table. */
 record Steps(JobRun run, TVersionStamp admitted) {
@@ -37,21 +38,22 @@ record Steps(JobRun run, TVersionStamp admitted) {
     /** For a step before the commit. The job fails unless the answer is complete. */
     void prepare(
             Invocation.Kind kind,
-            TTableStep step,
+            Supplier<TTableStep> step,
             Predicate<TLanceIndexMutationResult> complete,
             Consumer<TLanceIndexMutationResult> next) {
-        run.dispatch(DatasetVersion.of(admitted), call(kind, step, draft -> {}), (invocation, delivery) -> {
-            Optional<TLanceIndexMutationResult> answer =
-                    Replies.accepted(delivery, TLanceIndexMutationResult::getStatus);
-            answer.filter(complete)
-                    .ifPresentOrElse(
-                            next,
-                            () -> run.fail(
-                                    ResultCode.STAGE_FAILED,
-                                    "The compaction failed: "
-                                            + answer.map(TLanceIndexMutationResult::getMessage)
-                                                    .orElseGet(() -> Replies.problem(
-                                                            delivery, TLanceIndexMutationResult::getStatus))));
-        });
+        run.dispatchAcrossCrashes(
+                DatasetVersion.of(admitted), () -> call(kind, step.get(), draft -> {}), (invocation, delivery) -> {
+                    Optional<TLanceIndexMutationResult> answer =
+                            Replies.accepted(delivery, TLanceIndexMutationResult::getStatus);
+                    answer.filter(complete)
+                            .ifPresentOrElse(
+                                    next,
+                                    () -> run.fail(
+                                            ResultCode.STAGE_FAILED,
+                                            "The compaction failed: "
+                                                    + answer.map(TLanceIndexMutationResult::getMessage)
+                                                            .orElseGet(() -> Replies.problem(
+                                                                    delivery, TLanceIndexMutationResult::getStatus))));
+                });
     }
 }

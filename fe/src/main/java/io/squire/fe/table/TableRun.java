@@ -82,7 +82,7 @@ public final class TableRun {
         }
         steps.prepare(
                 Invocation.Kind.RESERVE,
-                TTableStep.reserve(round.groups().size()),
+                () -> TTableStep.reserve(round.groups().size()),
                 TLanceIndexMutationResult::isSetFirst_fragment_id,
                 reserved -> rewrite(reserved.getFirst_fragment_id()));
     }
@@ -90,7 +90,7 @@ public final class TableRun {
     private void rewrite(int firstId) {
         List<TRewrite> orders = IntStream.range(0, round.groups().size())
                 .mapToObj(i -> new TRewrite(
-                        run.services().newUuid(),
+                        "",
                         round.groups().get(i).stream()
                                 .map(TFragmentEntry::getId)
                                 .toList(),
@@ -101,7 +101,8 @@ public final class TableRun {
                 run.stagers().size(),
                 (order, done) -> steps.prepare(
                         Invocation.Kind.REWRITE,
-                        TTableStep.rewrite(order),
+                        () -> TTableStep.rewrite(
+                                order.deepCopy().setUuid(run.services().newUuid())),
                         TLanceIndexMutationResult::isSetRewrite,
                         answer -> {
                             rewrites.add(answer.getRewrite());

@@ -5,6 +5,7 @@ import com.google.common.primitives.Floats;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.be.dataset.Datasets;
 import io.squire.be.dataset.Snapshot;
+import io.squire.be.guard.Flights;
 import io.squire.be.manifest.Versions;
 import io.squire.be.resident.Loan;
 import io.squire.be.resident.Residents;
@@ -36,7 +37,7 @@ final class KernelAlone implements Closeable {
     private final Closer resources = Closer.create();
     private final Snapshot snapshot;
     private final Residents residents =
-            resources.register(new Residents(Long.MAX_VALUE / 2, 0, InstantSource.system()));
+            resources.register(new Residents(Long.MAX_VALUE / 2, 0, InstantSource.system(), Flights.none()));
 
     KernelAlone(Path dataset) throws IOException {
         Storage storage = new LocalStorage(dataset);

@@ -1,6 +1,7 @@
 package io.squire.regression.data;
 
 import java.nio.charset.StandardCharsets;
+import java.util.Base64;
 import java.util.List;
 import java.util.SplittableRandom;
 import org.apache.arrow.vector.BigIntVector;
@@ -50,6 +51,13 @@ public record Column(Field field, Values values) {
             vector[i] = random.nextFloat();
         }
         return vector;
+    }
+
+    /** A text that does not compress, and is the same on every run. */
+    public static String noise(long row, int length) {
+        byte[] bytes = new byte[length * 3 / 4];
+        new SplittableRandom(row).nextBytes(bytes);
+        return Base64.getEncoder().encodeToString(bytes);
     }
 
     public Column nullable() {

@@ -22,7 +22,7 @@ public final class Datasets {
 
     public static Dataset open(Storage dataset) {
         return Dataset.open()
-                .uri(dataset.uri())
+                .uri(dataset.lanceUri())
                 .readOptions(new ReadOptions.Builder()
                         .setStorageOptions(dataset.options())
                         .build())

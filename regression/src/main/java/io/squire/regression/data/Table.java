@@ -72,7 +72,7 @@ public record Table(List<Column> columns, int fragmentRows, boolean stableRowIds
             Dataset.write()
                     .allocator(allocator)
                     .reader(rows)
-                    .uri(dataset.uri())
+                    .uri(dataset.lanceUri())
                     .storageOptions(dataset.options())
                     .mode(mode)
                     .maxRowsPerFile(fragmentRows)

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * LanceDB from npm, in one Node process, as the program that writes a table. The properties {@code squire.lancedb} and
@@ -36,6 +37,8 @@ public final class LanceDbDriver implements AutoCloseable {
                 .directory(install.toFile())
                 .redirectError(ProcessBuilder.Redirect.INHERIT);
         builder.environment().put("LANCEDB_LOG", "error");
+        // LanceDB would prefer them to the options that it is given.
+        builder.environment().keySet().removeAll(Set.of("AWS_ENDPOINT_URL_S3", "AWS_SESSION_TOKEN"));
         builder.command().addAll(List.of(arguments));
         return builder;
     }

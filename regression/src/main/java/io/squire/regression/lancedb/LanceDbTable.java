@@ -122,4 +122,15 @@ public final class LanceDbTable {
     JsonNode send(String operation, Map<String, ?> arguments) {
         return driver.send(dataset, operation, arguments);
     }
+
+    /** Calls a method on the handle that {@link #time} has opened with the same settings. */
+    public JsonNode callAt(Map<String, ?> handle, String method, Object... parameters) {
+        return send(
+                "callTimed",
+                ImmutableMap.<String, Object>builder()
+                        .putAll(handle)
+                        .put("method", method)
+                        .put("parameters", parameters)
+                        .buildOrThrow());
+    }
 }

@@ -87,7 +87,13 @@ class ClientTourTest extends SharedClusterTest {
     @Tag("clients")
     @ParameterizedTest
     @ValueSource(
-            strings = {"bash clients/tour.sh", "node clients/tour.mjs", "clients/python/bin/python clients/tour.py"})
+            strings = {
+                "bash clients/tour.sh",
+                "node clients/tour.mjs",
+                "clients/python/bin/python clients/tour.py",
+                "clients/tour",
+                "php clients/tour.php"
+            })
     void otherLanguages(String command) throws Exception {
         ProcessBuilder builder = new ProcessBuilder(Splitter.on(' ').splitToList(command))
                 .redirectError(ProcessBuilder.Redirect.INHERIT);

@@ -14,14 +14,19 @@ import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The backend has room for one query, so the next one shows that the last has really ended there. */
 class EngineLimitsTest {
@@ -40,6 +45,8 @@ class EngineLimitsTest {
                 scratch,
                 options -> options.be("engine_memory_limit", "48M")
                         .be("engine_spill_limit", "200M")
+                        .be("memory_limit", "2G")
+                        .be("lance_scan_memory_limit", "1M")
                         .be("lance_max_open_scans", "1"));
         Table.numbers().create(cluster.dataset("t"), ROWS);
     }
@@ -79,6 +86,65 @@ class EngineLimitsTest {
                 .isEqualTo(300L * ROWS);
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT max(length(concat(id, (SELECT group_concat(repeat('x', 40)) FROM t)))) FROM t",
+                "SELECT max(length(concat(id, upper(g)))) FROM t, (SELECT group_concat(repeat('x', 40)) g FROM t) s",
+                "SELECT count(*) FROM t, (SELECT group_concat(repeat('x', 40)) g FROM t) s WHERE concat(id, g) LIKE '%1x'"
+            })
+    void aLongValueThatIsCopiedForManyRowsFailsAlone(String query) {
+        ProcessHandle backend = cluster.backends().get(0).process();
+
+        assertThat(sql.attempt(query).message()).contains("would build texts or arrays beyond");
+        assertThat(backend.isAlive()).isTrue();
+    }
+
+    @Test
+    void aJoinOnFunctionsOfTextStaysAHashJoin() throws Exception {
+        Table.of(Column.text("s", row -> "s" + row)).create(cluster.dataset("words"), 10);
+
+        assertThat(sql.rows("EXPLAIN SELECT count(*) FROM words a, words b WHERE upper(a.s) = concat(b.s, 'x')")
+                        .toString())
+                .contains("HASH_JOIN");
+    }
+
+    @Test
+    void clientsThatStopReadingHoldNoTurnAndLoseNoRow() throws Exception {
+        int rows = 3000;
+        IntFunction<String> text = row -> Column.noise(row, 15_000);
+        Table.of(Column.bigint("id", row -> row), Column.text("t", row -> text.apply((int) row)))
+                .inFragmentsOf(1000)
+                .create(cluster.dataset("wide"), rows)
+                .delete("id % 10 = 3");
+        try (Sql other = cluster.connect();
+                Sql third = cluster.connect()) {
+            ResultSet all = streamed(sql, "SELECT id, t FROM wide");
+            ResultSet some = streamed(other, "SELECT id, t FROM wide WHERE id >= 100 LIMIT 2000 OFFSET 9");
+
+            assertThat(third.row("SELECT max(id) m FROM t").number("m")).isEqualTo(ROWS - 1);
+            // Too large a key for Lance, so the engine sorts.
+            assertThat(third.column("id", "SELECT id FROM wide WHERE id < 200 ORDER BY t "))
+                    .hasSize(180);
+
+            for (ResultSet result : List.of(all, some)) {
+                List<Integer> ids = new ArrayList<>();
+                while (result.next()) {
+                    ids.add(result.getInt(1));
+                    if (ids.size() % 100 == 0) {
+                        assertThat(result.getString(2)).isEqualTo(text.apply(result.getInt(1)));
+                    }
+                }
+                assertThat(ids)
+                        .isEqualTo(IntStream.range(result.equals(all) ? 0 : 110, rows)
+                                .filter(id -> id % 10 != 3)
+                                .limit(result.equals(all) ? rows : 2000)
+                                .boxed()
+                                .toList());
+            }
+        }
+    }
+
     @Test
     void aJoinHoldsOnlyItsSmallerSide() throws Exception {
         // Hashing this table would need more than the limit.
@@ -104,8 +170,10 @@ class EngineLimitsTest {
     void anEndlessResultStreamsAndKillStopsItWhileNoRowMatches() throws SQLException {
         long id = sql.row("SELECT connection_id() id").number("id");
         // Enough rows for several pages, and then a search that finds nothing for hours.
-        ResultSet rows = streamed("SELECT a.id FROM t a, (SELECT 1 FROM t LIMIT 50) b UNION ALL SELECT a.id"
-                + ALL_TRIPLES + " WHERE a.x ^ b.x ^ c.x < 0");
+        ResultSet rows = streamed(
+                sql,
+                "SELECT a.id FROM t a, (SELECT 1 FROM t LIMIT 50) b UNION ALL SELECT a.id" + ALL_TRIPLES
+                        + " WHERE a.x ^ b.x ^ c.x < 0");
         for (int i = 0; i < ROWS; i++) {
             assertThat(rows.next()).isTrue();
         }
@@ -123,7 +191,7 @@ class EngineLimitsTest {
 
     @Test
     void aResultFarBeyondAllMemoryStartsAndEndsWithItsClient() throws SQLException {
-        ResultSet rows = streamed("SELECT a.id + b.id + c.id" + ALL_TRIPLES);
+        ResultSet rows = streamed(sql, "SELECT a.id + b.id + c.id" + ALL_TRIPLES);
         for (int i = 0; i < ROWS; i++) {
             assertThat(rows.next()).isTrue();
         }
@@ -165,7 +233,7 @@ class EngineLimitsTest {
         assertThat(sql.row("SELECT max(concat(x, z)) m FROM u").get("m")).isEqualTo("a17");
     }
 
-    private ResultSet streamed(String query) throws SQLException {
+    private static ResultSet streamed(Sql sql, String query) throws SQLException {
         Statement statement = sql.connection().createStatement();
         statement.setFetchSize(Integer.MIN_VALUE);
         return statement.executeQuery(query);

@@ -2,7 +2,7 @@ package io.squire.regression.fault;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.squire.regression.s3.S3Server;
+import io.squire.regression.s3.StoreServer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Takes the system properties squire.faults (how many), squire.faults.seed, squire.faults.clusters and squire.s3. */
+/** Takes the system properties squire.faults (how many), squire.faults.seed, squire.faults.clusters and squire.store. */
 class FaultSuiteTest {
     private static final @Nullable Integer REQUESTED = Integer.getInteger("squire.faults");
     private static final long SEED = Long.getLong("squire.faults.seed", 1);
@@ -34,8 +34,8 @@ class FaultSuiteTest {
         int count = REQUESTED == null ? FaultPlan.SAMPLE : REQUESTED;
 
         List<Outcome> outcomes;
-        try (S3Server s3 = S3Server.REQUESTED ? new S3Server() : null) {
-            outcomes = run(root, Optional.ofNullable(s3), FaultPlan.of(count, SEED));
+        try (StoreServer store = StoreServer.requested().orElse(null)) {
+            outcomes = run(root, Optional.ofNullable(store), FaultPlan.of(count, SEED));
         }
 
         System.out.printf("%nSeed %d, %d clusters%n%s", SEED, CLUSTERS, Summary.of(outcomes));
@@ -66,10 +66,10 @@ class FaultSuiteTest {
                 .isEqualTo(steps * 3 * 2);
     }
 
-    private static List<Outcome> run(Path root, Optional<S3Server> s3, List<Fault> plan) throws Exception {
+    private static List<Outcome> run(Path root, Optional<StoreServer> store, List<Fault> plan) throws Exception {
         Queue<Fault> faults = new ConcurrentLinkedQueue<>(plan);
         List<Lane> lanes = IntStream.rangeClosed(1, CLUSTERS)
-                .mapToObj(k -> new Lane(root.resolve("c" + k), s3, faults))
+                .mapToObj(k -> new Lane(root.resolve("c" + k), store, faults))
                 .toList();
         ExecutorService threads = Executors.newFixedThreadPool(CLUSTERS);
         try {

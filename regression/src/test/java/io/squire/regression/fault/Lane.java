@@ -3,7 +3,7 @@ package io.squire.regression.fault;
 import io.squire.regression.cluster.Answer;
 import io.squire.regression.cluster.Cluster;
 import io.squire.regression.data.Datasets;
-import io.squire.regression.s3.S3Server;
+import io.squire.regression.s3.StoreServer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,13 +20,13 @@ final class Lane implements Callable<List<Outcome>> {
     private static final int MAX_ATTEMPTS = 8;
 
     private final Path root;
-    private final Optional<S3Server> s3;
+    private final Optional<StoreServer> store;
     private final Queue<Fault> faults;
     private final List<Outcome> outcomes = new ArrayList<>();
     private final Map<String, Long> judgedVersions = new HashMap<>();
 
-    Lane(Path root, Optional<S3Server> s3, Queue<Fault> faults) {
-        this.s3 = s3;
+    Lane(Path root, Optional<StoreServer> store, Queue<Fault> faults) {
+        this.store = store;
         this.root = root;
         this.faults = faults;
     }
@@ -40,7 +40,7 @@ final class Lane implements Callable<List<Outcome>> {
                 options -> options.backends(2)
                         .fe("heartbeat_timeout_second", timeout)
                         .be("lance_index_worker_silence_second", timeout))) {
-            Site site = Site.of(cluster, s3, root.getFileName().toString());
+            Site site = Site.of(cluster, store, root.getFileName().toString());
             for (Fault fault = faults.poll(); fault != null; fault = faults.poll()) {
                 strike(site, fault);
             }

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -142,7 +143,7 @@ class RestCatalogTest extends S3ClusterTest {
             SHOW TABLES | 200 | {"tables":[],"page_token":"again"}          | repeats a page
             DESC t      | 200 | {}                                          | no location
             DESC t      | 200 | {"location":"/t","managed_versioning":true} | manages the versions
-            DESC t      | 200 | {"location":"gs://bucket/t"}                | Only local storage and S3
+            DESC t      | 200 | {"location":"gs://bucket/t"}                | is not supported; use an
             """)
     void aFaultyServiceIsExplained(String statement, int status, String body, String words) throws Exception {
         keepSecret(TOKEN);
@@ -151,6 +152,37 @@ class RestCatalogTest extends S3ClusterTest {
                 ", 'lance.rest.security.type'='bearer', 'lance.rest.bearer-token'='" + TOKEN + "'");
 
         assertRefused(sql.attempt(statement), 1105, words);
+    }
+
+    @Test
+    void newKeysWithEachAnswerKeepTheCachesUntilTheOldAreRefused() throws Exception {
+        Storage dataset = store.directory(name + "/t.lance");
+        Table.numbers().create(dataset, 5);
+        List<S3Server.Key> vended = new CopyOnWriteArrayList<>();
+        try (S3Gateway gateway = new S3Gateway(store)) {
+            create(
+                    serve(target -> {
+                        vended.add(0, store.issue());
+                        return new Reply(
+                                200,
+                                "{\"location\":\"%s\",\"storage_options\":{\"access_key_id\":\"%s\",\"secret_access_key\":\"%s\",\"expires_at_millis\":\"4102444800000\"}}"
+                                        .formatted(
+                                                dataset.uri(),
+                                                vended.get(0).access(),
+                                                vended.get(0).secret()));
+                    }),
+                    ", " + S3Server.addressProperties(gateway.port()));
+            for (int i = 0; i < 3; i++) {
+                assertThat(sql.rows("SELECT id FROM t")).hasSize(5);
+            }
+            assertThat(vended).hasSizeGreaterThan(2);
+            assertThat(gateway.seen().stream().map(S3Gateway.Request::accessKey).distinct())
+                    .hasSize(1);
+
+            vended.forEach(store::revoke);
+
+            assertThat(sql.rows("SELECT id FROM t")).hasSize(5);
+        }
     }
 
     @Test

@@ -3,8 +3,16 @@ package io.squire.regression.s3;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Lists;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import io.squire.be.manifest.FragmentEntry;
+import io.squire.be.manifest.IndexEntry;
+import io.squire.be.manifest.Manifest;
+import io.squire.be.manifest.Rewrites;
+import io.squire.be.manifest.Versions;
+import io.squire.be.proto.TransactionPb;
+import io.squire.be.storage.Storage;
 import io.squire.regression.cluster.Answer;
 import io.squire.regression.cluster.Cluster;
 import io.squire.regression.cluster.Sql;
@@ -13,10 +21,12 @@ import java.io.InputStream;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -73,6 +83,31 @@ abstract class S3ClusterTest {
                 .anyMatch(text -> text.contains("squire_statements"))
                 .anyMatch(text -> text.contains("CREATE CATALOG " + name));
         assertThat(shown).noneMatch(text -> secrets.stream().anyMatch(text::contains));
+    }
+
+    /** Copies of the latest one, up to this number. Version n is from n seconds after 2100 began. */
+    static void addVersions(Storage dataset, int last) throws IOException {
+        Versions versions = new Versions(dataset);
+        Manifest latest = versions.latest();
+        String path = versions.locate(1).orElseThrow().path();
+        for (long version = latest.stamp().getVersion() + 1; version <= last; version++) {
+            dataset.write(
+                    Versions.path(version, path),
+                    Rewrites.next(
+                                    latest,
+                                    TransactionPb.newBuilder()
+                                            .setReadVersion(version - 1)
+                                            .setUuid(UUID.randomUUID().toString())
+                                            .setAppend(TransactionPb.Opaque.getDefaultInstance())
+                                            .build(),
+                                    Lists.transform(latest.fragments(), FragmentEntry::message),
+                                    latest.indexes().stream()
+                                            .map(IndexEntry::message)
+                                            .toList(),
+                                    Instant.parse("2100-01-01T00:00:00Z").plusSeconds(version))
+                            .toByteArray());
+            latest = versions.read(version).orElseThrow();
+        }
     }
 
     void keepSecret(String secret) {

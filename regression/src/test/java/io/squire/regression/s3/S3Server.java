@@ -1,13 +1,12 @@
 package io.squire.regression.s3;
 
-import io.squire.be.storage.LocalStorage;
 import io.squire.be.storage.Storage;
 import io.squire.be.storage.Storages;
+import io.squire.common.ObjectStore;
 import io.squire.common.S3Options;
 import io.squire.thrift.TLocation;
 import java.io.IOException;
 import java.net.URI;
-import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -18,9 +17,7 @@ import org.gaul.s3proxy.auth.AuthenticationType;
 import org.gaul.s3proxy.nio2blob.TransientNio2BlobStore;
 
 /** S3Proxy in this process, on loopback, with one bucket in memory. It checks every signature. */
-public final class S3Server implements AutoCloseable {
-    /** Whether the SQL and fault suites were asked to run on S3. */
-    public static final boolean REQUESTED = Boolean.getBoolean("squire.s3");
+public final class S3Server implements StoreServer {
 
     static final String BUCKET = "lake";
     private static final String REGION = "us-east-1";
@@ -53,27 +50,18 @@ public final class S3Server implements AutoCloseable {
         proxy.start();
     }
 
-    /** A directory of the bucket, as a program with rights of its own reaches it. */
+    @Override
     public Storage directory(String path) {
         Map<String, String> options = Map.of(
                 S3Options.ENDPOINT, endpoint(port()),
                 S3Options.REGION, REGION,
                 S3Options.ACCESS_KEY, owner.access(),
                 S3Options.SECRET_KEY, owner.secret());
-        return storages.at(new TLocation(S3Options.SCHEME + BUCKET).setStorage_options(options))
+        return storages.at(new TLocation(ObjectStore.S3.scheme + BUCKET).setStorage_options(options))
                 .child(path);
     }
 
-    /** Copies a local folder into the bucket. */
-    public Storage upload(Path folder, String path) throws IOException {
-        Storage target = directory(path);
-        for (String file : new LocalStorage(folder).sizes("").keySet()) {
-            target.upload(folder.resolve(file), file);
-        }
-        return target;
-    }
-
-    /** What a catalog needs besides its type and warehouse. */
+    @Override
     public String properties() {
         return addressProperties(port()) + ", " + owner.properties();
     }

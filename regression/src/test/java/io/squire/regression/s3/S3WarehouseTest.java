@@ -4,12 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import com.google.common.collect.Lists;
-import io.squire.be.manifest.FragmentEntry;
-import io.squire.be.manifest.Manifest;
-import io.squire.be.manifest.Rewrites;
-import io.squire.be.manifest.Versions;
-import io.squire.be.proto.TransactionPb;
 import io.squire.be.storage.Storage;
 import io.squire.regression.cluster.Answer;
 import io.squire.regression.cluster.Hold;
@@ -29,7 +23,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -173,17 +166,43 @@ class S3WarehouseTest extends S3ClusterTest {
     }
 
     @Test
-    void keysWithEscapesWorkAndThoseThatLanceCannotOpenSayWhy() throws Exception {
+    void anyKeyWorks() throws Exception {
         Path local = root.resolve(name + ".lance");
-        Table.numbers().create(local, 10);
+        Table.numbers().inFragmentsOf(2).create(local, 10);
         store.upload(local, name + "/d=1/a+b%20c.lance");
-        store.upload(local, name + "/d=1/é f.lance");
+        store.upload(local, name + "/d=1/é #?%41+f.lance");
 
-        assertThat(sql.column("Tables_in_d=1", "SHOW TABLES FROM `d=1`")).containsExactly("a+b%20c", "é f");
-        sql.run(CREATE.formatted("`d=1`.`a+b%20c`"));
-        assertThat(sql.column("id", "SELECT id FROM `d=1`.`a+b%20c` WHERE x = 7"))
-                .containsExactly("7");
-        assertRefused(sql.attempt("DESC `d=1`.`é f`"), 1105, "rename it");
+        assertThat(sql.column("Tables_in_d=1", "SHOW TABLES FROM `d=1`")).containsExactly("a+b%20c", "é #?%41+f");
+        for (String odd : List.of("`d=1`.`a+b%20c`", "`d=1`.`é #?%41+f`")) {
+            sql.run(CREATE.formatted(odd));
+            sql.run("OPTIMIZE TABLE " + odd);
+            assertThat(sql.column("id", "SELECT id FROM " + odd + " WHERE x = 7"))
+                    .containsExactly("7");
+            assertThat(sql.rows("SHOW WARNINGS")).isEmpty();
+        }
+        assertThat(store.directory(name + "/d=1").list("")).containsExactly("a+b%20c.lance", "é #?%41+f.lance");
+        assertThat(gateway.seen())
+                .allMatch(request -> request.accessKey().equals(key.access())
+                        && request.token().isEmpty());
+    }
+
+    @Test
+    void aResidentSearchMostlyTakesTwoRequestsAndSeesEveryChange() throws Exception {
+        sql.run("CREATE INDEX i ON " + table() + " (v) USING ANN PROPERTIES ('index_type'='IVF_FLAT')");
+        sql.run("WARM UP INDEX i ON " + table());
+        String search = "SELECT id FROM " + table() + " ORDER BY v <-> '" + Arrays.toString(Column.vectorAt(2005, 8))
+                + "' LIMIT 1";
+
+        Waiting.forThe("search of two requests").until(() -> {
+            int before = gateway.seen().size();
+            sql.run(search);
+            return gateway.seen().size() - before == 2;
+        });
+
+        outside.append(2000, 2010);
+        assertThat(sql.column("id", search)).containsExactly("2005");
+        dataset.write(".lance-deregistered", new byte[1]);
+        assertRefused(sql.attempt(search), 1051, "Unknown table");
     }
 
     @ParameterizedTest
@@ -229,21 +248,7 @@ class S3WarehouseTest extends S3ClusterTest {
 
     @Test
     void requestsHardlyGrowWithTheVersions() throws Exception {
-        Manifest first = new Versions(dataset).latest();
-        String path = new Versions(dataset).locate(1).orElseThrow().path();
-        Manifest latest = first;
-        for (int version = 2; version <= 1100; version++) {
-            dataset.write(
-                    Versions.path(version, path),
-                    Rewrites.next(
-                                    latest,
-                                    TransactionPb.getDefaultInstance(),
-                                    Lists.transform(first.fragments(), FragmentEntry::message),
-                                    List.of(),
-                                    Instant.parse("2100-01-01T00:00:00Z").plusSeconds(version))
-                            .toByteArray());
-            latest = new Versions(dataset).read(version).orElseThrow();
-        }
+        addVersions(dataset, 1100);
         assertThat(sql.rows("EXPLAIN SELECT id FROM " + table()).toString()).contains("version=1100");
         assertThat(gateway.seen()).noneMatch(request -> request.head().contains("continuation-token"));
         int before = gateway.seen().size();

@@ -9,7 +9,7 @@ import com.google.common.net.HostAndPort;
 import io.squire.cli.local.LocalCluster;
 import io.squire.regression.cluster.Cluster;
 import io.squire.regression.cluster.Sql;
-import io.squire.regression.s3.S3Server;
+import io.squire.regression.s3.StoreServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,13 +33,13 @@ class SqlSuitesTest {
     static Path scratch;
 
     private static Cluster cluster;
-    private static S3Server s3;
+    private static StoreServer store;
     private static HostAndPort address;
     private static Path warehouses;
 
     @BeforeAll
     static void start() throws Exception {
-        s3 = S3Server.REQUESTED ? new S3Server() : null;
+        store = StoreServer.requested().orElse(null);
         if (GIVEN_ADDRESS.isEmpty()) {
             cluster = Cluster.start(scratch);
             address = HostAndPort.fromParts(LocalCluster.HOST, cluster.port());
@@ -57,8 +57,8 @@ class SqlSuitesTest {
         if (cluster != null) {
             cluster.close();
         }
-        if (s3 != null) {
-            s3.close();
+        if (store != null) {
+            store.close();
         }
     }
 
@@ -100,17 +100,17 @@ class SqlSuitesTest {
         Path warehouse = Files.createTempDirectory(warehouses, "suite").toAbsolutePath();
         String catalog = warehouse.getFileName().toString();
         SuiteData.write(warehouse);
-        String place = s3 == null
+        String place = store == null
                 ? warehouse.toString()
-                : s3.upload(warehouse, catalog).uri();
-        String storage = s3 == null ? "" : ", " + s3.properties();
+                : store.upload(warehouse, catalog).uri();
+        String storage = store == null ? "" : ", " + store.properties();
         Map<String, String> variables = Map.of(
                 "catalog",
                 catalog,
                 "warehouse",
                 place,
                 "uri",
-                s3 == null ? "file://" + place : place,
+                store == null ? "file://" + place : place,
                 "storage",
                 storage);
         List<String> mismatches;

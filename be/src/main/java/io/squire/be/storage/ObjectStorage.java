@@ -2,11 +2,17 @@ package io.squire.be.storage;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.Comparators;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.squire.be.error.BackendException;
+import io.squire.common.ObjectStore;
 import java.io.IOException;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -18,21 +24,20 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
-import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
-import software.amazon.awssdk.services.s3.model.S3Object;
 
 /** The objects under one prefix of a bucket. A directory exists while it holds an object. */
-final class S3Storage implements Storage {
+final class ObjectStorage implements Storage {
     private static final int MAX_LISTED = 1_000_000;
     private static final int MAX_DRAFT_BYTES = 256 << 20;
     private static final int PARALLEL_REQUESTS = 16;
     private static final int FIRST_FILES = 32;
+    private static final int PAGE = 1000;
+    private static final Duration FIRST_PAUSE = Duration.ofMillis(25);
 
-    private final S3Bucket bucket;
-    private final S3Address address;
+    private final Bucket bucket;
+    private final ObjectAddress address;
 
-    S3Storage(S3Bucket bucket, S3Address address) {
+    ObjectStorage(Bucket bucket, ObjectAddress address) {
         this.bucket = bucket;
         this.address = address;
     }
@@ -44,26 +49,51 @@ final class S3Storage implements Storage {
 
     @Override
     public Map<String, String> options() {
-        return bucket.lanceOptions();
+        if (address.needsEscapes() && address.store() == ObjectStore.AZURE) {
+            throw BackendException.invalid(
+                    "On Azure, Lance 7 cannot open a path with spaces, characters beyond ASCII or any of \"#<>?`{}; rename "
+                            + uri());
+        }
+        return !address.needsEscapes()
+                ? bucket.lanceOptions()
+                : ImmutableMap.<String, String>builder()
+                        .putAll(bucket.lanceOptions())
+                        .put("use_opendal", "true")
+                        .buildOrThrow();
+    }
+
+    @Override
+    public String lanceUri() {
+        return address.forLance().uri();
+    }
+
+    @Override
+    public Storage base(String uri) {
+        try {
+            return sibling(
+                    address.needsEscapes() ? URLDecoder.decode(uri.replace("+", "%2B"), StandardCharsets.UTF_8) : uri);
+        } catch (IllegalArgumentException notEscaped) {
+            return sibling(uri);
+        }
     }
 
     @Override
     public String objectKey(String path) {
-        return address.key(path);
+        return address.forLance().key(path);
     }
 
     @Override
     public Storage child(String path) {
-        return new S3Storage(bucket, address.child(path));
+        return new ObjectStorage(bucket, address.child(path));
     }
 
     @Override
     public Storage sibling(String uri) {
-        S3Address other = S3Address.parse(uri);
-        if (!other.bucket().equals(address.bucket())) {
+        ObjectAddress other = ObjectAddress.parse(uri);
+        if (other.store() != address.store() || !other.bucket().equals(address.bucket())) {
             throw BackendException.invalid(other.uri() + " is not in the bucket " + address.bucket());
         }
-        return new S3Storage(bucket, other);
+        return new ObjectStorage(bucket, other);
     }
 
     @Override
@@ -75,9 +105,9 @@ final class S3Storage implements Storage {
     public boolean exists(String path) throws IOException {
         String key = address.key(path);
         Set<String> found = new HashSet<>();
-        listPages(key, "/", page -> {
-            page.contents().forEach(object -> found.add(object.key()));
-            page.commonPrefixes().forEach(below -> found.add(below.prefix()));
+        listPages(key, true, page -> {
+            page.objects().forEach(object -> found.add(object.key()));
+            found.addAll(page.prefixes());
         });
         return found.contains(key) || found.contains(key + "/");
     }
@@ -86,18 +116,16 @@ final class S3Storage implements Storage {
     public boolean isDirectory(String path) throws IOException {
         String prefix = address.prefix(path);
         // The request also finds out whether the bucket exists.
-        return !bucket.list(prefix, request -> request.maxKeys(1)).contents().isEmpty() || prefix.isEmpty();
+        return !bucket.list(prefix, false, 1, null).objects().isEmpty() || prefix.isEmpty();
     }
 
     @Override
     public List<String> list(String directory) throws IOException {
         String prefix = address.prefix(directory);
         Set<String> names = new TreeSet<>();
-        listPages(prefix, "/", page -> {
-            page.contents().forEach(object -> names.add(object.key().substring(prefix.length())));
-            page.commonPrefixes()
-                    .forEach(below -> names.add(below.prefix()
-                            .substring(prefix.length(), below.prefix().length() - 1)));
+        listPages(prefix, true, page -> {
+            page.objects().forEach(object -> names.add(object.key().substring(prefix.length())));
+            page.prefixes().forEach(below -> names.add(below.substring(prefix.length(), below.length() - 1)));
         });
         // Markers of directories, and names that no path can hold.
         names.removeAll(Set.of("", ".", ".."));
@@ -105,27 +133,23 @@ final class S3Storage implements Storage {
     }
 
     @Override
-    public List<String> firstFiles(String directory) throws IOException {
+    public List<Tagged> firstFiles(String directory) throws IOException {
         String prefix = address.prefix(directory);
-        // Directory buckets list in no order.
-        List<String> names = bucket.name().endsWith("--x-s3")
+        List<Tagged> files = !bucket.listsInOrder()
                 ? List.of()
                 : Lists.transform(
-                        bucket.list(prefix, request -> request.maxKeys(FIRST_FILES))
-                                .contents(),
-                        object -> object.key().substring(prefix.length()));
-        return Comparators.isInOrder(names, Comparator.naturalOrder()) ? names : List.of();
+                        bucket.list(prefix, false, FIRST_FILES, null).objects(),
+                        object -> new Tagged(object.key().substring(prefix.length()), object.tag()));
+        return Comparators.isInOrder(files, Comparator.comparing(Tagged::name)) ? files : List.of();
     }
 
     @Override
     public Map<String, File> files(String directory) throws IOException {
         String prefix = address.prefix(directory);
         Map<String, File> files = new TreeMap<>();
-        for (S3Object object : under(prefix)) {
+        for (Bucket.Entry object : under(prefix)) {
             if (!object.key().endsWith("/")) {
-                files.put(
-                        object.key().substring(prefix.length()),
-                        new File(object.size(), object.lastModified().toEpochMilli()));
+                files.put(object.key().substring(prefix.length()), new File(object.size(), object.modifiedMs()));
             }
         }
         return files;
@@ -134,9 +158,9 @@ final class S3Storage implements Storage {
     @Override
     public void link(String existing, String path) throws IOException {
         String key = address.key(existing);
-        for (S3Object object : under(key)) {
+        for (Bucket.Entry object : under(key)) {
             if (object.key().equals(key)) {
-                new S3Transfers(bucket).copy(key, object.size(), address.key(path));
+                bucket.copy(key, object.size(), address.key(path));
                 return;
             }
         }
@@ -161,11 +185,11 @@ final class S3Storage implements Storage {
         if (present.isEmpty()) {
             bucket.put(key, content);
         }
-        S3Bucket.Creation answer = bucket.create(key, content);
+        Bucket.Creation answer = create(key, content);
         if (present.isEmpty()) {
             bucket.delete(key);
         }
-        if (answer != S3Bucket.Creation.EXISTS) {
+        if (answer != Bucket.Creation.EXISTS) {
             throw BackendException.invalid("The bucket " + bucket
                     + " does not honour conditional writes (If-None-Match), so a commit could overwrite another writer's;"
                     + " upgrade or configure the store. Reads still work");
@@ -178,7 +202,7 @@ final class S3Storage implements Storage {
         if (content.isEmpty()) {
             return false;
         }
-        return switch (bucket.create(address.key(path), content.get())) {
+        return switch (create(address.key(path), content.get())) {
             case CREATED -> true;
             // A proxy that resends the request collides with its own write.
             case EXISTS ->
@@ -196,7 +220,7 @@ final class S3Storage implements Storage {
 
     @Override
     public void upload(Path file, String path) throws IOException {
-        new S3Transfers(bucket).upload(file, address.key(path));
+        bucket.upload(file, address.key(path));
     }
 
     /** Lance writes a shallow clone through the store of its source, whatever the target's scheme. */
@@ -209,43 +233,61 @@ final class S3Storage implements Storage {
     public void copyFrom(Storage source, String directory) throws IOException {
         for (Map.Entry<String, Long> file : source.sizes(directory).entrySet()) {
             String path = directory + "/" + file.getKey();
-            new S3Transfers(bucket).copy(source.objectKey(path), file.getValue(), address.key(path));
+            bucket.copy(ObjectAddress.parse(source.uri()).key(path), file.getValue(), address.key(path));
         }
     }
 
     @Override
     public void delete(String path) throws IOException {
-        List<S3Object> objects = under(address.prefix(path));
+        List<Bucket.Entry> objects = under(address.prefix(path));
         if (objects.isEmpty() && !address.key(path).isEmpty()) {
             bucket.delete(address.key(path));
         }
         // Deepest first, as some stores keep a marker of a directory while it holds anything.
-        for (S3Object object : Lists.reverse(objects)) {
+        for (Bucket.Entry object : Lists.reverse(objects)) {
             bucket.delete(object.key());
         }
     }
 
-    private List<S3Object> under(String prefix) throws IOException {
-        List<S3Object> objects = new ArrayList<>();
-        listPages(prefix, null, page -> objects.addAll(page.contents()));
+    /**
+     * It is repeated within a second, which keeps it close to the check before it, and only if the object is not there. The
+     * condition lets at most one of the requests take effect.
+     */
+    private Bucket.Creation create(String key, byte[] bytes) throws IOException {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return bucket.create(key, bytes);
+            } catch (Bucket.Passing e) {
+                if (attempt == Bucket.ATTEMPTS) {
+                    throw e;
+                }
+                Uninterruptibles.sleepUninterruptibly(FIRST_PAUSE.multipliedBy(1L << (attempt - 1)));
+                if (bucket.list(key, false, 1, null).objects().stream()
+                        .anyMatch(object -> object.key().equals(key))) {
+                    return Bucket.Creation.EXISTS;
+                }
+            }
+        }
+    }
+
+    private List<Bucket.Entry> under(String prefix) throws IOException {
+        List<Bucket.Entry> objects = new ArrayList<>();
+        listPages(prefix, false, page -> objects.addAll(page.objects()));
         return objects;
     }
 
-    private void listPages(String prefix, @Nullable String delimiter, Consumer<ListObjectsV2Response> reader)
-            throws IOException {
+    private void listPages(String prefix, boolean byLevels, Consumer<Bucket.Page> reader) throws IOException {
         String next = null;
         int listed = 0;
         do {
-            String token = next;
-            ListObjectsV2Response page =
-                    bucket.list(prefix, request -> request.delimiter(delimiter).continuationToken(token));
+            Bucket.Page page = bucket.list(prefix, byLevels, PAGE, next);
             reader.accept(page);
-            listed += Math.max(1, page.contents().size() + page.commonPrefixes().size());
+            listed += Math.max(1, page.objects().size() + page.prefixes().size());
             if (listed > MAX_LISTED) {
                 throw new IOException(prefix + " in " + bucket + " holds more than the limit of " + MAX_LISTED
                         + " objects; clean it up");
             }
-            next = page.nextContinuationToken();
+            next = page.next();
         } while (!Strings.isNullOrEmpty(next));
     }
 }

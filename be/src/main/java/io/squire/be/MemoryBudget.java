@@ -1,0 +1,43 @@
+package io.squire.be;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.primitives.Longs;
+import com.sun.management.OperatingSystemMXBean;
+import io.squire.be.train.KernelJvm;
+import io.squire.common.config.Config;
+import java.lang.management.ManagementFactory;
+import java.util.List;
+
+/** A backend's memory in bytes, and the limits of its parts. Those may add up to more, as they seldom are all full; {@link MemoryWatch} holds the sum. */
+public record MemoryBudget(
+        long total, long resident, long engine, long indexCache, long scan, long worker, int workers) {
+    private static final long GIB = 1 << 30;
+    private static final double SHARE_OF_THE_MACHINE = 0.8;
+    private static final int HEAP_SHARE = 6;
+
+    public static MemoryBudget of(Config config) {
+        long total = config.get(BeConfig.MEMORY).orElseGet(() -> usual(1));
+        return new MemoryBudget(
+                total,
+                config.get(BeConfig.RESIDENT_MEMORY).orElse(total / 4),
+                config.get(BeConfig.ENGINE_MEMORY).orElse(total / 4),
+                config.get(BeConfig.INDEX_CACHE).orElse(Math.min(GIB / 2, total / 8)),
+                config.get(BeConfig.SCAN_MEMORY).orElse(Math.min(GIB, total / 16)),
+                config.get(BeConfig.WORKER_MEMORY).orElse(Longs.constrainToRange(total / 4, GIB, 4 * GIB)),
+                config.get(BeConfig.MAX_CONCURRENCY).orElse(total < 4 * GIB ? 1 : 2));
+    }
+
+    /** For each of so many backends on this machine. */
+    public static long usual(int backends) {
+        long machine = ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getTotalMemorySize();
+        return Math.max(GIB, (long) (SHARE_OF_THE_MACHINE * machine) / backends);
+    }
+
+    /** What only a launcher can set. */
+    public List<String> jvmOptions() {
+        return ImmutableList.<String>builder()
+                .add("-Xmx" + (total / HEAP_SHARE >> 20) + "m")
+                .addAll(KernelJvm.options())
+                .build();
+    }
+}

@@ -1,0 +1,118 @@
+package io.squire.regression.s3;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.base.Stopwatch;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.squire.be.storage.Storage;
+import io.squire.regression.data.Column;
+import io.squire.regression.data.Table;
+import io.squire.regression.lancedb.LanceDbDriver;
+import io.squire.regression.lancedb.LanceDbTable;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Counts the requests that reach S3, beside LanceDB's. It runs only when it is named. */
+class RequestsBenchmark extends S3ClusterTest {
+    private static final int SEARCHES = 50;
+    private static final Duration DELAY = Duration.ofMillis(20);
+
+    private S3Gateway gateway;
+
+    @ParameterizedTest
+    @ValueSource(ints = {200, 2000})
+    void count(int versions) throws Exception {
+        S3Server.Key key = issue();
+        Storage dataset = store.directory(name + "/t.lance");
+        Table.numbers().with(Column.vector("v", 32)).create(dataset, 20_000);
+        try (S3Gateway opened = new S3Gateway(store);
+                LanceDbDriver driver = new LanceDbDriver()) {
+            gateway = opened;
+            sql.run("CREATE CATALOG %s PROPERTIES ('type'='lance', 'warehouse'='s3://%s/%1$s', %s, %s)"
+                    .formatted(name, S3Server.BUCKET, S3Server.addressProperties(gateway.port()), key.properties()));
+            sql.run("USE " + name + ".`default`");
+            sql.run("CREATE INDEX i ON t (v) USING ANN");
+            addVersions(dataset, versions);
+            Map<String, ?> handle = Map.of(
+                    "address",
+                    "s3://" + S3Server.BUCKET + "/" + name,
+                    "options",
+                    Map.of(
+                            "readConsistencyInterval",
+                            0,
+                            "storageOptions",
+                            Map.of(
+                                    "endpoint",
+                                    "http://127.0.0.1:" + gateway.port(),
+                                    "region",
+                                    "us-east-1",
+                                    "allow_http",
+                                    "true",
+                                    "aws_access_key_id",
+                                    key.access(),
+                                    "aws_secret_access_key",
+                                    key.secret())));
+            LanceDbTable peer = driver.open(Path.of("t.lance"));
+            float[] vector = Column.vectorAt(7, 32);
+            String search = "SELECT id FROM t ORDER BY v <-> '" + Arrays.toString(vector) + "' LIMIT 10";
+            Callable<?> ours = () -> sql.rows(search);
+            Callable<?> theirs =
+                    () -> peer.time(List.of(Map.of("column", "v", "vector", vector, "limit", 10)), 1, handle);
+
+            System.out.println("| Versions | Case | Requests | Time with 20 ms a request |\n|---|---|---|---|");
+            searches(versions, "LanceDB's search", theirs);
+            searches(versions, "Search through Lance", ours);
+            sql.run("WARM UP INDEX i ON t");
+            searches(versions, "Resident search", ours);
+            once(
+                    versions,
+                    "FOR TIME AS OF",
+                    () -> sql.rows("SELECT count(*) FROM t FOR TIME AS OF '2100-01-01 00:01:40'"));
+            once(versions, "LanceDB's version by time", () -> peer.callAt(handle, "listVersions"));
+            once(versions, "CREATE INDEX", () -> sql.rows("CREATE INDEX b ON t (x) USING BTREE"));
+            once(versions, "LanceDB's createIndex", () -> peer.callAt(handle, "createIndex", "y"));
+            assertThat(sql.rows("SHOW INDEX FROM t")).hasSize(3);
+        }
+    }
+
+    private void searches(int versions, String title, Callable<?> search) throws Exception {
+        for (int i = 0; i < SEARCHES; i++) {
+            search.call();
+        }
+        gateway.treat(request -> {
+            Uninterruptibles.sleepUninterruptibly(DELAY);
+            return S3Gateway.Treatment.PASS;
+        });
+        int before = gateway.seen().size();
+        Stopwatch time = Stopwatch.createStarted();
+        for (int i = 0; i < SEARCHES; i++) {
+            search.call();
+        }
+        System.out.printf(
+                Locale.ROOT,
+                "| %d | %s | %.1f | %d ms |%n",
+                versions,
+                title,
+                (gateway.seen().size() - before) / (double) SEARCHES,
+                time.elapsed().toMillis() / SEARCHES);
+        gateway.treat(request -> S3Gateway.Treatment.PASS);
+    }
+
+    private void once(int versions, String title, Callable<?> work) throws Exception {
+        int before = gateway.seen().size();
+        work.call();
+        System.out.printf(
+                Locale.ROOT,
+                "| %d | %s | %d | |%n",
+                versions,
+                title,
+                gateway.seen().size() - before);
+    }
+}
