@@ -313,7 +313,7 @@
         </plugins>
       </build>
     </profile>
-    <!-- -Dsearch=NAME runs a benchmark of searches; see docs/testing.md. -->
+    <!-- -Dsearch=NAME runs a benchmark of searches; see docs/performance.md. -->
     <profile>
       <id>search</id>
       <activation>

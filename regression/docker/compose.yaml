@@ -1,4 +1,4 @@
-# Three frontends, two backends, an S3 server and the regression runner; see docs/deployment.md.
+# Three frontends, two backends, an S3 server and the regression runner; see docs/testing.md.
 name: squire
 
 x-node: &node

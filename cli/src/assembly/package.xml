@@ -17,11 +17,20 @@
     <fileSet>
       <directory>../docs</directory>
       <outputDirectory>docs</outputDirectory>
+      <excludes>
+        <exclude>architecture.md</exclude>
+        <exclude>performance.md</exclude>
+        <exclude>testing.md</exclude>
+        <exclude>*.svg</exclude>
+      </excludes>
     </fileSet>
   </fileSets>
   <files>
     <file>
-      <source>../README.md</source>
+      <source>src/assembly/README.md</source>
+    </file>
+    <file>
+      <source>../CHANGELOG.md</source>
     </file>
   </files>
   <dependencySets>

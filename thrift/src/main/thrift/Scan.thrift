@@ -209,6 +209,8 @@ struct TScanPage {
   8: optional i32 shares
   // After the search of a share: the version that was read.
   9: optional Metadata.TVersionStamp stamp
+  // On the first page of a query that searches: whether some search read the table for want of a usable index.
+  10: optional bool scanned
 }
 
 // Loads an index into a backend's memory.

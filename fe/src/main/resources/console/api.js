@@ -1,3 +1,6 @@
+// A statement has 30 s, so a frontend that takes longer hangs.
+const PATIENCE_MS = 35_000;
+
 // The login lasts as long as the tab. No cookie is used, so no other site can ride on it.
 export const user = () => sessionStorage.getItem("user");
 
@@ -6,8 +9,9 @@ export async function call(route, request = {}) {
     method: "POST",
     headers: { "Content-Type": "application/json", Authorization: `Bearer ${sessionStorage.getItem("token")}` },
     body: JSON.stringify(request),
+    signal: AbortSignal.timeout(PATIENCE_MS),
   }).catch(() => {
-    throw new Error("The frontend does not answer; what is shown may be out of date");
+    throw new Error("The frontend does not answer; open another one's console, or see its log");
   });
   const answer = await response.json();
   if (response.status === 401) sessionStorage.clear();

@@ -1,7 +1,21 @@
+import { action } from "./actions.js";
 import { call } from "./api.js";
-import { badge, card, confirmed, el, facts, link, table } from "./view.js";
+import { badge, card, el, facts, link, note, seconds, since, table, whyEmpty } from "./view.js";
 
+const PER_PAGE = 50;
+const SHOWN = { notable: "Without routine work", active: "Under way", failed: "Failed", all: "All" };
+const TASKS = {
+  CREATE: "Create index",
+  REPLACE: "Replace index",
+  DROP: "Drop index",
+  BUILD: "Build index",
+  REFRESH: "Refresh",
+  OPTIMIZE: "Optimize",
+  VACUUM: "Vacuum",
+};
 const STEPS = {
+  RESERVE: "Reserving of fragment ids sent to a backend",
+  REWRITE: "Rewriting of fragments sent to a backend",
   TRAIN: "Training sent to a backend",
   STAGE: "Build of a segment sent to a backend",
   TUNE: "Measuring of recall sent to a backend",
@@ -13,54 +27,89 @@ const STEPS = {
   CLEANED_UP: "Staged files removed",
 };
 
-const tableOf = (row) => `${row.CatalogName}.${row.DbName}.${row.TableName}`;
+const tableLink = (row) =>
+  link("table", { catalog: row.CatalogName, database: row.DbName, table: row.TableName }, `${row.CatalogName}.${row.DbName}.${row.TableName}`);
+const task = (row) => `${TASKS[row.Operation] ?? row.Operation} ${row.IndexName}`.trim();
 const isActive = (row) => row.State === "PENDING" || row.State === "RUNNING";
-const progress = (row) =>
-  isActive(row) ? [el("progress", { max: 100, value: parseInt(row.Progress) }), ` ${row.Progress} ${row.Phase}`] : row.Phase;
 
-export async function jobs() {
-  const columns = [
-    ["Job", (row) => link("job", { job: row.JobId }, row.JobId), "number"],
-    ["Index", (row) => [row.IndexName, el("small", {}, tableOf(row))]],
-    ["Operation", (row) => row.Operation],
-    ["State", (row) => badge(row.State)],
-    ["Progress", progress],
-    ["Created (UTC)", (row) => row.CreateTime],
-    ["Message", (row) => row.Message],
-  ];
-  return [el("h1", {}, "Jobs"), card(null, table((await call("jobs")).rows, columns, "No jobs that you may see."))];
+/** One word for the job's state, and what that means. */
+function outcome(row) {
+  if (row.State === "PENDING") return ["waiting", "It starts when a running job ends."];
+  if (row.State === "RUNNING") return ["running", ""];
+  if (row.State === "COMMITTED") return ["done", row.CommittedVersion ? `Committed as version ${row.CommittedVersion}.` : ""];
+  if (row.State === "UNKNOWN") {
+    return row.ForceReleased === "YES"
+      ? ["released", `${row.ForceActor} freed the name, though its outcome is unknown.`]
+      : ["unknown", `It may or may not be committed. ${row.Message}`];
+  }
+  if (row.ResultCode === "IF_CONDITION_NOOP") return ["nothing to do", ""];
+  return [row.ResultCode === "CANCELLED" ? "cancelled" : "failed", `Nothing was committed. ${row.Message}`];
 }
 
-/** `act` takes the request that a button starts, and shows how it ended. */
-export async function job(key, act) {
-  const [row] = (await call("job", key)).rows;
-  const button = (label, route, question) => {
-    const node = el("button", { class: "danger" }, label);
-    node.addEventListener("click", async () => {
-      const comment = await confirmed({ ...question, title: `${label} ${row.JobId}?`, action: label });
-      if (comment !== null) act(call(route, { job: row.JobId, comment }));
-    });
-    return el("p", {}, node);
-  };
+const progress = (row, now) =>
+  row.State === "RUNNING" && [
+    el("progress", { max: 100, value: parseInt(row.Progress) }),
+    ` ${row.Progress} ${row.Phase}, ${seconds(since(row.CreateTime, now))} so far`,
+  ];
+
+export const jobList = (answer, whenEmpty) =>
+  table(
+    answer.rows.slice(0, PER_PAGE),
+    [
+      ["Job", (row) => link("job", { job: row.JobId }, row.JobId), "number"],
+      ["Task", (row) => [task(row), note(tableLink(row))]],
+      ["State", (row) => badge(outcome(row)[0])],
+      ["Details", (row) => progress(row, answer.now) || outcome(row)[1]],
+      ["Created", (row) => [`${row.CreateTime} UTC`, note(`by ${row.Creator}`)]],
+    ],
+    whenEmpty,
+  );
+
+export async function jobs({ filter = "", show = "notable", page: text }) {
+  const page = Math.max(0, parseInt(text) || 0);
+  const answer = await call("jobs", { filter, show, page });
+  const choices = Object.entries(SHOWN).map(([name, label]) => {
+    const choice = link("jobs", { filter, show: name }, label);
+    choice.setAttribute("aria-current", name === show);
+    return choice;
+  });
+  const turn = (to, label) => link("jobs", { filter, show, page: to }, label);
+  return [
+    el("h1", {}, "Jobs"),
+    el("p", { class: "choices" }, choices),
+    card(null, jobList(answer, whyEmpty(answer, filter, "No such jobs. Every change to a table or an index is one."))),
+    el(
+      "p",
+      { class: "choices" },
+      page > 0 && turn(page - 1, "Newer"),
+      (page > 0 || answer.rows.length > PER_PAGE) && el("span", {}, `Page ${page + 1}`),
+      answer.rows.length > PER_PAGE && turn(page + 1, "Older"),
+    ),
+  ];
+}
+
+export async function job(key) {
+  const answer = await call("job", key);
+  const [row] = answer.rows;
+  const [word, meaning] = outcome(row);
   const moments = [["Created", 0]].concat(
     [...row.Timeline.matchAll(/(\w+) \+(\d+)ms/g)].map(([, step, ms]) => [STEPS[step] ?? step, Number(ms)]),
   );
-  const shownAbove = ["JobId", "CatalogName", "DbName", "TableName", "IndexName", "Operation", "State", "Phase", "Progress", "Timeline"];
+  const shownAbove = ["JobId", "CatalogName", "DbName", "TableName", "IndexName", "Operation", "Phase", "Progress", "Timeline", "mayAlter"];
+  const button = (route) => action(row, route, { job: row.JobId }, row.JobId);
   return [
-    el("h1", {}, `Job ${row.JobId} `, badge(row.State)),
-    el("p", {}, `${row.Operation} of ${row.IndexName} on ${tableOf(row)} `, progress(row)),
-    isActive(row) && button("Cancel job", "cancel", { text: "The build stops, and nothing is committed." }),
-    row.State === "UNKNOWN" &&
-      row.ForceReleased === "NO" &&
-      button("Force release job", "release", {
-        text: "This frees the index name while the outcome is unknown. The job's commit may have landed, or may still land.",
-        needsReason: true,
-      }),
-    el(
-      "div",
-      { class: "row" },
-      card("Timeline", table(moments, [["After", ([, ms]) => `${(ms / 1000).toFixed(3)} s`, "number"], ["Step", ([step]) => step]])),
-      card("Evidence", facts(Object.entries(row).filter(([name]) => !shownAbove.includes(name)))),
+    el("h1", {}, `Job ${row.JobId} `, badge(word)),
+    card(
+      null,
+      facts([
+        ["Task", [`${task(row)} on `, tableLink(row), `, for ${row.Creator}`]],
+        [isActive(row) ? "Progress" : "Outcome", progress(row, answer.now) || meaning],
+        ["Work", row.Work],
+        ["Reason given", row.ForceNote],
+      ]),
     ),
+    el("p", {}, isActive(row) && button("cancel"), word === "unknown" && button("release")),
+    card("Timeline", table(moments, [["After", ([, ms]) => `${(ms / 1000).toFixed(3)} s`, "number"], ["Step", ([step]) => step]])),
+    el("details", { class: "card" }, el("summary", {}, "Evidence"), facts(Object.entries(row).filter(([name]) => !shownAbove.includes(name)))),
   ];
 }

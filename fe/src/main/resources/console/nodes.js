@@ -1,5 +1,5 @@
 import { call } from "./api.js";
-import { badge, card, el, nothing, table } from "./view.js";
+import { badge, card, el, note, nothing, seconds, since, table } from "./view.js";
 
 function state(row) {
   if (row.Alive !== "true") return badge("down");
@@ -8,11 +8,14 @@ function state(row) {
 
 /** Without a leader the frontends can still be listed, so one list's failure must not hide the other. */
 async function list(title, route, columns) {
-  const all = [["State", state], ...columns, ["Version", (row) => row.Version], ["Problem", (row) => row.ErrMsg]];
   try {
-    return card(title, table((await call(route)).rows, all, "None."));
+    const answer = await call(route);
+    // A restart can be over between two looks, but the time of the start tells.
+    const started = (row) => row.LastStartTime && [`${seconds(since(row.LastStartTime, answer.now))} ago`, note(`${row.LastStartTime} UTC`)];
+    const all = [["State", state], ...columns, ["Started", started], ["Version", (row) => row.Version], ["Problem", (row) => row.ErrMsg]];
+    return card(title, table(answer.rows, all, "None."));
   } catch (error) {
-    if (error.status === 401) throw error;
+    if (!error.status || error.status === 401) throw error;
     return card(title, nothing(error.message));
   }
 }
@@ -20,16 +23,17 @@ async function list(title, route, columns) {
 export async function nodes() {
   return [
     el("h1", {}, "Nodes"),
-    await list("Frontends", "frontends", [
-      ["Address", (row) => `${row.Host}:${row.EditLogPort}`],
-      ["Role", (row) => row.Role],
-      ["SQL port", (row) => row.QueryPort],
-      ["Started (UTC)", (row) => row.LastStartTime],
-    ]),
-    await list("Backends", "backends", [
-      ["Address", (row) => row.BackendId],
-      ["Running tasks", (row) => row.RunningTasks],
-      ["Last heartbeat (UTC)", (row) => row.LastHeartbeat],
+    await Promise.all([
+      list("Frontends", "frontends", [
+        ["Address", (row) => `${row.Host}:${row.EditLogPort}`],
+        ["Role", (row) => row.Role],
+        ["SQL port", (row) => row.QueryPort],
+      ]),
+      list("Backends", "backends", [
+        ["Address", (row) => row.BackendId],
+        ["Tasks", (row) => row.RunningTasks],
+        ["Heartbeat", (row) => row.LastHeartbeat && `${row.LastHeartbeat} UTC`],
+      ]),
     ]),
   ];
 }

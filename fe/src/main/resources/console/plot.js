@@ -1,6 +1,6 @@
 import { nothing, svg } from "./view.js";
 
-const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [560, 190, 52, 550, 14, 166];
+const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [560, 190, 72, 550, 14, 166];
 const MOST_DOTS = 40;
 const DAY_MS = 86400e3;
 
@@ -8,7 +8,7 @@ const DAY_MS = 86400e3;
 export function plot({ title, points, goal, top, format, whenEmpty }) {
   if (points.length === 0) return nothing(whenEmpty);
   const [first, last] = [points[0][0], points.at(-1)[0]];
-  const most = top ?? Math.ceil(1.1 * Math.max(1, goal?.value ?? 0, ...points.map(([, value]) => value)));
+  const most = top ?? 2 * Math.ceil(0.55 * Math.max(1, goal?.value ?? 0, ...points.map(([, value]) => value)));
   const x = (time) => (last === first ? (LEFT + RIGHT) / 2 : LEFT + ((RIGHT - LEFT) * (time - first)) / (last - first));
   const y = (value) => BOTTOM - ((BOTTOM - TOP) * value) / most;
   const rule = (value, kind) => svg("line", { class: kind, x1: LEFT, x2: RIGHT, y1: y(value), y2: y(value) });

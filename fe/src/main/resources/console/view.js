@@ -1,7 +1,9 @@
+const MOST_LISTED = 1000;
+
 // Every text enters the page as a text node, never as markup.
 const fill = (node, attributes, children) => {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  node.append(...children.flat().filter((child) => child != null && child !== false));
+  node.append(...children.flat(2).filter((child) => child != null && child !== false));
   return node;
 };
 
@@ -11,8 +13,9 @@ export const svg = (tag, attributes, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 const TONES = {
-  good: ["fresh", "COMMITTED", "alive"],
-  wait: ["behind", "PENDING", "RUNNING", "draining"],
+  good: ["ok", "fresh", "done", "alive"],
+  wait: ["behind", "fragmented", "old versions", "waiting", "running", "draining"],
+  faint: ["cancelled", "nothing to do", "released", "left alone", "standing back"],
 };
 
 export const tone = (word) => Object.keys(TONES).find((name) => TONES[name].includes(word)) ?? "bad";
@@ -27,10 +30,11 @@ export const nothing = (text) => el("p", { class: "faint" }, text);
 
 export const warnings = (answer) => answer.warnings.map((row) => el("p", { class: "warning" }, row.Message));
 
-/** Each column is [heading, cell of a row, class]. */
+/** Each column is [heading, cell of a row, class]. On a phone a row is a block, in which each cell shows its heading. */
 export function table(rows, columns, whenEmpty) {
   if (rows.length === 0) return nothing(whenEmpty);
-  const line = (tag, content) => el("tr", {}, columns.map((column) => el(tag, { class: column[2] ?? "" }, content(column))));
+  const line = (tag, content) =>
+    el("tr", {}, columns.map((column) => el(tag, { class: column[2] ?? "", "data-label": column[0] }, content(column) || null)));
   return el(
     "table",
     {},
@@ -38,6 +42,21 @@ export function table(rows, columns, whenEmpty) {
     el("tbody", {}, rows.map((row) => line("td", ([, cell]) => cell(row)))),
   );
 }
+
+export const note = (text) => text && el("small", {}, text);
+
+export const code = (text) => el("code", {}, text);
+
+/** Says why a list is empty: the filter, the grants, or else what is given. */
+export function whyEmpty(answer, filter, otherwise) {
+  if (!answer.granted) return "You have no grants yet. An administrator can give you one with GRANT.";
+  return filter ? `Nothing matches "${filter}".` : otherwise;
+}
+
+export const cutShort = (answer) => answer.rows.length === MOST_LISTED && nothing(`These are the first ${MOST_LISTED}; filter to see others.`);
+
+export const tally = (word, found, label = word) =>
+  el("div", { class: "card count" }, el("b", { class: found ? tone(word) : "faint" }, found), label);
 
 /** Leaves out what is empty. */
 export const facts = (pairs) =>
@@ -55,24 +74,11 @@ export const seconds = (text) => scaled(text, [[1, "s"], [60, "min"], [3600, "h"
 
 export const bytes = (text) => scaled(text, [[1, "B"], [1e3, "kB"], [1e6, "MB"], [1e9, "GB"], [1e12, "TB"]]);
 
-/** Resolves to the reason that was typed, or to null unless the user confirms. */
-export function confirmed({ title, text, action, needsReason }) {
-  const reason = el("input", { required: "" });
-  const form = el(
-    "form",
-    { method: "dialog" },
-    el("h2", {}, title),
-    el("p", {}, text),
-    needsReason && el("label", {}, "Reason, for the audit log", reason),
-    el("button", { value: "no", formnovalidate: "" }, "Go back"),
-    el("button", { value: "yes", class: "danger" }, action),
-  );
-  const dialog = document.body.appendChild(el("dialog", {}, form));
-  dialog.showModal();
-  return new Promise((resolve) =>
-    dialog.addEventListener("close", () => {
-      dialog.remove();
-      resolve(dialog.returnValue === "yes" ? reason.value : null);
-    }),
-  );
-}
+export const moment = (ms) => `${new Date(Number(ms)).toISOString().slice(0, 16).replace("T", " ")} UTC`;
+
+/** In seconds, from a time as listings spell it to one in ms. */
+export const since = (text, nowMs) => Math.max(0, Math.round((nowMs - Date.parse(`${text.replace(" ", "T")}Z`)) / 1000));
+
+export const tableKey = (row) => ({ catalog: row.TABLE_CATALOG, database: row.TABLE_SCHEMA, table: row.TABLE_NAME });
+
+export const tableName = (key) => `${key.catalog}.${key.database}.${key.table}`;

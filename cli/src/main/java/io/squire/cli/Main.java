@@ -20,7 +20,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 /** The {@code squire} command. Exits with 0 on success, 1 on failure and 2 on wrong usage. */
 @Command(
         name = "squire",
-        description = "Builds and keeps the indexes of Lance datasets, driven by SQL over the MySQL protocol.",
+        description = "Keeps Lance tables compact and indexed, and serves searches on them.",
         mixinStandardHelpOptions = true,
         versionProvider = Main.Version.class,
         scope = ScopeType.INHERIT,
@@ -38,6 +38,7 @@ public final class Main {
                 .addSubcommand(new NodeCommand.Be())
                 // An argument that starts with @ is SQL or a path, not a file of arguments.
                 .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
                 .setParameterExceptionHandler(Main::misused)
                 .setExecutionExceptionHandler(Main::failed);
     }

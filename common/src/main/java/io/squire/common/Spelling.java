@@ -18,6 +18,8 @@ public final class Spelling {
         return known.stream()
                 .min(Comparator.comparingInt(candidate -> distance(word, candidate)))
                 .filter(nearest -> distance(word, nearest) <= Math.max(2, nearest.length() / 2))
+                // Words without a letter in common are no misspellings of each other.
+                .filter(nearest -> distance(word, nearest) < Math.max(word.length(), nearest.length()))
                 .map(nearest -> "; did you mean '" + nearest + "'?")
                 .orElse("");
     }

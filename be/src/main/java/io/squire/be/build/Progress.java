@@ -2,6 +2,7 @@ package io.squire.be.build;
 
 import io.squire.thrift.TTaskProgress;
 import java.time.Duration;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.DoubleSupplier;
 
@@ -10,11 +11,19 @@ public final class Progress {
     /** The share of a task that is done once its files are written. */
     public static final double BUILT = 0.98;
 
+    private static final double ESTIMATED = 0.8;
+    private static final double LEEWAY_NANOS = 10e9;
+
     private final String invocationId;
     private final Consumer<TTaskProgress> listener;
     private volatile Step step = new Step("starting", () -> 0);
 
-    private record Step(String phase, DoubleSupplier done) {}
+    /** @param overdue whether it has outrun its estimate by enough to say so */
+    private record Step(String phase, DoubleSupplier done, BooleanSupplier overdue) {
+        Step(String phase, DoubleSupplier done) {
+            this(phase, done, () -> false);
+        }
+    }
 
     public Progress(String invocationId) {
         this(invocationId, report -> {});
@@ -32,14 +41,15 @@ public final class Progress {
 
     /**
      * For one long call into Lance, which has no callback. Progress follows the processor time that the call uses, so it
-     * stands still when the work does. It nears the end without reaching it should the estimate be low.
+     * stands still when the work does. Should the estimate be low, it stops well before the end, and the phase says so.
      */
     public void whileComputing(String phase, double from, double expectedNanos) {
         long before = processorNanos();
-        take(new Step(phase, () -> {
-            double share = Math.max(0, processorNanos() - before) / Math.max(1, expectedNanos);
-            return from + (BUILT - from) * (share <= 1 ? 0.8 * share : 1 - 0.2 / share);
-        }));
+        DoubleSupplier used = () -> Math.max(0, processorNanos() - before);
+        take(new Step(
+                phase,
+                () -> from + (BUILT - from) * ESTIMATED * Math.min(1, used.getAsDouble() / Math.max(1, expectedNanos)),
+                () -> used.getAsDouble() > 1.5 * expectedNanos + LEEWAY_NANOS));
     }
 
     double done() {
@@ -48,7 +58,10 @@ public final class Progress {
 
     public TTaskProgress report() {
         Step current = step;
-        return new TTaskProgress(invocationId, current.phase(), current.done().getAsDouble());
+        return new TTaskProgress(
+                invocationId,
+                current.phase() + (current.overdue().getAsBoolean() ? ", longer than estimated" : ""),
+                current.done().getAsDouble());
     }
 
     private void take(Step next) {

@@ -22,6 +22,12 @@ import org.lance.index.vector.VectorIndexParams;
 final class VectorBuilder implements IndexBuilder {
     private static final double NANOS_PER_DIMENSION = 0.3;
 
+    /** Following a link of a graph takes as long as comparing so many dimensions, at a nanosecond each. */
+    private static final int NANOS_PER_LINK = 100;
+
+    private static final int LANCES_ITERATIONS = 50;
+    private static final int LANCES_SAMPLE_RATE = 256;
+
     private final Optional<Training> training;
 
     /** @param training without it, Lance trains */
@@ -32,10 +38,7 @@ final class VectorBuilder implements IndexBuilder {
     @Override
     public Index build(BuildOrder order) throws IOException {
         IndexSpec spec = order.spec();
-        // Each vector is compared with every centroid and every code.
-        int comparisons = spec.get(IndexProperty.NUM_PARTITIONS) + VectorSizing.codes(spec);
-        double nanos =
-                NANOS_PER_DIMENSION * order.rows() * order.column().leaf().getDimension() * comparisons;
+        double nanos = estimate(spec, order.rows(), order.column().leaf().getDimension(), training.isPresent());
         order.progress()
                 .whileComputing(
                         training.isPresent() ? "encoding" : "building",
@@ -99,5 +102,20 @@ final class VectorBuilder implements IndexBuilder {
 
     private static DistanceType metric(IndexSpec spec) {
         return Metrics.named(spec.get(IndexProperty.METRIC));
+    }
+
+    /** In nanoseconds of processor time. */
+    static double estimate(IndexSpec spec, long rows, int dimension, boolean trained) {
+        double partitions = spec.get(IndexProperty.NUM_PARTITIONS);
+        double codes = VectorSizing.codes(spec);
+        double rate = spec.find(IndexProperty.SAMPLE_RATE).orElse(LANCES_SAMPLE_RATE);
+        // Each vector is compared with every centroid and every code, and so is a sample in each round of training.
+        double rounds = trained ? 0 : spec.find(IndexProperty.MAX_ITERATIONS).orElse(LANCES_ITERATIONS);
+        double comparisons = rows * (partitions + codes)
+                + rounds * (Math.min(rows, rate * partitions) * partitions + Math.min(rows, rate * codes) * codes);
+        double links = spec.find(IndexProperty.HNSW_M)
+                .map(m -> (double) rows * m * spec.get(IndexProperty.EF_CONSTRUCTION))
+                .orElse(0.0);
+        return NANOS_PER_DIMENSION * dimension * comparisons + links * (NANOS_PER_LINK + dimension);
     }
 }

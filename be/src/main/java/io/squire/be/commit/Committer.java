@@ -17,8 +17,14 @@ public final class Committer {
 
     public CommitOutcome commit(VersionedDataset dataset, Intent intent) {
         pacing.points().reach("worker.commit.begin");
+        History history = null;
         for (int attempt = 0; attempt < Pacing.MAX_ATTEMPTS; attempt++) {
-            Optional<CommitOutcome> outcome = attempt(dataset, intent);
+            try {
+                history = history == null ? History.since(dataset, intent.admitted()) : history.extended();
+            } catch (IOException | Obstacle e) {
+                return new CommitOutcome.Refused(Obstacle.reason(e));
+            }
+            Optional<CommitOutcome> outcome = attempt(dataset, intent, history);
             if (outcome.isPresent()) {
                 return outcome.get();
             }
@@ -29,11 +35,9 @@ public final class Committer {
     }
 
     /** Empty if another writer took the version. */
-    private Optional<CommitOutcome> attempt(VersionedDataset dataset, Intent intent) {
-        History history;
+    private Optional<CommitOutcome> attempt(VersionedDataset dataset, Intent intent, History history) {
         Optional<? extends Change> change;
         try {
-            history = History.since(dataset, intent.admitted());
             if (history.commitOf(intent.invocationId()).isPresent()) {
                 return Optional.of(confirm(dataset, intent));
             }

@@ -17,6 +17,9 @@ import java.util.stream.IntStream;
 
 /** An unbroken run of one dataset's versions, from a known one to the latest. */
 final class History {
+    private static final int MANY = 3;
+    private static final int MAX_ROUNDS = 8;
+
     private final VersionedDataset dataset;
     private final DatasetVersion base;
     private final List<DatasetVersion.Origin> origins;
@@ -32,15 +35,30 @@ final class History {
 
     static History since(VersionedDataset dataset, TVersionStamp stamp) throws IOException, Obstacle {
         DatasetVersion base = identify(dataset, stamp);
-        long last = dataset.latestVersion();
-        List<DatasetVersion.Origin> origins = new ArrayList<>();
-        DatasetVersion latest = base;
-        while (latest.number() < last) {
-            latest = require(dataset, latest.number() + 1);
-            origins.add(latest.origin());
+        return new History(dataset, base, List.of(), base).readOn();
+    }
+
+    /** Up to the present. It reads only what is new, or each lost race would make the next one slower. */
+    History extended() throws IOException, Obstacle {
+        boolean stands = dataset.read(latest.number())
+                .filter(found -> found.stamp().equals(latest.stamp()))
+                .isPresent();
+        return stands ? readOn() : since(dataset, base.stamp());
+    }
+
+    private History readOn() throws IOException, Obstacle {
+        List<DatasetVersion.Origin> origins = new ArrayList<>(this.origins);
+        DatasetVersion latest = this.latest;
+        // A long read would otherwise always end behind a busy writer, and no write could follow it.
+        for (int round = 0, read = MANY; round < MAX_ROUNDS && read >= MANY; round++) {
+            read = 0;
+            for (long last = dataset.latestVersion(); latest.number() < last; read++) {
+                latest = require(dataset, latest.number() + 1);
+                origins.add(latest.origin());
+            }
         }
         // The dataset may have been swapped while its versions were being read.
-        identify(dataset, stamp);
+        identify(dataset, base.stamp());
         return new History(dataset, base, origins, latest);
     }
 

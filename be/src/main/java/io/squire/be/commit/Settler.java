@@ -34,8 +34,9 @@ public final class Settler {
     private TLanceIndexSettleResult search(VersionedDataset dataset, TLanceIndexSettleRequest request)
             throws IOException, Obstacle {
         String invocation = request.getInvocation_id();
-        for (int attempt = 0; ; attempt++) {
-            History history = History.since(dataset, request.getBase());
+        History read = History.since(dataset, request.getBase());
+        for (int attempt = 0; ; attempt++, read = read.extended()) {
+            History history = read;
             Optional<TLanceIndexSettleResult> evidence = evidence(history, invocation);
             if (evidence.isPresent()) {
                 return evidence.get();

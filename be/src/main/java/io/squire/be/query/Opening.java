@@ -78,7 +78,9 @@ final class Opening {
                 fetch = () -> PlannedSnapshots.confirmed(snapshot, inner);
             }
         }
-        return fetch.page().setWarnings(List.copyOf(warnings));
+        TScanPage page = fetch.page().setWarnings(List.copyOf(warnings));
+        allowance.served().byScan().ifPresent(page::setScanned);
+        return page;
     }
 
     private TScanPage start(TScanRequest request) throws IOException {

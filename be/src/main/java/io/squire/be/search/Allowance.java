@@ -11,7 +11,10 @@ import java.util.List;
  *
  * @param check throws if the query is no longer wanted
  */
-public record Allowance(long memoryBytes, Runnable check, Loan resident) {
+public record Allowance(long memoryBytes, Runnable check, Loan resident, Served served) {
+    public Allowance(long memoryBytes, Runnable check, Loan resident) {
+        this(memoryBytes, check, resident, new Served());
+    }
 
     /** Tells from the columns' types, before anything is read. */
     public boolean fits(long rows, List<TField> columns) {

@@ -51,6 +51,7 @@ final class TextMatch implements TextClause {
     private final TextScan scan;
     private final float boost;
     private final boolean resident;
+    private final Served served;
     private final List<String> warnings = new ArrayList<>();
     private Division rows;
     private @Nullable Bm25 scorer;
@@ -71,6 +72,7 @@ final class TextMatch implements TextClause {
         this.asked = asked;
         this.index = index;
         this.summed = summed;
+        this.served = allowance.served();
         this.query = new TextQuery(asked, analyzer);
         Map<Integer, List<Documents>> held =
                 allowance.resident().text(snapshot, index.trust(), index.column(), index.settings());
@@ -98,6 +100,7 @@ final class TextMatch implements TextClause {
         if (isEmpty()) {
             return best.hits();
         }
+        served.note(!resident && rows.lookup().isEmpty());
         try {
             if (find(wanted, filter, best)) {
                 return best.hits();

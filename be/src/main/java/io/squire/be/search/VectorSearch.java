@@ -89,6 +89,9 @@ final class VectorSearch implements Ranking {
     @Override
     public Hits best(int wanted, Prefilter filter) throws IOException {
         Best best = Best.lowest(wanted);
+        allowance
+                .served()
+                .note(asked.isUse_index() && held.isEmpty() && choice.index().isEmpty());
         if (!fromMemory(wanted, filter, best)) {
             throughLance(wanted, filter, best);
         }
@@ -139,6 +142,7 @@ final class VectorSearch implements Ranking {
                 answered.or(index.covered());
             });
         }
+        allowance.served().note(asked.isUse_index() && answered.isEmpty());
         scan.fragments(snapshot.layout().fragmentsBeside(answered), filter, best);
     }
 

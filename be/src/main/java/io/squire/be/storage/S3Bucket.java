@@ -10,6 +10,7 @@ import java.io.UncheckedIOException;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,7 @@ import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
 import software.amazon.awssdk.profiles.ProfileFile;
 import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.retries.api.BackoffStrategy;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.CommonPrefix;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
@@ -38,6 +40,10 @@ final class S3Bucket implements Bucket {
     private static final int CONNECT_MS = 5_000;
     private static final int SILENCE_MS = 30_000;
     private static final int NOT_IMPLEMENTED = 501;
+
+    /** The default starts at a second for a 503, in which another writer takes the version that a commit is for. */
+    private static final BackoffStrategy PAUSES =
+            BackoffStrategy.exponentialDelay(Duration.ofMillis(100), Duration.ofSeconds(5));
 
     private final S3Access access;
     private final Map<String, String> lanceOptions;
@@ -65,6 +71,8 @@ final class S3Bucket implements Bucket {
                 .overrideConfiguration(settings -> settings.retryStrategy(
                                 AwsRetryStrategy.standardRetryStrategy().toBuilder()
                                         .maxAttempts(ATTEMPTS)
+                                        .backoffStrategy(PAUSES)
+                                        .throttlingBackoffStrategy(PAUSES)
                                         .retryOnException(failure -> failure instanceof AwsServiceException refusal
                                                 && refusal.statusCode() == HttpURLConnection.HTTP_CONFLICT)
                                         .build())

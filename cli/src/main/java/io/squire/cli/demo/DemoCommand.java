@@ -3,6 +3,7 @@ package io.squire.cli.demo;
 import com.google.common.collect.ImmutableList;
 import io.squire.cli.local.LocalCluster;
 import io.squire.cli.shell.Client;
+import io.squire.cli.shell.Format;
 import io.squire.cli.shell.Login;
 import io.squire.cli.shell.Screen;
 import io.squire.cli.shell.Script;
@@ -53,7 +54,7 @@ SELECT id, name, _relevance_score, _distance, _score FROM hybrid_search(
 
     @Override
     public Integer call() throws IOException {
-        Screen screen = Screen.standard(false);
+        Screen screen = Screen.standard(Format.TABLE);
         PrintWriter out = screen.out();
         out.println("Writing " + SampleProducts.ROWS + " sample products and starting a cluster ...");
         out.flush();

@@ -9,6 +9,8 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 
@@ -19,6 +21,7 @@ public final class Client implements AutoCloseable {
     private final Connection connection;
     private final long connectionId;
     private volatile boolean interrupted;
+    private String place = "";
 
     private Client(Server server, Screen screen, Connection connection, long connectionId) {
         this.server = server;
@@ -71,12 +74,31 @@ public final class Client implements AutoCloseable {
         }
     }
 
+    /** The first column of a listing; none if it cannot be had at once. */
+    List<String> names(String listing) {
+        List<String> names = new ArrayList<>();
+        // On a connection of its own, since a statement would clear the session's warnings.
+        try (Connection side = new Server(server.host(), server.port(), server.login(), place).connect();
+                Statement statement = side.createStatement()) {
+            statement.execute("SET query_timeout = 2");
+            try (ResultSet result = statement.executeQuery(listing)) {
+                while (result.next()) {
+                    names.add(result.getString(1));
+                }
+            }
+        } catch (IOException | SQLException e) {
+            // Completion offers less; the statement itself will say what is wrong.
+        }
+        return names;
+    }
+
     /** Such as {@code lance.default}; empty if the session is nowhere. */
     String location() throws IOException {
         try (Statement statement = connection.createStatement();
                 ResultSet result =
                         statement.executeQuery("SELECT concat(current_catalog(), '.', database()) LIMIT 1")) {
-            return result.next() ? ResultPrinter.printable(Objects.requireNonNullElse(result.getString(1), "")) : "";
+            place = result.next() ? Objects.requireNonNullElse(result.getString(1), "") : "";
+            return ResultPrinter.printable(place);
         } catch (SQLException e) {
             if (e.getErrorCode() <= 0) {
                 throw lost("", e);
@@ -107,14 +129,16 @@ public final class Client implements AutoCloseable {
                 hasRows = statement.execute(entry.sql());
             }
             String summary = hasRows ? print(statement.getResultSet(), entry.vertical()) : "OK";
-            screen.out()
-                    .println(summary
-                            + (screen.live()
-                                    ? String.format(
-                                            Locale.ROOT,
-                                            " (%.2f s)",
-                                            watch.elapsed().toMillis() / 1000.0)
-                                    : ""));
+            if (screen.format() == Format.TABLE) {
+                screen.out()
+                        .println(summary
+                                + (screen.live()
+                                        ? String.format(
+                                                Locale.ROOT,
+                                                " (%.2f s)",
+                                                watch.elapsed().toMillis() / 1000.0)
+                                        : ""));
+            }
             screen.out().flush();
             if (!entry.sql().matches("(?is)show\\s+(warnings|errors).*")) {
                 for (SQLWarning warning = statement.getWarnings();
@@ -128,7 +152,13 @@ public final class Client implements AutoCloseable {
 
     private String print(ResultSet result, boolean vertical) throws SQLException, IOException {
         try {
-            long rows = new ResultPrinter(screen.out(), result)
+            if (screen.format() == Format.CSV
+                    || screen.format() == Format.JSON
+                    || (screen.format() == Format.TSV && !vertical)) {
+                new DataPrinter(screen.out(), new Cells(result)).print(screen.format());
+                return "";
+            }
+            long rows = new ResultPrinter(screen.out(), new Cells(result), screen.live() && !vertical)
                     .print(vertical, screen.width().getAsInt());
             return rows == 1 ? "1 row" : rows + " rows";
         } catch (IOException e) {

@@ -1,5 +1,6 @@
 package io.squire.cli.shell;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.sql.SqlText;
@@ -22,6 +23,7 @@ final class ProgressBar implements AutoCloseable {
 
     private final PrintWriter out;
     private final CountDownLatch closed = new CountDownLatch(1);
+    private final Stopwatch watch = Stopwatch.createStarted();
     private boolean drawn;
 
     ProgressBar(PrintWriter out) {
@@ -81,7 +83,8 @@ final class ProgressBar implements AutoCloseable {
             do {
                 try (ResultSet job = statement.executeQuery(query)) {
                     if (job.next()) {
-                        draw(line(job.getString("JobId"), job.getString("Phase"), job.getString("Progress")));
+                        draw(line(job.getString("JobId"), job.getString("Phase"), job.getString("Progress")) + ", "
+                                + watch.elapsed().toSeconds() + " s");
                     }
                 }
             } while (!Uninterruptibles.awaitUninterruptibly(closed, INTERVAL));

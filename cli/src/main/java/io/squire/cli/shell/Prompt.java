@@ -23,16 +23,19 @@ final class Prompt {
     private static final Pattern UNSAVED =
             Pattern.compile("(?is).*\\b((create|alter)\\s+catalog|identified|password)\\b.*");
 
-    private static final String HELP_TEXT = """
-            End a statement with ; or, for one line per column, with \\G.
-            Ctrl-C cancels a statement, Ctrl-R searches the history, and Ctrl-D or "exit" leaves.
+    static final String HELP_TEXT = """
+            End a statement with ; or, for one line per column and whole vectors, with \\G. Tab completes
+            a word, Ctrl-C cancels a statement, Ctrl-R searches the history, and Ctrl-D or "exit" leaves.
 
-              SHOW CATALOGS;  SHOW DATABASES;  USE catalog.database;  SHOW TABLES;  DESC t;
-              CREATE INDEX i ON t (column) USING BTREE;    -- or BITMAP, or ANN
-              SHOW INDEX FROM t;  DROP INDEX i ON t;  SHOW LANCE INDEX JOBS;
-              SELECT * FROM t WHERE column > 1 LIMIT 10;
+              SHOW TABLES;  DESC items;  SHOW INDEX FROM items;  SHOW LANCE INDEX JOBS;
+              CREATE INDEX ON items (embedding);     -- the column's type chooses the index's
+              SELECT * FROM vector_search("table"="items", "query_vector"=[0.1, 0.7, 0.2], "filter"="price < 100");
+              SELECT * FROM full_text_search("table"="items", "query"="garden hose");
+              SELECT * FROM hybrid_search("table"="items", "query_vector"=[0.1, 0.7, 0.2], "query"="garden hose");
+              ALTER TABLE items SET UPKEEP ("compact"="true", "retain"="7d", "max_lag"="60s");
+              SELECT TABLE_NAME, STATUS, ADVICE FROM information_schema.lance_tables;
 
-            docs/sql.md has the rest.""";
+            docs/guide.md and docs/sql.md have the rest.""";
 
     private final Terminal terminal;
     private final Client client;
@@ -45,6 +48,8 @@ final class Prompt {
                 .terminal(terminal)
                 .appName("squire")
                 .parser(new UntilTerminator().escapeChars(new char[0]))
+                .completer(new Completion(client::names))
+                .option(LineReader.Option.CASE_INSENSITIVE, true)
                 .history(new WithoutSecrets())
                 .variable(LineReader.HISTORY_FILE, history)
                 .variable(LineReader.SECONDARY_PROMPT_PATTERN, "%P -> ")
@@ -79,6 +84,11 @@ final class Prompt {
     }
 
     private static final class UntilTerminator extends DefaultParser {
+        @Override
+        public boolean isDelimiterChar(CharSequence buffer, int at) {
+            return super.isDelimiterChar(buffer, at) || "(),;=<>.".indexOf(buffer.charAt(at)) >= 0;
+        }
+
         @Override
         public ParsedLine parse(String line, int cursor, ParseContext context) {
             if (context == ParseContext.ACCEPT_LINE

@@ -1,18 +1,13 @@
 package io.squire.cli.shell;
 
-import com.google.common.collect.ImmutableSet;
+import com.google.common.base.Splitter;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.sql.ResultSet;
-import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
-import java.sql.Types;
-import java.time.LocalDateTime;
-import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jline.utils.WCWidth;
@@ -21,33 +16,23 @@ import org.jline.utils.WCWidth;
 final class ResultPrinter {
     static final int BLOCK_ROWS = 1000;
 
-    private static final ImmutableSet<Integer> NUMBERS = ImmutableSet.of(
-            Types.TINYINT,
-            Types.SMALLINT,
-            Types.INTEGER,
-            Types.BIGINT,
-            Types.REAL,
-            Types.FLOAT,
-            Types.DOUBLE,
-            Types.DECIMAL);
-    private static final ImmutableSet<Integer> BYTES =
-            ImmutableSet.of(Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB);
+    private static final int SHOWN_ELEMENTS = 3;
+    private static final int SHORT_VECTOR = 8;
+    private static final Pattern VECTOR = Pattern.compile("\\[[-+.,\\deE ]*+]");
 
     private final PrintWriter out;
-    private final ResultSet result;
-    private final List<String> labels = new ArrayList<>();
-    private final List<Integer> types = new ArrayList<>();
+    private final Cells result;
+    private final boolean brief;
+    private final List<String> labels;
     private final int[] widths;
     private long printed;
 
-    ResultPrinter(PrintWriter out, ResultSet result) throws SQLException {
+    /** @param brief whether long vectors are shortened */
+    ResultPrinter(PrintWriter out, Cells result, boolean brief) {
         this.out = out;
         this.result = result;
-        ResultSetMetaData columns = result.getMetaData();
-        for (int i = 1; i <= columns.getColumnCount(); i++) {
-            labels.add(printable(columns.getColumnLabel(i)));
-            types.add(columns.getColumnType(i));
-        }
+        this.brief = brief;
+        labels = result.labels().stream().map(ResultPrinter::printable).toList();
         widths = labels.stream().mapToInt(ResultPrinter::width).toArray();
     }
 
@@ -96,7 +81,9 @@ final class ResultPrinter {
         while (block.size() < BLOCK_ROWS && result.next()) {
             List<String> row = new ArrayList<>();
             for (int i = 0; i < widths.length; i++) {
-                row.add(cell(i));
+                row.add(result.text(i)
+                        .map(text -> printable(brief ? shortened(text) : text))
+                        .orElse("NULL"));
                 widths[i] = Math.max(widths[i], width(row.get(i)));
             }
             block.add(row);
@@ -104,21 +91,12 @@ final class ResultPrinter {
         return block;
     }
 
-    private String cell(int index) throws SQLException {
-        int column = index + 1;
-        String text = result.getString(column);
-        if (text == null) {
-            return "NULL";
-        }
-        if (types.get(index) == Types.TIMESTAMP) {
-            // The driver's own text has been through this machine's time zone.
-            return DateTimeFormatter.ISO_LOCAL_DATE_TIME
-                    .format(result.getObject(column, LocalDateTime.class))
-                    .replace('T', ' ');
-        }
-        return BYTES.contains(types.get(index))
-                ? "0x" + HexFormat.of().formatHex(result.getBytes(column))
-                : printable(text);
+    static String shortened(String text) {
+        List<String> elements =
+                VECTOR.matcher(text).matches() ? Splitter.on(',').trimResults().splitToList(text) : List.of();
+        return elements.size() <= SHORT_VECTOR
+                ? text
+                : String.join(", ", elements.subList(0, SHOWN_ELEMENTS)) + ", ... " + elements.size() + " values]";
     }
 
     private String rule() {
@@ -129,7 +107,7 @@ final class ResultPrinter {
 
     private String line(List<String> cells) {
         return IntStream.range(0, widths.length)
-                .mapToObj(i -> NUMBERS.contains(types.get(i))
+                .mapToObj(i -> result.isNumber(i)
                         ? padding(cells.get(i), widths[i]) + cells.get(i)
                         : cells.get(i) + padding(cells.get(i), widths[i]))
                 .collect(Collectors.joining(" | ", "| ", " |"));

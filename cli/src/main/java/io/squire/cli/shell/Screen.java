@@ -11,10 +11,11 @@ import java.util.function.IntSupplier;
  *
  * @param live whether a person is watching, who gets times and a progress bar
  */
-public record Screen(PrintWriter out, PrintWriter err, boolean live, IntSupplier width) {
+public record Screen(PrintWriter out, PrintWriter err, boolean live, Format format, IntSupplier width) {
     /** Standard output and error, in UTF-8 whatever the locale. */
-    public static Screen standard(boolean live) {
-        return new Screen(writer(FileDescriptor.out), writer(FileDescriptor.err), live, () -> Integer.MAX_VALUE);
+    public static Screen standard(Format format) {
+        return new Screen(
+                writer(FileDescriptor.out), writer(FileDescriptor.err), false, format, () -> Integer.MAX_VALUE);
     }
 
     void complain(String message) {

@@ -59,7 +59,8 @@ public record Script(List<Entry> entries, boolean finished) {
     private static int commentEnd(String text, int at) {
         if (text.startsWith("/*", at)) {
             int close = text.indexOf("*/", at + 2);
-            return close < 0 ? at : close + 2;
+            // The server executes what stands in an executable comment.
+            return close < 0 || text.startsWith("/*!", at) ? at : close + 2;
         }
         // After a value, "--" without a space is two minus signs.
         boolean dashes = text.startsWith("--", at)
@@ -83,7 +84,8 @@ public record Script(List<Entry> entries, boolean finished) {
     private static int tokenEnd(String text, int at) {
         char quote = text.charAt(at);
         if (text.startsWith("/*", at)) {
-            return text.length();
+            int close = text.indexOf("*/", at + 2);
+            return close < 0 ? text.length() : close + 2;
         }
         if (quote != '\'' && quote != '"' && quote != '`') {
             return at + 1;

@@ -73,6 +73,12 @@ public final class SqlCommand implements Callable<Integer> {
             description = "Where to start.")
     private String database = "";
 
+    @Option(
+            names = "--format",
+            paramLabel = "FORMAT",
+            description = "table, tsv, csv or json; table on a terminal, and tsv otherwise.")
+    private Optional<Format> format = Optional.empty();
+
     private record Source(String origin, Script script) {}
 
     @Override
@@ -98,6 +104,7 @@ public final class SqlCommand implements Callable<Integer> {
                             terminal.writer(),
                             terminal.writer(),
                             true,
+                            format.orElse(Format.TABLE),
                             () -> terminal.getColumns() > 0 ? terminal.getColumns() : Integer.MAX_VALUE);
                     return sources.isEmpty() ? prompt(server, screen, terminal) : run(server, screen, sources);
                 }
@@ -105,7 +112,7 @@ public final class SqlCommand implements Callable<Integer> {
         }
         return run(
                 server,
-                Screen.standard(false),
+                Screen.standard(format.orElse(Format.TSV)),
                 sources.isEmpty() ? List.of(read(Path.of("/dev/stdin"), "standard input")) : sources);
     }
 

@@ -168,4 +168,12 @@ public enum IndexKind {
                             .formatted(this, column.dotted()));
         }
     }
+
+    /** The type of an index without USING. Where none can index the column, one that will say so. */
+    public static IndexKind usualFor(FieldPath column) {
+        return Stream.of(IVF_PQ, INVERTED, BTREE, BITMAP, LABEL_LIST)
+                .filter(kind -> kind.columns.accepts(column.leaf()))
+                .findFirst()
+                .orElse(BTREE);
+    }
 }

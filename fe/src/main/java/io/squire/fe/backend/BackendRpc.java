@@ -95,7 +95,7 @@ public final class BackendRpc {
             Delivery<T> delivery = budget.await(pending);
             if (delivery instanceof Delivery.Failed<T> failed) {
                 budget.check();
-                throw SqlException.generic(failed.reason());
+                throw SqlException.fault(failed.reason());
             }
             return (Delivery.Answered<T>) delivery;
         } catch (CancellationException e) {

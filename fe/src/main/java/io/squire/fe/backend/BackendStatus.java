@@ -6,7 +6,7 @@ import java.util.Map;
 /**
  * A backend as of its last heartbeat.
  *
- * @param epoch identifies the process that last answered; 0 if none has
+ * @param epoch identifies the process that last answered, by its start in milliseconds; 0 if none has
  * @param lastHeartbeatMs 0 if it has never answered
  * @param error why it is not alive; empty if it is
  * @param tasks progress by invocation id

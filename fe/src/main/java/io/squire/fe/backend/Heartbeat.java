@@ -67,6 +67,7 @@ final class Heartbeat implements AutoCloseable {
         BackendStatus before = status;
         BackendStatus after = probe();
         if (before.alive() && after.alive() && after.epoch() != before.epoch()) {
+            LOG.warn("Backend {} was restarted", address);
             onLost.accept("was restarted");
         }
         status = after;

@@ -212,7 +212,7 @@ public final class Metadata {
 
     private void dropCachesNow(String uri, Budget budget) {
         budget.await(dropCaches(new TRefreshRequest(uri), budget.deadlineMs())).ifPresent(problem -> {
-            throw SqlException.generic("The refresh is incomplete: " + problem);
+            throw SqlException.fault("The refresh is incomplete: " + problem);
         });
     }
 
@@ -250,7 +250,7 @@ public final class Metadata {
             return describe(name, options, budget, false);
         }
         if (!Statuses.isOk(result.getStatus())) {
-            throw SqlException.generic("Cannot read table " + name + ": " + Statuses.message(result.getStatus()));
+            throw SqlException.of("Cannot read table " + name, result.getStatus());
         }
         return new TableSnapshot(name, catalog, location, result);
     }
@@ -328,8 +328,7 @@ public final class Metadata {
 
     private static List<TNamespaceEntry> namespaces(Catalog catalog, TListResult result) {
         if (!Statuses.isOk(result.getStatus())) {
-            throw SqlException.generic(
-                    "Cannot list catalog " + catalog.name() + ": " + Statuses.message(result.getStatus()));
+            throw SqlException.of("Cannot list catalog " + catalog.name(), result.getStatus());
         }
         return result.getNamespaces();
     }

@@ -101,7 +101,7 @@ final class RestClient {
                 .filter(property -> CatalogProperties.isSecret(property.getKey()))
                 .map(Map.Entry::getValue)
                 .toList();
-        return SqlException.generic("The service of catalog " + catalog.name() + " at " + catalog.warehouse() + " "
+        return SqlException.fault("The service of catalog " + catalog.name() + " at " + catalog.warehouse() + " "
                 + Messages.clean(Messages.hide(problem, secrets).strip()));
     }
 

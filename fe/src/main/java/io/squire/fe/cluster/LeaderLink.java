@@ -54,7 +54,7 @@ public final class LeaderLink {
     public void catchUp(Budget budget) {
         if (!inTouch(budget)) {
             budget.check();
-            throw SqlException.generic(journal.failure().orElse(NO_LEADER));
+            throw SqlException.fault(journal.failure().orElse(NO_LEADER));
         }
     }
 

@@ -65,4 +65,14 @@ public enum ErrorCode {
     public String sqlState() {
         return sqlState;
     }
+
+    /** Unless the failure itself knows better. */
+    Blame blame() {
+        return switch (this) {
+            case TOO_MANY_CONNECTIONS, TOO_MANY_PREPARED_STATEMENTS, QUERY_TIMEOUT, MUTATION_BUSY -> Blame.LIMIT;
+            case MUTATION_REJECTED -> Blame.JOB;
+            case MUTATION_INDETERMINATE, MUTATION_COMMITTED_REFRESH_INCOMPLETE, MUTATION_REFRESH_FAILED -> Blame.SERVER;
+            default -> Blame.USER;
+        };
+    }
 }

@@ -2,7 +2,9 @@ package io.squire.fe.index;
 
 import com.google.common.base.Joiner;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import io.squire.common.Messages;
+import io.squire.common.Spelling;
 import io.squire.common.config.Config;
 import io.squire.common.config.ConfigKey;
 import io.squire.common.config.TypedProperties;
@@ -23,12 +25,15 @@ import io.squire.fe.state.IndexPlan;
 import io.squire.fe.state.KeptIndex;
 import io.squire.fe.state.Operation;
 import io.squire.fe.state.Policy;
+import io.squire.fe.state.Scope;
 import io.squire.fe.time.Budget;
 import io.squire.thrift.TAbsence;
 import io.squire.thrift.TDescribeResult;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Checks an index statement, in Doris's order, on a fresh snapshot. Thread-safe. */
@@ -97,6 +102,30 @@ public final class Admission {
                                                 .withKeyValueSeparator('=')
                                                 .join(ended),
                                         plan.name()));
+    }
+
+    /** For a plan that has nothing to do: says which of the policies that it states the index does not have. */
+    public Optional<String> ignoredPolicy(IndexPlan plan) {
+        IndexPlan.Definition definition = plan.definition();
+        if (definition == null || plan.operation() != Operation.CREATE) {
+            return Optional.empty();
+        }
+        Policy held = state.kept()
+                .find(plan.uri(), plan.name())
+                .map(KeptIndex::policy)
+                .orElse(Policy.NONE);
+        String ignored =
+                Sets.difference(
+                                definition.policy().properties().entrySet(),
+                                held.properties().entrySet())
+                        .stream()
+                        .map(property -> "\"%s\"=\"%s\"".formatted(property.getKey(), property.getValue()))
+                        .collect(Collectors.joining(", "));
+        return ignored.isEmpty()
+                ? Optional.empty()
+                : Optional.of(
+                        "The index exists, and stays as it is; to change it, run ALTER INDEX %s ON %s SET PROPERTIES (%s)"
+                                .formatted(Spelling.quoted(plan.name()), Scope.of(plan.table()), ignored));
     }
 
     public static boolean meansNoTable(SqlException failure) {
@@ -195,12 +224,14 @@ public final class Admission {
                     null);
         }
         Map<String, String> properties = TypedProperties.byKey(create.properties(), InvalidIndexException::new);
-        IndexKind kind = kind(create, properties);
+        Optional<IndexKind> stated = create.using().map(using -> kind(using, properties));
         if (create.columns().size() != 1) {
             throw new InvalidIndexException("A Lance index covers exactly one column; create one index for each");
         }
         FieldPath column =
                 Decider.column(table.name(), table.fields(), create.columns().get(0));
+        IndexKind usual = IndexKind.usualFor(column);
+        IndexKind kind = stated.orElseGet(() -> usual.isVector() ? kind(ANN, properties) : usual);
         kind.checkColumn(column);
         IndexSpec spec = IndexSpec.parse(
                 kind,
@@ -222,22 +253,42 @@ public final class Admission {
                 new IndexPlan.Definition(column.names(), spec, policy));
     }
 
-    private static IndexKind kind(IndexCommand.Create create, Map<String, String> properties) {
-        String using = create.using().orElse("INVERTED");
-        boolean vector = using.equalsIgnoreCase(ANN);
-        String name = !vector ? using : properties.getOrDefault(IndexSpec.INDEX_TYPE, IndexKind.IVF_PQ.name());
-        List<String> choices = Stream.of(IndexKind.values())
+    private static IndexKind kind(String using, Map<String, String> properties) {
+        if (using.equalsIgnoreCase(ANN)) {
+            String name = properties.getOrDefault(IndexSpec.INDEX_TYPE, IndexKind.IVF_PQ.name());
+            return named(name, properties)
+                    .filter(IndexKind::isVector)
+                    .orElseThrow(() -> new InvalidIndexException(
+                            "index_type '%s' is not supported; use one of %s".formatted(name, choices(true))));
+        }
+        IndexKind kind = named(using, properties)
+                .orElseThrow(
+                        () -> new InvalidIndexException("Index type %s is not supported; write USING and one of %s, %s"
+                                .formatted(using, ANN, choices(false))));
+        if (kind.isVector() && properties.containsKey(IndexSpec.INDEX_TYPE) && kind(ANN, properties) != kind) {
+            throw new InvalidIndexException("USING and index_type name different types; keep one of them");
+        }
+        return kind;
+    }
+
+    /** Also by the names that pgvector, Doris and LanceDB use. */
+    private static Optional<IndexKind> named(String name, Map<String, String> properties) {
+        return switch (name.strip().toUpperCase(Locale.ROOT)) {
+            case "FTS" -> Optional.of(IndexKind.INVERTED);
+            case "HNSW" ->
+                Optional.of(
+                        "dot".equalsIgnoreCase(properties.get(IndexProperty.METRIC.key()))
+                                ? IndexKind.IVF_HNSW_PQ
+                                : IndexKind.IVF_HNSW_SQ);
+            default -> IndexKind.named(name);
+        };
+    }
+
+    private static String choices(boolean vector) {
+        return Stream.of(IndexKind.values())
                 .filter(kind -> kind.isVector() == vector)
                 .map(IndexKind::name)
-                .toList();
-        return IndexKind.named(name)
-                .filter(kind -> kind.isVector() == vector)
-                .orElseThrow(() -> new InvalidIndexException(
-                        vector
-                                ? "index_type '%s' is not supported; use one of %s"
-                                        .formatted(name, String.join(", ", choices))
-                                : "Index type %s is not supported; write USING and one of %s, %s"
-                                        .formatted(name, ANN, String.join(", ", choices))));
+                .collect(Collectors.joining(", "));
     }
 
     private void checkCap(IndexSpec spec, IndexProperty<Integer> property, ConfigKey<Integer> cap) {

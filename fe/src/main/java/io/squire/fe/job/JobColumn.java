@@ -49,14 +49,14 @@ public record JobColumn(String name, BiFunction<JobView, ZoneId, String> text) {
             new JobColumn(
                     "Progress",
                     (view, zone) -> view.percent().isPresent() ? view.percent().getAsInt() + "%" : ""),
-            optional("CommittedVersion", job -> result(job).map(JobResult::committedVersion)));
+            optional("CommittedVersion", job -> result(job).map(JobResult::committedVersion)),
+            of("Creator", Job::creator),
+            optional("ResultCode", job -> result(job).map(JobResult::code)));
 
     /** The columns of SHOW LANCE INDEX JOB. */
     public static final ImmutableList<JobColumn> DETAIL = ImmutableList.<JobColumn>builder()
             .addAll(SUMMARY)
             .add(
-                    of("Creator", Job::creator),
-                    optional("ResultCode", job -> result(job).map(JobResult::code)),
                     of(
                             "CompletionReason",
                             job -> is(job, ResultCode.IF_CONDITION_NOOP) ? ResultCode.IF_CONDITION_NOOP : "NONE"),

@@ -1,6 +1,7 @@
 package io.squire.fe.job;
 
 import io.squire.fe.backend.BackendStatus;
+import io.squire.fe.state.IndexPlan;
 import io.squire.fe.state.Invocation;
 import io.squire.fe.state.Job;
 import io.squire.fe.state.TerminationProof;
@@ -16,6 +17,7 @@ import java.util.OptionalInt;
 public record JobView(Job job, List<BackendStatus> backends) {
     private static final double TRAINING_SHARE = 0.3;
     private static final double REWRITING_SHARE = 0.7;
+    private static final double TUNING_SHARE = 0.2;
 
     /** What the job is doing; empty if nothing. */
     public String phase() {
@@ -56,7 +58,15 @@ public record JobView(Job job, List<BackendStatus> backends) {
         }
         OptionalDouble trained = meanDone(Invocation.Kind.TRAIN);
         double staged = meanDone(Invocation.Kind.STAGE).orElse(0);
-        return trained.isEmpty() ? staged : TRAINING_SHARE * trained.getAsDouble() + (1 - TRAINING_SHARE) * staged;
+        double built =
+                trained.isEmpty() ? staged : TRAINING_SHARE * trained.getAsDouble() + (1 - TRAINING_SHARE) * staged;
+        boolean tuned = job.plan() instanceof IndexPlan plan
+                && plan.definition() != null
+                && plan.definition().spec().kind().isVector();
+        return tuned
+                ? (1 - TUNING_SHARE) * built
+                        + TUNING_SHARE * meanDone(Invocation.Kind.TUNE).orElse(0)
+                : built;
     }
 
     /** Leaves out the work of lost backends, which is done again. */

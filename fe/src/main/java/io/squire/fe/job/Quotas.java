@@ -57,7 +57,8 @@ public final class Quotas {
                 holders.stream().filter(holder -> counts.test(holder.plan())).toList();
         return counted.size() < config.get(quota)
                 ? Optional.empty()
-                : Optional.of("%s has %d unresolved jobs, the oldest being job %d. Wait for one, or raise %s"
-                        .formatted(scope, counted.size(), counted.get(0).jobId(), quota.name()));
+                : Optional.of(
+                        "%s has %d unresolved jobs, the oldest being job %d. Send the statement again after WAIT LANCE INDEX JOB %<d, or raise %s"
+                                .formatted(scope, counted.size(), counted.get(0).jobId(), quota.name()));
     }
 }

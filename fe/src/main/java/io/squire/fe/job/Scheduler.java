@@ -117,8 +117,9 @@ public final class Scheduler {
                 .count();
         return active < running + waiting
                 ? Optional.empty()
-                : Optional.of("The pool is full: %d jobs run and %d wait, the oldest being job %d. Try again later"
-                        .formatted(running, waiting, pooled.first()));
+                : Optional.of(
+                        "The pool is full: %d jobs run and %d wait, the oldest being job %d. Send the statement again after WAIT LANCE INDEX JOB %<d, or raise %s in fe.conf"
+                                .formatted(running, waiting, pooled.first(), FeConfig.MAX_QUEUED.name()));
     }
 
     private void create(Job job, CompletableFuture<Answer> answer) {

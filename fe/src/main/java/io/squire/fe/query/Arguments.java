@@ -1,5 +1,6 @@
 package io.squire.fe.query;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import io.squire.common.Spelling;
 import io.squire.common.config.ValueType;
@@ -24,6 +25,29 @@ import java.util.function.Supplier;
 
 /** The arguments of a table function, or the time travel of a table. Keys ignore case, and NULL is no value. */
 final class Arguments {
+    /** What other systems call our keys. */
+    private static final ImmutableMap<String, String> FOREIGN = ImmutableMap.of(
+            "k",
+            "top_k",
+            "limit",
+            "top_k",
+            "vector",
+            "query_vector",
+            "query",
+            "query_vector",
+            "where",
+            "filter",
+            "distance_type",
+            "metric",
+            "metric_type",
+            "metric",
+            "ef_search",
+            "ef",
+            "text",
+            "query",
+            "vector_column",
+            "column");
+
     private final String owner;
     private final Environment environment;
     private final Map<String, Expression> values = new HashMap<>();
@@ -36,7 +60,10 @@ final class Arguments {
                         .keySet());
         for (int i = 0; i < keys.size(); i++) {
             if (!known.contains(keys.get(i))) {
-                throw refusal("unknown key '" + keys.get(i) + "'" + Spelling.suggestion(keys.get(i), known));
+                String meant = Optional.ofNullable(FOREIGN.get(keys.get(i)))
+                        .filter(known::contains)
+                        .orElse(keys.get(i));
+                throw refusal("unknown key '" + keys.get(i) + "'" + Spelling.suggestion(meant, known));
             }
             values.put(keys.get(i), given.get(i).value());
         }

@@ -17,6 +17,7 @@ import io.squire.fe.job.Services;
 import io.squire.fe.result.Column;
 import io.squire.fe.result.Listing;
 import io.squire.fe.result.ResultColumns;
+import io.squire.fe.service.Metrics;
 import io.squire.fe.sql.Name;
 import io.squire.fe.sql.Query;
 import io.squire.fe.sql.Selection;
@@ -44,7 +45,10 @@ public final class Queries {
     private final BackendRpc rpc;
     private final Splits splits;
 
-    public Queries(Services services) {
+    private final Metrics metrics;
+
+    public Queries(Services services, Metrics metrics) {
+        this.metrics = metrics;
         this.services = services;
         this.rpc = new BackendRpc(services.link());
         this.splits = new Splits(rpc, id -> Scan.close(services, id, null));
@@ -127,7 +131,7 @@ public final class Queries {
                 throw e;
             }
             try (Scan scan = new Scan(services, context, planned)) {
-                if (scan.stream(inputs.usedCache() ? MAYBE_STALE : STALE)) {
+                if (scan.stream(inputs.usedCache() ? MAYBE_STALE : STALE, metrics)) {
                     return;
                 }
             }

@@ -9,6 +9,7 @@ import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.job.Services;
 import io.squire.fe.result.Listing;
+import io.squire.fe.service.Metrics;
 import io.squire.fe.time.Budget;
 import io.squire.thrift.TScanPage;
 import io.squire.thrift.TStatusCode;
@@ -40,7 +41,7 @@ final class Scan implements AutoCloseable {
     }
 
     /** False if the opening failed with one of the codes; the client has then been sent nothing. */
-    boolean stream(Set<TStatusCode> planAgainOn) {
+    boolean stream(Set<TStatusCode> planAgainOn, Metrics metrics) {
         Budget budget = context.budget();
         Delivery.Answered<TScanPage> answer = query.opening().apply(id);
         backend = answer.backend();
@@ -50,6 +51,9 @@ final class Scan implements AutoCloseable {
         }
         check(page);
         query.warnings().forEach(context::warn);
+        if (page.isSetScanned()) {
+            metrics.search(page.isScanned());
+        }
         if (page.isSetPlan()) {
             Listing.ofText(List.of("Explain String"), Lists.transform(page.getPlan(), List::of))
                     .send(context.rows());
@@ -94,10 +98,10 @@ final class Scan implements AutoCloseable {
     private void check(TScanPage page) {
         if (!Statuses.isOk(page.getStatus())) {
             context.budget().check();
-            boolean late = page.getStatus().getStatus_code() == TStatusCode.TIMEOUT;
-            throw new SqlException(
-                    late ? ErrorCode.QUERY_TIMEOUT : ErrorCode.GENERIC,
-                    query.subject() + ": " + Statuses.message(page.getStatus()));
+            SqlException failure = SqlException.of(query.subject(), page.getStatus());
+            throw page.getStatus().getStatus_code() == TStatusCode.TIMEOUT
+                    ? new SqlException(ErrorCode.QUERY_TIMEOUT, failure.getMessage())
+                    : failure;
         }
         if (page.isSetWarnings()) {
             page.getWarnings().forEach(context::warn);

@@ -127,7 +127,7 @@ final class Splits {
 
     private static Optional<String> obstacle(TWarmUpResult result) {
         if (!Statuses.isOk(result.getStatus())) {
-            throw SqlException.generic("Cannot warm up the index: " + Statuses.message(result.getStatus()));
+            throw SqlException.of("Cannot warm up the index", result.getStatus());
         }
         return Optional.ofNullable(result.getObstacle());
     }
@@ -177,6 +177,7 @@ final class Splits {
                 .toList();
         return new TScanPage(Statuses.ok())
                 .setLast(true)
+                .setScanned(pages.stream().anyMatch(TScanPage::isScanned))
                 .setRow_count(rows.size())
                 .setValues(IntStream.range(0, distance)
                         .mapToObj(column -> Lists.transform(rows, row -> row.get(column)))

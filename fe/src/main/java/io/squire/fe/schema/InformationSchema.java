@@ -136,6 +136,7 @@ public final class InformationSchema {
                         (place, name) -> tables.versions(name, context.budget()).stream()
                                 .map(version -> Rows.version(place, name.table(), version))
                                 .toList());
+            case LANCE_TABLE_HISTORY -> shapes(tables, user, new Narrowing(where, context));
             case COLLATIONS -> Rows.collations();
             case LANCE_INDEXES -> health(user, where, context);
             case LANCE_INDEX_HISTORY -> history(user, new Narrowing(where, context));
@@ -148,6 +149,15 @@ public final class InformationSchema {
                 .filter(index -> isWanted(index.table(), user, narrowing))
                 .flatMap(index -> Rows.history(index, survey.lag(index)))
                 .limit(MAX_ROWS + 1)
+                .toList();
+        requireFew(rows);
+        return rows;
+    }
+
+    private static List<Row> shapes(TableSurvey tables, Account user, Narrowing narrowing) {
+        List<Row> rows = tables.history(table -> isWanted(table, user, narrowing)).stream()
+                .limit(MAX_ROWS + 1)
+                .map(Rows::shape)
                 .toList();
         requireFew(rows);
         return rows;

@@ -10,6 +10,7 @@ import io.squire.fe.state.Policy;
 import io.squire.fe.state.TableName;
 import io.squire.fe.upkeep.IndexReport;
 import io.squire.fe.upkeep.Observations;
+import io.squire.fe.upkeep.TableHistory;
 import io.squire.fe.upkeep.TableSurvey;
 import io.squire.thrift.TDescribeResult;
 import io.squire.thrift.TField;
@@ -131,6 +132,15 @@ final class Rows {
                 .set("MAX_LAG_SECONDS", found.upkeep().maxLag().map(time -> Value.of(time.toSeconds())))
                 .set("LAST_JOB", found.lastJob().map(job -> Value.of(job.id())))
                 .set("DETAIL", found.report().detail());
+    }
+
+    static Row shape(TableHistory.Point point) {
+        TableName table = point.table();
+        return about(new Place(table.catalog(), table.database(), table.database()), table.table())
+                .set("TIME_MS", point.timeMs())
+                .set("FRAGMENTS", point.fragments())
+                .set("ROWS", point.rows())
+                .set("DATA_BYTES", point.dataBytes());
     }
 
     static Row version(Place place, String table, TVersionEntry version) {

@@ -105,7 +105,7 @@ public final class IndexChecks {
         }
         if (!Statuses.isOk(result.getStatus())) {
             budget.check();
-            throw SqlException.generic("Cannot check the index: " + Statuses.message(result.getStatus()));
+            throw SqlException.of("Cannot check the index", result.getStatus());
         }
         return result;
     }

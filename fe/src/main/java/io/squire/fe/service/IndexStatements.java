@@ -63,6 +63,7 @@ public final class IndexStatements {
         }
         if (admitted.noOp()) {
             noOp(admitted.plan(), budget);
+            admission.ignoredPolicy(admitted.plan()).ifPresent(warn);
             return OptionalLong.empty();
         }
         Optional<String> ended = admission.endedPolicy(admitted.plan());

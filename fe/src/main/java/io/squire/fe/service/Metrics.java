@@ -2,14 +2,20 @@ package io.squire.fe.service;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ImmutableList;
+import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.core.instrument.config.MeterFilter;
+import io.micrometer.core.instrument.distribution.DistributionStatisticConfig;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.squire.fe.backend.BackendStatus;
 import io.squire.fe.config.FeConfig;
+import io.squire.fe.error.Blame;
 import io.squire.fe.job.Services;
 import io.squire.fe.journal.Group;
 import io.squire.fe.state.Job;
@@ -23,24 +29,43 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** A frontend's meters. No label holds anything that a user wrote, unless a setting asks for the names of tables. Thread-safe. */
 public final class Metrics {
+    private static final ImmutableList<Duration> BUCKETS = LongStream.of(
+                    1, 2, 5, 10, 25, 50, 100, 250, 1000, 5000, 30_000, 300_000)
+            .mapToObj(Duration::ofMillis)
+            .collect(ImmutableList.toImmutableList());
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final Map<String, MultiGauge> perBackend = new HashMap<>();
     private final Services services;
     private final Observations observations;
-    private final MultiGauge troubled =
-            MultiGauge.builder("squire.table.trouble").register(registry);
+    private final MultiGauge troubled;
 
     public Metrics(Services services, Group group, Observations indexes) {
         this.services = services;
         this.observations = indexes;
+        registry.config().meterFilter(new MeterFilter() {
+            @Override
+            public DistributionStatisticConfig configure(Meter.Id id, DistributionStatisticConfig config) {
+                return DistributionStatisticConfig.builder()
+                        .serviceLevelObjectives(
+                                BUCKETS.stream().mapToDouble(Duration::toNanos).toArray())
+                        .build()
+                        .merge(config);
+            }
+        });
+        troubled = MultiGauge.builder("squire.table.trouble").register(registry);
         new JvmMemoryMetrics().bindTo(registry);
+        // Prometheus sees no rise in a counter that it meets first at 1.
+        Stream.of(Blame.values()).forEach(blame -> failures(blame).increment(0));
+        Stream.of(true, false).forEach(scanned -> searches(scanned).increment(0));
         gauge("squire.leader", () -> group.leadingTerm().isPresent() ? 1 : 0);
         gauge("squire.jobs.queued", () -> count(job -> job.state() == JobState.PENDING));
         gauge("squire.jobs.running", () -> count(job -> job.state() == JobState.RUNNING));
@@ -111,6 +136,23 @@ public final class Metrics {
                 .record(time);
     }
 
+    public void failure(Blame blame) {
+        failures(blame).increment();
+    }
+
+    /** Counts a statement that searched. */
+    public void search(boolean scanned) {
+        searches(scanned).increment();
+    }
+
+    private Counter failures(Blame blame) {
+        return registry.counter("squire.errors", "cause", blame.name().toLowerCase(Locale.ROOT));
+    }
+
+    private Counter searches(boolean scanned) {
+        return registry.counter("squire.searches", "scanned", String.valueOf(scanned));
+    }
+
     public void outcome(Job job) {
         registry.counter(
                         "squire.job.outcomes",
@@ -127,6 +169,9 @@ public final class Metrics {
         for (BackendStatus backend : services.link().statuses()) {
             Map<String, Long> values = new HashMap<>(backend.load().gauges());
             values.put("alive", backend.alive() ? 1L : 0L);
+            if (backend.epoch() > 0) {
+                values.put("start_time_seconds", backend.epoch() / 1000);
+            }
             values.put("workers_busy", (long) backend.tasks().size());
             values.forEach((name, value) -> rows.computeIfAbsent(name, first -> new ArrayList<>())
                     .add(MultiGauge.Row.of(Tags.of("backend", backend.address()), value)));

@@ -91,7 +91,8 @@ final class AdminExecutor implements Handlers.Family {
                         Field.number("ProcessEpoch", BackendStatus::epoch),
                         Field.text("LastHeartbeat", backend -> state.time(backend.lastHeartbeatMs())),
                         Field.number("RunningTasks", backend -> backend.tasks().size()),
-                        Field.text("ErrMsg", BackendStatus::error)));
+                        Field.text("ErrMsg", BackendStatus::error),
+                        Field.text("LastStartTime", backend -> state.time(backend.epoch()))));
     }
 
     private Listing frontends(SessionState state, Budget budget) {

@@ -7,6 +7,7 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import io.squire.fe.audit.Caller;
 import io.squire.fe.catalog.TableSnapshot;
+import io.squire.fe.error.Blame;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.result.Column;
@@ -185,6 +186,7 @@ final class Session implements ClientSession {
         activity = new Activity(clock.millis(), Optional.of(budget), "", false);
         Optional<Statement> parsed = Optional.empty();
         int error = ErrorCode.GENERIC.number();
+        Blame blame = Blame.SERVER;
         Stopwatch time = Stopwatch.createStarted();
         try {
             Statement given = parse.get();
@@ -210,6 +212,7 @@ final class Session implements ClientSession {
             error = 0;
         } catch (SqlException e) {
             error = e.code().number();
+            blame = e.blame();
             if (parsed.isEmpty()) {
                 warnings.clear();
             }
@@ -221,6 +224,9 @@ final class Session implements ClientSession {
                             parsed.map(kind -> kind.getClass().getSimpleName()).orElse("Unparsed"),
                             error,
                             time.elapsed());
+            if (error != 0) {
+                sessions.metrics().failure(blame);
+            }
             activity = idle();
             sessions.forgetIfDone(this);
         }

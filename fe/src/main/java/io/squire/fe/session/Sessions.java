@@ -57,12 +57,12 @@ public final class Sessions implements ClientSession.Factory {
                 catalogs,
                 services.metadata(),
                 new IndexSurvey(services, observations),
-                () -> new TableSurvey(services));
+                () -> new TableSurvey(services, observations));
         metrics.countConnections(open);
         JobStatements jobs = new JobStatements(services, leader);
         JobAccess jobAccess = new JobAccess(jobs, catalogs);
         this.permissions = new Handlers(List.of(new Permissions(jobAccess)));
-        this.queries = new Queries(services);
+        this.queries = new Queries(services, metrics);
         this.handlers = new Handlers(List.of(
                 browser,
                 new AccountExecutor(new Accounts(services, editor), Collections.unmodifiableCollection(open.values())),

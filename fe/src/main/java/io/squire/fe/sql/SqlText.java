@@ -10,6 +10,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.antlr.v4.runtime.BailErrorStrategy;
 import org.antlr.v4.runtime.CharStreams;
 import org.antlr.v4.runtime.CommonTokenStream;
@@ -117,5 +118,14 @@ public final class SqlText {
             }
         } while (token.getType() != Token.EOF);
         return tokens;
+    }
+
+    /** In upper case. */
+    public static List<String> keywords() {
+        return IntStream.rangeClosed(1, SqlParser.VOCABULARY.getMaxTokenType())
+                .mapToObj(SqlParser.VOCABULARY::getDisplayName)
+                .filter(name -> name.matches("'[A-Z_]+'"))
+                .map(name -> name.replace("'", ""))
+                .toList();
     }
 }

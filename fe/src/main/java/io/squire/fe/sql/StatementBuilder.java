@@ -106,12 +106,16 @@ final class StatementBuilder extends SqlBaseVisitor<Statement> {
             throw SyntaxErrors.at(
                     context.ifNotExists().getStart(), "OR REPLACE and IF NOT EXISTS exclude each other; keep one");
         }
+        List<Name> columns =
+                context.indexColumns().name().stream().map(Tokens::name).toList();
         return new Statement.CreateIndex(
-                Tokens.identifier(context.index),
+                context.index == null
+                        ? String.join("_", columns.get(0).parts()) + "_idx"
+                        : Tokens.identifier(context.index),
                 Tokens.name(context.target),
-                context.columns.stream().map(Tokens::name).toList(),
+                columns,
                 Optional.ofNullable(context.using).map(Tokens::identifier),
-                Tokens.properties(context.properties()),
+                Pgvector.properties(context.indexColumns().operators, Tokens.properties(context.properties())),
                 context.REPLACE() != null,
                 context.ifNotExists() != null);
     }

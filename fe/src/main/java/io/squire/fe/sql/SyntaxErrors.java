@@ -1,14 +1,12 @@
 package io.squire.fe.sql;
 
 import com.google.common.base.Ascii;
-import com.google.common.collect.ImmutableSet;
 import io.squire.common.Spelling;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.sql.grammar.SqlParser;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import org.antlr.v4.runtime.Token;
@@ -16,8 +14,6 @@ import org.antlr.v4.runtime.Token;
 /** Words the parser's refusals. The content of a string is never quoted, since it may be a secret. */
 final class SyntaxErrors {
     private static final int MAX_QUOTED_CHARS = 40;
-    private static final ImmutableSet<String> WRITES =
-            ImmutableSet.of("INSERT", "UPDATE", "DELETE", "TRUNCATE", "REPLACE", "LOAD");
 
     private SyntaxErrors() {}
 
@@ -27,9 +23,11 @@ final class SyntaxErrors {
 
     static SqlException explain(List<Token> tokens, Expectations.Mismatch mismatch) {
         Token found = tokens.get(mismatch.index());
-        Optional<String> feature = unsupported(tokens, mismatch);
-        if (feature.isPresent()) {
-            return SqlException.generic(feature.get());
+        // A name or a condition that is parsed by itself is no statement.
+        boolean hasStart = mismatch.index() > 0 || mismatch.expected().contains(SqlParser.SELECT);
+        Optional<String> advice = Habits.advice(tokens.subList(0, mismatch.index() + 1));
+        if (hasStart && advice.isPresent()) {
+            return SqlException.generic(advice.get());
         }
         List<String> choices = choices(mismatch.expected());
         String message = where(found) + "expected " + list(choices) + ", but found " + describe(found)
@@ -40,21 +38,6 @@ final class SyntaxErrors {
 
     private static String where(Token token) {
         return "Syntax error at line " + token.getLine() + ", column " + (token.getCharPositionInLine() + 1) + ": ";
-    }
-
-    private static Optional<String> unsupported(List<Token> tokens, Expectations.Mismatch mismatch) {
-        Token found = tokens.get(mismatch.index());
-        int first = tokens.get(0).getType();
-        if ((mismatch.index() == 0
-                        && WRITES.contains(found.getText().toUpperCase(Locale.ROOT))
-                        && mismatch.expected().contains(SqlParser.SELECT))
-                || (mismatch.index() == 1
-                        && found.getType() == SqlParser.TABLE
-                        && (first == SqlParser.CREATE || first == SqlParser.DROP))) {
-            return Optional.of("Squire changes only indexes; write tables and rows with a Lance client");
-        }
-
-        return Optional.empty();
     }
 
     private static List<String> choices(Set<Integer> expected) {

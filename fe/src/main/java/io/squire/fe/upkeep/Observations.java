@@ -7,6 +7,7 @@ import io.squire.fe.index.Decider;
 import io.squire.fe.state.ClusterState;
 import io.squire.fe.state.KeptIndex;
 import io.squire.fe.state.KeptIndexes;
+import io.squire.fe.state.TableName;
 import io.squire.thrift.TAbsence;
 import io.squire.thrift.TDescribeResult;
 import io.squire.thrift.TIndexHealth;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** What this frontend last saw of each watched table and kept index, and the lag over time. None of it is durable. Thread-safe. */
 public final class Observations {
@@ -27,6 +29,8 @@ public final class Observations {
     private final ClusterState state;
     private final Map<KeptIndexes.Key, Trace> traces = new HashMap<>();
     private final Map<String, TableReport> tables = new HashMap<>();
+
+    private final Map<String, TableHistory> histories = new HashMap<>();
 
     public record Sample(long timeMs, long lagMs) {}
 
@@ -97,12 +101,27 @@ public final class Observations {
         traces.keySet().removeIf(key -> state.kept().find(key.uri(), key.name()).isEmpty());
     }
 
-    synchronized void recordTable(String uri, TableReport report) {
+    synchronized void recordTable(String uri, TableReport report, TDescribeResult table, long nowMs) {
         tables.put(uri, report);
+        if (table.isSetFragments()) {
+            histories
+                    .computeIfAbsent(uri, first -> new TableHistory())
+                    .add(TableHistory.Point.of(report.table(), nowMs, table.getFragments()));
+        }
+    }
+
+    /** Each table's points are oldest first. */
+    synchronized List<TableHistory.Point> shapes(Predicate<TableName> wanted) {
+        return histories.values().stream()
+                .map(TableHistory::points)
+                .filter(points -> wanted.test(points.get(0).table()))
+                .flatMap(List::stream)
+                .toList();
     }
 
     synchronized void keepOnlyTables(Set<String> uris) {
         tables.keySet().retainAll(uris);
+        histories.keySet().retainAll(uris);
     }
 
     public synchronized List<TableReport> tables() {

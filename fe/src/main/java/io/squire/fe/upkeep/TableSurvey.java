@@ -14,18 +14,21 @@ import io.squire.thrift.TVersionEntry;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** Reads the state of whole tables from storage, for one statement. Errors throw {@link SqlException}. */
 public final class TableSurvey {
     private final Services services;
+    private final Observations observations;
     private final Supplier<Map<String, Job>> lastJobs;
 
     /** A row of {@code information_schema.lance_tables}. */
     public record Finding(TDescribeResult table, Upkeep upkeep, Optional<Job> lastJob, TableReport report) {}
 
-    public TableSurvey(Services services) {
+    public TableSurvey(Services services, Observations observations) {
+        this.observations = observations;
         this.services = services;
         this.lastJobs = Suppliers.memoize(() -> services.jobs().list().stream()
                 .filter(job -> job.plan() instanceof TablePlan)
@@ -67,5 +70,10 @@ public final class TableSurvey {
                         .described()
                         .getVersions())
                 .orElseThrow(() -> SqlException.generic("A backend is of an earlier release; upgrade every backend"));
+    }
+
+    /** Of watched tables, as this frontend has seen them. */
+    public List<TableHistory.Point> history(Predicate<TableName> wanted) {
+        return observations.shapes(wanted);
     }
 }

@@ -289,7 +289,9 @@ public final class Watcher {
         Chores chores = new Chores(watch.target, watch.upkeep, indexes, table, now);
         observations.recordTable(
                 watch.target.uri(),
-                TableReport.of(watch.target.table(), watch.upkeep, indexes, table, Optional.empty(), now));
+                TableReport.of(watch.target.table(), watch.upkeep, indexes, table, Optional.empty(), now),
+                table,
+                now);
         boolean noted = agenda.note(chores, watch.lookedMs);
         // The lag of an index that is behind grows by itself, and the journal may refuse to forget one for a while.
         if (noted

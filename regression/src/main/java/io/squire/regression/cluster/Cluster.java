@@ -76,6 +76,10 @@ public final class Cluster implements AutoCloseable {
         return nodes.frontend();
     }
 
+    public List<LocalNode> frontends() {
+        return nodes.frontends();
+    }
+
     public List<LocalNode> backends() {
         return nodes.backends();
     }

@@ -47,7 +47,7 @@ class ShellTest {
         Path script = Files.writeString(
                 root.resolve("script.sql"),
                 "\uFEFF-- it's a title\r\nSELECT * FROM t ORDER BY id;\r\n\r\nDESC absent;\r\nSELECT 'not reached';\r\n");
-        Result result = squire.run("squire", "sql", port, "-f", script.toString());
+        Result result = squire.run("squire", "sql", port, "--format=table", "-f", script.toString());
         assertThat(result.output())
                 .startsWith("""
                 +-----+-----------+
@@ -80,5 +80,19 @@ class ShellTest {
         assertThat(result.output())
                 .contains("_distance", "| oak chair |", "index=by_embedding", "bin/squire local --warehouse");
         assertThat(result.status()).isZero();
+    }
+
+    @Test
+    void aPipeGetsRowsAndNothingElse() throws IOException {
+        String sql = "SET time_zone = 'UTC'; SELECT -1 n, '=1+1' `=f`, NULL n, 'a\\t\"b\",\\\\' /*!80000 t */";
+
+        assertThat(squire.run("squire", "sql", port, "-e", sql).output())
+                .isEqualTo("n\t=f\tn\tt\n-1\t=1+1\tNULL\ta\\t\"b\",\\\\\n");
+        assertThat(squire.run("squire", "sql", port, "--format", "csv", "-e", sql)
+                        .output())
+                .isEqualTo("\"n\",\"'=f\",\"n\",\"t\"\n-1,\"'=1+1\",,\"a\t\"\"b\"\",\\\"\n");
+        assertThat(squire.run("squire", "sql", port, "--format", "json", "-e", sql)
+                        .output())
+                .isEqualTo("{\"n\":-1,\"=f\":\"=1+1\",\"n_2\":null,\"t\":\"a\\t\\\"b\\\",\\\\\"}\n");
     }
 }

@@ -13,8 +13,10 @@ import io.squire.regression.data.Column;
 import io.squire.regression.data.OutsideWriter;
 import io.squire.regression.data.Table;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -28,13 +30,21 @@ class ConsoleBrowserTest {
     void aUserWatchesAndSteersAndAStrangerSeesNothing(@TempDir Path root) throws Exception {
         try (Cluster cluster = Cluster.start(
                         root,
-                        options -> options.fe("lance_index_auto_settle", "false")
+                        options -> options.frontends(3)
+                                .fe("lance_index_auto_settle", "false")
                                 .be("lance_index_mutation_worker_max_concurrency", "3"));
                 Sql sql = cluster.connect()) {
             OutsideWriter outside =
                     Table.numbers().with(Column.vector("v", 8)).create(cluster.dataset("secrets"), 1000);
             Jobs jobs = new Jobs(cluster, "secrets");
             sql.run("CREATE USER stranger IDENTIFIED BY 'sesame'");
+            sql.run("CREATE USER reader");
+            sql.run("GRANT SELECT ON lance.*.* TO reader");
+            OutsideWriter events = Table.numbers().create(cluster.dataset("events"), 10);
+            for (long first = 10; first < 200; first += 10) {
+                events.append(first, first + 10);
+            }
+            sql.run("REFRESH CATALOG lance");
             sql.run("CREATE INDEX by_x ON secrets (x) USING BTREE");
             outside.append(1000, 1050);
             sql.run("CREATE INDEX `" + HTML_NAME
@@ -54,6 +64,8 @@ class ConsoleBrowserTest {
                         .putAll(Map.of(
                                 "CONSOLE",
                                 cluster.console(),
+                                "FRONTENDS",
+                                frontends(cluster, sql),
                                 "TABLE",
                                 "secrets",
                                 "HTML_NAME",
@@ -68,10 +80,20 @@ class ConsoleBrowserTest {
                 assertThat(browser.waitFor()).as(output).isZero();
                 assertThat(held.get().code()).isEqualTo(5108);
             }
+            cluster.awaitHealthy();
             assertThat(sql.row("SHOW LANCE INDEX JOB " + unknown).cells())
                     .containsEntry("ForceActor", "root")
                     .containsEntry("ForceNote", "I \"looked\" <b>myself</b>");
             assertThat(cluster.auditLog()).content().contains("CANCEL LANCE INDEX JOB", "FORCE_RELEASE");
         }
+    }
+
+    private static String frontends(Cluster cluster, Sql sql) throws SQLException {
+        Map<String, String> httpPorts = sql.rows("SHOW FRONTENDS").stream()
+                .collect(Collectors.toMap(row -> row.get("QueryPort"), row -> row.get("HttpPort")));
+        return cluster.frontends().stream()
+                .map(node -> "{\"port\":\"%d\",\"pid\":%d,\"console\":\"http://127.0.0.1:%s/\"}"
+                        .formatted(node.port(), node.process().pid(), httpPorts.get(String.valueOf(node.port()))))
+                .collect(Collectors.joining(",", "[", "]"));
     }
 }

@@ -24,9 +24,9 @@ statement
     | SHOW FULL? (COLUMNS | FIELDS) tableIn rowFilter?                                   # showColumns
     | REFRESH kind=(CATALOG | DATABASE | TABLE) name                                     # refresh
 
-    | CREATE (OR REPLACE)? INDEX ifNotExists? index=identifier ON target=name
-        '(' columns+=name (',' columns+=name)* ')' (USING using=identifier)?
-        (PROPERTIES properties)? (COMMENT STRING)?                                       # createIndex
+    | CREATE (OR REPLACE)? INDEX ifNotExists? index=identifier? ON target=name
+        (USING using=identifier indexColumns | indexColumns (USING using=identifier)?)
+        ((PROPERTIES | WITH) properties)? (COMMENT STRING)?                              # createIndex
     | DROP INDEX ifExists? identifier ON name                                            # dropIndex
     | BUILD INDEX identifier ON name                                                     # buildIndex
     | CHECK INDEX identifier ON name                                                     # checkIndex
@@ -86,6 +86,7 @@ privileges : privilege (',' privilege)* ON level ('.' level)* ;
 privilege : SELECT | ALL PRIVILEGES? | identifier ;
 level : '*' | identifier ;
 
+indexColumns : '(' name operators=identifier? (',' name)* ')' ;
 retention : RETAIN INTEGER unit=identifier FORCE? ;
 ifExists : IF EXISTS ;
 ifNotExists : IF NOT EXISTS ;
