@@ -47,7 +47,7 @@ async function mendATable() {
   await sees("Committed as version");
   await follow("lance.default.events");
   await page.getByRole("heading", { name: "events ok" }).waitFor();
-  await sees("CREATE INDEX ON events");
+  await sees("CREATE INDEX ON lance.default.events");
 }
 
 async function browse() {
@@ -182,17 +182,24 @@ async function loseTheLeader() {
 
 try {
   await page.goto(CONSOLE);
-  await logIn("root", "wrong");
-  await sees("Access denied");
-  await onlyWatch();
-  await logIn("root", "");
-  await mendATable();
-  await browse();
-  await listJobs();
-  await steerJobs();
-  await press("Log out");
-  await seeNothing();
-  await loseTheLeader();
+  // While the running job is held, no other could end.
+  if (process.argv[2] === "held") {
+    await logIn("root", "wrong");
+    await sees("Access denied");
+    await onlyWatch();
+    await logIn("root", "");
+    await browse();
+    await listJobs();
+    await steerJobs();
+    await press("Log out");
+    await seeNothing();
+  } else {
+    await logIn("root", "");
+    await mendATable();
+    await press("Log out");
+    await page.getByLabel("User").waitFor();
+    await loseTheLeader();
+  }
   assert.deepEqual(problems, []);
 } catch (error) {
   await page.screenshot({ path: "target/console/failure.png", fullPage: true });

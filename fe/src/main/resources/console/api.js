@@ -19,6 +19,13 @@ export async function call(route, request = {}) {
   return answer;
 }
 
+/** Listings ignore case, but two tables may differ by nothing else. */
+export async function callAbout(route, key) {
+  const answer = await call(route, key);
+  const isOfTable = (row) => (row.TABLE_SCHEMA ?? row.DbName) === key.database && (row.TABLE_NAME ?? row.TableName) === key.table;
+  return { ...answer, rows: answer.rows.filter(isOfTable) };
+}
+
 export async function logIn(name, password) {
   const { token } = await call("login", { user: name, password });
   sessionStorage.setItem("token", token);

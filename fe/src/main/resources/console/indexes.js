@@ -1,5 +1,5 @@
 import { action } from "./actions.js";
-import { call } from "./api.js";
+import { call, callAbout } from "./api.js";
 import { plot } from "./plot.js";
 import { badge, bytes, card, code, count, cutShort, el, facts, link, moment, note, nothing, seconds, table } from "./view.js";
 import { tableKey, tableName, tally, warnings, whyEmpty } from "./view.js";
@@ -77,10 +77,10 @@ export function plots(row, history, suffix) {
 }
 
 export async function index(key) {
-  const answer = await call("index", key);
+  const answer = await callAbout("index", key);
   const [row] = answer.rows;
   if (!row) return [el("h1", {}, key.index), warnings(answer), nothing("No such index that you may see.")];
-  const history = (await call("history", key)).rows;
+  const history = (await callAbout("history", key)).rows;
   const advice = [row.DETAIL, nextStep(row)].filter(Boolean).join(". ");
   return [
     el("h1", {}, `${row.INDEX_NAME} `, badge(row.STATUS)),

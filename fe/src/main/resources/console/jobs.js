@@ -104,7 +104,7 @@ export async function job(key) {
       facts([
         ["Task", [`${task(row)} on `, tableLink(row), `, for ${row.Creator}`]],
         [isActive(row) ? "Progress" : "Outcome", progress(row, answer.now) || meaning],
-        ["Work", row.Work],
+        ["Work", word === "done" && row.Work],
         ["Reason given", row.ForceNote],
       ]),
     ),

@@ -1,5 +1,5 @@
 import { action } from "./actions.js";
-import { call } from "./api.js";
+import { call, callAbout } from "./api.js";
 import { indexList, plots } from "./indexes.js";
 import { jobList } from "./jobs.js";
 import { plot } from "./plot.js";
@@ -68,10 +68,11 @@ export async function tables({ filter }) {
 export async function oneTable({ catalog, database, table: name }) {
   const key = { catalog, database, table: name };
   const [answer, indexes, shapes, history, jobs] = await Promise.all(
-    ["table", "index", "shapes", "history", "jobs"].map((route) => call(route, key)),
+    ["table", "index", "shapes", "history", "jobs"].map((route) => callAbout(route, key)),
   );
   if (answer.rows.length === 0) return [el("h1", {}, name), warnings(answer), nothing("No such table that you may see.")];
   const row = judged(answer.rows[0], indexes.rows);
+  const quoted = Object.values(key).map((part) => (/^[a-z_]\w*$/i.test(part) ? part : `\`${part.replaceAll("`", "``")}\``)).join(".");
   const shape = (title, column, format) =>
     card(
       title,
@@ -91,10 +92,10 @@ export async function oneTable({ catalog, database, table: name }) {
         ["Table", tableName(key)],
         ["Rows", `${count(row.ROWS)}, and ${count(row.DELETED_ROWS)} deleted, in ${count(row.FRAGMENTS)} fragments`],
         ["Size", `${bytes(row.DATA_BYTES)} of data; ${bytes(row.SIZE_BYTES)} with indexes and all ${count(row.VERSIONS)} versions`],
-        ["Policy", policy(row) || ["None. To have it kept in shape: ", code(`ALTER TABLE ${name} SET UPKEEP ${POLICY}`)]],
+        ["Policy", policy(row) || ["None. To have it kept in shape: ", code(`ALTER TABLE ${quoted} SET UPKEEP ${POLICY}`)]],
       ]),
     ),
-    card("Indexes", indexList(indexes.rows, history.rows, ["None yet. Make one with ", code(`CREATE INDEX ON ${name} (column)`)])),
+    card("Indexes", indexList(indexes.rows, history.rows, ["None yet. Make one with ", code(`CREATE INDEX ON ${quoted} (column)`)])),
     el("div", { class: "row" }, shape("Fragments", "FRAGMENTS", count), shape("Data", "DATA_BYTES", bytes)),
     el("div", { class: "row" }, indexes.rows.slice(0, MOST_PLOTTED).map((index) => plots(index, history.rows, ` of ${index.INDEX_NAME}`))),
     card("Jobs", jobList(jobs, "None, apart from routine work."), el("p", {}, link("jobs", { filter: tableName(key), show: "all" }, "All jobs of this table"))),

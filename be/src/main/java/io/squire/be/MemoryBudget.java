@@ -36,7 +36,7 @@ public record MemoryBudget(
     /** What only a launcher can set. */
     public List<String> jvmOptions() {
         return ImmutableList.<String>builder()
-                .add("-Xmx" + (total / HEAP_SHARE >> 20) + "m")
+                .add("-Xmx" + ((total / HEAP_SHARE) >> 20) + "m")
                 .addAll(KernelJvm.options())
                 .build();
     }

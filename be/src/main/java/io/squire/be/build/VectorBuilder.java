@@ -38,7 +38,8 @@ final class VectorBuilder implements IndexBuilder {
     @Override
     public Index build(BuildOrder order) throws IOException {
         IndexSpec spec = order.spec();
-        double nanos = estimate(spec, order.rows(), order.column().leaf().getDimension(), training.isPresent());
+        double nanos =
+                estimate(spec, (double) order.rows(), order.column().leaf().getDimension(), training.isPresent());
         order.progress()
                 .whileComputing(
                         training.isPresent() ? "encoding" : "building",
@@ -105,7 +106,7 @@ final class VectorBuilder implements IndexBuilder {
     }
 
     /** In nanoseconds of processor time. */
-    static double estimate(IndexSpec spec, long rows, int dimension, boolean trained) {
+    static double estimate(IndexSpec spec, double rows, int dimension, boolean trained) {
         double partitions = spec.get(IndexProperty.NUM_PARTITIONS);
         double codes = VectorSizing.codes(spec);
         double rate = spec.find(IndexProperty.SAMPLE_RATE).orElse(LANCES_SAMPLE_RATE);
@@ -114,7 +115,7 @@ final class VectorBuilder implements IndexBuilder {
         double comparisons = rows * (partitions + codes)
                 + rounds * (Math.min(rows, rate * partitions) * partitions + Math.min(rows, rate * codes) * codes);
         double links = spec.find(IndexProperty.HNSW_M)
-                .map(m -> (double) rows * m * spec.get(IndexProperty.EF_CONSTRUCTION))
+                .map(m -> rows * m * spec.get(IndexProperty.EF_CONSTRUCTION))
                 .orElse(0.0);
         return NANOS_PER_DIMENSION * dimension * comparisons + links * (NANOS_PER_LINK + dimension);
     }

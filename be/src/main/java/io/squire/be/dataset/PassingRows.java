@@ -1,6 +1,5 @@
 package io.squire.be.dataset;
 
-import com.google.common.collect.Iterators;
 import io.squire.be.manifest.FragmentEntry;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -69,7 +68,7 @@ public final class PassingRows implements Addresses {
                 .batchSize(BATCH_ROWS);
         // An index answers for the whole table at once.
         if (filter.isPresent() && filter.get().usesIndexes()) {
-            Iterators.size(fragments);
+            fragments.forEachRemaining(fragment -> {});
             return filter.get().rows(options);
         }
         List<Integer> ids = new ArrayList<>();

@@ -26,7 +26,11 @@ public final class MemoryWatch implements Closeable {
                     .setNameFormat("memory-watch")
                     .build());
 
-    /** @param attempt false if there was nothing to free */
+    /**
+     * One way to free memory.
+     *
+     * @param attempt false if there was nothing to free
+     */
     public record Remedy(String description, BooleanSupplier attempt) {}
 
     public MemoryWatch(long limit, LongSupplier used) {
@@ -46,7 +50,11 @@ public final class MemoryWatch implements Closeable {
         return bytes <= limit - used();
     }
 
-    /** @param remedies the mildest first */
+    /**
+     * Looks from now on.
+     *
+     * @param remedies the mildest first
+     */
     @SuppressWarnings("FutureReturnValueIgnored") // A look throws nothing.
     public void start(List<Remedy> remedies) {
         thread.scheduleWithFixedDelay(() -> look(remedies), LOOK.toMillis(), LOOK.toMillis(), TimeUnit.MILLISECONDS);

@@ -22,6 +22,7 @@ import io.squire.be.search.Hits;
 import io.squire.be.search.Prefilter;
 import io.squire.be.search.Search;
 import io.squire.be.train.Share;
+import io.squire.common.Messages;
 import io.squire.common.index.FieldPath;
 import io.squire.thrift.TColumnRef;
 import io.squire.thrift.TField;
@@ -267,7 +268,7 @@ final class QueryPlan {
             // The frontend then turns to the engine, which spills.
             throw new BackendException(
                     TStatusCode.MEM_LIMIT_EXCEEDED,
-                    allowance.exceeded("The sort", "add a LIMIT or a filter").getMessage());
+                    Messages.of(allowance.exceeded("The sort", "add a LIMIT or a filter")));
         }
     }
 

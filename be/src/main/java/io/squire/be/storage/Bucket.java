@@ -12,14 +12,22 @@ import org.jspecify.annotations.Nullable;
 interface Bucket {
     int ATTEMPTS = 6;
 
-    /** @param tag differs once the object has other content */
+    /**
+     * An object, as a listing gives it.
+     *
+     * @param tag differs once the object has other content
+     */
     record Entry(
             String key,
             long size,
             long modifiedMs,
             @Nullable String tag) {}
 
-    /** @param prefixes of a listing by levels: the directories, each with its slash */
+    /**
+     * One page of a listing.
+     *
+     * @param prefixes of a listing by levels: the directories, each with its slash
+     */
     record Page(
             List<Entry> objects,
             List<String> prefixes,

@@ -55,7 +55,11 @@ public interface Storage {
     /** The names in a directory; none if it does not exist. */
     List<String> list(String directory) throws IOException;
 
-    /** @param tag differs once the file has other content */
+    /**
+     * A file, as a listing gives it.
+     *
+     * @param tag differs once the file has other content
+     */
     record Tagged(String name, @Nullable String tag) {}
 
     /** A directory's files that sort first, if storage gives those more cheaply than all. */

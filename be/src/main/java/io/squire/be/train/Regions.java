@@ -19,7 +19,7 @@ final class Regions {
         for (int low = 0, high = share.count(); high - low > 1; ) {
             int middle = (low + high) / 2;
             int first = new Share(low, share.count()).from(clusters);
-            long below = new Share(middle, share.count()).from(clusters) - first;
+            long below = (long) new Share(middle, share.count()).from(clusters) - first;
             int cut = (int) (region.count() * below / (new Share(high - 1, share.count()).to(clusters) - first));
             int[] order = alongAxis(region, kernel);
             if (share.number() < middle) {

@@ -10,7 +10,6 @@ import io.squire.thrift.TVersionStamp;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.InstantSource;
-import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -49,7 +48,7 @@ class HistoryTest {
 
     private static void commit(Storage storage) {
         try (Dataset dataset = Dataset.open().uri(storage.uri()).build()) {
-            dataset.updateConfig(Map.of("version", Long.toString(dataset.version())));
+            dataset.delete("true");
         }
     }
 }

@@ -27,22 +27,19 @@ final class Routes {
                 "SELECT * FROM information_schema.lance_tables WHERE %s ORDER BY STATUS = 'ok', STATUS != 'failing', TABLE_CATALOG, TABLE_SCHEMA, TABLE_NAME LIMIT %d"
                         .formatted(matches(request, TABLE), MAX_LISTED);
             case "table" -> "SELECT * FROM information_schema.lance_tables" + oneTable(request);
-            case "shapes" ->
-                "SELECT TIME_MS, FRAGMENTS, DATA_BYTES FROM information_schema.lance_table_history" + oneTable(request);
+            case "shapes" -> "SELECT * FROM information_schema.lance_table_history" + oneTable(request);
             case "indexes" ->
                 "SELECT * FROM information_schema.lance_indexes WHERE %s ORDER BY STATUS = 'fresh', STATUS = 'behind', TABLE_CATALOG, TABLE_SCHEMA, TABLE_NAME, INDEX_NAME LIMIT %d"
                         .formatted(
                                 matches(request, TABLE, "INDEX_NAME", "COLUMN_NAME", "INDEX_TYPE", "STATUS"),
                                 MAX_LISTED);
             case "index" -> "SELECT * FROM information_schema.lance_indexes" + ofTable(request);
-            case "history" ->
-                "SELECT INDEX_NAME, TIME_MS, LAG_MS, RECALL, VERDICT FROM information_schema.lance_index_history"
-                        + ofTable(request);
+            case "history" -> "SELECT * FROM information_schema.lance_index_history" + ofTable(request);
             case "jobs" ->
                 "SHOW LANCE INDEX JOBS WHERE %s AND %s ORDER BY State != 'RUNNING', Phase = '', JobId DESC LIMIT %d OFFSET %d"
                         .formatted(
                                 request.has("table")
-                                        ? "BINARY CatalogName = %s AND BINARY DbName = %s AND BINARY TableName = %s"
+                                        ? "CatalogName = %s AND DbName = %s AND TableName = %s"
                                                 .formatted(
                                                         text(request, "catalog"),
                                                         text(request, "database"),
@@ -94,9 +91,8 @@ final class Routes {
         return oneTable(request) + (request.has("index") ? " AND INDEX_NAME = " + text(request, "index") : "");
     }
 
-    /** Listings ignore case, but two tables may differ by nothing else. */
     private static String oneTable(JsonNode request) {
-        return " WHERE TABLE_CATALOG = %s AND TABLE_SCHEMA = %s AND TABLE_NAME = %s AND BINARY TABLE_SCHEMA = %2$s AND BINARY TABLE_NAME = %3$s"
+        return " WHERE TABLE_CATALOG = %s AND TABLE_SCHEMA = %s AND TABLE_NAME = %s"
                 .formatted(text(request, "catalog"), text(request, "database"), text(request, "table"));
     }
 

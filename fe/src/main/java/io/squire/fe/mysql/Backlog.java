@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -52,7 +53,7 @@ final class Backlog {
         List<Channel> dropped = new ArrayList<>();
         while (total > limit && waiting.size() > 1) {
             Channel slowest = waiting.keySet().iterator().next();
-            total -= waiting.remove(slowest);
+            total -= Objects.requireNonNull(waiting.remove(slowest));
             dropped.add(slowest);
         }
         return dropped;

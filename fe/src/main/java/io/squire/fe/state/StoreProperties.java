@@ -16,7 +16,11 @@ public final class StoreProperties {
 
     private StoreProperties() {}
 
-    /** @param vended by a REST service; they win key by key */
+    /**
+     * What a backend needs to reach the store.
+     *
+     * @param vended by a REST service; they win key by key
+     */
     public static TLocation locate(String uri, Map<String, String> properties, Map<String, String> vended) {
         return new TLocation(uri)
                 .setStorage_options(ObjectStore.of(uri)

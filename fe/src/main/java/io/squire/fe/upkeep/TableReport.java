@@ -113,7 +113,11 @@ public record TableReport(TableName table, Status status, String detail, String 
                     rewritable + " fragments are small, or hold many deleted rows",
                     "OPTIMIZE " + quoted);
         } else if (behind > 0) {
-            found = new TableReport(name, Status.BEHIND, behind + " of its indexes lack rows", "OPTIMIZE " + quoted);
+            found = new TableReport(
+                    name,
+                    Status.BEHIND,
+                    behind + " of its indexes " + (behind == 1 ? "lacks" : "lack") + " rows",
+                    "OPTIMIZE " + quoted);
         } else if (shape.isSetSuperseded_ms()
                 && nowMs - shape.getSuperseded_ms()
                         > 2

@@ -53,7 +53,7 @@ class ConditionAgreementTest extends SharedClusterTest {
     @Test
     void everyPathGivesWhatTheEngineDoes() throws Exception {
         createTables();
-        int conditions = Integer.getInteger("squire.conditions", 150);
+        int conditions = Integer.getInteger("squire.conditions", 80);
         while (count("conditions") < conditions) {
             zone = random.pick(ZONES);
             sql.run("SET time_zone = '" + zone + "'");

@@ -12,6 +12,7 @@ import io.squire.regression.cluster.Sql;
 import io.squire.regression.data.Column;
 import io.squire.regression.data.OutsideWriter;
 import io.squire.regression.data.Table;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Map;
@@ -59,13 +60,11 @@ class ConsoleBrowserTest {
             try (Hold hold = cluster.hold("worker.stage.built")) {
                 CompletableFuture<Answer> held = cluster.submit("CREATE INDEX by_id ON secrets (id) USING BTREE");
                 hold.awaitReached();
-                ProcessBuilder tour = new ProcessBuilder("node", "browser/tour.mjs").redirectErrorStream(true);
-                tour.environment()
-                        .putAll(Map.of(
+                tour(
+                        "held",
+                        Map.of(
                                 "CONSOLE",
                                 cluster.console(),
-                                "FRONTENDS",
-                                frontends(cluster, sql),
                                 "TABLE",
                                 "secrets",
                                 "HTML_NAME",
@@ -74,17 +73,14 @@ class ConsoleBrowserTest {
                                 unknown,
                                 "RUNNING_JOB",
                                 jobs.await("State", "RUNNING").get("JobId")));
-                Process browser = tour.start();
-                String output = new String(browser.getInputStream().readAllBytes(), UTF_8);
-
-                assertThat(browser.waitFor()).as(output).isZero();
                 assertThat(held.get().code()).isEqualTo(5108);
             }
-            cluster.awaitHealthy();
+
             assertThat(sql.row("SHOW LANCE INDEX JOB " + unknown).cells())
                     .containsEntry("ForceActor", "root")
                     .containsEntry("ForceNote", "I \"looked\" <b>myself</b>");
             assertThat(cluster.auditLog()).content().contains("CANCEL LANCE INDEX JOB", "FORCE_RELEASE");
+            tour("free", Map.of("CONSOLE", cluster.console(), "FRONTENDS", frontends(cluster, sql)));
         }
     }
 
@@ -95,5 +91,13 @@ class ConsoleBrowserTest {
                 .map(node -> "{\"port\":\"%d\",\"pid\":%d,\"console\":\"http://127.0.0.1:%s/\"}"
                         .formatted(node.port(), node.process().pid(), httpPorts.get(String.valueOf(node.port()))))
                 .collect(Collectors.joining(",", "[", "]"));
+    }
+
+    private static void tour(String part, Map<String, String> environment) throws IOException, InterruptedException {
+        ProcessBuilder tour = new ProcessBuilder("node", "browser/tour.mjs", part).redirectErrorStream(true);
+        tour.environment().putAll(environment);
+        Process browser = tour.start();
+        String output = new String(browser.getInputStream().readAllBytes(), UTF_8);
+        assertThat(browser.waitFor()).as(output).isZero();
     }
 }

@@ -91,7 +91,7 @@ class TargetRecallTest extends UpkeepTest {
                             vector[0] += 1e-3f * (row % copies);
                             return vector;
                         }))
-                .create(dataset, ROWS / 2 * copies);
+                .create(dataset, ROWS / 2L * copies);
 
         create("(v) USING ANN PROPERTIES ('index_type'='IVF_FLAT', 'num_partitions'='32')");
 

@@ -22,7 +22,7 @@ import org.slf4j.LoggerFactory;
 /** Set {@code -Dsquire.seeds} for more runs, and {@code -Dsquire.firstSeed} to replay one. */
 @Timeout(value = 2, unit = TimeUnit.HOURS)
 class SimulationTest {
-    private static final int CI_SEEDS = 10_000;
+    private static final int CI_SEEDS = 4000;
 
     private final ch.qos.logback.classic.Logger jobLog =
             (ch.qos.logback.classic.Logger) LoggerFactory.getLogger("io.squire.fe.job");

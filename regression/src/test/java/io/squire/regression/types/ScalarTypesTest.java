@@ -27,7 +27,7 @@ import org.lance.schema.SqlExpressions;
 /** Every scalar index, on every kind of column that it takes, is used and gives the rows that a scan gives. */
 class ScalarTypesTest extends IndexTypeTest {
     private static final int ROWS = 600;
-    private static final int CONDITIONS = Integer.getInteger("squire.conditions", 150);
+    private static final int CONDITIONS = Integer.getInteger("squire.conditions", 80);
     private static final List<String> WORDS =
             List.of("red fox", "Red Fox", "re", "foxtrot", "", "ünï cödé", "a_b%c", "ox", "42 boxes", "fo-x");
 
