@@ -73,10 +73,14 @@ final class Placement {
                 : IntStream.range(0, probes.size())
                         .mapToObj(query -> turnsOf(query, Double.NEGATIVE_INFINITY))
                         .toList();
-        leastProbes = enough ? 1 : VectorSizing.probesByRule(centroids.count(), measure == Measure.DOT);
+        boolean mostlyCopies =
+                2 * others.stream().mapToInt(found -> found.length).sum()
+                        < Arrays.stream(needed).mapToInt(found -> found.length).sum();
+        leastProbes =
+                enough && !mostlyCopies ? 1 : VectorSizing.probesByRule(centroids.count(), measure == Measure.DOT);
     }
 
-    /** More than one where the rows have so many copies that they tell nothing of other queries. */
+    /** More than one where the rows have so many copies that they tell little of other queries. */
     int leastProbes() {
         return leastProbes;
     }

@@ -4,11 +4,11 @@ import static io.squire.be.testing.Client.assertStatus;
 import static io.squire.be.testing.Client.column;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.squire.be.dataset.Datasets;
 import io.squire.be.dataset.Filters;
 import io.squire.be.engine.Engine;
-import io.squire.be.error.BackendException;
 import io.squire.be.guard.Flights;
 import io.squire.be.resident.Residents;
 import io.squire.be.storage.LocalStorage;
@@ -25,9 +25,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -94,37 +94,38 @@ class ScanTest extends BackendTestBase {
     }
 
     @Test
-    void openScansAreLimitedAndEndWhenClosedIdleOrLate() throws IOException {
+    void onlyWorkingScansTakeATurnAndOpenOnesEndWhenClosedIdleOrLate() throws IOException {
         Tables.items(table, Pager.PAGE_ROWS + 1);
         Storage storage = new LocalStorage(table);
         AtomicReference<Instant> now = new AtomicReference<>(Instant.EPOCH);
+        AtomicReference<Runnable> duringOpening = new AtomicReference<>(() -> {});
         try (Datasets datasets = new Datasets(Tables.ALLOCATOR, now::get, table.resolveSibling("views"), 1, 0);
                 Engine engine = new Engine(
                         Tables.ALLOCATOR, new Engine.Limits(1 << 26, table.resolveSibling("spill"), 0, bytes -> true));
                 Scans scans = new Scans(
-                        new Sources(
-                                datasets, new Residents(0, 0, now::get, Flights.none()), engine, location -> storage),
+                        new Sources(datasets, new Residents(0, 0, now::get, Flights.none()), engine, location -> {
+                            duringOpening.getAndSet(() -> {}).run();
+                            return storage;
+                        }),
                         now::get,
                         new ScanLimits(1, Duration.ZERO, Duration.ofMinutes(1), 1 << 20))) {
-            Callable<Boolean> opens = () -> {
-                try {
-                    return scans.open(be.select(table, "id").setLimit(1)).isLast();
-                } catch (BackendException e) {
-                    assertThat(e.code()).isEqualTo(TStatusCode.TOO_MANY_TASKS);
-                    return false;
-                }
-            };
+            List<Throwable> refusals = new ArrayList<>();
+            duringOpening.set(() -> refusals.add(catchThrowable(() -> scans.open(be.select(table, "id")))));
             scans.open(be.select(table, "id").setScan_id("closed"));
-            assertThatThrownBy(() -> scans.open(be.select(table, "id"))).hasMessageContaining("lance_max_open_scans");
-            scans.close("closed");
+            assertThat(refusals.get(0)).hasMessageContaining("lance_max_open_scans");
 
-            scans.open(be.select(table, "id").setDeadline_ms(1000));
-            now.set(Instant.ofEpochSecond(1));
-            Hold.until(opens);
+            for (int stalled = 0; stalled < 64; stalled++) {
+                scans.open(be.select(table, "id").setDeadline_ms(1000));
+            }
+            assertThat(scans.open(be.select(table, "id").setLimit(1)).isLast()).isTrue();
+            scans.close("closed");
+            assertThat(scans.openCount()).isEqualTo(64);
 
             scans.open(be.select(table, "id"));
+            now.set(Instant.ofEpochSecond(1));
+            Hold.until(() -> scans.openCount() == 1);
             now.set(Instant.ofEpochSecond(62));
-            Hold.until(opens);
+            Hold.until(() -> scans.openCount() == 0);
 
             scans.close("early");
             assertThatThrownBy(() -> scans.open(be.select(table, "id").setScan_id("early")))

@@ -63,7 +63,7 @@ class MutationCallTest extends BackendTestBase {
                         request -> request.setIndex_type("IVF_PQ").setProperties_json("{\"num_partitions\":\"4097\"}")),
                 flaw("UUID", request -> request.setSegment_uuid("..")),
                 flaw("empty", request -> request.setStaged_segments(List.of())),
-                flaw("local storage", request -> request.setDataset_uri("t.lance")),
+                flaw("absolute path", request -> request.setDataset_uri("t.lance")),
                 flaw("more than 64", request -> request.setStorage_options(many)),
                 flaw("too long", request -> request.setStorage_options(Map.of("k".repeat(257), "v"))),
                 flaw("too long", request -> request.setStorage_options(Map.of("k", "v".repeat(4097)))));

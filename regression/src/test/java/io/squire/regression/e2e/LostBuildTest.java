@@ -47,23 +47,24 @@ class LostBuildTest extends SharedClusterTest {
     }
 
     @Test
-    void noWorkerOutlivesAKilledBackend() throws Exception {
+    void noWorkerOutlivesAKilledBackendAndItsBuildResumes() throws Exception {
         Table.numbers().create(dataset, 1000);
         ProcessHandle backend = cluster.backends().get(0).process();
+        CompletableFuture<Answer> answer;
 
         try (Hold hold = cluster.hold("worker.stage.built")) {
-            CompletableFuture<Answer> answer = cluster.submit(btree("CREATE"));
+            answer = cluster.submit(btree("CREATE"));
             ProcessHandle held = hold.awaitReached();
             List<ProcessHandle> workers = backend.descendants().toList();
             assertThat(workers).contains(held);
 
             Signals.kill(backend);
 
-            assertRejected(answer.get());
             workers.forEach(Signals::awaitEnd);
         }
-        jobs.await("CleanupState", "DONE");
-        assertThat(Datasets.indexDirectories(dataset)).isEmpty();
+        assertThat(answer.get().code()).isZero();
+        assertThat(Datasets.indexNames(dataset)).hasSize(1);
+        assertThat(Damage.in(dataset)).isEmpty();
     }
 
     @Test

@@ -82,7 +82,7 @@ class TargetRecallTest extends UpkeepTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {6, 12})
+    @ValueSource(ints = {6, 10, 12})
     void nearCopiesOfTheRowsDoNotCostOtherQueriesTheirRecall(int copies) throws Exception {
         Table.of(
                         Column.bigint("id", row -> row),

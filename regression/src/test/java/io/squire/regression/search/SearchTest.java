@@ -61,7 +61,10 @@ class SearchTest extends SearchRig {
         String many = search("vector_search", "v", NEAR + ", 'top_k'='100000'");
 
         assertThat(new HashSet<>(ids(many))).hasSize(100_000);
-        assertRefused("SELECT id FROM t ORDER BY a, b, text, id", 1105, "add a LIMIT");
+        assertThat(ids("t ORDER BY a, b, text, id"))
+                .hasSize(101_000)
+                .startsWith("100999", "100998")
+                .endsWith("0");
         assertThat(ids("t ORDER BY a, b, text, id LIMIT 1")).containsExactly("100999");
         assertThat(ids("t WHERE id < 2 ORDER BY a, b, text, id")).containsExactly("1", "0");
         assertRefused("SELECT wide FROM " + many, 1105, "lance_scan_memory_limit");
