@@ -38,7 +38,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.UInt8Vector;
 import org.lance.Dataset;
 import org.lance.ipc.ColumnOrdering;
 import org.lance.ipc.ScanOptions;
@@ -124,10 +127,12 @@ final class QueryPlan {
                     limit);
         }
         long width = 1 + Widths.atMost(snapshot.layout(), columns.fields());
-        if (search.isEmpty() && orderings().isEmpty() && needsPacing(width, limit, paged)) {
+        if (search.isEmpty() && needsPacing(width, limit, paged)) {
             Batches paced = Batches.ranked(
                     snapshot,
-                    new PassingRows(snapshot, filtered, request.getOffset(), limit, allowance.check()),
+                    orderings().isEmpty()
+                            ? new PassingRows(snapshot, filtered, request.getOffset(), limit, allowance.check())
+                            : sorted(limit, resources),
                     Map.of(),
                     columns.fields(),
                     columns.positionOfRowId() >= 0,
@@ -166,6 +171,26 @@ final class QueryPlan {
                 && (paged || width > WIDE_BYTES)
                 && columns.fields().stream()
                         .noneMatch(column -> column.getName().isEmpty());
+    }
+
+    /** Left to fetch the columns after its sort, Lance would fetch those of all rows at once. */
+    private Addresses sorted(long limit, Closer resources) throws IOException {
+        ScanOptions.Builder options = new ScanOptions.Builder()
+                .columns(List.of())
+                .withRowAddress(true)
+                .setColumnOrderings(orderings().stream().map(this::ordering).toList());
+        if (request.isSetLimit() || request.getOffset() > 0) {
+            options.offset(Math.min(request.getOffset(), snapshot.rows())).limit(Math.min(limit, snapshot.rows()));
+        }
+        LongStream.Builder addresses = LongStream.builder();
+        try (Batches batches = read(options, limit, resources)) {
+            while (batches.next()) {
+                allowance.check().run();
+                UInt8Vector some = batches.addresses();
+                IntStream.range(0, batches.rows()).mapToLong(some::get).forEach(addresses);
+            }
+        }
+        return Addresses.of(addresses.build().toArray());
     }
 
     private Rows withRowIds(Batches batches, Closer resources) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.squire.regression.cluster.Cluster;
+import io.squire.regression.cluster.Row;
 import io.squire.regression.cluster.Sql;
 import io.squire.regression.cluster.Waiting;
 import io.squire.regression.data.Column;
@@ -237,5 +238,24 @@ class EngineLimitsTest {
         Statement statement = sql.connection().createStatement();
         statement.setFetchSize(Integer.MIN_VALUE);
         return statement.executeQuery(query);
+    }
+
+    @Test
+    void wideRowsAreFetchedInTheOrderOfTheirSort() throws Exception {
+        Table.of(Column.bigint("id", row -> row), Column.text("body", row -> Column.noise(row, 10_000)))
+                .inFragmentsOf(700)
+                .create(cluster.dataset("sorted"), 2000)
+                .delete("id = 1997");
+
+        List<Row> page = sql.rows("SELECT id, body FROM sorted WHERE id != 1995 ORDER BY id DESC LIMIT 1500 OFFSET 1");
+
+        assertThat(page).hasSize(1500).allMatch(row -> row.get("body").equals(Column.noise(row.number("id"), 10_000)));
+        assertThat(page)
+                .map(row -> row.number("id"))
+                .startsWith(1998L, 1996L, 1994L)
+                .endsWith(497L);
+        assertThat(sql.rows("SELECT body FROM sorted ORDER BY id")).hasSize(1999);
+        assertThat(sql.rows("SELECT body FROM sorted ORDER BY id LIMIT 1500 OFFSET 5000"))
+                .isEmpty();
     }
 }
