@@ -87,6 +87,9 @@ public final class MysqlServer implements AutoCloseable {
                 .channel(NioServerSocketChannel.class)
                 .option(ChannelOption.SO_REUSEADDR, true)
                 .childAttr(Backlog.OF_CHANNEL, new Backlog(Runtime.getRuntime().maxMemory() / BACKLOG_SHARE))
+                // Until the greeting is out. A request for TLS that had to wait would see its handshake read as
+                // packets.
+                .childOption(ChannelOption.AUTO_READ, false)
                 .childOption(ChannelOption.TCP_NODELAY, true)
                 .childOption(ChannelOption.SO_KEEPALIVE, true)
                 .childHandler(new ChannelInitializer<SocketChannel>() {

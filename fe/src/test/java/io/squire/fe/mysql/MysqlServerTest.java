@@ -5,16 +5,27 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.handler.ssl.util.SelfSignedCertificate;
+import io.squire.fe.service.Authenticator;
 import io.squire.fe.session.ClientSession;
 import java.io.EOFException;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicReference;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLEngine;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -61,6 +72,39 @@ class MysqlServerTest {
             client.send(3, new byte[0]);
             assertThat(client.error()).isEqualTo(1049);
             assertThatThrownBy(client::read).isInstanceOf(EOFException.class);
+        }
+    }
+
+    @Test
+    void aTlsHandshakeThatArrivesWhileTheServerStillGreetsIsAnswered() throws Exception {
+        CountDownLatch sent = new CountDownLatch(1);
+        SelfSignedCertificate own = new SelfSignedCertificate();
+        Tls tls = new Tls(
+                Optional.of(SslContextBuilder.forServer(own.key(), own.cert()).build()), false);
+        own.delete();
+        server = new EchoServer(ServerLimits.of(4), tls, new Authenticator() {
+            @Override
+            public void catchUp() {
+                Uninterruptibles.awaitUninterruptibly(sent);
+            }
+
+            @Override
+            public long authenticate(Attempt attempt) {
+                return 0;
+            }
+        });
+        SSLEngine engine = SSLContext.getDefault().createSSLEngine();
+        engine.setUseClientMode(true);
+        ByteBuffer hello = ByteBuffer.allocate(engine.getSession().getPacketBufferSize());
+        engine.wrap(ByteBuffer.allocate(0), hello);
+        try (RawClient client = new RawClient(server.port())) {
+            client.send(1, Arrays.copyOf(RawClient.response(Capabilities.OFFERED | Capabilities.SSL, "", "", ""), 32));
+            client.sendUnframed(ByteBufUtil.getBytes(Unpooled.wrappedBuffer(hello.flip())));
+            sent.countDown();
+            assertThat(client.read()).contains(ClientSession.VERSION);
+            assertThat(client.readByte())
+                    .as("the type of a TLS handshake record")
+                    .isEqualTo(22);
         }
     }
 

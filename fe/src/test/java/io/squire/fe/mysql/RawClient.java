@@ -39,11 +39,18 @@ final class RawClient implements AutoCloseable {
     }
 
     void send(int sequence, byte[] payload) throws IOException {
-        socket.getOutputStream()
-                .write(ByteBufUtil.getBytes(Unpooled.buffer()
-                        .writeMediumLE(payload.length)
-                        .writeByte(sequence)
-                        .writeBytes(payload)));
+        sendUnframed(ByteBufUtil.getBytes(Unpooled.buffer()
+                .writeMediumLE(payload.length)
+                .writeByte(sequence)
+                .writeBytes(payload)));
+    }
+
+    void sendUnframed(byte[] bytes) throws IOException {
+        socket.getOutputStream().write(bytes);
+    }
+
+    int readByte() throws IOException {
+        return socket.getInputStream().read();
     }
 
     void command(int code, String argument) throws IOException {
