@@ -12,6 +12,9 @@ public enum ObjectStore {
     S3("s3://", "bucket"),
     AZURE("az://", "container");
 
+    /** A pattern for the name of a bucket or a container. */
+    public static final String BUCKET = "[A-Za-z0-9][A-Za-z0-9._-]{1,254}";
+
     private static final ImmutableSet<String> HARMLESS_OPTIONS = ImmutableSet.of(
             S3Options.ENDPOINT,
             S3Options.SERVICE_ENDPOINT,

@@ -32,6 +32,8 @@ public final class Layout {
     private final List<TField> schema;
     private final Map<Integer, FragmentEntry> fragments = new LinkedHashMap<>();
     private final RoaringBitmap ids = new RoaringBitmap();
+    private final long storedRows;
+    private final long storedBytes;
     private final List<IndexEntry> entries;
     private final Map<String, List<IndexEntry>> indexes;
     private final DeferredRemaps remaps;
@@ -45,6 +47,11 @@ public final class Layout {
             fragments.put(fragment.id(), fragment);
             ids.add(fragment.id());
         }
+        this.storedRows = fragments.values().stream()
+                .mapToLong(FragmentEntry::physicalRows)
+                .sum();
+        this.storedBytes =
+                fragments.values().stream().mapToLong(FragmentEntry::bytes).sum();
         this.entries = manifest.indexes();
         this.indexes = entries.stream()
                 .filter(segment -> !segment.isInternal())
@@ -75,6 +82,15 @@ public final class Layout {
 
     public Collection<FragmentEntry> fragments() {
         return fragments.values();
+    }
+
+    /** With the deleted ones. */
+    public long storedRows() {
+        return storedRows;
+    }
+
+    long storedBytes() {
+        return storedBytes;
     }
 
     public Optional<FragmentEntry> fragment(int id) {

@@ -1,6 +1,5 @@
 package io.squire.be.dataset;
 
-import io.squire.be.manifest.FragmentEntry;
 import io.squire.thrift.TField;
 import io.squire.thrift.TTypeKind;
 import java.util.List;
@@ -23,10 +22,7 @@ public final class Widths {
 
     /** Puts all that a table's files hold beyond its types down to these columns, if any of them varies in size. */
     public static long atMost(Layout table, List<TField> columns) {
-        long rows = table.fragments().stream()
-                .mapToLong(FragmentEntry::physicalRows)
-                .sum();
-        long stored = table.fragments().stream().mapToLong(FragmentEntry::bytes).sum() / Math.max(1, rows);
+        long stored = table.storedBytes() / Math.max(1, table.storedRows());
         return byTypes(columns)
                 + (columns.stream().anyMatch(Widths::varies) ? Math.max(0, stored - byTypes(table.schema())) : 0);
     }

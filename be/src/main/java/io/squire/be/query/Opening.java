@@ -7,7 +7,6 @@ import io.squire.be.dataset.Snapshot;
 import io.squire.be.engine.Engine;
 import io.squire.be.engine.EngineQuery;
 import io.squire.be.search.Allowance;
-import io.squire.be.search.Search;
 import io.squire.common.Messages;
 import io.squire.common.index.FieldPath;
 import io.squire.thrift.TEngineRequest;
@@ -91,7 +90,7 @@ final class Opening {
         } else if (request.isCount_only()) {
             page = Pager.single(plan.count(resources));
         } else {
-            pager = plan.rows(resources, true);
+            pager = plan.pages(resources);
             page = next();
             if (request.isSetSearch()) {
                 page.setShares(plan.search().orElseThrow().shares())
@@ -132,10 +131,7 @@ final class Opening {
                 explanation.add(Messages.clean("Lance: " + request.getExplain().get(inputs.size())));
                 Explainer.lines(snapshot(scan), scan, plan).forEach(line -> explanation.add("  " + line));
             }
-            inputs.add(plan.rows(closer, false)
-                    .asInput(plan.search()
-                            .map(Search::mostHits)
-                            .orElse(snapshot(scan).rows())));
+            inputs.add(plan.input(closer));
             warnings.addAll(plan.warnings());
         }
         return closer.register(sources.engine().prepare(inputs, request.getTables(), allowance.check()));

@@ -1,8 +1,6 @@
 package io.squire.be.query;
 
 import io.squire.be.dataset.Cells;
-import io.squire.be.dataset.Rows;
-import io.squire.be.engine.Engine;
 import io.squire.be.error.BackendException;
 import io.squire.common.Statuses;
 import io.squire.common.ValueText;
@@ -48,14 +46,6 @@ final class Pager {
     static TScanPage asText(TScanPage page) {
         return page.setColumns(page.getValues().stream().map(ValueText::column).toList())
                 .setValues(null);
-    }
-
-    /** For a scan of whole, distinct columns without limits, in place of its pages. */
-    Engine.Input asInput(long mostRows) {
-        return new Engine.Input(
-                (Rows) batches,
-                outputs.stream().map(output -> output.path().leaf()).toList(),
-                mostRows);
     }
 
     /** @param check throws if the query is no longer wanted */

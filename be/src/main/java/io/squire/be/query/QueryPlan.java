@@ -16,6 +16,7 @@ import io.squire.be.dataset.Rows;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.dataset.Widths;
 import io.squire.be.dataset.WithRowIds;
+import io.squire.be.engine.Engine;
 import io.squire.be.error.BackendException;
 import io.squire.be.search.Allowance;
 import io.squire.be.search.Hits;
@@ -65,6 +66,9 @@ final class QueryPlan {
     private final Optional<FilteredRead> filtered;
     private final List<String> warnings = new ArrayList<>();
 
+    /** @param toSkip what is left of the offset */
+    private record Scanned(Rows rows, long toSkip) {}
+
     QueryPlan(Snapshot snapshot, TScanRequest request, Optional<Prefilter.Passing> searchFilter, Allowance allowance)
             throws IOException {
         if (request.getOffset() < 0 || request.getLimit() < 0) {
@@ -110,34 +114,64 @@ final class QueryPlan {
                 : search.get().hits().size();
     }
 
-    /** @param paged false if the engine will take the rows, in whole batches */
-    Pager rows(Closer resources, boolean paged) throws IOException {
-        List<Columns.Output> outputs =
-                request.getColumns().stream().map(columns::read).toList();
+    Pager pages(Closer resources) throws IOException {
+        List<Columns.Output> outputs = outputs();
         ZoneId zone = zone();
-        long limit = request.isSetLimit() ? request.getLimit() : Long.MAX_VALUE;
-        if (search.isPresent() && !request.isSetFilter() && keepsOrderOf(search.get())) {
+        if (takesHitsAsRanked()) {
             Hits hits = hits(search.get());
-            Optional<Cells> resident = paged ? resident(search.get(), hits, resources) : Optional.empty();
+            Optional<Cells> resident = resident(search.get(), hits, resources);
             return new Pager(
                     resident.isPresent() ? resident.get() : withRowIds(fetched(search.get(), hits), resources),
                     outputs,
                     zone,
                     request.getOffset(),
-                    limit);
+                    limit());
         }
+        Scanned scanned = scan(resources, true);
+        return new Pager(scanned.rows(), outputs, zone, scanned.toSkip(), limit());
+    }
+
+    /** For a request of whole, distinct columns without limits. */
+    Engine.Input input(Closer resources) throws IOException {
+        List<TField> fields =
+                outputs().stream().map(output -> output.path().leaf()).toList();
+        Rows rows = takesHitsAsRanked()
+                ? withRowIds(fetched(search.get(), hits(search.get())), resources)
+                : scan(resources, false).rows();
+        return new Engine.Input(rows, fields, mostRows());
+    }
+
+    private List<Columns.Output> outputs() {
+        return request.getColumns().stream().map(columns::read).toList();
+    }
+
+    private boolean takesHitsAsRanked() {
+        return search.isPresent() && !request.isSetFilter() && keepsOrderOf(search.get());
+    }
+
+    private long limit() {
+        return request.isSetLimit() ? request.getLimit() : Long.MAX_VALUE;
+    }
+
+    private long mostRows() {
+        return search.map(Search::mostHits).orElseGet(snapshot::rows);
+    }
+
+    /** @param paged false if the engine will take the rows, in whole batches */
+    private Scanned scan(Closer resources, boolean paged) throws IOException {
+        long limit = limit();
         long width = 1 + Widths.atMost(snapshot.layout(), columns.fields());
         if (search.isEmpty() && needsPacing(width, limit, paged)) {
             Batches paced = Batches.ranked(
                     snapshot,
                     orderings().isEmpty()
                             ? new PassingRows(snapshot, filtered, request.getOffset(), limit, allowance.check())
-                            : sorted(limit, resources),
+                            : sorted(resources),
                     Map.of(),
                     columns.fields(),
                     columns.positionOfRowId() >= 0,
                     paged ? Pager.PAGE_BYTES : ENGINE_BATCH_BYTES);
-            return new Pager(withRowIds(paced, resources), outputs, zone, 0, limit);
+            return new Scanned(withRowIds(paced, resources), 0);
         }
         List<String> projection = columns.names();
         ScanOptions.Builder options = new ScanOptions.Builder()
@@ -149,19 +183,18 @@ final class QueryPlan {
             options.setColumnOrderings(orderings().stream().map(this::ordering).toList());
         }
         // Lance 7 counts rows towards a limit before it has applied the whole filter, unless a sort lies between.
-        boolean lanceLimits = (request.isSetLimit() || request.getOffset() > 0)
-                && (!request.isSetFilter() || !orderings().isEmpty());
-        if (lanceLimits) {
-            // Lance adds the two, and sizes its sort by the sum.
-            long rows = search.map(Search::mostHits).orElseGet(snapshot::rows);
-            options.offset(Math.min(request.getOffset(), rows)).limit(Math.max(1, Math.min(limit, rows)));
-        }
-        return new Pager(
-                withRowIds(read(options, limit, resources), resources),
-                outputs,
-                zone,
-                lanceLimits ? 0 : request.getOffset(),
-                limit);
+        boolean lanceLimits = !request.isSetFilter() || !orderings().isEmpty();
+        return new Scanned(
+                withRowIds(read(lanceLimits ? limited(options) : options, resources), resources),
+                lanceLimits ? 0 : request.getOffset());
+    }
+
+    /** Lance adds the offset and the limit, and sizes its sort by the sum. */
+    private ScanOptions.Builder limited(ScanOptions.Builder options) {
+        return request.isSetLimit() || request.getOffset() > 0
+                ? options.offset(Math.min(request.getOffset(), mostRows()))
+                        .limit(Math.max(1, Math.min(limit(), mostRows())))
+                : options;
     }
 
     /** Lance's scans read far ahead, and hold that for as long as a client pauses. The engine takes narrow rows as fast as they come. */
@@ -174,16 +207,14 @@ final class QueryPlan {
     }
 
     /** Left to fetch the columns after its sort, Lance would fetch those of all rows at once. */
-    private Addresses sorted(long limit, Closer resources) throws IOException {
+    private Addresses sorted(Closer resources) throws IOException {
         ScanOptions.Builder options = new ScanOptions.Builder()
                 .columns(List.of())
                 .withRowAddress(true)
                 .setColumnOrderings(orderings().stream().map(this::ordering).toList());
-        if (request.isSetLimit() || request.getOffset() > 0) {
-            options.offset(Math.min(request.getOffset(), snapshot.rows())).limit(Math.min(limit, snapshot.rows()));
-        }
+
         LongStream.Builder addresses = LongStream.builder();
-        try (Batches batches = read(options, limit, resources)) {
+        try (Batches batches = read(limited(options), resources)) {
             while (batches.next()) {
                 allowance.check().run();
                 UInt8Vector some = batches.addresses();
@@ -201,7 +232,7 @@ final class QueryPlan {
                 : resources.register(new WithRowIds(snapshot, source, position, request.getRow_ids()));
     }
 
-    private Batches read(ScanOptions.Builder options, long limit, Closer resources) throws IOException {
+    private Batches read(ScanOptions.Builder options, Closer resources) throws IOException {
         if (search.isPresent()) {
             orderings().forEach(ordering -> columns.read(ordering.getColumn()));
             return Batches.scan(
@@ -209,7 +240,7 @@ final class QueryPlan {
                     request.isSetFilter() ? options.filter(request.getFilter()) : options);
         }
         if (!orderings().isEmpty()) {
-            checkSortFits(limit);
+            checkSortFits();
         }
         return filtered.isPresent() ? filtered.get().rows(options) : Batches.scan(snapshot.unindexed(), options);
     }
@@ -281,11 +312,11 @@ final class QueryPlan {
     }
 
     /** Lance sorts the keys in memory, and fetches the other columns afterwards. */
-    private void checkSortFits(long limit) throws IOException {
+    private void checkSortFits() throws IOException {
         List<TField> keys = Lists.transform(
                 orderings(), ordering -> columns.resolve(ordering.getColumn()).leaf());
         long fitting = allowance.memoryBytes() / (Long.BYTES + Widths.atMost(snapshot.layout(), keys));
-        long held = Math.min(snapshot.rows(), LongMath.saturatedAdd(request.getOffset(), limit));
+        long held = Math.min(snapshot.rows(), LongMath.saturatedAdd(request.getOffset(), limit()));
         if (held > fitting) {
             fitting = allowance.memoryBytes() / (Long.BYTES + sampledWidth());
         }

@@ -2,6 +2,7 @@ package io.squire.be.query;
 
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
 import com.google.common.graph.Traverser;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -11,6 +12,7 @@ import io.squire.be.resident.Loan;
 import io.squire.be.resident.Residents;
 import io.squire.be.search.WarmUps;
 import io.squire.thrift.TEngineRequest;
+import io.squire.thrift.TLocation;
 import io.squire.thrift.TScanPage;
 import io.squire.thrift.TScanRequest;
 import io.squire.thrift.TStatusCode;
@@ -66,8 +68,13 @@ public final class Scans implements Closeable {
         this.sweeping = sweeper.scheduleWithFixedDelay(this::sweep, 1, 1, TimeUnit.SECONDS);
     }
 
+    /** Also those that their searches' filters read. */
+    public static List<TLocation> datasets(List<TScanRequest> scans) {
+        return Lists.transform(withThoseOfFilters(scans), TScanRequest::getDataset);
+    }
+
     /** The scans, each before those that its search's filter needs. */
-    public static List<TScanRequest> withThoseOfFilters(List<TScanRequest> scans) {
+    static List<TScanRequest> withThoseOfFilters(List<TScanRequest> scans) {
         return ImmutableList.copyOf(Traverser.<TScanRequest>forTree(scan ->
                         scan.isSetSearch_filter() ? scan.getSearch_filter().getScans() : List.of())
                 .depthFirstPreOrder(scans));

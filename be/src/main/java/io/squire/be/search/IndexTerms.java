@@ -80,7 +80,7 @@ final class IndexTerms {
                         snapshot.allocator(),
                         batch -> parts.add(Optional.ofNullable(batch.getVector(COLUMN))
                                 .flatMap(column -> Vocabulary.of((byte[]) column.getObject(0)))
-                                .orElseThrow(() -> new IOException(file + " is of another form"))));
+                                .orElseThrow(() -> new IOException(file + " is damaged, or of another form"))));
             }
         }
         if (parts.isEmpty()) {

@@ -1,7 +1,6 @@
 package io.squire.be.search;
 
 import io.squire.be.dataset.Snapshot;
-import io.squire.be.manifest.FragmentEntry;
 import io.squire.be.resident.HeldIndex;
 import java.io.IOException;
 import java.util.Optional;
@@ -37,11 +36,7 @@ record ResidentSearch(
     }
 
     private Optional<Hits> among(int wanted, RowSet rows) {
-        long stored = Math.max(
-                1,
-                snapshot.layout().fragments().stream()
-                        .mapToLong(FragmentEntry::physicalRows)
-                        .sum());
+        long stored = Math.max(1, snapshot.layout().storedRows());
         double share = Math.max(1.0, (double) rows.size()) / stored;
         // Rows that pass a filter seldom lie evenly, and a further partition costs little here.
         int probes = Math.min(partitions, effort.probes(effort.rows(wanted) / Math.pow(share, 1.5)));

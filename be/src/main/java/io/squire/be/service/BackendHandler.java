@@ -1,7 +1,6 @@
 package io.squire.be.service;
 
 import com.google.common.base.Throwables;
-import com.google.common.collect.Lists;
 import io.squire.be.dataset.Datasets;
 import io.squire.be.dataset.Warehouse;
 import io.squire.be.error.BackendException;
@@ -140,9 +139,7 @@ public final class BackendHandler implements BackendService.Iface {
 
     /** Any scan's secrets may be in a failure. */
     private static TLocation secrets(List<TScanRequest> scans) {
-        return new TLocation("")
-                .setStorage_options(
-                        Failures.secretsOf(Lists.transform(Scans.withThoseOfFilters(scans), TScanRequest::getDataset)));
+        return new TLocation("").setStorage_options(Failures.secretsOf(Scans.datasets(scans)));
     }
 
     @Override

@@ -2,7 +2,6 @@ package io.squire.be.service;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import com.google.common.collect.Lists;
 import io.squire.be.error.BackendException;
 import io.squire.be.error.Failures;
 import io.squire.be.guard.Flights;
@@ -62,13 +61,23 @@ public final class Probation {
 
     TScanPage open(TScanRequest request, Callable<TScanPage> work) throws Exception {
         int key = key(request);
-        check(TRead.scan(request), key, request.isSuspect(), datasets(List.of(request)), request.getDeadline_ms());
+        check(
+                TRead.scan(request),
+                key,
+                request.isSuspect(),
+                Scans.datasets(List.of(request)),
+                request.getDeadline_ms());
         return page(request.getScan_id(), key, work);
     }
 
     TScanPage open(TEngineRequest request, Callable<TScanPage> work) throws Exception {
         int key = key(request);
-        check(TRead.engine(request), key, request.isSuspect(), datasets(request.getScans()), request.getDeadline_ms());
+        check(
+                TRead.engine(request),
+                key,
+                request.isSuspect(),
+                Scans.datasets(request.getScans()),
+                request.getDeadline_ms());
         return page(request.getScan_id(), key, work);
     }
 
@@ -118,10 +127,6 @@ public final class Probation {
     private boolean hasPanicked(TLocation dataset) {
         Instant last = panics.getIfPresent(dataset.getUri());
         return last != null && clock.instant().isBefore(last.plus(TABLE_PROBATION));
-    }
-
-    private static List<TLocation> datasets(List<TScanRequest> scans) {
-        return Lists.transform(Scans.withThoseOfFilters(scans), TScanRequest::getDataset);
     }
 
     /** The same in every process, and for every run of a statement. */

@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
  * @param directory as its keys spell it, without a slash at either end; empty for the whole bucket
  */
 record ObjectAddress(ObjectStore store, String bucket, String directory) {
-    private static final Pattern FORM = Pattern.compile("(?s)([A-Za-z0-9][A-Za-z0-9._-]{1,254})(/.*)?");
+    private static final Pattern FORM = Pattern.compile("(?s)(" + ObjectStore.BUCKET + ")(/.*)?");
     /** Lance reads a location as a URL, and takes its path for the key as it then stands: escaped, and without dot levels. */
     private static final Pattern ALTERED_BY_LANCE = Pattern.compile("(?i)[^!-~]|[\"#<>?`{}]");
 

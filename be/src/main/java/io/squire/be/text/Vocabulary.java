@@ -1,6 +1,9 @@
 package io.squire.be.text;
 
+import com.google.common.hash.Hashing;
 import com.google.common.primitives.Bytes;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -21,6 +24,7 @@ public final class Vocabulary {
 
     private static final int FORMAT = 3;
     private static final int TRAILER_BYTES = Long.BYTES + Integer.BYTES;
+    private static final int CHECKSUM_MASK = 0xa282ead8;
     private static final int LOW_BITS = 0x3f;
     private static final int MOST_EDGES_WITHOUT_TABLE = 32;
 
@@ -36,10 +40,18 @@ public final class Vocabulary {
         this.root = number(bytes.length - TRAILER_BYTES, Integer.BYTES);
     }
 
+    /** Empty for another format, and for damaged bytes, which would give other terms. */
     public static Optional<Vocabulary> of(byte[] bytes) {
-        return bytes.length > TRAILER_BYTES && bytes[0] == FORMAT
+        return bytes.length > TRAILER_BYTES && bytes[0] == FORMAT && hasItsChecksum(bytes)
                 ? Optional.of(new Vocabulary(bytes))
                 : Optional.empty();
+    }
+
+    private static boolean hasItsChecksum(byte[] bytes) {
+        int end = bytes.length - Integer.BYTES;
+        int sum = Hashing.crc32c().hashBytes(bytes, 0, end).asInt();
+        return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).getInt(end)
+                == Integer.rotateRight(sum, 15) + CHECKSUM_MASK;
     }
 
     public long size() {

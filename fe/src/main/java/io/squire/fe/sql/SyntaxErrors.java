@@ -30,7 +30,9 @@ final class SyntaxErrors {
             return SqlException.generic(advice.get());
         }
         List<String> choices = choices(mismatch.expected());
-        String message = where(found) + "expected " + list(choices) + ", but found " + describe(found)
+        String expected =
+                hasStart && mismatch.index() == 0 ? "a statement such as SELECT, SHOW or CREATE INDEX" : list(choices);
+        String message = where(found) + "expected " + expected + ", but found " + describe(found)
                 + hint(tokens, mismatch, choices);
         // The mysql shell probes for dollar quoting with "select $$", and needs MySQL's own number in reply.
         return new SqlException(found.getText().equals("$") ? ErrorCode.PARSE_ERROR : ErrorCode.GENERIC, message);

@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 
 /** What a catalog's properties mean for each object store. */
 public final class StoreProperties {
-    private static final Pattern LOCATION = Pattern.compile("([A-Za-z0-9][A-Za-z0-9._-]{1,254})(/\\P{Cntrl}*)?");
+    private static final Pattern LOCATION = Pattern.compile(ObjectStore.BUCKET + "(/\\P{Cntrl}*)?");
 
     private StoreProperties() {}
 

@@ -64,7 +64,7 @@ class SqlTextTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
             SHOW LANCE INDEX JOBZ          | line 1, column 18: expected JOB or JOBS, but found 'JOBZ'; did you mean 'JOB'?
-            SELEKT 1                       | did you mean 'SELECT'?
+            SELEKT 1                       | a statement such as SELECT, SHOW or CREATE INDEX, but found 'SELEKT'; did you mean 'SELECT'?
             CREATE INDEX i t (x)           | column 16: expected ON, but found 't'
             CREATE INDEX i ON t (x) USING  | expected a name, but found the end
             SELECT a FROM t WHERE          | expected an expression, but found the end

@@ -148,14 +148,14 @@ record Indexes(Services services) {
         String column = call.body().required("column");
         String type =
                 call.body().required("index_type").toUpperCase(Locale.ROOT).replace("FTS", "INVERTED");
-        boolean vector = type.startsWith("IVF");
+
         call.set("lance_index_async", 1);
         List<String> job = call.firstColumn(new Statement.CreateIndex(
                 call.body().text("name").orElse(column + "_idx"),
                 call.table(),
                 List.of(DataFusionText.column(column)),
-                Optional.of(vector ? "ANN" : type),
-                properties(call, type, vector),
+                Optional.of(type),
+                properties(call, type),
                 call.body().flag("replace", true),
                 false));
         long id = Long.parseLong(job.get(0));
@@ -174,9 +174,9 @@ record Indexes(Services services) {
         call.answer(Call.object().put("job_id", job.get(0)));
     }
 
-    private static List<Property> properties(Call call, String type, boolean vector) {
+    private static List<Property> properties(Call call, String type) {
         Fields body = call.body();
-        Map<String, String> stated = new LinkedHashMap<>(vector ? Map.of("index_type", type) : Map.of());
+        Map<String, String> stated = new LinkedHashMap<>();
         body.count("target_partition_size")
                 .filter(size -> size > 0)
                 .ifPresent(size -> stated.put(
