@@ -11,6 +11,11 @@
   <artifactId>squire-fe</artifactId>
   <description>The frontend: SQL, admission, jobs and the journal.</description>
 
+  <properties>
+    <!-- These tests mostly start frontends, whose code is not worth the optimising compiler's time. -->
+    <test.compiler>-XX:TieredStopAtLevel=1</test.compiler>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.squire</groupId>

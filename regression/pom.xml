@@ -16,6 +16,7 @@
     <forkCount>2</forkCount>
     <!-- The optimising compiler would take more from the nodes than it saves the tests. -->
     <test.compiler>-XX:TieredStopAtLevel=1</test.compiler>
+    <test.archive/>
     <without.lancedb>lancedb</without.lancedb>
     <without.clients>clients</without.clients>
     <without.browser>browser</without.browser>
@@ -99,6 +100,9 @@
         <groupId>org.apache.maven.plugins</groupId>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <systemPropertyVariables>
+            <squire.archive>${test.archive}</squire.archive>
+          </systemPropertyVariables>
           <!-- Nodes inherit these, so an ambient chain ends at made-up keys and never reaches real ones. -->
           <environmentVariables>
             <AWS_ACCESS_KEY_ID>AMBIENTACCESSKEY</AWS_ACCESS_KEY_ID>
@@ -107,6 +111,7 @@
             <!-- Nothing can listen there, so a test fails if this wins over its catalog. -->
             <AWS_ENDPOINT_URL_S3>http://127.0.0.1:0</AWS_ENDPOINT_URL_S3>
             <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+            <SQUIRE_WORKER_JAVA_OPTS>${test.compiler} ${test.archive}</SQUIRE_WORKER_JAVA_OPTS>
           </environmentVariables>
         </configuration>
       </plugin>
@@ -363,6 +368,37 @@
       <properties>
         <without.browser>nothing</without.browser>
       </properties>
+    </profile>
+    <!-- Starts the nodes of tests from an archive of classes. It needs the modules' jars, so the goal verify. -->
+    <profile>
+      <id>archive</id>
+      <properties>
+        <test.archive>@${project.build.directory}/archive/options</test.archive>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>archive</id>
+                <phase>process-test-classes</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <commandlineArgs>${test.jvm} ${test.compiler} -classpath %classpath io.squire.regression.cluster.ClassArchive target/archive</commandlineArgs>
+                  <environmentVariables>
+                    <SQUIRE_WORKER_JAVA_OPTS>${test.compiler} ${test.archive}</SQUIRE_WORKER_JAVA_OPTS>
+                  </environmentVariables>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <!-- A long fault run reports as it goes. -->
     <profile>

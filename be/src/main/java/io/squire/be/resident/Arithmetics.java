@@ -35,19 +35,17 @@ final class Arithmetics {
         return !tried.get() && !tried.getAndSet(true);
     }
 
-    void practise() { // Without the optimising compiler it can never win.
-        KernelJvm.simd("io.squire.be.resident.SimdArithmetic", Arithmetic.class)
-                .filter(simd -> KernelJvm.optimises())
-                .ifPresent(simd -> {
-                    while (ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() < PATIENCE.toNanos()) {
-                        long[] plain = nanos(best);
-                        long[] wide = nanos(simd);
-                        if (IntStream.range(0, wide.length).allMatch(i -> wide[i] < WINNING_SHARE * plain[i])) {
-                            best = simd;
-                            return;
-                        }
-                    }
-                });
+    void practise() {
+        KernelJvm.simd("io.squire.be.resident.SimdArithmetic", Arithmetic.class).ifPresent(simd -> {
+            while (ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() < PATIENCE.toNanos()) {
+                long[] plain = nanos(best);
+                long[] wide = nanos(simd);
+                if (IntStream.range(0, wide.length).allMatch(i -> wide[i] < WINNING_SHARE * plain[i])) {
+                    best = simd;
+                    return;
+                }
+            }
+        });
     }
 
     /** For each method. */

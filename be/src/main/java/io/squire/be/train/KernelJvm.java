@@ -34,9 +34,12 @@ public final class KernelJvm {
         return options;
     }
 
-    /** Empty if this JVM lacks the Vector API. It goes by name, since such a class is compiled apart and cannot be linked without that. */
+    /**
+     * Empty if this JVM lacks the Vector API, or the optimising compiler without which that is far slower than plain code.
+     * It goes by name, since such a class is compiled apart and cannot be linked without the API.
+     */
     public static <T> Optional<T> simd(String className, Class<T> type) {
-        if (ModuleLayer.boot().findModule(VECTOR_MODULE).isEmpty()) {
+        if (ModuleLayer.boot().findModule(VECTOR_MODULE).isEmpty() || !optimises()) {
             return Optional.empty();
         }
         try {

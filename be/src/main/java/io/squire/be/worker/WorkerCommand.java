@@ -1,5 +1,6 @@
 package io.squire.be.worker;
 
+import com.google.common.base.Splitter;
 import com.google.common.primitives.Ints;
 import io.squire.be.dataset.NativeLibrary;
 import io.squire.be.train.KernelJvm;
@@ -58,6 +59,9 @@ final class WorkerCommand {
                 "-D" + WorkerMain.PRACTISES + "=" + practises,
                 "-D" + NativeLibrary.CACHE_PROPERTY + "=" + settings.nativeCache()));
         command.addAll(KernelJvm.options());
+        command.addAll(Splitter.on(' ')
+                .omitEmptyStrings()
+                .splitToList(System.getenv().getOrDefault("SQUIRE_WORKER_JAVA_OPTS", "")));
         command.add(WorkerMain.class.getName());
         settings.debugPoints().ifPresent(points -> command.add(points.toString()));
 

@@ -3,6 +3,7 @@ package io.squire.be.worker;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.squire.be.build.Progress;
+import io.squire.be.train.KernelJvm;
 import io.squire.be.worker.Frame.Kind;
 import io.squire.thrift.TIndexCheckRequest;
 import io.squire.thrift.TLanceIndexMutationRequest;
@@ -66,7 +67,7 @@ final class WorkerMain {
         Clock clock = Clock.systemUTC();
         WorkerTasks tasks = new WorkerTasks(clock, debugPoints, this::askToWrite);
         WarmUp.run(Path.of(System.getProperty("java.io.tmpdir")), clock, () -> !orders.isEmpty());
-        if (Boolean.getBoolean(PRACTISES)) {
+        if (Boolean.getBoolean(PRACTISES) && KernelJvm.optimises()) {
             new Thread(
                             () -> VectorWarmUp.run(
                                     Path.of(System.getProperty("java.io.tmpdir")), clock, () -> progress != null),

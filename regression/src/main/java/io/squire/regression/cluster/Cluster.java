@@ -41,8 +41,7 @@ public final class Cluster implements AutoCloseable {
                 Files.createDirectories(root.resolve("points")).toAbsolutePath().toString();
         LocalOptions options = LocalOptions.in(root.resolve("cluster"))
                 .warehouse(Files.createDirectories(root.resolve("warehouse")).toString())
-                // Test nodes are short-lived: the optimising compiler would cost more than it saves.
-                .jvm(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx512m"))
+                .jvm(QuickJvm.options())
                 // Or a test could not tell which path its search takes.
                 .be("resident_after_searches", "0")
                 .fe("debug_point_dir", points)

@@ -14,12 +14,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One node as a plain process with a config file, as an operator runs it. Nothing restarts it. */
 public final class Node {
-    private static final List<String> QUICK_JVM = List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx512m");
 
     private final String role;
     private final Path home;
     private final int port;
-    private final List<String> jvm = new ArrayList<>(QUICK_JVM);
+    private final List<String> jvm = new ArrayList<>(QuickJvm.options());
     private @Nullable Process process;
 
     /** The port is the SQL or Thrift port of the settings. */
@@ -67,7 +66,7 @@ public final class Node {
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(
                         home.resolve("node.log").toFile()));
         builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
-        builder.environment().put("SQUIRE_JAVA_OPTS", String.join(" ", QUICK_JVM));
+        builder.environment().put("SQUIRE_JAVA_OPTS", QuickJvm.variable(release));
         process = builder.start();
     }
 

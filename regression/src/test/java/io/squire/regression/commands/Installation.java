@@ -2,6 +2,7 @@ package io.squire.regression.commands;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
+import io.squire.regression.cluster.QuickJvm;
 import io.squire.regression.cluster.Waiting;
 import java.io.File;
 import java.io.IOException;
@@ -10,6 +11,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.jar.Attributes;
 import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
@@ -89,7 +91,7 @@ record Installation(Path home) {
                 .redirectOutput(output.toFile());
         command.environment().keySet().removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
         command.environment().put("JAVA_HOME", System.getProperty("java.home"));
-        command.environment().put("SQUIRE_JAVA_OPTS", "-XX:TieredStopAtLevel=1 -Xmx512m");
+        command.environment().put("SQUIRE_JAVA_OPTS", QuickJvm.variable(Optional.empty()));
         command.environment().putAll(environment);
         return new Running(command.start(), output);
     }

@@ -3,6 +3,7 @@ package io.squire.regression.model;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.squire.regression.cluster.LocalProcess;
+import io.squire.regression.cluster.QuickJvm;
 import io.squire.regression.cluster.Sql;
 import io.squire.regression.lancedb.LanceDbDriver;
 import java.nio.file.Files;
@@ -50,8 +51,7 @@ class ModelTest {
                     "resident_after_searches = 0\ndebug_point_dir = " + Files.createDirectory(root.resolve("points")));
         }
         ExecutorService lanes = Executors.newFixedThreadPool(LANES);
-        try (LocalProcess squire =
-                LocalProcess.start(PREVIOUS, dir, warehouse, 2, "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx512m")) {
+        try (LocalProcess squire = LocalProcess.start(PREVIOUS, dir, warehouse, 2, QuickJvm.variable(PREVIOUS))) {
             Callable<Void> lane = () -> runSequences(squire, warehouse);
             for (Future<Void> ended : lanes.invokeAll(Collections.nCopies(LANES, lane))) {
                 ended.get();
