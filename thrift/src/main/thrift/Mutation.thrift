@@ -120,6 +120,20 @@ struct TVectorTraining {
   2: optional binary codebook
 }
 
+struct TNeighbour {
+  1: required i64 row_id
+  2: required double distance
+  3: required bool equals_query
+}
+
+// The rows of some fragments that are nearest to each of the queries for tuning. The frontend carries it unread.
+struct TNeighbours {
+  1: required list<i32> fragment_ids
+  // Each backend draws the queries by itself, and a table of them can change meanwhile.
+  2: required i64 queries_hash
+  3: required list<list<TNeighbour>> by_query
+}
+
 struct TLanceIndexStageRequest {
   // What to build. Its invocation_id names this task alone; the later commit has another.
   1: required TLanceIndexMutationRequest mutation
@@ -136,6 +150,10 @@ struct TLanceIndexStageRequest {
   // With train_only: only this share of the centroids, or if training holds those, of the codebook.
   // The shares of either, one after another, are the whole.
   7: optional Metadata.TShare training_share
+  // With fragment_ids: also look for the neighbours that tuning will need.
+  8: optional bool with_neighbours
+  // With target_recall: what such requests found. Other fragments are read.
+  9: optional list<TNeighbours> neighbours
 }
 
 // Any answer proves that the worker has ended.
@@ -151,6 +169,7 @@ struct TLanceIndexStageResult {
   6: optional Metadata.TSearchSettings settings
   // A compaction has taken away fragments of the admitted version, so a commit would be refused.
   7: optional bool overtaken
+  8: optional TNeighbours neighbours
 }
 
 // Kills the invocation's worker, and makes sure that the invocation never starts if it has not arrived yet.

@@ -27,6 +27,7 @@ import io.squire.common.index.VectorSizing;
 import io.squire.thrift.TIndexSegment;
 import io.squire.thrift.TLanceIndexMutationRequest;
 import io.squire.thrift.TLanceIndexMutationType;
+import io.squire.thrift.TNeighbours;
 import io.squire.thrift.TStatusCode;
 import io.squire.thrift.TVectorTraining;
 import io.squire.thrift.TVersionStamp;
@@ -144,12 +145,20 @@ public final class Stager {
     }
 
     /** For the request's staged segments, which stay uncommitted. */
-    public Tuner.Tuned tune(double targetRecall, Progress progress) throws IOException {
+    public Tuner.Tuned tune(double targetRecall, List<TNeighbours> known, Progress progress) throws IOException {
         return withTarget(target -> {
             progress.at("tuning", 0);
-            return new Tuner(target.snapshot(), target.column(), target.spec(), request.getStaged_segments())
-                    .tune(targetRecall);
+            return tuner(target).tune(request.getStaged_segments(), targetRecall, known);
         });
+    }
+
+    public TNeighbours neighboursIn(List<Integer> fragments, Progress progress) throws IOException {
+        progress.at("tuning", Progress.BUILT);
+        return withTarget(target -> tuner(target).neighboursIn(fragments));
+    }
+
+    private static Tuner tuner(BuildTarget target) {
+        return new Tuner(target.snapshot(), target.column(), target.spec());
     }
 
     /**

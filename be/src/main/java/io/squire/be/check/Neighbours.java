@@ -1,16 +1,22 @@
 package io.squire.be.check;
 
+import com.google.common.collect.Comparators;
+import com.google.common.collect.Lists;
 import io.squire.be.dataset.Batches;
 import io.squire.be.dataset.VectorColumn;
 import io.squire.be.dataset.VectorSampler;
 import io.squire.be.train.Measure;
 import io.squire.be.train.NearestRows;
-import io.squire.be.train.NearestRows.Hit;
 import io.squire.be.train.Vectors;
 import io.squire.common.index.FieldPath;
+import io.squire.thrift.TNeighbour;
+import io.squire.thrift.TNeighbours;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -19,11 +25,15 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.UInt8Vector;
 import org.lance.Dataset;
+import org.lance.Fragment;
 import org.lance.ipc.ScanOptions;
 
-/** Finds the true neighbours of some of a table's own vectors in one pass over it. Lance would take a pass for each. */
+/** Finds the true neighbours of some queries in one pass over a table, which backends can share. Lance would take a pass for each. */
 final class Neighbours {
     static final int K = 10;
+
+    /** Two more: the query's own row, and one to see a tie. */
+    private static final int KEPT = K + 2;
 
     private static final long NO_ROW = -1;
 
@@ -47,11 +57,20 @@ final class Neighbours {
         }
     }
 
-    private Neighbours() {}
+    private final Dataset dataset;
+    private final FieldPath column;
+    private final Measure measure;
+    private final Vectors queries;
+    private final long queriesHash;
 
-    /** At most so many, in random order, and none if the table has fewer than two usable vectors. */
-    static List<Probe> of(Dataset dataset, FieldPath column, Measure measure, int count) throws IOException {
-        return of(dataset, column, measure, sample(dataset, column, measure, count));
+    /** It overwrites the queries. */
+    Neighbours(Dataset dataset, FieldPath column, Measure measure, Vectors queries) {
+        this.dataset = dataset;
+        this.column = column;
+        this.measure = measure;
+        this.queries = queries;
+        measure.prepare(queries);
+        this.queriesHash = queries.fingerprint().asLong();
     }
 
     /** At most so many usable vectors, in random order. */
@@ -62,19 +81,39 @@ final class Neighbours {
                 : new VectorSampler(dataset, column, rows, measure != Measure.COSINE).sample(count, done -> {});
     }
 
-    /** For any queries, which it overwrites. */
-    static List<Probe> of(Dataset dataset, FieldPath column, Measure measure, Vectors queries) throws IOException {
-        long rows = dataset.countRows();
-        if (rows == 0 || queries.count() == 0) {
-            return List.of();
+    /**
+     * None if the table has fewer than two usable vectors.
+     *
+     * @param known what others have found, in fragments that do not overlap
+     */
+    List<Probe> probes(List<TNeighbours> known) throws IOException {
+        List<TNeighbours> parts = known.stream()
+                .filter(part -> part.getQueries_hash() == queriesHash)
+                .collect(Collectors.toCollection(ArrayList::new));
+        Set<Integer> rest = new LinkedHashSet<>(Lists.transform(dataset.getFragments(), Fragment::getId));
+        parts.forEach(part -> part.getFragment_ids().forEach(rest::remove));
+        parts.add(in(List.copyOf(rest)));
+        return IntStream.range(0, queries.count())
+                .mapToObj(query -> probe(
+                        vector(query),
+                        parts.stream()
+                                .flatMap(part -> part.getBy_query().get(query).stream())
+                                .collect(Comparators.least(KEPT, Comparator.comparingDouble(TNeighbour::getDistance)))))
+                .flatMap(Optional::stream)
+                .toList();
+    }
+
+    TNeighbours in(List<Integer> fragments) throws IOException {
+        if (fragments.isEmpty() || queries.count() == 0) {
+            return new TNeighbours(fragments, queriesHash, Collections.nCopies(queries.count(), List.of()));
         }
-        measure.prepare(queries);
-        // Two more: the query's own row, and one to see a tie.
-        NearestRows nearest = new NearestRows(queries, measure, K + 2, rows);
+        long rows = Math.max(1, dataset.countRows());
+        NearestRows nearest = new NearestRows(queries, measure, KEPT, rows);
         int batchRows = (int) Math.min(rows, VectorColumn.batchRows(queries.dimension()));
         Vectors vectors = new Vectors(new float[batchRows * queries.dimension()], queries.dimension());
         ScanOptions.Builder options = new ScanOptions.Builder()
                 .columns(List.of(column.dotted()))
+                .fragmentIds(fragments)
                 .withRowId(true)
                 .batchSize(batchRows);
         try (Batches batches = Batches.scan(dataset, options)) {
@@ -82,10 +121,19 @@ final class Neighbours {
                 nearest.offer(vectors, read(batches, vectors));
             }
         }
-        return IntStream.range(0, queries.count())
-                .mapToObj(query -> probe(queries.range(query, query + 1).values(), nearest.of(query)))
-                .flatMap(Optional::stream)
-                .toList();
+        return new TNeighbours(
+                fragments,
+                queriesHash,
+                IntStream.range(0, queries.count())
+                        .mapToObj(query -> nearest.of(query).stream()
+                                .map(hit -> new TNeighbour(
+                                        hit.row(), hit.distance(), Arrays.equals(hit.vector(), vector(query))))
+                                .toList())
+                        .toList());
+    }
+
+    private float[] vector(int query) {
+        return queries.range(query, query + 1).values();
     }
 
     /** Returns the row ids. A row without a whole vector gets NaN. */
@@ -102,21 +150,21 @@ final class Neighbours {
         return ids;
     }
 
-    private static Optional<Probe> probe(float[] query, List<Hit> hits) {
-        Optional<Hit> own =
-                hits.stream().filter(hit -> Arrays.equals(hit.vector(), query)).findFirst();
-        List<Hit> others = new ArrayList<>(hits);
+    private static Optional<Probe> probe(float[] query, List<TNeighbour> hits) {
+        Optional<TNeighbour> own =
+                hits.stream().filter(TNeighbour::isEquals_query).findFirst();
+        List<TNeighbour> others = new ArrayList<>(hits);
         own.ifPresent(others::remove);
         if (others.isEmpty()) {
             return Optional.empty();
         }
-        List<Hit> nearest = others.subList(0, Math.min(K, others.size()));
-        float reach = nearest.get(nearest.size() - 1).distance();
+        List<TNeighbour> nearest = others.subList(0, Math.min(K, others.size()));
+        float reach = (float) nearest.get(nearest.size() - 1).getDistance();
         return Optional.of(new Probe(
                 query,
-                own.map(Hit::row).orElse(NO_ROW),
-                nearest.stream().collect(Collectors.toMap(Hit::row, Hit::distance)),
+                own.map(TNeighbour::getRow_id).orElse(NO_ROW),
+                nearest.stream().collect(Collectors.toMap(TNeighbour::getRow_id, hit -> (float) hit.getDistance())),
                 reach,
-                others.size() > K && others.get(K).distance() <= reach));
+                others.size() > K && others.get(K).getDistance() <= reach));
     }
 }

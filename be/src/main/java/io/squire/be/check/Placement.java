@@ -18,7 +18,7 @@ import org.apache.arrow.memory.BufferAllocator;
 /** Where an index has put the true neighbours of some queries, and so how many partitions a search needs to meet them. */
 final class Placement {
     /** A neighbour is a near copy below this share of the query's squared distance from the nearest centroid. */
-    private static final double COPY_DISTANCE = 0.05;
+    private static final double COPY_DISTANCE = 0.2;
 
     private static final int LEAST_TELLING_SHARE = 5;
 
@@ -32,6 +32,7 @@ final class Placement {
     /** By query: the turns of the neighbours that are not its copies, which lie in its partition as a matter of course. A row that the index lacks never has its turn. */
     private final List<int[]> telling;
 
+    private final boolean tellsLittle;
     private final int leastProbes;
 
     /** A row as the index holds it. */
@@ -76,11 +77,15 @@ final class Placement {
         boolean mostlyCopies =
                 2 * others.stream().mapToInt(found -> found.length).sum()
                         < Arrays.stream(needed).mapToInt(found -> found.length).sum();
-        leastProbes =
-                enough && !mostlyCopies ? 1 : VectorSizing.probesByRule(centroids.count(), measure == Measure.DOT);
+        tellsLittle = !enough || mostlyCopies;
+        leastProbes = tellsLittle ? VectorSizing.probesByRule(centroids.count(), measure == Measure.DOT) : 1;
     }
 
-    /** More than one where the rows have so many copies that they tell little of other queries. */
+    /** Whether the rows have so many copies that they tell little of other queries. */
+    boolean tellsLittle() {
+        return tellsLittle;
+    }
+
     int leastProbes() {
         return leastProbes;
     }

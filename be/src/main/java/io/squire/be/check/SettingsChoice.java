@@ -23,6 +23,9 @@ final class SettingsChoice {
     /** The most of the allowed loss that is first given to the ranking. */
     private static final double RANKING_SHARE = 0.4;
 
+    /** Codes rank a row's own copies first, while for other queries each rival comes as often as it has copies. */
+    private static final int REFINE_AMONG_COPIES = 16;
+
     // In the time that it takes to compare one stored vector.
     private static final double PARTITION_COST = 1500;
     private static final double FETCH_COST = 300;
@@ -81,7 +84,7 @@ final class SettingsChoice {
         List<Estimate> met =
                 IntStream.rangeClosed(1, most).mapToObj(placement::recall).toList();
         List<Point> points = new ArrayList<>();
-        for (int refine = 1; refine * Neighbours.K <= width; refine++) {
+        for (int refine = placement.tellsLittle() ? REFINE_AMONG_COPIES : 1; refine * Neighbours.K <= width; refine++) {
             int candidates = refine * Neighbours.K;
             Estimate loss = Estimate.of(ranks.stream().mapToDouble(query -> loss(query, most, candidates)));
             int nprobes = IntStream.range(placement.leastProbes(), most)

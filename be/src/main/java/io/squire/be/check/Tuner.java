@@ -16,6 +16,7 @@ import io.squire.common.index.IndexKind;
 import io.squire.common.index.IndexProperty;
 import io.squire.common.index.IndexSpec;
 import io.squire.thrift.TIndexSegment;
+import io.squire.thrift.TNeighbours;
 import io.squire.thrift.TSearchSettings;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -44,26 +45,26 @@ public final class Tuner {
     private final Snapshot snapshot;
     private final FieldPath column;
     private final IndexSpec spec;
-    private final List<TIndexSegment> segments;
+    private final Measure measure;
 
     /** If the recall is below the target, no settings give more. */
     public record Tuned(TSearchSettings settings, double recall) {}
 
     /** @param spec with all defaults filled in */
-    public Tuner(Snapshot snapshot, FieldPath column, IndexSpec spec, List<TIndexSegment> segments) {
+    public Tuner(Snapshot snapshot, FieldPath column, IndexSpec spec) {
         this.snapshot = snapshot;
         this.column = column;
         this.spec = spec;
-        this.segments = segments;
+        this.measure = Measure.named(spec.get(IndexProperty.METRIC));
     }
 
-    public Tuned tune(double target) throws IOException {
-        String metric = spec.get(IndexProperty.METRIC);
-        Measure measure = Measure.named(metric);
-        Optional<String> queryTable = spec.find(IndexProperty.QUERY_TABLE);
-        List<Probe> probes = queryTable.isPresent()
-                ? Neighbours.of(snapshot.dataset(), column, measure, queriesIn(queryTable.get(), measure))
-                : Neighbours.of(snapshot.dataset(), column, measure, QUERIES);
+    /** The part of tuning that needs no index, and so can be shared like the build. */
+    public TNeighbours neighboursIn(List<Integer> fragments) throws IOException {
+        return neighbours().in(fragments);
+    }
+
+    public Tuned tune(List<TIndexSegment> segments, double target, List<TNeighbours> known) throws IOException {
+        List<Probe> probes = neighbours().probes(known);
         if (probes.isEmpty()) {
             return new Tuned(new TSearchSettings().setNprobes(spec.get(IndexProperty.NUM_PARTITIONS)), 1);
         }
@@ -93,13 +94,24 @@ public final class Tuner {
         }
         int searches = (int) Math.max(LEAST_SEARCHES, Math.min(MOST_SEARCHES, rows / ROWS_PER_SEARCH));
         try (Rehearsal rehearsal = new Rehearsal(snapshot, segments)) {
-            ProbeSearch search = new ProbeSearch(rehearsal.dataset(), column, metric);
+            ProbeSearch search = new ProbeSearch(rehearsal.dataset(), column, spec.get(IndexProperty.METRIC));
             return choice.among(
                     new SearchRanker(search, first(probes, searches, target)), graph ? GRAPH_WIDTHS : WIDTHS);
         }
     }
 
-    private Vectors queriesIn(String table, Measure measure) throws IOException {
+    private Neighbours neighbours() throws IOException {
+        Optional<String> table = spec.find(IndexProperty.QUERY_TABLE);
+        return new Neighbours(
+                snapshot.dataset(),
+                column,
+                measure,
+                table.isPresent()
+                        ? queriesIn(table.get())
+                        : Neighbours.sample(snapshot.dataset(), column, measure, QUERIES));
+    }
+
+    private Vectors queriesIn(String table) throws IOException {
         String uri = snapshot.storage().uri();
         Storage folder = snapshot.storage().sibling(uri.substring(0, uri.lastIndexOf('/')));
         Storage queries = folder.child(table + ".lance");

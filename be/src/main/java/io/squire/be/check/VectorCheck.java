@@ -37,7 +37,12 @@ final class VectorCheck {
     VectorCheck(Snapshot snapshot, FieldPath column, Trust index) throws IOException {
         this.index = new IndexReach(snapshot, index, column);
         this.measure = Measure.named(this.index.metric());
-        this.probes = Neighbours.of(snapshot.dataset(), column, measure, QUERIES);
+        this.probes = new Neighbours(
+                        snapshot.dataset(),
+                        column,
+                        measure,
+                        Neighbours.sample(snapshot.dataset(), column, measure, QUERIES))
+                .probes(List.of());
     }
 
     TIndexCheckResult run(Optional<TSearchSettings> tuned) {

@@ -1,7 +1,5 @@
 package io.squire.be.resident;
 
-import com.google.common.hash.Hasher;
-import com.google.common.hash.Hashing;
 import com.google.common.primitives.Ints;
 import io.squire.be.train.Measure;
 import io.squire.be.train.Vectors;
@@ -29,11 +27,7 @@ final class Space {
         this.measure = measure;
         this.centroids = centroids;
         this.rotation = new Rotation(centroids.dimension());
-        Hasher hasher = Hashing.murmur3_128().newHasher();
-        for (float value : centroids.values()) {
-            hasher.putFloat(value);
-        }
-        this.identity = hasher.hash().toString();
+        this.identity = centroids.fingerprint().toString();
         this.rotated = IntStream.range(0, centroids.count())
                 .mapToObj(i -> centroids.range(i, i + 1).values())
                 .toArray(float[][]::new);

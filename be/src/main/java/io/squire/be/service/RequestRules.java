@@ -154,6 +154,9 @@ public final class RequestRules {
                                 || (request.isSetTraining() && !request.isSetTraining_share())
                                 || mutation.isSetSegment_uuid()),
                 "A request to train only takes no fragments, training or segment UUID");
+        require(
+                !request.isWith_neighbours() || request.isSetFragment_ids(),
+                "Neighbours are found only in named fragments");
         if (request.isSetFragment_ids()) {
             List<Integer> fragments = request.getFragment_ids();
             require(!fragments.isEmpty(), "The list of fragments is empty");

@@ -1,5 +1,8 @@
 package io.squire.be.train;
 
+import com.google.common.hash.HashCode;
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
@@ -67,5 +70,14 @@ public final class Vectors {
         for (int i = 0; i < dimension; i++) {
             values[row * dimension + i] -= others.values[other * dimension + i];
         }
+    }
+
+    /** The same for the same numbers, in every process. */
+    public HashCode fingerprint() {
+        Hasher hasher = Hashing.murmur3_128().newHasher();
+        for (float value : values) {
+            hasher.putFloat(value);
+        }
+        return hasher.hash();
     }
 }

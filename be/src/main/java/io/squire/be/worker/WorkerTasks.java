@@ -114,10 +114,14 @@ final class WorkerTasks {
                             : stager.train(progress));
         } else if (order.isSetTarget_recall()) {
             points.reach("worker.tune.begin");
-            Tuner.Tuned tuned = stager.tune(order.getTarget_recall(), progress);
+            Tuner.Tuned tuned = stager.tune(
+                    order.getTarget_recall(), Objects.requireNonNullElse(order.getNeighbours(), List.of()), progress);
             result.setRecall(tuned.recall()).setSettings(tuned.settings());
         } else {
             result.setSegments(build(stager, order, progress));
+            if (order.isWith_neighbours()) {
+                result.setNeighbours(stager.neighboursIn(order.getFragment_ids(), progress));
+            }
         }
         return result.setLatest(stager.latest())
                 .setOvertaken(stager.isOvertaken(Optional.ofNullable(order.getFragment_ids())));

@@ -55,7 +55,8 @@ final class RecallGate {
                 draft -> {},
                 invocation -> backend -> backend.lance_index_stage(new TLanceIndexStageRequest(
                                 MutationRequests.of(run, decision, invocation).setStaged_segments(staged.segments()))
-                        .setTarget_recall(target)));
+                        .setTarget_recall(target)
+                        .setNeighbours(staged.neighbours())));
         run.dispatchAcrossCrashes(
                 DatasetVersion.of(decision.admitted().getStamp()), () -> call, (invocation, delivery) -> {
                     Optional<TLanceIndexStageResult> answer =

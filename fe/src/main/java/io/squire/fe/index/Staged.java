@@ -6,6 +6,7 @@ import io.squire.fe.state.Tuning;
 import io.squire.thrift.TFragmentEntry;
 import io.squire.thrift.TIndexSegment;
 import io.squire.thrift.TLanceIndexStageResult;
+import io.squire.thrift.TNeighbours;
 import io.squire.thrift.TVersionStamp;
 import java.util.Comparator;
 import java.util.List;
@@ -20,10 +21,19 @@ import org.jspecify.annotations.Nullable;
  * @param latest the newest version known to exist
  * @param backends those that took part, and so are known to have the calls
  * @param overtaken whether a compaction has taken away fragments that the segments cover
+ * @param neighbours what the backends have found for tuning
  */
-record Staged(List<TIndexSegment> segments, TVersionStamp latest, Set<String> backends, boolean overtaken) {
+record Staged(
+        List<TIndexSegment> segments,
+        TVersionStamp latest,
+        Set<String> backends,
+        boolean overtaken,
+        List<TNeighbours> neighbours) {
+    /** Each takes some 200 kB of the request to tune, which reads the fragments of any others again. */
+    private static final int MOST_NEIGHBOUR_LISTS = 64;
+
     static Staged nothing(TVersionStamp admitted) {
-        return new Staged(List.of(), admitted, Set.of(), false);
+        return new Staged(List.of(), admitted, Set.of(), false, List.of());
     }
 
     /** What the commit adds. Without segments the commit call builds the index whole. */
@@ -85,6 +95,9 @@ record Staged(List<TIndexSegment> segments, TVersionStamp latest, Set<String> ba
                         .toList(),
                 newer ? more.getLatest() : latest,
                 ImmutableSet.<String>builder().addAll(backends).add(backend).build(),
-                overtaken || more.isOvertaken());
+                overtaken || more.isOvertaken(),
+                Stream.concat(neighbours.stream(), Stream.ofNullable(more.getNeighbours()))
+                        .limit(MOST_NEIGHBOUR_LISTS)
+                        .toList());
     }
 }

@@ -77,7 +77,11 @@ final class Staging {
         } else if (ranges.size() == 1) {
             stageWhole();
         } else if (spec.kind().isVector()) {
-            train(spec, ranges.size(), trained -> stageRanges(ranges, request -> request.setTraining(trained)));
+            train(
+                    spec,
+                    ranges.size(),
+                    trained -> stageRanges(
+                            ranges, request -> request.setTraining(trained).setWith_neighbours(true)));
         } else {
             stageRanges(ranges, request -> request);
         }

@@ -17,8 +17,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
@@ -27,6 +27,8 @@ import java.util.Random;
 final class Resident {
     private static final int CLIENTS = 8;
     private static final int TABLES = 50;
+    /** Java's compiler gets a small share of two cores that eight clients keep busy. */
+    private static final Duration COMPILING = Duration.ofSeconds(120);
 
     private final Path root;
     private final Path warehouse;
@@ -195,19 +197,9 @@ final class Resident {
                     clients.time(statements.subList(0, 4 * CLIENTS), CLIENTS);
                     Thread.sleep(5000);
                 }
-                for (Stopwatch time = Stopwatch.createStarted(); time.elapsed().toSeconds() < 30; ) {
-                    clients.time(statements, CLIENTS);
-                }
                 table.row(
                         "%d | %.1f s | %,.0f",
-                        count,
-                        seconds,
-                        clients.time(
-                                        Collections.nCopies(15, statements).stream()
-                                                .flatMap(List::stream)
-                                                .toList(),
-                                        CLIENTS)
-                                .perSecond());
+                        count, seconds, after(COMPILING, clients, statements).perSecond());
             }
         }
         System.out.print(table);
@@ -215,7 +207,8 @@ final class Resident {
 
     /** An unpacked package searches the same index, with the settings that were tuned for it. */
     private void beside(Path release) throws Exception {
-        Markdown table = new Markdown("Beside a release", "Side", "Searches a second", "Recall");
+        Markdown table =
+                new Markdown("Beside a release", "Side", "Searches a second after 30 s", "Once compiled", "Recall");
         try (LocalProcess squire = start(1, "");
                 LocalProcess old = LocalProcess.start(Optional.of(release), root.resolve("release"), warehouse, 1, "");
                 Sql sql = squire.connect();
@@ -229,18 +222,29 @@ final class Resident {
             for (SqlClients side : List.of(ours, theirs)) {
                 List<String> statements = Lists.transform(
                         queries, query -> SearchRace.statement("t", query, side.equals(ours) ? "" : settings));
-                Timed last = side.time(statements, CLIENTS);
-                for (Stopwatch time = Stopwatch.createStarted(); time.elapsed().toSeconds() < 40; ) {
-                    last = side.time(statements, CLIENTS);
-                }
+                Timed early = after(Duration.ofSeconds(30), side, statements);
+                Timed last = after(COMPILING.minusSeconds(30), side, statements);
                 table.row(
-                        "%s | %,.0f | %.3f",
+                        "%s | %,.0f | %,.0f | %.3f",
                         side.equals(ours) ? "This" : "Release",
+                        early.perSecond(),
                         last.perSecond(),
                         last.recall(corpus.heldOut(Metric.L2).nearest()));
             }
         }
         System.out.print(table);
+    }
+
+    /** Runs the statements again and again for so long, and then for ten seconds that count. */
+    private static Timed after(Duration load, SqlClients clients, List<String> statements) throws Exception {
+        for (Stopwatch time = Stopwatch.createStarted(); time.elapsed().compareTo(load) < 0; ) {
+            clients.time(statements, CLIENTS);
+        }
+        Timed timed = clients.time(statements, CLIENTS);
+        while (timed.seconds() < 10) {
+            timed = timed.plus(clients.time(statements, CLIENTS));
+        }
+        return timed;
     }
 
     private LocalProcess start(int backends, String setting) throws IOException {

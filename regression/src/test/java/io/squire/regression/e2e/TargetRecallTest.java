@@ -13,6 +13,7 @@ import io.squire.regression.data.Table;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -82,18 +83,27 @@ class TargetRecallTest extends UpkeepTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {6, 10, 12})
-    void nearCopiesOfTheRowsDoNotCostOtherQueriesTheirRecall(int copies) throws Exception {
+    @CsvSource({
+        "6, 0.001, IVF_FLAT",
+        "12, 0.001, IVF_FLAT",
+        "10, 0.001, IVF_PQ",
+        "12, 0.06, IVF_FLAT",
+        "12, 0.06, IVF_PQ"
+    })
+    void nearCopiesOfTheRowsDoNotCostOtherQueriesTheirRecall(int copies, float noise, String type) throws Exception {
         Table.of(
                         Column.bigint("id", row -> row),
                         new Column(Column.vector("v", DIMENSION).field(), row -> {
                             float[] vector = Column.vectorAt(row / copies, DIMENSION);
-                            vector[0] += 1e-3f * (row % copies);
+                            Random random = new Random(~row * 7919);
+                            for (int d = 0; d < DIMENSION; d++) {
+                                vector[d] += noise * (float) random.nextGaussian();
+                            }
                             return vector;
                         }))
                 .create(dataset, ROWS / 2L * copies);
 
-        create("(v) USING ANN PROPERTIES ('index_type'='IVF_FLAT', 'num_partitions'='32')");
+        create("(v) USING " + type + " PROPERTIES ('num_partitions'='32')");
 
         assertThat(recall(", 'metric'='l2'", "")).isGreaterThan(0.9);
     }
