@@ -171,38 +171,58 @@ final class Resident {
         System.out.print(table);
     }
 
-    /** Each backend has one core, which it shares with its workers, and also with the frontend and the clients. */
+    /** Each backend has one core, which it shares with its workers. The two clusters take turns to build. */
     private void backends() throws Exception {
         Markdown table = new Markdown("Backends on a core each", "Backends", "Build", "Searches a second");
-        List<String> statements = queries.stream()
-                .map(query -> SearchRace.statement("t", query, ""))
-                .toList();
-        for (int count : List.of(1, 2)) {
-            try (LocalProcess squire = start(count, "");
-                    Sql sql = squire.connect();
-                    SqlClients clients = new SqlClients(squire, CLIENTS)) {
-                List<ProcessHandle> backends = squire.process()
-                        .children()
-                        .filter(node -> node.info().commandLine().orElse("").contains("Main be "))
-                        .toList();
-                for (int core = 0; core < count; core++) {
+        List<String> statements = Lists.transform(queries, query -> SearchRace.statement("t", query, ""));
+        corpus.copyTo(warehouse.resolve("u.lance"));
+        try (LocalProcess one = start(1, "");
+                LocalProcess two = start(2, "");
+                Sql ofOne = one.connect();
+                Sql ofTwo = two.connect();
+                SqlClients toOne = new SqlClients(one, CLIENTS);
+                SqlClients toTwo = new SqlClients(two, CLIENTS)) {
+            for (LocalProcess squire : List.of(one, two)) {
+                List<ProcessHandle> backends = nodes(squire, "be");
+                for (int core = 0; core < backends.size(); core++) {
                     SquireBuilder.pin(backends.get(core), core);
                 }
-                build(sql, "");
-                double seconds = build(sql, "");
-                sql.run("WARM UP INDEX i ON lance.default.t");
-                long one = Waiting.forThe("heartbeat").until(() -> resident(sql), bytes -> bytes > 0);
-                // A second backend loads the table once searches overflow to it.
-                while (resident(sql) < count * one) {
-                    clients.time(statements.subList(0, 4 * CLIENTS), CLIENTS);
-                    Thread.sleep(5000);
-                }
-                table.row(
-                        "%d | %.1f s | %,.0f",
-                        count, seconds, after(COMPILING, clients, statements).perSecond());
             }
+            List<Double> alone = new ArrayList<>();
+            List<Double> shared = new ArrayList<>();
+            for (int turn = 0; turn < 4; turn++) {
+                alone.add(build(ofOne, "t", ""));
+                shared.add(build(ofTwo, "u", ""));
+            }
+            ofOne.run("WARM UP INDEX i ON lance.default.t");
+            ofTwo.run("WARM UP INDEX i ON lance.default.u");
+            // The second backend loads the table once searches overflow to it, and has its own code to compile.
+            table.row(
+                    "2 | %.1f s | %,.0f",
+                    Quantiles.median().compute(shared.subList(1, 4)),
+                    after(
+                                    COMPILING.multipliedBy(2),
+                                    toTwo,
+                                    Lists.transform(queries, query -> SearchRace.statement("u", query, "")))
+                            .perSecond());
+            table.row(
+                    "1, with a core to spare for the frontend and clients | %.1f s | %,.0f",
+                    Quantiles.median().compute(alone.subList(1, 4)),
+                    after(COMPILING, toOne, statements).perSecond());
+            SquireBuilder.confine(nodes(one, "fe").get(0), 0);
+            SquireBuilder.confine(ProcessHandle.current(), 0);
+            table.row(
+                    "1, which shares its core with them | | %,.0f",
+                    after(Duration.ZERO, toOne, statements).perSecond());
         }
         System.out.print(table);
+    }
+
+    private static List<ProcessHandle> nodes(LocalProcess squire, String role) {
+        return squire.process()
+                .children()
+                .filter(node -> node.info().commandLine().orElse("").contains("Main " + role + " "))
+                .toList();
     }
 
     /** An unpacked package searches the same index, with the settings that were tuned for it. */
@@ -265,8 +285,12 @@ final class Resident {
 
     @CanIgnoreReturnValue
     private static double build(Sql sql, String properties) throws SQLException {
+        return build(sql, "t", properties);
+    }
+
+    private static double build(Sql sql, String table, String properties) throws SQLException {
         long start = System.nanoTime();
-        sql.run("CREATE OR REPLACE INDEX i ON lance.default.t (vector) USING ANN" + properties);
+        sql.run("CREATE OR REPLACE INDEX i ON lance.default." + table + " (vector) USING ANN" + properties);
         return (System.nanoTime() - start) / 1e9;
     }
 }

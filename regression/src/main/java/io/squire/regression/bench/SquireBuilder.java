@@ -50,10 +50,14 @@ final class SquireBuilder implements Builder {
 
     static void pin(ProcessHandle backend, int core) throws IOException {
 
-        Programs.run(
-                "taskset", "--all-tasks", "--cpu-list", "--pid", Integer.toString(core), Long.toString(backend.pid()));
+        confine(backend, core);
         // A worker counts its cores when it starts, so the first build has to start another.
         backend.children().forEach(ProcessHandle::destroyForcibly);
+    }
+
+    static void confine(ProcessHandle process, int core) throws IOException {
+        Programs.run(
+                "taskset", "--all-tasks", "--cpu-list", "--pid", Integer.toString(core), Long.toString(process.pid()));
     }
 
     @Override

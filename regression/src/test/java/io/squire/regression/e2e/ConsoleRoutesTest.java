@@ -4,11 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.squire.regression.cluster.Waiting;
 import io.squire.regression.data.Table;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** What a browser would not send. */
@@ -38,6 +40,22 @@ class ConsoleRoutesTest extends UpkeepTest {
     }
 
     @Test
+    void jobsComeInPagesThatLeaveNoneOut() throws Exception {
+        Table.numbers().create(dataset, 10);
+        for (int i = 0; i < 53; i++) {
+            sql.run(btree("CREATE OR REPLACE"));
+        }
+        List<String> newestFirst =
+                sql.column("JobId", "SHOW LANCE INDEX JOBS WHERE TableName = '" + table + "' ORDER BY JobId DESC");
+        newestFirst.forEach(id -> Waiting.forThe("end of job " + id)
+                .until(() -> sql.row("SHOW LANCE INDEX JOB " + id).get("Phase").isEmpty()));
+        String token = logIn("root", "");
+        // One more than a page tells the browser that there is another.
+        assertThat(jobIds(token, 0)).isEqualTo(newestFirst.subList(0, 51));
+        assertThat(jobIds(token, 1)).isEqualTo(newestFirst.subList(50, 53));
+    }
+
+    @Test
     void aTokenIsNeededAndEndsWithItsLogout() throws Exception {
         assertThat(post("jobs", "", "{}")).startsWith("HTTP/1.1 401");
         String token = logIn("root", "");
@@ -63,6 +81,15 @@ class ConsoleRoutesTest extends UpkeepTest {
                 .doesNotContain("hunter2");
         assertThat(send("GET /console/../logback.xml", "localhost", JSON, "", ""))
                 .startsWith("HTTP/1.1 404");
+    }
+
+    private List<String> jobIds(String token, int page) throws IOException {
+        String reply = post(
+                "jobs",
+                token,
+                "{\"catalog\":\"lance\",\"database\":\"default\",\"table\":\"%s\",\"show\":\"all\",\"page\":%d}"
+                        .formatted(table, page));
+        return new ObjectMapper().readTree(reply.substring(reply.indexOf('{'))).findValuesAsText("JobId");
     }
 
     private String logIn(String user, String password) throws IOException {

@@ -50,6 +50,7 @@ class LostBuildTest extends SharedClusterTest {
     void noWorkerOutlivesAKilledBackendAndItsBuildResumes() throws Exception {
         Table.numbers().create(dataset, 1000);
         ProcessHandle backend = cluster.backends().get(0).process();
+        String started = sql.row("SHOW BACKENDS").get("LastStartTime");
         CompletableFuture<Answer> answer;
 
         try (Hold hold = cluster.hold("worker.stage.built")) {
@@ -63,6 +64,7 @@ class LostBuildTest extends SharedClusterTest {
             workers.forEach(Signals::awaitEnd);
         }
         assertThat(answer.get().code()).isZero();
+        assertThat(sql.row("SHOW BACKENDS").get("LastStartTime")).isGreaterThan(started);
         assertThat(Datasets.indexNames(dataset)).hasSize(1);
         assertThat(Damage.in(dataset)).isEmpty();
     }

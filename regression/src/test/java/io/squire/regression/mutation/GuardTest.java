@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.squire.fe.config.FeConfig;
 import io.squire.fe.state.JobState;
 import io.squire.regression.cluster.Answer;
 import io.squire.regression.cluster.Sql;
@@ -83,7 +84,8 @@ class GuardTest {
         Answer refused = rig.attempt("CREATE INDEX one_more ON t (y) USING BTREE");
 
         assertThat(refused.code()).isEqualTo(5106);
-        assertThat(refused.message()).contains("pool is full");
+        assertThat(refused.message())
+                .contains("pool is full", "again after WAIT LANCE INDEX JOB", FeConfig.MAX_QUEUED.name());
         assertThat(rig.stub().calls(STAGE)).isEqualTo(2);
         builds.close();
         Waiting.forThe("queue to drain").until(() -> rig.jobs().unfinished().isEmpty());
