@@ -18,7 +18,33 @@ final class SimdArithmetic implements Arithmetic {
 
     @Override
     public void products(short[] codes, int rows, short[] weights, short origin, short[] sums) {
-        for (int row = 0; row < rows; row += SHORTS.length()) {
+        int row = 0;
+        // Spreading a weight over the lanes costs as much as using it, so it serves two registers where it can.
+        for (; row + SHORTS.length() < rows; row += 2 * SHORTS.length()) {
+            ShortVector first = ShortVector.broadcast(SHORTS, origin);
+            ShortVector second = first;
+            for (int w = 0, at = row; w < weights.length; w += CODES_A_WORD, at += rows) {
+                ShortVector w0 = ShortVector.broadcast(SHORTS, weights[w]);
+                ShortVector w1 = ShortVector.broadcast(SHORTS, weights[w + 1]);
+                ShortVector w2 = ShortVector.broadcast(SHORTS, weights[w + 2]);
+                ShortVector w3 = ShortVector.broadcast(SHORTS, weights[w + 3]);
+                ShortVector word = ShortVector.fromArray(SHORTS, codes, at);
+                first = first.add(word.mul(w0)
+                        .add(word.lanewise(VectorOperators.LSHR, 4).mul(w1))
+                        .add(word.lanewise(VectorOperators.LSHR, 8)
+                                .mul(w2)
+                                .add(word.lanewise(VectorOperators.LSHR, 12).mul(w3))));
+                word = ShortVector.fromArray(SHORTS, codes, at + SHORTS.length());
+                second = second.add(word.mul(w0)
+                        .add(word.lanewise(VectorOperators.LSHR, 4).mul(w1))
+                        .add(word.lanewise(VectorOperators.LSHR, 8)
+                                .mul(w2)
+                                .add(word.lanewise(VectorOperators.LSHR, 12).mul(w3))));
+            }
+            first.intoArray(sums, row);
+            second.intoArray(sums, row + SHORTS.length());
+        }
+        if (row < rows) {
             ShortVector even = ShortVector.broadcast(SHORTS, origin);
             ShortVector odd = ShortVector.zero(SHORTS);
             for (int w = 0, at = row; w < weights.length; w += CODES_A_WORD, at += rows) {

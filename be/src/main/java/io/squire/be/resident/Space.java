@@ -44,7 +44,7 @@ final class Space {
 
     /** So many rows' codes stay in a core's first cache. */
     int tileRows() {
-        return Arithmetic.LANES * Ints.constrainToRange(8192 / Arithmetic.LANES / words(), 1, 8);
+        return Arithmetic.LANES * Ints.constrainToRange(8192 / Arithmetic.LANES / words(), 2, 8);
     }
 
     float[] rotatedCentroid(int partition) {
