@@ -28,7 +28,7 @@ final class Resident {
     private static final int CLIENTS = 8;
     private static final int TABLES = 50;
     /** Java's compiler gets a small share of two cores that eight clients keep busy. */
-    private static final Duration COMPILING = Duration.ofSeconds(120);
+    private static final Duration COMPILING = Duration.ofMinutes(2);
 
     private final Path root;
     private final Path warehouse;
