@@ -1,6 +1,5 @@
 package io.squire.be.train;
 
-import com.sun.management.HotSpotDiagnosticMXBean;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
@@ -52,11 +51,10 @@ public final class KernelJvm {
         }
     }
 
+    /** It reads the command line, as only HotSpot can be asked for its settings. */
     public static boolean optimises() {
-        return ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
-                .getVMOption("TieredStopAtLevel")
-                .getValue()
-                .equals("4");
+        return ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+                .noneMatch(option -> option.matches("-XX:TieredStopAtLevel=[0-3]"));
     }
 
     private static boolean hasAvx512() {
