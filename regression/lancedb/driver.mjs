@@ -108,8 +108,21 @@ const operations = {
 // One table stays open, as in a user's program, and sees other writers' commits at once.
 let open = { dataset: null, table: null };
 
+// These have LanceDB's default, so each sees other writers' commits only when it commits itself.
+const handles = new Map();
+
+async function onHandle(dataset, operation, request) {
+  const { handle } = request;
+  if (operation === "open") {
+    const database = await lancedb.connect(dirname(dataset));
+    return void handles.set(handle, await database.openTable(basename(dataset, ".lance")));
+  }
+  return operations[operation](handles.get(handle), request, dataset);
+}
+
 async function run(dataset, operation, request) {
   if (request.address) return operations[operation](null, request, dataset);
+  if (request.handle) return onHandle(dataset, operation, request);
   if (operation === "create" || open.dataset !== dataset) {
     open.table?.close();
     open = { dataset: null, table: null };

@@ -6,8 +6,10 @@ import io.squire.be.manifest.FragmentEntry;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.manifest.Manifest;
 import io.squire.be.manifest.TransactionEntry;
+import io.squire.be.manifest.VersionHint;
 import io.squire.be.manifest.Versions;
 import io.squire.be.storage.Storage;
+import io.squire.common.DebugPoints;
 import io.squire.common.index.FieldPath;
 import io.squire.thrift.TField;
 import io.squire.thrift.TIndexSegment;
@@ -24,18 +26,24 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import org.apache.arrow.memory.BufferAllocator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A Lance dataset in storage. */
 public final class LanceVersionedDataset implements VersionedDataset {
     /** The transaction property by which a seal names its invocation. */
     static final String SEAL = "squire.seal";
 
+    private static final Logger LOG = LoggerFactory.getLogger(LanceVersionedDataset.class);
+
     private final Storage storage;
     private final Versions versions;
     private final BufferAllocator allocator;
     private final InstantSource clock;
+    private final DebugPoints points;
 
-    public LanceVersionedDataset(Storage storage, BufferAllocator allocator, InstantSource clock) {
+    public LanceVersionedDataset(Storage storage, BufferAllocator allocator, InstantSource clock, DebugPoints points) {
+        this.points = points;
         this.clock = clock;
         this.storage = storage;
         this.versions = new Versions(storage);
@@ -85,7 +93,28 @@ public final class LanceVersionedDataset implements VersionedDataset {
     }
 
     @Override
-    public WriteResult write(Change given, Gate gate) throws IOException {
+    public WriteResult write(Change change, Gate gate) throws IOException {
+        VersionHint hint = new VersionHint(storage);
+        WriteResult result = publish(change, () -> {
+            Optional<WriteResult> objection = gate.check();
+            if (objection.isEmpty()) {
+                hint.remove();
+            }
+            return objection;
+        });
+        if (result instanceof WriteResult.Written) {
+            points.reach("worker.commit.published");
+            try {
+                hint.advance();
+            } catch (IOException | RuntimeException e) {
+                // The hint is missing, which is safe, and this must not change the outcome.
+                LOG.warn("Cannot write the version hint: {}", Failures.scrub(Failures.explain(e), storage.options()));
+            }
+        }
+        return result;
+    }
+
+    private WriteResult publish(Change given, Gate gate) throws IOException {
         if (!(given instanceof IndexChange change)) {
             return new TableWrite(storage, allocator, clock.instant(), (TableChange) given).run(gate);
         }

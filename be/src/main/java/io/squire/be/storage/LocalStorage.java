@@ -21,6 +21,7 @@ import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
@@ -28,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -175,6 +177,17 @@ public final class LocalStorage implements Storage {
             }
         }
         return files;
+    }
+
+    @Override
+    public void replace(String path, byte[] content) throws IOException {
+        // A clean-up knows this prefix, and removes the file if a crash leaves it behind.
+        Path draft = root.resolve(path).resolveSibling(".tmp" + UUID.randomUUID());
+        try {
+            Files.move(Files.write(draft, content), root.resolve(path), StandardCopyOption.ATOMIC_MOVE);
+        } finally {
+            Files.deleteIfExists(draft);
+        }
     }
 
     @Override

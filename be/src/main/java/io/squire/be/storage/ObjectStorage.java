@@ -219,6 +219,16 @@ final class ObjectStorage implements Storage {
     public void flush(String directory) {}
 
     @Override
+    public void replace(String path, byte[] content) throws IOException {
+        bucket.put(address.key(path), content);
+    }
+
+    @Override
+    public boolean listsInOrder() {
+        return bucket.listsInOrder();
+    }
+
+    @Override
     public void upload(Path file, String path) throws IOException {
         bucket.upload(file, address.key(path));
     }

@@ -62,6 +62,11 @@ public interface Storage {
      */
     record Tagged(String name, @Nullable String tag) {}
 
+    /** Whether a listing gives its names in their order. */
+    default boolean listsInOrder() {
+        return false;
+    }
+
     /** A directory's files that sort first, if storage gives those more cheaply than all. */
     default List<Tagged> firstFiles(String directory) throws IOException {
         return List.of();
@@ -102,6 +107,9 @@ public interface Storage {
             Files.delete(file);
         }
     }
+
+    /** Creates or replaces a small file in one step, so that no reader sees a part of it. */
+    void replace(String path, byte[] content) throws IOException;
 
     /** Durably gives a file of any size a second name, which is new. */
     void link(String existing, String path) throws IOException;

@@ -5,6 +5,7 @@ import com.google.common.collect.Sets;
 import io.squire.be.error.BackendException;
 import io.squire.be.manifest.Manifest;
 import io.squire.be.manifest.Refs;
+import io.squire.be.manifest.VersionHint;
 import io.squire.be.manifest.Versions;
 import io.squire.be.storage.Storage;
 import io.squire.common.DebugPoints;
@@ -74,6 +75,9 @@ public final class Vacuum {
             throw new BackendException(TStatusCode.CANCELLED, "The job was stopped");
         }
         points.reach("worker.commit.write");
+        if (!order.isDry_run()) {
+            new VersionHint(dataset).repair(new Versions(dataset).latestNumber());
+        }
         // Manifests go first, oldest first, so that whatever stops this leaves no listed version unreadable.
         for (Map.Entry<String, Long> manifest : expired.entrySet()) {
             remove(manifest.getKey(), manifest.getValue(), VERSIONS);

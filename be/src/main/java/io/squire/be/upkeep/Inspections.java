@@ -5,7 +5,10 @@ import io.squire.be.dataset.Datasets;
 import io.squire.be.dataset.Descriptions;
 import io.squire.be.dataset.Layout;
 import io.squire.be.dataset.Snapshot;
+import io.squire.be.error.Failures;
 import io.squire.be.manifest.Refs;
+import io.squire.be.manifest.TransactionEntry;
+import io.squire.be.manifest.VersionHint;
 import io.squire.be.manifest.Versions;
 import io.squire.be.segment.SegmentFormats;
 import io.squire.be.storage.Storage;
@@ -14,10 +17,15 @@ import io.squire.thrift.TDescribeRequest;
 import io.squire.thrift.TDescribeResult;
 import io.squire.thrift.TIndexEntry;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Adds to the answer of {@code lance_describe} what keeping a table and its indexes takes. Thread-safe. */
 public final class Inspections {
+    private static final Logger LOG = LoggerFactory.getLogger(Inspections.class);
+
     /** Watching looks at a table many times a second, but at its indexes' files only so often. */
     private static final Duration FILES_WATCHED = Duration.ofSeconds(5);
 
@@ -49,6 +57,7 @@ public final class Inspections {
     }
 
     private TDescribeResult add(TDescribeResult result, Layout table, TDescribeRequest request) throws IOException {
+        repairHint(table);
         result.setStable_row_ids(table.hasStableRowIds());
         if (request.isWith_health()) {
             result.setHealth(new Healths(table)
@@ -64,6 +73,20 @@ public final class Inspections {
             result.setTags(Refs.allTags(table.storage()));
         }
         return request.isWith_versions() ? result.setVersions(Shapes.history(table.storage())) : result;
+    }
+
+    /** Release 0.2.0 left the hint behind its commits. A table that another program wrote last is only read. */
+    private static void repairHint(Layout table) {
+        try {
+            if (table.manifest().transaction().properties().containsKey(TransactionEntry.BY_SQUIRE)) {
+                new VersionHint(table.storage()).repair(table.stamp().getVersion());
+            }
+        } catch (IOException | UncheckedIOException e) {
+            LOG.warn(
+                    "Cannot repair the version hint of {}: {}",
+                    table.storage().uri(),
+                    Failures.scrub(Failures.explain(e), table.storage().options()));
+        }
     }
 
     @CanIgnoreReturnValue

@@ -161,7 +161,7 @@ final class WorkerTasks {
             TLanceIndexMutationResult result = switch (step.getSetField()) {
                 case RESERVE -> {
                     changing.set(true);
-                    TLanceIndexMutationResult reserved = commit(request, reserver);
+                    TLanceIndexMutationResult reserved = commit(request, reserver, DebugPoints.NONE);
                     yield reserved.isSetCommitted_version()
                             ? reserved.setFirst_fragment_id(new Versions(dataset)
                                             .read(reserved.getCommitted_version())
@@ -181,7 +181,7 @@ final class WorkerTasks {
                 case COMMIT -> {
                     changing.set(true);
                     progress.at("committing", Progress.BUILT);
-                    yield commit(request, committer);
+                    yield commit(request, committer, points);
                 }
                 case VACUUM -> {
                     progress.at("cleaning", 0);
@@ -200,9 +200,9 @@ final class WorkerTasks {
         }
     }
 
-    private TLanceIndexMutationResult commit(TTableRequest request, Committer by) {
+    private TLanceIndexMutationResult commit(TTableRequest request, Committer by, DebugPoints steps) {
         return by.commit(
-                        new LanceVersionedDataset(storages.at(request.getDataset()), allocator, clock),
+                        new LanceVersionedDataset(storages.at(request.getDataset()), allocator, clock, steps),
                         new TableIntent(request))
                 .toResult();
     }
@@ -216,7 +216,7 @@ final class WorkerTasks {
         }
         progress.at("committing", Progress.BUILT);
         TLanceIndexMutationResult result = committer
-                .commit(new LanceVersionedDataset(storageOf(request), allocator, clock), Mutation.of(request))
+                .commit(new LanceVersionedDataset(storageOf(request), allocator, clock, points), Mutation.of(request))
                 .toResult();
         return result.isSetMessage()
                 ? result.setMessage(Failures.scrub(result.getMessage(), request.getStorage_options()))
@@ -224,8 +224,9 @@ final class WorkerTasks {
     }
 
     TLanceIndexSettleResult settle(TLanceIndexSettleRequest request) {
-        TLanceIndexSettleResult result =
-                settler.settle(new LanceVersionedDataset(storages.at(request.getDataset()), allocator, clock), request);
+        TLanceIndexSettleResult result = settler.settle(
+                new LanceVersionedDataset(storages.at(request.getDataset()), allocator, clock, DebugPoints.NONE),
+                request);
         return result.setMessage(
                 Failures.scrub(result.getMessage(), request.getDataset().getStorage_options()));
     }

@@ -86,6 +86,11 @@ abstract class Forwarding implements Storage {
     }
 
     @Override
+    public void replace(String path, byte[] content) throws IOException {
+        real.replace(path, content);
+    }
+
+    @Override
     public void link(String existing, String path) throws IOException {
         real.link(existing, path);
     }

@@ -6,6 +6,7 @@ import io.squire.be.manifest.Versions;
 import io.squire.be.storage.Storage;
 import io.squire.be.testing.Tables;
 import io.squire.be.worker.WarmUp;
+import io.squire.common.DebugPoints;
 import io.squire.thrift.TVersionStamp;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -38,8 +39,8 @@ class HistoryTest {
             }
         };
 
-        History history =
-                History.since(new LanceVersionedDataset(busy, Tables.ALLOCATOR, InstantSource.system()), base);
+        History history = History.since(
+                new LanceVersionedDataset(busy, Tables.ALLOCATOR, InstantSource.system(), DebugPoints.NONE), base);
 
         assertThat(history.latest().number()).isEqualTo(7);
         commit(storage);

@@ -167,7 +167,10 @@ class SettleTest extends BackendTestBase {
         return new Committer(new Pacing(Clock.systemUTC(), pause -> {}, DebugPoints.NONE), () -> true)
                 .commit(
                         new LanceVersionedDataset(
-                                fault.apply(new LocalStorage(table)), Tables.ALLOCATOR, Clock.systemUTC()),
+                                fault.apply(new LocalStorage(table)),
+                                Tables.ALLOCATOR,
+                                Clock.systemUTC(),
+                                DebugPoints.NONE),
                         Mutation.of(request));
     }
 }

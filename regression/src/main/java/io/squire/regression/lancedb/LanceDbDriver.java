@@ -70,7 +70,7 @@ public final class LanceDbDriver implements AutoCloseable {
     }
 
     public LanceDbTable open(Path dataset) {
-        return new LanceDbTable(this, dataset.toAbsolutePath());
+        return new LanceDbTable(this, dataset.toAbsolutePath(), Map.of());
     }
 
     synchronized JsonNode send(Path dataset, String operation, Map<String, ?> arguments) {

@@ -8,15 +8,26 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 
 /** A table as LanceDB sees it, with the key {@code id}. A column that a row's map lacks is NULL. */
 public final class LanceDbTable {
     private final LanceDbDriver driver;
     private final Path dataset;
+    private final Map<String, String> handle;
 
-    LanceDbTable(LanceDbDriver driver, Path dataset) {
+    LanceDbTable(LanceDbDriver driver, Path dataset, Map<String, String> handle) {
         this.driver = driver;
         this.dataset = dataset;
+        this.handle = handle;
+    }
+
+    /** Opens the table as an application does by default: the handle stays at its version until it commits. */
+    public LanceDbTable openHandle() {
+        LanceDbTable opened = new LanceDbTable(
+                driver, dataset, Map.of("handle", UUID.randomUUID().toString()));
+        opened.send("open", Map.of());
+        return opened;
     }
 
     /** Adds one fragment. */
@@ -120,7 +131,13 @@ public final class LanceDbTable {
 
     @CanIgnoreReturnValue
     JsonNode send(String operation, Map<String, ?> arguments) {
-        return driver.send(dataset, operation, arguments);
+        return driver.send(
+                dataset,
+                operation,
+                ImmutableMap.<String, Object>builder()
+                        .putAll(arguments)
+                        .putAll(handle)
+                        .buildOrThrow());
     }
 
     /** Calls a method on the handle that {@link #time} has opened with the same settings. */
