@@ -42,6 +42,8 @@ struct TRewrite {
   3: required i32 new_fragment_id
   // Once it is written and proven: its entry for the manifest, which the frontend carries unread.
   4: optional binary fragment
+  // The version whose values it holds, if that is later than the admitted one.
+  5: optional i64 values_version
 }
 
 // The admitted version as it will be after some rewrites, with only these fragments.
@@ -60,6 +62,10 @@ struct TVacuumReport {
   1: required map<string, i64> counts
   // For a dry run, up to a limit.
   2: optional list<TRemoval> removals
+  // A sentence for each thing that had to stay, with the reason.
+  3: optional list<string> left_alone
+  // Versions wait for a further call with files_only.
+  4: optional bool paused
 }
 
 // Ids 1 to 15 are Apache Doris's.
@@ -112,6 +118,8 @@ struct TLanceIndexMutationResult {
   9: optional i32 first_fragment_id
   10: optional TRewrite rewrite
   11: optional TVacuumReport vacuum
+  // Why a reservation was not made, as a clause: it is for another program's sake, and no fault.
+  12: optional string yielded
 }
 
 // What the segments of one vector index share. Little-endian float32; the frontend carries it unread.

@@ -24,10 +24,13 @@ struct TVacuum {
   2: required i64 before_version
   // and is none of these.
   3: required list<i64> open_versions
-  // Its other datasets may be shallow clones of this one. The backend lists them into the next field.
+  // Its other datasets may be shallow clones of this one.
   4: required Metadata.TLocation warehouse
-  5: optional list<string> neighbours
   6: optional bool dry_run
+  // Stop once no new query can open the expired versions, so that open_versions can be gathered again.
+  7: optional bool pause_before_files
+  // Go on after such a pause.
+  8: optional bool files_only
 }
 
 union TTableStep {
@@ -46,4 +49,6 @@ struct TTableRequest {
   4: required Metadata.TLocation dataset
   5: required Metadata.TVersionStamp admitted
   6: required TTableStep step
+  // Commit nothing that would make another program's running write fail.
+  7: optional bool yield_to_writers
 }

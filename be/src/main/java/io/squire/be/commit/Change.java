@@ -1,7 +1,7 @@
 package io.squire.be.commit;
 
 /** One transaction. */
-public sealed interface Change permits IndexChange, TableChange {
+public sealed interface Change permits IndexChange, TableChange, GuardChange {
     String transactionId();
 
     /** The version that it must directly follow. */

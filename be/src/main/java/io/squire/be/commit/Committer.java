@@ -43,7 +43,11 @@ public final class Committer {
             }
             change = intent instanceof Mutation mutation
                     ? new CommitChecks(dataset, mutation, history).plan()
-                    : Optional.of(((TableIntent) intent).plan(dataset, history));
+                    : Optional.of(
+                            intent instanceof TableIntent table
+                                    ? table.plan(dataset, history)
+                                    : new GuardChange(
+                                            (Guard) intent, history.latest().number()));
         } catch (IOException | Obstacle e) {
             return Optional.of(new CommitOutcome.Refused(Obstacle.reason(e)));
         }

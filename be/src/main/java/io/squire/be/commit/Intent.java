@@ -4,7 +4,7 @@ import io.squire.thrift.TVersionStamp;
 import java.time.Instant;
 
 /** What one invocation is to commit. */
-public sealed interface Intent permits Mutation, TableIntent {
+public sealed interface Intent permits Mutation, TableIntent, Guard {
     String invocationId();
 
     Instant deadline();

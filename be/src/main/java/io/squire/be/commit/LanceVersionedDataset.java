@@ -1,5 +1,6 @@
 package io.squire.be.commit;
 
+import com.google.common.collect.Lists;
 import io.squire.be.commit.DatasetVersion.Reach;
 import io.squire.be.error.Failures;
 import io.squire.be.manifest.FragmentEntry;
@@ -10,15 +11,12 @@ import io.squire.be.manifest.VersionHint;
 import io.squire.be.manifest.Versions;
 import io.squire.be.storage.Storage;
 import io.squire.common.DebugPoints;
-import io.squire.common.index.FieldPath;
-import io.squire.thrift.TField;
 import io.squire.thrift.TIndexSegment;
 import io.squire.thrift.TRewrite;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Instant;
 import java.time.InstantSource;
-import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -68,15 +66,11 @@ public final class LanceVersionedDataset implements VersionedDataset {
     public Map<Integer, List<String>> dataFiles(long version, int fieldId) throws IOException {
         Manifest manifest =
                 versions.read(version).orElseThrow(() -> new IOException("version " + version + " was cleaned up"));
-        Set<Integer> ids = new HashSet<>(Set.of(fieldId));
-        FieldPath.byId(manifest.schema(), fieldId).ifPresent(column -> addIds(column.leaf(), ids));
+        Set<Integer> ids = manifest.fieldsUnder(fieldId);
         return manifest.fragments().stream()
                 .collect(Collectors.toMap(
                         FragmentEntry::id,
-                        fragment -> fragment.files().stream()
-                                .filter(file -> fieldId == ANY_FIELD || !Collections.disjoint(ids, file.fieldIds()))
-                                .map(FragmentEntry.DataFile::path)
-                                .toList()));
+                        fragment -> fragment.filesWith(field -> fieldId == ANY_FIELD || ids.contains(field))));
     }
 
     @Override
@@ -116,7 +110,14 @@ public final class LanceVersionedDataset implements VersionedDataset {
 
     private WriteResult publish(Change given, Gate gate) throws IOException {
         if (!(given instanceof IndexChange change)) {
-            return new TableWrite(storage, allocator, clock.instant(), (TableChange) given).run(gate);
+            Instant now = clock.instant();
+            return new ManifestWrite(storage, now)
+                    .run(
+                            given,
+                            given instanceof TableChange table
+                                    ? new TableWrite(storage, allocator, now, table)
+                                    : latest -> unchanged(latest, ((GuardChange) given).guard()),
+                            gate);
         }
         if (change.added().isEmpty()
                 || versions.read(change.onto())
@@ -131,22 +132,23 @@ public final class LanceVersionedDataset implements VersionedDataset {
         return result instanceof WriteResult.Written ? new WriteResult.Taken() : result;
     }
 
-    private static void addIds(TField field, Set<Integer> ids) {
-        if (field.getId() >= 0) {
-            ids.add(field.getId());
-        }
-        if (field.isSetChildren()) {
-            field.getChildren().forEach(child -> addIds(child, ids));
-        }
+    private static ManifestWrite.Content unchanged(Manifest latest, Guard guard) {
+        return new ManifestWrite.Content(
+                guard.operation().apply(latest).setReadVersion(latest.stamp().getVersion()),
+                Lists.transform(latest.fragments(), FragmentEntry::message),
+                Lists.transform(latest.indexes(), IndexEntry::message),
+                Map.of());
     }
 
     private static DatasetVersion describe(Manifest manifest) {
         TransactionEntry transaction = manifest.transaction();
-        Reach reach = switch (transaction.operation()) {
-            case APPEND, DELETE, UPDATE, CREATE_INDEX, RESERVE_FRAGMENTS, UPDATE_CONFIG -> Reach.CONTAINED;
-            case OVERWRITE, RESTORE -> Reach.REPLACES;
-            case REWRITE, OPERATION_NOT_SET -> Reach.RESHAPES;
-        };
+        Reach reach = transaction.isGuard()
+                ? Reach.CONTAINED
+                : switch (transaction.operation()) {
+                    case APPEND, DELETE, UPDATE, CREATE_INDEX, RESERVE_FRAGMENTS, UPDATE_CONFIG -> Reach.CONTAINED;
+                    case OVERWRITE, RESTORE -> Reach.REPLACES;
+                    case REWRITE, MERGE, DATA_REPLACEMENT, OPERATION_NOT_SET -> Reach.RESHAPES;
+                };
         return new DatasetVersion(
                 manifest.stamp(),
                 manifest.schema(),

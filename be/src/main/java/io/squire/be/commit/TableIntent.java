@@ -102,11 +102,14 @@ public record TableIntent(TTableRequest request) implements Intent {
                 .equals(Set.copyOf(history.latest().segments()))) {
             throw new Obstacle("Another writer changed the dataset's indexes meanwhile" + AGAIN);
         }
-        Map<Integer, List<String>> before = dataset.dataFiles(history.base().number(), VersionedDataset.ANY_FIELD);
+        Map<Integer, List<String>> admitted = dataset.dataFiles(history.base().number(), VersionedDataset.ANY_FIELD);
         Map<Integer, List<String>> now = dataset.dataFiles(history.latest().number(), VersionedDataset.ANY_FIELD);
         for (TRewrite rewrite : rewrites) {
+            Map<Integer, List<String>> before = rewrite.isSetValues_version()
+                    ? dataset.dataFiles(rewrite.getValues_version(), VersionedDataset.ANY_FIELD)
+                    : admitted;
             for (int id : rewrite.getFragment_ids()) {
-                if (!before.containsKey(id)
+                if (!admitted.containsKey(id)
                         || (now.containsKey(id) && !now.get(id).equals(before.get(id)))) {
                     throw new Obstacle("Another writer updated columns of fragment " + id + " meanwhile" + AGAIN);
                 }

@@ -10,14 +10,11 @@ import com.google.protobuf.ByteString;
 import io.squire.be.dataset.Batches;
 import io.squire.be.dataset.Datasets;
 import io.squire.be.dataset.Snapshot;
-import io.squire.be.error.Failures;
 import io.squire.be.manifest.Compactability;
 import io.squire.be.manifest.FragmentEntry;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.manifest.Manifest;
 import io.squire.be.manifest.Protos;
-import io.squire.be.manifest.Rewrites;
-import io.squire.be.manifest.TransactionEntry;
 import io.squire.be.manifest.Versions;
 import io.squire.be.proto.DetailsPb;
 import io.squire.be.proto.FragmentPb;
@@ -28,11 +25,10 @@ import io.squire.thrift.TIndexSegment;
 import io.squire.thrift.TRewrite;
 import java.io.IOException;
 import java.time.Instant;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -45,18 +41,17 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.UInt8Vector;
 import org.lance.ipc.ScanOptions;
 import org.roaringbitmap.RoaringBitmap;
-import org.slf4j.LoggerFactory;
 
 /**
- * One attempt to write a table job's version. Lance has no transaction that replaces fragments and index segments at
- * once, so Squire writes this manifest itself. To other writers it is a rewrite, with the usual conflicts.
+ * Makes the version of a table job. Lance has no transaction that replaces fragments and index segments at once, so
+ * Squire makes this manifest itself. To other writers it is a rewrite, with the usual conflicts.
  */
-final class TableWrite {
+final class TableWrite implements ManifestWrite.Author {
     private final Storage storage;
     private final BufferAllocator allocator;
     private final Instant now;
     private final TableChange change;
-    private final List<String> written = new ArrayList<>();
+    private final Map<String, byte[]> files = new HashMap<>();
 
     TableWrite(Storage storage, BufferAllocator allocator, Instant now, TableChange change) {
         this.storage = storage;
@@ -65,44 +60,9 @@ final class TableWrite {
         this.change = change;
     }
 
-    WriteResult run(VersionedDataset.Gate gate) throws IOException {
-        Optional<Versions.Located> before = new Versions(storage).locate(change.onto());
-        if (before.isEmpty()) {
-            return new WriteResult.Taken();
-        }
-        String path = Versions.path(change.onto() + 1, before.get().path());
-        String draft = path + "-" + UUID.randomUUID();
-        Optional<WriteResult> objection =
-                before.get().manifest().objectionToWriting().map(WriteResult.Refused::new);
-        try {
-            if (objection.isEmpty()) {
-                storage.write(draft, manifest(before.get().manifest()).toByteArray());
-                storage.checkPublishing(draft);
-                objection = gate.check();
-            }
-        } catch (IOException | Obstacle | RuntimeException e) {
-            objection = Optional.of(new WriteResult.Refused(Obstacle.reason(e)));
-        }
-        try {
-            WriteResult result = objection.isPresent()
-                    ? objection.get()
-                    : storage.publish(draft, path) ? new WriteResult.Written() : new WriteResult.Taken();
-            if (!(result instanceof WriteResult.Written)) {
-                written.forEach(this::discard);
-            }
-            return result;
-        } catch (RuntimeException e) {
-            throw new IOException(Failures.explain(e), e);
-        } finally {
-            discard(draft);
-        }
-    }
-
-    private ByteString manifest(Manifest latest) throws IOException, Obstacle {
-        TransactionPb.Builder transaction = TransactionPb.newBuilder()
-                .setUuid(change.transactionId())
-                .setReadVersion(change.readVersion())
-                .putProperties(TransactionEntry.BY_SQUIRE, "table");
+    @Override
+    public ManifestWrite.Content after(Manifest latest) throws IOException, Obstacle {
+        TransactionPb.Builder transaction = TransactionPb.newBuilder().setReadVersion(change.readVersion());
         SortedMap<Integer, FragmentPb> fragments = new TreeMap<>();
         latest.fragments().forEach(fragment -> fragments.put(fragment.id(), fragment.message()));
         Set<String> removed = change.indexes().stream()
@@ -142,17 +102,30 @@ final class TableWrite {
                 }
                 replace(rewrite, admitted, latest, fragments, transaction.getRewriteBuilder());
             }
+            claimIndexed(added, latest, transaction.getRewriteBuilder());
         }
-        write(
-                "_transactions/" + TransactionEntry.fileName(transaction.build()),
-                transaction.build().toByteArray());
-        return Rewrites.next(
-                latest,
-                transaction.build(),
+        return new ManifestWrite.Content(
+                transaction,
                 List.copyOf(fragments.values()),
                 Stream.concat(staying.stream().map(IndexEntry::message), added.stream())
                         .toList(),
-                now);
+                files);
+    }
+
+    /**
+     * A rewrite cannot name new segments, so another program's running refresh would cover their fragments a second time.
+     * It does conflict with a fragment that is rewritten into itself.
+     */
+    private static void claimIndexed(List<IndexPb> added, Manifest latest, TransactionPb.Rewrite.Builder transaction) {
+        RoaringBitmap covered = RoaringBitmap.or(added.stream()
+                .map(segment -> new IndexEntry(segment).fragments())
+                .iterator());
+        for (FragmentEntry fragment : latest.fragments()) {
+            if (covered.contains(fragment.id())) {
+                ByteString outline = fragment.outline().toByteString();
+                transaction.addGroupsBuilder().addRemoved(outline).addAdded(outline);
+            }
+        }
     }
 
     private void replace(
@@ -183,7 +156,7 @@ final class TableWrite {
                     .setReadVersion(change.onto())
                     .setId(UUID.randomUUID().getLeastSignificantBits())
                     .setRows(deleted.getLongCardinality());
-            write(
+            files.put(
                     new FragmentEntry(made.build()).deletionFile().orElseThrow(),
                     Protos.bytes(deleted).toByteArray());
         }
@@ -243,22 +216,5 @@ final class TableWrite {
         segment.getFiles()
                 .forEach((path, size) -> entry.addFilesBuilder().setPath(path).setSize(size));
         return entry.build();
-    }
-
-    /** An earlier attempt that was in doubt may have left the same name. */
-    private void write(String path, byte[] content) throws IOException {
-        written.add(path);
-        storage.delete(path);
-        storage.write(path, content);
-    }
-
-    private void discard(String path) {
-        try {
-            storage.delete(path);
-        } catch (IOException | RuntimeException e) {
-            // No version names it, and this must not change the outcome.
-            LoggerFactory.getLogger(TableWrite.class)
-                    .warn("Cannot delete {}: {}", path, Failures.scrub(Failures.explain(e), storage.options()));
-        }
     }
 }

@@ -8,6 +8,7 @@ import io.squire.thrift.TRewrite;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.IntPredicate;
 
 /** A fragment in a manifest. */
 public record FragmentEntry(FragmentPb message) {
@@ -21,6 +22,11 @@ public record FragmentEntry(FragmentPb message) {
     /** The same file, under its dataset. */
     public static String path(String uuid) {
         return "data/" + fileName(uuid);
+    }
+
+    /** Whether a file under {@code data} has such a name. Lance's own have had no hyphens for years. */
+    static boolean isSquires(String fileName) {
+        return fileName.matches("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}\\.lance");
     }
 
     public static FragmentEntry of(TRewrite rewrite) {
@@ -65,6 +71,23 @@ public record FragmentEntry(FragmentPb message) {
         return message.getFilesList().stream()
                 .map(file -> new DataFile(file.getPath(), file.getFieldIdsList()))
                 .toList();
+    }
+
+    /** The paths of its data files that hold any of some fields, by id. */
+    public List<String> filesWith(IntPredicate fields) {
+        return files().stream()
+                .filter(file -> file.fieldIds().stream().anyMatch(fields::test))
+                .map(DataFile::path)
+                .toList();
+    }
+
+    /** All that Lance compares when it looks for a conflict. */
+    public FragmentPb outline() {
+        return message.toBuilder()
+                .clearRowIds()
+                .clearCreatedAt()
+                .clearUpdatedAt()
+                .build();
     }
 
     public RowIds.Source rowIds() {

@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.Parser;
 import io.squire.be.error.BackendException;
 import io.squire.be.proto.BasePb;
+import io.squire.be.proto.ColumnPb;
 import io.squire.be.proto.FragmentPb;
 import io.squire.be.proto.IndexListPb;
 import io.squire.be.proto.ManifestPb;
@@ -15,8 +16,10 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 
@@ -40,7 +43,7 @@ public final class Manifest {
     private final ByteBuffer file;
     private final ManifestPb body;
 
-    private Manifest(byte[] bytes) throws IOException {
+    Manifest(byte[] bytes) throws IOException {
         file = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
         if (bytes.length < FOOTER_BYTES || file.getInt(bytes.length - Integer.BYTES) != MAGIC) {
             throw new IOException("it does not end as a Lance manifest does");
@@ -83,6 +86,18 @@ public final class Manifest {
 
     public List<TField> schema() {
         return SchemaReader.read(body.getColumnsList());
+    }
+
+    /** The id of a field, and those of its members and elements at any depth. */
+    public Set<Integer> fieldsUnder(int fieldId) {
+        Set<Integer> ids = new HashSet<>(Set.of(fieldId));
+        // A field is listed after its parent.
+        for (ColumnPb column : body.getColumnsList()) {
+            if (ids.contains(column.getParentId())) {
+                ids.add(column.getId());
+            }
+        }
+        return ids;
     }
 
     /** Throws if Lance would misread the dataset, or abort the process at a column's type. */
@@ -139,7 +154,7 @@ public final class Manifest {
         if (!body.hasTransactionPosition() && !body.hasEarlierTransactionPosition()) {
             return TransactionEntry.named(body.getTransactionFile());
         }
-        return TransactionEntry.of(section(
+        return new TransactionEntry(section(
                 TransactionPb.parser(),
                 body.hasTransactionPosition() ? body.getTransactionPosition() : body.getEarlierTransactionPosition()));
     }

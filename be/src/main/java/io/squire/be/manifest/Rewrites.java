@@ -1,6 +1,7 @@
 package io.squire.be.manifest;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Message;
 import io.squire.be.proto.BasePb;
@@ -10,10 +11,12 @@ import io.squire.be.proto.IndexPb;
 import io.squire.be.proto.ManifestPb;
 import io.squire.be.proto.TimePb;
 import io.squire.be.proto.TransactionPb;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Manifests made from another. Handing Lance one of them is the only way to choose what it looks at. */
@@ -130,6 +133,22 @@ public final class Rewrites {
         return file(ByteString.EMPTY, IndexListPb.getDefaultInstance(), view);
     }
 
+    /** The rows of one version, deleted since or not, with the values that they have in a later one. */
+    public static Manifest withValuesOf(Manifest rows, Manifest values) throws IOException {
+        Map<Integer, FragmentEntry> later = Maps.uniqueIndex(values.fragments(), FragmentEntry::id);
+        ManifestPb.Builder body = rows.body().toBuilder().clearFragments();
+        for (FragmentEntry fragment : rows.fragments()) {
+            FragmentPb.Builder mixed = later.getOrDefault(fragment.id(), fragment).message().toBuilder()
+                    .clearDeletions();
+            if (fragment.message().hasDeletions()) {
+                mixed.setDeletions(fragment.message().getDeletions());
+            }
+            body.addFragments(mixed.build().toByteString());
+        }
+        return new Manifest(
+                file(rows.sections(), IndexListPb.getDefaultInstance(), body).toByteArray());
+    }
+
     /** The file of the version that follows one. The fragments are in the order of their ids. */
     public static ByteString next(
             Manifest manifest,
@@ -139,8 +158,13 @@ public final class Rewrites {
             Instant now) {
         ManifestPb body = manifest.body();
         int deletions = fragments.stream().anyMatch(FragmentPb::hasDeletions) ? HAS_DELETIONS : 0;
+        // In the oldest file format, a column points to its dictionary in the manifest's own file.
+        ByteString kept = body.getColumnsList().stream()
+                        .anyMatch(column -> !column.getDictionary().isEmpty())
+                ? manifest.sections()
+                : ByteString.EMPTY;
         return file(
-                section(transaction),
+                kept.concat(section(transaction)),
                 IndexListPb.newBuilder().addAllSegments(indexes).build(),
                 body.toBuilder()
                         .setVersion(body.getVersion() + 1)
@@ -156,7 +180,7 @@ public final class Rewrites {
                         .setReaderFlags(body.getReaderFlags() | deletions)
                         .setWriterFlags(body.getWriterFlags() | deletions)
                         .clearTransactionPosition()
-                        .setEarlierTransactionPosition(0)
+                        .setEarlierTransactionPosition(kept.size())
                         .setTransactionFile(TransactionEntry.fileName(transaction)));
     }
 

@@ -1,37 +1,66 @@
 package io.squire.be.manifest;
 
+import com.google.common.primitives.Longs;
 import io.squire.be.proto.IndexPb;
 import io.squire.be.proto.TransactionPb;
 import io.squire.be.proto.TransactionPb.OperationCase;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/**
- * The transaction that made a version.
- *
- * @param operation not set for one that Squire does not tell apart
- * @param indexNames the indexes that it adds or removes by name
- */
-public record TransactionEntry(
-        String uuid, OperationCase operation, Map<String, String> properties, Set<String> indexNames) {
+/** The transaction that made a version. */
+public record TransactionEntry(TransactionPb message) {
     /** The property that marks Squire's commits. */
     public static final String BY_SQUIRE = "squire.commit";
 
+    /** Its value for a version that changes nothing, and exists to conflict with the writes of old handles. */
+    public static final String GUARD = "guard";
+
+    /** The property with which the last guard of a set names the newest version that may be removed behind it. */
+    public static final String GUARDS_UP_TO = "squire.guards_up_to";
+
     private static final Pattern FILE_NAME = Pattern.compile("\\d+-(.+)\\.txn");
 
-    static TransactionEntry of(TransactionPb transaction) {
-        TransactionPb.IndexChange indexes = transaction.getCreateIndex();
-        return new TransactionEntry(
-                transaction.getUuid(),
-                transaction.getOperationCase(),
-                transaction.getPropertiesMap(),
-                Stream.concat(indexes.getAddedList().stream(), indexes.getRemovedList().stream())
-                        .map(IndexPb::getName)
-                        .collect(Collectors.toSet()));
+    public String uuid() {
+        return message.getUuid();
+    }
+
+    /** Not set for one that Squire does not tell apart. */
+    public OperationCase operation() {
+        return message.getOperationCase();
+    }
+
+    public Map<String, String> properties() {
+        return message.getPropertiesMap();
+    }
+
+    /** The indexes that it adds or removes by name. */
+    public Set<String> indexNames() {
+        TransactionPb.IndexChange indexes = message.getCreateIndex();
+        return Stream.concat(indexes.getAddedList().stream(), indexes.getRemovedList().stream())
+                .map(IndexPb::getName)
+                .collect(Collectors.toSet());
+    }
+
+    public boolean isGuard() {
+        return GUARD.equals(properties().get(BY_SQUIRE));
+    }
+
+    /** Zero unless it completes a set of guards. */
+    public long guardsUpTo() {
+        return Objects.requireNonNullElse(Longs.tryParse(properties().getOrDefault(GUARDS_UP_TO, "")), 0L);
+    }
+
+    /** Whether other writers see that it leaves every fragment as it was. */
+    boolean keepsFragments() {
+        return switch (operation()) {
+            case CREATE_INDEX, RESERVE_FRAGMENTS, UPDATE_CONFIG -> true;
+            default -> false;
+        };
     }
 
     /** Under {@code _transactions}. */
@@ -41,7 +70,8 @@ public record TransactionEntry(
 
     static TransactionEntry named(String fileName) {
         Matcher name = FILE_NAME.matcher(fileName);
-        return new TransactionEntry(
-                name.matches() ? name.group(1) : "", OperationCase.OPERATION_NOT_SET, Map.of(), Set.of());
+        return new TransactionEntry(TransactionPb.newBuilder()
+                .setUuid(name.matches() ? name.group(1) : "")
+                .build());
     }
 }

@@ -34,6 +34,21 @@ public final class Versions {
                 .toList();
     }
 
+    /** Of every manifest, also one that is detached from the line of versions. */
+    public List<String> paths() throws IOException {
+        return dataset.list(DIRECTORY).stream()
+                .filter(name -> name.endsWith(".manifest"))
+                .map(name -> DIRECTORY + "/" + name)
+                .toList();
+    }
+
+    /** The version at such a path. For a detached one it is higher than any other. */
+    public static long numberOf(String path) {
+        return numbersIn(List.of(path.substring(DIRECTORY.length() + 1)))
+                .findFirst()
+                .orElse(Long.MAX_VALUE);
+    }
+
     /** Zero if there is no dataset. */
     public long latestNumber() throws IOException {
         Optional<Storage.Tagged> newest = newest();

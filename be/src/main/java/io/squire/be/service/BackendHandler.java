@@ -38,9 +38,7 @@ import io.squire.thrift.TScanPage;
 import io.squire.thrift.TScanRequest;
 import io.squire.thrift.TStatus;
 import io.squire.thrift.TStatusCode;
-import io.squire.thrift.TTableEntry;
 import io.squire.thrift.TTableRequest;
-import io.squire.thrift.TVacuum;
 import io.squire.thrift.TWarmUpRequest;
 import io.squire.thrift.TWarmUpResult;
 import java.io.IOException;
@@ -207,17 +205,6 @@ public final class BackendHandler implements BackendService.Iface {
 
     @Override
     public TLanceIndexMutationResult lance_table_step(TTableRequest request) {
-        if (request.getStep().isSetVacuum()) {
-            TVacuum vacuum = request.getStep().getVacuum();
-            TListResult listing = lance_list(new TListRequest(vacuum.getWarehouse()));
-            if (!Statuses.isOk(listing.getStatus())) {
-                return new TLanceIndexMutationResult(listing.getStatus());
-            }
-            vacuum.setNeighbours(listing.getNamespaces().stream()
-                    .flatMap(namespace -> namespace.getTables().stream())
-                    .map(TTableEntry::getUri)
-                    .toList());
-        }
         return mutations.step(request);
     }
 

@@ -98,6 +98,9 @@ public final class RequestRules {
                         ? List.of(step.getRewrite())
                         : step.isSetCommit() ? step.getCommit().getRewrites() : List.<TRewrite>of(),
                 TRewrite::getUuid));
+        if (step.isSetVacuum()) {
+            storage(step.getVacuum().getWarehouse());
+        }
         if (step.isSetCommit()) {
             step.getCommit()
                     .getIndexes()

@@ -198,6 +198,20 @@ public final class LocalStorage implements Storage {
     }
 
     @Override
+    public void move(String existing, String path) throws IOException {
+        try {
+            Files.move(root.resolve(existing), root.resolve(path), StandardCopyOption.ATOMIC_MOVE);
+        } catch (NoSuchFileException e) {
+            // Another clean-up has taken it.
+        }
+    }
+
+    @Override
+    public void flushNames(String directory) throws IOException {
+        force(root.resolve(directory));
+    }
+
+    @Override
     public Optional<byte[]> read(String path, int maxBytes) throws IOException {
         Path file = root.resolve(path);
         try {

@@ -219,6 +219,15 @@ final class ObjectStorage implements Storage {
     public void flush(String directory) {}
 
     @Override
+    public void move(String existing, String path) throws IOException {
+        Optional<byte[]> content = read(existing, MAX_DRAFT_BYTES);
+        if (content.isPresent()) {
+            bucket.put(address.key(path), content.get());
+            bucket.delete(address.key(existing));
+        }
+    }
+
+    @Override
     public void replace(String path, byte[] content) throws IOException {
         bucket.put(address.key(path), content);
     }

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -54,6 +55,17 @@ public interface Storage {
 
     /** The names in a directory; none if it does not exist. */
     List<String> list(String directory) throws IOException;
+
+    /** The same, of its directories alone. */
+    default List<String> directories(String directory) throws IOException {
+        List<String> found = new ArrayList<>();
+        for (String name : list(directory)) {
+            if (isDirectory(directory.isEmpty() ? name : directory + "/" + name)) {
+                found.add(name);
+            }
+        }
+        return found;
+    }
 
     /**
      * A file, as a listing gives it.
@@ -114,6 +126,9 @@ public interface Storage {
     /** Durably gives a file of any size a second name, which is new. */
     void link(String existing, String path) throws IOException;
 
+    /** Renames a manifest, unless it is gone. For a moment it may have both names. */
+    void move(String existing, String path) throws IOException;
+
     /** Empty if there is no such file. */
     Optional<byte[]> read(String path, int maxBytes) throws IOException;
 
@@ -136,6 +151,9 @@ public interface Storage {
 
     /** Makes the files under a directory survive a power cut, which Lance's own writes do not. */
     void flush(String directory) throws IOException;
+
+    /** Makes only a directory's list of names survive a power cut. */
+    default void flushNames(String directory) throws IOException {}
 
     /** Copies a local file to a path that is new. */
     void upload(Path file, String path) throws IOException;

@@ -13,7 +13,6 @@ import io.squire.be.manifest.Versions;
 import io.squire.be.proto.FragmentPb;
 import io.squire.be.storage.Storage;
 import io.squire.thrift.TRewrite;
-import io.squire.thrift.TVersionStamp;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
@@ -49,9 +48,8 @@ public final class Compactor {
                 .build());
     }
 
-    public TRewrite rewrite(Storage dataset, TVersionStamp admitted, TRewrite order, Progress progress)
-            throws IOException {
-        Manifest table = new Versions(dataset).admitted(admitted);
+    /** @param table the version whose fragments the order names */
+    public TRewrite rewrite(Storage dataset, Manifest table, TRewrite order, Progress progress) throws IOException {
         Compactability.obstacle(table).ifPresent(reason -> {
             throw BackendException.invalid("The table is left alone, because " + reason);
         });

@@ -19,15 +19,16 @@ public final class Retention {
      */
     public static SortedSet<Long> expired(NavigableMap<Long, Long> committedMs, TVacuum order, Set<Long> pinned) {
         SortedSet<Long> expired = new TreeSet<>();
-        for (long version :
-                committedMs.headMap(order.getBefore_version(), false).keySet()) {
-            Map.Entry<Long, Long> next = committedMs.higherEntry(version);
-            // A writer's clock may be behind, so the first version that looks young keeps all later ones.
-            if (next == null || next.getValue() > order.getSuperseded_by_ms()) {
+        for (Map.Entry<Long, Long> version :
+                committedMs.headMap(order.getBefore_version(), false).entrySet()) {
+            Map.Entry<Long, Long> next = committedMs.higherEntry(version.getKey());
+            // A writer's clock may be behind, so the first version that looks young keeps all later ones. One that is
+            // younger than its successor may also hold the only copy of an append that went astray.
+            if (next == null || Math.max(version.getValue(), next.getValue()) > order.getSuperseded_by_ms()) {
                 break;
             }
-            if (!pinned.contains(version) && !order.getOpen_versions().contains(version)) {
-                expired.add(version);
+            if (!pinned.contains(version.getKey()) && !order.getOpen_versions().contains(version.getKey())) {
+                expired.add(version.getKey());
             }
         }
         return expired;

@@ -1,207 +1,271 @@
 package io.squire.be.table;
 
-import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
+import io.squire.be.commit.CommitOutcome;
+import io.squire.be.commit.Guard;
 import io.squire.be.error.BackendException;
 import io.squire.be.manifest.Manifest;
+import io.squire.be.manifest.PendingWrites;
 import io.squire.be.manifest.Refs;
+import io.squire.be.manifest.TransactionEntry;
 import io.squire.be.manifest.VersionHint;
 import io.squire.be.manifest.Versions;
+import io.squire.be.proto.TransactionPb;
 import io.squire.be.storage.Storage;
 import io.squire.common.DebugPoints;
-import io.squire.thrift.TRemoval;
 import io.squire.thrift.TStatusCode;
+import io.squire.thrift.TTableRequest;
 import io.squire.thrift.TVacuum;
 import io.squire.thrift.TVacuumReport;
+import io.squire.thrift.TVersionStamp;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.SortedSet;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.function.BooleanSupplier;
-import java.util.regex.Pattern;
+import java.util.function.Function;
 
-/** Removes expired versions of one dataset, and then the files that no other needs. */
+/**
+ * Removes the expired versions of one dataset, and then the files that no other needs.
+ *
+ * <ol>
+ *   <li>It commits {@link Guards}, unless earlier ones cover those versions.
+ *   <li>It renames their manifests, so that no new query, tag, clone or restore can reach them.
+ *   <li>It looks again at who uses them, and puts back those that have gained a user.
+ *   <li>It deletes the files, and last the renamed manifests. So the next run finishes one that was interrupted.
+ * </ol>
+ */
 public final class Vacuum {
     /** Another program may still be about to commit a younger one. */
     private static final Duration UNNAMED_FILES_STAY = Duration.ofDays(7);
 
-    private static final int MAX_LISTED = 100_000;
-    private static final String VERSIONS = "old_versions";
+    private static final String REMOVED = "-removed";
 
-    /** By directory: the column that counts its files. */
-    private static final ImmutableMap<String, String> COUNTED = ImmutableMap.of(
-            "data",
-            "data_files_removed",
-            "_transactions",
-            "transaction_files_removed",
-            "_indices",
-            "index_files_removed",
-            "_deletions",
-            "deletion_files_removed");
-
-    private static final Pattern LANCES =
-            Pattern.compile("_indices/.+/.+|data/.+\\.(lance|blob)|_transactions/.+\\.txn|_deletions/.+\\.(arrow|bin)");
+    /** After so many renames, the dataset's identity and its tags are read again. */
+    private static final int BATCH = 256;
 
     private final Storage dataset;
+    private final Storage warehouse;
+    private final Versions versions;
+    private final TTableRequest request;
     private final TVacuum order;
     private final InstantSource clock;
     private final DebugPoints points;
-    private final NamedFiles needed = new NamedFiles();
-    private final NamedFiles released = new NamedFiles();
-    private final Set<String> seen = new HashSet<>();
-    private final TVacuumReport report = new TVacuumReport(new HashMap<>());
+    private final Removals removals;
 
-    public Vacuum(Storage dataset, TVacuum order, InstantSource clock, DebugPoints points) {
+    /** What the existing versions say. */
+    private static final class Survey {
+        private final NavigableMap<Long, Long> committedMs = new TreeMap<>();
+        private final Map<Long, String> paths = new HashMap<>();
+        private final Set<Long> guardVersions = new HashSet<>();
+        private final Guards guards = new Guards();
+        private long guardedUpTo;
+    }
+
+    public Vacuum(Storage dataset, Storage warehouse, TTableRequest request, InstantSource clock, DebugPoints points) {
         this.dataset = dataset;
-        this.order = order;
+        this.warehouse = warehouse;
+        this.versions = new Versions(dataset);
+        this.request = request;
+        this.order = request.getStep().getVacuum();
         this.clock = clock;
         this.points = points;
+        this.removals = new Removals(order.isDry_run());
     }
 
-    /** Asks for permission once, before the first removal. */
-    public TVacuumReport run(BooleanSupplier permission) throws IOException {
+    /** Asks for permission before it changes anything. */
+    public TVacuumReport run(BooleanSupplier permission, Function<Guard, CommitOutcome> committer) throws IOException {
+        if (order.isFiles_only()) {
+            points.reach("worker.vacuum.sweep");
+            require(permission);
+            removeFiles(versions.latest().stamp(), Set.of());
+            return removals.report();
+        }
         points.reach("worker.commit.begin");
-        Map<String, Long> expired = plan();
+        TVersionStamp latest = versions.latest().stamp();
+        Survey survey = survey(latest);
+        SortedSet<Long> expired = Retention.expired(survey.committedMs, order, pinned());
         points.reach("worker.commit.checked");
-        if (!order.isDry_run() && !permission.getAsBoolean()) {
-            throw new BackendException(TStatusCode.CANCELLED, "The job was stopped");
+        if (!order.isDry_run()) {
+            require(permission);
         }
         points.reach("worker.commit.write");
-        if (!order.isDry_run()) {
-            new VersionHint(dataset).repair(new Versions(dataset).latestNumber());
+        if (!isSameDataset(latest)) {
+            return removals.report();
         }
-        // Manifests go first, oldest first, so that whatever stops this leaves no listed version unreadable.
-        for (Map.Entry<String, Long> manifest : expired.entrySet()) {
-            remove(manifest.getKey(), manifest.getValue(), VERSIONS);
+        // Guards alone need no new ones, or an idle table would never come to rest.
+        boolean needsGuards = !survey.guardVersions.containsAll(expired.tailSet(survey.guardedUpTo + 1));
+        long guarded = needsGuards && guard(survey, latest, committer) ? latest.getVersion() : survey.guardedUpTo;
+        List<String> paths =
+                expired.headSet(guarded + 1).stream().map(survey.paths::get).toList();
+        points.reach("worker.vacuum.guarded");
+        if (order.isDry_run()) {
+            removeFiles(latest, Set.copyOf(paths));
+            return removals.report();
         }
+        setAside(paths, latest);
         points.reach("worker.commit.written");
-        long unnamedBy = Math.min(order.getSuperseded_by_ms(), clock.millis() - UNNAMED_FILES_STAY.toMillis());
-        Map<String, Map<String, Storage.File>> listed = new LinkedHashMap<>();
-        for (String directory : COUNTED.keySet()) {
-            listed.put(directory, dataset.files(directory));
+        if (order.isPause_before_files() && !setAside().isEmpty()) {
+            return removals.report().setPaused(true);
         }
-        // A restore or a clone since the plan may name old files again.
-        keepNewVersions();
-        keepWhatClonesUse();
-        for (Map.Entry<String, Map<String, Storage.File>> directory : listed.entrySet()) {
-            sweep(directory.getKey(), directory.getValue(), unnamedBy);
-        }
-        return report;
+        removeFiles(latest, Set.of());
+        return removals.report();
     }
 
-    /** The manifests to remove, with their sizes. */
-    private Map<String, Long> plan() throws IOException {
-        Versions versions = new Versions(dataset);
-        NavigableMap<Long, Long> times = new TreeMap<>();
-        Manifest latest = versions.latest();
+    /** Why a version keeps a vacuum from telling which files are needed. */
+    static Optional<String> objection(Manifest version) {
+        return version.objectionToWriting()
+                .map(
+                        any -> "Version " + version.stamp().getVersion()
+                                + " uses a feature of a later Lance, which may name files that Squire cannot see; clean it up with the program that writes it");
+    }
+
+    private static void require(BooleanSupplier permission) {
+        if (!permission.getAsBoolean()) {
+            throw new BackendException(TStatusCode.CANCELLED, "The job was stopped");
+        }
+    }
+
+    private Survey survey(TVersionStamp latest) throws IOException {
+        Survey survey = new Survey();
         for (long number : versions.numbers()) {
-            versions.read(number).ifPresent(version -> times.put(number, version.millis()));
-        }
-        requireKnown(latest);
-        Map<String, Long> expired = new LinkedHashMap<>();
-        for (long number : Retention.expired(
-                times,
-                order,
-                Sets.union(Refs.tags(dataset).keySet(), Refs.branches(dataset).keySet()))) {
-            versions.locate(number).ifPresent(version -> {
-                released.add(version.manifest());
-                expired.put(version.path(), version.manifest().size());
-            });
-        }
-        seen.addAll(expired.keySet());
-        keepNewVersions();
-        return expired;
-    }
-
-    /** Every manifest counts, also one that is detached from the line of versions. */
-    private void keepNewVersions() throws IOException {
-        for (String name : dataset.list(Versions.DIRECTORY)) {
-            String path = Versions.DIRECTORY + "/" + name;
-            if (name.endsWith(".manifest") && seen.add(path)) {
-                Manifest.read(dataset, path).ifPresent(version -> {
-                    requireKnown(version);
-                    needed.add(version);
+            Optional<Versions.Located> found =
+                    number > latest.getVersion() ? Optional.empty() : versions.locate(number);
+            if (found.isEmpty()) {
+                continue;
+            }
+            Manifest version = found.get().manifest();
+            Map.Entry<Long, Long> next = survey.committedMs.firstEntry();
+            // What an expired version names beyond Squire's knowledge merely stays.
+            if (next == null || next.getValue() > order.getSuperseded_by_ms()) {
+                objection(version).ifPresent(reason -> {
+                    throw BackendException.invalid(reason);
                 });
             }
-        }
-    }
-
-    private void keepWhatClonesUse() throws IOException {
-        for (String uri : Objects.requireNonNullElse(order.getNeighbours(), List.<String>of())) {
-            Versions clone = new Versions(dataset.sibling(uri));
-            List<Long> numbers = uri.equals(dataset.uri()) ? List.of() : clone.numbers();
-            if (!numbers.isEmpty()
-                    && (borrows(clone, numbers.get(0)) || borrows(clone, numbers.get(numbers.size() - 1)))) {
-                for (long number : numbers) {
-                    clone.read(number).ifPresent(needed::add);
-                }
+            survey.committedMs.put(number, version.millis());
+            survey.paths.put(number, found.get().path());
+            survey.guards.note(version);
+            TransactionEntry transaction = version.transaction();
+            survey.guardedUpTo = Math.max(survey.guardedUpTo, transaction.guardsUpTo());
+            if (transaction.isGuard()) {
+                survey.guardVersions.add(number);
             }
         }
+        return survey;
     }
 
-    /** A clone may spell this dataset's place in another way, so any base counts. */
-    private static boolean borrows(Versions neighbour, long version) throws IOException {
-        try {
-            return neighbour
-                    .read(version)
-                    .filter(found -> found.body().getBasesCount() > 0)
-                    .isPresent();
-        } catch (Manifest.Damaged e) {
-            // One damaged table must not stop the clean-up of all others. A read that merely failed must.
+    /** False if the versions that earlier guards do not cover must stay. */
+    private boolean guard(Survey survey, TVersionStamp latest, Function<Guard, CommitOutcome> committer)
+            throws IOException {
+        if (request.isYield_to_writers() && new PendingWrites(dataset, clock).exist()) {
+            removals.note("Expired versions were kept, because " + PendingWrites.REASON
+                    + ", and the guard version would make it fail; run VACUUM again once it has finished");
             return false;
         }
+        if (order.isDry_run()) {
+            return true;
+        }
+        for (Function<Manifest, TransactionPb.Builder> operation : survey.guards.operations(latest.getVersion())) {
+            CommitOutcome outcome = committer.apply(new Guard(
+                    UUID.randomUUID().toString(), Instant.ofEpochMilli(request.getDeadline_ms()), latest, operation));
+            if (!(outcome instanceof CommitOutcome.Committed)) {
+                removals.note("Expired versions were kept, because no guard version could be committed: "
+                        + outcome.toResult().getMessage());
+                return false;
+            }
+        }
+        return true;
     }
 
-    private void sweep(String directory, Map<String, Storage.File> files, long unnamedByMs) throws IOException {
-        Set<String> emptied = new HashSet<>();
-        Set<String> occupied = new HashSet<>();
-        for (Map.Entry<String, Storage.File> file : files.entrySet()) {
-            String path = directory + "/" + file.getKey();
-            boolean goes = !needed.contains(path)
-                    && (released.contains(path)
-                            || (file.getValue().modifiedMs() < unnamedByMs
-                                    && LANCES.matcher(path).matches()));
-            if (file.getKey().contains("/")) {
-                (goes ? emptied : occupied).add(path.substring(0, path.indexOf('/', directory.length() + 1)));
+    /** Oldest first, so that whatever stops this leaves no gap that a guard does not cover. */
+    private void setAside(List<String> paths, TVersionStamp latest) throws IOException {
+        if (!paths.isEmpty()) {
+            new VersionHint(dataset).repair(versions.latestNumber());
+        }
+        for (List<String> batch : Iterables.partition(paths, BATCH)) {
+            if (!isSameDataset(latest)) {
+                return;
             }
-            try {
-                if (goes) {
-                    remove(path, file.getValue().size(), COUNTED.getOrDefault(directory, ""));
+            Set<Long> pinned = pinned();
+            for (String path : batch) {
+                if (!pinned.contains(Versions.numberOf(path))) {
+                    dataset.move(path, path + REMOVED);
                 }
-            } catch (IOException e) {
-                report.getCounts().merge("failed_deletes", 1L, Long::sum);
             }
         }
-        for (String folder : Sets.difference(emptied, occupied)) {
-            if (!order.isDry_run() && dataset.files(folder).isEmpty()) {
-                dataset.delete(folder);
+        // A file must never go while a power cut could bring back a version that names it.
+        dataset.flushNames(Versions.DIRECTORY);
+    }
+
+    /** The manifests that this or an interrupted run has renamed, by the paths that they had. */
+    private List<String> setAside() throws IOException {
+        return dataset.list(Versions.DIRECTORY).stream()
+                .filter(name -> name.endsWith(".manifest" + REMOVED))
+                .map(name -> Versions.DIRECTORY + "/" + name.substring(0, name.length() - REMOVED.length()))
+                .filter(path -> Versions.numberOf(path) < request.getAdmitted().getVersion())
+                .toList();
+    }
+
+    /** @param pretended the manifests that a dry run has left in place */
+    private void removeFiles(TVersionStamp latest, Set<String> pretended) throws IOException {
+        if (!isSameDataset(latest)) {
+            return;
+        }
+        List<String> renamed = setAside();
+        Set<Long> used = Sets.union(pinned(), Set.copyOf(order.getOpen_versions()));
+        NamedFiles released = new NamedFiles();
+        Map<String, Long> manifests = new TreeMap<>();
+        for (String path : Iterables.concat(pretended, renamed)) {
+            String file = pretended.contains(path) ? path : path + REMOVED;
+            if (!used.contains(Versions.numberOf(path))) {
+                Manifest.read(dataset, file).ifPresent(version -> {
+                    released.add(version);
+                    manifests.put(file, version.size());
+                });
+            } else if (!order.isDry_run()) {
+                dataset.move(file, path);
             }
+        }
+        long unnamedByMs = Math.min(order.getSuperseded_by_ms(), clock.millis() - UNNAMED_FILES_STAY.toMillis());
+        boolean complete = new Sweep(dataset, removals, order.isDry_run(), pretended)
+                .run(released, unnamedByMs, new Borrowers(warehouse, dataset), () -> isSameDataset(latest));
+        if (!complete) {
+            return;
+        }
+        for (Map.Entry<String, Long> manifest : manifests.entrySet()) {
+            if (!order.isDry_run()) {
+                dataset.delete(manifest.getKey());
+            }
+            removals.add(manifest.getKey(), manifest.getValue());
+            removals.count("old_versions");
         }
     }
 
-    private void remove(String path, long bytes, String column) throws IOException {
-        if (!order.isDry_run()) {
-            dataset.delete(path);
-        } else if (report.getRemovalsSize() < MAX_LISTED) {
-            report.addToRemovals(new TRemoval(path, bytes));
-        }
-        report.getCounts().merge(column, 1L, Long::sum);
-        report.getCounts().merge("bytes_removed", bytes, Long::sum);
+    private Set<Long> pinned() throws IOException {
+        return Sets.union(Refs.tags(dataset).keySet(), Refs.branches(dataset).keySet());
     }
 
-    private static void requireKnown(Manifest version) {
-        if (version.objectionToWriting().isPresent()) {
-            throw BackendException.invalid(
-                    "Version " + version.stamp().getVersion()
-                            + " uses a feature of a later Lance, which may name files that Squire cannot see; clean it up with the program that writes it");
+    /** Whether the path still holds the dataset that was admitted, and that this run began with. */
+    private boolean isSameDataset(TVersionStamp begunWith) throws IOException {
+        for (TVersionStamp stamp : List.of(request.getAdmitted(), begunWith)) {
+            // Another program's clean-up may have taken that version, but then a later one exists.
+            Optional<Manifest> found = versions.read(stamp.getVersion());
+            if (found.isPresent() ? !found.get().stamp().equals(stamp) : versions.latestNumber() < stamp.getVersion()) {
+                removals.note("Nothing more was removed, because the table was deleted or created anew meanwhile");
+                return false;
+            }
         }
+        return true;
     }
 }

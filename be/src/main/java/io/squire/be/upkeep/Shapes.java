@@ -3,6 +3,7 @@ package io.squire.be.upkeep;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Lists;
 import io.squire.be.dataset.Layout;
 import io.squire.be.manifest.Compactability;
 import io.squire.be.manifest.IndexEntry;
@@ -77,9 +78,7 @@ public final class Shapes {
         TTableShape shape = new TTableShape(
                         numbers.size(), others.compacted(), Others.with(others.refreshed(), others.reservedMs()))
                 .setObstacle(Compactability.obstacle(table.manifest()).orElse(null));
-        if (numbers.size() > 1) {
-            versions.read(numbers.get(numbers.size() - 2)).ifPresent(second -> shape.setSuperseded_ms(second.millis()));
-        }
+        supersededMs(versions, Lists.reverse(numbers)).ifPresent(shape::setSuperseded_ms);
         if (withSizes) {
             shape.setStored_bytes(table.storage().sizes("").values().stream()
                     .mapToLong(Long::longValue)
@@ -100,6 +99,28 @@ public final class Shapes {
         }
     }
 
+    /** When the oldest version that is no guard stopped being the latest. Guards stay until later ones replace them. */
+    private static Optional<Long> supersededMs(Versions versions, List<Long> oldestFirst) throws IOException {
+        for (int i = 0; i + 1 < oldestFirst.size(); i++) {
+            if (versions.read(oldestFirst.get(i))
+                    .filter(version -> !version.transaction().isGuard())
+                    .isPresent()) {
+                return versions.read(oldestFirst.get(i + 1)).map(Manifest::millis);
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static String operation(TransactionEntry transaction) {
+        return transaction.isGuard()
+                ? TransactionEntry.GUARD
+                : transaction
+                        .operation()
+                        .name()
+                        .replace("OPERATION_NOT_SET", "OTHER")
+                        .toLowerCase(Locale.ROOT);
+    }
+
     static List<TVersionEntry> history(Storage dataset) throws IOException {
         Versions versions = new Versions(dataset);
         ListMultimap<Long, String> tags = Refs.tags(dataset);
@@ -109,12 +130,7 @@ public final class Shapes {
                 versions.locate(number)
                         .ifPresent(found -> history.add(new TVersionEntry(
                                         found.manifest().stamp(),
-                                        found.manifest()
-                                                .transaction()
-                                                .operation()
-                                                .name()
-                                                .replace("OPERATION_NOT_SET", "OTHER")
-                                                .toLowerCase(Locale.ROOT),
+                                        operation(found.manifest().transaction()),
                                         found.manifest().fragments().stream()
                                                 .mapToLong(fragment ->
                                                         fragment.rows().orElse(0))

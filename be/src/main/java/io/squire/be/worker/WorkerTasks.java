@@ -5,13 +5,11 @@ import io.squire.be.build.Progress;
 import io.squire.be.build.Stager;
 import io.squire.be.check.IndexChecker;
 import io.squire.be.check.Tuner;
-import io.squire.be.commit.CommitOutcome;
 import io.squire.be.commit.Committer;
 import io.squire.be.commit.LanceVersionedDataset;
 import io.squire.be.commit.Mutation;
 import io.squire.be.commit.Pacing;
 import io.squire.be.commit.Settler;
-import io.squire.be.commit.TableIntent;
 import io.squire.be.dataset.Draft;
 import io.squire.be.error.BackendException;
 import io.squire.be.error.Failures;
@@ -20,11 +18,8 @@ import io.squire.be.manifest.Manifest;
 import io.squire.be.manifest.Versions;
 import io.squire.be.storage.Storage;
 import io.squire.be.storage.Storages;
-import io.squire.be.table.Compactor;
-import io.squire.be.table.Vacuum;
 import io.squire.be.train.Share;
 import io.squire.common.DebugPoints;
-import io.squire.common.LanceErrorCode;
 import io.squire.common.Statuses;
 import io.squire.common.index.InvalidIndexException;
 import io.squire.thrift.TIndexCheckRequest;
@@ -41,7 +36,6 @@ import io.squire.thrift.TLanceIndexWorkerPhase;
 import io.squire.thrift.TStatus;
 import io.squire.thrift.TStatusCode;
 import io.squire.thrift.TTableRequest;
-import io.squire.thrift.TTableStep;
 import io.squire.thrift.TVectorTraining;
 import io.squire.thrift.TVersionStamp;
 import java.io.IOException;
@@ -54,7 +48,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
@@ -70,7 +63,7 @@ final class WorkerTasks {
     private final DebugPoints points;
     private final BooleanSupplier permission;
     private final Committer committer;
-    private final Committer reserver;
+    private final Pacing pacing;
     private final Settler settler;
 
     WorkerTasks(InstantSource clock, Optional<Path> debugDirectory, BooleanSupplier permission) {
@@ -78,15 +71,13 @@ final class WorkerTasks {
 
         this.points = DebugPoints.in(debugDirectory);
         // Jitter keeps two committers from colliding in step.
-        Pacing pacing = new Pacing(
+        this.pacing = new Pacing(
                 clock,
                 most -> Uninterruptibles.sleepUninterruptibly(
                         Duration.ofNanos(ThreadLocalRandom.current().nextLong(most.toNanos()))),
                 points);
         this.permission = permission;
         this.committer = new Committer(pacing, permission);
-        // The steps that fault tests hold are those of the commit that counts.
-        this.reserver = new Committer(new Pacing(clock, pacing.pause(), DebugPoints.NONE), permission);
         this.settler = new Settler(pacing, () -> UUID.randomUUID().toString());
     }
 
@@ -151,60 +142,7 @@ final class WorkerTasks {
     }
 
     TLanceIndexMutationResult step(TTableRequest request, Progress progress) {
-        Map<String, String> secrets = request.getDataset().getStorage_options();
-        Storage dataset = storages.at(request.getDataset());
-        TTableStep step = request.getStep();
-        TLanceIndexMutationResult done =
-                new TLanceIndexMutationResult(Statuses.ok()).setLance_error_code(LanceErrorCode.OK.number());
-        AtomicBoolean changing = new AtomicBoolean();
-        try {
-            TLanceIndexMutationResult result = switch (step.getSetField()) {
-                case RESERVE -> {
-                    changing.set(true);
-                    TLanceIndexMutationResult reserved = commit(request, reserver, DebugPoints.NONE);
-                    yield reserved.isSetCommitted_version()
-                            ? reserved.setFirst_fragment_id(new Versions(dataset)
-                                            .read(reserved.getCommitted_version())
-                                            .orElseThrow(Versions::gone)
-                                            .lastFragmentId()
-                                    - step.getReserve()
-                                    + 1)
-                            : reserved;
-                }
-                case REWRITE -> {
-                    points.reach("worker.stage.begin");
-                    done.setRewrite(new Compactor(allocator, Compactor::mergeWithLance)
-                            .rewrite(dataset, request.getAdmitted(), step.getRewrite(), progress));
-                    points.reach("worker.stage.built");
-                    yield done;
-                }
-                case COMMIT -> {
-                    changing.set(true);
-                    progress.at("committing", Progress.BUILT);
-                    yield commit(request, committer, points);
-                }
-                case VACUUM -> {
-                    progress.at("cleaning", 0);
-                    yield done.setVacuum(new Vacuum(dataset, step.getVacuum(), clock, points).run(() -> {
-                        changing.set(permission.getAsBoolean());
-                        return changing.get();
-                    }));
-                }
-            };
-            return result.isSetMessage() ? result.setMessage(Failures.scrub(result.getMessage(), secrets)) : result;
-        } catch (Exception e) {
-            // A status other than OK would claim that nothing has changed.
-            return changing.get()
-                    ? new CommitOutcome.Unknown(Statuses.message(status(e, secrets))).toResult()
-                    : new TLanceIndexMutationResult(status(e, secrets));
-        }
-    }
-
-    private TLanceIndexMutationResult commit(TTableRequest request, Committer by, DebugPoints steps) {
-        return by.commit(
-                        new LanceVersionedDataset(storages.at(request.getDataset()), allocator, clock, steps),
-                        new TableIntent(request))
-                .toResult();
+        return new TableSteps(allocator, storages, pacing, permission, request, progress).run();
     }
 
     TLanceIndexMutationResult mutate(TLanceIndexMutationRequest request, Progress progress) {
@@ -270,7 +208,7 @@ final class WorkerTasks {
         return storages.at(Storage.locationOf(request));
     }
 
-    private static TStatus status(Exception failure, @Nullable Map<String, String> secrets) {
+    static TStatus status(Exception failure, @Nullable Map<String, String> secrets) {
         TStatus status = Failures.status(failure, secrets);
         boolean ours = failure instanceof BackendException || failure instanceof InvalidIndexException;
         return !ours && LastWords.meansOutOfMemory(Statuses.message(status))

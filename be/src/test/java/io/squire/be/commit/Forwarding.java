@@ -86,6 +86,11 @@ abstract class Forwarding implements Storage {
     }
 
     @Override
+    public void move(String existing, String path) throws IOException {
+        real.move(existing, path);
+    }
+
+    @Override
     public void replace(String path, byte[] content) throws IOException {
         real.replace(path, content);
     }

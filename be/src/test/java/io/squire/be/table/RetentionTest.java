@@ -36,6 +36,12 @@ class RetentionTest {
     }
 
     @Test
+    void aVersionThatWasWrittenAfterItsSuccessorStaysForTheRetention() {
+        committedMs.put(2L, 50L);
+        assertThat(Retention.expired(committedMs, by(45), Set.of())).isEmpty();
+    }
+
+    @Test
     void beforeVersionOnlyNarrows() {
         assertThat(Retention.expired(committedMs, by(99).setBefore_version(2), Set.of()))
                 .containsExactly(1L);

@@ -163,7 +163,7 @@ final class Aftercare {
             return;
         }
         long deadline = services.callDeadline();
-        TLanceIndexDiscardRequest request = new TLanceIndexDiscardRequest(dataset.get(), job.segmentUuids(), deadline)
+        TLanceIndexDiscardRequest request = new TLanceIndexDiscardRequest(dataset.get(), job.leftovers(), deadline)
                 .setSince_version(requireNonNull(job.admitted()).stamp().getVersion());
         services.loop()
                 .when(

@@ -152,22 +152,23 @@ public final class JobRun {
 
     /** Sends the job's one commit, and records what comes of it. */
     public void commit(DatasetVersion admitted, Call<TLanceIndexMutationResult> call) {
-        commit(admitted, call, (answer, draft) -> {});
+        commit(admitted, call, answer -> CompletableFuture.completedFuture(draft -> {}));
     }
 
-    /** The same, where {@code also} records more of the answer. */
+    /** The same, where an answer may call for more work. The edit that comes of it has the last word on the outcome. */
     public void commit(
             DatasetVersion admitted,
             Call<TLanceIndexMutationResult> call,
-            BiConsumer<TLanceIndexMutationResult, JobDraft> also) {
+            Function<TLanceIndexMutationResult, CompletableFuture<Consumer<JobDraft>>> finish) {
         dispatch(admitted, call, (invocation, delivery) -> {
             if (delivery instanceof Delivery.NotSent && services.now() >= job.deadlineMs()) {
                 expire();
             }
-            conclude(
-                    Classifier.classify(delivery),
-                    draft -> Replies.accepted(delivery, TLanceIndexMutationResult::getStatus)
-                            .ifPresent(answer -> also.accept(answer, draft)));
+            Consumer<JobDraft> classified = draft -> draft.conclude(Classifier.classify(delivery));
+            Replies.accepted(delivery, TLanceIndexMutationResult::getStatus)
+                    .map(finish)
+                    .ifPresentOrElse(
+                            more -> when(more, edit -> conclude(classified.andThen(edit))), () -> conclude(classified));
         });
     }
 
@@ -298,15 +299,15 @@ public final class JobRun {
         if (!gate.withdraw()) {
             return false;
         }
-        conclude(result, also);
+        conclude(also.andThen(draft -> draft.conclude(result)));
         return true;
     }
 
     /** For what the commit's own call brought. Only the first outcome counts. */
-    private void conclude(JobResult result, Consumer<JobDraft> also) {
+    private void conclude(Consumer<JobDraft> outcome) {
         if (!concluded) {
             concluded = true;
-            update(also.andThen(draft -> draft.conclude(result)), onConcluded);
+            update(outcome, onConcluded);
         }
     }
 

@@ -15,6 +15,8 @@ import io.squire.fe.time.Budget;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 
 /** SET and UNSET UPKEEP. They change only the journal. Errors throw {@link SqlException}. Thread-safe. */
 public final class TablePolicies {
@@ -27,8 +29,13 @@ public final class TablePolicies {
     }
 
     /** Without properties it unsets, which also works for a table that is gone. */
-    public void alter(Caller caller, Scope scope, Optional<List<Map.Entry<String, String>>> properties, boolean force) {
-
+    public void alter(
+            Caller caller,
+            Scope scope,
+            Optional<List<Map.Entry<String, String>>> properties,
+            boolean force,
+            Consumer<String> warn) {
+        AtomicReference<Optional<String>> warning = new AtomicReference<>(Optional.empty());
         editor.edit(
                 caller,
                 "ALTER " + scope
@@ -54,8 +61,12 @@ public final class TablePolicies {
                         throw SqlException.generic("There are " + UpkeepRules.MAX_RULES
                                 + " policies, which is the limit; set one on the database or the catalog instead");
                     }
+                    warning.set(after.retain()
+                            .filter(retention -> !before.retain().equals(after.retain()))
+                            .map(retention -> new RetentionWarning(services, scope, retention).text(caller.budget())));
                     return Optional.of(new Change.UpkeepSet(scope, after));
                 });
+        warning.get().ifPresent(warn);
     }
 
     private void requireExisting(List<String> path, Budget budget) {

@@ -69,11 +69,12 @@ public final class TableStatements {
         TableSnapshot table = read(command, budget);
         Delivery<TLanceIndexMutationResult> delivery = budget.await(new VacuumRun(
                         command.plan(target(table), services.state().upkeep().of(table.name()), services.now()))
-                .outsideAJob(services, table.described().getStamp(), true, budget.deadlineMs()));
+                .dryRun(services, table.described().getStamp(), budget.deadlineMs()));
         TVacuumReport report = Replies.accepted(delivery, TLanceIndexMutationResult::getStatus)
                 .map(TLanceIndexMutationResult::getVacuum)
                 .orElseThrow(() -> SqlException.generic("Cannot tell what would go from " + table.name() + ": "
                         + Replies.problem(delivery, TLanceIndexMutationResult::getStatus)));
+        Objects.requireNonNullElse(report.getLeft_alone(), List.<String>of()).forEach(warn);
         List<TRemoval> removals = Objects.requireNonNullElse(report.getRemovals(), List.of());
         long bytes = report.getCounts().getOrDefault("bytes_removed", 0L);
         if (removals.stream().mapToLong(TRemoval::getBytes).sum() < bytes) {

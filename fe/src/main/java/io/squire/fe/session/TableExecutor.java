@@ -51,7 +51,8 @@ final class TableExecutor implements Handlers.Family {
                         run.caller(),
                         scope(statement, run),
                         statement.properties().map(Property::entries),
-                        statement.force()));
+                        statement.force(),
+                        run::warn));
     }
 
     static Scope scope(Statement.AlterUpkeep statement, Execution run) {

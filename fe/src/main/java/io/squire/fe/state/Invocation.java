@@ -38,6 +38,13 @@ public record Invocation(
         return status.alive() && status.address().equals(backend) && status.epoch() == epoch;
     }
 
+    /** Such a call was made again under another UUID, so nothing that it wrote is committed. */
+    boolean wasLostBeforeTheCommit() {
+        return kind != Kind.COMMIT
+                && proof != TerminationProof.WORKER_REPLIED
+                && proof != TerminationProof.NEVER_LAUNCHED;
+    }
+
     Invocation ended(TerminationProof how) {
         return possiblyLive() ? new Invocation(id, kind, backend, epoch, segmentUuid, how, removedBytes) : this;
     }

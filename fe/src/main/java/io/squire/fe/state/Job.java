@@ -87,8 +87,11 @@ public record Job(
                 .findFirst();
     }
 
-    public List<String> segmentUuids() {
+    /** Names the staged files that its outcome leaves without a use. After a commit, those are the files of lost calls. */
+    public List<String> leftovers() {
         return invocations.stream()
+                .filter(invocation -> state == JobState.NOT_COMMITTED
+                        || (state == JobState.COMMITTED && invocation.wasLostBeforeTheCommit()))
                 .map(Invocation::segmentUuid)
                 .filter(Objects::nonNull)
                 .toList();

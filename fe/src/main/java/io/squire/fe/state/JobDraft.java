@@ -76,7 +76,9 @@ public final class JobDraft {
                         || outcome.code() == ResultCode.NATIVE_COMMIT_CONFLICT)) {
             caches = CacheState.REQUIRED;
         }
-        if (state == JobState.NOT_COMMITTED && !before.segmentUuids().isEmpty()) {
+        if (!build(before.revision(), before.updateMs(), before.timeline())
+                .leftovers()
+                .isEmpty()) {
             cleanup = CleanupState.REQUIRED;
         }
     }

@@ -18,7 +18,7 @@ public record Upkeep(Map<String, String> properties) {
     public static final Duration SHORTEST_SAFE_RETENTION = Duration.ofHours(1);
 
     private static final String COMPACT = "compact";
-    private static final String RETAIN = "retain";
+    static final String RETAIN = "retain";
     private static final String OFF = "off";
     private static final ImmutableMap<String, ValueType<String>> KEYS = ImmutableMap.of(
             COMPACT, ValueType.oneOf("true", "false"), RETAIN, time(0, 36_500), Policy.MAX_LAG, time(1, 30));

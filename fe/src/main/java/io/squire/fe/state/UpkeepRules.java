@@ -7,6 +7,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The journalled policies of catalogs, databases and tables. Only the journal changes them; any thread may read. */
 public final class UpkeepRules {
@@ -24,6 +25,14 @@ public final class UpkeepRules {
         return stated(Scope.of(table.catalog()))
                 .overruledBy(stated(Scope.of(table.catalog(), table.database())))
                 .overruledBy(stated(Scope.of(table)));
+    }
+
+    /** Whether a table is in a scope, and no nearer one states a retention. */
+    public boolean retentionFollows(TableName table, Scope scope) {
+        return scope.contains(Scope.of(table))
+                && Stream.of(Scope.of(table.catalog(), table.database()), Scope.of(table))
+                        .filter(nearer -> nearer.path().size() > scope.path().size())
+                        .noneMatch(nearer -> stated(nearer).properties().containsKey(Upkeep.RETAIN));
     }
 
     public Set<String> catalogs() {

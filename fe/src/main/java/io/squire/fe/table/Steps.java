@@ -17,8 +17,12 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** The worker calls of one job on a whole table. */
-record Steps(JobRun run, TVersionStamp admitted) {
+/**
+ * The worker calls of one job on a whole table.
+ *
+ * @param yields whether the job gives way to another program's running write
+ */
+record Steps(JobRun run, TVersionStamp admitted, boolean yields) {
     JobRun.Call<TLanceIndexMutationResult> call(Invocation.Kind kind, TTableStep step, Consumer<JobDraft> also) {
         return new JobRun.Call<>(
                 kind,
@@ -27,12 +31,13 @@ record Steps(JobRun run, TVersionStamp admitted) {
                 Set.of(),
                 also,
                 invocation -> backend -> backend.lance_table_step(new TTableRequest(
-                        invocation.id(),
-                        invocation.epoch(),
-                        run.job().deadlineMs(),
-                        run.services().datasetOf(run.job()),
-                        admitted,
-                        step)));
+                                invocation.id(),
+                                invocation.epoch(),
+                                run.job().deadlineMs(),
+                                run.services().datasetOf(run.job()),
+                                admitted,
+                                step)
+                        .setYield_to_writers(yields)));
     }
 
     /** For a step before the commit. The job fails unless the answer is complete. */
@@ -45,6 +50,12 @@ record Steps(JobRun run, TVersionStamp admitted) {
                 DatasetVersion.of(admitted), () -> call(kind, step.get(), draft -> {}), (invocation, delivery) -> {
                     Optional<TLanceIndexMutationResult> answer =
                             Replies.accepted(delivery, TLanceIndexMutationResult::getStatus);
+                    if (answer.filter(TLanceIndexMutationResult::isSetYielded).isPresent()) {
+                        run.fail(
+                                ResultCode.CANCELLED,
+                                "Put off, because " + answer.get().getYielded());
+                        return;
+                    }
                     answer.filter(complete)
                             .ifPresentOrElse(
                                     next,

@@ -45,7 +45,7 @@ public final class TableRun {
         this.run = run;
         this.indexes = indexes;
         this.round = round;
-        this.steps = new Steps(run, indexes.table().getStamp());
+        this.steps = new Steps(run, indexes.table().getStamp(), run.job().plan().isAutomatic());
     }
 
     public static JobKind of(TablePlan.Optimize plan) {

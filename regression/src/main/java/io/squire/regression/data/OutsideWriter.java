@@ -1,5 +1,6 @@
 package io.squire.regression.data;
 
+import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.be.storage.LocalStorage;
 import io.squire.be.storage.Storage;
@@ -19,6 +20,7 @@ import org.lance.Fragment;
 import org.lance.Transaction;
 import org.lance.WriteParams.WriteMode;
 import org.lance.cleanup.CleanupPolicy;
+import org.lance.fragment.FragmentMergeResult;
 import org.lance.fragment.FragmentUpdateResult;
 import org.lance.index.Index;
 import org.lance.index.IndexOptions;
@@ -27,6 +29,8 @@ import org.lance.index.IndexType;
 import org.lance.index.scalar.ScalarIndexParams;
 import org.lance.merge.MergeInsertParams;
 import org.lance.operation.CreateIndex;
+import org.lance.operation.Merge;
+import org.lance.operation.Operation;
 import org.lance.operation.Update;
 
 /** Another program that writes a dataset with Lance's ordinary calls and knows nothing of Squire. */
@@ -95,10 +99,46 @@ public record OutsideWriter(Storage storage, Table table) {
                     .fieldsModified(result.getFieldsModified())
                     .updateMode(Optional.of(Update.UpdateMode.RewriteColumns))
                     .build();
-            try (Transaction transaction = new Transaction(latest.version(), update)) {
-                new CommitBuilder(latest).execute(transaction).close();
-            }
+            commit(latest, update);
         });
+    }
+
+    /** Writes the files of a new column, and returns the step that commits them. */
+    public static Runnable beginBackfill(Dataset handle, Column column) {
+        List<FragmentMergeResult> merged = new ArrayList<>();
+        for (Fragment fragment : handle.getFragments()) {
+            try (ArrowArrayStream stream = ArrowArrayStream.allocateNew(handle.allocator())) {
+                List<Column> columns = List.of(Column.bigint("id", row -> row), column);
+                Data.exportArrayStream(
+                        handle.allocator(),
+                        new GeneratedRows(handle.allocator(), columns, 0, handle.countRows() + 1),
+                        stream);
+                merged.add(fragment.mergeColumns(stream, "id", "id"));
+            }
+        }
+        Merge merge = Merge.builder()
+                .fragments(Lists.transform(merged, FragmentMergeResult::getFragmentMetadata))
+                .schema(merged.get(0).getSchema().asArrowSchema())
+                .build();
+        return () -> commit(handle, merge);
+    }
+
+    /** Adds a segment for one fragment to a ZONEMAP, from a handle at any version. */
+    public void extendIndex(Dataset handle, String name, String column, int fragment) {
+        Index segment = handle.createIndex(scalar(name, column, IndexType.ZONEMAP)
+                .replace(true)
+                .withFragmentIds(List.of(fragment))
+                .build());
+        commit(handle, CreateIndex.builder().withNewIndices(List.of(segment)).build());
+    }
+
+    private static void commit(Dataset handle, Operation operation) {
+        try (Transaction transaction = new Transaction(handle.version(), operation)) {
+            new CommitBuilder(handle)
+                    .useStableRowIds(handle.hasStableRowIds())
+                    .execute(transaction)
+                    .close();
+        }
     }
 
     /** Replaces the rows numbered from {@code from} to just before {@code to} by those of another shape, matched on id. */
@@ -138,14 +178,7 @@ public record OutsideWriter(Storage storage, Table table) {
                 }
                 segments.add(segment);
             }
-            try (Transaction transaction = new Transaction(
-                    latest.version(),
-                    CreateIndex.builder().withNewIndices(segments).build())) {
-                new CommitBuilder(latest)
-                        .useStableRowIds(latest.hasStableRowIds())
-                        .execute(transaction)
-                        .close();
-            }
+            commit(latest, CreateIndex.builder().withNewIndices(segments).build());
         });
     }
 

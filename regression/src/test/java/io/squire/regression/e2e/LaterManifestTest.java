@@ -2,22 +2,16 @@ package io.squire.regression.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.protobuf.UnknownFieldSet;
 import io.squire.be.manifest.Versions;
-import io.squire.be.proto.ManifestPb;
 import io.squire.be.storage.LocalStorage;
 import io.squire.regression.cluster.Answer;
 import io.squire.regression.cluster.Hold;
+import io.squire.regression.data.LaterManifests;
 import io.squire.regression.data.OutsideWriter;
 import io.squire.regression.data.Table;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -25,8 +19,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Manifests as a later Lance writes them. */
 class LaterManifestTest extends UpkeepTest {
     private static final int WRITER_FLAGS = 10;
-
-    private static final int FOOTER_BYTES = 16;
 
     @ParameterizedTest
     @CsvSource({
@@ -37,15 +29,11 @@ class LaterManifestTest extends UpkeepTest {
     })
     void whatACommitWouldLoseIsRefusedBeforeAnyWork(int field, long value, String cause) throws Exception {
         Table.numbers().create(dataset, 100).createIndex("old", "id");
-        editLatest(body -> field == WRITER_FLAGS
-                ? body.setWriterFlags(value)
-                : body.setUnknownFields(UnknownFieldSet.newBuilder()
-                        .addField(
-                                field,
-                                UnknownFieldSet.Field.newBuilder()
-                                        .addVarint(value)
-                                        .build())
-                        .build()));
+        if (field == WRITER_FLAGS) {
+            LaterManifests.edit(dataset, body -> body.setWriterFlags(value));
+        } else {
+            LaterManifests.addField(dataset);
+        }
         long version = versions().latestNumber();
 
         for (String statement : List.of(btree("CREATE"), "DROP INDEX old ON " + table)) {
@@ -63,7 +51,7 @@ class LaterManifestTest extends UpkeepTest {
         OutsideWriter outside = Table.numbers().create(dataset, 100);
         assertRejected(duringBuild(() -> {
             outside.append(100, 110);
-            editLatest(body -> body.setWriterFlags(1 << 15));
+            LaterManifests.edit(dataset, body -> body.setWriterFlags(1 << 15));
         }));
         assertThat(versions().latest().indexes()).isEmpty();
     }
@@ -71,7 +59,7 @@ class LaterManifestTest extends UpkeepTest {
     @Test
     void anUnknownReaderFlagIsNamed() throws Exception {
         Table.numbers().create(dataset, 100);
-        editLatest(body -> body.setReaderFlags(1 << 15));
+        LaterManifests.edit(dataset, body -> body.setReaderFlags(1 << 15));
         assertThat(sql.attempt("SELECT id FROM " + table).message()).contains(table, "reader flag 15");
     }
 
@@ -80,9 +68,11 @@ class LaterManifestTest extends UpkeepTest {
         OutsideWriter outside = Table.numbers().create(dataset, 100);
         Answer answer = duringBuild(() -> {
             outside.overwrite(0, 100);
-            editLatest(body -> body.setTransactionPosition(body.getEarlierTransactionPosition())
-                    .clearEarlierTransactionPosition()
-                    .clearTransactionFile());
+            LaterManifests.edit(
+                    dataset,
+                    body -> body.setTransactionPosition(body.getEarlierTransactionPosition())
+                            .clearEarlierTransactionPosition()
+                            .clearTransactionFile());
         });
         assertRejected(answer);
         assertThat(answer.message()).containsIgnoringCase("overw");
@@ -104,26 +94,5 @@ class LaterManifestTest extends UpkeepTest {
 
     private Versions versions() {
         return new Versions(new LocalStorage(dataset));
-    }
-
-    /** The body is the last section, so the others keep their places. */
-    private void editLatest(UnaryOperator<ManifestPb.Builder> edit) throws IOException {
-        Path path = dataset.resolve(
-                versions().locate(versions().latestNumber()).orElseThrow().path());
-        byte[] old = Files.readAllBytes(path);
-        ByteBuffer file = ByteBuffer.wrap(old).order(ByteOrder.LITTLE_ENDIAN);
-        int start = (int) file.getLong(old.length - FOOTER_BYTES);
-        byte[] body = edit.apply(ManifestPb.newBuilder().mergeFrom(old, start + Integer.BYTES, file.getInt(start)))
-                .build()
-                .toByteArray();
-        Files.write(
-                path,
-                ByteBuffer.allocate(start + Integer.BYTES + body.length + FOOTER_BYTES)
-                        .order(ByteOrder.LITTLE_ENDIAN)
-                        .put(old, 0, start)
-                        .putInt(body.length)
-                        .put(body)
-                        .put(old, old.length - FOOTER_BYTES, FOOTER_BYTES)
-                        .array());
     }
 }

@@ -66,6 +66,10 @@ class LostBuildTest extends SharedClusterTest {
         assertThat(answer.get().code()).isZero();
         assertThat(sql.row("SHOW BACKENDS").get("LastStartTime")).isGreaterThan(started);
         assertThat(Datasets.indexNames(dataset)).hasSize(1);
+        jobs.await("CleanupState", "DONE");
+        assertThat(Datasets.indexDirectories(dataset))
+                .as("the lost attempt's files are gone")
+                .hasSize(1);
         assertThat(Damage.in(dataset)).isEmpty();
     }
 

@@ -3,15 +3,11 @@ package io.squire.regression.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.google.common.collect.Sets;
-import com.google.common.reflect.Reflection;
 import io.squire.be.build.Progress;
 import io.squire.be.manifest.Versions;
 import io.squire.be.storage.LocalStorage;
 import io.squire.be.storage.Storage;
 import io.squire.be.table.Compactor;
-import io.squire.be.table.Vacuum;
-import io.squire.common.DebugPoints;
 import io.squire.regression.cluster.Answer;
 import io.squire.regression.cluster.Hold;
 import io.squire.regression.cluster.Row;
@@ -21,16 +17,11 @@ import io.squire.regression.data.Damage;
 import io.squire.regression.data.Datasets;
 import io.squire.regression.data.OutsideWriter;
 import io.squire.regression.data.Table;
-import io.squire.thrift.TLocation;
 import io.squire.thrift.TRewrite;
-import io.squire.thrift.TVacuum;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
 import java.sql.SQLException;
-import java.time.Instant;
-import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -39,11 +30,9 @@ import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.lance.Dataset;
-import org.lance.Ref;
 
 class OptimizeTest extends UpkeepTest {
     private static final Table SHAPE = Table.numbers()
@@ -91,7 +80,7 @@ class OptimizeTest extends UpkeepTest {
                         "DELETED_ROWS",
                         "0",
                         "VERSION",
-                        "" + (before.number("VERSION") + 2)));
+                        "" + (before.number("VERSION") + 3)));
         assertThat(sql.rows("SELECT * FROM " + table + " ORDER BY id")).isEqualTo(rows);
         assertThat(listed()).extracting(index -> index.get("STATUS")).containsExactly("fresh", "fresh", "fresh");
         for (String index : List.of("i", "v", "t")) {
@@ -100,7 +89,7 @@ class OptimizeTest extends UpkeepTest {
         }
         assertThat(sql.row("OPTIMIZE TABLE " + table).number("fragments_removed"))
                 .isZero();
-        assertThat(state().number("VERSION")).isEqualTo(before.number("VERSION") + 2);
+        assertThat(state().number("VERSION")).isEqualTo(before.number("VERSION") + 3);
     }
 
     @ParameterizedTest
@@ -135,20 +124,77 @@ class OptimizeTest extends UpkeepTest {
         assertThat(Damage.in(dataset)).isEmpty();
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aColumnThatIsUpdatedInPlaceMeanwhileIsCarriedOver(boolean stableRowIds) throws Exception {
+        Table shape = (stableRowIds ? Table.numbers().withStableRowIds() : Table.numbers()).inFragmentsOf(100);
+        OutsideWriter outside = shape.create(dataset, 300);
+        create("(x) USING BTREE");
+        sql.run("CREATE INDEX y ON " + table + " (y) USING BTREE");
+        CompletableFuture<Answer> answer;
+        try (Hold hold = cluster.hold("worker.commit.checked")) {
+            answer = cluster.submit("OPTIMIZE " + table);
+            hold.awaitReached();
+            outside.rewriteColumn(Column.bigint("x", row -> -1));
+            outside.delete("id = 5");
+        }
+        assertSucceeded(answer.get());
+        assertThat(state().number("FRAGMENTS")).isEqualTo(1);
+        assertThat(ids("x = -1")).hasSize(99);
+        assertThat(ids("y = 5")).hasSize(29).startsWith("15", "25");
+        assertThat(listed()).extracting(index -> index.get("UNINDEXED_ROWS")).containsExactly("299", "0");
+        assertThat(Damage.in(dataset)).isEmpty();
+    }
+
     @Test
-    void aColumnThatIsUpdatedInPlaceMeanwhileWinsAndNothingIsLeftBehind() throws Exception {
+    void aCompactionThatAChangeOfColumnsOvertakesLeavesNothingBehind() throws Exception {
         OutsideWriter outside = Table.numbers().inFragmentsOf(100).create(dataset, 300);
         CompletableFuture<Answer> answer;
         try (Hold hold = cluster.hold("worker.stage.built")) {
             answer = cluster.submit("OPTIMIZE " + table);
             hold.awaitReached();
-            outside.rewriteColumn(Column.bigint("x", row -> -1));
+            outside.dropColumn("y");
         }
         assertRejected(answer.get());
         jobs.await("CleanupState", "DONE");
-        assertThat(ids("x = -1")).hasSize(100);
-        assertThat(files("data")).hasSize(4);
+        assertThat(files("data")).hasSize(3);
         assertThat(files("_indices")).isEmpty();
+    }
+
+    @Test
+    void aRefreshThatBeganBeforeACompactionCannotCoverAFragmentTwice() throws Exception {
+        OutsideWriter outside = Table.numbers().inFragmentsOf(10).create(dataset, 20);
+        create("(x) USING ZONEMAP");
+        new OutsideWriter(dataset, Table.numbers()).append(20, 120);
+        try (Dataset early = Datasets.open(dataset);
+                Hold hold = cluster.hold("worker.commit.written")) {
+            CompletableFuture<Answer> answer =
+                    cluster.submit("OPTIMIZE " + table + " WITH (target_rows_per_fragment = 100)");
+            hold.awaitReached();
+            assertThatThrownBy(() -> outside.extendIndex(early, "i", "x", 2)).hasMessageContaining("conflict");
+            hold.release();
+            assertSucceeded(answer.get());
+        }
+    }
+
+    @Test
+    void aPolicyWaitsForAnotherProgramsBackfill() throws Exception {
+        Table.numbers().inFragmentsOf(10).create(dataset, 200).delete("id = 0");
+        try (Dataset backfilling = Datasets.open(dataset)) {
+            Runnable commit = OutsideWriter.beginBackfill(backfilling, Column.bigint("z", row -> -row));
+            sql.run("ALTER TABLE " + table + " SET UPKEEP ('compact'='true', 'retain'='0s') FORCE");
+            Waiting.forThe("policy to give way")
+                    .until(() -> jobs.all().stream()
+                                    .filter(job -> job.cells().toString().contains("is writing data files"))
+                                    .map(job -> job.get("Operation"))
+                                    .distinct()
+                                    .count()
+                            == 2);
+            commit.run();
+            assertThat(ids("z = -7")).containsExactly("7");
+        } finally {
+            sql.run("ALTER TABLE " + table + " UNSET UPKEEP");
+        }
     }
 
     @Test
@@ -172,89 +218,11 @@ class OptimizeTest extends UpkeepTest {
             });
             assertThatThrownBy(() -> faulty.rewrite(
                             storage,
-                            new Versions(storage).latest().stamp(),
+                            new Versions(storage).latest(),
                             new TRewrite(UUID.randomUUID().toString(), List.of(0, 1), 2),
                             new Progress("")))
                     .hasMessageContaining("differ from the table's in the number of rows");
         }
-    }
-
-    @Test
-    void aVacuumRemovesWhatItsDryRunListsAndKeepsTagsAndClones() throws Exception {
-        OutsideWriter outside = Table.numbers().inFragmentsOf(100).create(dataset, 200);
-        try (Dataset first = Datasets.open(dataset)) {
-            first.tags().create("first", 1);
-        }
-        outside.overwrite(200, 400);
-        try (Dataset second = Datasets.open(dataset)) {
-            second.shallowClone(cluster.dataset(table + "_clone").toString(), Ref.ofMain(2))
-                    .close();
-        }
-        outside.overwrite(400, 600);
-        sql.run("OPTIMIZE " + table);
-        Path inFlight = Files.writeString(dataset.resolve("data/inflight.lance"), "");
-        Path forgotten = Files.setLastModifiedTime(
-                Files.writeString(dataset.resolve("data/forgotten.lance"), ""), FileTime.fromMillis(0));
-        Path foreign = Files.setLastModifiedTime(
-                Files.writeString(dataset.resolve("data/notes.txt"), ""), FileTime.fromMillis(0));
-        assertThat(sql.attempt("VACUUM " + table + " RETAIN 0 HOURS").message()).contains("FORCE");
-        assertThat(sql.column("path", "VACUUM " + table + " WITH (before_version = 5) DRY RUN"))
-                .containsExactly("data/forgotten.lance");
-
-        Map<String, Long> before = new LocalStorage(dataset).sizes("");
-        List<String> listed = sql.column("path", "VACUUM " + table + " RETAIN 0 HOURS DRY RUN");
-        assertThat(new LocalStorage(dataset).sizes("")).isEqualTo(before);
-        Row removed = sql.row("VACUUM " + table + " RETAIN 0 HOURS FORCE");
-
-        assertThat(Sets.difference(
-                        before.keySet(), new LocalStorage(dataset).sizes("").keySet()))
-                .containsExactlyInAnyOrderElementsOf(listed);
-        assertThat(removed.cells())
-                .containsAllEntriesOf(Map.of(
-                        "old_versions",
-                        "3",
-                        "data_files_removed",
-                        "3",
-                        "bytes_removed",
-                        "" + listed.stream().mapToLong(before::get).sum()));
-        assertThat(List.of(inFlight, foreign, forgotten)).map(Files::exists).containsExactly(true, true, false);
-        assertThat(sql.rows(
-                        "SELECT VERSION, TAGS FROM information_schema.lance_versions WHERE TABLE_CATALOG = 'lance' AND TABLE_NAME = '"
-                                + table + "'"))
-                .extracting(row -> row.get("VERSION") + row.get("TAGS"))
-                .containsExactly("5", "1first");
-        assertThat(sql.row("SELECT sum(x) AS n FROM " + table + "_clone").number("n"))
-                .isEqualTo(59_900);
-        assertThat(Damage.in(dataset)).isEmpty();
-    }
-
-    @Test
-    void aCloneThatStorageFailsToReadKeepsItsFiles(@TempDir Path folder) throws Exception {
-        Storage source = new LocalStorage(folder.resolve("source.lance"));
-        Storage clone = new LocalStorage(folder.resolve("clone.lance"));
-        OutsideWriter outside = Table.numbers().create(source, 10);
-        try (Dataset first = Datasets.open(source)) {
-            first.shallowClone(clone.uri(), Ref.ofMain(1)).close();
-        }
-        outside.overwrite(10, 20);
-        Storage failing = Reflection.newProxy(Storage.class, (proxy, method, arguments) -> {
-            if (method.getName().equals("read")) {
-                throw new IOException("no answer from storage");
-            }
-            return method.invoke(clone, arguments);
-        });
-        Storage beside = Reflection.newProxy(
-                Storage.class,
-                (proxy, method, arguments) ->
-                        method.getName().equals("sibling") ? failing : method.invoke(source, arguments));
-        TVacuum order = new TVacuum(Long.MAX_VALUE, Long.MAX_VALUE, List.of(), new TLocation(""))
-                .setNeighbours(List.of(clone.uri()));
-
-        assertThatThrownBy(() ->
-                        new Vacuum(beside, order, InstantSource.fixed(Instant.EPOCH), DebugPoints.NONE).run(() -> true))
-                .hasMessage("no answer from storage");
-
-        assertThat(source.list("data")).hasSize(2);
     }
 
     @Test
@@ -267,13 +235,16 @@ class OptimizeTest extends UpkeepTest {
             new OutsideWriter(dataset, Table.numbers()).createIndex("b", "y");
             Files.move(dataset, folder.resolve("t.lance"));
             sql.run("REFRESH CATALOG " + table);
-            String state =
-                    "SELECT concat(FRAGMENTS, ' ', VERSIONS, ' ', STATUS) AS s FROM information_schema.lance_tables WHERE TABLE_CATALOG = '"
-                            + table + "'";
+            // A vacuum leaves only its guards.
+            String state = """
+                    SELECT concat(FRAGMENTS, ' ', (SELECT count(*) FROM information_schema.lance_versions
+                        WHERE TABLE_CATALOG = '%1$s' AND OPERATION != 'guard'), ' ', STATUS) AS s
+                    FROM information_schema.lance_tables WHERE TABLE_CATALOG = '%1$s'
+                    """.formatted(table);
             Waiting.forThe("compaction and clean-up")
-                    .until(() -> sql.column("s", state).equals(List.of("1 1 ok")));
+                    .until(() -> sql.column("s", state).equals(List.of("1 0 ok")));
             new OutsideWriter(folder.resolve("t.lance"), Table.numbers()).append(200, 210);
-            Waiting.forThe("refresh").until(() -> sql.column("s", state).equals(List.of("2 1 ok")));
+            Waiting.forThe("refresh").until(() -> sql.column("s", state).equals(List.of("2 0 ok")));
             assertThat(sql.column(
                             "IndexName",
                             "SHOW LANCE INDEX JOBS WHERE CatalogName = '" + table

@@ -2,6 +2,7 @@ package io.squire.regression.simulation;
 
 import io.squire.fe.backend.BackendLoad;
 import io.squire.fe.state.Change;
+import io.squire.fe.state.Invocation;
 import io.squire.fe.state.Job;
 import io.squire.fe.state.JobState;
 import io.squire.fe.state.KeptIndex;
@@ -19,6 +20,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -104,7 +106,7 @@ final class Invariants {
                         "every fragment is covered once",
                         job);
                 world.note(job.plan().operation() + (mutation.isSetKept_segments() ? " extends" : " builds whole"));
-                if (job.segmentUuids().size() > mutation.getStaged_segmentsSize()) {
+                if (segmentUuids(job).size() > mutation.getStaged_segmentsSize()) {
                     world.note("range staged again");
                 }
             }
@@ -195,6 +197,13 @@ final class Invariants {
         }
     }
 
+    private static List<String> segmentUuids(Job job) {
+        return job.invocations().stream()
+                .map(Invocation::segmentUuid)
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
     /** Once the remaining jobs have been released. */
     void nothingLeftBehind(SimFrontend frontend) {
         for (Job job : jobs.values()) {
@@ -202,7 +211,7 @@ final class Invariants {
             require(job.finished(), "every job finishes", job);
             require(
                     job.state() != JobState.NOT_COMMITTED
-                            || Collections.disjoint(job.segmentUuids(), storage.segmentFiles),
+                            || Collections.disjoint(segmentUuids(job), storage.segmentFiles),
                     "failed jobs leave no files",
                     job);
         }

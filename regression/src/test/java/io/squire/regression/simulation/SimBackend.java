@@ -153,11 +153,15 @@ final class SimBackend {
                 .setBe_process_epoch(request.getBe_process_epoch())
                 .setDeadline_ms(request.getDeadline_ms());
         return inWorker(admission, refused, unknown, worker -> {
+            if (step.isSetVacuum() && step.getVacuum().isFiles_only()) {
+                worker.step("worker.vacuum.sweep");
+                return done.setVacuum(new TVacuumReport(Map.of()));
+            }
             if (step.isSetVacuum()) {
                 worker.step("worker.commit.write");
                 storage.vacuum(request);
                 worker.step("worker.commit.written");
-                return done.setVacuum(new TVacuumReport(Map.of()));
+                return done.setVacuum(new TVacuumReport(Map.of()).setPaused(true));
             }
             if (step.isSetRewrite()) {
                 worker.step("worker.stage.begin");

@@ -1,0 +1,9 @@
+package io.squire.be.commit;
+
+/** The transaction of a guard. */
+public record GuardChange(Guard guard, long onto) implements Change {
+    @Override
+    public String transactionId() {
+        return guard.invocationId();
+    }
+}
