@@ -13,6 +13,7 @@ function typeOf(name) {
   const [, kind, parameter] = name.match(/^(\w+)(?:\((.+)\))?$/);
   const item = (type) => new arrow.Field("item", type, true);
   if (kind === "vector") return new arrow.FixedSizeList(Number(parameter), item(new arrow.Float32()));
+  if (kind === "doubles") return new arrow.FixedSizeList(Number(parameter), item(new arrow.Float64()));
   if (kind === "list") return new arrow.List(item(typeOf(parameter)));
   return new arrow[kind[0].toUpperCase() + kind.slice(1)]();
 }

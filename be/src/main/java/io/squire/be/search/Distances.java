@@ -19,6 +19,8 @@ import org.lance.index.DistanceType;
  * vector of the query adds its distance to the nearest one of the row.
  */
 final class Distances {
+    private static final double MOST_SQUARES = 1e150;
+
     private final DistanceType metric;
     private final float[] query;
     private final double[] querySquares;
@@ -113,12 +115,24 @@ final class Distances {
         return switch (metric) {
             case L2 -> squares(start);
             case Dot -> 1 - product(start);
-            case Cosine -> Math.max(0, 1 - product(start) / Math.sqrt(querySquares[vector] * storedSquares()));
+            case Cosine -> Math.max(0, 1 - cosine(vector));
             case Hamming ->
                 IntStream.range(0, stored.length)
                         .map(d -> Integer.bitCount(((int) query[start + d] ^ (int) stored[d]) & 0xff))
                         .sum();
         };
+    }
+
+    /** A row of doubles whose squares would overflow or vanish is scaled first, which keeps its direction. */
+    private double cosine(int vector) {
+        double squares = storedSquares();
+        if (squares > MOST_SQUARES || squares < 1 / MOST_SQUARES) {
+            int exponent =
+                    Math.getExponent(Arrays.stream(stored).map(Math::abs).max().orElseThrow());
+            Arrays.setAll(stored, d -> Math.scalb(stored[d], -exponent));
+            squares = storedSquares();
+        }
+        return product(vector * stored.length) / Math.sqrt(querySquares[vector] * squares);
     }
 
     // Each of these keeps two sums, so that an addition need not wait for the one before.

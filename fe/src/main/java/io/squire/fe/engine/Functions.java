@@ -35,6 +35,7 @@ final class Functions extends FunctionTable.Builder<Typed> {
         NumberFunctions.addTo(this);
         TimeFunctions.addTo(this);
         NestedFunctions.addTo(this);
+        DistanceFunctions.addTo(this);
     }
 
     /** A function whose arguments are converted to fixed types. */

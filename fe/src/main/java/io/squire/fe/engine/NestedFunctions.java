@@ -14,8 +14,6 @@ import io.squire.fe.sql.Name;
 import io.squire.thrift.TTypeKind;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** Functions of arrays, vectors, maps and structs. Positions count from 1, and negative ones from the end. */
 final class NestedFunctions {
@@ -61,11 +59,6 @@ final class NestedFunctions {
                         "map_contains($1, $2)",
                         map(call),
                         call.as(1, map(call).type().member(0))));
-        addDistance(table, "l2_distance l2_distance_approximate <->", "list_distance", false);
-        addDistance(table, "<#>", "-list_inner_product", false);
-        addDistance(table, "inner_product inner_product_approximate", "list_inner_product", false);
-        addDistance(table, "cosine_distance", "list_cosine_distance", true);
-        addDistance(table, "cosine_similarity", "list_cosine_similarity", true);
         addArrays(table);
     }
 
@@ -78,27 +71,6 @@ final class NestedFunctions {
                 .orElseThrow(() -> SqlException.generic("A value of type " + struct.type() + " has no member '" + name
                         + "'" + Spelling.suggestion(name, names)));
         return Typed.of(struct.type().member(position), "struct_extract($1, 'm" + position + "')", struct);
-    }
-
-    /**
-     * NULL unless both vectors are whole. DuckDB fails at a NULL element anywhere in a batch, even under a NULL vector,
-     * and gives the largest distance where there is no angle.
-     */
-    private static void addDistance(Functions table, String names, String function, boolean angular) {
-        String filled = "list_transform($%d, lambda part: coalesce(part, 0))";
-        String usable = "list_count($%1$d) = len($%1$d)";
-        String directed =
-                " AND list_inner_product(" + filled + ", " + filled + ") BETWEEN 5e-324 AND 1.7976931348623157e308";
-        String condition = IntStream.of(1, 2)
-                .mapToObj(i -> usable.formatted(i) + (angular ? directed.formatted(i, i) : ""))
-                .collect(Collectors.joining(" AND "));
-        table.define(
-                names,
-                DOUBLE,
-                "CASE WHEN " + condition + " THEN " + function + "(" + filled.formatted(1) + ", " + filled.formatted(2)
-                        + ") END",
-                VECTOR,
-                VECTOR);
     }
 
     private static void addArrays(Functions table) {

@@ -30,6 +30,7 @@ final class NearestRows implements Search {
     static final String NAME = "ORDER BY";
 
     private static final String DISTANCE = "_distance";
+    private static final double MOST_ELEMENT = 1e17;
     private static final Expression RANK = new Expression.ColumnName(Name.of(DISTANCE));
     private static final ImmutableMap<String, Measure> MEASURES = ImmutableMap.of(
             "<->", new Measure("l2", TDistanceForm.ROOT),
@@ -66,6 +67,8 @@ final class NearestRows implements Search {
         if (vector.isEmpty()
                 || !(distance.arguments().get(side) instanceof Expression.ColumnName column)
                 || !isOfVectors(scope.resolve(column.name()).leaf())
+                || !suitsFloats(
+                        vector.get().text(), scope.resolve(column.name()).leaf())
                 || !FieldPath.matching(scope.fields(), List.of(DISTANCE)).isEmpty()) {
             return query;
         }
@@ -78,7 +81,8 @@ final class NearestRows implements Search {
                 Query.Argument.of("query_vector", vector.get().text()),
                 Query.Argument.of("metric", measure.metric()),
                 Query.Argument.of("form", measure.form()),
-                Query.Argument.of("top_k", Math.max(1, rows.limit().orElseThrow() + rows.offset()))));
+                Query.Argument.of("top_k", Math.max(1, rows.limit().orElseThrow())),
+                Query.Argument.of("offset", Math.min(rows.offset(), TopK.MAX_ROWS - 1))));
         table.travel().forEach(property -> arguments.add(Query.Argument.of(property.key(), property.value())));
         // Inside AND, a constant is a condition, and not the text of one.
         rows.where()
@@ -97,7 +101,7 @@ final class NearestRows implements Search {
                 query.items().stream().map(item -> withRank(item, distance)).toList(),
                 Optional.of(new Query.TableFunction(NAME, arguments, table.alias())),
                 query.grouping(),
-                new Selection(Optional.empty(), order, rows.offset(), rows.limit()));
+                new Selection(Optional.empty(), order, 0, rows.limit()));
     }
 
     @Override
@@ -145,6 +149,17 @@ final class NearestRows implements Search {
         }
         Query.Value value = (Query.Value) item;
         return value.expression().equals(distance) ? new Query.Value(RANK, value.label()) : value;
+    }
+
+    /**
+     * A search squares floats, so the engine takes a constant that is too large or too small for that. Only rows of
+     * doubles are likely to lie that near to a constant of zeros.
+     */
+    private static boolean suitsFloats(String vector, TField column) {
+        double largest = QueryVectors.largest(vector).orElse(1);
+        return largest == 0
+                ? !column.getChildren().get(0).getNative_type().equals("float64")
+                : largest >= 1 / MOST_ELEMENT && largest <= MOST_ELEMENT;
     }
 
     private static boolean isOfVectors(TField column) {

@@ -12,6 +12,8 @@ import io.squire.fe.result.Value;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.OptionalDouble;
+import java.util.stream.DoubleStream;
 
 /** Reads {@code query_vector}: a JSON array of numbers or, for a column of several vectors a row, an array of those. */
 final class QueryVectors {
@@ -46,6 +48,21 @@ final class QueryVectors {
         } catch (IOException e) {
             throw new SqlException(ErrorCode.GENERIC, expected(column), e);
         }
+    }
+
+    /** The largest magnitude among the numbers. Empty if there are none, or the text is malformed. */
+    static OptionalDouble largest(String text) {
+        DoubleStream.Builder magnitudes = DoubleStream.builder();
+        try (JsonParser json = JSON.createParser(text)) {
+            for (JsonToken token = json.nextToken(); token != null; token = json.nextToken()) {
+                if (token.isNumeric()) {
+                    magnitudes.add(Math.abs(json.getDoubleValue()));
+                }
+            }
+        } catch (IOException e) {
+            return OptionalDouble.empty();
+        }
+        return magnitudes.build().max();
     }
 
     private static void readMatrix(JsonParser json, VectorColumn column, ByteBuffer numbers) throws IOException {
