@@ -156,6 +156,8 @@ struct TIndexHealth {
   8: optional string doubt
   // As Squire names it, if it is one that Squire builds.
   9: optional string index_type
+  // When its newest segment was made, by its writer's clock.
+  10: optional i64 written_ms
 }
 
 // Why a dataset lacks an index that it once had.
@@ -183,6 +185,8 @@ struct TSearchSettings {
   // The index that they were measured on. Another of the same name is not searched with them.
   4: optional string index_type
   5: optional i32 partitions
+  // The rows of the table when the index was trained.
+  6: optional i64 trained_rows
 }
 
 // What keeping a whole table goes by.

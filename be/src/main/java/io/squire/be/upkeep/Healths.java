@@ -58,6 +58,10 @@ public final class Healths {
             Trust trust = table.trust(segments, formats, maxAge);
             TIndexHealth health = coverage(segments)
                     .setFlaw(trust.flaw().orElse(null))
+                    .setWritten_ms(segments.stream()
+                            .mapToLong(segment -> segment.message().getCreatedMs())
+                            .max()
+                            .orElseThrow())
                     .setDoubt(trust.doubt().orElse(null))
                     .setIndex_type(
                             trust.format() instanceof SegmentFormat.Vector vector

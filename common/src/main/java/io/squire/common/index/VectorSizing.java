@@ -27,7 +27,15 @@ public final class VectorSizing {
 
     private static final double HIGH_RECALL = 0.95;
 
+    /** New rows drift from the training. On GloVe, a table that had grown by half had lost 0.027 of recall. */
+    private static final double GROWTH_TO_RETRAIN = 1.25;
+
     private VectorSizing() {}
+
+    /** Whether so many rows are too many for a training, and for the search settings that were measured with it. */
+    public static boolean outgrows(long rows, long trainedRows) {
+        return rows >= GROWTH_TO_RETRAIN * trainedRows;
+    }
 
     static IndexSpec resolve(IndexSpec stated, FieldPath column, long rows) {
         IndexSpec spec = withTrainer(stated, column)

@@ -2,6 +2,7 @@ package io.squire.fe.index;
 
 import io.squire.common.Messages;
 import io.squire.common.index.InvalidIndexException;
+import io.squire.common.index.VectorSizing;
 import io.squire.fe.job.JobKind;
 import io.squire.fe.job.JobRun;
 import io.squire.fe.job.Services;
@@ -81,8 +82,8 @@ public final class IndexRun {
                 && is.extension().isEmpty()
                 && was.column().equals(is.column())
                 && was.definition().equals(is.definition())
-                && next.admitted().getRow_count()
-                        < UpkeepDecider.GROWTH_TO_RETRAIN * old.admitted().getRow_count();
+                && !VectorSizing.outgrows(
+                        next.admitted().getRow_count(), old.admitted().getRow_count());
     }
 
     private void buildAgain(Decision.Mutate next, Overtaken old) {

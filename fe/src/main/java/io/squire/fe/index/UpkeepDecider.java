@@ -4,6 +4,7 @@ import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexKind;
 import io.squire.common.index.IndexProperty;
 import io.squire.common.index.InvalidIndexException;
+import io.squire.common.index.VectorSizing;
 import io.squire.fe.state.Built;
 import io.squire.fe.state.IndexPlan;
 import io.squire.fe.state.KeptIndex;
@@ -23,9 +24,6 @@ import java.util.stream.Stream;
 
 /** Decides how to bring an index up to date: not at all, by a further segment, or whole. */
 final class UpkeepDecider {
-    /** New rows drift from the training. On GloVe, a table that had grown by half had lost 0.027 of recall. */
-    static final double GROWTH_TO_RETRAIN = 1.25;
-
     private static final int FAILURES_TO_REBUILD = 8;
 
     private final IndexPlan plan;
@@ -73,6 +71,7 @@ final class UpkeepDecider {
         if (!untuned
                 && kept.filter(this::isToBeMended).isEmpty()
                 && health.filter(found -> found.getMissing_fragment_ids().isEmpty() && !found.isSetFlaw())
+                        .filter(found -> outgrown(found).isEmpty())
                         .isPresent()) {
             return new Decision.NoOp();
         }
@@ -92,12 +91,19 @@ final class UpkeepDecider {
                 : index.flaw().isPresent();
     }
 
+    private Optional<String> outgrown(TIndexHealth health) {
+        return kept.flatMap(index -> index.outgrown(health));
+    }
+
     private Optional<String> obstacle(Standing standing, TIndexHealth health) {
         if (health.isSetFlaw()) {
             return Optional.of(health.getFlaw());
         }
         if (kept.filter(this::isToBeMended).isPresent()) {
             return Optional.of("its last check failed");
+        }
+        if (outgrown(health).isPresent()) {
+            return outgrown(health);
         }
         Built own = standing.own().orElse(null);
         if (own == null
@@ -126,7 +132,7 @@ final class UpkeepDecider {
             return Optional.of("Lance shares a training only among float32 vectors");
         }
         long rows = table.getRow_count();
-        return rows >= GROWTH_TO_RETRAIN * own.trainedRows()
+        return VectorSizing.outgrows(rows, own.trainedRows())
                         || rows < own.resolved().get(IndexProperty.NUM_PARTITIONS)
                 ? Optional.of("it was trained on " + own.trainedRows() + " rows")
                 : Optional.empty();

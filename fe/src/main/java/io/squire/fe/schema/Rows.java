@@ -94,11 +94,19 @@ final class Rows {
                 .set("MAX_LAG_SECONDS", policy.map(Policy::maxLagSeconds).map(Value::of))
                 .set("SEGMENTS", index.segments())
                 .set("SIZE_BYTES", index.sizeBytes())
-                .set("LAST_RECALL", index.own().flatMap(KeptIndex::lastRecall).map(Value::ofShare))
+                .set(
+                        "LAST_RECALL",
+                        index.own()
+                                .flatMap(own -> own.lastRecall(index.condition().health()))
+                                .map(Value::ofShare))
                 .set("TARGET_RECALL", policy.map(Policy::targetRecall).map(Value::ofShare))
                 .set(
                         "SEARCH_SETTINGS",
                         index.own()
+                                .filter(own -> index.condition()
+                                        .health()
+                                        .flatMap(own::outgrown)
+                                        .isEmpty())
                                 .flatMap(KeptIndex::tuning)
                                 .map(tuning -> Value.of(tuning.settings().toString())))
                 .set("LAST_JOB", index.lastJob().map(Value::of))

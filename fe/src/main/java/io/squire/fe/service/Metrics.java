@@ -120,8 +120,9 @@ public final class Metrics {
                         .sum());
         gauge(
                 "squire.index.lowest.recall",
-                () -> services.state().kept().list().stream()
-                        .flatMap(index -> index.lastRecall().stream())
+                () -> indexes.latest().stream()
+                        .flatMap(
+                                seen -> seen.index().lastRecall(seen.condition().health()).stream())
                         .min(Double::compare)
                         .orElse(Double.NaN));
     }

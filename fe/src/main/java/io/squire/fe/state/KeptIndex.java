@@ -2,8 +2,11 @@ package io.squire.fe.state;
 
 import io.squire.common.index.IndexProperty;
 import io.squire.common.index.IndexSpec;
+import io.squire.common.index.VectorSizing;
 import io.squire.thrift.TIndexEntry;
+import io.squire.thrift.TIndexHealth;
 import io.squire.thrift.TSearchSettings;
+import io.squire.thrift.TSegmentHealth;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -88,7 +91,8 @@ public record KeptIndex(
             return found.settings()
                     .toWire()
                     .setIndex_type(spec.kind().name())
-                    .setPartitions(spec.get(IndexProperty.NUM_PARTITIONS));
+                    .setPartitions(spec.get(IndexProperty.NUM_PARTITIONS))
+                    .setTrained_rows(built.trainedRows());
         });
     }
 
@@ -97,6 +101,18 @@ public record KeptIndex(
         return built != null
                 && entry.isSetIndex_type()
                 && built.resolved().differenceFrom(entry).isPresent();
+    }
+
+    /** Why the training of a vector index no longer suits the rows that another program has put into it, as a clause. */
+    public Optional<String> outgrown(TIndexHealth health) {
+        long rows =
+                health.getSegments().stream().mapToLong(TSegmentHealth::getRows).sum();
+        return Optional.ofNullable(built)
+                .filter(own -> own.resolved().kind().isVector()
+                        && own.resolved().kind().name().equals(health.getIndex_type())
+                        && VectorSizing.outgrows(rows, own.trainedRows()))
+                .map(own -> "Squire trained it on %d rows, and another program has grown it to %d"
+                        .formatted(own.trainedRows(), rows));
     }
 
     /** Whether a target_recall has yet to be met by a build. */
@@ -124,9 +140,18 @@ public record KeptIndex(
                 .isPresent();
     }
 
-    /** Every whole build leaves a reading, so this is never of an index that Squire has replaced. */
-    public Optional<Double> lastRecall() {
-        return readings.stream().reduce((earlier, later) -> later).map(Reading::recall);
+    /**
+     * Every whole build leaves a reading, so this is never of an index that Squire has replaced. Of an outgrown one,
+     * only a check since it grew tells anything.
+     */
+    public Optional<Double> lastRecall(Optional<TIndexHealth> health) {
+        long since = health.filter(found -> outgrown(found).isPresent())
+                .map(TIndexHealth::getWritten_ms)
+                .orElse(0L);
+        return readings.stream()
+                .reduce((earlier, later) -> later)
+                .filter(reading -> reading.timeMs() >= since)
+                .map(Reading::recall);
     }
 
     public KeptIndex with(Policy policy) {

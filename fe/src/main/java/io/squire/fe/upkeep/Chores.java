@@ -78,7 +78,9 @@ record Chores(Target target, Upkeep upkeep, Collection<KeptIndex> kept, TDescrib
                         .filter(lag -> TableIndexes.evidentObstacle(index).isEmpty()))
                 .orElse(null);
         boolean mends = index.isSetFlaw()
-                || known.filter(found -> found.awaitsTuning() || found.awaitsMending())
+                || known.filter(found -> found.awaitsTuning()
+                                || found.awaitsMending()
+                                || found.outgrown(index).isPresent())
                         .isPresent();
         if (maxLag == null || !(mends || index.getUnindexed_rows() > 0)) {
             return Optional.empty();

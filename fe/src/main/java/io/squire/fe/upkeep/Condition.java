@@ -32,8 +32,10 @@ public record Condition(Status status, Optional<TIndexHealth> health, long lagMs
 
     static Condition of(TIndexHealth health, Optional<KeptIndex> kept, long nowMs) {
         long lag = health.isSetBehind_since_ms() ? Math.max(0, nowMs - health.getBehind_since_ms()) : 0;
-        boolean untuned = kept.filter(KeptIndex::awaitsTuning).isPresent();
-        boolean behind = health.getUnindexed_rows() > 0 || untuned;
+        Optional<String> unfit = kept.flatMap(index -> index.awaitsTuning()
+                ? Optional.of("It has yet to be built for its target_recall")
+                : index.outgrown(health).map(reason -> "Run BUILD INDEX, because " + reason));
+        boolean behind = health.getUnindexed_rows() > 0 || unfit.isPresent();
         return kept.flatMap(KeptIndex::flaw)
                 .map(verdict -> "Its last check found it "
                         + (verdict == Verdict.DAMAGED ? "damaged" : "below the recall that it was built for"))
@@ -44,11 +46,10 @@ public record Condition(Status status, Optional<TIndexHealth> health, long lagMs
                         behind ? Status.BEHIND : Status.FRESH,
                         Optional.of(health),
                         lag,
-                        untuned
-                                ? "It has yet to be built for its target_recall"
-                                : health.isSetDoubt()
+                        unfit.orElse(
+                                health.isSetDoubt()
                                         ? "Squire's queries scan instead, because " + health.getDoubt()
-                                        : ""));
+                                        : "")));
     }
 
     static Condition lost(KeptIndex kept, TAbsence absence) {
