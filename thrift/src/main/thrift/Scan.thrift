@@ -148,7 +148,7 @@ struct TScanRequest {
   19: optional TEngineRequest search_filter
   // Adds the column _rowid, which no filter or order may name.
   20: optional TRowIds row_ids
-  // For a vector search: only the hits in these fragments.
+  // For a vector search: only the hits in these fragments, those before its offset too, in the order of its pages.
   21: optional Metadata.TShare share
   // A backend was lost while it had this request, which may be the cause.
   22: optional bool suspect

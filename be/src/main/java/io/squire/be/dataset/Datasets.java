@@ -47,6 +47,7 @@ public final class Datasets implements AutoCloseable {
     private final Handles handles;
     private final SegmentFormats formats;
     private final Derived derived = new Derived(Runtime.getRuntime().maxMemory() / 8);
+    private final Derived pageOrders = new Derived(Runtime.getRuntime().maxMemory() / 32);
     private final long indexCacheBytes;
     private final Cache<Key, WarmDataset> warm;
     private final Multiset<Reading> reading = ConcurrentHashMultiset.create();
@@ -138,6 +139,10 @@ public final class Datasets implements AutoCloseable {
 
     Derived derived() {
         return derived;
+    }
+
+    Derived pageOrders() {
+        return pageOrders;
     }
 
     public long warmCount() {

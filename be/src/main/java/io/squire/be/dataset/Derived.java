@@ -5,6 +5,7 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.primitives.Ints;
 import java.io.IOException;
 import java.util.Optional;
+import java.util.function.BinaryOperator;
 import java.util.function.ToLongFunction;
 
 /**
@@ -42,13 +43,23 @@ public final class Derived {
         return maxBytes / 4;
     }
 
-    @SuppressWarnings("unchecked") // Only put() adds values.
+    @SuppressWarnings("unchecked") // A key's values are all of its type.
     public <T> Optional<T> find(Key<T> key) {
         return Optional.ofNullable(held.getIfPresent(key)).map(found -> (T) found.value());
     }
 
     public <T> void put(Key<T> key, T value, long bytes) {
         held.put(key, new Held(value, bytes));
+    }
+
+    /** Stores a value, or in one step what it makes together with the stored one, and returns what is now stored. */
+    @SuppressWarnings("unchecked") // A key's values are all of its type.
+    public <T> T merge(Key<T> key, T value, BinaryOperator<T> merger, ToLongFunction<T> bytes) {
+        Held now = held.asMap().compute(key, (same, old) -> {
+            T merged = old == null ? value : merger.apply((T) old.value(), value);
+            return new Held(merged, bytes.applyAsLong(merged));
+        });
+        return (T) now.value();
     }
 
     public <T> T get(Key<T> key, Work<T> work, ToLongFunction<T> bytes) throws IOException {

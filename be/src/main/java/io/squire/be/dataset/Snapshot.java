@@ -117,6 +117,11 @@ public final class Snapshot implements Closeable {
         return datasets.derived();
     }
 
+    /** Apart from the rest, since every search adds to it. */
+    public Derived pageOrders() {
+        return datasets.pageOrders();
+    }
+
     /** Of a fragment, in a table that has stable ones. */
     public RowIds rowIds(int id) throws IOException {
         FragmentEntry fragment = layout().fragment(id).orElseThrow();

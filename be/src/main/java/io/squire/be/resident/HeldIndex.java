@@ -18,14 +18,6 @@ public final class HeldIndex {
     private final Map<Integer, HeldColumn> vectors;
     private final Map<Integer, Codes> codes;
 
-    /**
-     * How far a search goes.
-     *
-     * @param probes so many partitions at least
-     * @param rows and on until it has met so many rows that may be hits
-     */
-    public record Reach(int probes, long rows) {}
-
     HeldIndex(Space space, Arithmetic arithmetic, Map<Integer, HeldColumn> vectors, Map<Integer, Codes> codes) {
         this.space = space;
         this.arithmetic = arithmetic;
@@ -37,13 +29,6 @@ public final class HeldIndex {
         return vectors;
     }
 
-    public long partitionedRows() {
-        return codes.values().stream()
-                .filter(Codes::isPartitioned)
-                .mapToLong(unit -> unit.starts[unit.starts.length - 1])
-                .sum();
-    }
-
     /** Copies the vector of a row in those fragments, unless it is not whole. Returns whether it did. */
     public boolean read(long address, float[] into) {
         return requireNonNull(vectors.get((int) (address >>> Integer.SIZE))).read((int) address, into);
@@ -52,10 +37,10 @@ public final class HeldIndex {
     /**
      * Empty if floats cannot compute with the query.
      *
+     * @param manyExcluded see {@link Shortlist#hasManyExcluded}
      * @param passing for a fragment, its rows that may be hits; null for all
      */
-    public Optional<Shortlist> near(
-            float[] key, int wanted, Reach reach, IntFunction<@Nullable BitSet> passing, Runnable check) {
+    public Optional<Shortlist> near(float[] key, int wanted, int manyExcluded, IntFunction<@Nullable BitSet> passing) {
         float[] query = key.clone();
         double squares = space.prepare(query);
         if (!(squares <= Space.MAX_SQUARES) || (squares > 0 && squares < 1 / Space.MAX_SQUARES)) {
@@ -63,29 +48,10 @@ public final class HeldIndex {
         }
         LongHeap partitions = nearestPartitions(query);
         space.rotate(query);
-        Shortlist found = new Shortlist(space, arithmetic, query, wanted);
         List<Shortlist.Unit> units = codes.entrySet().stream()
                 .map(entry -> new Shortlist.Unit(entry.getKey(), entry.getValue(), passing.apply(entry.getKey())))
                 .toList();
-        List<Shortlist.Unit> partitioned =
-                units.stream().filter(unit -> unit.codes().isPartitioned()).toList();
-        for (int probed = 0;
-                !partitioned.isEmpty()
-                        && partitions.size() > 0
-                        && (probed < reach.probes() || found.met() < reach.rows());
-                probed++) {
-            if (probed % Long.SIZE == Long.SIZE - 1) {
-                check.run();
-            }
-            found.read(partitioned, (int) partitions.pop());
-        }
-        for (Shortlist.Unit unit : units) {
-            if (!unit.codes().isPartitioned()) {
-                found.read(List.of(unit), 0);
-            }
-        }
-        units.forEach(found::addOutliers);
-        return Optional.of(found);
+        return Optional.of(new Shortlist(space, arithmetic, query, wanted, manyExcluded, units, partitions));
     }
 
     private LongHeap nearestPartitions(float[] query) {

@@ -96,6 +96,14 @@ public final class Loan implements Closeable {
         return 0;
     }
 
+    /** The distance is as a search reports it. The index need not be held. False if its centroids cannot be read. */
+    public boolean hasNoCentroidWithin(Snapshot snapshot, Trust index, FieldPath column, float[] key, float distance)
+            throws IOException {
+        return Wishes.ofIndex(snapshot, index, column, Share.WHOLE)
+                .filter(found -> !found.space().hasCentroidWithin(key, distance, residents.arithmetics.best()))
+                .isPresent();
+    }
+
     /** Counts a search of a text index, and gives the terms by fragment. None unless every fragment that it covers is held. */
     public Map<Integer, List<Documents>> text(Snapshot snapshot, Trust index, FieldPath column, TextSettings settings)
             throws IOException {

@@ -21,6 +21,13 @@ public final class Shortlist {
     private final Arithmetic arithmetic;
     private final float[] query;
     private final int wanted;
+    private final int manyExcluded;
+    private final List<Unit> units;
+    private final List<Unit> partitioned;
+
+    /** Those that are yet to be read, nearest first. */
+    private final LongHeap partitions;
+
     private final int tileRows;
     private final short[] codes;
     private final short[] sums;
@@ -34,9 +41,14 @@ public final class Shortlist {
     /** A lower bound above a place in the addresses. */
     private final LongHeap floors = new LongHeap(256);
 
+    /** The lowest upper bounds of rows that may not be hits, negated. */
+    private final LongHeap excluded;
+
     private long[] addresses = new long[256];
     private float bar = Float.POSITIVE_INFINITY;
     private long met;
+    private long nearer;
+    private float earlierBar;
 
     // A row's estimate is base + its squares - factor * its scale * its sum, and off by up to doubt * its error.
     private short origin;
@@ -52,11 +64,24 @@ public final class Shortlist {
     record Unit(int fragment, Codes codes, @Nullable BitSet passing) {}
 
     /** @param query prepared and rotated */
-    Shortlist(Space space, Arithmetic arithmetic, float[] query, int wanted) {
+    Shortlist(
+            Space space,
+            Arithmetic arithmetic,
+            float[] query,
+            int wanted,
+            int manyExcluded,
+            List<Unit> units,
+            LongHeap partitions) {
         this.space = space;
         this.arithmetic = arithmetic;
         this.query = query;
         this.wanted = wanted;
+        this.manyExcluded = manyExcluded;
+        this.units = units;
+        this.partitioned =
+                units.stream().filter(unit -> unit.codes().isPartitioned()).toList();
+        this.partitions = partitions;
+        this.excluded = new LongHeap(manyExcluded);
         this.tileRows = space.tileRows();
         this.codes = new short[tileRows * (space.words() + Codes.TERMS) + Arithmetic.LANES];
         this.sums = new short[tileRows + Arithmetic.LANES];
@@ -65,6 +90,42 @@ public final class Shortlist {
         this.ceilings = new LongHeap(wanted);
         if (space.measure == Measure.DOT) {
             weigh(new float[query.length], 1);
+        }
+    }
+
+    /**
+     * Reads on until it has probed so many partitions in all, and has met so many rows that may be hits. Returns how
+     * many of the rows that it has now read seem nearer than the last hit before.
+     */
+    @CanIgnoreReturnValue
+    public long probe(int probes, long rows, Runnable check) {
+        earlierBar = bar;
+        nearer = 0;
+        while (partitions.size() > 0 && !partitioned.isEmpty() && (probed() < probes || met < rows)) {
+            if (probed() % Long.SIZE == Long.SIZE - 1) {
+                check.run();
+            }
+            read(partitioned, (int) partitions.pop());
+        }
+        return nearer;
+    }
+
+    public int probed() {
+        return space.centroids.count() - partitions.size();
+    }
+
+    /** Whether the stated number of rows that may not be hits seem nearer than the last hit. */
+    public boolean hasManyExcluded() {
+        return excluded.size() == manyExcluded && -boundIn(excluded.top()) < bar;
+    }
+
+    /** After the probing, adds the rows that lie in no partition. */
+    public void complete() {
+        for (Unit unit : units) {
+            if (!unit.codes().isPartitioned()) {
+                read(List.of(unit), 0);
+            }
+            addOutliers(unit);
         }
     }
 
@@ -79,11 +140,11 @@ public final class Shortlist {
     }
 
     /** How many rows that may be hits it has seen. */
-    long met() {
+    public long met() {
         return met;
     }
 
-    void addOutliers(Unit unit) {
+    private void addOutliers(Unit unit) {
         unit.codes().outliers.forEach(row -> {
             if (unit.passing() == null || unit.passing().get(row)) {
                 keep(unit, row, Float.NEGATIVE_INFINITY);
@@ -92,14 +153,14 @@ public final class Shortlist {
     }
 
     /** The units must share their centre, unless the measure is the dot product. */
-    void read(List<Unit> units, int partition) {
-        for (int i = 0; i < units.size(); i++) {
-            sums[i % sums.length] = (short) units.get(i).codes().touch(partition);
+    private void read(List<Unit> some, int partition) {
+        for (int i = 0; i < some.size(); i++) {
+            sums[i % sums.length] = (short) some.get(i).codes().touch(partition);
         }
         if (space.measure != Measure.DOT) {
-            base = weigh(units.get(0).codes().centre(partition), 2);
+            base = weigh(some.get(0).codes().centre(partition), 2);
         }
-        for (Unit unit : units) {
+        for (Unit unit : some) {
             if (space.measure == Measure.DOT) {
                 base = -arithmetic.product(query, unit.codes().centre(partition), 0);
             }
@@ -177,10 +238,13 @@ public final class Shortlist {
     private void admit(Unit unit, int row, float floor, float ceiling) {
         if (unit.passing() == null || unit.passing().get(row)) {
             keep(unit, row, floor);
+            nearer += ceiling < earlierBar ? 1 : 0;
             ceilings.insertWithOverflow(key(-ceiling, 0));
             if (ceilings.size() == wanted) {
                 bar = -boundIn(ceilings.top());
             }
+        } else {
+            excluded.insertWithOverflow(key(-ceiling, 0));
         }
     }
 

@@ -51,6 +51,18 @@ final class Space {
         return rotated[partition];
     }
 
+    /** Not for the dot product. */
+    boolean hasCentroidWithin(float[] key, float distance, Arithmetic arithmetic) {
+        float[] query = key.clone();
+        measure.prepare(new Vectors(query, query.length));
+        for (int at = 0; at < centroids.values().length; at += query.length) {
+            if (measure.reported(arithmetic.squaredDistance(query, centroids.values(), at)) <= distance) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     void rotate(float[] vector) {
         rotation.apply(vector);
     }

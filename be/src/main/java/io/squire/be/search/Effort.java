@@ -17,9 +17,11 @@ import java.util.Optional;
  * @param beam HNSW's, where it has one
  * @param origin for EXPLAIN
  * @param statedProbes and statedRefine: the user's numbers hold for any top_k and filter
+ * @param mayDrift whether the settings were measured on other rows than the index has now
  */
-record Effort(int probes, int refine, int beam, String origin, boolean statedProbes, boolean statedRefine) {
-    private static final int USUAL_ROWS = 10;
+record Effort(
+        int probes, int refine, int beam, String origin, boolean statedProbes, boolean statedRefine, boolean mayDrift) {
+    static final int USUAL_ROWS = 10;
     private static final int USUAL_BEAM = 128;
     private static final int MOST_REFINE = 80;
 
@@ -34,8 +36,12 @@ record Effort(int probes, int refine, int beam, String origin, boolean statedPro
     /** So many rows are scanned in the time that it takes to fetch one. */
     private static final int FETCH_COST = 20;
 
-    /** @param rows those that the index covers */
-    static Effort of(TVectorSearch asked, String name, SegmentFormat.Vector index, int dimension, long rows) {
+    /**
+     * @param rows those that the index covers
+     * @param drifted whether the query lies among rows that are unlike the training
+     */
+    static Effort of(
+            TVectorSearch asked, String name, SegmentFormat.Vector index, int dimension, long rows, boolean drifted) {
         Optional<TSearchSettings> tuned = Optional.ofNullable(asked.getTuned())
                 .map(all -> all.get(IndexName.normalise(name)))
                 .filter(settings -> !settings.isSetIndex_type()
@@ -43,21 +49,36 @@ record Effort(int probes, int refine, int beam, String origin, boolean statedPro
                 // Another program's optimize splits and joins a few partitions, and it is the same index still.
                 .filter(settings -> !settings.isSetPartitions()
                         || Math.abs(settings.getPartitions() - index.partitions()) <= settings.getPartitions() / 8);
-        int probes = tuned.map(TSearchSettings::getNprobes)
-                .orElseGet(() -> VectorSizing.probesByRule(
-                        index.partitions(), index.metric().equals("dot")));
-        int refine = tuned.map(settings -> Math.max(1, settings.getRefine_factor()))
-                .orElseGet(() -> refineByRule(index, dimension, (double) rows * probes / index.partitions()));
-        int beam = tuned.filter(TSearchSettings::isSetEf)
-                .map(TSearchSettings::getEf)
-                .orElse(USUAL_BEAM);
+        Optional<Long> trained =
+                tuned.filter(TSearchSettings::isSetTrained_rows).map(TSearchSettings::getTrained_rows);
+        boolean ruled = tuned.isEmpty()
+                || drifted
+                || trained.filter(then -> VectorSizing.outgrows(rows, then)).isPresent();
+        TSearchSettings least = tuned.orElseGet(TSearchSettings::new);
+        int probes = Math.max(
+                least.getNprobes(),
+                ruled
+                        ? VectorSizing.probesByRule(
+                                index.partitions(), index.metric().equals("dot"))
+                        : 1);
+        int refine = Math.max(
+                least.getRefine_factor(),
+                ruled ? refineByRule(index, dimension, (double) rows * probes / index.partitions()) : 1);
+        int beam = Math.max(least.getEf(), ruled || !least.isSetEf() ? USUAL_BEAM : 0);
         return new Effort(
                 asked.isSetNprobes() ? asked.getNprobes() : probes,
                 asked.isSetRefine_factor() ? asked.getRefine_factor() : asked.isSetNprobes() ? 1 : refine,
                 asked.isSetEf() ? asked.getEf() : beam,
-                asked.isSetNprobes() ? "stated" : tuned.isPresent() ? "tuned" : BY_RULE,
+                asked.isSetNprobes() ? "stated" : ruled ? BY_RULE : "tuned",
                 asked.isSetNprobes(),
-                asked.isSetRefine_factor() || asked.isSetNprobes());
+                asked.isSetRefine_factor() || asked.isSetNprobes(),
+                !ruled
+                        && !asked.isSetNprobes()
+                        && trained.filter(then -> then != rows).isPresent());
+    }
+
+    boolean isByRule() {
+        return origin.equals(BY_RULE);
     }
 
     /** How many rows the settings are to be right for. */
@@ -78,10 +99,7 @@ record Effort(int probes, int refine, int beam, String origin, boolean statedPro
 
     /** Whether the codes rank so badly that the candidates would take longer than all rows. */
     boolean losesToScan(long rows) {
-        return origin.equals(BY_RULE)
-                && !statedRefine
-                && refine > MOST_REFINE
-                && candidates(USUAL_ROWS) * FETCH_COST > rows;
+        return isByRule() && !statedRefine && refine > MOST_REFINE && candidates(USUAL_ROWS) * FETCH_COST > rows;
     }
 
     /** Whether the search may take more candidates when the codes turn out to rank badly. */

@@ -7,10 +7,13 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** Fuses the best rows of a vector and a text search by their reciprocal ranks. */
+/**
+ * Fuses the best rows of a vector and a text search by their reciprocal ranks. A row's score is the sum over the sides
+ * that have it among their candidates, or what one side alone gives it if that is more. So a score does not depend on
+ * how many rows are wanted, and the best n rows lie among the candidates and the first n of each side.
+ */
 final class Fusion implements Ranking {
     private final TFusion asked;
     private final Side vector;
@@ -19,6 +22,7 @@ final class Fusion implements Ranking {
     static final class Side {
         private final Ranking ranking;
         private final int candidates;
+        private Hits hits = new Hits(new long[0], new float[0]);
         private Map<Long, Float> found = Map.of();
 
         Side(Ranking ranking, long candidates) {
@@ -26,7 +30,7 @@ final class Fusion implements Ranking {
             this.candidates = (int) Longs.constrainToRange(candidates, 1, Search.MAX_ROWS);
         }
 
-        /** What this search gave the fused hits; NaN for one that was not among its candidates. */
+        /** What this search gave the fused hits; NaN for one to whose score it adds nothing. */
         float[] ranks(Hits fused) {
             return Floats.toArray(LongStream.of(fused.addresses())
                     .mapToObj(address -> found.getOrDefault(address, Float.NaN))
@@ -42,11 +46,30 @@ final class Fusion implements Ranking {
 
     @Override
     public Hits best(int wanted, Prefilter filter) throws IOException {
-        Map<Long, Double> sums = new HashMap<>();
-        add(vector, asked.getVector_weight(), filter, sums);
-        add(text, 1 - asked.getVector_weight(), filter, sums);
+        List<Side> sides = List.of(vector, text);
+        Map<Long, Double> scores = new HashMap<>();
+        for (Side side : sides) {
+            if (weight(side) > 0) {
+                side.hits = side.ranking.best(Math.max(side.candidates, wanted), filter);
+            }
+            for (int place = 0; place < Math.min(side.candidates, side.hits.size()); place++) {
+                scores.merge(side.hits.addresses()[place], score(side, place), Double::sum);
+            }
+        }
+        for (Side side : sides) {
+            for (int place = side.candidates; place < side.hits.size(); place++) {
+                scores.merge(side.hits.addresses()[place], score(side, place), Math::max);
+            }
+        }
+        for (Side side : sides) {
+            side.found = side.hits
+                    .where(place -> place < side.candidates
+                            || score(side, place)
+                                    >= scores.getOrDefault(side.hits.addresses()[place], 0.0))
+                    .byAddress();
+        }
         Best best = Best.highest(wanted);
-        sums.forEach((address, sum) -> best.offer(address, sum.floatValue()));
+        scores.forEach((address, score) -> best.offer(address, score.floatValue()));
         return best.hits();
     }
 
@@ -64,13 +87,11 @@ final class Fusion implements Ranking {
     }
 
     /** Equal weights give the usual sum of 1 / (k + rank). */
-    private void add(Side side, double weight, Prefilter filter, Map<Long, Double> sums) throws IOException {
-        if (weight > 0) {
-            Hits hits = side.ranking.best(side.candidates, filter);
-            side.found = hits.byAddress();
-            IntStream.range(0, hits.size())
-                    .forEach(i ->
-                            sums.merge(hits.addresses()[i], 2 * weight / (asked.getRrf_k() + i + 1.0), Double::sum));
-        }
+    private double score(Side side, int place) {
+        return 2 * weight(side) / (asked.getRrf_k() + place + 1.0);
+    }
+
+    private double weight(Side side) {
+        return side.equals(vector) ? asked.getVector_weight() : 1 - asked.getVector_weight();
     }
 }

@@ -35,6 +35,16 @@ public record Hits(long[] addresses, float[] ranks) {
         return some;
     }
 
+    /** By rising ranks, and of equal ones the earlier in the table first. */
+    Hits ascending() {
+        if (IntStream.range(1, size()).allMatch(i -> ranks[i - 1] < ranks[i])) {
+            return this;
+        }
+        Best all = Best.lowest(size());
+        all.offer(this);
+        return all.hits();
+    }
+
     /** At most so many, from a place on. */
     Hits slice(int from, int count) {
         int start = Math.min(from, size());

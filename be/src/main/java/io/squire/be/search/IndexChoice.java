@@ -67,7 +67,8 @@ record IndexChoice(String metric, Optional<Trust> index, Optional<Trust> fitting
                                 index.name(),
                                 (SegmentFormat.Vector) index.format(),
                                 column.leaf().getDimension(),
-                                rows)
+                                rows,
+                                false)
                         .losesToScan(rows)
                 ? Optional.of(
                         "Index '" + index.name()

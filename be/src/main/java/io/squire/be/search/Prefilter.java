@@ -70,6 +70,11 @@ public final class Prefilter {
         return new Prefilter(snapshot, Optional.empty(), Optional.of(RowSet.of(snapshot, passing)), allowance);
     }
 
+    /** Equal for filters that pass the same rows of a version. One from the engine may pass others each time. */
+    String identity() {
+        return read.isPresent() ? RowSet.text(read) : known.map(RowSet::digest).orElse("");
+    }
+
     /** In ascending order, all rows that pass, if they are few. */
     Optional<long[]> few() throws IOException {
         if (!peeked && known.isPresent()) {

@@ -2,6 +2,7 @@ package io.squire.be.search;
 
 import com.google.common.collect.Ordering;
 import com.google.common.primitives.Doubles;
+import com.google.common.primitives.Longs;
 import io.squire.be.dataset.Layout;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.dataset.Trust;
@@ -15,8 +16,8 @@ import org.lance.ipc.ScanOptions;
 
 /** One search of a vector index. It asks for more, and in more partitions, until enough rows have stood the check. */
 final class Probing {
-    /** Codes that still rank badly among so many times the candidates are as good as they get. */
-    private static final int MOST_ADAPTATION = 64;
+    /** Measured settings are doubted once the later half of the candidates holds this share of the winners. */
+    private static final double SUSPICIOUS_SHARE = 0.4;
 
     private final Trust index;
     private final int partitions;
@@ -28,6 +29,9 @@ final class Probing {
 
     /** Exact, in the order of the index. */
     private final List<Float> distances = new ArrayList<>();
+
+    /** The candidates that failed the check before enough had stood it. */
+    private int excluded;
 
     Probing(Snapshot snapshot, Trust index, Effort effort, Query.Builder query, VectorScan scan) {
         this.index = index;
@@ -51,17 +55,16 @@ final class Probing {
         double asked = Math.ceil(desired / share);
         int probes = effort.probes(rows / share);
         Best best = Best.lowest(rows);
+        boolean widened = false;
+        boolean measured = !effort.isByRule();
         // A row that is fetched costs several that are scanned.
         for (long most = Math.min(Search.MAX_ROWS, live); asked <= most; most = Math.min(Search.MAX_ROWS, live / 4)) {
             Proposer.Proposal proposal = proposer.ask(search((int) asked, probes));
-            scan.rows(filter.passing(proposal.rows()).addresses(), (address, distance) -> {
-                distances.add(distance);
-                best.offer(address, distance);
-            });
+            int nearer = check(proposal.rows(), filter, rows, best);
             boolean exhausted = proposal.entries() < asked;
             boolean tooFew = distances.size() < rows
                     || (distances.size() < desired * 2 / 3 && !(exhausted && effort.statedProbes()));
-            if (tooFew && exhausted && probes >= partitions) {
+            if (exhausted && probes >= partitions) {
                 return distances.size() < rows ? Optional.empty() : Optional.of(best.hits());
             } else if (tooFew && exhausted) {
                 probes *= 2;
@@ -69,11 +72,16 @@ final class Probing {
                 asked = Math.ceil(
                         asked * Doubles.constrainToRange(1.25 * desired / Math.max(1, distances.size()), 2, 16));
                 probes = Math.max(probes, effort.probes(rows * asked / desired));
-            } else if (effort.adapts()
-                    && !exhausted
-                    && distances.size() < MOST_ADAPTATION * desired
-                    && ranksBadly(rows)) {
+            } else if (!widened && effort.adapts() && !exhausted && ranksBadly(rows, measured)) {
+                measured = false;
                 asked *= 4;
+            } else if (!widened && !effort.statedProbes() && excluded >= Widening.leastExcluded(rows)) {
+                widened = true;
+                // The further partitions hold excluded rows too, which take the places of candidates.
+                asked *= 2;
+                probes = Widening.next(probes, partitions);
+            } else if (widened && probes < partitions && Widening.continues(nearer, rows)) {
+                probes = Widening.next(probes, partitions);
             } else {
                 return Optional.of(best.hits());
             }
@@ -81,8 +89,25 @@ final class Probing {
         return Optional.empty();
     }
 
+    /** Offers the proposed rows that are live and pass. Returns how many are nearer than the last hit so far. */
+    private int check(Hits proposed, Prefilter filter, int rows, Best best) throws IOException {
+        float bar = best.bar();
+        int before = distances.size();
+        scan.rows(filter.passing(proposed).addresses(), (address, distance) -> {
+            distances.add(distance);
+            best.offer(address, distance);
+            if (distances.size() == rows) {
+                excluded += Longs.indexOf(proposed.addresses(), address) + 1 - (rows - before);
+            }
+        });
+        if (distances.size() < rows) {
+            excluded += proposed.size() - (distances.size() - before);
+        }
+        return nearerThan(bar, before);
+    }
+
     /** Whether the later half of the candidates held so many winners that those beyond must hold some too. */
-    private boolean ranksBadly(int rows) {
+    private boolean ranksBadly(int rows, boolean measured) {
         int half = distances.size() / 2;
         if (half < rows) {
             return false;
@@ -90,10 +115,15 @@ final class Probing {
         float bar = Ordering.<Float>natural()
                 .leastOf(distances.subList(0, half), rows)
                 .get(rows - 1);
-        return distances.subList(half, distances.size()).stream()
-                        .filter(distance -> distance < bar)
-                        .count()
-                >= 0.4 * rows;
+        int nearer = nearerThan(bar, half);
+        return measured ? nearer >= SUSPICIOUS_SHARE * rows : Widening.continues(nearer, rows);
+    }
+
+    /** Among the candidates from a place on. */
+    private int nearerThan(float bar, int from) {
+        return (int) distances.subList(from, distances.size()).stream()
+                .filter(distance -> distance < bar)
+                .count();
     }
 
     private ScanOptions.Builder search(int candidates, int probes) {

@@ -6,8 +6,13 @@ import java.util.stream.Stream;
 
 /** Finds the best rows of a table. An index only proposes them: each is read, checked and ranked here. */
 interface Ranking {
-    /** Best first, each live and there once. */
+    /** Best first as far as it can tell, each live and there once. */
     Hits best(int wanted, Prefilter filter) throws IOException;
+
+    /** The rows from one place up to another, best first. The pages of a query on one version share no row. */
+    default Hits page(int from, int to, Prefilter filter) throws IOException {
+        return best(to, filter).slice(from, to);
+    }
 
     /** For EXPLAIN: the kind of search, what serves it, and its settings. */
     List<String> describe();

@@ -2,6 +2,7 @@ package io.squire.be.search;
 
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.resident.HeldIndex;
+import io.squire.be.resident.Shortlist;
 import java.io.IOException;
 import java.util.Optional;
 
@@ -20,10 +21,9 @@ record ResidentSearch(
 
     /** Empty if the query is beyond what codes can tell. */
     Optional<Hits> best(int wanted, Prefilter filter) throws IOException {
-        Optional<RowSet> passing = filter.allIfWorthwhile();
-        // Testing the nearest rows is cheaper than finding all that pass, unless few of them do.
-        for (long depth = 4L * wanted + 24; passing.isEmpty() && depth <= 4096; depth *= 8) {
-            Optional<Hits> nearest = among((int) depth, filter.live());
+        if (filter.allIfWorthwhile().isEmpty()) {
+            // Testing the nearest rows is cheaper than finding all that pass, unless few of them do.
+            Optional<Hits> nearest = among(wanted + Widening.leastExcluded(effort.rows(wanted)), filter.live());
             if (nearest.isEmpty()) {
                 return nearest;
             }
@@ -38,25 +38,43 @@ record ResidentSearch(
     private Optional<Hits> among(int wanted, RowSet rows) {
         long stored = Math.max(1, snapshot.layout().storedRows());
         double share = Math.max(1.0, (double) rows.size()) / stored;
-        // Rows that pass a filter seldom lie evenly, and a further partition costs little here.
-        int probes = Math.min(partitions, effort.probes(effort.rows(wanted) / Math.pow(share, 1.5)));
-        double probed = (double) probes / partitions;
-        Best best = Best.lowest(wanted);
-        if (share * COMPARISON_COST <= probed || wanted >= rows.size()) {
-            scan.held(held.vectors(), rows, best);
-            return Optional.of(best.hits());
+        if (wanted >= rows.size() || isSoonerCompared(share, probes(wanted, share))) {
+            return Optional.of(compared(wanted, rows));
         }
-        // A filter that shuns the query's surroundings takes the search further than one that passes rows evenly.
-        double expected = effort.statedProbes() || share > 0.9 ? 0 : share * probed * held.partitionedRows() / 2;
-        return held.near(
-                        key,
-                        wanted,
-                        new HeldIndex.Reach(probes, Math.max(wanted, (long) expected)),
-                        rows::in,
-                        allowance.check())
-                .map(shortlist -> {
-                    scan.shortlisted(shortlist, held, best);
-                    return best.hits();
-                });
+        Shortlist shortlist = held.near(key, wanted, Widening.leastExcluded(effort.rows(wanted)), rows::in)
+                .orElse(null);
+        if (shortlist == null) {
+            return Optional.empty();
+        }
+        // Under a rarer filter, widening finds out how many partitions it takes.
+        shortlist.probe(probes(wanted, Math.max(share, 0.5)), wanted, allowance.check());
+        boolean widens = !effort.statedProbes() && shortlist.hasManyExcluded();
+        while (widens && shortlist.probed() < partitions) {
+            int probes = Widening.next(shortlist.probed(), partitions);
+            if (isSoonerCompared(share, probes)) {
+                return Optional.of(compared(wanted, rows));
+            }
+            // Partitions in which no row passes tell nothing of those beyond them.
+            widens = Widening.continues(shortlist.probe(probes, 2 * shortlist.met(), allowance.check()), wanted);
+        }
+        shortlist.complete();
+        Best best = Best.lowest(wanted);
+        scan.shortlisted(shortlist, held, best);
+        return Optional.of(best.hits());
+    }
+
+    /** Rows that pass a filter seldom lie evenly, and a further partition costs little here. */
+    private int probes(int wanted, double share) {
+        return Math.min(partitions, effort.probes(effort.rows(wanted) / Math.pow(share, 1.5)));
+    }
+
+    private boolean isSoonerCompared(double share, int probes) {
+        return share * COMPARISON_COST <= (double) probes / partitions;
+    }
+
+    private Hits compared(int wanted, RowSet rows) {
+        Best best = Best.lowest(wanted);
+        scan.held(held.vectors(), rows, best);
+        return best.hits();
     }
 }

@@ -2,6 +2,8 @@ package io.squire.be.search;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
 import io.squire.be.dataset.Batches;
 import io.squire.be.dataset.Derived;
 import io.squire.be.dataset.FilteredRead;
@@ -15,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.apache.arrow.vector.UInt8Vector;
 import org.jspecify.annotations.Nullable;
 import org.lance.ipc.ScanOptions;
@@ -50,6 +53,13 @@ record RowSet(Map<Integer, BitSet> places, long size) {
 
     void remember(Snapshot snapshot, Optional<FilteredRead> filter) {
         snapshot.derived().put(key(snapshot, filter), this, weight());
+    }
+
+    String digest() {
+        Hasher hasher = Hashing.sha256().newHasher();
+        new TreeMap<>(places)
+                .forEach((id, rows) -> hasher.putInt(id).putInt(rows.length()).putBytes(rows.toByteArray()));
+        return hasher.hash().toString();
     }
 
     private long weight() {

@@ -99,7 +99,7 @@ public final class Search {
                             filter));
         }
         FieldPath column = columns.apply(near.getColumn());
-        Ranking vectors = new VectorSearch(
+        VectorSearch vectors = new VectorSearch(
                 snapshot,
                 near,
                 column,
@@ -119,9 +119,16 @@ public final class Search {
                     new Window(near.getTop_k(), near.getOffset(), near.getFilter(), near.isPrefilter()),
                     filter));
         }
-        Fusion.Side vector = new Fusion.Side(vectors, Math.min(near.getTop_k(), snapshot.rows()));
-        Fusion.Side text =
-                new Fusion.Side(new TextSearch(snapshot, words, columns, allowance).ranking(), words.getTop_k());
+        long firstPage = Math.max(near.getTop_k(), fusion.getTop_k());
+        Fusion.Side vector = new Fusion.Side(vectors.paged(firstPage), Math.min(near.getTop_k(), snapshot.rows()));
+        Fusion.Side text = new Fusion.Side(
+                new PageOrder(
+                        snapshot,
+                        new TextSearch(snapshot, words, columns, allowance).ranking(),
+                        words,
+                        Share.WHOLE,
+                        firstPage),
+                words.getTop_k());
         return Optional.of(new Search(
                 snapshot,
                 allowance,
@@ -150,9 +157,10 @@ public final class Search {
         Prefilter passing = computedFilter.isPresent()
                 ? Prefilter.of(snapshot, computedFilter.get().addresses(), allowance)
                 : Prefilter.of(snapshot, filter, allowance);
-        Hits hits = ranking.best(
-                        (int) Math.max(1, wanted()), window.prefilter() ? passing : Prefilter.none(snapshot, allowance))
-                .slice((int) skipped(), MAX_ROWS);
+        Hits hits = ranking.page(
+                (int) skipped(),
+                (int) Math.max(1, wanted()),
+                window.prefilter() ? passing : Prefilter.none(snapshot, allowance));
         return window.prefilter() ? hits : passing.passing(hits);
     }
 

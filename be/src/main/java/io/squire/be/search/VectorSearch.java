@@ -30,6 +30,9 @@ final class VectorSearch implements Ranking {
     /** So many rows are fetched about as soon as an index has answered. */
     private static final int FEW_ROWS = 512;
 
+    /** Rows like those of the training are seldom so many times as far from a centroid as from their neighbours. */
+    private static final int DRIFT_RATIO = 2;
+
     /** A graph in a few large partitions is quicker than more bytes of codes than these. */
     private static final long MOST_CODES_BESIDE_A_GRAPH = 32 << 20;
 
@@ -47,6 +50,7 @@ final class VectorSearch implements Ranking {
 
     private final Optional<HeldIndex> held;
     private final List<String> warnings = new ArrayList<>();
+    private boolean drifted;
 
     VectorSearch(
             Snapshot snapshot,
@@ -77,6 +81,15 @@ final class VectorSearch implements Ranking {
         choice.passedOver().filter(reason -> held.isEmpty()).ifPresent(warnings::add);
     }
 
+    /** The same with one order for all pages. Without an index it is exact, and so has that already. */
+    Ranking paged(long firstPage) {
+        if (choice.fitting().isEmpty()) {
+            return this;
+        }
+        TVectorSearch identity = asked.deepCopy().setTop_k(0).setOffset(0).setTuned(null);
+        return new PageOrder(snapshot, this, identity, share, firstPage);
+    }
+
     /** Over how many backends the index must be split to be resident; zero if none will do. */
     int shares() throws IOException {
         if (held.isPresent() && share.equals(Share.WHOLE)) {
@@ -88,16 +101,57 @@ final class VectorSearch implements Ranking {
 
     @Override
     public Hits best(int wanted, Prefilter filter) throws IOException {
-        Best best = Best.lowest(wanted);
         allowance
                 .served()
                 .note(asked.isUse_index() && held.isEmpty() && choice.index().isEmpty());
-        if (!fromMemory(wanted, filter, best)) {
-            throughLance(wanted, filter, best);
+        Optional<Trust> doubted = used().filter(index -> effort(index).mayDrift());
+        Hits nearest = nearest(doubted.isPresent() ? Math.max(wanted, Effort.USUAL_ROWS) : wanted, filter);
+        if (doubted.isPresent() && isUnlikeTheTraining(doubted.get(), nearest)) {
+            drifted = true;
+            nearest = nearest(wanted, filter);
         }
-        Hits hits = best.hits();
-        return hits.where(i -> share.holds((int) (hits.addresses()[i] >>> Integer.SIZE))
-                && (!asked.isSetDistance_upper_bound() || hits.ranks()[i] < (float) asked.getDistance_upper_bound()));
+        Hits hits = nearest.slice(0, wanted);
+        return asked.isSetDistance_upper_bound()
+                ? hits.where(i -> hits.ranks()[i] < (float) asked.getDistance_upper_bound())
+                : hits;
+    }
+
+    @Override
+    public Hits page(int from, int to, Prefilter filter) throws IOException {
+        Hits order = paged(asked.getTop_k()).best(to, filter);
+        // The frontend merges the orders of all shares, and cuts the page from that.
+        return share.equals(Share.WHOLE) ? order.slice(from, to).ascending() : order;
+    }
+
+    /** Lance knows no shares, so it is asked for more until enough of its rows lie in this one. */
+    private Hits nearest(int wanted, Prefilter filter) throws IOException {
+        Best resident = Best.lowest(wanted);
+        if (fromMemory(wanted, filter, resident)) {
+            return resident.hits();
+        }
+        for (int depth = wanted; ; depth = Math.min(Search.MAX_ROWS, 4 * depth)) {
+            Best best = Best.lowest(depth);
+            throughLance(depth, filter, best);
+            Hits all = best.hits();
+            Hits own = all.where(i -> share.holds((int) (all.addresses()[i] >>> Integer.SIZE)));
+            if (own.size() >= wanted || all.size() < depth || depth == Search.MAX_ROWS) {
+                return own;
+            }
+        }
+    }
+
+    /** A cluster that no centroid stands for is cut up among many partitions, and its codes rank badly. */
+    private boolean isUnlikeTheTraining(Trust index, Hits nearest) throws IOException {
+        return metric != DistanceType.Dot
+                && nearest.size() >= Effort.USUAL_ROWS
+                && allowance
+                        .resident()
+                        .hasNoCentroidWithin(
+                                snapshot, index, column, key, DRIFT_RATIO * nearest.ranks()[Effort.USUAL_ROWS - 1]);
+    }
+
+    private Optional<Trust> used() {
+        return held.isPresent() ? choice.fitting() : choice.index();
     }
 
     /** False, and nothing is offered, unless the index is resident, or without one the column. */
@@ -181,7 +235,7 @@ final class VectorSearch implements Ranking {
 
     @Override
     public List<String> describe() {
-        Optional<Trust> used = held.isPresent() ? choice.fitting() : choice.index();
+        Optional<Trust> used = used();
         String search = "Vector search (%s): column=%s, metric=%s, top_k=%d, offset=%d"
                 .formatted(
                         used.map(index -> "index=" + index.name() + (held.isPresent() ? ", resident" : ""))
@@ -237,7 +291,8 @@ final class VectorSearch implements Ranking {
                 index.name(),
                 format(index),
                 key.length,
-                snapshot.layout().rowsIn(index.covered()));
+                snapshot.layout().rowsIn(index.covered()),
+                drifted);
     }
 
     private void checkVector(VectorColumn vectors) {

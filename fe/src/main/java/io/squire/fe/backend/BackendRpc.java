@@ -38,8 +38,14 @@ public final class BackendRpc {
 
     /** For a search of one table. */
     public <T> Delivery.Answered<T> search(String uri, Budget budget, BackendCall<T> call) {
+        return search(uri, Optional.empty(), budget, call);
+    }
+
+    /** The same, but a preferred backend is asked first if it is alive. */
+    public <T> Delivery.Answered<T> search(String uri, Optional<String> preferred, Budget budget, BackendCall<T> call) {
         List<BackendStatus> alive = link.alive();
-        List<BackendStatus> order = alive.size() > 1 ? Routing.forSearch(alive, uri, searching::count) : alive;
+        List<BackendStatus> order =
+                alive.size() > 1 ? Routing.forSearch(alive, uri, preferred, searching::count) : alive;
         String first = order.isEmpty() ? "" : order.get(0).address();
         searching.add(first);
         try {

@@ -7,6 +7,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 
@@ -23,7 +24,8 @@ final class Routing {
     }
 
     /** One that holds the table comes first while it has a free core. Others take what is beyond that, and so come to hold the table too. */
-    static List<BackendStatus> forSearch(List<BackendStatus> alive, String uri, ToIntFunction<String> searches) {
+    static List<BackendStatus> forSearch(
+            List<BackendStatus> alive, String uri, Optional<String> preferred, ToIntFunction<String> searches) {
         Map<String, Long> rounds = alive.stream()
                 .collect(Collectors.toMap(
                         BackendStatus::address,
@@ -32,6 +34,7 @@ final class Routing {
         List<BackendStatus> order = byAffinity(alive, uri.hashCode());
         order.sort(Comparator.<BackendStatus, Boolean>comparing(
                         backend -> backend.load().draining())
+                .thenComparing(backend -> !preferred.equals(Optional.of(backend.address())))
                 .thenComparing(backend -> requireNonNull(rounds.get(backend.address())))
                 .thenComparing(backend -> !backend.load().holds(uri)));
         return order;

@@ -1,41 +1,49 @@
 package io.squire.fe.engine;
 
-import com.google.common.collect.ImmutableList;
 import com.google.common.math.LongMath;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.sql.Query;
 import io.squire.fe.sql.Selection;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 
 /** Lets LIMIT say how many hits a search finds. */
 public final class TopK {
     public static final long MAX_ROWS = 1_000_000;
     public static final long DEFAULT_TOP_K = 10;
-    private static final String KEY = "top_k";
+    private static final String TOP_K = "top_k";
+    private static final String OFFSET = "offset";
 
     private TopK() {}
 
     /** The same query with a top_k, if it reads just a search that has none. */
     public static Query settled(Query query) {
         if (!(query.source().filter(Query.Source::isSearch).orElse(null) instanceof Query.TableFunction search)
-                || search.arguments().stream()
-                        .anyMatch(argument -> argument.key().strip().equalsIgnoreCase(KEY))) {
+                || states(search, TOP_K)) {
             return query;
         }
-        Query.Source stated = new Query.TableFunction(
-                search.function(),
-                ImmutableList.<Query.Argument>builder()
-                        .addAll(search.arguments())
-                        .add(Query.Argument.of(KEY, wanted(query, search)))
-                        .build(),
-                search.alias());
+        Selection rows = query.selection();
+        long wanted = wanted(query, search);
+        // Only the search knows which hits were on the earlier pages.
+        long skipped = wanted > DEFAULT_TOP_K && !states(search, OFFSET) ? Math.min(rows.offset(), wanted - 1) : 0;
+        List<Query.Argument> arguments = new ArrayList<>(search.arguments());
+        arguments.add(Query.Argument.of(TOP_K, wanted - skipped));
+        if (skipped > 0) {
+            arguments.add(Query.Argument.of(OFFSET, skipped));
+        }
         return new Query(
                 query.with(),
                 query.distinct(),
                 query.items(),
-                Optional.of(stated),
+                Optional.of(new Query.TableFunction(search.function(), arguments, search.alias())),
                 query.grouping(),
-                query.selection());
+                new Selection(rows.where(), rows.order(), rows.offset() - skipped, rows.limit()));
+    }
+
+    private static boolean states(Query.TableFunction search, String key) {
+        return search.arguments().stream()
+                .anyMatch(argument -> argument.key().strip().equalsIgnoreCase(key));
     }
 
     /** Never below the default, so that a small LIMIT takes nothing from what WHERE and ORDER BY choose among. */

@@ -1,8 +1,6 @@
 package io.squire.fe.query;
 
-import com.google.common.primitives.Longs;
 import io.squire.common.config.ValueType;
-import io.squire.fe.engine.TopK;
 import io.squire.fe.expr.TableScope;
 import io.squire.fe.sql.Numbers;
 import io.squire.thrift.TFusion;
@@ -14,7 +12,7 @@ import java.util.stream.Stream;
 /** Checks the arguments of {@code hybrid_search}, which are those of the two searches that it fuses. */
 final class HybridSearch implements Search {
     private static final int USUAL_RRF_K = 60;
-    private static final long LEAST_CANDIDATES = 20;
+    private static final long USUAL_CANDIDATES = 20;
     private static final ValueType<Double> SHARE = new ValueType<>(
             "a number from 0 to 1",
             text -> Numbers.parse(text).map(BigDecimal::doubleValue).filter(share -> share >= 0 && share <= 1));
@@ -43,12 +41,7 @@ final class HybridSearch implements Search {
 
     @Override
     public void plan(Arguments arguments, TableScope table, SearchOptions options, TScanRequest request) {
-        long wanted = options.topK() + options.offset();
-        long candidates = Math.max(
-                wanted,
-                arguments
-                        .get("candidates", SearchOptions.TOP_K)
-                        .orElse(Longs.constrainToRange(2 * wanted, LEAST_CANDIDATES, TopK.MAX_ROWS)));
+        long candidates = arguments.get("candidates", SearchOptions.TOP_K).orElse(USUAL_CANDIDATES);
         SearchOptions each = new SearchOptions(candidates, 0, options.filter(), options.prefilter());
         request.setSearch(VectorSearch.search(arguments, "vector_column", table, each))
                 .setText_search(TextSearch.search(arguments, "text_column", table, each))

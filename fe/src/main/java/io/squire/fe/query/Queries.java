@@ -44,6 +44,7 @@ public final class Queries {
     private final Services services;
     private final BackendRpc rpc;
     private final Splits splits;
+    private final SearchRouter searches;
 
     private final Metrics metrics;
 
@@ -52,6 +53,7 @@ public final class Queries {
         this.services = services;
         this.rpc = new BackendRpc(services.link());
         this.splits = new Splits(rpc, id -> Scan.close(services, id, null));
+        this.searches = new SearchRouter(rpc, splits);
     }
 
     public void warmUp(Name name, String index, QueryContext context) {
@@ -175,13 +177,7 @@ public final class Queries {
             }
             return answer;
         }
-        Optional<TScanPage> merged = splits.search(request, budget);
-        if (merged.isPresent()) {
-            return new Delivery.Answered<>("", merged.get());
-        }
-        Delivery.Answered<TScanPage> answer = rpc.search(uri, budget, call);
-        splits.learn(request, answer.value());
-        return answer;
+        return searches.open(request, budget, call);
     }
 
     private Planned inEngine(Query query, Inputs inputs, QueryContext context, boolean explain) {

@@ -2,7 +2,9 @@ package io.squire.fe.query;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
+import com.google.common.collect.PeekingIterator;
 import io.squire.common.Statuses;
 import io.squire.common.index.FieldPath;
 import io.squire.fe.backend.BackendRpc;
@@ -19,7 +21,9 @@ import io.squire.thrift.TValue;
 import io.squire.thrift.TVectorSearch;
 import io.squire.thrift.TWarmUpRequest;
 import io.squire.thrift.TWarmUpResult;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -65,9 +69,6 @@ final class Splits {
             return Optional.empty();
         }
         TScanRequest part = request.deepCopy().setScan_id(request.getScan_id() + "-share");
-        part.getSearch()
-                .setTop_k(request.getSearch().getOffset() + request.getSearch().getTop_k())
-                .setOffset(0);
         part.unsetLimit();
         part.unsetOffset();
         part.addToColumns(DISTANCE);
@@ -163,15 +164,33 @@ final class Splits {
         return search.getForm() != TDistanceForm.PRODUCT;
     }
 
+    /** Takes the nearest of the shares' next rows each time. Unlike a sort, that keeps the earlier pages as they were. */
+    private static List<List<TValue>> interleaved(List<TScanPage> pages, Comparator<List<TValue>> nearest) {
+        List<PeekingIterator<List<TValue>>> shares = pages.stream()
+                .map(page -> Iterators.peekingIterator(IntStream.range(0, page.getRow_count())
+                        .mapToObj(row -> Lists.transform(page.getValues(), column -> column.get(row)))
+                        .iterator()))
+                .toList();
+        List<List<TValue>> rows = new ArrayList<>();
+        while (shares.stream().anyMatch(Iterator::hasNext)) {
+            rows.add(shares.stream()
+                    .filter(Iterator::hasNext)
+                    .min(Comparator.comparing(PeekingIterator::peek, nearest))
+                    .orElseThrow()
+                    .next());
+        }
+        return rows;
+    }
+
     private static TScanPage merge(TScanRequest request, List<TScanPage> pages) {
         TVectorSearch search = request.getSearch();
         int distance = request.getColumnsSize();
-        List<List<TValue>> rows = pages.stream()
-                .flatMap(page -> IntStream.range(0, page.getRow_count())
-                        .mapToObj(row -> Lists.transform(page.getValues(), column -> column.get(row))))
-                .sorted(Comparator.comparingDouble(row -> row.get(distance).getSingle() * (ascends(search) ? 1 : -1)))
+        Comparator<List<TValue>> nearest =
+                Comparator.comparingDouble(row -> row.get(distance).getSingle() * (ascends(search) ? 1 : -1));
+        List<List<TValue>> rows = interleaved(pages, nearest).stream()
                 .skip(search.getOffset())
                 .limit(search.getTop_k())
+                .sorted(nearest)
                 .skip(request.getOffset())
                 .limit(request.isSetLimit() ? request.getLimit() : Long.MAX_VALUE)
                 .toList();

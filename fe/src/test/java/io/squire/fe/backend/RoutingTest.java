@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.squire.thrift.TResidentIndex;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
@@ -18,8 +19,15 @@ class RoutingTest {
         assertThat(first(Map.of("a", 3, "b", 3, "c", 2))).isEqualTo("b");
     }
 
+    @Test
+    void aLaterPageGoesWhereTheFirstDidEvenIfThatBackendIsBusy() {
+        assertThat(Routing.forSearch(backends, "/t", Optional.of("c"), address -> address.equals("c") ? 9 : 0))
+                .extracting(BackendStatus::address)
+                .containsExactly("c", "b", "a");
+    }
+
     private String first(Map<String, Integer> calls) {
-        return Routing.forSearch(backends, "/t", address -> calls.getOrDefault(address, 0))
+        return Routing.forSearch(backends, "/t", Optional.empty(), address -> calls.getOrDefault(address, 0))
                 .get(0)
                 .address();
     }

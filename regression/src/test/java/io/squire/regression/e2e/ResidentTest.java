@@ -164,12 +164,13 @@ class ResidentTest extends BesideLanceDbTest {
                 writer.append(points(1000 * fragment, 1000 * fragment + 1000, 0));
             }
             client.run("CREATE INDEX i ON " + table
-                    + " (v) USING ANN PROPERTIES ('index_type'='IVF_FLAT', 'num_partitions'='1')");
+                    + " (v) USING ANN PROPERTIES ('index_type'='IVF_FLAT', 'num_partitions'='16')");
+            assertPagesShareNoRow(client);
             Callable<Long> holders = () ->
                     client.row("SELECT * FROM information_schema.lance_indexes").number("RESIDENT_BACKENDS");
             Callable<Boolean> searched = () -> {
                 List<Double> query = point(0);
-                for (String options : List.of("offset=3", "filter=id % 3 = 0")) {
+                for (String options : List.of("nprobes=16; offset=3", "nprobes=16; filter=id % 3 = 0")) {
                     assertThat(client.rows(near(query, options) + " LIMIT 2, 6"))
                             .hasSize(6)
                             .isEqualTo(client.rows(near(query, options + "; use_index=false") + " LIMIT 2, 6"));
@@ -179,6 +180,8 @@ class ResidentTest extends BesideLanceDbTest {
             Waiting.forThe("both backends").until(() -> searched.call() && holders.call() == 2);
             writer.delete("id % 2 = 0");
             assertThat(searched.call()).isTrue();
+            client.run("REFRESH TABLE " + table);
+            assertPagesShareNoRow(client);
             client.run("REFRESH TABLE " + table);
             Waiting.forThe("eviction").until(() -> holders.call() == 0);
             client.run("WARM UP INDEX i ON " + table);
@@ -231,6 +234,17 @@ class ResidentTest extends BesideLanceDbTest {
         assertThat(recalls.get(1)).isGreaterThan(0.88);
         assertThat(sql.attempt(create.formatted(", 'query_table'='absent'")).message())
                 .contains("query_table must name");
+    }
+
+    /** So few probes miss many neighbours, and the index is loaded and evicted between the pages. */
+    private void assertPagesShareNoRow(Sql client) throws SQLException {
+        String search = near(point(0), "nprobes=1");
+        List<String> seen = new ArrayList<>();
+        for (int page = 0; page < 8; page++) {
+            seen.addAll(client.column("id", search + " LIMIT 10 OFFSET " + seen.size()));
+            client.run((page % 2 == 0 ? "WARM UP INDEX i ON " : "REFRESH TABLE ") + table);
+        }
+        assertThat(seen).doesNotHaveDuplicates().hasSize(80);
     }
 
     private void warmUp() throws SQLException {
