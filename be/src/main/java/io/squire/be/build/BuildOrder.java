@@ -47,15 +47,6 @@ record BuildOrder(
      * For what Lance builds rightly only when it may commit: builds in a shallow clone, and copies the files over.
      */
     Index writeFilesThroughClone(IndexType type, IndexParams parameters) throws IOException {
-        return writeFilesThroughClone(type, parameters, clone -> column.dotted());
-    }
-
-    /** Names the column of a clone that is indexed, and may first add it. */
-    interface Source {
-        String columnIn(Dataset clone) throws IOException;
-    }
-
-    Index writeFilesThroughClone(IndexType type, IndexParams parameters, Source source) throws IOException {
         String directory = IndexEntry.directory(uuid);
         // Under the segment's own directory, the clean-up of a killed build finds it.
         Storage scratch = storage.workspace(directory + "/clone");
@@ -64,7 +55,7 @@ record BuildOrder(
                         scratch.lanceUri(),
                         Ref.ofMain(snapshot.manifest().stamp().getVersion()),
                         storage.options())) {
-            Index index = buildIn(clone, type, parameters, source);
+            Index index = buildIn(clone, type, parameters);
             storage.copyFrom(scratch, directory);
             return index;
         } finally {
@@ -73,7 +64,7 @@ record BuildOrder(
     }
 
     /** A committing build covers its whole dataset, so the clone first loses the other fragments. */
-    private Index buildIn(Dataset clone, IndexType type, IndexParams parameters, Source source) throws IOException {
+    private Index buildIn(Dataset clone, IndexType type, IndexParams parameters) {
         Set<Integer> covered = Set.copyOf(fragmentIds);
         List<Long> others = snapshot.manifest().fragments().stream()
                 .map(FragmentEntry::id)
@@ -81,8 +72,7 @@ record BuildOrder(
                 .map(Integer::longValue)
                 .toList();
         if (others.isEmpty()) {
-            return clone.createIndex(
-                    options(source.columnIn(clone), type, parameters).build());
+            return clone.createIndex(options(column.dotted(), type, parameters).build());
         }
         try (Transaction deletion = new Transaction.Builder()
                         .readVersion(clone.version())
@@ -93,13 +83,12 @@ record BuildOrder(
                         .build();
                 Dataset part =
                         new CommitBuilder(clone).writeParams(storage.options()).execute(deletion)) {
-            return part.createIndex(
-                    options(source.columnIn(part), type, parameters).build());
+            return part.createIndex(options(column.dotted(), type, parameters).build());
         }
     }
 
     /** The index gets its real name at the commit. */
-    private IndexOptions.Builder options(String indexed, IndexType type, IndexParams parameters) {
+    IndexOptions.Builder options(String indexed, IndexType type, IndexParams parameters) {
         return IndexOptions.builder(List.of(indexed), type, parameters)
                 .withIndexName(uuid)
                 .withIndexUUID(uuid);

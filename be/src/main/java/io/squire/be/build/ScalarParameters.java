@@ -2,8 +2,6 @@ package io.squire.be.build;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.base.Splitter;
-import io.squire.be.text.StopWords;
 import io.squire.common.index.IndexKind;
 import io.squire.common.index.IndexProperty;
 import io.squire.common.index.IndexSpec;
@@ -32,17 +30,10 @@ final class ScalarParameters {
         for (IndexProperty<?> property : spec.kind().properties()) {
             spec.find(property).ifPresent(value -> options.set(property.key(), JSON.valueToTree(value)));
         }
-        if (spec.find(IndexProperty.REMOVE_STOP_WORDS).orElse(false)) {
-            options.set(
-                    IndexProperty.CUSTOM_STOP_WORDS.key(),
-                    JSON.valueToTree(spec.find(IndexProperty.CUSTOM_STOP_WORDS)
-                            .map(Splitter.on(',').trimResults().omitEmptyStrings()::splitToList)
-                            .orElseGet(() -> StopWords.of(spec.get(IndexProperty.LANGUAGE)))));
-        }
         return options;
     }
 
-    private static IndexParams of(IndexSpec spec, ObjectNode options) {
+    static IndexParams of(IndexSpec spec, ObjectNode options) {
         String name = spec.kind().name().replace("_", "").toLowerCase(Locale.ROOT);
         return IndexParams.builder()
                 .setScalarIndexParams(ScalarIndexParams.create(name, options.toString()))

@@ -19,6 +19,7 @@ import io.squire.be.train.Share;
 import io.squire.be.train.Training;
 import io.squire.be.train.Vectors;
 import io.squire.common.index.FieldPath;
+import io.squire.common.index.IndexKind;
 import io.squire.common.index.IndexName;
 import io.squire.common.index.IndexProperty;
 import io.squire.common.index.IndexSpec;
@@ -243,7 +244,7 @@ public final class Stager {
             return trained(Trainings.fromWire(shared.get(), target.spec(), target.dimension()));
         }
         if (!target.spec().kind().isVector()) {
-            return new ScalarBuilder();
+            return target.spec().kind() == IndexKind.INVERTED ? new TextBuilder() : new ScalarBuilder();
         }
         ColumnTrainer trainer = new ColumnTrainer(target, progress);
         if (VectorSizing.trainedBySquire(target.spec())) {

@@ -70,12 +70,7 @@ public final class IndexChecker {
                     TIndexVerdict.UNCHECKED,
                     "Its files exist, but Squire searches only indexes on text and on single vectors of floats");
         }
-        // Lance may give each text of a list an entry of its own.
-        if (!(index.format() instanceof SegmentFormat.Text text
-                && !text.inPieces()
-                && column.leaf().isSetChildren())) {
-            EntryAudit.run(snapshot, index);
-        }
+        EntryAudit.run(snapshot, index);
         if (index.format() instanceof SegmentFormat.Scalar scalar) {
             return new FilterCheck(snapshot, column).run(scalar.kind(), index);
         }

@@ -7,7 +7,6 @@ import io.squire.be.dataset.Snapshot;
 import io.squire.be.dataset.Trust;
 import io.squire.be.search.IndexReach;
 import io.squire.be.search.TextScan;
-import io.squire.be.segment.SegmentFormat;
 import io.squire.be.text.Analyzer;
 import io.squire.be.text.Cjk;
 import io.squire.be.text.Documents;
@@ -93,10 +92,6 @@ final class TextCheck {
         }
     }
 
-    private boolean isInPieces() {
-        return ((SegmentFormat.Text) index.format()).inPieces();
-    }
-
     private TextQuery query(String word) {
         return new TextQuery(new TTextMatch(word), analyzer);
     }
@@ -111,8 +106,6 @@ final class TextCheck {
                 .map(words -> words.get(random.nextInt(words.size())).group())
                 .distinct()
                 .filter(word -> !query(word).words().isEmpty() && query(word).isServedByIndex())
-                .filter(word ->
-                        query(word).words().stream().map(TextQuery.Word::term).allMatch(analyzer::isFoundExactly))
                 .limit(WORDS)
                 .toList();
     }
@@ -125,8 +118,8 @@ final class TextCheck {
                 Member texts = new Member(batches.column(0));
                 for (int row = 0; row < batches.rows() && chars < MAX_CHARS; row++) {
                     List<String> own = texts.texts(row);
-                    // An index that is not in pieces does not answer for these.
-                    if (isInPieces() || own.stream().noneMatch(Cjk::occursIn)) {
+                    // An index does not answer for these.
+                    if (own.stream().noneMatch(Cjk::occursIn)) {
                         sample.put(batches.addresses().get(row), own);
                     }
                     chars += own.stream().mapToLong(String::length).sum();

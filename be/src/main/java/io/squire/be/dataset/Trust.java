@@ -30,7 +30,7 @@ public record Trust(
         RoaringBitmap covered,
         Optional<String> doubt,
         Optional<String> flaw) {
-    private static final String LATER_FORMAT = "it is in a format that Lance 7 does not read";
+    static final String LATER_FORMAT = "it is in a format that Lance 7 does not read";
 
     /** A later Lance changes what codes mean without a new version, and says so only in a further key. */
     private static final ImmutableSet<String> QUANTISER_KEYS = ImmutableSet.of(
@@ -48,8 +48,6 @@ public record Trust(
             "rotate_mat_position",
             "fast_rotation_signs",
             "rotation_type");
-
-    private static final ImmutableSet<String> TOKENIZERS = ImmutableSet.of("simple", "whitespace", "raw", "ngram");
 
     /** Takes all segments of one index, and the format of each. */
     static Trust decide(Layout table, List<IndexEntry> segments, List<SegmentFormat> formats) {
@@ -104,6 +102,12 @@ public record Trust(
                 return Optional.of(broken.reason());
             }
         }
+        for (int i = 0; i < segments.size(); i++) {
+            if (formats.get(i) instanceof SegmentFormat.Text text
+                    && new TextTrust(segments.get(i), text.tokenizer()).isOutdated()) {
+                return Optional.of("it holds the terms of an earlier Lance or Squire, so LanceDB misses rows in it");
+            }
+        }
         return segments.size() > 1
                         && formats.get(0) instanceof SegmentFormat.Scalar scalar
                         && scalar.kind().segments() == IndexKind.Segments.ONE_FOR_SAFETY
@@ -126,7 +130,7 @@ public record Trust(
             return tooNew(scalar.kind(), segment)
                     .or(() -> scalarDoubt(table, scalar.kind(), column.get().leaf()));
         } else if (format instanceof SegmentFormat.Text text) {
-            return tooNew(IndexKind.INVERTED, segment).or(() -> textDoubt(text.tokenizer()));
+            return tooNew(IndexKind.INVERTED, segment).or(() -> new TextTrust(segment, text.tokenizer()).doubt());
         } else if (format instanceof SegmentFormat.Vector vector) {
             return table.isHidden(segment)
                     ? Optional.of("on an object store, Lance 7 searches only the first index of a vector column")
@@ -153,23 +157,6 @@ public record Trust(
         }
         return table.hasStableRowIds() && kind.rowIds() == IndexKind.RowIds.ADDRESSES
                 ? Optional.of("Lance 7 loses rows in a " + kind + " under stable row ids")
-                : Optional.empty();
-    }
-
-    private static Optional<String> textDoubt(JsonNode tokenizer) {
-        String base = tokenizer.path("base_tokenizer").asText();
-        if (!TOKENIZERS.contains(base)) {
-            return Optional.of("Lance 7 lacks its tokenizer, " + base);
-        }
-        TextSettings settings = new TextSettings(tokenizer);
-        // Only a Lance with the later stemmers writes this key.
-        if (tokenizer.has("block_size")
-                && settings.stem()
-                && !settings.language().equals("English")) {
-            return Optional.of("a later Lance wrote it, whose stems for " + settings.language() + " are not Lance 7's");
-        }
-        return settings.dropsStopWordsThatLanceLacks() || settings.unsupported().isPresent()
-                ? Optional.of(LATER_FORMAT)
                 : Optional.empty();
     }
 

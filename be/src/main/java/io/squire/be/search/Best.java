@@ -48,6 +48,10 @@ final class Best {
                         : kept.element().cost());
     }
 
+    boolean wouldKeep(long address, float rank) {
+        return kept.size() < capacity || ORDER.compare(new Hit(sign * rank, address), kept.element()) < 0;
+    }
+
     void offer(Hits hits) {
         for (int i = 0; i < hits.size(); i++) {
             offer(hits.addresses()[i], hits.ranks()[i]);

@@ -57,7 +57,7 @@ public final class IndexReach {
     public Found holding(TextQuery query, String text, Analyzer analyzer) throws IOException {
         return ask(
                 Search.SCORE,
-                TextLookup.of(query, text, analyzer, column, new IndexTerms(snapshot, index))
+                TextLookup.of(query, text, analyzer, column, new IndexTerms(snapshot, index), false)
                         .orElseThrow()
                         .rows(MAX_ROWS),
                 MAX_ROWS);

@@ -1,15 +1,19 @@
 package io.squire.be.search;
 
+import com.google.common.collect.Iterables;
+import com.google.common.primitives.ImmutableIntArray;
 import io.squire.be.dataset.Derived;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.dataset.Trust;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.segment.SegmentFiles;
 import io.squire.be.segment.SegmentFormats;
+import io.squire.be.text.Bm25;
 import io.squire.be.text.Cjk;
 import io.squire.be.text.Vocabulary;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -19,14 +23,26 @@ import org.apache.lucene.util.automaton.ByteRunAutomaton;
 import org.apache.lucene.util.automaton.CompiledAutomaton;
 import org.apache.lucene.util.automaton.Operations;
 
-/** Finds terms in a text index. */
+/** Finds terms in a text index, and how many rows hold them. */
 final class IndexTerms {
+    private static final String TERMS = "tokens.lance";
     private static final String COLUMN = "_token_fst_bytes";
 
     private final Snapshot snapshot;
     private final Trust index;
 
-    private record Parts(IndexEntry segment) implements Derived.Key<List<Vocabulary>> {}
+    private record Parts(IndexEntry segment) implements Derived.Key<List<Part>> {}
+
+    /** @param holders by the number of each term */
+    private record Part(Vocabulary vocabulary, ImmutableIntArray holders, long rows, long tokens) {
+        double holdersOf(String term) {
+            return vocabulary.number(term).stream().map(holders::get).sum();
+        }
+
+        long bytes() {
+            return vocabulary.size() + (long) Integer.BYTES * holders.length();
+        }
+    }
 
     private record HoldsCjk(List<IndexEntry> segments) implements Derived.Key<Boolean> {}
 
@@ -49,16 +65,8 @@ final class IndexTerms {
                 new CompiledAutomaton(Operations.determinize(wanted, Integer.MAX_VALUE), false, false).runAutomaton;
         Set<String> terms = new TreeSet<>();
         try {
-            for (IndexEntry segment : index.segments()) {
-                for (Vocabulary part : snapshot.derived()
-                        .get(
-                                new Parts(segment),
-                                () -> read(segment),
-                                parts -> parts.stream()
-                                        .mapToLong(Vocabulary::size)
-                                        .sum())) {
-                    part.collect(bytes, most, terms);
-                }
+            for (Part part : parts()) {
+                part.vocabulary().collect(bytes, most, terms);
             }
         } catch (IOException | RuntimeException e) {
             // The rows are scanned, and show whether storage is at fault.
@@ -67,25 +75,69 @@ final class IndexTerms {
         return Optional.of(terms).filter(found -> found.size() <= most);
     }
 
-    private List<Vocabulary> read(IndexEntry segment) throws IOException {
+    /**
+     * The statistics of each part of the index, by which Lance scores. Empty if they cannot be read.
+     *
+     * @param terms for each slot of a query, those that count for it
+     */
+    Optional<List<Bm25>> statistics(List<Set<String>> terms) {
+        try {
+            return Optional.of(parts().stream()
+                    .map(part -> new Bm25(
+                            part.rows(),
+                            part.tokens(),
+                            terms.stream()
+                                    .mapToDouble(any -> Math.min(
+                                            part.rows(),
+                                            any.stream()
+                                                    .mapToDouble(part::holdersOf)
+                                                    .sum()))
+                                    .toArray()))
+                    .toList());
+        } catch (IOException | RuntimeException e) {
+            return Optional.empty();
+        }
+    }
+
+    private List<Part> parts() throws IOException {
+        List<Part> all = new ArrayList<>();
+        for (IndexEntry segment : index.segments()) {
+            all.addAll(snapshot.derived()
+                    .get(
+                            new Parts(segment),
+                            () -> read(segment),
+                            parts -> parts.stream().mapToLong(Part::bytes).sum()));
+        }
+        return all;
+    }
+
+    private List<Part> read(IndexEntry segment) throws IOException {
         SegmentFiles files = new SegmentFiles(
                 SegmentFormats.home(snapshot.storage(), snapshot.manifest(), segment)
                         .orElseThrow(),
                 segment.uuid());
-        List<Vocabulary> parts = new ArrayList<>();
-        for (String file : files.sizes().keySet()) {
-            if (file.endsWith("tokens.lance")) {
-                files.read(
-                        file,
-                        snapshot.allocator(),
-                        batch -> parts.add(Optional.ofNullable(batch.getVector(COLUMN))
-                                .flatMap(column -> Vocabulary.of((byte[]) column.getObject(0)))
-                                .orElseThrow(() -> new IOException(file + " is damaged, or of another form"))));
+        List<Part> parts = new ArrayList<>();
+        for (String file : new TreeSet<>(files.sizes().keySet())) {
+            if (file.endsWith(TERMS)) {
+                parts.add(read(files, file.substring(0, file.length() - TERMS.length())));
             }
         }
-        if (parts.isEmpty()) {
-            throw new IOException("The index has no terms");
-        }
         return parts;
+    }
+
+    private Part read(SegmentFiles files, String part) throws IOException {
+        List<Vocabulary> terms = new ArrayList<>();
+        files.read(
+                part + TERMS,
+                snapshot.allocator(),
+                batch -> terms.add(Optional.ofNullable(batch.getVector(COLUMN))
+                        .flatMap(column -> Vocabulary.of((byte[]) column.getObject(0)))
+                        .orElseThrow(() -> new IOException(part + TERMS + " is damaged, or of another form"))));
+        ImmutableIntArray.Builder holders = ImmutableIntArray.builder();
+        files.readCounts(part + "invert.lance", "_length", snapshot.allocator(), holders::add);
+        IntSummaryStatistics lengths = new IntSummaryStatistics();
+        files.readCounts(part + "docs.lance", "_num_tokens", snapshot.allocator(), lengths);
+        return new Part(
+                Iterables.getOnlyElement(terms), holders.build().trimmed(), lengths.getCount(), lengths.getSum());
     }
 }

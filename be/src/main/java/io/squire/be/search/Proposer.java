@@ -35,8 +35,9 @@ final class Proposer {
      *
      * @param rows best first, with the index's own ranks; some may be deleted or changed
      * @param entries how many it gave, also those of earlier answers and of rows that it does not cover
+     * @param lastRank of the worst of those
      */
-    record Proposal(Hits rows, int entries) {}
+    record Proposal(Hits rows, int entries, float lastRank) {}
 
     /** The index cannot be read, though the table may be. */
     static final class Failure extends Exception {
@@ -60,7 +61,8 @@ final class Proposer {
                 snapshot.layout().hasStableRowIds()
                         ? located(fresh)
                         : fresh.where(i -> isCovered(fresh.addresses()[i])),
-                entries.size());
+                entries.size(),
+                entries.size() == 0 ? Float.NaN : entries.ranks()[entries.size() - 1]);
     }
 
     /** By the ids that the index holds. */

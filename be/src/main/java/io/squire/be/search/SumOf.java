@@ -31,8 +31,11 @@ record SumOf(
         for (long depth = Math.max(FIRST_DEPTH, wanted); depth <= Search.MAX_ROWS; depth *= 4) {
             Set<Long> candidates = new TreeSet<>();
             boolean whole = true;
-            double beyond = 0;
-            for (TextClause clause : Iterables.concat(must, should)) {
+            // A row beyond them all has at most this score, and if just this, it comes after this address.
+            float beyond = 0;
+            long after = 0;
+            // In the order of scores(), so that the sums round alike.
+            for (TextClause clause : Iterables.concat(should, must)) {
                 Hits hits = clause.best((int) depth, filter);
                 if (hits.size() < depth && must.contains(clause)) {
                     return among(hits.addresses(), wanted);
@@ -41,10 +44,15 @@ record SumOf(
                 if (hits.size() == depth) {
                     whole = false;
                     beyond += Math.max(0, hits.ranks()[hits.size() - 1]);
+                    after = Math.max(after, hits.addresses()[hits.size() - 1]);
                 }
             }
             Hits found = among(Longs.toArray(candidates), wanted);
-            if (whole || (found.size() == wanted && found.ranks()[wanted - 1] >= beyond)) {
+            if (whole
+                    || (found.size() == wanted
+                            && (found.ranks()[wanted - 1] > beyond
+                                    || (found.ranks()[wanted - 1] == beyond
+                                            && found.addresses()[wanted - 1] <= after)))) {
                 return found;
             }
         }

@@ -60,8 +60,8 @@ record TextIndex(FieldPath column, Trust trust, TextSettings settings, RoaringBi
         return columns;
     }
 
-    boolean isInPieces() {
-        return trust.segments().size() == 1 && trust.format() instanceof SegmentFormat.Text text && text.inPieces();
+    boolean isSigned() {
+        return trust.format() instanceof SegmentFormat.Text text && TextSettings.isSigned(text.tokenizer());
     }
 
     private static Optional<FieldPath> columnOf(Snapshot snapshot, IndexEntry index) {

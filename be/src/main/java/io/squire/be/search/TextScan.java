@@ -82,11 +82,6 @@ public final class TextScan {
         return all(Batches.take(snapshot, addresses, List.of(column)));
     }
 
-    /** The first rows of some fragments. */
-    Documents first(int rows, RoaringBitmap fragments) throws IOException {
-        return all(Batches.scan(snapshot.unindexed(), options(fragments).limit(rows)));
-    }
-
     void fragments(RoaringBitmap fragments, Sink sink) throws IOException {
         RoaringBitmap unread = new RoaringBitmap();
         for (int id : fragments) {

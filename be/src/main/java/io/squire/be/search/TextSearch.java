@@ -18,37 +18,37 @@ import org.jspecify.annotations.Nullable;
 record TextSearch(Snapshot snapshot, TTextSearch asked, Function<TColumnRef, FieldPath> columns, Allowance allowance) {
     Ranking ranking() throws IOException {
         if (asked.isSetClause()) {
-            return clause(asked.getClause(), false);
+            return clause(asked.getClause());
         }
         TTextMatch match =
                 new TTextMatch(asked.getQuery()).setColumn(asked.getColumn()).setAll_words(asked.isAll_words());
-        return match(asked.isSetPhrase_slop() ? match.setPhrase_slop(asked.getPhrase_slop()) : match, false);
+        return match(asked.isSetPhrase_slop() ? match.setPhrase_slop(asked.getPhrase_slop()) : match);
     }
 
-    private TextClause clause(TTextClause clause, boolean summed) throws IOException {
+    private TextClause clause(TTextClause clause) throws IOException {
         if (clause.isSetMatch()) {
-            return match(clause.getMatch(), summed);
+            return match(clause.getMatch());
         }
         return clause.isSetBest_of()
-                ? new BestOf(all(clause.getBest_of(), summed))
+                ? new BestOf(all(clause.getBest_of()))
                 : new SumOf(
-                        all(clause.getMust(), true),
-                        all(clause.getShould(), true),
-                        all(clause.getMust_not(), true),
-                        all(clause.getLowering(), true),
+                        all(clause.getMust()),
+                        all(clause.getShould()),
+                        all(clause.getMust_not()),
+                        all(clause.getLowering()),
                         (float) clause.getLowering_weight());
     }
 
-    private List<TextClause> all(@Nullable List<TTextClause> clauses, boolean summed) throws IOException {
+    private List<TextClause> all(@Nullable List<TTextClause> clauses) throws IOException {
         List<TextClause> all = new ArrayList<>();
         for (TTextClause clause : Objects.requireNonNullElse(clauses, List.<TTextClause>of())) {
-            all.add(clause(clause, summed));
+            all.add(clause(clause));
         }
         all.removeIf(TextClause::isEmpty);
         return all;
     }
 
-    private TextClause match(TTextMatch match, boolean summed) throws IOException {
+    private TextClause match(TTextMatch match) throws IOException {
         if (match.getPhrase_slop() < 0
                 || match.getEdits() > 2
                 || match.getFixed_letters() < 0
@@ -58,7 +58,7 @@ record TextSearch(Snapshot snapshot, TTextSearch asked, Function<TColumnRef, Fie
         List<TextClause> each = new ArrayList<>();
         for (FieldPath column :
                 match.isSetColumn() ? List.of(columns.apply(match.getColumn())) : TextIndex.columns(snapshot)) {
-            each.add(new TextMatch(snapshot, match, TextIndex.of(snapshot, column, asked), summed, allowance));
+            each.add(new TextMatch(snapshot, match, TextIndex.of(snapshot, column, asked), allowance));
         }
         return each.size() == 1 ? each.get(0) : new BestOf(each);
     }

@@ -1,90 +1,61 @@
 package io.squire.be.search;
 
-import io.squire.be.dataset.Derived;
 import io.squire.be.dataset.Snapshot;
-import io.squire.be.dataset.Trust;
-import io.squire.be.manifest.IndexEntry;
 import io.squire.be.text.Bm25;
-import io.squire.be.text.Documents;
 import io.squire.be.text.TextQuery;
 import java.io.IOException;
-import java.util.List;
-import java.util.Optional;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongPredicate;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Finds how common a query's terms are among indexed and scanned rows together, so that both are scored alike. */
+/**
+ * Finds how common a query's terms are among rows that no index has counted. The result depends only on the version, and
+ * not on which of its texts are in memory.
+ */
 final class TextStatistics {
-    private static final int SAMPLE_ROWS = 1024;
-    private static final int MAX_SCANNED_ROWS = 100_000;
-
-    /** The sample tells of a term that more rows hold. */
-    private static final int MAX_COUNTED = 8192;
+    /** The first so many rows stand for all. */
+    private static final int MAX_COUNTED_ROWS = 100_000;
 
     private final Snapshot snapshot;
-    private final Trust index;
     private final TextQuery query;
     private final TextScan scan;
+    private final LongPredicate live;
+    private Bm25 counted;
 
-    private record Sample(List<IndexEntry> segments) implements Derived.Key<Documents> {}
-
-    private record Holders(List<IndexEntry> segments, String words) implements Derived.Key<Integer> {}
-
-    TextStatistics(Snapshot snapshot, Trust index, TextQuery query, TextScan scan) {
+    private TextStatistics(Snapshot snapshot, TextQuery query, TextScan scan, LongPredicate live) {
         this.snapshot = snapshot;
-        this.index = index;
         this.query = query;
         this.scan = scan;
+        this.live = live;
+        this.counted = Bm25.ofNoRows(query);
     }
 
-    Bm25 of(TextMatch.Division rows) throws IOException, Proposer.Failure {
-        Bm25 scorer = new Bm25(query.slots().size());
-        long indexed = snapshot.layout().rowsIn(rows.indexed());
-        if (indexed <= SAMPLE_ROWS) {
-            count(scan, rows.indexed(), scorer);
-        } else {
-            scorer.count(
-                    query,
-                    snapshot.derived()
-                            .get(
-                                    new Sample(index.segments()),
-                                    () -> scan.first(SAMPLE_ROWS, rows.indexed()),
-                                    Documents::bytes),
-                    (double) indexed / SAMPLE_ROWS);
-            Bm25 amongCjk = new Bm25(query.slots().size());
-            count(scan.ofCjk(), rows.cjkScanned(), amongCjk);
-            for (int slot = 0; slot < query.slots().size(); slot++) {
-                if (query.slots().get(slot).word().isIndexed()) {
-                    double counted = Math.max(
-                            amongCjk.holders(slot), holders(rows.lookup().orElseThrow(), slot));
-                    scorer.correct(slot, estimate -> counted < MAX_COUNTED ? counted : Math.max(counted, estimate));
-                }
+    /** Adds the live rows of some fragments. */
+    static Bm25 with(
+            Bm25 others, RoaringBitmap fragments, Snapshot snapshot, TextQuery query, TextScan scan, LongPredicate live)
+            throws IOException {
+        return new TextStatistics(snapshot, query, scan, live).addTo(others, fragments);
+    }
+
+    private Bm25 addTo(Bm25 others, RoaringBitmap fragments) throws IOException {
+        RoaringBitmap whole = new RoaringBitmap();
+        long rows = 0;
+        for (int id : fragments) {
+            long before = rows;
+            rows += snapshot.layout().fragment(id).orElseThrow().physicalRows();
+            if (rows <= MAX_COUNTED_ROWS) {
+                whole.add(id);
+            } else if (before < MAX_COUNTED_ROWS) {
+                count(RoaringBitmap.bitmapOf(id), ((long) id << Integer.SIZE) + MAX_COUNTED_ROWS - before);
             }
         }
-        count(scan, rows.scanned(), scorer);
-        return scorer;
+        count(whole, Long.MAX_VALUE);
+        return others.plus(counted, Math.max(1, (double) rows / MAX_COUNTED_ROWS));
     }
 
-    private void count(TextScan texts, RoaringBitmap fragments, Bm25 scorer) throws IOException {
-        double weight =
-                texts.equals(scan) ? Math.max(1, (double) snapshot.layout().rowsIn(fragments) / MAX_SCANNED_ROWS) : 1;
-        AtomicLong counted = new AtomicLong();
-        texts.fragments(fragments, rows -> {
-            scorer.count(query, rows, weight);
-            return counted.addAndGet(rows.size()) < MAX_SCANNED_ROWS;
+    private void count(RoaringBitmap fragments, long endAddress) throws IOException {
+        scan.fragments(fragments, some -> {
+            counted = counted.plus(Bm25.of(query, some, address -> address < endAddress && live.test(address)), 1);
+            return some.size() == 0 || some.address(some.size() - 1) < endAddress;
         });
-    }
-
-    private int holders(TextLookup lookup, int slot) throws Proposer.Failure {
-        Holders key = new Holders(index.segments(), lookup.spellings().get(slot));
-        Optional<Integer> known = snapshot.derived().find(key);
-        if (known.isPresent()) {
-            return known.get();
-        }
-        int count = new Proposer(snapshot, index, Search.SCORE)
-                .entries(lookup.holders(slot, MAX_COUNTED))
-                .size();
-        snapshot.derived().put(key, count, key.words().length());
-        return count;
     }
 }

@@ -1,5 +1,6 @@
 package io.squire.be.segment;
 
+import com.google.common.collect.Maps;
 import com.google.common.primitives.Ints;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Parser;
@@ -36,6 +37,10 @@ final class FileTail {
         this.size = size;
         this.footer = read(size - FOOTER_BYTES, FOOTER_BYTES);
         this.metadata = buffer(0, FileSchemaPb.parser()).getSchema().getMetadataMap();
+    }
+
+    Map<String, String> metadata() {
+        return Maps.transformValues(metadata, ByteString::toStringUtf8);
     }
 
     String metadata(String key) throws IOException {

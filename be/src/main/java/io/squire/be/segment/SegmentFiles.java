@@ -10,12 +10,19 @@ import io.squire.be.storage.Storage;
 import io.squire.thrift.TVectorTraining;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.UInt4Vector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.jspecify.annotations.Nullable;
 import org.lance.file.LanceFileReader;
+import org.lance.file.LanceFileWriter;
 import org.lance.util.Range;
 
 /**
@@ -23,6 +30,9 @@ import org.lance.util.Range;
  * segment through a compaction, and changes when another program replaces the index.
  */
 public final class SegmentFiles {
+    /** The file format in which {@link #rewrite} writes. */
+    public static final String FORMAT = "2.0";
+
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final String MAGIC = "LANC";
 
@@ -53,13 +63,44 @@ public final class SegmentFiles {
     /** Reads all columns, since a list of them could not name the row ids. Returns the number of rows. */
     @CanIgnoreReturnValue
     public int read(String file, BufferAllocator allocator, BatchSink sink) throws IOException {
-        String uri = storage.lanceUri() + "/" + IndexEntry.directory(segment) + "/" + file;
-        try (LanceFileReader reader = LanceFileReader.open(uri, storage.options(), allocator)) {
+        return read(file, null, allocator, sink);
+    }
+
+    /** The values of a column of unsigned 32-bit integers. */
+    public void readCounts(String file, String column, BufferAllocator allocator, IntConsumer each) throws IOException {
+        read(file, List.of(column), allocator, batch -> {
+            UInt4Vector counts = (UInt4Vector) batch.getVector(0);
+            IntStream.range(0, batch.getRowCount()).map(counts::get).forEach(each);
+        });
+    }
+
+    /** Replaces a file of an uncommitted segment, with some of its metadata changed, and each batch changed in place. */
+    public void rewrite(String file, BufferAllocator allocator, Map<String, String> changed, BatchSink edit)
+            throws IOException {
+        Map<String, String> metadata = new HashMap<>(tail(file).metadata());
+        metadata.putAll(changed);
+        // The new file takes the name only when it is closed.
+        try (LanceFileWriter writer =
+                LanceFileWriter.open(uri(file), allocator, null, Optional.of(FORMAT), storage.options())) {
+            read(file, allocator, batch -> {
+                edit.accept(batch);
+                writer.write(batch);
+            });
+            writer.addSchemaMetadata(metadata);
+        } catch (Exception e) {
+            throw asIoException(e);
+        }
+    }
+
+    @CanIgnoreReturnValue
+    private int read(String file, @Nullable List<String> columns, BufferAllocator allocator, BatchSink sink)
+            throws IOException {
+        try (LanceFileReader reader = LanceFileReader.open(uri(file), storage.options(), allocator)) {
             int total = Math.toIntExact(reader.numRows());
             long step = Math.max(1, READ_BYTES * total / sizes.getOrDefault(file, 1L));
             for (long from = 0; from < total; from += step) {
                 Range range = Range.of((int) from, (int) Math.min(total, from + step));
-                try (ArrowReader batches = reader.readAll(null, List.of(range), BATCH_ROWS)) {
+                try (ArrowReader batches = reader.readAll(columns, List.of(range), BATCH_ROWS)) {
                     while (batches.loadNextBatch()) {
                         sink.accept(batches.getVectorSchemaRoot());
                     }
@@ -67,10 +108,17 @@ public final class SegmentFiles {
             }
             return total;
         } catch (Exception e) {
-            Throwables.throwIfUnchecked(e);
-            Throwables.throwIfInstanceOf(e, IOException.class);
-            throw new IOException(e);
+            throw asIoException(e);
         }
+    }
+
+    private String uri(String file) {
+        return storage.lanceUri() + "/" + IndexEntry.directory(segment) + "/" + file;
+    }
+
+    private static IOException asIoException(Exception failure) {
+        Throwables.throwIfUnchecked(failure);
+        return failure instanceof IOException checked ? checked : new IOException(failure);
     }
 
     /** Whether a file ends as every Lance file does. */

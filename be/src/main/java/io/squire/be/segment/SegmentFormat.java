@@ -13,16 +13,8 @@ public sealed interface SegmentFormat {
 
     record Scalar(IndexKind kind) implements SegmentFormat {}
 
-    /**
-     * A text index.
-     *
-     * @param tokenizer in Lance's spelling
-     * @param inPieces whether Squire built it, from each row's texts as one, with Chinese, Japanese and Korean cut into pieces
-     */
-    record Text(JsonNode tokenizer, boolean inPieces) implements SegmentFormat {
-        /** An empty file that says so. Lance leaves it behind when it makes another segment of this one. */
-        public static final String MARK = "squire_pieces";
-    }
+    /** A text index, with its settings in Lance's spelling. */
+    record Text(JsonNode tokenizer) implements SegmentFormat {}
 
     /** The quantiser says how it stores a vector, in Lance's spelling */
     record Vector(IndexKind kind, String metric, int partitions, JsonNode quantiser) implements SegmentFormat {}

@@ -149,7 +149,7 @@ public final class SegmentFormats {
                 return new SegmentFormat.Unknown();
             }
             return kind.get() == IndexKind.INVERTED
-                    ? new SegmentFormat.Text(files.tokenizer(), files.sizes().containsKey(SegmentFormat.Text.MARK))
+                    ? new SegmentFormat.Text(files.tokenizer())
                     : new SegmentFormat.Scalar(kind.get());
         } catch (UnknownFormatException | JsonProcessingException | UncheckedIOException e) {
             return new SegmentFormat.Unknown();

@@ -1,55 +1,92 @@
 package io.squire.be.text;
 
 import java.util.Arrays;
-import java.util.function.DoubleUnaryOperator;
+import java.util.List;
+import java.util.function.LongPredicate;
+import java.util.stream.IntStream;
 
-/** Scores rows as Lance does, from how common the query's terms are in the whole table. */
+/** Scores rows as Lance does, from how common the query's terms are among some rows. Immutable. */
 public final class Bm25 {
     private static final double K1 = 1.2;
     private static final double B = 0.75;
 
+    private final double rows;
+    private final double tokens;
     private final double[] holders;
-    private double rows;
-    private double tokens;
-    private double[] weights = {};
+    private final double[] weights;
 
-    /** Starts without any row. */
-    public Bm25(int terms) {
-        holders = new double[terms];
+    /** @param holders for each slot of the query, the rows that hold it */
+    public Bm25(double rows, double tokens, double[] holders) {
+        this.rows = rows;
+        this.tokens = tokens;
+        this.holders = holders;
+        this.weights = Arrays.stream(holders)
+                .map(held -> Math.log(1 + (Math.max(0, rows - held) + 0.5) / (held + 0.5)))
+                .toArray();
     }
 
-    /** Counts rows, as so many times themselves. */
-    public void count(TextQuery query, Documents some, double weight) {
-        rows += weight * some.size();
-        tokens += weight * some.tokens.length;
+    public static Bm25 ofNoRows(TextQuery query) {
+        return new Bm25(0, 0, new double[query.slots().size()]);
+    }
+
+    public static Bm25 sum(TextQuery query, List<Bm25> parts) {
+        return parts.stream().reduce(ofNoRows(query), (sum, part) -> sum.plus(part, 1));
+    }
+
+    /** Counts those of the rows whose addresses pass a test. */
+    public static Bm25 of(TextQuery query, Documents some, LongPredicate counted) {
+        long rows = 0;
+        long tokens = 0;
+        for (int row = 0; row < some.size(); row++) {
+            if (counted.test(some.address(row))) {
+                rows++;
+                tokens += some.starts[row + 1] - some.starts[row];
+            }
+        }
+        double[] holders = new double[query.slots().size()];
         query.visit(some, (row, counts, length, matches) -> {
-            for (int term = 0; term < counts.length; term++) {
-                holders[term] += counts[term] > 0 ? weight : 0;
+            if (counted.test(some.address(row))) {
+                Arrays.setAll(holders, slot -> holders[slot] + Integer.signum(counts[slot]));
             }
         });
+        return new Bm25(rows, tokens, holders);
     }
 
-    /** Replaces the estimate of how many rows so far hold a term. */
-    public void correct(int term, DoubleUnaryOperator holding) {
-        holders[term] = holding.applyAsDouble(holders[term]);
+    /** With further rows, each of which counts so many times. */
+    public Bm25 plus(Bm25 other, double times) {
+        return new Bm25(
+                rows + times * other.rows,
+                tokens + times * other.tokens,
+                IntStream.range(0, holders.length)
+                        .mapToDouble(slot -> holders[slot] + times * other.holders[slot])
+                        .toArray());
     }
 
-    public double holders(int term) {
-        return holders[term];
+    /** For each slot, summed. */
+    public double postings() {
+        return Arrays.stream(holders).sum();
     }
 
-    /** No row may be counted afterwards. */
     public float score(int[] counts, int length) {
-        if (weights.length == 0) {
-            weights = Arrays.stream(holders)
-                    .map(held -> Math.log(1 + (Math.max(0, rows - held) + 0.5) / (held + 0.5)))
-                    .toArray();
-        }
-        double damping = K1 * (1 - B + B * (tokens > 0 ? length * rows / tokens : 1));
+        double damping = K1 * (1 - B + B * length / averageLength());
         double score = 0;
-        for (int term = 0; term < counts.length; term++) {
-            score += weights[term] * counts[term] * (K1 + 1) / (counts[term] + damping);
+        for (int slot = 0; slot < counts.length; slot++) {
+            score += weights[slot] * counts[slot] * (K1 + 1) / (counts[slot] + damping);
         }
         return (float) score;
+    }
+
+    /** No row's score here is more than so many times its score there, if it holds only terms that both have counted. */
+    public double mostTimes(Bm25 other) {
+        return Math.max(1, averageLength() / other.averageLength())
+                * IntStream.range(0, holders.length)
+                        .filter(slot -> holders[slot] > 0 && other.holders[slot] > 0)
+                        .mapToDouble(slot -> weights[slot] / other.weights[slot])
+                        .max()
+                        .orElse(1);
+    }
+
+    private double averageLength() {
+        return tokens > 0 ? tokens / rows : 1;
     }
 }

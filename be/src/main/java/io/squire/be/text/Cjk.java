@@ -2,6 +2,7 @@ package io.squire.be.text;
 
 import com.google.common.primitives.ImmutableIntArray;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.util.List;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
 import org.apache.lucene.util.automaton.Automata;
@@ -34,13 +35,14 @@ public final class Cjk {
         return false;
     }
 
-    /** Accepts the terms that begin with such a letter. */
+    /** Accepts the terms that hold such a letter. */
     public static Automaton terms() {
-        return Operations.concatenate(
+        return Operations.concatenate(List.of(
+                Automata.makeAnyString(),
                 Operations.union(IntStream.range(0, RANGES.length() / 2)
                         .mapToObj(i -> Automata.makeCharRange(RANGES.get(2 * i), RANGES.get(2 * i + 1)))
                         .toList()),
-                Automata.makeAnyString());
+                Automata.makeAnyString()));
     }
 
     /** Gives the pieces of a word, among them whole runs of other letters. Returns the next position. */

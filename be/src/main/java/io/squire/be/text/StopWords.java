@@ -3,15 +3,19 @@ package io.squire.be.text;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
+import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
+import io.squire.common.index.TextOptions;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.lucene.analysis.CharArraySet;
 import org.apache.lucene.analysis.WordlistLoader;
@@ -23,8 +27,8 @@ import org.apache.lucene.analysis.snowball.SnowballFilter;
 import org.apache.lucene.analysis.ta.TamilAnalyzer;
 import org.apache.lucene.analysis.tr.TurkishAnalyzer;
 
-/** The words that are too common to index. Releases of Lance disagree on them, so Squire's indexes name their own. */
-public final class StopWords {
+/** The words that are too common to index. */
+final class StopWords {
     private static final String ENGLISH = "English";
 
     private static final ImmutableMap<String, Supplier<CharArraySet>> NOT_IN_LANCE = ImmutableMap.of(
@@ -34,52 +38,57 @@ public final class StopWords {
             "Tamil", TamilAnalyzer::getDefaultStopSet,
             "Turkish", TurkishAnalyzer::getDefaultStopSet);
 
-    private static final ImmutableSet<String> DROPPED_BY_LATER_LANCE = droppedByLaterLance();
+    /** The lists of Lucene, which Squire 0.2.0 wrote into its indexes. */
+    private static final ImmutableMap<String, Supplier<List<String>>> OF_LUCENE = memoized(language -> words(
+            language.equals(ENGLISH)
+                    ? EnglishAnalyzer.ENGLISH_STOP_WORDS_SET
+                    : NOT_IN_LANCE
+                            .getOrDefault(language, () -> snowball(language))
+                            .get()));
+
+    private static final ImmutableMap<String, Supplier<List<String>>> CURRENT = memoized(language -> switch (language) {
+        case ENGLISH -> english();
+        case "Swedish" ->
+            ofLucene(language).stream()
+                    .map(word -> word.equals("sitta") ? "sitt" : word)
+                    .toList();
+        default -> ofLucene(language);
+    });
 
     private StopWords() {}
 
-    /** In order. For the languages that Lance 7 has a list for, it is that one. */
-    public static List<String> of(String language) {
-        if (language.equals(ENGLISH)) {
-            return words(EnglishAnalyzer.ENGLISH_STOP_WORDS_SET);
-        }
-        return words(
-                NOT_IN_LANCE.getOrDefault(language, () -> snowball(language)).get());
+    /** In order. They are LanceDB's if they {@link #areInLance}. */
+    static List<String> of(String language) {
+        return requireNonNull(CURRENT.get(language)).get();
     }
 
+    static List<String> ofLucene(String language) {
+        return requireNonNull(OF_LUCENE.get(language)).get();
+    }
+
+    /** Otherwise Lance 7 has no list, and LanceDB's is not known. */
     static boolean areInLance(String language) {
         return !NOT_IN_LANCE.containsKey(language);
     }
 
-    /** The further words that an index without a list of its own may lack, wherever a later Lance wrote it. */
-    static Set<String> disputed(String language) {
-        return language.equals(ENGLISH) ? DROPPED_BY_LATER_LANCE : Set.of();
-    }
-
-    /** Snowball's longer list, with its contractions also in pieces, differs from that one in only a few words. */
-    private static ImmutableSet<String> droppedByLaterLance() {
-        Set<String> words = new HashSet<>(List.of(
-                "ain",
-                "just",
-                "ma",
-                "mightn",
-                "needn",
-                "now",
-                "o",
-                "will",
-                "y",
-                "mightn't",
-                "needn't",
-                "should've",
-                "that'll",
-                "it'd",
-                "it'll"));
-        for (String word : words(snowball(ENGLISH))) {
+    /** Snowball's list, with its contractions also in pieces, differs from LanceDB's in only a few words. */
+    private static List<String> english() {
+        Set<String> words = new TreeSet<>();
+        for (String word : Iterables.concat(
+                words(snowball(ENGLISH)),
+                Splitter.on(' ').split("ain just ma now o will y mightn't needn't should've that'll it'd it'll"))) {
             words.add(word);
             words.addAll(Splitter.on('\'').splitToList(word));
         }
-        words.removeAll(Set.of("cannot", "could", "let", "ought", "would"));
-        return ImmutableSet.copyOf(words);
+        words.removeAll(
+                Splitter.on(' ')
+                        .splitToList(
+                                "can't cannot could here's how's let let's ought that's there's what's when's where's who's why's would"));
+        return List.copyOf(words);
+    }
+
+    private static ImmutableMap<String, Supplier<List<String>>> memoized(Function<String, List<String>> list) {
+        return Maps.toMap(TextOptions.LANGUAGES, language -> Suppliers.memoize(() -> list.apply(language)));
     }
 
     private static CharArraySet snowball(String language) {

@@ -41,12 +41,12 @@ public final class TextQuery {
     /**
      * One word of the query.
      *
-     * @param lookup the words under any of which an index may have it
+     * @param lookup what Lance 7 must be asked for, to look its term up
      */
     public record Word(String typed, String term, String lookup, int position, Analyzer.Presence presence) {
-        /** Whether the index has it, and under one term. */
-        public boolean isPlain() {
-            return isIndexed() && lookup.equals(typed);
+        /** Whether an earlier Lance gave it another term, under which the word itself is looked up. */
+        public boolean hasEarlierTerm() {
+            return !lookup.equals(typed);
         }
 
         public boolean isIndexed() {
@@ -70,13 +70,8 @@ public final class TextQuery {
         this.analyzer = analyzer;
         this.mode = asked.isSetPhrase_slop() ? Mode.PHRASE : asked.isAll_words() ? Mode.ALL : Mode.ANY;
         this.slop = asked.getPhrase_slop();
-        List<Word> all = words(asked);
-        Optional<Word> prefix = Streams.findLast(all.stream()).filter(last -> asked.isPrefix());
-        // Beside other words, one that the index may have dropped as a stop word is taken for one.
-        List<Word> telling = all.stream()
-                .filter(word -> word.presence() != Analyzer.Presence.COMMON)
-                .toList();
-        this.words = mode == Mode.ANY && !telling.isEmpty() ? telling : all;
+        this.words = words(asked);
+        Optional<Word> prefix = Streams.findLast(words.stream()).filter(last -> asked.isPrefix());
         if (asked.getEdits() != 0 && words.size() > MAX_VARIED_WORDS) {
             throw BackendException.invalid(
                     "A search with typos takes at most " + MAX_VARIED_WORDS + " words; shorten the query");
@@ -186,17 +181,27 @@ public final class TextQuery {
             String word = typed.get(i).getKey();
             int position = typed.get(i).getValue();
             Optional<String> term = analyzer.term(word);
-            if (asked.isPrefix()
-                    && i == typed.size() - 1
-                    && (term.isEmpty() || analyzer.presence(word) == Analyzer.Presence.COMMON)) {
+            if (asked.isPrefix() && i == typed.size() - 1 && term.isEmpty()) {
                 // A stop word is the beginning of other words too. No term is empty.
                 all.add(new Word(word, "", word, position, Analyzer.Presence.INDEXED));
             } else {
-                term.ifPresent(known ->
-                        all.add(new Word(word, known, analyzer.lookup(word), position, analyzer.presence(word))));
+                term.ifPresent(known -> all.add(word(word, known, position)));
             }
         }
         return all;
+    }
+
+    private Word word(String typed, String term, int position) {
+        if (!Analyzer.isIndexed(term)) {
+            return new Word(typed, term, typed, position, Analyzer.Presence.LONG);
+        }
+        Optional<String> lookup = analyzer.reaches(typed, term) ? Optional.of(typed) : analyzer.spelling(term);
+        return new Word(
+                typed,
+                term,
+                lookup.orElse(typed),
+                position,
+                lookup.isPresent() ? Analyzer.Presence.INDEXED : Analyzer.Presence.UNREACHABLE);
     }
 
     private Optional<Variants> variants(Word word, boolean isPrefix, TTextMatch asked) {
@@ -221,7 +226,7 @@ public final class TextQuery {
         Set<Integer> all = new HashSet<>(own);
         for (int number = 0; number < rows.words.size(); number++) {
             Documents.Word word = rows.words.get(number);
-            if (slot.variants().get().test().test(word) && analyzer.isSureToBeIndexed(word.plain())) {
+            if (slot.variants().get().test().test(word) && Analyzer.isIndexed(word.term())) {
                 all.add(number);
             }
         }

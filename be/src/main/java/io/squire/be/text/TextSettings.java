@@ -1,6 +1,8 @@
 package io.squire.be.text;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableSet;
 import io.squire.common.index.IndexProperty;
 import java.util.List;
@@ -10,7 +12,7 @@ import java.util.Optional;
  * How an index turns text into terms.
  *
  * @param maxLength longer words are left out
- * @param stopWords the index's own list; without one, it went by that of whichever Lance wrote each part
+ * @param stopWords the index's own list; without one, it has the language's
  * @param unsupported a setting whose effect Squire cannot reproduce
  */
 public record TextSettings(
@@ -27,6 +29,15 @@ public record TextSettings(
         int maxNgram,
         boolean prefixOnly,
         Optional<String> unsupported) {
+    /**
+     * Squire adds this to the stop words of each index, to tell later that it holds LanceDB's terms. Nothing else
+     * outlasts another program's update of the index.
+     */
+    private static final String SIGNATURE = "(Terms as in Lance 12)";
+
+    private static final String STOP_WORDS = IndexProperty.CUSTOM_STOP_WORDS.key();
+    private static final Splitter COMMAS = Splitter.on(',').trimResults().omitEmptyStrings();
+
     private static final ImmutableSet<String> KEYS = ImmutableSet.of(
             "lance_tokenizer",
             "base_tokenizer",
@@ -55,9 +66,12 @@ public record TextSettings(
                 json.path("lower_case").asBoolean(true),
                 json.path("stem").asBoolean(true),
                 json.path("remove_stop_words").asBoolean(true),
-                Optional.of(json.path("custom_stop_words"))
+                Optional.of(json.path(STOP_WORDS))
                         .filter(JsonNode::isArray)
-                        .map(words -> words.valueStream().map(JsonNode::asText).toList()),
+                        .map(words -> words.valueStream()
+                                .map(JsonNode::asText)
+                                .filter(word -> !word.equals(SIGNATURE))
+                                .toList()),
                 json.path("ascii_folding").asBoolean(true),
                 json.path("min_ngram_length").asInt(3),
                 json.path("max_ngram_length").asInt(3),
@@ -65,18 +79,47 @@ public record TextSettings(
                 unsupported(json));
     }
 
+    /** What a new index stores for its properties. It names its stop words, so that Lance 7 drops those of LanceDB. */
+    public static ObjectNode toStore(ObjectNode properties) {
+        ObjectNode stored = properties.deepCopy().put("lance_tokenizer", "text");
+        TextSettings settings = new TextSettings(properties);
+        (properties.has(STOP_WORDS)
+                        ? COMMAS.splitToList(properties.path(STOP_WORDS).asText())
+                        : settings.droppedWords())
+                .forEach(stored.putArray(STOP_WORDS)::add);
+        stored.withArrayProperty(STOP_WORDS).add(SIGNATURE);
+        return stored;
+    }
+
+    /** Whether Squire has built the index since it writes LanceDB's terms. */
+    public static boolean isSigned(JsonNode stored) {
+        return stored.path(STOP_WORDS).valueStream().map(JsonNode::asText).anyMatch(SIGNATURE::equals);
+    }
+
+    /** The value of the property that gives an index these stop words; empty if a build names them by itself. */
+    public static Optional<String> statedStopWords(JsonNode stored) {
+        TextSettings settings = new TextSettings(stored);
+        return settings.stopWords
+                .filter(words -> settings.dropsStopWords)
+                .filter(words -> settings.unsupported.isPresent()
+                        || !words.equals(
+                                isSigned(stored)
+                                        ? StopWords.of(settings.language)
+                                        : StopWords.ofLucene(settings.language)))
+                .map(words -> String.join(",", words));
+    }
+
+    List<String> droppedWords() {
+        return dropsStopWords ? stopWords.orElseGet(() -> StopWords.of(language)) : List.of();
+    }
+
     /** Whether it cuts text at the borders of words, so that each can be looked up by itself. */
     public boolean findsWords() {
-        return !tokenizer.equals("raw") && !tokenizer.equals("ngram");
+        return !tokenizer.equals("raw") && !cutsNgrams();
     }
 
-    boolean stemsEnglish() {
-        return stem && language.equals("English");
-    }
-
-    /** Whether a stem can be spelt so that it passes the tokenizer unchanged. */
-    public boolean takesVerbatimStems() {
-        return stemsEnglish() && asciiFolding && cutsAtSpaces();
+    public boolean cutsNgrams() {
+        return tokenizer.equals("ngram");
     }
 
     /** Such a tokenizer takes a whole sentence of {@link Cjk} for one word. */
@@ -84,8 +127,12 @@ public record TextSettings(
         return tokenizer.equals("simple") || tokenizer.equals("whitespace");
     }
 
-    public boolean namesUsualStopWords() {
-        return unsupported.isEmpty() && stopWords.equals(Optional.of(StopWords.of(language)));
+    /** Whether a build would give the index the same stop words. */
+    public boolean canStateStopWords() {
+        String stated = String.join(",", droppedWords());
+        return !dropsStopWords
+                || (IndexProperty.CUSTOM_STOP_WORDS.type().parse(stated).isPresent()
+                        && COMMAS.splitToList(stated).equals(droppedWords()));
     }
 
     /** Lance 7 then cannot open the index. */

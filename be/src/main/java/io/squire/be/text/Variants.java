@@ -15,28 +15,24 @@ import org.apache.lucene.util.automaton.Operations;
 public record Variants(Automaton terms, Predicate<Documents.Word> test) {
     /** An index holds only stems, so typos are counted against those: from the word's own stem, or from the word. */
     static Variants ofTypos(String plain, String term, int edits, int fixedLetters) {
-        Automaton near = whole(Stream.of(plain, latestStem(term)).distinct().map(word -> {
+        Automaton near = whole(Stream.of(plain, term).distinct().map(word -> {
             int fixed = word.offsetByCodePoints(0, Math.min(fixedLetters, word.codePointCount(0, word.length())));
             return new LevenshteinAutomata(word.substring(fixed), false).toAutomaton(edits, word.substring(0, fixed));
         }));
-        return new Variants(near, word -> Operations.run(near, latestStem(word.term())));
+        return new Variants(near, word -> Operations.run(near, word.term()));
     }
 
     static Variants ofPrefix(String plain, TextSettings settings) {
         Stream.Builder<Automaton> terms = Stream.<Automaton>builder()
                 .add(Operations.concatenate(Automata.makeString(plain), Automata.makeAnyString()));
         // A stem may end before the prefix does, and in letters of its own: "flying" is "fli", and "dying" is "die".
-        int ownLetters = settings.stemsEnglish() ? 1 : 2;
+        int ownLetters = settings.language().equals("English") ? 1 : 2;
         for (int end = 1; settings.stem() && end < plain.length(); end++) {
             Automaton ending = Operations.union(
                     Operations.repeat(Automata.makeAnyChar(), 0, ownLetters), Automata.makeString("ie"));
             terms.add(Operations.concatenate(Automata.makeString(plain.substring(0, end)), ending));
         }
         return new Variants(whole(terms.build()), word -> word.plain().startsWith(plain));
-    }
-
-    private static String latestStem(String term) {
-        return term.substring(term.lastIndexOf(' ') + 1);
     }
 
     private static Automaton whole(Stream<Automaton> parts) {

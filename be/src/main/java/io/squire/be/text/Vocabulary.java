@@ -11,6 +11,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import org.apache.lucene.util.automaton.ByteRunAutomaton;
 
@@ -31,7 +32,10 @@ public final class Vocabulary {
     private final byte[] bytes;
     private final int root;
 
-    private record Edge(int letter, int target) {}
+    private record Edge(int letter, int target, int value) {}
+
+    /** @param lastValue is added for a term that ends at the node */
+    private record Branch(List<Edge> edges, int lastValue) {}
 
     private record Step(int node, int state, int depth, int letter) {}
 
@@ -80,6 +84,26 @@ public final class Vocabulary {
         }
     }
 
+    /** The term's number, which is the sum of the values along its path. */
+    public OptionalInt number(String term) {
+        int node = root;
+        int sum = 0;
+        for (byte letter : term.getBytes(StandardCharsets.UTF_8)) {
+            Edge taken = null;
+            for (Edge edge : edges(node)) {
+                taken = edge.letter() == Byte.toUnsignedInt(letter) ? edge : taken;
+            }
+            if (taken == null) {
+                return OptionalInt.empty();
+            }
+            node = taken.target();
+            sum += taken.value();
+        }
+        return endsTerm(node)
+                ? OptionalInt.of(sum + (node == 0 ? 0 : branch(node).lastValue()))
+                : OptionalInt.empty();
+    }
+
     private boolean endsTerm(int node) {
         return node == 0 || at(node) >> 6 == 1;
     }
@@ -89,32 +113,40 @@ public final class Vocabulary {
             return List.of();
         }
         int kind = at(node) >> 6;
+        if (kind < 2) {
+            return branch(node).edges();
+        }
         int low = at(node) & LOW_BITS;
         // What the six low bits cannot hold has a byte of its own.
         int next = node - (low == 0 ? 2 : 1);
-        if (kind < 2) {
-            int count = low > 0 ? low : at(node - 1) == 1 ? 256 : at(node - 1);
-            return manyEdges(next, count, kind == 1);
-        }
         int letter = low == 0 ? at(node - 1) : USUAL_BYTES.charAt(low - 1);
         if (kind == 3) {
-            return List.of(new Edge(letter, next));
+            return List.of(new Edge(letter, next, 0));
         }
         int width = at(next) >> 4;
-        return List.of(new Edge(letter, target(next - width, width, next - width - (at(next) & 0xf))));
+        int bottom = next - width - (at(next) & 0xf);
+        return List.of(new Edge(letter, target(next - width, width, bottom), number(bottom, at(next) & 0xf)));
     }
 
     /** Below the byte with the widths lie a table for many edges, the letters, the targets and the values. */
-    private List<Edge> manyEdges(int widths, int count, boolean endsTerm) {
+    private Branch branch(int node) {
+        int low = at(node) & LOW_BITS;
+        int count = low > 0 ? low : at(node - 1) == 1 ? 256 : at(node - 1);
+        int widths = node - (low == 0 ? 2 : 1);
         int width = at(widths) >> 4;
+        int valueWidth = at(widths) & 0xf;
         int letters = widths - (count > MOST_EDGES_WITHOUT_TABLE ? 256 : 0);
         int targets = letters - count;
-        int bottom = targets - count * width - (count + (endsTerm ? 1 : 0)) * (at(widths) & 0xf);
+        int values = targets - count * width;
+        int bottom = values - (count + (endsTerm(node) ? 1 : 0)) * valueWidth;
         List<Edge> edges = new ArrayList<>(count);
         for (int i = 1; i <= count; i++) {
-            edges.add(new Edge(at(letters - i), target(targets - i * width, width, bottom)));
+            edges.add(new Edge(
+                    at(letters - i),
+                    target(targets - i * width, width, bottom),
+                    number(values - i * valueWidth, valueWidth)));
         }
-        return edges;
+        return new Branch(edges, endsTerm(node) ? number(bottom, valueWidth) : 0);
     }
 
     private int target(int place, int width, int bottom) {

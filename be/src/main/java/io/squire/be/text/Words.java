@@ -1,6 +1,8 @@
 package io.squire.be.text;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.ibm.icu.lang.UCharacter;
+import com.ibm.icu.lang.UCharacterCategory;
 import com.ibm.icu.text.BreakIterator;
 import com.ibm.icu.util.ULocale;
 import java.util.function.IntPredicate;
@@ -12,31 +14,33 @@ final class Words {
 
     /** Gives each word with its position. */
     static void of(String text, TextSettings settings, Cjk.Pieces pieces, ObjIntConsumer<String> each) {
-        switch (settings.tokenizer()) {
-            case "simple", "whitespace" -> {
-                int[] position = {0};
-                spans(text, settings, (start, end) -> {
-                    String word = text.substring(start, end);
-                    if (Cjk.occursIn(word)) {
-                        position[0] = Cjk.cut(word, pieces, position[0], each);
-                    } else {
-                        each.accept(word, position[0]++);
-                    }
-                });
+        if (!settings.cutsAtSpaces()) {
+            ofLance(text, settings, each);
+            return;
+        }
+        int[] position = {0};
+        ofLance(text, settings, (word, whole) -> {
+            if (Cjk.occursIn(word)) {
+                position[0] = Cjk.cut(word, pieces, position[0], each);
+            } else {
+                each.accept(word, position[0]++);
             }
+        });
+    }
+
+    /** The same without the further cuts, so just as an index has them. */
+    static void ofLance(String text, TextSettings settings, ObjIntConsumer<String> each) {
+        switch (settings.tokenizer()) {
+            case "simple", "whitespace" -> runs(text, letters(settings), 0, each);
             case "raw" -> each.accept(text, 0);
             case "ngram" -> ngrams(text, settings, each);
             default -> segments(text, settings.tokenizer().equals("icu/split"), each);
         }
     }
 
-    interface Span {
-        void accept(int start, int end);
-    }
-
-    /** Where each word is, for the simple and the whitespace tokenizer. */
-    static void spans(String text, TextSettings settings, Span each) {
-        spans(text, letters(settings), each);
+    /** Whether the tokenizer leaves it in one piece. */
+    static boolean isOne(String word, TextSettings settings) {
+        return !word.isEmpty() && (!settings.cutsAtSpaces() || word.codePoints().allMatch(letters(settings)));
     }
 
     private static IntPredicate letters(TextSettings settings) {
@@ -46,24 +50,20 @@ final class Words {
     /** Returns the next position. */
     @CanIgnoreReturnValue
     private static int runs(String text, IntPredicate inWord, int first, ObjIntConsumer<String> each) {
-        int[] position = {first};
-        spans(text, inWord, (start, end) -> each.accept(text.substring(start, end), position[0]++));
-        return position[0];
-    }
-
-    private static void spans(String text, IntPredicate inWord, Span each) {
+        int position = first;
         int start = 0;
         for (int at = 0; at <= text.length(); ) {
             int point = at < text.length() ? text.codePointAt(at) : ' ';
             int next = at + Character.charCount(point);
             if (!inWord.test(point)) {
                 if (at > start) {
-                    each.accept(start, at);
+                    each.accept(text.substring(start, at), position++);
                 }
                 start = next;
             }
             at = next;
         }
+        return position;
     }
 
     /** Lance gives them all one position, so a phrase of them is only their presence. */
@@ -94,11 +94,14 @@ final class Words {
         }
     }
 
+    /** ICU knows more letters than Java 17. */
     private static boolean isAlphanumeric(int point) {
-        if (Character.isAlphabetic(point)) {
-            return true;
+        if (point < 128) {
+            return Character.isLetterOrDigit(point);
         }
-        int type = Character.getType(point);
-        return type == Character.DECIMAL_DIGIT_NUMBER || type == Character.OTHER_NUMBER;
+        int type = UCharacter.getType(point);
+        return UCharacter.isUAlphabetic(point)
+                || type == UCharacterCategory.DECIMAL_DIGIT_NUMBER
+                || type == UCharacterCategory.OTHER_NUMBER;
     }
 }

@@ -12,7 +12,6 @@ import io.squire.common.index.IndexProperty;
 import io.squire.common.index.IndexSpec;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.stream.Collectors;
 
 /** The properties that would build an existing index again, as far as the dataset records them. */
 final class StoredProperties {
@@ -38,16 +37,12 @@ final class StoredProperties {
     private static Map<String, String> text(JsonNode tokenizer) {
         Map<String, String> properties = new HashMap<>();
         properties.put(IndexProperty.MAX_TOKEN_LENGTH.key(), UNLIMITED_TOKENS);
-        TextSettings settings = new TextSettings(tokenizer);
-        boolean ngrams = settings.tokenizer().equals("ngram");
+        TextSettings.statedStopWords(tokenizer)
+                .ifPresent(words -> properties.put(IndexProperty.CUSTOM_STOP_WORDS.key(), words));
+        boolean ngrams = new TextSettings(tokenizer).cutsNgrams();
         for (IndexProperty<?> property : IndexKind.INVERTED.properties()) {
             JsonNode value = tokenizer.path(property.key());
-            // A build names the language's own stop words by itself.
-            if (value.isArray() && settings.dropsStopWords() && !settings.namesUsualStopWords()) {
-                properties.put(
-                        property.key(),
-                        value.valueStream().map(JsonNode::asText).collect(Collectors.joining(",")));
-            } else if (value.isValueNode() && !value.isNull() && (ngrams || !ONLY_FOR_NGRAMS.contains(property))) {
+            if (value.isValueNode() && !value.isNull() && (ngrams || !ONLY_FOR_NGRAMS.contains(property))) {
                 properties.put(property.key(), value.asText());
             }
         }

@@ -45,27 +45,8 @@ public record IndexProperty<T>(String key, ValueType<T> type) {
 
     public static final IndexProperty<String> BASE_TOKENIZER =
             new IndexProperty<>("base_tokenizer", ValueType.oneOf("simple", "whitespace", "raw", "ngram"));
-    public static final IndexProperty<String> LANGUAGE = new IndexProperty<>(
-            "language",
-            ValueType.oneOf(
-                    "Arabic",
-                    "Danish",
-                    "Dutch",
-                    "English",
-                    "Finnish",
-                    "French",
-                    "German",
-                    "Greek",
-                    "Hungarian",
-                    "Italian",
-                    "Norwegian",
-                    "Portuguese",
-                    "Romanian",
-                    "Russian",
-                    "Spanish",
-                    "Swedish",
-                    "Tamil",
-                    "Turkish"));
+    public static final IndexProperty<String> LANGUAGE =
+            new IndexProperty<>("language", ValueType.oneOf(TextOptions.LANGUAGES.toArray(String[]::new)));
     public static final IndexProperty<Boolean> WITH_POSITION = flag("with_position");
     public static final IndexProperty<Boolean> LOWER_CASE = flag("lower_case");
     public static final IndexProperty<Boolean> STEM = flag("stem");

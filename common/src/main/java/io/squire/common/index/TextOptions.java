@@ -1,15 +1,62 @@
 package io.squire.common.index;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
 import java.util.List;
 
 /** Chooses and checks the tokenizer options of an INVERTED index. */
-final class TextOptions {
+public final class TextOptions {
+    public static final ImmutableList<String> LANGUAGES = ImmutableList.of(
+            "Arabic",
+            "Danish",
+            "Dutch",
+            "English",
+            "Finnish",
+            "French",
+            "German",
+            "Greek",
+            "Hungarian",
+            "Italian",
+            "Norwegian",
+            "Portuguese",
+            "Romanian",
+            "Russian",
+            "Spanish",
+            "Swedish",
+            "Tamil",
+            "Turkish");
+
+    private static final ImmutableSet<String> STEMMED_AS_IN_LANCEDB = ImmutableSet.of(
+            "Arabic",
+            "Danish",
+            "English",
+            "French",
+            "German",
+            "Hungarian",
+            "Norwegian",
+            "Portuguese",
+            "Romanian",
+            "Russian",
+            "Spanish",
+            "Swedish",
+            "Tamil");
+
+    /** Their stems differ only in words with an apostrophe, at which the simple tokenizer cuts. */
+    private static final ImmutableSet<String> SO_WITHOUT_APOSTROPHES = ImmutableSet.of("Italian", "Turkish");
+
     private static final int NGRAM_LENGTH = 3;
 
     /** Lance counts bytes, and this holds forty letters of any script. */
     private static final int WORD_BYTES = 161;
 
     private TextOptions() {}
+
+    /** Whether the tests have shown that Squire writes the stems that LanceDB looks up. */
+    public static boolean stemsAsLanceDb(String language, String tokenizer) {
+        return !tokenizer.equals("ngram")
+                && (STEMMED_AS_IN_LANCEDB.contains(language)
+                        || (tokenizer.equals("simple") && SO_WITHOUT_APOSTROPHES.contains(language)));
+    }
 
     /** States the defaults, so that an index does not depend on those of a Lance release. */
     static IndexSpec resolve(IndexSpec stated) {
@@ -21,7 +68,8 @@ final class TextOptions {
         String tokenizer = spec.get(IndexProperty.BASE_TOKENIZER);
         // Stemming or dropping a piece of a word, or a whole value, would only lose matches.
         boolean words = tokenizer.equals("simple") || tokenizer.equals("whitespace");
-        spec = spec.withDefault(IndexProperty.STEM, words)
+        spec = spec.withDefault(
+                        IndexProperty.STEM, words && stemsAsLanceDb(spec.get(IndexProperty.LANGUAGE), tokenizer))
                 .withDefault(
                         IndexProperty.REMOVE_STOP_WORDS,
                         words || stated.find(IndexProperty.CUSTOM_STOP_WORDS).isPresent())

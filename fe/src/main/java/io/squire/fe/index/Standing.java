@@ -62,7 +62,7 @@ public record Standing(FieldPath column, IndexPlan.Definition definition, Option
                 own);
     }
 
-    private static InvalidIndexException unbuildable(TIndexEntry index, String reason) {
+    static InvalidIndexException unbuildable(TIndexEntry index, String reason) {
         return new InvalidIndexException(
                 "Squire cannot build index '%s' as it is (%s); define it anew with CREATE OR REPLACE INDEX"
                         .formatted(index.getName(), reason));

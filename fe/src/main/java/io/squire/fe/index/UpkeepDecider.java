@@ -76,6 +76,13 @@ final class UpkeepDecider {
             return new Decision.NoOp();
         }
         Standing standing = Standing.of(index, table, kept);
+        // Its writer's searches would find other rows in what Squire builds.
+        if (standing.definition().spec().kind() == IndexKind.INVERTED
+                && standing.own().isEmpty()
+                && health.filter(found -> found.isSetDoubt() && !found.isSetFlaw())
+                        .isPresent()) {
+            throw Standing.unbuildable(index, health.orElseThrow().getDoubt());
+        }
         Decision.Build build = (untuned
                         ? Optional.of("target_recall is new")
                         : obstacle(standing, health.orElseThrow()))

@@ -55,6 +55,12 @@ record Chores(Target target, Upkeep upkeep, Collection<KeptIndex> kept, TDescrib
                         Sizing.DEFAULT);
     }
 
+    static Optional<KeptIndex> keptAs(TIndexHealth index, Collection<KeptIndex> kept) {
+        return kept.stream()
+                .filter(other -> IndexName.normalise(other.name()).equals(IndexName.normalise(index.getName())))
+                .findFirst();
+    }
+
     private Optional<Chore> compaction() {
         return !upkeep.compacts() || groups(table).isEmpty()
                 ? Optional.empty()
@@ -70,9 +76,7 @@ record Chores(Target target, Upkeep upkeep, Collection<KeptIndex> kept, TDescrib
 
     /** A refresh is due at half of max_lag, which leaves the other half for the wait and the build. */
     private Optional<Chore> refresh(TIndexHealth index) {
-        Optional<KeptIndex> known = kept.stream()
-                .filter(other -> IndexName.normalise(other.name()).equals(IndexName.normalise(index.getName())))
-                .findFirst();
+        Optional<KeptIndex> known = keptAs(index, kept);
         Optional<Duration> own = known.flatMap(found -> found.policy().maxLag());
         Duration maxLag = own.or(() -> upkeep.maxLag()
                         .filter(lag -> TableIndexes.evidentObstacle(index).isEmpty()))

@@ -46,7 +46,7 @@ public record TableReport(TableName table, Status status, String detail, String 
         }
     }
 
-    /** @param lastJob the latest that a policy started on the whole table */
+    /** @param lastJob the latest that a policy started on the table or on one of its indexes */
     static TableReport of(
             TableName name,
             Upkeep upkeep,
@@ -67,6 +67,16 @@ public record TableReport(TableName table, Status status, String detail, String 
                     "Index '" + flawed.get().getName() + "' must be built again, because "
                             + flawed.get().getFlaw(),
                     "BUILD INDEX " + Spelling.quoted(flawed.get().getName()) + " ON " + quoted);
+        }
+        for (TIndexHealth index : table.getHealth()) {
+            Condition condition = Condition.of(index, Chores.keptAs(index, kept), nowMs);
+            if (condition.status() == Condition.Status.FAILING) {
+                return new TableReport(
+                        name,
+                        Status.FAILING,
+                        "Index '" + index.getName() + "' is failing. " + condition.detail(),
+                        "BUILD INDEX " + Spelling.quoted(index.getName()) + " ON " + quoted);
+            }
         }
         Optional<Job> failed = lastJob.filter(job -> upkeep.asksForWork()
                 && job.result() != null

@@ -5,6 +5,7 @@ import io.squire.fe.catalog.TableSnapshot;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.job.Services;
 import io.squire.fe.state.Job;
+import io.squire.fe.state.Plan;
 import io.squire.fe.state.TableName;
 import io.squire.fe.state.TablePlan;
 import io.squire.fe.state.Upkeep;
@@ -24,14 +25,22 @@ public final class TableSurvey {
     private final Observations observations;
     private final Supplier<Map<String, Job>> lastJobs;
 
+    /** Also the refreshes of single indexes. */
+    private final Supplier<Map<String, Job>> lastChores;
+
     /** A row of {@code information_schema.lance_tables}. */
     public record Finding(TDescribeResult table, Upkeep upkeep, Optional<Job> lastJob, TableReport report) {}
 
     public TableSurvey(Services services, Observations observations) {
         this.observations = observations;
         this.services = services;
-        this.lastJobs = Suppliers.memoize(() -> services.jobs().list().stream()
-                .filter(job -> job.plan() instanceof TablePlan)
+        this.lastJobs = latestByTable(services, plan -> plan instanceof TablePlan);
+        this.lastChores = latestByTable(services, plan -> plan instanceof TablePlan || plan.isAutomatic());
+    }
+
+    private static Supplier<Map<String, Job>> latestByTable(Services services, Predicate<Plan> counted) {
+        return Suppliers.memoize(() -> services.jobs().list().stream()
+                .filter(job -> counted.test(job.plan()))
                 .collect(Collectors.toMap(job -> job.plan().uri(), job -> job, (earlier, later) -> later)));
     }
 
@@ -58,7 +67,8 @@ public final class TableSurvey {
                         upkeep,
                         services.state().kept().in(table.uri()),
                         table.described(),
-                        lastJob.filter(job -> job.plan().isAutomatic()),
+                        Optional.ofNullable(lastChores.get().get(table.uri()))
+                                .filter(job -> job.plan().isAutomatic()),
                         services.now()));
     }
 

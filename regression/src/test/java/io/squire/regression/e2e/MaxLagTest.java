@@ -12,6 +12,7 @@ import io.squire.regression.data.OutsideWriter;
 import io.squire.regression.data.Table;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -109,9 +110,33 @@ class MaxLagTest extends UpkeepTest {
         Path away = Files.move(data, dataset.resolve("away"));
         sql.run(alter("'max_lag'='1s'"));
         assertThat(awaitStatus("failing").get("DETAIL")).contains("jobs in a row failed");
+        assertThat(tableStatus()).contains("failing", "'i'", "jobs in a row failed");
         Waiting.forThe("metric").until(this::metrics, text -> text.contains("squire_indexes_overdue 1.0"));
         Files.move(away, data);
         assertThat(awaitStatus("fresh").get("INDEXED_ROWS")).isEqualTo("1100");
+    }
+
+    @Test
+    void aTableIsFailingWhileItsPolicyCannotRefreshAnotherProgramsIndex() throws Exception {
+        outside.createIndex("theirs", "x");
+        outside.append(1000, 1100);
+        Path data = dataset.resolve("data");
+        Path away = Files.move(data, dataset.resolve("away"));
+        sql.run("ALTER TABLE " + table + " SET UPKEEP ('max_lag'='1s')");
+        try {
+            Waiting.forThe("table to be failing").until(this::tableStatus, row -> row.contains("failing"));
+            Files.move(away, data);
+            Waiting.forThe("table to be ok").until(this::tableStatus, row -> row.startsWith("ok"));
+        } finally {
+            sql.run("ALTER TABLE " + table + " UNSET UPKEEP");
+        }
+    }
+
+    private String tableStatus() throws SQLException {
+        Row found =
+                sql.row("SELECT * FROM information_schema.lance_tables WHERE TABLE_CATALOG = 'lance' AND TABLE_NAME = '"
+                        + table + "'");
+        return found.get("STATUS") + ": " + found.get("DETAIL");
     }
 
     @Test

@@ -3,8 +3,12 @@ package io.squire.regression.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Splitter;
+import io.squire.common.index.TextOptions;
 import io.squire.regression.cluster.Row;
+import io.squire.regression.data.Datasets;
 import io.squire.regression.lancedb.LanceDbTable;
 import java.sql.SQLException;
 import java.util.Collections;
@@ -12,14 +16,21 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
+import org.apache.lucene.analysis.en.EnglishAnalyzer;
 import org.assertj.core.data.Offset;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.lance.Dataset;
+import org.lance.index.IndexOptions;
+import org.lance.index.IndexParams;
+import org.lance.index.IndexType;
+import org.lance.index.scalar.ScalarIndexParams;
 
 /** A text search finds every row that matches and no other, whoever built the index and whatever was written since. */
 class TextAnswersTest extends BesideLanceDbTest {
@@ -106,18 +117,189 @@ class TextAnswersTest extends BesideLanceDbTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    void aPhraseKeepsTheWordsThatALaterLanceDrops(boolean ours) throws Exception {
-        LanceDbTable writer = lanceDb.create(dataset, COLUMNS, false, numbered("t", "love my cat", "your dog loves"));
-        if (ours) {
-            create("(t) USING INVERTED PROPERTIES ('with_position'='true')");
-        } else {
-            writer.createIndex("i", "t", "fts", Map.of("withPosition", true));
+    void theStopWordsAreThoseOfLanceDb(boolean ours) throws Exception {
+        LanceDbTable writer = lanceDb.create(
+                dataset,
+                COLUMNS,
+                false,
+                numbered("t", "what has been done", "wing flutter at high speed", "so it is", "set SO_REUSEADDR"));
+        createWithPositions(writer, ours);
+        assertThat(hits("query=what has been found on flutter")).containsExactly("1");
+        assertThat(hits("query=SO_REUSEADDR")).containsExactly("3");
+        assertThat(hits("query=what")).isEmpty();
+        assertThat(hits("query=what flutter; operator=and")).containsExactly("1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aStopWordOfAPhraseStandsForAnyWordBetweenOthers(boolean ours) throws Exception {
+        LanceDbTable writer = lanceDb.create(
+                dataset, COLUMNS, false, numbered("t", "bank of england", "england bank", "love your dog", "love dog"));
+        createWithPositions(writer, ours);
+        for (boolean resident : List.of(false, true)) {
+            if (resident) {
+                sql.run("WARM UP INDEX i ON " + table);
+            }
+            assertThat(plan(text("query=bank")).contains("resident")).isEqualTo(resident);
+            assertThat(hits("query=the bank of england; query_type=phrase")).containsExactly("0");
+            assertThat(hits("query=your bank of england too; query_type=phrase"))
+                    .containsExactly("0");
+            assertThat(hits("query=love my dog; query_type=phrase")).containsExactly("2");
         }
-        writer.append(List.of(Map.of("id", 2, "t", "love your dog")));
+    }
+
+    /** Most scores are tied, and the later rows have other words, so each part of the index has its own statistics. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void pagesAreThoseOfTheWholeAnswerWhetherResidentOrNot(boolean stable) throws Exception {
+        Random random = new Random(1);
+        IntFunction<Map<String, ?>> row = id -> Map.of(
+                "id",
+                id,
+                "t",
+                "item " + "hose ".repeat(random.nextInt(id < 1200 ? 3 : 9) / 2)
+                        + "wool ".repeat(random.nextInt(id < 1200 ? 9 : 3) / 2));
+        LanceDbTable writer = lanceDb.create(dataset, COLUMNS, stable, rows(0, 1200, row));
+        create("(t) USING INVERTED PROPERTIES ('with_position'='true')");
+        writer.append(rows(1200, 1800, row));
         writer.optimize();
-        assertThat(hits("query=love your dog; query_type=phrase")).containsExactly("2");
-        assertThat(hits("query=your")).containsExactly("1", "2");
+        writer.delete("id % 7 = 0");
+        if (stable) {
+            writer.append(rows(1800, 1900, row));
+        }
+        Map<String, List<String>> whole = new HashMap<>();
+        for (boolean resident : List.of(false, true)) {
+            if (resident) {
+                sql.run("WARM UP INDEX i ON " + table);
+            }
+            for (String query : List.of(
+                    "query=item",
+                    "query=hose wool",
+                    "query=hose wool; operator=and; filter=id % 2 = 1",
+                    "query=item hose; query_type=phrase",
+                    "query=item; must=wool",
+                    "query=hos; query_type=prefix")) {
+                List<String> all = ranked(text(query + "; top_k=2000"));
+                assertThat(all).as(query).isEqualTo(whole.computeIfAbsent(query, first -> all));
+                for (int offset : List.of(0, 10, 70)) {
+                    assertThat(ranked(text(query) + " LIMIT 10 OFFSET " + offset))
+                            .as("%s from %d", query, offset)
+                            .isEqualTo(all.subList(offset, offset + 10));
+                }
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1025, id = 1024, false", "2100, id < 1030 OR id >= 2048, true", "5, id >= 0, false"})
+    void deletedRowsHinderNoBuild(int rows, String deleted, boolean stable) throws Exception {
+        IntFunction<Map<String, ?>> row = id -> Map.of("id", id, "t", "added " + id);
+        LanceDbTable writer = lanceDb.create(dataset, COLUMNS, stable, rows(0, rows, row));
+        writer.delete(deleted);
+        create("(t) USING INVERTED");
+        for (String statement : List.of(build(), "OPTIMIZE " + table)) {
+            writer.append(rows(3000, 3002, row));
+            sql.run(statement);
+            assertThat(writer.query(Map.of("column", "t", "text", "added"))).hasSize((int) writer.count("true"));
+            assertThat(hits("query=added; top_k=5000")).isEqualTo(ids("true"));
+        }
         assertSound();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void optimizeChangesNoAnswerOfLanceDb(boolean folding) throws Exception {
+        List<String> words = List.of(
+                "university", "organization", "emergency", "intern", "international", "organ", "past", "paste", "your");
+        IntFunction<Map<String, ?>> row = id -> Map.of("id", id, "t", "alpha " + words.get(id % words.size()));
+        LanceDbTable writer = lanceDb.create(dataset, COLUMNS, false, rows(0, 9, row));
+        writer.append(rows(9, 18, row));
+        writer.createIndex("i", "t", "fts", Map.of("asciiFolding", folding));
+        List<String> before = segments();
+        sql.run("OPTIMIZE " + table);
+        assertThat(segments()).isNotEqualTo(before);
+        for (int id = 0; id < words.size(); id++) {
+            List<String> right = id == 8 ? List.of() : List.of(String.valueOf(id), String.valueOf(id + 9));
+            assertThat(foundBy(writer, words.get(id))).as(words.get(id)).isEqualTo(right);
+            assertThat(hits("query=" + words.get(id))).as(words.get(id)).isEqualTo(right);
+        }
+        assertThat(writer.query(Map.of("column", "t", "text", "alpha what", "operator", "and")))
+                .hasSize(18);
+    }
+
+    static Stream<Map<String, ?>> unprovenOptions() {
+        return Stream.of(
+                Map.of("language", "Dutch"),
+                Map.of("language", "Turkish", "stem", false),
+                Map.of("baseTokenizer", "whitespace", "customStopWords", List.of(",")));
+    }
+
+    @ParameterizedTest
+    @MethodSource("unprovenOptions")
+    void anIndexThatSquireWouldBuildOtherwiseIsLeftAlone(Map<String, ?> options) throws Exception {
+        LanceDbTable writer = lanceDb.create(dataset, COLUMNS, false, numbered("t", "opnemen"));
+        writer.append(List.of(Map.of("id", 1, "t", "boek")));
+        writer.createIndex("i", "t", "fts", options);
+        writer.append(List.of(Map.of("id", 2, "t", "opnemen")));
+        List<String> before = segments();
+
+        sql.run("OPTIMIZE " + table);
+        assertThat(warnings()).singleElement().asString().contains("'i'", "left alone");
+        assertThat(sql.attempt(build()).message()).contains("cannot build", "CREATE OR REPLACE");
+        assertThat(segments()).isEqualTo(before);
+        assertThat(hits("query=opnemen")).containsExactly("0", "2");
+    }
+
+    @Test
+    void squireChoosesNoStemsThatLanceDbWouldMiss() throws Exception {
+        LanceDbTable writer = lanceDb.create(dataset, COLUMNS, false, numbered("t", "opnemen", "boeken"));
+        create("(t) USING INVERTED PROPERTIES ('language'='Dutch')");
+        assertThat(foundBy(writer, "opnemen")).containsExactly("0");
+
+        sql.run("CREATE OR REPLACE INDEX i ON " + table + " (t) PROPERTIES ('language'='Dutch', 'stem'='true')");
+        writer.append(List.of(Map.of("id", 2, "t", "boek")));
+        sql.run("OPTIMIZE " + table);
+        assertThat(warnings()).isEmpty();
+        assertThat(hits("query=boek")).containsExactly("1", "2");
+    }
+
+    /** Squire 0.1.0 had Lance 7 analyse the text, and 0.2.0 also named Lucene's stop words. */
+    @ParameterizedTest
+    @CsvSource({"false, false", "false, true", "true, false", "true, true"})
+    void anIndexOfAnEarlierReleaseIsRightInSquireAndIsMended(boolean namesStopWords, boolean extended)
+            throws Exception {
+        LanceDbTable writer = lanceDb.create(dataset, COLUMNS, false, numbered("t", "your university", "universe"));
+        ObjectNode settings = new ObjectMapper()
+                .createObjectNode()
+                .put("base_tokenizer", "simple")
+                .put("language", "English");
+        if (namesStopWords) {
+            EnglishAnalyzer.ENGLISH_STOP_WORDS_SET.stream()
+                    .map(word -> new String((char[]) word))
+                    .sorted()
+                    .forEach(settings.putArray("custom_stop_words")::add);
+        }
+        try (Dataset lance7 = Datasets.open(dataset)) {
+            IndexParams parameters = IndexParams.builder()
+                    .setScalarIndexParams(ScalarIndexParams.create("inverted", settings.toString()))
+                    .build();
+            lance7.createIndex(IndexOptions.builder(List.of("t"), IndexType.INVERTED, parameters)
+                    .withIndexName("i")
+                    .build());
+        }
+        if (extended) {
+            writer.append(List.of(Map.of("id", 2, "t", "college")));
+            writer.optimize();
+        }
+        assertThat(foundBy(writer, "university")).isEmpty();
+        assertThat(hits("query=university")).containsExactly("0");
+        assertThat(health().get("STATUS")).isEqualTo("failing");
+        assertThat(health().get("DETAIL")).contains("BUILD INDEX", "LanceDB");
+
+        sql.run(extended ? alter("'max_lag'='1s'") : build());
+        awaitStatus("fresh");
+        assertThat(foundBy(writer, "university")).containsExactly("0");
+        assertThat(foundBy(writer, "your")).isEmpty();
     }
 
     @ParameterizedTest
@@ -162,32 +344,19 @@ class TextAnswersTest extends BesideLanceDbTest {
         assertThat(hits("query=tin cup; query_type=phrase")).containsExactly("1");
     }
 
+    static List<String> languages() {
+        return TextOptions.LANGUAGES;
+    }
+
     /** Squire checks each hit with stemmers of its own, so they must agree with the index's and with the scan of new rows. */
     @ParameterizedTest
-    @CsvSource({
-        "Arabic, الكتاب والمكتبات كتبهم يكتبون مدرسة المدارس",
-        "Danish, bøgerne bøger husene huset kærlighed kærlighedens",
-        "Dutch, boeken boek lichamelijke lichamelijk mogelijkheden mogelijkheid",
-        "English, running runs generously generous skies sky university universal organization organ",
-        "Finnish, talossa talot kirjoissa kirjan edeltäjien edeltäjä",
-        "French, chevaux cheval continuellement continuelle aimées aimer",
-        "German, Häuser Haus Straße Strassen Freundinnen Freund Mueller Müller",
-        "Greek, άνθρωπος άνθρωποι ΒΙΒΛΊΟ βιβλία δρόμος δρόμους",
-        "Hungarian, házak házban könyvek könyvet barátaim barát",
-        "Italian, libri libro abbandonata abbandonare città cittadini",
-        "Norwegian, bøkene bøker husene huset kjærlighet kjærligheten",
-        "Portuguese, livros livro nações nação amávamos amar",
-        "Romanian, cărțile cărți copiilor copil națiunea naţiuni",
-        "Russian, книги книгами ёлка елки важнейшие важный",
-        "Spanish, libros libro naciones nación cantábamos cantar",
-        "Swedish, böckerna böcker husen huset kärleken kärlek",
-        "Tamil, புத்தகங்கள் புத்தகம் மரங்கள் மரம் வீட்டில் வீடு",
-        "Turkish, kitaplar kitap evlerimizde evler İstanbul ışıklar"
-    })
-    void everyLanguageFindsTheSameRowsIndexedOrNot(String language, String words) throws Exception {
+    @MethodSource("languages")
+    void everyLanguageFindsTheSameRowsIndexedOrNot(String language) throws Exception {
+        String words = WordSample.BY_LANGUAGE.getOrDefault(language, "");
         List<String> all = Splitter.on(' ').splitToList(words);
         LanceDbTable writer = lanceDb.create(dataset, COLUMNS, false, numbered("t", all.toArray()));
-        create("(t) USING INVERTED PROPERTIES ('language'='" + language + "')");
+        create("(t) USING INVERTED PROPERTIES ('language'='" + language
+                + "', 'stem'='true', 'remove_stop_words'='false')");
         Map<String, List<String>> indexed = new LinkedHashMap<>();
         for (String word : all) {
             indexed.put(word, hits("query=" + word));
@@ -249,6 +418,28 @@ class TextAnswersTest extends BesideLanceDbTest {
                     .containsExactlyInAnyOrderElementsOf(right);
         }
         assertSound();
+    }
+
+    private void createWithPositions(LanceDbTable writer, boolean ours) throws SQLException {
+        if (ours) {
+            create("(t) USING INVERTED PROPERTIES ('with_position'='true')");
+        } else {
+            writer.createIndex("i", "t", "fts", Map.of("withPosition", true));
+        }
+    }
+
+    private static List<String> foundBy(LanceDbTable reader, String word) {
+        return reader.query(Map.of("column", "t", "text", word)).stream()
+                .map(hit -> hit.path("id").asLong())
+                .sorted()
+                .map(String::valueOf)
+                .toList();
+    }
+
+    private List<String> ranked(String search) throws SQLException {
+        return sql.rows(search).stream()
+                .map(hit -> hit.get("id") + ": " + hit.get("_score"))
+                .toList();
     }
 
     private String text(String options) {
