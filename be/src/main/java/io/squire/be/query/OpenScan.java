@@ -2,7 +2,6 @@ package io.squire.be.query;
 
 import com.google.common.io.Closer;
 import io.squire.be.error.BackendException;
-import io.squire.be.search.Allowance;
 import io.squire.common.Messages;
 import io.squire.thrift.TEngineRequest;
 import io.squire.thrift.TScanPage;
@@ -35,18 +34,18 @@ final class OpenScan {
         TScanPage page() throws IOException;
     }
 
-    OpenScan(Sources sources, long memoryBytes, long deadlineMs, boolean typed, InstantSource clock) {
+    @FunctionalInterface
+    interface Opener {
+        /** @param check throws once the query is no longer wanted; any thread may run it */
+        Opening open(Closer resources, Runnable check);
+    }
+
+    OpenScan(Opener opener, long deadlineMs, boolean typed, InstantSource clock) {
         this.deadlineMs = deadlineMs;
         this.typed = typed;
         this.clock = clock;
         this.usedAt = clock.instant();
-        this.query = new Opening(
-                sources,
-                resources,
-                new Allowance(
-                        memoryBytes,
-                        this::checkWanted,
-                        resources.register(sources.residents().loan())));
+        this.query = opener.open(resources, this::checkWanted);
     }
 
     TScanPage first(TScanRequest request) throws IOException {
@@ -79,14 +78,28 @@ final class OpenScan {
     }
 
     /** Frees all that it holds, and keeps the reason for its client. */
-    synchronized void fail(String reason) {
-        outOfMemory = reason;
+    void fail(String reason) {
+        synchronized (this) {
+            outOfMemory = reason;
+        }
         close();
     }
 
-    synchronized void close() {
-        closed = true;
-        if (!fetching) {
+    void close() {
+        synchronized (this) {
+            closed = true;
+        }
+        releaseIfClosed();
+    }
+
+    /** Outside the scan's monitor: releasing waits for DuckDB's threads, which need it in {@link #checkWanted}. */
+    private void releaseIfClosed() {
+        synchronized (this) {
+            if (!closed || fetching) {
+                return;
+            }
+        }
+        synchronized (resources) {
             try {
                 resources.close();
             } catch (IOException | RuntimeException e) {
@@ -115,10 +128,8 @@ final class OpenScan {
             synchronized (this) {
                 fetching = false;
                 usedAt = clock.instant();
-                if (closed) {
-                    close();
-                }
             }
+            releaseIfClosed();
         }
     }
 

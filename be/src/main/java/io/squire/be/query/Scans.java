@@ -4,12 +4,14 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import com.google.common.graph.Traverser;
+import com.google.common.io.Closer;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.error.BackendException;
 import io.squire.be.resident.Loan;
 import io.squire.be.resident.Residents;
+import io.squire.be.search.Allowance;
 import io.squire.be.search.WarmUps;
 import io.squire.thrift.TEngineRequest;
 import io.squire.thrift.TLocation;
@@ -97,7 +99,7 @@ public final class Scans implements Closeable {
                     "The backend has " + MAX_OPEN
                             + " queries open, which is its limit; have clients read their results to the end");
         }
-        OpenScan scan = new OpenScan(sources, limits.memoryBytes(), deadlineMs, typed, clock);
+        OpenScan scan = new OpenScan(this::opening, deadlineMs, typed, clock);
         if (open.putIfAbsent(id, scan) != null) {
             scan.close();
             throw BackendException.invalid("A scan with this id is already open");
@@ -106,6 +108,16 @@ public final class Scans implements Closeable {
             scan.close();
         }
         return scan;
+    }
+
+    private Opening opening(Closer resources, Runnable check) {
+        return new Opening(
+                sources,
+                resources,
+                new Allowance(
+                        limits.memoryBytes(),
+                        check,
+                        resources.register(sources.residents().loan())));
     }
 
     public TWarmUpResult warmUp(TWarmUpRequest request) throws IOException {
