@@ -129,7 +129,7 @@ public final class Warehouse {
     }
 
     private List<NamespaceManifest.Row> recorded() throws IOException {
-        return root.exists(NamespaceManifest.DIRECTORY)
+        return root.exists(NamespaceManifest.DIRECTORY + "/")
                         && isDataset(NamespaceManifest.DIRECTORY)
                         && inside(NamespaceManifest.DIRECTORY).isPresent()
                 ? datasets.recorded(root, MAX_ENTRIES)

@@ -11,6 +11,8 @@ import com.azure.storage.blob.BlobContainerClientBuilder;
 import com.azure.storage.blob.BlobServiceVersion;
 import com.azure.storage.blob.models.BlobErrorCode;
 import com.azure.storage.blob.models.BlobItem;
+import com.azure.storage.blob.models.BlobListDetails;
+import com.azure.storage.blob.models.BlobProperties;
 import com.azure.storage.blob.models.BlobRange;
 import com.azure.storage.blob.models.BlobStorageException;
 import com.azure.storage.blob.models.DownloadRetryOptions;
@@ -29,7 +31,7 @@ import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
+import java.time.OffsetDateTime;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -95,35 +97,49 @@ final class AzureContainer implements Bucket {
         return bytes;
     }
 
-    /** Azure may answer with an empty page and a token. */
+    @Override
+    public Optional<Entry> head(String key) throws IOException {
+        return call("read", key, () -> {
+            try {
+                BlobProperties found = client.getBlobClient(key).getProperties();
+                return Optional.of(
+                        entry(key, found.getBlobSize(), found.getLastModified(), found.getETag(), found.getMetadata()));
+            } catch (BlobStorageException e) {
+                if (BlobErrorCode.BLOB_NOT_FOUND.equals(e.getErrorCode())) {
+                    return Optional.empty();
+                }
+                throw e;
+            }
+        });
+    }
+
     @Override
     public Page list(String prefix, boolean byLevels, int most, @Nullable String token) throws IOException {
-        ListBlobsOptions options = new ListBlobsOptions().setPrefix(prefix).setMaxResultsPerPage(most);
+        ListBlobsOptions options = new ListBlobsOptions()
+                .setPrefix(prefix)
+                .setMaxResultsPerPage(most)
+                .setDetails(new BlobListDetails().setRetrieveMetadata(!byLevels));
         return call("list", prefix, () -> {
             PagedIterable<BlobItem> all =
                     byLevels ? client.listBlobsByHierarchy("/", options, null) : client.listBlobs(options, null);
-            for (PagedResponse<BlobItem> page : token == null ? all.iterableByPage() : all.iterableByPage(token)) {
-                if (!page.getValue().isEmpty()) {
-                    return new Page(
-                            page.getValue().stream()
-                                    .filter(item -> !item.isPrefix())
-                                    .map(item -> new Entry(
-                                            item.getName(),
-                                            item.getProperties().getContentLength(),
-                                            item.getProperties()
-                                                    .getLastModified()
-                                                    .toInstant()
-                                                    .toEpochMilli(),
-                                            item.getProperties().getETag()))
-                                    .toList(),
-                            page.getValue().stream()
-                                    .filter(BlobItem::isPrefix)
-                                    .map(BlobItem::getName)
-                                    .toList(),
-                            page.getContinuationToken());
-                }
-            }
-            return new Page(List.of(), List.of(), null);
+            PagedResponse<BlobItem> page = (token == null ? all.iterableByPage() : all.iterableByPage(token))
+                    .iterator()
+                    .next();
+            return new Page(
+                    page.getValue().stream()
+                            .filter(item -> !item.isPrefix())
+                            .map(item -> entry(
+                                    item.getName(),
+                                    item.getProperties().getContentLength(),
+                                    item.getProperties().getLastModified(),
+                                    item.getProperties().getETag(),
+                                    item.getMetadata()))
+                            .toList(),
+                    page.getValue().stream()
+                            .filter(BlobItem::isPrefix)
+                            .map(BlobItem::getName)
+                            .toList(),
+                    page.getContinuationToken());
         });
     }
 
@@ -190,6 +206,16 @@ final class AzureContainer implements Bucket {
     @Override
     public String toString() {
         return access.toString();
+    }
+
+    /** An account with a hierarchical namespace shows each directory as an empty blob. */
+    private static Entry entry(
+            String key, long size, OffsetDateTime modified, String tag, @Nullable Map<String, String> metadata) {
+        boolean directory = metadata != null
+                && metadata.entrySet().stream()
+                        .anyMatch(item -> item.getKey().equalsIgnoreCase("hdi_isfolder")
+                                && Boolean.parseBoolean(item.getValue()));
+        return new Entry(key, size, modified.toInstant().toEpochMilli(), tag, directory || key.endsWith("/"));
     }
 
     private byte[] download(String key, long offset, long length) {

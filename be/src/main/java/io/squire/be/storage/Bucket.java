@@ -16,15 +16,17 @@ interface Bucket {
      * An object, as a listing gives it.
      *
      * @param tag differs once the object has other content
+     * @param directory whether it only marks one
      */
     record Entry(
             String key,
             long size,
             long modifiedMs,
-            @Nullable String tag) {}
+            @Nullable String tag,
+            boolean directory) {}
 
     /**
-     * One page of a listing.
+     * One page of a listing. It may be empty though more follow.
      *
      * @param prefixes of a listing by levels: the directories, each with its slash
      */
@@ -62,6 +64,10 @@ interface Bucket {
 
     byte[] getRange(String key, long offset, int length) throws IOException;
 
+    /** Empty if there is no such object. */
+    Optional<Entry> head(String key) throws IOException;
+
+    /** The prefix is empty or ends in a slash, since S3's directory buckets take no other. */
     Page list(String prefix, boolean byLevels, int most, @Nullable String token) throws IOException;
 
     void put(String key, byte[] bytes) throws IOException;

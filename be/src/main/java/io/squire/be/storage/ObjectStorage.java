@@ -16,14 +16,13 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** The objects under one prefix of a bucket. A directory exists while it holds an object. */
 final class ObjectStorage implements Storage {
@@ -103,29 +102,26 @@ final class ObjectStorage implements Storage {
 
     @Override
     public boolean exists(String path) throws IOException {
-        String key = address.key(path);
-        Set<String> found = new HashSet<>();
-        listPages(key, true, page -> {
-            page.objects().forEach(object -> found.add(object.key()));
-            found.addAll(page.prefixes());
-        });
-        return found.contains(key) || found.contains(key + "/");
+        return path.endsWith("/")
+                ? isDirectory(path.substring(0, path.length() - 1))
+                : file(address.key(path)).isPresent();
     }
 
     @Override
     public boolean isDirectory(String path) throws IOException {
         String prefix = address.prefix(path);
         // The request also finds out whether the bucket exists.
-        return !bucket.list(prefix, false, 1, null).objects().isEmpty() || prefix.isEmpty();
+        return !first(prefix, 1).isEmpty() || prefix.isEmpty();
     }
 
     @Override
     public List<String> list(String directory) throws IOException {
         String prefix = address.prefix(directory);
         Set<String> names = new TreeSet<>();
-        listPages(prefix, true, page -> {
+        listPages(prefix, true, PAGE, page -> {
             page.objects().forEach(object -> names.add(object.key().substring(prefix.length())));
             page.prefixes().forEach(below -> names.add(below.substring(prefix.length(), below.length() - 1)));
+            return true;
         });
         // Markers of directories, and names that no path can hold.
         names.removeAll(Set.of("", ".", ".."));
@@ -137,9 +133,10 @@ final class ObjectStorage implements Storage {
         String prefix = address.prefix(directory);
         List<Tagged> files = !bucket.listsInOrder()
                 ? List.of()
-                : Lists.transform(
-                        bucket.list(prefix, false, FIRST_FILES, null).objects(),
-                        object -> new Tagged(object.key().substring(prefix.length()), object.tag()));
+                : first(prefix, FIRST_FILES).stream()
+                        .filter(object -> !object.directory())
+                        .map(object -> new Tagged(object.key().substring(prefix.length()), object.tag()))
+                        .toList();
         return Comparators.isInOrder(files, Comparator.comparing(Tagged::name)) ? files : List.of();
     }
 
@@ -148,7 +145,7 @@ final class ObjectStorage implements Storage {
         String prefix = address.prefix(directory);
         Map<String, File> files = new TreeMap<>();
         for (Bucket.Entry object : under(prefix)) {
-            if (!object.key().endsWith("/")) {
+            if (!object.directory()) {
                 files.put(object.key().substring(prefix.length()), new File(object.size(), object.modifiedMs()));
             }
         }
@@ -158,13 +155,10 @@ final class ObjectStorage implements Storage {
     @Override
     public void link(String existing, String path) throws IOException {
         String key = address.key(existing);
-        for (Bucket.Entry object : under(key)) {
-            if (object.key().equals(key)) {
-                bucket.copy(key, object.size(), address.key(path));
-                return;
-            }
-        }
-        throw new NoSuchFileException(existing);
+        bucket.copy(
+                key,
+                file(key).orElseThrow(() -> new NoSuchFileException(existing)).size(),
+                address.key(path));
     }
 
     @Override
@@ -259,12 +253,16 @@ final class ObjectStorage implements Storage {
     @Override
     public void delete(String path) throws IOException {
         List<Bucket.Entry> objects = under(address.prefix(path));
-        if (objects.isEmpty() && !address.key(path).isEmpty()) {
-            bucket.delete(address.key(path));
-        }
+        objects.sort(Comparator.comparing(Bucket.Entry::key));
         // Deepest first, as some stores keep a marker of a directory while it holds anything.
         for (Bucket.Entry object : Lists.reverse(objects)) {
             bucket.delete(object.key());
+        }
+        String key = address.key(path);
+        if (!key.isEmpty()
+                && (objects.isEmpty()
+                        || bucket.head(key).filter(Bucket.Entry::directory).isPresent())) {
+            bucket.delete(key);
         }
     }
 
@@ -281,32 +279,49 @@ final class ObjectStorage implements Storage {
                     throw e;
                 }
                 Uninterruptibles.sleepUninterruptibly(FIRST_PAUSE.multipliedBy(1L << (attempt - 1)));
-                if (bucket.list(key, false, 1, null).objects().stream()
-                        .anyMatch(object -> object.key().equals(key))) {
+                if (file(key).isPresent()) {
                     return Bucket.Creation.EXISTS;
                 }
             }
         }
     }
 
-    private List<Bucket.Entry> under(String prefix) throws IOException {
+    private Optional<Bucket.Entry> file(String key) throws IOException {
+        return bucket.head(key).filter(object -> !object.directory());
+    }
+
+    /** The first page that holds any object. */
+    private List<Bucket.Entry> first(String prefix, int most) throws IOException {
         List<Bucket.Entry> objects = new ArrayList<>();
-        listPages(prefix, false, page -> objects.addAll(page.objects()));
+        listPages(prefix, false, most, page -> {
+            objects.addAll(page.objects());
+            return objects.isEmpty();
+        });
         return objects;
     }
 
-    private void listPages(String prefix, boolean byLevels, Consumer<Bucket.Page> reader) throws IOException {
+    private List<Bucket.Entry> under(String prefix) throws IOException {
+        List<Bucket.Entry> objects = new ArrayList<>();
+        listPages(prefix, false, PAGE, page -> {
+            objects.addAll(page.objects());
+            return true;
+        });
+        return objects;
+    }
+
+    /** @param reader tells whether it wants another page */
+    private void listPages(String prefix, boolean byLevels, int pageSize, Predicate<Bucket.Page> reader)
+            throws IOException {
         String next = null;
         int listed = 0;
         do {
-            Bucket.Page page = bucket.list(prefix, byLevels, PAGE, next);
-            reader.accept(page);
+            Bucket.Page page = bucket.list(prefix, byLevels, pageSize, next);
             listed += Math.max(1, page.objects().size() + page.prefixes().size());
             if (listed > MAX_LISTED) {
                 throw new IOException(prefix + " in " + bucket + " holds more than the limit of " + MAX_LISTED
                         + " objects; clean it up");
             }
-            next = page.next();
+            next = reader.test(page) ? page.next() : null;
         } while (!Strings.isNullOrEmpty(next));
     }
 }

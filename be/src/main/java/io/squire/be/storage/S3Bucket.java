@@ -1,5 +1,6 @@
 package io.squire.be.storage;
 
+import com.google.common.base.Strings;
 import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.be.error.Failures;
@@ -11,7 +12,9 @@ import java.net.HttpURLConnection;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
@@ -32,6 +35,7 @@ import software.amazon.awssdk.retries.api.BackoffStrategy;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.CommonPrefix;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
+import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 
 /** A bucket of S3, or of a store like it. */
@@ -141,6 +145,22 @@ final class S3Bucket implements Bucket {
     }
 
     @Override
+    public Optional<Entry> head(String key) throws IOException {
+        return call("read", key, s3 -> {
+            try {
+                HeadObjectResponse found =
+                        s3.headObject(request -> request.bucket(name()).key(key));
+                return Optional.of(entry(key, found.contentLength(), found.lastModified(), found.eTag()));
+            } catch (AwsServiceException e) {
+                if (e.statusCode() == HttpURLConnection.HTTP_NOT_FOUND) {
+                    return Optional.empty();
+                }
+                throw e;
+            }
+        });
+    }
+
+    @Override
     public Page list(String prefix, boolean byLevels, int most, @Nullable String token) throws IOException {
         ListObjectsV2Response page = call(
                 "list",
@@ -150,14 +170,14 @@ final class S3Bucket implements Bucket {
                         .delimiter(byLevels ? "/" : null)
                         .maxKeys(most)
                         .continuationToken(token)));
+        if (Objects.equals(page.isTruncated(), true) && Strings.isNullOrEmpty(page.nextContinuationToken())) {
+            throw new IOException("The store cut the listing of " + uri(prefix)
+                    + " short without a continuation token; it must support ListObjectsV2");
+        }
         return new Page(
                 Lists.transform(
                         page.contents(),
-                        object -> new Entry(
-                                object.key(),
-                                object.size(),
-                                object.lastModified().toEpochMilli(),
-                                object.eTag())),
+                        object -> entry(object.key(), object.size(), object.lastModified(), object.eTag())),
                 Lists.transform(page.commonPrefixes(), CommonPrefix::prefix),
                 page.nextContinuationToken());
     }
@@ -229,6 +249,10 @@ final class S3Bucket implements Bucket {
     @Override
     public String toString() {
         return access.toString();
+    }
+
+    private static Entry entry(String key, long size, Instant modified, @Nullable String tag) {
+        return new Entry(key, size, modified.toEpochMilli(), tag, key.endsWith("/"));
     }
 
     private String uri(String key) {

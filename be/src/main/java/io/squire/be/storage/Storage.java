@@ -50,7 +50,10 @@ public interface Storage {
 
     boolean isDirectory(String path) throws IOException;
 
-    /** The cheapest way to look for what is seldom there. On disk, also false for what may not be read. */
+    /**
+     * The cheapest way to look for a file that is seldom there, or with a final slash for a directory. On disk, also false
+     * for what may not be read.
+     */
     boolean exists(String path) throws IOException;
 
     /** The names in a directory; none if it does not exist. */

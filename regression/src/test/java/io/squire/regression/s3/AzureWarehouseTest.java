@@ -66,6 +66,19 @@ class AzureWarehouseTest extends S3ClusterTest {
                 "azure.account_key");
     }
 
+    @Test
+    void theDirectoriesOfAHierarchicalAccountAreNoFiles() throws Exception {
+        Storage dataset = createTable();
+        dataset.write("notes/old/a.txt", new byte[1]);
+        azure.addDirectory(dataset.objectKey("notes"));
+        azure.addDirectory(dataset.objectKey("notes/old"));
+
+        assertThat(dataset.files("notes")).containsOnlyKeys("old/a.txt");
+        assertThat(dataset.exists("notes/old")).isFalse();
+        dataset.delete("notes");
+        assertThat(dataset.list("")).contains("data").doesNotContain("notes");
+    }
+
     private Storage createTable() throws Exception {
         keepSecret(azure.key);
         Storage warehouse = azure.directory(name);

@@ -1,5 +1,7 @@
 package io.squire.regression.s3;
 
+import com.azure.core.util.BinaryData;
+import com.azure.storage.blob.BlobClient;
 import com.azure.storage.blob.BlobContainerClient;
 import com.azure.storage.blob.BlobContainerClientBuilder;
 import com.azure.storage.blob.BlobServiceVersion;
@@ -74,6 +76,13 @@ final class Azurite implements StoreServer {
     public String properties() {
         return "'azure.endpoint'='%s', 'azure.account_name'='%s', 'azure.account_key'='%s'"
                 .formatted(endpoint, ACCOUNT, key);
+    }
+
+    /** As an account with a hierarchical namespace shows one. */
+    void addDirectory(String key) {
+        BlobClient blob = container.getBlobClient(key);
+        blob.upload(BinaryData.fromBytes(new byte[0]));
+        blob.setMetadata(Map.of("hdi_isfolder", "true"));
     }
 
     /** @param rights such as rl, to read and list */

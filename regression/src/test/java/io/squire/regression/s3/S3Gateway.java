@@ -1,6 +1,7 @@
 package io.squire.regression.s3;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
 import java.io.BufferedInputStream;
@@ -10,9 +11,11 @@ import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.URLDecoder;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
@@ -29,6 +32,7 @@ import java.util.regex.Pattern;
 final class S3Gateway implements AutoCloseable {
     private static final Pattern LENGTH = Pattern.compile("(?im)^content-length: *(\\d+)");
     private static final Pattern ACCESS_KEY = Pattern.compile("Credential=([^/]+)/");
+    private static final Pattern PREFIX = Pattern.compile("[?&]prefix=([^& ]*)");
     private static final Pattern TOKEN = Pattern.compile("(?im)^x-amz-security-token: *(.*)$");
 
     private final S3Server store;
@@ -48,7 +52,9 @@ final class S3Gateway implements AutoCloseable {
         SLOW_DOWN,
         DENY,
         IGNORE_CONDITION,
-        NOT_IMPLEMENTED
+        NOT_IMPLEMENTED,
+        /** A listing gets a page without keys first, as it may where many were deleted. */
+        EMPTY_PAGE
     }
 
     /** @param head the request line and the headers */
@@ -59,6 +65,13 @@ final class S3Gateway implements AutoCloseable {
 
         boolean publishesManifest() {
             return head.matches("(?s)PUT \\S+\\.manifest .*");
+        }
+
+        /** Of a listing's first page; empty for any other request. */
+        Optional<String> listedPrefix() {
+            return head.contains("list-type=2") && !head.contains("continuation-token")
+                    ? Optional.of(URLDecoder.decode(first(PREFIX), UTF_8))
+                    : Optional.empty();
         }
 
         String accessKey() {
@@ -140,6 +153,11 @@ final class S3Gateway implements AutoCloseable {
             case SLOW_DOWN -> error(503, "SlowDown", request);
             case DENY -> error(403, "AccessDenied", request);
             case NOT_IMPLEMENTED -> error(501, "NotImplemented", request);
+            // To the server, a token is the key after which to go on.
+            case EMPTY_PAGE ->
+                reply(
+                        200,
+                        "<ListBucketResult><IsTruncated>true</IsTruncated><NextContinuationToken>!</NextContinuationToken></ListBucketResult>");
         };
         return answer.startsWith("HTTP/1.1 403") && answer.contains("InvalidAccessKeyId")
                 ? error(403, "InvalidAccessKeyId", request)
@@ -169,6 +187,10 @@ final class S3Gateway implements AutoCloseable {
                 ? ""
                 : "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<Error><Code>%s</Code><Message>No way for %s</Message><AWSAccessKeyId>%2$s</AWSAccessKeyId><Token-0>%s</Token-0></Error>"
                         .formatted(code, request.accessKey(), request.token());
+        return reply(status, body);
+    }
+
+    private static String reply(int status, String body) {
         return "HTTP/1.1 %d No\r\nContent-Type: application/xml\r\nContent-Length: %d\r\nConnection: close\r\n\r\n%s"
                 .formatted(status, body.length(), body);
     }

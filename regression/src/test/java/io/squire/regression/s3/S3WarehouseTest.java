@@ -422,6 +422,26 @@ class S3WarehouseTest extends S3ClusterTest {
         assertThat(target.sizes("")).isEmpty();
     }
 
+    @Test
+    void anEmptyPageIsNotTheEndOfAListing() throws Exception {
+        gateway.treat(request -> request.listedPrefix().isPresent() ? Treatment.EMPTY_PAGE : Treatment.PASS);
+        sql.run("REFRESH CATALOG " + name);
+
+        assertThat(sql.rows("SHOW TABLES FROM `default`").toString()).contains(name);
+        assertThat(sql.row("SELECT count(*) n FROM " + table()).number("n")).isEqualTo(2000);
+    }
+
+    @Test
+    void onlyDirectoriesAreListedAsDirectoryBucketsRequire() throws Exception {
+        sql.run("CREATE INDEX n ON " + table() + " (t) USING NGRAM");
+        sql.run("OPTIMIZE TABLE " + table());
+        sql.run("VACUUM " + table() + " RETAIN 0 HOURS FORCE");
+
+        assertThat(gateway.seen().stream().flatMap(request -> request.listedPrefix().stream()))
+                .isNotEmpty()
+                .allMatch(prefix -> prefix.endsWith("/"));
+    }
+
     private String table() {
         return name + ".default." + name;
     }
