@@ -52,6 +52,7 @@ final class DuckDb {
             statement.execute("SET disabled_optimizers = 'window_self_join,common_subplan,late_materialization'");
             statement.execute("SET lock_configuration = true");
             RoomCheck.register(database, limits.hasRoom());
+            JsonKeys.register(database);
         } catch (SQLException e) {
             database.close();
             throw e;

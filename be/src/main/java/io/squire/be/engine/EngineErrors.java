@@ -24,6 +24,9 @@ final class EngineErrors {
                     TStatusCode.MEM_LIMIT_EXCEEDED,
                     "A function of this query would build texts or arrays beyond the backend's memory_limit, as happens when a long value is repeated for many rows; shorten that value first, or raise the limit");
         }
+        if (message.contains(JsonKeys.REFUSAL)) {
+            return BackendException.invalid(JsonKeys.REFUSAL);
+        }
         Matcher kinds = KINDS.matcher(message);
         boolean prefixed = kinds.find();
         if (prefixed && kinds.group().contains("Out of Memory")) {

@@ -35,7 +35,9 @@ final class AggregateCompiler {
             String over = " OVER ("
                     + (window.partition().isEmpty()
                             ? ""
-                            : "PARTITION BY " + Typed.join(", ", around.all(window.partition())))
+                            : "PARTITION BY "
+                                    + Typed.join(
+                                            ", ", Lists.transform(around.all(window.partition()), Json::canonical)))
                     + order(window.order(), around)
                     + window.frame().map(AggregateCompiler::frame).orElse("") + ")";
             return call(window.function(), around, over);
@@ -65,22 +67,37 @@ final class AggregateCompiler {
             throw SqlException.generic("Function " + function + " is not an aggregate or window function"
                     + Spelling.suggestion(function, List.copyOf(table.names())));
         }
-        Call call = inside.invocation(function, arguments);
+        Call given = inside.invocation(function, arguments);
+        Call call = !aggregate.distinct()
+                ? given
+                : new Call(
+                        function,
+                        given.arguments().stream().map(Json::canonical).toList(),
+                        given.casts(),
+                        given.environment());
         Aggregates.Plan plan = table.apply(call);
         // DuckDB sorts distinct values only by themselves.
         boolean ownOrder = aggregate.distinct() && !aggregate.order().isEmpty();
         if (ownOrder
                 && (aggregate.order().size() > 1
-                        || !inside.of(aggregate.order().get(0).value()).equals(call.get(0)))) {
+                        || !inside.of(aggregate.order().get(0).value()).equals(given.get(0)))) {
             throw call.refusal("with DISTINCT, ORDER BY takes only the argument itself");
         }
         if (ownOrder && function.equals("group_concat")) {
             return sortedDistinctText(call, plan, aggregate.order().get(0), over);
         }
-        String order = ownOrder
-                ? ExpressionCompiler.orderBy(
-                        aggregate.order(), List.of(plan.arguments().get(0).collated(Collation.BYTES)))
-                : order(aggregate.order(), inside);
+        if (ownOrder && function.equals("array_agg") && Json.is(call.get(0))) {
+            Selection.SortKey key = aggregate.order().get(0);
+            return Json.sorted(distinctValues(call, over), key.ascending(), key.nullsFirst());
+        }
+        // To any other aggregate the order of distinct JSON values makes no difference.
+        String order = ownOrder && Json.is(call.get(0))
+                ? ""
+                : ownOrder
+                        ? ExpressionCompiler.orderBy(
+                                aggregate.order(),
+                                List.of(plan.arguments().get(0).collated(Collation.BYTES)))
+                        : order(aggregate.order(), inside);
         return Typed.computed(
                 plan.type(),
                 plan.function() + "(" + (aggregate.distinct() ? "DISTINCT " : "") + Typed.join(", ", plan.arguments())
@@ -91,16 +108,23 @@ final class AggregateCompiler {
     /** Sorts before the values become text, so that 9 comes before 10. */
     private static Typed sortedDistinctText(Call call, Aggregates.Plan plan, Selection.SortKey key, String over) {
         Typed element = call.casts().to(Typed.column("element", call.get(0).type(), Collation.BYTES), SqlType.TEXT);
+        Typed values = distinctValues(call, over);
         return Typed.of(
                 SqlType.TEXT,
-                "list_aggregate(list_transform(list_sort($1, '" + (key.ascending() ? "ASC" : "DESC")
-                        + "'), lambda element: $2), 'string_agg', $3)",
-                Typed.computed(
-                        SqlType.array(call.get(0).type()),
-                        "list(DISTINCT " + call.get(0).sql() + ")" + over,
-                        call.arguments()),
+                "list_aggregate(list_transform($1, lambda element: $2), 'string_agg', $3)",
+                Json.is(call.get(0))
+                        ? Json.sorted(values, key.ascending(), false)
+                        : Typed.of(
+                                values.type(), "list_sort($1, '" + (key.ascending() ? "ASC" : "DESC") + "')", values),
                 element,
                 plan.arguments().get(1));
+    }
+
+    private static Typed distinctValues(Call call, String over) {
+        return Typed.computed(
+                SqlType.array(call.get(0).type()),
+                "list(DISTINCT " + call.get(0).sql() + ")" + over,
+                call.arguments());
     }
 
     private static Expression.Aggregate withClauses(Expression expression) {

@@ -45,14 +45,24 @@ final class Aggregates {
                 1,
                 call -> new Plan(
                         "count", BIGINT, Typed.of(BIGINT, "CASE WHEN $1 THEN 1 END", call.as(0, SqlType.BOOLEAN))));
-        table.add("approx_count_distinct ndv", 1, 1, call -> new Plan("approx_count_distinct", BIGINT, call.get(0)));
+        table.add(
+                "approx_count_distinct ndv",
+                1,
+                1,
+                call -> new Plan("approx_count_distinct", BIGINT, Json.canonical(call.get(0))));
         table.add("sum", 1, 1, call -> new Plan("sum", sumType(call.number(0).type()), call.number(0)));
         table.add("avg", 1, 1, call -> new Plan("avg", DOUBLE, call.number(0)));
-        for (String name : List.of("min", "max", "any_value")) {
-            table.add(name, 1, 1, call -> new Plan(name, call.get(0).type(), call.get(0)));
+        table.add("any_value", 1, 1, call -> new Plan("any_value", call.get(0).type(), call.get(0)));
+        for (String name : List.of("min", "max")) {
+            table.add(
+                    name,
+                    1,
+                    1,
+                    call -> Json.is(call.get(0))
+                            ? chosenBy(name, call.get(0), call.get(0))
+                            : new Plan(name, call.get(0).type(), call.get(0)));
+            table.add(name + "_by", 2, 2, call -> chosenBy(name, call.get(0), call.get(1)));
         }
-        table.add("min_by", 2, 2, call -> new Plan("arg_min_null", call.get(0).type(), call.arguments()));
-        table.add("max_by", 2, 2, call -> new Plan("arg_max_null", call.get(0).type(), call.arguments()));
         Map.of(
                         "std stddev stddev_pop",
                         "stddev_pop",
@@ -111,6 +121,10 @@ final class Aggregates {
         table.add("ntile", 1, 1, call -> new Plan("ntile", BIGINT, call.integer(0)));
         table.add("nth_value", 2, 2, call -> new Plan("nth_value", call.get(0).type(), call.get(0), call.integer(1)));
         return table.build();
+    }
+
+    private static Plan chosenBy(String extreme, Typed value, Typed key) {
+        return new Plan("arg_" + extreme + "_null", value.type(), value, Json.sortKey(key));
     }
 
     /** NULL if any part is, so that count leaves it out. */

@@ -51,11 +51,12 @@ final class Casts {
         if (from.equals(type)) {
             return value;
         }
-        if (from.is(TTypeKind.NULL_TYPE) || (from.isText() && type.isText())) {
+        if (from.is(TTypeKind.NULL_TYPE) || (from.isText() && type.is(TTypeKind.TEXT))) {
             return Typed.of(type, "$1", value);
         }
         Optional<Typed> converted = switch (type.kind()) {
-            case TEXT, JSON -> text(value, type);
+            case TEXT -> text(value, type);
+            case JSON -> Optional.of(json(value));
             case VARBINARY -> Optional.of(Typed.of(type, "encode($1)", to(value, SqlType.TEXT)));
             case DATE, TIME, DATETIME, TIMESTAMPTZ -> temporal(value, type);
             case ARRAY -> array(value, type);
@@ -162,8 +163,18 @@ final class Casts {
                 });
     }
 
+    private Typed json(Typed value) {
+        if (value.type().isText() || value.type().is(TTypeKind.VARBINARY)) {
+            return Typed.of(SqlType.JSON, "CASE WHEN json_valid($1) THEN $1 END", to(value, SqlType.TEXT));
+        }
+        return Json.scalar(value.type().isNumeric() ? value : to(value, SqlType.TEXT));
+    }
+
     private Optional<Typed> number(Typed value, SqlType type) {
         SqlType from = value.type();
+        if (Json.is(value)) {
+            return number(Json.numberText(value), type);
+        }
         if (from.isText()) {
             if (type.is(TTypeKind.BOOLEAN)) {
                 return number(to(value, SqlType.DOUBLE), type);
@@ -193,7 +204,8 @@ final class Casts {
         } else if (from.is(TTypeKind.TIMESTAMPTZ)) {
             return temporal(shift(value, SqlType.DATETIME, ZoneOffset.UTC, zone), type);
         } else if (from.isText()) {
-            return Optional.of(Typed.of(type, "TRY_CAST($1 AS " + type.sql() + ")", value));
+            return Optional.of(Typed.of(
+                    type, "TRY_CAST($1 AS " + type.sql() + ")", Json.is(value) ? Json.unquoted(value) : value));
         }
         return from.isDayOrMoment()
                 ? Optional.of(Typed.of(type, type.is(TTypeKind.TIME) ? "CAST($1 AS TIMESTAMP)" : "$1", value))

@@ -1,6 +1,7 @@
 package io.squire.fe.engine;
 
 import io.squire.fe.error.SqlException;
+import io.squire.thrift.TTypeKind;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -38,6 +39,6 @@ enum Collation {
 
     /** What to compare or sort in place of the value. */
     Typed key(Typed value) {
-        return ignoresCase() && value.type().isText() ? CaseMapping.LOWER.apply(value) : value;
+        return ignoresCase() && value.type().is(TTypeKind.TEXT) ? CaseMapping.LOWER.apply(value) : Json.sortKey(value);
     }
 }

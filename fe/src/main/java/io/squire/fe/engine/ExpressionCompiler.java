@@ -75,7 +75,7 @@ final class ExpressionCompiler {
         if (scope.isGroupKey(value)) {
             scope.settle(mark);
         }
-        return value;
+        return scope.inGroup(value);
     }
 
     List<Typed> all(List<Expression> expressions) {

@@ -74,6 +74,8 @@ final class FromCompiler {
                     return new Relation.Output(first.get(i).label(), Casts.common(column), Collation.of(column));
                 })
                 .toList();
+        boolean comparesRows = combination.steps().stream()
+                .anyMatch(step -> !step.all() || step.kind() != Query.Combination.Kind.UNION);
         StringBuilder sql = new StringBuilder();
         for (int part = 0; part < parts.size(); part++) {
             if (part > 0) {
@@ -87,6 +89,7 @@ final class FromCompiler {
                                     .mapToObj(i -> compilation
                                             .casts()
                                             .to(values.get(i), outputs.get(i).type()))
+                                    .map(value -> comparesRows ? Json.canonical(value) : value)
                                     .toList(),
                             alias));
             Typed.checkLength(sql.length());

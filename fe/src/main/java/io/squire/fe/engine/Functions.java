@@ -71,11 +71,17 @@ final class Functions extends FunctionTable.Builder<Typed> {
 
     /** DuckDB skips a NULL, where MySQL gives NULL. */
     private static Typed extreme(String function, Call call) {
-        List<Typed> values = call.casts().unified(call.arguments());
+        boolean json = Json.isAmong(call.arguments());
+        List<Typed> values = json
+                ? call.arguments().stream().map(Json::scalar).toList()
+                : call.casts().unified(call.arguments());
+        String chosen = json
+                ? Json.extreme(Typed.of(SqlType.array(SqlType.JSON), "[$*]", values), function.equals("least"))
+                        .sql()
+                : function + "(" + Typed.join(", ", values) + ")";
         return Typed.computed(
                 values.get(0).type(),
-                "CASE WHEN " + Typed.join(" IS NOT NULL AND ", values) + " IS NOT NULL THEN " + function + "("
-                        + Typed.join(", ", values) + ") END",
+                "CASE WHEN " + Typed.join(" IS NOT NULL AND ", values) + " IS NOT NULL THEN " + chosen + " END",
                 values);
     }
 }

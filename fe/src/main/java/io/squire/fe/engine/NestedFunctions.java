@@ -80,16 +80,8 @@ final class NestedFunctions {
                 2,
                 2,
                 call -> search(call, BIGINT, "CASE WHEN $1 IS NOT NULL THEN coalesce(list_position($1, $2), 0) END"));
-        table.add(
-                "array_min",
-                1,
-                1,
-                call -> Typed.of(array(call).type().member(0), "list_aggregate($1, 'min')", array(call)));
-        table.add(
-                "array_max",
-                1,
-                1,
-                call -> Typed.of(array(call).type().member(0), "list_aggregate($1, 'max')", array(call)));
+        table.add("array_min", 1, 1, call -> extreme(array(call), "min"));
+        table.add("array_max", 1, 1, call -> extreme(array(call), "max"));
         table.add("array_sum", 1, 1, call -> {
             SqlType type = Aggregates.sumType(array(call).type().member(0));
             return Typed.of(type, "list_aggregate($1, 'sum')", call.as(0, SqlType.array(type)));
@@ -99,7 +91,9 @@ final class NestedFunctions {
                 "array_sort",
                 1,
                 1,
-                call -> Typed.of(array(call).type(), "list_sort($1, 'ASC', 'NULLS FIRST')", array(call)));
+                call -> Json.isArray(array(call))
+                        ? Json.sorted(array(call), true, true)
+                        : Typed.of(array(call).type(), "list_sort($1, 'ASC', 'NULLS FIRST')", array(call)));
         table.add("array_slice", 2, 2, call -> Typed.of(array(call).type(), "($1)[$2:]", array(call), call.integer(1)));
         table.add(
                 "array_slice",
@@ -109,8 +103,11 @@ final class NestedFunctions {
                         array(call).type(), "(($1)[$2:])[1:$3]", array(call), call.integer(1), call.integer(2)));
         table.add("array_concat", 2, 2, call -> Typed.of(Casts.common(arrays(call)), "$1 || $2", arrays(call)));
         table.add(
-                "arrays_overlap array_has_any", 2, 2, call -> Typed.of(BOOLEAN, "list_has_any($1, $2)", arrays(call)));
-        table.add("array_has_all", 2, 2, call -> Typed.of(BOOLEAN, "list_has_all($1, $2)", arrays(call)));
+                "arrays_overlap array_has_any",
+                2,
+                2,
+                call -> Typed.of(BOOLEAN, "list_has_any($1, $2)", comparableArrays(call)));
+        table.add("array_has_all", 2, 2, call -> Typed.of(BOOLEAN, "list_has_all($1, $2)", comparableArrays(call)));
         table.add(
                 "array_join",
                 2,
@@ -140,7 +137,21 @@ final class NestedFunctions {
         }
         Typed wanted =
                 call.operators().comparable(List.of(element, sought.get())).get(1);
-        return Typed.of(result, template, call.as(0, SqlType.array(wanted.type())), wanted);
+        Typed elements = Json.isAmong(List.of(element, sought.get()))
+                ? Json.sortKeys(array(call))
+                : call.as(0, SqlType.array(wanted.type()));
+        return Typed.of(result, template, elements, wanted);
+    }
+
+    private static Typed extreme(Typed array, String function) {
+        return Json.isArray(array)
+                ? Json.extreme(array, function.equals("min"))
+                : Typed.of(array.type().member(0), "list_aggregate($1, '" + function + "')", array);
+    }
+
+    private static List<Typed> comparableArrays(Call call) {
+        List<Typed> given = List.of(array(call), call.of(1, TTypeKind.ARRAY));
+        return given.stream().anyMatch(Json::isArray) ? Lists.transform(given, Json::sortKeys) : arrays(call);
     }
 
     private static Typed array(Call call) {

@@ -91,6 +91,9 @@ final class Operators {
 
     /** Values of one type that compare as the given ones should. A constant takes the type of what it meets. */
     List<Typed> comparable(List<Typed> values) {
+        if (Json.isAmong(values)) {
+            return values.stream().map(Json::scalar).map(Json::sortKey).toList();
+        }
         boolean timed = values.stream()
                 .anyMatch(value ->
                         value.type().is(TTypeKind.TIMESTAMPTZ) || value.type().is(TTypeKind.TIME));

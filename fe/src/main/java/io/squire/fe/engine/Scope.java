@@ -53,7 +53,12 @@ final class Scope {
         if (!isGroupKey(value)) {
             loose.add(slot.name());
         }
-        return value;
+        return inGroup(value);
+    }
+
+    /** A group's key stands for all equal values, which JSON can spell in several ways. */
+    Typed inGroup(Typed value) {
+        return isGroupKey(value) ? Json.canonical(value) : value;
     }
 
     void groupBy(List<Typed> keys) {
@@ -105,6 +110,6 @@ final class Scope {
                 settle(mark);
             }
         }
-        return Optional.of(value);
+        return Optional.of(inGroup(value));
     }
 }

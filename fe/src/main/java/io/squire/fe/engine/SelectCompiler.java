@@ -59,7 +59,7 @@ final class SelectCompiler {
 
         ExpressionCompiler select = ExpressionCompiler.ofResults(compilation, scope, name -> Optional.empty());
         List<Typed> columns = new ArrayList<>();
-        IntStream.range(0, entries.size()).forEach(i -> columns.add(value(i, select)));
+        IntStream.range(0, entries.size()).forEach(i -> columns.add(scope.inGroup(value(i, select))));
         List<Relation.Output> outputs = IntStream.range(0, entries.size())
                 .mapToObj(i -> new Relation.Output(
                         labels.get(i), columns.get(i).type(), columns.get(i).collation()))
@@ -76,7 +76,10 @@ final class SelectCompiler {
 
         // Without groups, HAVING is a WHERE that sees aliases.
         having.filter(condition -> !scope.isAggregated()).ifPresent(where::add);
-        String sql = "SELECT " + (query.distinct() ? "DISTINCT " : "") + Relation.selectList(columns)
+        String sql = "SELECT "
+                + (query.distinct()
+                        ? "DISTINCT " + Relation.selectList(Lists.transform(columns, Json::canonical))
+                        : Relation.selectList(columns))
                 + (scope.from().sql().isEmpty() ? "" : " FROM " + scope.from().sql())
                 + (where.isEmpty()
                         ? ""
@@ -84,7 +87,7 @@ final class SelectCompiler {
                 + (keys.isEmpty()
                         ? ""
                         : (query.grouping().rollup() ? " GROUP BY ROLLUP (%s)" : " GROUP BY %s")
-                                .formatted(Typed.join(", ", keys)))
+                                .formatted(Typed.join(", ", Lists.transform(keys, Json::canonical))))
                 + having.filter(condition -> scope.isAggregated())
                         .map(condition -> " HAVING " + condition.sql())
                         .orElse("");
