@@ -108,7 +108,7 @@ public final class Frontend implements AutoCloseable {
                     FeConfig.QUERY_PORT,
                     address -> MysqlServer.start(
                             address,
-                            ServerLimits.of(config.get(FeConfig.MAX_CONNECTIONS)),
+                            ServerLimits.of(config.get(FeConfig.MAX_CONNECTIONS), config.get(FeConfig.CURSOR_SPILL)),
                             tls,
                             logins,
                             sessions,

@@ -72,6 +72,11 @@ public final class FeConfig {
             ValueType.integer(1, 65_536),
             "1024",
             "Client connections at once, on the SQL port and on the HTTP port.");
+    public static final ConfigKey<Long> CURSOR_SPILL = fixed(
+            "cursor_spill_limit",
+            ValueType.size(0),
+            "4G",
+            "The room in the temporary directory for the results of open cursors.");
     public static final ConfigKey<Optional<Path>> SSL_CERTIFICATE = fixed(
             "ssl_certificate_path",
             ValueType.path().orEmpty(),
@@ -218,6 +223,7 @@ public final class FeConfig {
             BACKENDS,
             DEBUG_POINT_DIR,
             MAX_CONNECTIONS,
+            CURSOR_SPILL,
             SSL_CERTIFICATE,
             SSL_PRIVATE_KEY,
             REQUIRE_SSL,

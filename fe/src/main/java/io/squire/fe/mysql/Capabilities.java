@@ -13,8 +13,11 @@ final class Capabilities {
     static final int PLUGIN_AUTH = 1 << 19;
     static final int CONNECT_ATTRS = 1 << 20;
     static final int PLUGIN_AUTH_LENENC_DATA = 1 << 21;
-    static final int DEPRECATE_EOF = 1 << 24;
 
+    /**
+     * Not DEPRECATE_EOF. With it, Connector/J under useCursorFetch takes the end of an empty result that has no cursor for
+     * the end of its columns, and waits for ever.
+     */
     static final int OFFERED = LONG_PASSWORD
             | LONG_FLAG
             | CONNECT_WITH_DB
@@ -24,8 +27,7 @@ final class Capabilities {
             | MULTI_RESULTS
             | PLUGIN_AUTH
             | CONNECT_ATTRS
-            | PLUGIN_AUTH_LENENC_DATA
-            | DEPRECATE_EOF;
+            | PLUGIN_AUTH_LENENC_DATA;
 
     private Capabilities() {}
 

@@ -5,10 +5,12 @@ import io.netty.buffer.ByteBuf;
 import io.squire.common.Messages;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
+import io.squire.fe.result.Column;
 import io.squire.fe.session.ClientSession;
 import io.squire.fe.sql.Parameter;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,18 +32,21 @@ final class Commands {
     private static final int STMT_CLOSE = 0x19;
     private static final int STMT_RESET = 0x1a;
 
+    private static final int STMT_FETCH = 0x1c;
     private static final int RESET_CONNECTION = 0x1f;
 
     private final MysqlServer.Shared server;
     private final ClientSession session;
     private final Login.Request client;
     private final PreparedStatements prepared;
+    private final Cursors cursors;
 
     Commands(MysqlServer.Shared server, ClientSession session, Login.Request client) {
         this.server = server;
         this.session = session;
         this.client = client;
         this.prepared = new PreparedStatements(server.limits().packetBytes());
+        this.cursors = new Cursors(server.cursors());
     }
 
     /** Ends the login, and tells whether the connection stays open. */
@@ -66,6 +71,8 @@ final class Commands {
 
     void close() {
         session.close();
+        // Closing their files may block.
+        server.statements().execute(cursors::end);
     }
 
     private void dispatch(ByteBuf in, PacketWriter writer) {
@@ -84,6 +91,7 @@ final class Commands {
                 reply.succeed(0);
             }
             case RESET_CONNECTION -> {
+                cursors.closeAll();
                 prepared.closeAll();
                 session.reset();
                 reply.succeed(0);
@@ -95,21 +103,62 @@ final class Commands {
                 int parameters = session.prepare(sql);
                 reply.prepared(prepared.add(sql, parameters), parameters, session.resultColumns(sql, parameters));
             }
-            case STMT_EXECUTE -> {
-                PreparedStatements.Bound bound = prepared.bind(in);
-                query(bound.sql(), bound.parameters(), reply.inBinary());
-            }
+            case STMT_EXECUTE -> execute(in, reply);
+            case STMT_FETCH -> fetch(in, reply);
             case STMT_RESET -> {
+                cursors.close(PreparedStatements.idIn(in));
                 prepared.reset(in);
                 reply.succeed(0);
             }
             // The protocol has no answer to these two.
             case STMT_SEND_LONG_DATA -> prepared.appendData(in);
-            case STMT_CLOSE -> prepared.close(in);
+            case STMT_CLOSE -> {
+                cursors.close(PreparedStatements.idIn(in));
+                prepared.close(in);
+            }
             default ->
                 throw new SqlException(
                         ErrorCode.UNKNOWN_COMMAND, "Command " + command + " of the MySQL protocol is not supported");
         }
+    }
+
+    private void execute(ByteBuf in, Reply reply) {
+        int statement = PreparedStatements.idIn(in);
+        cursors.close(statement);
+        PreparedStatements.Bound bound = prepared.bind(in);
+        if (!bound.wantsCursor()) {
+            query(bound.sql(), bound.parameters(), reply.inBinary());
+            return;
+        }
+        Cursor cursor = cursors.open(statement);
+        Optional<List<Column>> columns = Optional.empty();
+        try {
+            server.questions().incrementAndGet();
+            session.execute(bound.sql(), bound.parameters(), cursor);
+            columns = cursor.finish();
+        } finally {
+            if (columns.isEmpty()) {
+                cursors.close(statement);
+            }
+        }
+        columns.ifPresent(reply::cursor);
+        reply.succeed(session.warningCount());
+    }
+
+    private void fetch(ByteBuf in, Reply reply) {
+        if (!in.isReadable(2 * Integer.BYTES)) {
+            throw new SqlException(ErrorCode.WRONG_ARGUMENTS, "A fetch names a statement and a number of rows");
+        }
+        int statement = in.readIntLE();
+        boolean more = false;
+        try {
+            more = reply.fetch(cursors.get(statement), in.readUnsignedIntLE());
+        } finally {
+            if (!more) {
+                cursors.close(statement);
+            }
+        }
+        reply.succeed(0);
     }
 
     private void query(String sql, Reply reply) {

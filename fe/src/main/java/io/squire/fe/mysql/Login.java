@@ -30,7 +30,7 @@ final class Login {
     private @Nullable Request request;
 
     /** What the client asked for; the database and the name of its driver are empty if it named none. */
-    record Request(int capabilities, String user, String database, String driver) {}
+    record Request(String user, String database, String driver) {}
 
     record Accepted(Request request, long account, boolean secure) {}
 
@@ -105,8 +105,7 @@ final class Login {
                         : in.readUnsignedByte());
         String database = Capabilities.has(flags, Capabilities.CONNECT_WITH_DB) ? Wire.readTerminated(in) : "";
         String plugin = Capabilities.has(flags, Capabilities.PLUGIN_AUTH) ? Wire.readTerminated(in) : "";
-        request = new Request(
-                flags, user, database, Capabilities.has(flags, Capabilities.CONNECT_ATTRS) ? driver(in) : "");
+        request = new Request(user, database, Capabilities.has(flags, Capabilities.CONNECT_ATTRS) ? driver(in) : "");
         if (!Capabilities.has(flags, Capabilities.PLUGIN_AUTH)) {
             method = Method.MYSQL_NATIVE_PASSWORD;
             return Optional.of(check(request, proof, writer));

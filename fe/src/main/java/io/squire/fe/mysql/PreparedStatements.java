@@ -17,6 +17,7 @@ import java.util.stream.IntStream;
 final class PreparedStatements {
     private static final int MAX_STATEMENTS = 1024;
     private static final int MAX_PARAMETERS = 0xffff;
+    private static final int READ_ONLY_CURSOR = 1;
 
     private final Map<Integer, Prepared> byId = new HashMap<>();
     private final int maxBytes;
@@ -24,7 +25,7 @@ final class PreparedStatements {
     private int lastId;
 
     /** A statement with its values, ready to run. */
-    record Bound(String sql, List<Parameter> parameters) {}
+    record Bound(String sql, List<Parameter> parameters, boolean wantsCursor) {}
 
     private static final class Prepared {
         final String sql;
@@ -59,15 +60,21 @@ final class PreparedStatements {
         return lastId;
     }
 
+    /** Of the statement that a command names, without reading on. None has the id 0. */
+    static int idIn(ByteBuf in) {
+        return in.isReadable(Integer.BYTES) ? in.getIntLE(in.readerIndex()) : 0;
+    }
+
     Bound bind(ByteBuf in) {
         Prepared statement = named(in);
         try {
             if (statement.failure.isPresent()) {
                 throw statement.failure.get();
             }
-            // The cursor flags and the iteration count. A server may answer without a cursor, and this one does.
-            in.skipBytes(5);
-            return new Bound(statement.sql, statement.count == 0 ? List.of() : values(statement, in));
+            boolean wantsCursor = (in.readByte() & READ_ONLY_CURSOR) != 0;
+            // The iteration count, which is always 1.
+            in.skipBytes(Integer.BYTES);
+            return new Bound(statement.sql, statement.count == 0 ? List.of() : values(statement, in), wantsCursor);
         } catch (IndexOutOfBoundsException e) {
             throw new SqlException(
                     ErrorCode.WRONG_ARGUMENTS,

@@ -9,6 +9,7 @@ import io.squire.fe.session.ClientSession;
 import io.squire.thrift.TValue;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
@@ -18,20 +19,22 @@ final class Reply implements RowSink {
     private static final int EOF = 0xfe;
     private static final int NULL_VALUE = 0xfb;
     private static final int AUTOCOMMIT = 2;
+    private static final int CURSOR_EXISTS = 0x40;
+    private static final int LAST_ROW_SENT = 0x80;
+    private static final int FETCH_PAGE_BYTES = 1 << 20;
     private static final int NOT_NULL_FLAG = 1;
     private static final int BINARY_FLAG = 128;
 
     private final PacketWriter writer;
-    private final boolean deprecateEof;
     private final NonFiniteFloats floats;
     private final ClientSession session;
     private boolean hasColumns;
     private boolean binary;
+    private int cursorStatus;
     private List<Column> header = List.of();
 
     Reply(PacketWriter writer, Login.Request client, ClientSession session) {
         this.writer = writer;
-        this.deprecateEof = Capabilities.has(client.capabilities(), Capabilities.DEPRECATE_EOF);
         this.floats = NonFiniteFloats.forDriver(client.driver());
         this.session = session;
     }
@@ -51,6 +54,35 @@ final class Reply implements RowSink {
         return this;
     }
 
+    /** Names the columns of a cursor. Their EOF packet is the one of {@link #succeed}. */
+    void cursor(List<Column> columns) {
+        hasColumns = true;
+        cursorStatus = CURSOR_EXISTS;
+        writer.packet(out -> Wire.writeLength(out, columns.size()));
+        columns.forEach(column -> writer.packet(out -> define(column, out)));
+    }
+
+    /** Sends up to so many rows, as fast as the client takes them. Tells whether the cursor stays open. */
+    boolean fetch(Cursor cursor, long rows) {
+        hasColumns = true;
+        long unsent = 0;
+        for (long sent = 0; sent < rows; sent++) {
+            Optional<byte[]> row = cursor.next();
+            if (row.isEmpty()) {
+                cursorStatus = LAST_ROW_SENT;
+                return false;
+            }
+            writer.packet(out -> out.writeBytes(row.get()));
+            unsent += row.get().length;
+            if (unsent >= FETCH_PAGE_BYTES) {
+                writer.flush().join();
+                unsent = 0;
+            }
+        }
+        cursorStatus = CURSOR_EXISTS;
+        return true;
+    }
+
     /** Each execution names its columns again, from the schema of that moment. */
     void prepared(int id, int parameters, List<Column> columns) {
         writer.packet(out -> out.writeByte(OK)
@@ -68,9 +100,7 @@ final class Reply implements RowSink {
 
     private void define(List<Column> columns) {
         columns.forEach(column -> writer.packet(out -> define(column, out)));
-        if (!deprecateEof) {
-            writer.packet(out -> eof(out, 0));
-        }
+        writer.packet(out -> eof(out, 0));
     }
 
     @Override
@@ -106,14 +136,11 @@ final class Reply implements RowSink {
 
     void succeed(int warnings) {
         writer.packet(out -> {
-            if (hasColumns && !deprecateEof) {
+            if (hasColumns) {
                 eof(out, warnings);
             } else {
                 // No affected rows and no insert id.
-                out.writeByte(hasColumns ? EOF : OK)
-                        .writeZero(2)
-                        .writeShortLE(status())
-                        .writeShortLE(warnings);
+                out.writeByte(OK).writeZero(2).writeShortLE(status()).writeShortLE(warnings);
             }
         });
     }
@@ -123,7 +150,7 @@ final class Reply implements RowSink {
     }
 
     private int status() {
-        return session.autocommit() ? AUTOCOMMIT : 0;
+        return cursorStatus | (session.autocommit() ? AUTOCOMMIT : 0);
     }
 
     private static void define(Column column, ByteBuf out) {

@@ -67,7 +67,14 @@ final class EchoSession implements ClientSession {
 
     @Override
     public List<Column> resultColumns(String sql, int parameters) {
-        return List.of();
+        if (sql.equals("select types")) {
+            return TYPES.keySet().stream()
+                    .map(type -> new Column(type.name(), type, 26, type.name().contains("TIME") ? 6 : 0, true))
+                    .toList();
+        } else if (sql.startsWith("echo ")) {
+            return List.of(Column.text("text"), Column.bigint("nothing"));
+        }
+        return sql.equals("flood") ? List.of(Column.text("text")) : List.of();
     }
 
     @Override
@@ -81,13 +88,11 @@ final class EchoSession implements ClientSession {
             rows.columns(parameters.stream().map(parameter -> Column.text("p")).toList());
             rows.row(parameters.stream().map(EchoSession::text).toList());
         } else if (sql.equals("select types")) {
-            rows.columns(TYPES.keySet().stream()
-                    .map(type -> new Column(type.name(), type, 26, type.name().contains("TIME") ? 6 : 0, true))
-                    .toList());
+            rows.columns(resultColumns(sql, 0));
             rows.row(TYPES.values().asList());
             rows.row(Collections.nCopies(TYPES.size(), TValue.none(true)));
         } else if (sql.startsWith("echo ")) {
-            rows.columns(List.of(Column.text("text"), Column.bigint("nothing")));
+            rows.columns(resultColumns(sql, 0));
             rows.row(Arrays.asList(text(sql.substring(5)), TValue.none(true)));
         } else if (faults && sql.equals("flood")) {
             rows.columns(List.of(Column.text("text")));

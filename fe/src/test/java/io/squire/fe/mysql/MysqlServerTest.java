@@ -82,7 +82,7 @@ class MysqlServerTest {
         Tls tls = new Tls(
                 Optional.of(SslContextBuilder.forServer(own.key(), own.cert()).build()), false);
         own.delete();
-        server = new EchoServer(ServerLimits.of(4), tls, new Authenticator() {
+        server = new EchoServer(ServerLimits.of(4, 0), tls, new Authenticator() {
             @Override
             public void catchUp() {
                 Uninterruptibles.awaitUninterruptibly(sent);
@@ -118,26 +118,22 @@ class MysqlServerTest {
         }
     }
 
-    @ParameterizedTest
-    @ValueSource(booleans = {true, false})
-    void eofPacketsAreSentOnlyToClientsThatExpectThem(boolean deprecated) throws IOException {
+    @Test
+    void eofPacketsEndTheColumnsAndTheRows() throws IOException {
         start();
-        try (RawClient client = RawClient.loggedIn(
-                server.port(), Capabilities.OFFERED & ~(deprecated ? 0 : Capabilities.DEPRECATE_EOF))) {
+        try (RawClient client = RawClient.loggedIn(server.port(), Capabilities.OFFERED)) {
             client.command(0x03, "echo a");
             assertThat(client.read()).isEqualTo("\2");
             assertThat(client.read() + client.read()).contains("text", "nothing");
-            if (!deprecated) {
-                assertThat(client.read()).isEqualTo("\u00fe\0\0\2\0");
-            }
+            assertThat(client.read()).isEqualTo("\u00fe\0\0\2\0");
             assertThat(client.read()).isEqualTo("\1a\u00fb");
-            assertThat(client.read()).isEqualTo(deprecated ? "\u00fe\0\0\2\0\0\0" : "\u00fe\0\0\2\0");
+            assertThat(client.read()).isEqualTo("\u00fe\0\0\2\0");
         }
     }
 
     @Test
     void pipelinedCommandsAreAnsweredInOrderAndRefusalsKeepTheConnection() throws IOException {
-        start(new ServerLimits(4, 100, LONG, LONG));
+        start(new ServerLimits(4, 100, LONG, LONG, 0));
         try (RawClient client = RawClient.loggedIn(server.port(), Capabilities.OFFERED)) {
             client.command(0x17, "\1\0\0\0");
             client.command(0x19, "\1\0\0\0");
@@ -169,7 +165,7 @@ class MysqlServerTest {
 
     @Test
     void aConnectionBeyondTheLimitIsRefusedUntilOneEnds() throws IOException {
-        start(ServerLimits.of(1));
+        start(ServerLimits.of(1, 0));
         try (RawClient first = RawClient.loggedIn(server.port(), Capabilities.OFFERED)) {
             assertThat(greetingError()).isEqualTo(1040);
         }
@@ -178,7 +174,7 @@ class MysqlServerTest {
 
     @Test
     void aClientThatNeverLogsInIsDropped() throws IOException {
-        start(new ServerLimits(4, 100, Duration.ofMillis(50), LONG));
+        start(new ServerLimits(4, 100, Duration.ofMillis(50), LONG, 0));
         try (RawClient client = new RawClient(server.port())) {
             client.read();
             assertThatThrownBy(client::read).isInstanceOf(EOFException.class);
@@ -187,7 +183,7 @@ class MysqlServerTest {
 
     @Test
     void anIdleClientIsDropped() throws IOException {
-        start(new ServerLimits(4, 100, LONG, Duration.ofMillis(50)));
+        start(new ServerLimits(4, 100, LONG, Duration.ofMillis(50), 0));
         try (RawClient client = RawClient.loggedIn(server.port(), Capabilities.OFFERED)) {
             assertThatThrownBy(client::read).isInstanceOf(EOFException.class);
         }
@@ -214,7 +210,7 @@ class MysqlServerTest {
     }
 
     private void start() throws IOException {
-        start(ServerLimits.of(4));
+        start(ServerLimits.of(4, 0));
     }
 
     private void start(ServerLimits limits) throws IOException {

@@ -31,7 +31,7 @@ import org.slf4j.LoggerFactory;
 
 /** A Jazzer target: any bytes from a client, through the decoder, the login and the commands. */
 public final class PacketFuzzer {
-    private static final ServerLimits LIMITS = new ServerLimits(1, 4096, Duration.ofHours(1), Duration.ofHours(1));
+    private static final ServerLimits LIMITS = new ServerLimits(1, 4096, Duration.ofHours(1), Duration.ofHours(1), 0);
 
     private PacketFuzzer() {}
 
@@ -88,6 +88,7 @@ public final class PacketFuzzer {
                 client -> new EchoSession(false),
                 MoreExecutors.newDirectExecutorService(),
                 new Semaphore(1),
+                new CursorQuota(0),
                 new SecureRandom(),
                 new AtomicLong(),
                 Clock.systemUTC(),

@@ -1,6 +1,8 @@
 package io.squire.fe.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import com.google.common.base.Strings;
 import io.squire.fe.result.Column;
@@ -12,6 +14,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
@@ -27,7 +30,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class PreparedStatementsTest {
     private static final String ON_SERVER = "useServerPrepStmts=true&emulateUnsupportedPstmts=false";
 
-    private final EchoServer server = new EchoServer(ServerLimits.of(4), Tls.OFF, EchoServer.ANYONE);
+    private final EchoServer server = new EchoServer(ServerLimits.of(4, 4 << 20), Tls.OFF, EchoServer.ANYONE);
 
     PreparedStatementsTest() throws IOException {}
 
@@ -89,23 +92,17 @@ class PreparedStatementsTest {
         }
     }
 
-    @ParameterizedTest
-    @ValueSource(booleans = {true, false})
-    void eofPacketsAreSentOnlyToClientsThatExpectThem(boolean deprecated) throws IOException {
-        try (RawClient client = RawClient.loggedIn(
-                server.port(), Capabilities.OFFERED & ~(deprecated ? 0 : Capabilities.DEPRECATE_EOF))) {
+    @Test
+    void eofPacketsEndTheColumnsAndTheRows() throws IOException {
+        try (RawClient client = RawClient.loggedIn(server.port(), Capabilities.OFFERED)) {
             client.command(0x16, "select ?");
             assertThat(client.read()).isEqualTo("\0\1\0\0\0\0\0\1\0\0\0\0");
             assertThat(client.read()).contains("?");
-            if (!deprecated) {
-                assertThat(client.read()).startsWith("\u00fe");
-            }
+            assertThat(client.read()).startsWith("\u00fe");
             // One unsigned TINY of 255.
             client.command(0x17, "\1\0\0\0\0\1\0\0\0\0\1\1\u0080\u00ff");
             assertThat(client.read() + client.read()).startsWith("\1\3def");
-            if (!deprecated) {
-                assertThat(client.read()).startsWith("\u00fe");
-            }
+            assertThat(client.read()).startsWith("\u00fe");
             assertThat(client.read()).isEqualTo("\0\0\12number 255");
             assertThat(client.read()).startsWith("\u00fe");
 
@@ -127,6 +124,66 @@ class PreparedStatementsTest {
             client.command(0x19, "\1\0\0\0");
             client.command(0x16, "x");
             assertThat(client.error()).isZero();
+        }
+    }
+
+    @Test
+    void aCursorSendsRowsOnlyWhenTheyAreFetched() throws IOException {
+        try (RawClient client = RawClient.loggedIn(server.port(), Capabilities.OFFERED)) {
+            String open = "\u00fe\0\0\102\0";
+            String fetchOne = "\1\0\0\0\1\0\0\0";
+            client.command(0x16, "echo a");
+            assertThat(client.read() + client.read() + client.read() + client.read())
+                    .contains("nothing");
+            client.command(0x17, "\1\0\0\0\1\1\0\0\0");
+            assertThat(client.read() + client.read() + client.read()).startsWith("\2\3def");
+            assertThat(client.read()).isEqualTo(open);
+
+            client.command(0x1c, fetchOne);
+            assertThat(client.read()).isEqualTo("\0\10\1a");
+            assertThat(client.read()).isEqualTo(open);
+            client.command(0x1c, fetchOne);
+            assertThat(client.read()).isEqualTo(open.replace('\102', '\u0082'));
+            client.command(0x1c, fetchOne);
+            assertThat(client.error()).isEqualTo(1421);
+            client.command(0x1c, "\1");
+            assertThat(client.error()).isEqualTo(1210);
+        }
+    }
+
+    @Test
+    void cursorsShareALimitedDiskAndGiveItBack() throws SQLException {
+        String large = "x".repeat(3 << 20);
+        String options = ON_SERVER + "&useCursorFetch=true&defaultFetchSize=1";
+        try (Connection connection = server.connect("mysql", options);
+                PreparedStatement echo = connection.prepareStatement("echo " + large)) {
+            try (Connection other = server.connect("mysql", options)) {
+                assertThatThrownBy(() -> other.prepareStatement("flood").execute())
+                        .hasMessageContaining("cursor_spill_limit");
+                // Executing again closes the earlier cursor.
+                PreparedStatement unread = other.prepareStatement("echo " + large);
+                assertThat(unread.execute() && unread.execute()).isTrue();
+                assertThatThrownBy(echo::execute).hasMessageContaining("cursor_spill_limit");
+            }
+            await().ignoreExceptionsInstanceOf(SQLException.class)
+                    .atMost(Duration.ofMinutes(1))
+                    .until(() -> echo.execute() && cells(echo.getResultSet()).equals(Arrays.asList(large, null)));
+        }
+    }
+
+    @Test
+    void aConnectionHoldsABoundedNumberOfCursors() throws SQLException {
+        try (Connection connection = server.connect("mysql", ON_SERVER + "&useCursorFetch=true&defaultFetchSize=1")) {
+            PreparedStatement first = connection.prepareStatement("echo first");
+            first.execute();
+            for (int i = 1; i < 256; i++) {
+                connection.prepareStatement("echo " + i).execute();
+            }
+            PreparedStatement last = connection.prepareStatement("echo last");
+            assertThatThrownBy(last::execute).hasMessageContaining("256 open cursors");
+            first.close();
+            last.execute();
+            assertThat(cells(last.getResultSet())).containsExactly("last", null);
         }
     }
 
