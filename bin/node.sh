@@ -45,8 +45,7 @@ keep_running() {
 }
 
 start() {
-  local pid offset node=(bin/squire "$role" --conf "$home/conf/$role.conf")
-  [[ -z $secret ]] || node+=(--secret "$secret")
+  local pid offset node=(bin/squire "$role" --conf "$home/conf/$role.conf" "${secret[@]}")
   if pid=$(running_pid); then die "the $role already runs as process $pid; stop it with stop_$role.sh"; fi
   # Relative paths in the config file start here.
   cd "$home"
@@ -97,11 +96,11 @@ stop() {
 }
 
 daemon=''
-secret=$home/data/cluster.secret
+secret=(--secret "$home/data/cluster.secret")
 for option in "$@"; do
   case $action:$option in
     start:--daemon) daemon=yes ;;
-    start:--no-secret) secret='' ;;
+    start:--no-secret) secret=(--no-secret) ;;
     *:--help | *:-h) echo "$usage" && exit ;;
     *) die "unknown option $option; $usage" ;;
   esac

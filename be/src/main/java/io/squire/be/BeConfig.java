@@ -16,7 +16,7 @@ public final class BeConfig {
             "bind_address",
             ValueType.address(),
             "127.0.0.1",
-            "The address to listen on. Beyond loopback, it needs cluster_secret_file.");
+            "The address to listen on. Beyond loopback, it needs a cluster secret.");
     static final ConfigKey<Optional<Path>> CLUSTER_SECRET = ConfigKey.fixed(
             "cluster_secret_file",
             ValueType.path().orEmpty(),

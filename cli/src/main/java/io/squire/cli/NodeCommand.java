@@ -2,6 +2,7 @@ package io.squire.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Strings;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.squire.be.BeConfig;
 import io.squire.be.BeMain;
@@ -17,7 +18,10 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
 
 /** {@code squire fe} and {@code squire be}. */
 abstract class NodeCommand implements Callable<Integer> {
@@ -29,8 +33,17 @@ abstract class NodeCommand implements Callable<Integer> {
     @Option(
             names = "--secret",
             paramLabel = "FILE",
-            description = "The cluster secret, unless the config file names one. It is made if it is missing.")
+            description = "The cluster secret, unless the config file names one. It is made if it is missing."
+                    + " The default is squire/cluster.secret under XDG_STATE_HOME, or else under ~/.local/state.")
     private @Nullable Path secret;
+
+    @Option(
+            names = "--no-secret",
+            description = "Use no secret, unless the config file names one. Any local program can then call the node.")
+    private boolean open;
+
+    @Spec
+    private @Nullable CommandSpec command;
 
     @Option(names = "--supervised", hidden = true, description = "Stop when standard input ends.")
     private boolean supervised;
@@ -39,10 +52,24 @@ abstract class NodeCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
+        if (open && secret != null) {
+            throw new ParameterException(
+                    requireNonNull(command).commandLine(), "Give --secret or --no-secret, not both");
+        }
         if (supervised) {
             startDaemon("launcher-watch", NodeCommand::stopWithLauncher);
         }
-        return run(requireNonNull(conf), Optional.ofNullable(secret));
+        return run(
+                requireNonNull(conf), open ? Optional.empty() : Optional.of(secret != null ? secret : usersSecret()));
+    }
+
+    /** The same for all nodes of one user on this machine, wherever they are installed or started. */
+    private static Path usersSecret() {
+        String state = System.getenv("XDG_STATE_HOME");
+        Path folder = Strings.isNullOrEmpty(state)
+                ? Path.of(System.getenv().getOrDefault("HOME", System.getProperty("user.home")), ".local", "state")
+                : Path.of(state);
+        return folder.resolve("squire").resolve("cluster.secret");
     }
 
     /** The system closes the launcher's end of the pipe however the launcher dies. */

@@ -52,7 +52,8 @@ public final class ThriftServer implements Closeable {
     public static ThriftServer bind(InetSocketAddress address, Optional<ClusterSecret> secret) throws IOException {
         ClusterSecret.requireBeyondLoopback(address.getAddress(), secret);
         if (secret.isEmpty()) {
-            LOG.warn("Any program on this machine can call this backend, past all grants; set cluster_secret_file");
+            LOG.warn(
+                    "Any program on this machine can call this backend, past all grants; start all nodes without --no-secret");
         }
         ServerSocket listener = new ServerSocket();
         try {

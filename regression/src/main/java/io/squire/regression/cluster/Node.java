@@ -60,6 +60,10 @@ public final class Node {
             command.addAll(List.of("--add-opens=java.base/java.nio=ALL-UNNAMED", "io.squire.cli.Main"));
         }
         command.addAll(List.of(role, "--supervised", "--conf", "node.conf"));
+        // The nodes of releases up to 0.2.0 have no secret by default, and neither have stub backends.
+        if (release.isEmpty()) {
+            command.add("--no-secret");
+        }
         ProcessBuilder builder = new ProcessBuilder(command)
                 .directory(home.toFile())
                 .redirectErrorStream(true)

@@ -86,13 +86,7 @@ class NodeScriptsTest {
     @Test
     void scriptsThatStartAtOnceShareOneSecretThatAnotherFrontendLacks() throws Exception {
         try (PortClaims ports = new PortClaims()) {
-            int backend = ports.any();
-            int query = ports.any();
-            configure("be", "be_port = " + backend);
-            configure(
-                    "fe",
-                    "http_port = 0\nedit_log_port = 0\nquery_port = %d\nbackends = 127.0.0.1:%d"
-                            .formatted(query, backend));
+            int query = configureBoth(ports);
             try (Running be = squire.start(Map.of(), "start_be.sh")) {
                 try (Running fe = squire.start(Map.of(), "start_fe.sh")) {
                     awaitBackend(query, row -> row.get("Alive").equals("true"));
@@ -134,6 +128,41 @@ class NodeScriptsTest {
         } finally {
             bystander.destroy();
         }
+    }
+
+    @Test
+    void nodesWithoutOptionsShareTheirUsersSecret() throws Exception {
+        Map<String, String> user =
+                Map.of("XDG_STATE_HOME", root.resolve("state").toString());
+        String conf = squire.home().resolve("conf") + "/";
+        try (PortClaims ports = new PortClaims()) {
+            int query = configureBoth(ports);
+            try (Running be = squire.start(user, "squire", "be", "--conf", conf + "be.conf")) {
+                try (Running fe = squire.start(user, "squire", "fe", "--conf", conf + "fe.conf")) {
+                    awaitBackend(query, row -> row.get("Alive").equals("true"));
+                    assertThat(root.resolve("state/squire/cluster.secret"))
+                            .as(fe.output())
+                            .isNotEmptyFile();
+                }
+                try (Running fe = squire.start(user, "squire", "fe", "--conf", conf + "fe.conf", "--no-secret")) {
+                    assertThat(awaitBackend(query, row -> !row.get("ErrMsg").isEmpty())
+                                    .get("ErrMsg"))
+                            .as(be.output() + fe.output())
+                            .contains("cluster secret");
+                }
+            }
+        }
+    }
+
+    /** Gives the SQL port. */
+    private int configureBoth(PortClaims ports) throws IOException {
+        int backend = ports.any();
+        int query = ports.any();
+        configure("be", "be_port = " + backend);
+        configure(
+                "fe",
+                "http_port = 0\nedit_log_port = 0\nquery_port = %d\nbackends = 127.0.0.1:%d".formatted(query, backend));
+        return query;
     }
 
     @CanIgnoreReturnValue
