@@ -18,6 +18,8 @@ import java.util.function.Supplier;
 public final class AuditLog {
     private final Consumer<String> lines;
     private final Clock clock;
+    private final Throttle unknownKeys = new Throttle();
+    private final Throttle lockOuts = new Throttle();
 
     public AuditLog(Consumer<String> lines, Clock clock) {
         this.lines = lines;
@@ -48,11 +50,18 @@ public final class AuditLog {
     }
 
     public void unknownKey(String address) {
-        write(event("unknown_api_key").put("address", address));
+        unknownKeys
+                .admit(address, clock.millis())
+                .ifPresent(omitted ->
+                        write(event("unknown_api_key").put("address", address).put("omitted", omitted)));
     }
 
     public void lockedOut(String user, String address) {
-        write(event("locked_out").put("user", Messages.clean(user)).put("address", address));
+        lockOuts.admit(address + " " + user, clock.millis())
+                .ifPresent(omitted -> write(event("locked_out")
+                        .put("user", Messages.clean(user))
+                        .put("address", address)
+                        .put("omitted", omitted)));
     }
 
     public void outcome(Job job, JobResult result) {

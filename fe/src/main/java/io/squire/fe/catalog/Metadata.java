@@ -168,18 +168,18 @@ public final class Metadata {
         schemas.invalidate(snapshot -> snapshot.name().catalog().equals(catalog));
     }
 
-    /** REFRESH TABLE. */
-    public void dropCachesOfTable(TableName name, Budget budget) {
-        dropCachesNow(locate(state.catalogs().get(name.catalog()), name, budget).getUri(), budget);
+    /** REFRESH TABLE. With {@code keepIndexes}, the backends keep their index data, and any quarantine after a crash. */
+    public void dropCachesOfTable(TableName name, boolean keepIndexes, Budget budget) {
+        dropCachesNow(locate(state.catalogs().get(name.catalog()), name, budget).getUri(), keepIndexes, budget);
         forget(name);
         listings.invalidate(name.catalog());
     }
 
     /** REFRESH CATALOG and REFRESH DATABASE. */
-    public void dropCachesOfCatalog(String catalog, Budget budget) {
+    public void dropCachesOfCatalog(String catalog, boolean keepIndexes, Budget budget) {
         Catalog found = state.catalogs().get(catalog);
         if (!found.isRest()) {
-            dropCachesNow(found.warehouse(), budget);
+            dropCachesNow(found.warehouse(), keepIndexes, budget);
         }
         forget(catalog);
     }
@@ -210,10 +210,11 @@ public final class Metadata {
         }
     }
 
-    private void dropCachesNow(String uri, Budget budget) {
-        budget.await(dropCaches(new TRefreshRequest(uri), budget.deadlineMs())).ifPresent(problem -> {
-            throw SqlException.fault("The refresh is incomplete: " + problem);
-        });
+    private void dropCachesNow(String uri, boolean keepIndexes, Budget budget) {
+        budget.await(dropCaches(new TRefreshRequest(uri).setKeep_indexes(keepIndexes), budget.deadlineMs()))
+                .ifPresent(problem -> {
+                    throw SqlException.fault("The refresh is incomplete: " + problem);
+                });
     }
 
     /** One that has died since is like one that was dead before: it answers nothing from its caches. */

@@ -24,13 +24,17 @@ public final class Console implements Exchange.Handler {
     private static final String FILES = "/console/";
     private static final String API = FILES + "api/";
 
+    private static final String LOGIN = "login";
     private static final int MAX_BODY_BYTES = 16 << 10;
     private static final Pattern FILE = Pattern.compile("[a-z]+\\.(html|css|js|svg)");
     private static final ImmutableMap<String, String> TYPES =
             ImmutableMap.of("html", "text/html", "css", "text/css", "js", "text/javascript", "svg", "image/svg+xml");
 
     private final ObjectMapper mapper = new ObjectMapper();
-    private final Semaphore room = new Semaphore(MAX_REQUESTS);
+    private final Semaphore forStatements = new Semaphore(MAX_REQUESTS);
+    /** Apart, since anybody may try to log in. */
+    private final Semaphore forLogins = new Semaphore(MAX_REQUESTS);
+
     private final Visitors visitors;
     private final Statements statements;
 
@@ -48,6 +52,11 @@ public final class Console implements Exchange.Handler {
     }
 
     @Override
+    public int bytesToReadAhead() {
+        return MAX_BODY_BYTES;
+    }
+
+    @Override
     public void handle(Exchange exchange) throws IOException {
         exchange.setHeader(
                 "Content-Security-Policy",
@@ -62,6 +71,7 @@ public final class Console implements Exchange.Handler {
             return;
         }
         String path = exchange.path();
+        Semaphore room = path.equals(API + LOGIN) ? forLogins : forStatements;
         if (!path.startsWith(API)) {
             sendFile(exchange, path.equals("/") || path.equals(FILES) ? "index.html" : path.substring(FILES.length()));
         } else if (!isJsonPost(exchange)) {
@@ -94,7 +104,7 @@ public final class Console implements Exchange.Handler {
 
     private JsonNode answer(Exchange exchange, String route) throws IOException {
         InetAddress address = exchange.address();
-        if (route.equals("login")) {
+        if (route.equals(LOGIN)) {
             JsonNode body = exchange.body(MAX_BODY_BYTES);
             return mapper.createObjectNode()
                     .put(

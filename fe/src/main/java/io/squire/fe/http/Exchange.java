@@ -14,15 +14,22 @@ import io.squire.fe.config.FeConfig;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import java.io.BufferedOutputStream;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.SequenceInputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.io.EofException;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.BufferUtil;
+import org.eclipse.jetty.util.Callback;
 
 /** One request and its answer, on a thread that may block. */
 public final class Exchange {
@@ -39,10 +46,17 @@ public final class Exchange {
 
     private final Request request;
     private final Response response;
+    private final ByteArrayOutputStream readAhead = new ByteArrayOutputStream(0);
+    private CompletableFuture<Void> sent = CompletableFuture.completedFuture(null);
 
     /** Serves some of the port's paths. */
     public interface Handler {
         boolean serves(String path);
+
+        /** A handler that reads a body from anybody states its limit here, so that no thread waits for a stalled sender. */
+        default int bytesToReadAhead() {
+            return 0;
+        }
 
         void handle(Exchange exchange) throws IOException;
     }
@@ -50,6 +64,31 @@ public final class Exchange {
     Exchange(Request request, Response response) {
         this.request = request;
         this.response = response;
+    }
+
+    /** Goes on once the body has arrived or is known to exceed the limit. No thread waits meanwhile. */
+    void readAhead(int maxBytes, Callback then) {
+        boolean whole = maxBytes == 0 || request.getLength() > maxBytes;
+        while (!whole && readAhead.size() <= maxBytes) {
+            Content.Chunk chunk = request.read();
+            if (chunk == null) {
+                request.demand(() -> readAhead(maxBytes, then));
+                return;
+            }
+            if (Content.Chunk.isFailure(chunk)) {
+                then.failed(new EofException(chunk.getFailure()));
+                return;
+            }
+            readAhead.writeBytes(BufferUtil.toArray(chunk.getByteBuffer()));
+            whole = chunk.isLast();
+            chunk.release();
+        }
+        then.succeeded();
+    }
+
+    /** Completes once the client has taken what {@link #send} was given. */
+    CompletableFuture<Void> sent() {
+        return sent;
     }
 
     public String method() {
@@ -103,7 +142,9 @@ public final class Exchange {
     public JsonNode body(int maxBytes) throws IOException {
         byte[] body = request.getLength() > maxBytes
                 ? null
-                : Request.asInputStream(request).readNBytes(maxBytes + 1);
+                : new SequenceInputStream(
+                                new ByteArrayInputStream(readAhead.toByteArray()), Request.asInputStream(request))
+                        .readNBytes(maxBytes + 1);
         if (body == null || body.length > maxBytes) {
             throw new SqlException(
                     ErrorCode.PACKET_TOO_LARGE,
@@ -133,14 +174,14 @@ public final class Exchange {
         send(status, JSON_TYPE, JSON.writeValueAsBytes(json));
     }
 
-    /** Throws if an answer has begun, which then ends the connection. */
+    /** Does not wait for the client. Throws if an answer has begun, which then ends the connection. */
     public void send(int status, String type, byte[] body) throws IOException {
         if (response.isCommitted()) {
             throw new IOException("The answer failed after it had begun");
         }
         response.setStatus(status);
         setHeader("Content-Type", type);
-        Content.Sink.write(response, true, ByteBuffer.wrap(body));
+        sent = Callback.Completable.with(done -> response.write(true, ByteBuffer.wrap(body), done));
     }
 
     /** Closing it completes the answer. Until some has been sent, {@link #send} can take its place. */

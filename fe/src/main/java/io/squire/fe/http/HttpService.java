@@ -122,17 +122,24 @@ public final class HttpService implements AutoCloseable {
             // A statement has its own deadline. Only a read or a write may idle out.
             request.addIdleTimeoutListener(timeout -> false);
             Exchange exchange = new Exchange(request, response);
+            Exchange.Handler handler = handlers.stream()
+                    .filter(candidate -> candidate.serves(exchange.path()))
+                    .findFirst()
+                    .orElseThrow();
+            exchange.readAhead(
+                    handler.bytesToReadAhead(), Callback.from(() -> serve(handler, exchange, done), done::failed));
+            return true;
+        }
+
+        private static void serve(Exchange.Handler handler, Exchange exchange, Callback done) {
             try {
-                handlers.stream()
-                        .filter(handler -> handler.serves(exchange.path()))
-                        .findFirst()
-                        .orElseThrow()
-                        .handle(exchange);
-                done.succeeded();
+                handler.handle(exchange);
+                done.completeWith(exchange.sent());
             } catch (IOException | UncheckedIOException e) {
                 done.failed(new EofException(e));
+            } catch (RuntimeException e) {
+                done.failed(e);
             }
-            return true;
         }
     }
 }

@@ -16,6 +16,7 @@ import io.squire.fe.session.SessionState.Database;
 import io.squire.fe.sql.Name;
 import io.squire.fe.sql.SqlText;
 import io.squire.fe.sql.Statement;
+import io.squire.fe.state.Privilege;
 import io.squire.fe.state.Scope;
 import io.squire.fe.state.TableName;
 import io.squire.fe.time.Budget;
@@ -45,18 +46,31 @@ final class BrowseExecutor implements Handlers.Family {
         handlers.on(Statement.ShowDatabases.class, this::showDatabases);
         handlers.on(Statement.ShowTables.class, this::showTables);
         handlers.on(Statement.Describe.class, this::describe);
-        handlers.on(
-                Statement.RefreshCatalog.class,
-                (statement, run) -> metadata.dropCachesOfCatalog(statement.catalog(), run.budget()));
+        handlers.on(Statement.RefreshCatalog.class, (statement, run) -> refresh(statement.catalog(), run));
         handlers.on(
                 Statement.RefreshDatabase.class,
-                (statement, run) -> metadata.dropCachesOfCatalog(
+                (statement, run) -> refresh(
                         existing(run.state().database(statement.database()), run.budget())
                                 .catalog(),
-                        run.budget()));
-        handlers.on(
-                Statement.RefreshTable.class,
-                (statement, run) -> metadata.dropCachesOfTable(run.state().table(statement.table()), run.budget()));
+                        run));
+        handlers.on(Statement.RefreshTable.class, (statement, run) -> {
+            TableName table = run.state().table(statement.table());
+            metadata.dropCachesOfTable(table, !mayEvict(Scope.of(table), run), run.budget());
+        });
+    }
+
+    private void refresh(String catalog, Execution run) {
+        metadata.dropCachesOfCatalog(catalog, !mayEvict(Scope.of(catalog), run), run.budget());
+    }
+
+    /** Evicting slows everybody's searches, and lifting a quarantine lets a query crash the backend again. */
+    private static boolean mayEvict(Scope scope, Execution run) {
+        boolean may = run.user().has(Privilege.ALTER, scope);
+        if (!may) {
+            run.warn("Resident indexes and any quarantine after a crash were kept; dropping them needs ALTER_PRIV on "
+                    + scope);
+        }
+        return may;
     }
 
     /** For a name from the protocol, which has no quotes to tell {@code catalog.db} from a database with a dot. */

@@ -4,12 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.io.Closer;
 import io.squire.regression.cluster.Waiting;
 import io.squire.regression.data.Table;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
+import java.nio.file.Files;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -83,6 +85,40 @@ class ConsoleRoutesTest extends UpkeepTest {
                 .startsWith("HTTP/1.1 404");
     }
 
+    /** More of them than the port has threads. */
+    @Test
+    void requestsThatStallBeforeALoginKeepNobodyOut() throws Exception {
+        try (Closer stalled = Closer.create()) {
+            for (int i = 0; i < 330; i++) {
+                Socket socket = stalled.register(connect());
+                socket.getOutputStream()
+                        .write(("POST /console/api/login HTTP/1.1\r\nHost: localhost\r\nContent-Type: " + JSON
+                                        + "\r\nContent-Length: 9\r\nExpect: 100-continue\r\n\r\n")
+                                .getBytes(UTF_8));
+                // The server now waits for the body.
+                assertThat(new String(socket.getInputStream().readNBytes(12), UTF_8))
+                        .isEqualTo("HTTP/1.1 100");
+            }
+            assertThat(post("backends", logIn("root", ""), "{}")).startsWith("HTTP/1.1 200");
+        }
+    }
+
+    @Test
+    void aFloodOfUnknownKeysLeavesFewLinesInTheAuditLog() throws Exception {
+        for (int i = 0; i < 100; i++) {
+            assertThat(send("GET /v1/table/", "localhost", JSON, "wrong" + i, ""))
+                    .startsWith("HTTP/1.1 401");
+        }
+        assertThat(Files.readAllLines(cluster.auditLog()))
+                .filteredOn(line -> line.contains("unknown_api_key"))
+                .hasSizeBetween(1, 10);
+    }
+
+    private Socket connect() throws IOException {
+        return new Socket(
+                InetAddress.getLoopbackAddress(), URI.create(cluster.console()).getPort());
+    }
+
     private List<String> jobIds(String token, int page) throws IOException {
         String reply = post(
                 "jobs",
@@ -107,8 +143,7 @@ class ConsoleRoutesTest extends UpkeepTest {
 
     /** By hand, since the JDK's client does not let a caller choose the Host header. */
     private String send(String request, String host, String type, String token, String body) throws IOException {
-        try (Socket socket = new Socket(
-                InetAddress.getLoopbackAddress(), URI.create(cluster.console()).getPort())) {
+        try (Socket socket = connect()) {
             socket.getOutputStream()
                     .write(String.join(
                                     "\r\n",

@@ -7,6 +7,8 @@ import io.squire.regression.cluster.Cluster;
 import io.squire.regression.cluster.Row;
 import io.squire.regression.cluster.Sql;
 import io.squire.regression.cluster.Waiting;
+import io.squire.regression.data.Column;
+import io.squire.regression.data.Table;
 import io.squire.regression.lancedb.LanceDbTable;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -234,6 +236,28 @@ class ResidentTest extends BesideLanceDbTest {
         assertThat(recalls.get(1)).isGreaterThan(0.88);
         assertThat(sql.attempt(create.formatted(", 'query_table'='absent'")).message())
                 .contains("query_table must name");
+    }
+
+    @Test
+    void onlyAUserWhoMayAlterEvictsWithRefresh() throws Exception {
+        Table.numbers().with(Column.vector("v", 8)).create(dataset, 300);
+        create("(v) USING ANN PROPERTIES ('index_type'='IVF_FLAT')");
+        sql.run("WARM UP INDEX i ON " + table);
+        sql.run("CREATE USER " + table);
+        sql.run("GRANT SHOW_PRIV ON lance.*.* TO " + table);
+        String search = search("vector_search", "v", "query_vector=[1, 0, 0, 0, 0, 0, 0, 0]");
+
+        try (Sql user = cluster.connect(table, "")) {
+            for (String scope :
+                    List.of("TABLE lance.`default`." + table, "DATABASE lance.`default`", "CATALOG lance")) {
+                user.run("REFRESH " + scope);
+                assertThat(plan(search)).as(scope).contains("resident");
+                assertThat(user.row("SHOW WARNINGS").get("Message")).contains("ALTER_PRIV");
+            }
+            sql.run("GRANT ALTER_PRIV ON " + table + " TO " + table);
+            user.run("REFRESH TABLE lance.`default`." + table);
+            assertThat(plan(search)).doesNotContain("resident");
+        }
     }
 
     /** So few probes miss many neighbours, and the index is loaded and evicted between the pages. */
