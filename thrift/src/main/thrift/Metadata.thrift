@@ -169,6 +169,12 @@ enum TAbsence {
   OVERWRITTEN = 2
 }
 
+// The version that removed an index by replacing the table's contents.
+struct TOverwrite {
+  1: required i64 version
+  2: required bool restore
+}
+
 // What an index's own files and the dataset's history say about bringing it up to date.
 struct TIndexExamination {
   // Its properties, as a mutation request spells them. Unset if they cannot be read.
@@ -257,6 +263,7 @@ struct TDescribeRequest {
   // Also return the history, newest first.
   11: optional bool with_versions
   12: optional bool with_tags
+  13: optional bool with_metadata
 }
 
 struct TDescribeResult {
@@ -280,6 +287,11 @@ struct TDescribeResult {
   14: optional map<string, TIndexExamination> examinations
   15: optional list<TVersionEntry> versions
   16: optional list<TTagEntry> tags
+  // Arrow's metadata of the schema, and that of each field which has some, by its id.
+  17: optional map<string, string> schema_metadata
+  18: optional map<i32, map<string, string>> field_metadata
+  // For the absences that are OVERWRITTEN, unless another dataset took the path.
+  19: optional map<string, TOverwrite> overwrites
 }
 
 // Drops the warm handles of every dataset at or under a URI.

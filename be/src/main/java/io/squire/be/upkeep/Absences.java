@@ -2,8 +2,11 @@ package io.squire.be.upkeep;
 
 import io.squire.be.manifest.Manifest;
 import io.squire.be.manifest.Versions;
+import io.squire.be.proto.TransactionPb.OperationCase;
 import io.squire.be.storage.Storage;
 import io.squire.thrift.TAbsence;
+import io.squire.thrift.TDescribeResult;
+import io.squire.thrift.TOverwrite;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -22,36 +25,51 @@ public final class Absences {
     }
 
     /** Takes a version that still had each index, and leaves out the indexes that exist. */
-    public Map<String, TAbsence> explain(Map<String, Long> expected) throws IOException {
-        Map<String, TAbsence> absences = new HashMap<>();
+    public void explain(Map<String, Long> expected, TDescribeResult result) throws IOException {
+        result.setAbsences(new HashMap<>());
         for (Map.Entry<String, Long> index : expected.entrySet()) {
             if (latest.segmentsOf(index.getKey()).isEmpty()) {
-                absences.put(index.getKey(), explain(index.getKey(), index.getValue()));
+                Optional<Manifest> removal = firstWithout(index.getKey(), index.getValue());
+                TAbsence absence = removal.map(Absences::removedBy).orElse(TAbsence.UNKNOWN);
+                result.putToAbsences(index.getKey(), absence);
+                removal.filter(version -> absence == TAbsence.OVERWRITTEN && !isFirst(version))
+                        .ifPresent(version -> result.putToOverwrites(
+                                index.getKey(),
+                                new TOverwrite(
+                                        version.stamp().getVersion(),
+                                        version.transaction().operation() == OperationCase.RESTORE)));
             }
         }
-        return absences;
     }
 
-    private TAbsence explain(String index, long seen) throws IOException {
+    /** The version since which the index has been missing, if history shows it. */
+    private Optional<Manifest> firstWithout(String index, long seen) throws IOException {
         Manifest without = latest;
         for (int step = 0; step < MAX_STEPS; step++) {
-            long before = without.stamp().getVersion() - 1;
-            if (before == 0) {
-                return TAbsence.OVERWRITTEN;
+            if (isFirst(without)) {
+                return Optional.of(without);
             }
+            long before = without.stamp().getVersion() - 1;
             Optional<Manifest> earlier = versions.read(before);
             if (earlier.isEmpty()) {
-                return before == seen ? removedBy(without) : TAbsence.UNKNOWN;
+                return before == seen ? Optional.of(without) : Optional.empty();
             }
             if (!earlier.get().segmentsOf(index).isEmpty()) {
-                return removedBy(without);
+                return Optional.of(without);
             }
             without = earlier.get();
         }
-        return TAbsence.UNKNOWN;
+        return Optional.empty();
+    }
+
+    private static boolean isFirst(Manifest version) {
+        return version.stamp().getVersion() == 1;
     }
 
     private static TAbsence removedBy(Manifest version) {
+        if (isFirst(version)) {
+            return TAbsence.OVERWRITTEN;
+        }
         return switch (version.transaction().operation()) {
             case OVERWRITE, RESTORE -> TAbsence.OVERWRITTEN;
             case CREATE_INDEX -> TAbsence.DROPPED;

@@ -1,6 +1,8 @@
 package io.squire.be.upkeep;
 
+import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.google.protobuf.ByteString;
 import io.squire.be.dataset.Datasets;
 import io.squire.be.dataset.Descriptions;
 import io.squire.be.dataset.Layout;
@@ -10,6 +12,8 @@ import io.squire.be.manifest.Refs;
 import io.squire.be.manifest.TransactionEntry;
 import io.squire.be.manifest.VersionHint;
 import io.squire.be.manifest.Versions;
+import io.squire.be.proto.ColumnPb;
+import io.squire.be.proto.ManifestPb;
 import io.squire.be.segment.SegmentFormats;
 import io.squire.be.storage.Storage;
 import io.squire.common.Statuses;
@@ -64,10 +68,13 @@ public final class Inspections {
                     .all(formats, request.isManifest_only() ? FILES_WATCHED : Duration.ZERO, request.isWith_sizes()));
         }
         if (request.isSetExpected()) {
-            result.setAbsences(new Absences(table.storage(), table.manifest()).explain(request.getExpected()));
+            new Absences(table.storage(), table.manifest()).explain(request.getExpected(), result);
         }
         if (request.isWith_shape()) {
             shapes.add(result, table, request.isWith_sizes());
+        }
+        if (request.isWith_metadata()) {
+            addMetadata(result, table.manifest().body());
         }
         if (request.isWith_tags()) {
             result.setTags(Refs.allTags(table.storage()));
@@ -86,6 +93,16 @@ public final class Inspections {
                     "Cannot repair the version hint of {}: {}",
                     table.storage().uri(),
                     Failures.scrub(Failures.explain(e), table.storage().options()));
+        }
+    }
+
+    private static void addMetadata(TDescribeResult result, ManifestPb manifest) {
+        result.setSchema_metadata(Maps.transformValues(manifest.getSchemaMetadataMap(), ByteString::toStringUtf8));
+        for (ColumnPb column : manifest.getColumnsList()) {
+            if (column.getMetadataCount() > 0) {
+                result.putToField_metadata(
+                        column.getId(), Maps.transformValues(column.getMetadataMap(), ByteString::toStringUtf8));
+            }
         }
     }
 

@@ -25,9 +25,23 @@ enum ColumnRule {
         return needs;
     }
 
+    /** The SQL type, with how it is stored where that type alone would seem to fit. */
+    static String typeOf(TField field) {
+        boolean list = field.getKind() == TTypeKind.ARRAY;
+        TField value = list ? field.getChildren().get(0) : field;
+        if (isDisguised(value)) {
+            return field.getSql_type() + ", stored as " + value.getNative_type();
+        }
+        return field.getSql_type() + (field.isSetDimension() ? " of fixed size" : "");
+    }
+
+    /** These show as a type that they are not stored as. */
+    private static boolean isDisguised(TField field) {
+        return Set.of("duration", "dictionary", "bfloat16").contains(field.getNative_type());
+    }
+
     boolean accepts(TField field) {
-        // These print as integers without being stored as such.
-        if (Set.of("duration", "dictionary").contains(field.getNative_type())) {
+        if (isDisguised(field)) {
             return false;
         }
         TTypeKind kind = field.getKind();

@@ -159,8 +159,9 @@ public enum IndexKind {
     /** Throws {@link InvalidIndexException} unless this type can index the column. */
     public void checkColumn(FieldPath column) {
         if (!columns.accepts(column.leaf())) {
-            throw new InvalidIndexException("%s cannot index column %s of type %s; it needs %s"
-                    .formatted(this, column.dotted(), column.leaf().getSql_type(), columns.needs()));
+            throw new InvalidIndexException(
+                    "%s cannot index column %s of type %s; it needs %s. Choose another type of index, or copy its values to such a column"
+                            .formatted(this, column.dotted(), ColumnRule.typeOf(column.leaf()), columns.needs()));
         }
         if (column.fields().size() > depth) {
             throw new InvalidIndexException(

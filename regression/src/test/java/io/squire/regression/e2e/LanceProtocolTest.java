@@ -10,6 +10,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Streams;
 import com.google.common.primitives.Floats;
 import io.squire.regression.data.Column;
+import io.squire.regression.data.Table;
 import io.squire.regression.lancedb.LanceDbDriver;
 import io.squire.regression.lancedb.LanceDbTable;
 import java.io.IOException;
@@ -26,6 +27,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -69,9 +71,8 @@ class LanceProtocolTest extends BesideLanceDbTest {
         lanceDb.createVaried(cluster.dataset(table + "_varied"), "plain", "2.1", stableRowIds);
         sql.run("REFRESH CATALOG lance");
 
-        List<String> remote = application(
-                "db://lance", "{\"apiKey\": \"%s\", \"hostOverride\": \"%s\"}".formatted(key("root"), address()));
-        List<String> local = application(cluster.warehouse().toString(), "{}");
+        List<String> remote = run("application.mjs", table, "db://lance", connection());
+        List<String> local = run("application.mjs", table, cluster.warehouse().toString(), "{}");
 
         assertThat(local).hasSizeGreaterThan(40).contains("listed: true", "count undefined: 149");
         assertThat(Streams.zip(
@@ -245,6 +246,44 @@ class LanceProtocolTest extends BesideLanceDbTest {
         }
     }
 
+    @Test
+    void theAddressChoosesADatabase() throws Exception {
+        products(false);
+        Table.numbers().create(cluster.warehouse().resolve(table + " sales/" + table + ".lance"), 3);
+        Table.numbers().create(cluster.warehouse().resolve(table + " sales/eu/" + table + ".lance"), 4);
+        Map<String, String> options = Map.of("apiKey", key("root"), "hostOverride", address());
+        ToLongFunction<String> rows = database -> {
+            Map<String, ?> handle = Map.of("address", "db://lance/" + database, "options", options);
+            LanceDbTable client = lanceDb.open(dataset);
+            client.time(List.of(), 0, handle);
+            return client.callAt(handle, "countRows").asLong();
+        };
+
+        assertThat(rows.applyAsLong(table + " sales")).isEqualTo(3);
+        assertThat(rows.applyAsLong(table + " sales/eu/")).isEqualTo(4);
+        assertThat(rows.applyAsLong("default")).isEqualTo(150);
+        assertThatThrownBy(() -> rows.applyAsLong("nowhere")).hasMessageContaining("not found");
+    }
+
+    @Test
+    void aDescriptionHasTheMetadataAndOnlyTypesThatTheClientKnows() throws Exception {
+        assertThat(run("described.mjs", cluster.warehouse().toString(), table, connection()))
+                .containsExactly(
+                        "nearest: [\"hello\"]",
+                        "fields: [[[\"unit\",\"pièce\"]],\"List<Struct<{key:Utf8, value:Int32}>>\",[[\"note\",\"inner\"]]]",
+                        "indexes: [\"id_idx\"]",
+                        "rows: [{\"id\":1,\"m\":{\"a\":1},\"s\":{\"x\":1,\"m\":{\"b\":2}}}]");
+    }
+
+    @Test
+    void aRefusedIndexSaysHowTheColumnIsStored() throws Exception {
+        lanceDb.createVaried(dataset, "dictionary", "2.1", false);
+
+        assertThat(post("create_index", key("root"), "{\"column\": \"dictionary\", \"index_type\": \"BITMAP\"}"))
+                .startsWith("400")
+                .contains("of type text, stored as dictionary", "copy its values to such a column");
+    }
+
     private LanceDbTable products(boolean stableRowIds) {
         return lanceDb.create(
                 dataset,
@@ -287,9 +326,12 @@ class LanceProtocolTest extends BesideLanceDbTest {
         return cluster.console().replaceFirst("/$", "");
     }
 
-    private List<String> application(String uri, String options) throws Exception {
-        Process node =
-                LanceDbDriver.script("application.mjs", table, uri, options).start();
+    private String connection() throws SQLException {
+        return "{\"apiKey\": \"%s\", \"hostOverride\": \"%s\"}".formatted(key("root"), address());
+    }
+
+    private static List<String> run(String script, String... arguments) throws Exception {
+        Process node = LanceDbDriver.script(script, arguments).start();
         List<String> lines = node.inputReader(StandardCharsets.UTF_8).lines().toList();
         assertThat(node.waitFor())
                 .as("after %.200s", Iterables.getLast(lines, "nothing"))

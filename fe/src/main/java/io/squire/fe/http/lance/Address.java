@@ -1,6 +1,8 @@
 package io.squire.fe.http.lance;
 
 import com.google.common.base.Splitter;
+import io.squire.fe.error.ErrorCode;
+import io.squire.fe.error.SqlException;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -20,7 +22,20 @@ record Address(String route, String id, String index) {
         return new Address(String.join("/", parts), id, index);
     }
 
+    /** Of a namespace that is written as the path of a URL. */
+    static List<String> levels(String path) {
+        return Splitter.on('/')
+                .omitEmptyStrings()
+                .splitToStream(path)
+                .map(Address::decoded)
+                .toList();
+    }
+
     private static String decoded(String part) {
-        return URLDecoder.decode(part.replace("+", "%2B"), StandardCharsets.UTF_8);
+        try {
+            return URLDecoder.decode(part.replace("+", "%2B"), StandardCharsets.UTF_8);
+        } catch (IllegalArgumentException e) {
+            throw new SqlException(ErrorCode.GENERIC, "A name in the address has a stray %; write it as %25", e);
+        }
     }
 }

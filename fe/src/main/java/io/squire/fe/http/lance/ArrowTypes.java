@@ -1,8 +1,5 @@
 package io.squire.fe.http.lance;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Splitter;
 import io.squire.thrift.TField;
 import io.squire.thrift.TTypeKind;
@@ -15,18 +12,9 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
 
-/** A column's type in Arrow, and in Lance's JSON. A dictionary is given as its values, JSON as text and bfloat16 as floats. */
+/** A column's type in Arrow, and in Lance's spelling. A dictionary is given as its values, JSON as text and bfloat16 as floats. */
 final class ArrowTypes {
     private ArrowTypes() {}
-
-    /** Without the columns that Squire cannot read. */
-    static ArrayNode json(List<TField> fields) {
-        ArrayNode all = JsonNodeFactory.instance.arrayNode();
-        fields.stream()
-                .filter(field -> field.getKind() != TTypeKind.UNSUPPORTED)
-                .forEach(field -> all.add(json(field)));
-        return all;
-    }
 
     static Field field(String name, TField field) {
         return new Field(
@@ -37,23 +25,8 @@ final class ArrowTypes {
                         .toList());
     }
 
-    private static ObjectNode json(TField field) {
-        ObjectNode json = Call.object().put("name", field.getName()).put("nullable", field.isNullable());
-        String logical = logical(field);
-        ObjectNode type = json.putObject("type").put("type", logical.replaceFirst("^(fixed_size_binary):.*", "$1"));
-        if (field.isSetChildren()) {
-            type.set("fields", json(children(field)));
-        }
-        if (type(field) instanceof ArrowType.FixedSizeBinary bytes) {
-            type.put("length", bytes.getByteWidth());
-        } else if (field.isSetDimension()) {
-            type.put("length", field.getDimension());
-        }
-        return json;
-    }
-
     /** Arrow has a struct between a map and its key and value. */
-    private static List<TField> children(TField field) {
+    static List<TField> children(TField field) {
         if (field.getKind() != TTypeKind.MAP) {
             return Objects.requireNonNullElse(field.getChildren(), List.of());
         }
@@ -64,7 +37,7 @@ final class ArrowTypes {
     }
 
     /** What the engine has computed has only a kind. */
-    private static String logical(TField field) {
+    static String logical(TField field) {
         if (field.isSetLogical_type() && !field.getLogical_type().matches("json|lance.bfloat16")) {
             return field.getLogical_type();
         }
@@ -94,7 +67,7 @@ final class ArrowTypes {
         };
     }
 
-    private static ArrowType type(TField field) {
+    static ArrowType type(TField field) {
         List<String> parts = Splitter.on(':').splitToList(logical(field));
         String family = parts.get(0);
         return switch (family) {

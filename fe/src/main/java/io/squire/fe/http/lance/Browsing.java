@@ -101,11 +101,11 @@ final class Browsing {
     }
 
     private static void describe(Call call) throws IOException {
-        TableSnapshot table = call.describe(request -> request);
+        TableSnapshot table = call.describe(request -> request.setWith_metadata(true));
         ObjectNode answer = Call.object()
                 .put("table", table.name().table())
                 .put("version", table.described().getStamp().getVersion());
-        answer.putObject("schema").set("fields", ArrowTypes.json(table.fields()));
+        answer.set("schema", new JsonSchema(table.described(), !call.isOfLanceDb()).json());
         // As in SHOW CATALOGS. Storage's keys are never given.
         call.answer(
                 call.user().has(Privilege.SHOW, Scope.of(call.catalog().name()))

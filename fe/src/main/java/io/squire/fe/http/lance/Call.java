@@ -35,7 +35,16 @@ record Call(Exchange exchange, Address address, Fields body, Account user, Catal
         return exchange.path().endsWith("/");
     }
 
+    /** Those of the database in the client's address, then those of the path. */
     List<String> levels() {
+        List<String> prefix = Address.levels(exchange.header("x-lancedb-database-prefix"));
+        return Stream.concat(
+                        prefix.equals(List.of(catalog.rootDatabase())) ? Stream.empty() : prefix.stream(),
+                        pathLevels().stream())
+                .toList();
+    }
+
+    private List<String> pathLevels() {
         String delimiter = exchange.parameter("delimiter")
                 .filter(given -> !given.isEmpty())
                 .orElse("$");
@@ -55,10 +64,10 @@ record Call(Exchange exchange, Address address, Fields body, Account user, Catal
     }
 
     Name table() {
-        List<String> levels = levels();
-        if (levels.isEmpty()) {
+        if (pathLevels().isEmpty()) {
             throw SqlException.generic("The path names no table");
         }
+        List<String> levels = levels();
         return Name.of(
                 catalog.name(), database(levels.subList(0, levels.size() - 1)).last(), levels.get(levels.size() - 1));
     }
