@@ -91,7 +91,7 @@ final class Rows {
                         index.condition()
                                 .health()
                                 .map(health -> Value.of(index.condition().lagMs() / 1000)))
-                .set("MAX_LAG_SECONDS", policy.map(Policy::maxLagSeconds).map(Value::of))
+                .set("MAX_LAG_SECONDS", index.maxLag().map(time -> Value.of(time.toSeconds())))
                 .set("SEGMENTS", index.segments())
                 .set("SIZE_BYTES", index.sizeBytes())
                 .set(

@@ -100,11 +100,7 @@ public final class Metrics {
                     .tag("status", status.toString())
                     .register(registry);
         }
-        gauge(
-                "squire.indexes.overdue",
-                () -> indexes.latest().stream()
-                        .filter(Observations.Sighting::isOverdue)
-                        .count());
+        gauge("squire.indexes.overdue", indexes::overdue);
         gauge(
                 "squire.index.unindexed.rows",
                 () -> conditions.get().mapToLong(Condition::unindexedRows).sum());

@@ -67,8 +67,8 @@ public final class TableStatements {
     public List<TRemoval> dryRun(Caller caller, TableCommand.Vacuum command, Consumer<String> warn) {
         Budget budget = jobs.capped(caller);
         TableSnapshot table = read(command, budget);
-        Delivery<TLanceIndexMutationResult> delivery = budget.await(new VacuumRun(
-                        command.plan(target(table), services.state().upkeep().of(table.name()), services.now()))
+        Delivery<TLanceIndexMutationResult> delivery = budget.await(new VacuumRun(command.plan(
+                        target(table), services.state().upkeepOf(table.name(), table.uri()), services.now()))
                 .dryRun(services, table.described().getStamp(), budget.deadlineMs()));
         TVacuumReport report = Replies.accepted(delivery, TLanceIndexMutationResult::getStatus)
                 .map(TLanceIndexMutationResult::getVacuum)
@@ -89,7 +89,7 @@ public final class TableStatements {
         Admission.requireEnabled(services.config());
         requireLevel(services.state());
         return jobs.submit(
-                command.plan(target(table), services.state().upkeep().of(table.name()), services.now()),
+                command.plan(target(table), services.state().upkeepOf(table.name(), table.uri()), services.now()),
                 caller,
                 budget,
                 jobDeadlineMs);

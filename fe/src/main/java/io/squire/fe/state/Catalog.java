@@ -64,12 +64,16 @@ public record Catalog(long id, String name, Map<String, String> properties, long
     /** What decides which dataset a table name means. Changing any of it moves the catalog. */
     public List<String> location() {
         // A replica at another endpoint has the same names and versions, but may lack a commit.
-        String store = ObjectStore.of(warehouse())
-                .map(kind -> " at " + StoreProperties.service(kind, properties))
-                .orElse("");
         return ImmutableList.<String>builder()
-                .add(warehouse() + store, rootDatabase())
+                .add(warehouse() + store(), rootDatabase())
                 .addAll(parent())
                 .build();
+    }
+
+    /** Tells object stores apart, as words to follow a URI. Empty for a disk. */
+    String store() {
+        return ObjectStore.of(warehouse())
+                .map(kind -> " at " + StoreProperties.service(kind, properties))
+                .orElse("");
     }
 }

@@ -10,6 +10,7 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** Everything durable. It changes only through {@link #apply}, on one thread. A snapshot replaces the tables, so nobody keeps one. */
 public final class ClusterState {
+    private final Aliases aliases = new Aliases();
     private static final String OVERTAKEN = "Another change came first; run the statement again";
 
     private volatile Tables now = new Tables();
@@ -56,11 +57,28 @@ public final class ClusterState {
         return now.upkeep;
     }
 
+    public Aliases aliases() {
+        return aliases;
+    }
+
+    /** What holds for a table's dataset, which the policies of other catalogs may reach too. */
+    public Upkeep upkeepOf(TableName table, String uri) {
+        Optional<String> store = catalogs().find(table.catalog()).map(Catalog::store);
+        return aliases.of(uri).stream()
+                // The same URI in another object store is another dataset.
+                .filter(alias -> catalogs()
+                        .findAt(alias.table().catalog(), alias.catalogLocation())
+                        .map(Catalog::store)
+                        .equals(store))
+                .map(alias -> upkeep().of(alias.table()))
+                .reduce(upkeep().of(table), Upkeep::and);
+    }
+
     /** An index's own wins over that of its table. */
     public Optional<Duration> maxLag(TableName table, String uri, String index) {
         return kept().find(uri, index)
                 .flatMap(own -> own.policy().maxLag())
-                .or(() -> upkeep().of(table).maxLag());
+                .or(() -> upkeepOf(table, uri).maxLag());
     }
 
     public JobTable jobs() {

@@ -1,11 +1,14 @@
 package io.squire.fe.state;
 
+import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSortedMap;
+import com.google.common.collect.Maps;
 import com.google.common.primitives.Longs;
 import io.squire.common.config.ValueType;
 import io.squire.fe.error.SqlException;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -53,6 +56,22 @@ public record Upkeep(Map<String, String> properties) {
                 .putAll(properties)
                 .putAll(nearer.properties)
                 .buildKeepingLast());
+    }
+
+    /** Both at once: the work that either asks for, the shorter lag and the longer retention. */
+    Upkeep and(Upkeep other) {
+        Map<String, String> both = new HashMap<>(properties);
+        Comparator<String> byLength = Comparator.comparing(Longs::tryParse, Comparator.nullsLast(Long::compare));
+        other.properties.forEach((key, value) -> both.merge(key, value, (ours, theirs) -> switch (key) {
+            case COMPACT -> String.valueOf(compacts() || other.compacts());
+            case RETAIN -> Comparators.max(ours, theirs, byLength);
+            default -> Comparators.min(ours, theirs, byLength);
+        }));
+        return new Upkeep(both);
+    }
+
+    public Upkeep withoutCleanUp() {
+        return new Upkeep(Maps.filterKeys(properties, key -> !key.equals(RETAIN)));
     }
 
     public boolean compacts() {

@@ -217,7 +217,7 @@ final class Agenda {
 
     /** Empty if the policy has been withdrawn since the look. */
     private Optional<Plan> plan(Target target, List<Chore> chores) {
-        Upkeep upkeep = services.state().upkeep().of(target.table());
+        Upkeep upkeep = services.state().upkeepOf(target.table(), target.uri());
         List<String> indexes = chores.stream()
                 .flatMap(chore -> chore.index().stream())
                 .filter(name -> services.state()
@@ -269,8 +269,7 @@ final class Agenda {
                 case VACUUM ->
                     Longs.constrainToRange(
                             services.state()
-                                            .upkeep()
-                                            .of(table.target.table())
+                                            .upkeepOf(table.target.table(), table.target.uri())
                                             .retain()
                                             .map(Duration::toMillis)
                                             .orElse(0L)

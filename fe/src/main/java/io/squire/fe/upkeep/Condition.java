@@ -1,8 +1,10 @@
 package io.squire.fe.upkeep;
 
+import io.squire.common.index.IndexName;
 import io.squire.fe.state.KeptIndex;
 import io.squire.fe.state.Verdict;
 import io.squire.thrift.TAbsence;
+import io.squire.thrift.TDescribeResult;
 import io.squire.thrift.TIndexHealth;
 import java.util.Locale;
 import java.util.Optional;
@@ -31,7 +33,7 @@ public record Condition(Status status, Optional<TIndexHealth> health, long lagMs
     }
 
     static Condition of(TIndexHealth health, Optional<KeptIndex> kept, long nowMs) {
-        long lag = health.isSetBehind_since_ms() ? Math.max(0, nowMs - health.getBehind_since_ms()) : 0;
+        long lag = lagMs(health, nowMs);
         Optional<String> unfit = kept.flatMap(index -> index.awaitsTuning()
                 ? Optional.of("It has yet to be built for its target_recall")
                 : index.outgrown(health).map(reason -> "Run BUILD INDEX, because " + reason));
@@ -52,9 +54,17 @@ public record Condition(Status status, Optional<TIndexHealth> health, long lagMs
                                         : "")));
     }
 
-    static Condition lost(KeptIndex kept, TAbsence absence) {
+    static long lagMs(TIndexHealth health, long nowMs) {
+        return health.isSetBehind_since_ms() ? Math.max(0, nowMs - health.getBehind_since_ms()) : 0;
+    }
+
+    static Condition lost(KeptIndex kept, TAbsence absence, TDescribeResult table) {
         String cause = absence == TAbsence.OVERWRITTEN
-                ? "An overwrite removed it"
+                ? Optional.ofNullable(table.getOverwrites())
+                        .map(all -> all.get(IndexName.normalise(kept.name())))
+                        .map(found -> (found.isRestore() ? "A restore" : "An overwrite") + " removed it in version "
+                                + found.getVersion())
+                        .orElse("A new dataset has taken the table's path")
                 : "It is gone, and nothing shows whether somebody dropped it";
         return new Condition(
                 Status.LOST,

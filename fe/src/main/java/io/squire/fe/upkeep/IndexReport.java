@@ -2,10 +2,12 @@ package io.squire.fe.upkeep;
 
 import io.squire.common.index.IndexSpec;
 import io.squire.fe.state.Built;
+import io.squire.fe.state.ClusterState;
 import io.squire.fe.state.KeptIndex;
 import io.squire.fe.state.TableName;
 import io.squire.thrift.TIndexHealth;
 import io.squire.thrift.TSegmentHealth;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +18,7 @@ import java.util.OptionalInt;
  * A row of {@code information_schema.lance_indexes}.
  *
  * @param replaced whether another program has put a different index in the place of the kept one
+ * @param maxLag its own, or that of its table's policy
  * @param resident its bytes in each backend that holds some
  */
 public record IndexReport(
@@ -27,9 +30,10 @@ public record IndexReport(
         Optional<KeptIndex> kept,
         boolean replaced,
         Condition condition,
+        Optional<Duration> maxLag,
         List<Long> resident) {
     /** Of an index that the dataset cannot tell about. */
-    static IndexReport fromJournal(TableName table, Observations.Sighting sighting) {
+    static IndexReport fromJournal(TableName table, Observations.Sighting sighting, ClusterState state) {
         KeptIndex index = sighting.index();
         return new IndexReport(
                 table,
@@ -40,6 +44,7 @@ public record IndexReport(
                 Optional.of(index),
                 false,
                 sighting.condition(),
+                state.maxLag(table, index.uri(), index.name()),
                 List.of());
     }
 

@@ -56,7 +56,7 @@ public final class IndexSurvey {
                     .toList();
             sightings.forEach(sighting -> observations.record(sighting, services.now()));
             return sightings.stream()
-                    .map(sighting -> IndexReport.fromJournal(name, sighting))
+                    .map(sighting -> IndexReport.fromJournal(name, sighting, services.state()))
                     .toList();
         }
     }
@@ -92,11 +92,12 @@ public final class IndexSurvey {
                     known,
                     known.filter(index -> index.isReplacedBy(entry)).isPresent(),
                     Condition.of(health, known, now),
+                    new MaxLag(services.state(), name, table.uri()).of(health),
                     resident(table.uri(), health.getName()));
         });
         Stream<IndexReport> lost = observations.record(kept.in(table.uri()), described, now).stream()
                 .filter(sighting -> sighting.condition().status() == Condition.Status.LOST)
-                .map(sighting -> IndexReport.fromJournal(name, sighting));
+                .map(sighting -> IndexReport.fromJournal(name, sighting, services.state()));
         return Stream.concat(present, lost).toList();
     }
 

@@ -31,18 +31,12 @@ public final class Observations {
     private final Map<String, TableReport> tables = new HashMap<>();
 
     private final Map<String, TableHistory> histories = new HashMap<>();
+    private final Map<String, Long> overdue = new HashMap<>();
 
     public record Sample(long timeMs, long lagMs) {}
 
     /** An index as it was kept when the look at it began. */
-    public record Sighting(KeptIndex index, Condition condition) {
-        public boolean isOverdue() {
-            return index.policy()
-                    .maxLag()
-                    .filter(most -> condition.lagMs() > most.toMillis())
-                    .isPresent();
-        }
-    }
+    public record Sighting(KeptIndex index, Condition condition) {}
 
     private static final class Trace {
         private final Queue<Sample> samples = EvictingQueue.create(MAX_SAMPLES);
@@ -70,7 +64,7 @@ public final class Observations {
             health.map(found -> Condition.of(found, Optional.of(index), nowMs))
                     .or(() -> Decider.absence(index.name(), table)
                             .filter(absence -> absence != TAbsence.DROPPED)
-                            .map(absence -> Condition.lost(index, absence)))
+                            .map(absence -> Condition.lost(index, absence, table)))
                     .ifPresent(condition -> sightings.add(new Sighting(index, condition)));
         }
         sightings.forEach(sighting -> record(sighting, nowMs));
@@ -110,6 +104,15 @@ public final class Observations {
         }
     }
 
+    synchronized void recordOverdue(String uri, long indexes) {
+        overdue.put(uri, indexes);
+    }
+
+    /** How many indexes are beyond their max_lag. */
+    public synchronized long overdue() {
+        return overdue.values().stream().mapToLong(Long::longValue).sum();
+    }
+
     /** Each table's points are oldest first. */
     synchronized List<TableHistory.Point> shapes(Predicate<TableName> wanted) {
         return histories.values().stream()
@@ -122,6 +125,7 @@ public final class Observations {
     synchronized void keepOnlyTables(Set<String> uris) {
         tables.keySet().retainAll(uris);
         histories.keySet().retainAll(uris);
+        overdue.keySet().retainAll(uris);
     }
 
     public synchronized List<TableReport> tables() {

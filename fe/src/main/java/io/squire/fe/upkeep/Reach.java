@@ -1,7 +1,10 @@
 package io.squire.fe.upkeep;
 
+import com.google.common.collect.Sets;
 import io.squire.fe.job.Services;
+import io.squire.fe.state.Catalog;
 import io.squire.fe.state.Target;
+import io.squire.fe.state.Upkeep;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +18,8 @@ final class Reach {
     private final Services services;
     private final Map<String, List<Target>> byCatalog = new TreeMap<>();
     private final Set<String> asking = new HashSet<>();
+    /** The warehouses of the catalogs that have a policy and no listing. */
+    private List<String> unlisted = List.of();
 
     Reach(Services services) {
         this.services = services;
@@ -36,16 +41,35 @@ final class Reach {
                                 listed.ifPresent(targets -> byCatalog.put(
                                         name,
                                         targets.stream()
-                                                .filter(target -> services.state()
-                                                        .upkeep()
-                                                        .of(target.table())
-                                                        .asksForWork())
+                                                .filter(target ->
+                                                        !stated(target).equals(Upkeep.NONE))
                                                 .toList()));
                             }));
         }
+        services.state().aliases().replace(listed().toList());
+        unlisted = Sets.difference(catalogs, byCatalog.keySet()).stream()
+                .flatMap(name -> services.state().catalogs().find(name).stream())
+                .map(Catalog::warehouse)
+                .toList();
     }
 
     Stream<Target> targets() {
+        return listed().filter(target -> stated(target).asksForWork());
+    }
+
+    /** Nothing is deleted while a catalog that may ask for a longer retention has yet to be listed. */
+    Upkeep upkeepOf(Target target) {
+        Upkeep upkeep = services.state().upkeepOf(target.table(), target.uri());
+        return unlisted.stream().anyMatch(warehouse -> target.uri().startsWith(warehouse + "/"))
+                ? upkeep.withoutCleanUp()
+                : upkeep;
+    }
+
+    private Stream<Target> listed() {
         return byCatalog.values().stream().flatMap(List::stream);
+    }
+
+    private Upkeep stated(Target target) {
+        return services.state().upkeep().of(target.table());
     }
 }

@@ -56,7 +56,7 @@ public final class TableSurvey {
         if (!table.described().isSetShape()) {
             throw SqlException.generic("A backend is of an earlier release; upgrade every backend");
         }
-        Upkeep upkeep = services.state().upkeep().of(name);
+        Upkeep upkeep = services.state().upkeepOf(name, table.uri());
         Optional<Job> lastJob = Optional.ofNullable(lastJobs.get().get(table.uri()));
         return new Finding(
                 table.described(),

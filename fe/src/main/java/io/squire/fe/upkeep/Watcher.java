@@ -148,7 +148,7 @@ public final class Watcher {
         observations.keepOnlyTables(targets.keySet());
         for (Target target : targets.values()) {
             Watch watch = watches.computeIfAbsent(target.uri(), first -> new Watch(target, services.now()));
-            Upkeep upkeep = services.state().upkeep().of(target.table());
+            Upkeep upkeep = reach.upkeepOf(target);
             List<KeptIndex> indexes = List.copyOf(kept.in(target.uri()));
             if (!upkeep.equals(watch.upkeep) || !policies(indexes).equals(policies(watch.indexes))) {
                 agenda.reset(target.uri());
@@ -271,6 +271,7 @@ public final class Watcher {
         } else if (now - watch.foundMs > MISSING_TO_FORGET.toMillis()) {
             indexes.forEach(this::forget);
         }
+        observations.recordOverdue(watch.target.uri(), 0);
         Condition unreadable = gone
                 ? Condition.tableGone()
                 : Condition.unreadable(Replies.problem(delivery, TDescribeResult::getStatus));
@@ -292,9 +293,13 @@ public final class Watcher {
                 TableReport.of(watch.target.table(), watch.upkeep, indexes, table, Optional.empty(), now),
                 table,
                 now);
+        List<MaxLag.Lag> lags = new MaxLag(services.state(), watch.target.table(), watch.target.uri()).lags(table, now);
+        observations.recordOverdue(
+                watch.target.uri(), lags.stream().filter(MaxLag.Lag::isOverdue).count());
         boolean noted = agenda.note(chores, watch.lookedMs);
         // The lag of an index that is behind grows by itself, and the journal may refuse to forget one for a while.
         if (noted
+                && lags.isEmpty()
                 && indexes.stream()
                         .noneMatch(index -> isBehind(index, table) || isAbsent(index, table, TAbsence.DROPPED))) {
             watch.settled = watch.latest;

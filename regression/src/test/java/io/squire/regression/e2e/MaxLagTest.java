@@ -47,6 +47,8 @@ class MaxLagTest extends UpkeepTest {
         sql.run(btree("CREATE"));
         outside.overwrite(0, 70);
         assertThat(health().cells()).containsEntry("STATUS", "lost").containsEntry("INDEX_TYPE", "BTREE");
+        outside.append(70, 80);
+        assertThat(health().get("DETAIL")).isEqualTo("An overwrite removed it in version 3");
         assertThat(check().get("Status")).isEqualTo("damaged");
         assertThat(built()).contains("an overwrite removed");
         assertThat(health().get("STATUS")).isEqualTo("fresh");
@@ -157,6 +159,50 @@ class MaxLagTest extends UpkeepTest {
                     assertThat(answer.message()).contains(words);
                 });
         assertThat(health().get("MAX_LAG_SECONDS")).isEqualTo("7200");
+    }
+
+    @Test
+    void anotherProgramsIndexIsOverdueUnderItsTablesPolicy() throws Exception {
+        outside.createIndex("i", "x");
+        outside.append(1000, 1100);
+        // No refresh can succeed without the data.
+        Path data = dataset.resolve("data");
+        Path away = Files.move(data, dataset.resolve("away"));
+        sql.run("REFRESH CATALOG lance");
+        sql.run("ALTER TABLE " + table + " SET UPKEEP ('max_lag'='1s')");
+        try {
+            assertThat(health().get("MAX_LAG_SECONDS")).isEqualTo("1");
+            Waiting.forThe("alert").until(this::metrics, text -> text.contains("squire_indexes_overdue 1.0"));
+            Files.move(away, data);
+            Waiting.forThe("end of the alert")
+                    .until(this::metrics, text -> text.contains("squire_indexes_overdue 0.0"));
+        } finally {
+            sql.run("ALTER TABLE " + table + " UNSET UPKEEP");
+        }
+    }
+
+    @Test
+    void thePoliciesOfTwoCatalogsOverOnePathBothHold() throws Exception {
+        sql.run(btree("CREATE"));
+        String other = "z" + table;
+        sql.run("CREATE CATALOG %s PROPERTIES ('type'='lance', 'warehouse'='%s')"
+                .formatted(other, cluster.warehouse()));
+        sql.run("REFRESH CATALOG lance");
+        String policies =
+                "SELECT concat(COMPACT, RETAIN_SECONDS, ' ', MAX_LAG_SECONDS) p FROM information_schema.lance_tables WHERE TABLE_NAME = '"
+                        + table + "'";
+        try {
+            sql.run("ALTER TABLE " + table + " SET UPKEEP ('compact'='true', 'retain'='1h', 'max_lag'='1d')");
+            sql.run("ALTER TABLE %s.`default`.%s SET UPKEEP ('retain'='2h', 'max_lag'='1s')".formatted(other, table));
+            outside.append(1000, 1100);
+
+            assertThat(awaitStatus("fresh").get("MAX_LAG_SECONDS")).isEqualTo("1");
+            assertThat(sql.column("p", policies)).containsExactly("YES7200 1", "YES7200 1");
+        } finally {
+            sql.run("ALTER TABLE " + table + " UNSET UPKEEP");
+            Waiting.forThe("end of its jobs")
+                    .until(() -> sql.attempt("DROP CATALOG " + other).code() == Answer.OK);
+        }
     }
 
     private Row awaitRefresh() {
