@@ -2,8 +2,11 @@ package io.squire.regression.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import io.squire.be.text.TextSettings;
 import io.squire.regression.cluster.Row;
 import io.squire.regression.data.Column;
 import io.squire.regression.data.Datasets;
@@ -115,9 +118,14 @@ class CheckIndexTest extends UpkeepTest {
 
     @Test
     void aTextIndexInSeveralSegmentsGivesEveryRow() throws Exception {
+        // With these settings Lance 7 writes LanceDB's terms, so that the index is used.
+        ObjectNode settings = TextSettings.toStore(new ObjectMapper()
+                .createObjectNode()
+                .put("base_tokenizer", "simple")
+                .put("language", "English")
+                .put("stem", false));
         IndexParams text = IndexParams.builder()
-                .setScalarIndexParams(ScalarIndexParams.create(
-                        "inverted", "{\"base_tokenizer\":\"simple\",\"language\":\"English\"}"))
+                .setScalarIndexParams(ScalarIndexParams.create("inverted", settings.toString()))
                 .build();
         try (Dataset latest = Datasets.open(dataset)) {
             List<Index> parts = parts(latest, "t", IndexType.INVERTED, text);

@@ -181,7 +181,7 @@ class TextAnalysisTest extends BesideLanceDbTest {
         }
         List<Map<String, Double>> expected = List.copyOf(Lists.transform(queries, query -> scores(theirs, query)));
         for (int i = 0; i < QUERIES; i++) {
-            assertSame(scores(ours, queries.get(i)), expected.get(i), "LanceDB", queries.get(i));
+            assertSame(scores(ours, queries.get(i)), expected.get(i), queries.get(i));
         }
         List<List<String>> answers = new ArrayList<>();
         for (int i = 0; i < QUERIES; i++) {
@@ -232,12 +232,12 @@ class TextAnalysisTest extends BesideLanceDbTest {
                                 : "'operator'='" + query.get("operator") + "'");
     }
 
-    private void assertSame(Map<String, Double> found, Map<String, Double> expected, String reader, Object query) {
+    private void assertSame(Map<String, Double> found, Map<String, Double> expected, Object query) {
         assertThat(found.keySet())
-                .as("%s's rows for %s with %s", reader, query, options)
+                .as("LanceDB's rows for %s with %s", query, options)
                 .isEqualTo(expected.keySet());
         expected.forEach((id, score) -> assertThat(found.get(id))
-                .as("%s's score for %s with %s", reader, query, options)
+                .as("LanceDB's score for %s with %s", query, options)
                 .isCloseTo(score, Percentage.withPercentage(0.001)));
     }
 
