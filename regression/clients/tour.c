@@ -54,6 +54,15 @@ int main(void) {
                mysql_stmt_bind_result(search, columns) || mysql_stmt_execute(search) || mysql_stmt_fetch(search);
   require(!failed, mysql_stmt_error(search));
   printf("%lld %s\n", id, title);
+
+  /* The same row comes through a cursor. */
+  long long streamed = id;
+  unsigned long cursor = CURSOR_TYPE_READ_ONLY;
+  id = -1;
+  failed = mysql_stmt_free_result(search) || mysql_stmt_attr_set(search, STMT_ATTR_CURSOR_TYPE, &cursor) ||
+           mysql_stmt_execute(search) || mysql_stmt_fetch(search);
+  require(!failed, mysql_stmt_error(search));
+  require(id == streamed && mysql_stmt_fetch(search) == MYSQL_NO_DATA, "the cursor gave other rows");
   mysql_stmt_close(search);
   mysql_close(connection);
 }

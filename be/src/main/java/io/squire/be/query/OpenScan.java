@@ -36,7 +36,7 @@ final class OpenScan {
 
     @FunctionalInterface
     interface Opener {
-        /** @param check throws once the query is no longer wanted; any thread may run it */
+        /** The check throws once the query is no longer wanted, and any thread may run it. */
         Opening open(Closer resources, Runnable check);
     }
 

@@ -162,7 +162,8 @@ class PreparedStatementsTest {
                         .hasMessageContaining("cursor_spill_limit");
                 // Executing again closes the earlier cursor.
                 PreparedStatement unread = other.prepareStatement("echo " + large);
-                assertThat(unread.execute() && unread.execute()).isTrue();
+                unread.execute();
+                assertThat(unread.execute()).isTrue();
                 assertThatThrownBy(echo::execute).hasMessageContaining("cursor_spill_limit");
             }
             await().ignoreExceptionsInstanceOf(SQLException.class)

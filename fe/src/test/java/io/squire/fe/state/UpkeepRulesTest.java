@@ -72,4 +72,31 @@ class UpkeepRulesTest {
             assertThat(stored(saved, Change.class)).isEqualTo(saved);
         }
     }
+
+    @ParameterizedTest
+    @CsvSource({
+        "retain, 2h, 10h, one, 36000",
+        "retain, 2h, off, one, off",
+        "max_lag, 10s, 9s, one, 9",
+        "max_lag, 10s, off, one, 10",
+        "compact, false, true, one, true",
+        "retain, 2h, 10h, two, 7200"
+    })
+    void policiesCombineOnlyForOneDatasetInOneStore(String key, String own, String other, String store, String both) {
+        state.apply(new Change.LevelRaised(2));
+        Target first = inStore(1, "c", "one");
+        Target second = inStore(2, "z", store);
+        set(Scope.of("c"), key, own);
+        set(Scope.of("z"), key, other);
+        state.aliases().replace(List.of(first, second));
+
+        assertThat(state.upkeepOf(first.table(), first.uri()).properties()).isEqualTo(Map.of(key, both));
+    }
+
+    private Target inStore(long id, String name, String store) {
+        Catalog catalog = new Catalog(
+                id, name, Map.of("type", "lance", "warehouse", "s3://lake/w", "s3.endpoint", store + ".example"), 0);
+        state.apply(new Change.CatalogSaved(catalog));
+        return new Target(new TableName(name, "d", "t"), catalog.location(), "s3://lake/w/t.lance");
+    }
 }

@@ -205,6 +205,15 @@ class MaxLagTest extends UpkeepTest {
         }
     }
 
+    @Test
+    void aLostIndexTellsARestoreFromANewDataset() throws Exception {
+        sql.run(btree("CREATE"));
+        outside.restore(1);
+        assertThat(health().get("DETAIL")).isEqualTo("A restore removed it in version 3");
+        outside.recreate(Table.numbers(), 0, 10);
+        assertThat(health().get("DETAIL")).startsWith("A new dataset");
+    }
+
     private Row awaitRefresh() {
         return jobs.await(
                 "a committed refresh",

@@ -17,8 +17,12 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
 import org.junit.jupiter.api.Test;
 
 class QueryTest extends SharedClusterTest {
@@ -88,6 +92,29 @@ class QueryTest extends SharedClusterTest {
         }
         assertThat(sql.column("State", "SHOW LANCE INDEX JOBS WHERE TableName = '" + table + "'"))
                 .containsExactly("NOT_COMMITTED");
+    }
+
+    @Test
+    void aJsonColumnIsFilteredSortedAndGroupedByItsValues() throws Exception {
+        List<String> values = List.of("10", "\"x\"", "9", "{\"a\": 1, \"b\": \"ü\"}", "9.0");
+        FieldType json =
+                new FieldType(true, ArrowType.Utf8.INSTANCE, null, Map.of("ARROW:extension:name", "arrow.json"));
+        Table.of(
+                        Column.bigint("id", row -> row),
+                        new Column(new Field("j", json, List.of()), row -> values.get((int) row)))
+                .create(dataset, values.size());
+
+        assertThat(ids("j = 'x'")).containsExactly("1");
+        assertThat(ids("j IN (9, 'y')")).containsExactly("2", "4");
+        assertThat(ids("j BETWEEN 9.5 AND 10")).containsExactly("0");
+        assertThat(ids("json_extract(j, '$.b') = 'ü'")).containsExactly("3");
+        assertThat(sql.column("id", "SELECT id FROM " + table + " ORDER BY j, id"))
+                .containsExactly("2", "4", "0", "1", "3");
+        assertThat(sql.column("n", "SELECT count(*) n FROM " + table + " GROUP BY j ORDER BY j"))
+                .containsExactly("2", "1", "1", "1");
+        assertThat(sql.rows("EXPLAIN SELECT a.id FROM %s a JOIN %1$s b USING (j)".formatted(table))
+                        .toString())
+                .contains("HASH_JOIN");
     }
 
     private Set<String> header() throws SQLException {

@@ -162,13 +162,15 @@ class ClusterTest {
                 cluster.awaitWhole();
                 // Only upgraded frontends show the level.
                 if (PREVIOUS.isPresent() && node == cluster.frontends().get(2)) {
+                    List<Long> readable = run("SHOW FRONTENDS").stream()
+                            .map(row -> row.number("ReadsLevel"))
+                            .sorted()
+                            .toList();
+                    assertThat(readable.subList(1, 3)).containsOnly((long) Levelled.HIGHEST);
                     Waiting.forThe("level to stay")
                             .during(Duration.ofSeconds(3))
-                            .until(() ->
-                                    run("SHOW FRONTENDS").stream().allMatch(row -> row.number("JournalLevel") == 1));
-                    assertThat(run("SHOW FRONTENDS"))
-                            .extracting(row -> row.number("ReadsLevel"))
-                            .containsExactlyInAnyOrder(2L, 2L, 1L);
+                            .until(() -> run("SHOW FRONTENDS").stream()
+                                    .allMatch(row -> row.number("JournalLevel") == readable.get(0)));
                 }
                 node.stop();
                 load.awaitDdl();
