@@ -128,6 +128,8 @@ struct TFragmentEntry {
   3: optional i64 deleted_rows
   4: optional i64 bytes
   5: optional i32 files
+  // Why it must not be rewritten, as a clause.
+  6: optional string obstacle
 }
 
 struct TSegmentHealth {

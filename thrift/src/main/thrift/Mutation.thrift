@@ -120,6 +120,8 @@ struct TLanceIndexMutationResult {
   11: optional TVacuumReport vacuum
   // Why a reservation was not made, as a clause: it is for another program's sake, and no fault.
   12: optional string yielded
+  // Why Lance 7 cannot rewrite these fragments, however often it tries, as a clause.
+  13: optional string left_alone
 }
 
 // What the segments of one vector index share. Little-endian float32; the frontend carries it unread.
@@ -178,6 +180,8 @@ struct TLanceIndexStageResult {
   // A compaction has taken away fragments of the admitted version, so a commit would be refused.
   7: optional bool overtaken
   8: optional TNeighbours neighbours
+  // With a failure: the table has too few usable vectors to train on.
+  9: optional bool too_few_vectors
 }
 
 // Kills the invocation's worker, and makes sure that the invocation never starts if it has not arrived yet.

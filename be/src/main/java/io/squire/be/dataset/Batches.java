@@ -51,7 +51,7 @@ public final class Batches implements Rows, Closeable {
 
     /** The columns of those rows that are not deleted, in the given order, and then their addresses. It is one batch. */
     public static Batches take(Snapshot snapshot, long[] addresses, List<FieldPath> columns) throws IOException {
-        return of(takeRows(snapshot, addresses, columns), snapshot.allocator());
+        return of(JoinedStructs.take(snapshot, addresses, columns), snapshot.allocator());
     }
 
     /** The rows at the addresses, in that order. Some of the columns are their ranks, in which NaN is NULL. */
@@ -82,7 +82,7 @@ public final class Batches implements Rows, Closeable {
         return column.getName().contains("`") ? new FieldPath(List.of(column)).dotted() : column.getName();
     }
 
-    static ArrowReader takeRows(Snapshot snapshot, long[] addresses, List<FieldPath> columns) throws IOException {
+    static ArrowReader takeAsItIs(Snapshot snapshot, long[] addresses, List<FieldPath> columns) throws IOException {
         // Lance would abort the process.
         if (columns.stream().anyMatch(column -> column.names().contains(""))) {
             throw BackendException.invalid("A search cannot read a column without a name; rename it, or leave it out");
@@ -123,9 +123,10 @@ public final class Batches implements Rows, Closeable {
         return (UInt8Vector) reader.getVectorSchemaRoot().getVector("_rowid");
     }
 
-    /** For a take, or a scan with addresses. */
+    /** For a take, or a scan with addresses. Row ids can stand in for them where they are not stable ones. */
     public UInt8Vector addresses() throws IOException {
-        return (UInt8Vector) reader.getVectorSchemaRoot().getVector(ADDRESS);
+        FieldVector addresses = reader.getVectorSchemaRoot().getVector(ADDRESS);
+        return addresses == null ? rowIds() : (UInt8Vector) addresses;
     }
 
     @Override

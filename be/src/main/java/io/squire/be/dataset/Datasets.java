@@ -10,6 +10,7 @@ import com.google.common.collect.Multiset;
 import io.squire.be.error.BackendException;
 import io.squire.be.manifest.LatestVersions;
 import io.squire.be.manifest.Manifest;
+import io.squire.be.segment.DataPages;
 import io.squire.be.segment.SegmentFormats;
 import io.squire.be.storage.LocalStorage;
 import io.squire.be.storage.Storage;
@@ -46,6 +47,7 @@ public final class Datasets implements AutoCloseable {
     private final BufferAllocator allocator;
     private final Handles handles;
     private final SegmentFormats formats;
+    private final DataPages pages = new DataPages();
     private final Derived derived = new Derived(Runtime.getRuntime().maxMemory() / 8);
     private final Derived pageOrders = new Derived(Runtime.getRuntime().maxMemory() / 32);
     private final long indexCacheBytes;
@@ -128,6 +130,10 @@ public final class Datasets implements AutoCloseable {
         return formats;
     }
 
+    public DataPages pages() {
+        return pages;
+    }
+
     BufferAllocator allocator() {
         return allocator;
     }
@@ -178,7 +184,7 @@ public final class Datasets implements AutoCloseable {
     Optional<Snapshot> open(Storage dataset, Manifest manifest, Closeable afterwards) throws IOException {
         Key key = new Key(dataset.uri(), dataset.options());
         WarmDataset caches = warm.asMap().computeIfAbsent(key, absent -> new WarmDataset(handles, indexCacheBytes));
-        Optional<Snapshot.Facts> facts = caches.enter(dataset, manifest);
+        Optional<Snapshot.Facts> facts = caches.enter(dataset, manifest, pages);
         if (facts.isEmpty()) {
             warm.asMap().remove(key, caches);
         }

@@ -44,6 +44,7 @@ public final class FilteredRead {
 
     public FilteredRead(Snapshot snapshot, String filter) throws IOException {
         Filters.check(filter);
+        snapshot.nested().requireScannable(Filters.columns(filter, snapshot.schema()));
         this.snapshot = snapshot;
         this.filter = filter;
         this.digest = Hashing.sha256().hashUnencodedChars(filter).toString();
@@ -53,7 +54,11 @@ public final class FilteredRead {
                 .flatMap(index -> index.doubt().map(doubt -> "'" + index.name() + "' is not used: " + doubt).stream())
                 .findFirst()
                 .or(() -> Optional.of("a negation is scanned where an index may hold old values")
-                        .filter(reason -> mayHoldOldValues() && Filters.negates(filter)));
+                        .filter(reason -> mayHoldOldValues() && Filters.negates(filter)))
+                .or(() -> Optional.of("Lance 7 cannot use one under stable row ids in the oldest file format")
+                        .filter(reason -> !indexes.isEmpty()
+                                && snapshot.layout().hasStableRowIds()
+                                && snapshot.manifest().hasOldestFileFormat()));
     }
 
     public String filter() {
@@ -67,7 +72,9 @@ public final class FilteredRead {
 
     /** The rows come with their addresses. The options must set no limit without an order, which Lance 7 applies too soon. */
     public Batches rows(ScanOptions.Builder options) throws IOException {
-        return read(options.withRowAddress(true), (dataset, chosen) -> {
+        // In the oldest file format, Lance 7 panics if a scan through an index asks for addresses.
+        boolean byIds = usesIndexes() && snapshot.manifest().hasOldestFileFormat();
+        return read(options.withRowAddress(!byIds).withRowId(byIds), (dataset, chosen) -> {
             Batches batches = Batches.scan(dataset, chosen);
             try {
                 batches.loadAhead();

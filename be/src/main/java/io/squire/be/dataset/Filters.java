@@ -1,7 +1,10 @@
 package io.squire.be.dataset;
 
 import io.squire.be.error.BackendException;
+import io.squire.common.index.FieldPath;
 import io.squire.thrift.TField;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +22,9 @@ public final class Filters {
     private static final Pattern NEGATION = Pattern.compile(
             "'[^']*+'|`[^`]*+`|\"[^\"]*+\"|(?<not>\\b(?:NOT|FALSE|DISTINCT)\\b|!=|<>)", Pattern.CASE_INSENSITIVE);
 
+    private static final Pattern NAME = Pattern.compile("`((?:[^`]|``)*+)`");
+    private static final Pattern PATH = Pattern.compile("'[^']*+'|(?<path>`(?:[^`]|``)*+`(?:\\.`(?:[^`]|``)*+`)*+)");
+
     private Filters() {}
 
     /** Whether a column's name occurs in a filter. It may err towards yes. */
@@ -32,6 +38,21 @@ public final class Filters {
             }
         }
         return false;
+    }
+
+    /** The columns and members that a filter names in backticks, as the frontend spells them. */
+    public static List<FieldPath> columns(String filter, List<TField> schema) {
+        List<FieldPath> found = new ArrayList<>();
+        for (Matcher path = PATH.matcher(filter); path.find(); ) {
+            if (path.group("path") != null) {
+                List<String> names = NAME.matcher(path.group("path"))
+                        .results()
+                        .map(name -> name.group(1).replace("``", "`"))
+                        .toList();
+                found.addAll(FieldPath.matching(schema, names));
+            }
+        }
+        return found;
     }
 
     /** Whether an index may answer a part of it by the rows that it does not find. It may err towards yes. */

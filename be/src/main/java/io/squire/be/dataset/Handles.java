@@ -3,6 +3,7 @@ package io.squire.be.dataset;
 import com.google.protobuf.ByteString;
 import io.squire.be.error.BackendException;
 import io.squire.be.manifest.IndexEntry;
+import io.squire.be.manifest.Manifest;
 import io.squire.be.manifest.Rewrites;
 import io.squire.be.manifest.Versions;
 import io.squire.be.storage.Storage;
@@ -65,16 +66,17 @@ final class Handles {
             return openIndex(version, index, options);
         }
         options.setVersion(version.stamp().getVersion());
-        if (!(view instanceof Stored)) {
-            ByteString message = view instanceof OnlyIndex index
-                    ? Rewrites.withoutRows(version.manifest(), index.segments())
-                    : view instanceof Undeleted
-                            ? Rewrites.undeleted(version.manifest())
-                            : Rewrites.unindexed(version.manifest());
-            options.setSerializedManifest(ByteBuffer.allocateDirect(message.size())
-                    .put(message.toByteArray())
-                    .flip());
-        }
+        Manifest manifest = version.manifest();
+        Optional<ByteString> message = view instanceof Stored
+                ? Rewrites.mended(manifest)
+                : Optional.of(
+                        view instanceof OnlyIndex index
+                                ? Rewrites.withoutRows(manifest, index.segments())
+                                : view instanceof Undeleted
+                                        ? Rewrites.undeleted(manifest)
+                                        : Rewrites.unindexed(manifest));
+        message.ifPresent(bytes -> options.setSerializedManifest(
+                ByteBuffer.allocateDirect(bytes.size()).put(bytes.toByteArray()).flip()));
         Dataset dataset = open(storage.lanceUri(), options);
         if (view instanceof Stored
                 && !dataset.getVersion()

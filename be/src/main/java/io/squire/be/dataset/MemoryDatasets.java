@@ -12,12 +12,13 @@ public final class MemoryDatasets {
 
     private MemoryDatasets() {}
 
-    /** Reads and closes the reader. */
+    /** Reads and closes the reader. A row's address is its position. */
     public static Dataset of(ArrowReader rows, BufferAllocator allocator) {
         return Dataset.write()
                 .allocator(allocator)
                 .reader(rows)
                 .dataStorageVersion(FORMAT)
+                .maxRowsPerFile(Integer.MAX_VALUE)
                 .uri("memory://" + UUID.randomUUID())
                 .execute();
     }

@@ -179,7 +179,7 @@ final class RankedReader extends ArrowReader {
             taken.close();
             taken = null;
         }
-        taken = Batches.takeRows(snapshot, addresses, stored);
+        taken = JoinedStructs.take(snapshot, addresses, stored);
         checkState(
                 taken.loadNextBatch() && taken.getVectorSchemaRoot().getRowCount() == addresses.length,
                 "Lance did not return every row");

@@ -6,6 +6,7 @@ import io.squire.be.manifest.FragmentEntry;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.manifest.Manifest;
 import io.squire.be.manifest.RowIds;
+import io.squire.be.segment.DataPages;
 import io.squire.be.storage.Storage;
 import io.squire.thrift.TField;
 import java.io.Closeable;
@@ -42,13 +43,15 @@ public final class Snapshot implements Closeable {
         private static final long UNCOUNTED = -1;
 
         final Layout layout;
+        private final NestedColumns nested;
         private final String fingerprint;
         private final Map<String, IndexDetails> details = new ConcurrentHashMap<>();
         private volatile long rows = UNCOUNTED;
 
-        Facts(Storage storage, Manifest manifest) throws IOException {
+        Facts(Storage storage, Manifest manifest, DataPages pages) throws IOException {
             manifest.checkReadable();
             this.layout = new Layout(storage, manifest);
+            this.nested = new NestedColumns(layout, pages);
             Hasher hasher = Hashing.sha256().newHasher();
             hash(layout.schema(), hasher);
             this.fingerprint = hasher.hash().toString();
@@ -64,6 +67,10 @@ public final class Snapshot implements Closeable {
 
     public Layout layout() {
         return facts.layout;
+    }
+
+    public NestedColumns nested() {
+        return facts.nested;
     }
 
     /** The dataset's directory, or that of its branch. */

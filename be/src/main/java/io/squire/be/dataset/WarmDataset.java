@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.squire.be.manifest.Manifest;
 import io.squire.be.manifest.Versions;
+import io.squire.be.segment.DataPages;
 import io.squire.be.storage.Storage;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -52,7 +53,8 @@ final class WarmDataset {
     }
 
     /** Empty if these caches must not be used. Otherwise the caller has to {@link #leave}. */
-    synchronized Optional<Snapshot.Facts> enter(Storage storage, Manifest manifest) throws IOException {
+    synchronized Optional<Snapshot.Facts> enter(Storage storage, Manifest manifest, DataPages pages)
+            throws IOException {
         if (retired) {
             return Optional.empty();
         }
@@ -61,7 +63,7 @@ final class WarmDataset {
             if (facts != null && !new Versions(storage).holds(facts.layout.stamp())) {
                 return Optional.empty();
             }
-            facts = new Snapshot.Facts(storage, manifest);
+            facts = new Snapshot.Facts(storage, manifest, pages);
             if (!agreesInRowIds(facts.layout)) {
                 return Optional.empty();
             }

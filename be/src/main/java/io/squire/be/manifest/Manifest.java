@@ -76,6 +76,11 @@ public final class Manifest {
         return EARLY_WRITER.matcher(body.getWriter().getVersion()).matches();
     }
 
+    /** Lance calls it legacy, or 0.1. Its first writers named no format. */
+    public boolean hasOldestFileFormat() {
+        return !body.getFileFormat().getVersion().startsWith("2.");
+    }
+
     public boolean hasStableRowIds() {
         return (body.getReaderFlags() & STABLE_ROW_IDS) != 0;
     }

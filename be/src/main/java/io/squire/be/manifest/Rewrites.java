@@ -1,10 +1,12 @@
 package io.squire.be.manifest;
 
+import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Message;
 import io.squire.be.proto.BasePb;
+import io.squire.be.proto.ColumnPb;
 import io.squire.be.proto.FragmentPb;
 import io.squire.be.proto.IndexListPb;
 import io.squire.be.proto.IndexPb;
@@ -15,8 +17,11 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Manifests made from another. Handing Lance one of them is the only way to choose what it looks at. */
@@ -24,21 +29,29 @@ public final class Rewrites {
     private static final short FORMAT_MINOR = 2;
     private static final int HAS_DELETIONS = 1;
     private static final int HAS_BASES = 16;
+    private static final int DROPPED_FIELD = -2;
 
     private Rewrites() {}
 
     /** The message of the same version without indexes, in which a row's id is its address. */
     public static ByteString unindexed(Manifest manifest) {
-        return plain(manifest.body()).build().toByteString();
+        return plain(readable(manifest)).build().toByteString();
+    }
+
+    /** The message of the version with its indexes, if Lance 7 cannot read the stored one. */
+    public static Optional<ByteString> mended(Manifest manifest) {
+        return Optional.of(readable(manifest))
+                .filter(body -> !body.equals(manifest.body()))
+                .map(ManifestPb::toByteString);
     }
 
     /** The same, in which no row is deleted. */
     public static ByteString undeleted(Manifest manifest) {
-        return plain(manifest.body())
+        return plain(readable(manifest))
                 .clearFragments()
                 .addAllFragments(Lists.transform(
                         manifest.fragments(),
-                        fragment -> fragment.message().toBuilder()
+                        fragment -> withFile(manifest, fragment.message())
                                 .clearDeletions()
                                 .build()
                                 .toByteString()))
@@ -115,14 +128,14 @@ public final class Rewrites {
      */
     public static ByteString borrowing(Manifest manifest, String uri, List<FragmentPb> fragments) {
         ManifestPb body = manifest.body();
-        ManifestPb.Builder view = plain(body)
+        ManifestPb.Builder view = plain(readable(manifest))
                 .clearFragments()
                 .clearConfig()
                 .setReaderFlags(body.getReaderFlags() | HAS_BASES)
                 .setWriterFlags(body.getWriterFlags() | HAS_BASES)
                 .addBases(BasePb.newBuilder().setId(1).setIsDataset(true).setUri(uri));
         for (FragmentPb fragment : fragments) {
-            FragmentPb.Builder borrowed = fragment.toBuilder();
+            FragmentPb.Builder borrowed = withFile(manifest, fragment);
             borrowed.getFilesBuilderList().forEach(file -> file.setBase(1));
             if (borrowed.hasDeletions()) {
                 borrowed.getDeletionsBuilder().setBase(1);
@@ -182,6 +195,46 @@ public final class Rewrites {
                         .clearTransactionPosition()
                         .setEarlierTransactionPosition(kept.size())
                         .setTransactionFile(TransactionEntry.fileName(transaction)));
+    }
+
+    /**
+     * The same rows, as Lance 7 can read and rewrite them. It gives a member of a NULL struct as NULL, and then fails or
+     * panics if that member is declared NOT NULL.
+     */
+    private static ManifestPb readable(Manifest manifest) {
+        ManifestPb.Builder body = manifest.body().toBuilder();
+        Set<Integer> nullableStructs = new HashSet<>();
+        for (ColumnPb.Builder column : body.getColumnsBuilderList()) {
+            column.setNullable(column.getNullable() || nullableStructs.contains(column.getParentId()));
+            if (column.getNullable() && column.getType().equals("struct") && !manifest.hasOldestFileFormat()) {
+                nullableStructs.add(column.getId());
+            }
+        }
+        List<FragmentEntry> fragments = manifest.fragments();
+        for (int i = 0; i < fragments.size(); i++) {
+            if (fragments.get(i).message().getFilesCount() == 0) {
+                body.setFragments(
+                        i,
+                        withFile(manifest, fragments.get(i).message()).build().toByteString());
+            }
+        }
+        return body.build();
+    }
+
+    /** A fragment has no file once all its stored columns are dropped. Lance 7 asks for one, and never opens this one. */
+    private static FragmentPb.Builder withFile(Manifest manifest, FragmentPb fragment) {
+        FragmentPb.Builder filled = fragment.toBuilder();
+        List<String> format =
+                Splitter.on('.').splitToList(manifest.body().getFileFormat().getVersion());
+        if (fragment.getFilesCount() == 0 && !manifest.hasOldestFileFormat()) {
+            filled.addFilesBuilder()
+                    .setPath("none.lance")
+                    .addFieldIds(DROPPED_FIELD)
+                    .addColumns(0)
+                    .setMajorVersion(Integer.parseInt(format.get(0)))
+                    .setMinorVersion(Integer.parseInt(format.get(1)));
+        }
+        return filled;
     }
 
     private static ManifestPb.Builder plain(ManifestPb body) {

@@ -11,6 +11,7 @@ import io.squire.be.dataset.Batches;
 import io.squire.be.dataset.Cells;
 import io.squire.be.dataset.FilteredRead;
 import io.squire.be.dataset.Filters;
+import io.squire.be.dataset.NestedColumns;
 import io.squire.be.dataset.PassingRows;
 import io.squire.be.dataset.Rows;
 import io.squire.be.dataset.Snapshot;
@@ -36,6 +37,7 @@ import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -48,8 +50,8 @@ import org.lance.ipc.ColumnOrdering;
 import org.lance.ipc.ScanOptions;
 
 /**
- * Turns a request into Lance reads. A search whose hits must be filtered or sorted again has them copied to memory
- * first, where their rank is a column like any other.
+ * Turns a request into Lance reads. A search whose hits must be filtered or sorted again has the columns for that
+ * copied to memory first, where their rank is a column like any other.
  */
 final class QueryPlan {
     private static final int BATCH_ROWS = 1024;
@@ -60,6 +62,7 @@ final class QueryPlan {
 
     private final Snapshot snapshot;
     private final TScanRequest request;
+    private final List<String> added;
     private final Columns columns;
     private final Allowance allowance;
     private final Optional<Search> search;
@@ -83,7 +86,7 @@ final class QueryPlan {
         this.filtered = request.isSetFilter() && search.isEmpty()
                 ? Optional.of(new FilteredRead(snapshot, request.getFilter()))
                 : Optional.empty();
-        List<String> added = new ArrayList<>(request.isSetRow_ids() ? List.of(WithRowIds.COLUMN) : List.of());
+        this.added = new ArrayList<>(request.isSetRow_ids() ? List.of(WithRowIds.COLUMN) : List.of());
         search.ifPresent(found -> added.addAll(found.ranks().columns().keySet()));
         this.columns = new Columns(snapshot.schema(), added);
     }
@@ -110,7 +113,7 @@ final class QueryPlan {
             return filtered.isPresent() ? filtered.get().count() : snapshot.rows();
         }
         return request.isSetFilter()
-                ? copyOfHits(search.get(), resources).countRows(request.getFilter())
+                ? copyOfHits(search.get(), hits(search.get()), resources).countRows(request.getFilter())
                 : search.get().hits().size();
     }
 
@@ -161,12 +164,21 @@ final class QueryPlan {
     private Scanned scan(Closer resources, boolean paged) throws IOException {
         long limit = limit();
         long width = 1 + Widths.atMost(snapshot.layout(), columns.fields());
-        if (search.isEmpty() && needsPacing(width, limit, paged)) {
+        if (search.isPresent()) {
+            return new Scanned(withRowIds(reordered(search.get(), resources), resources), 0);
+        }
+        if (!orderings().isEmpty()) {
+            List<FieldPath> keys =
+                    new ArrayList<>(Lists.transform(orderings(), key -> columns.resolve(key.getColumn())));
+            filtered.ifPresent(read -> keys.addAll(Filters.columns(read.filter(), snapshot.schema())));
+            snapshot.nested().requireScannable(keys);
+        }
+        if (needsTake() || needsPacing(width, limit, paged)) {
             Batches paced = Batches.ranked(
                     snapshot,
                     orderings().isEmpty()
                             ? new PassingRows(snapshot, filtered, request.getOffset(), limit, allowance.check())
-                            : sorted(resources),
+                            : sorted(),
                     Map.of(),
                     columns.fields(),
                     columns.positionOfRowId() >= 0,
@@ -185,8 +197,53 @@ final class QueryPlan {
         // Lance 7 counts rows towards a limit before it has applied the whole filter, unless a sort lies between.
         boolean lanceLimits = !request.isSetFilter() || !orderings().isEmpty();
         return new Scanned(
-                withRowIds(read(lanceLimits ? limited(options) : options, resources), resources),
+                withRowIds(read(lanceLimits ? limited(options) : options), resources),
                 lanceLimits ? 0 : request.getOffset());
+    }
+
+    /** Whether a scan that returned the columns itself could misread them. */
+    private boolean needsTake() throws IOException {
+        boolean fetchesLate = request.isSetFilter() || !orderings().isEmpty();
+        for (TField column : columns.fields()) {
+            if ((fetchesLate && NestedColumns.hasParts(column))
+                    || snapshot.nested().needsTake(column)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** The hits that pass the filter, in the request's order and within its limits. */
+    private Batches reordered(Search found, Closer resources) throws IOException {
+        Hits hits = hits(found);
+        ScanOptions.Builder options =
+                new ScanOptions.Builder().columns(List.of()).withRowAddress(true);
+        if (request.isSetFilter()) {
+            options.filter(request.getFilter());
+        }
+        if (!orderings().isEmpty()) {
+            options.setColumnOrderings(orderings().stream().map(this::ordering).toList());
+        }
+        int[] places = LongStream.of(addresses(Batches.scan(copyOfHits(found, hits, resources), options)))
+                .skip(request.getOffset())
+                .limit(limit())
+                .mapToInt(Math::toIntExact)
+                .toArray();
+        Map<String, float[]> ranks = new HashMap<>();
+        ranks(found, hits).forEach((name, all) -> {
+            float[] some = new float[places.length];
+            IntStream.range(0, places.length).forEach(i -> some[i] = all[places[i]]);
+            ranks.put(name, some);
+        });
+        return Batches.ranked(
+                snapshot,
+                Addresses.of(IntStream.of(places)
+                        .mapToLong(place -> hits.addresses()[place])
+                        .toArray()),
+                ranks,
+                columns.fields(),
+                columns.positionOfRowId() >= 0,
+                Pager.PAGE_BYTES);
     }
 
     /** Lance adds the offset and the limit, and sizes its sort by the sum. */
@@ -207,21 +264,25 @@ final class QueryPlan {
     }
 
     /** Left to fetch the columns after its sort, Lance would fetch those of all rows at once. */
-    private Addresses sorted(Closer resources) throws IOException {
+    private Addresses sorted() throws IOException {
         ScanOptions.Builder options = new ScanOptions.Builder()
                 .columns(List.of())
                 .withRowAddress(true)
                 .setColumnOrderings(orderings().stream().map(this::ordering).toList());
 
+        return Addresses.of(addresses(read(limited(options))));
+    }
+
+    private long[] addresses(Batches batches) throws IOException {
         LongStream.Builder addresses = LongStream.builder();
-        try (Batches batches = read(limited(options), resources)) {
+        try (batches) {
             while (batches.next()) {
                 allowance.check().run();
                 UInt8Vector some = batches.addresses();
                 IntStream.range(0, batches.rows()).mapToLong(some::get).forEach(addresses);
             }
         }
-        return Addresses.of(addresses.build().toArray());
+        return addresses.build().toArray();
     }
 
     private Rows withRowIds(Batches batches, Closer resources) {
@@ -232,13 +293,7 @@ final class QueryPlan {
                 : resources.register(new WithRowIds(snapshot, source, position, request.getRow_ids()));
     }
 
-    private Batches read(ScanOptions.Builder options, Closer resources) throws IOException {
-        if (search.isPresent()) {
-            orderings().forEach(ordering -> columns.read(ordering.getColumn()));
-            return Batches.scan(
-                    copyOfHits(search.get(), resources),
-                    request.isSetFilter() ? options.filter(request.getFilter()) : options);
-        }
+    private Batches read(ScanOptions.Builder options) throws IOException {
         if (!orderings().isEmpty()) {
             checkSortFits();
         }
@@ -287,13 +342,18 @@ final class QueryPlan {
         return ImmutableMap.copyOf(Maps.transformValues(found.ranks().columns(), ranks -> ranks.apply(hits)));
     }
 
-    private Dataset copyOfHits(Search found, Closer resources) throws IOException {
+    /** With the columns that the filter and the order need. */
+    private Dataset copyOfHits(Search found, Hits all, Closer resources) throws IOException {
         String filter = request.getFilter();
+        Columns keys = new Columns(snapshot.schema(), added);
+        keys.read(new TColumnRef(List.of(found.ranks().first())));
+        orderings().forEach(ordering -> keys.read(ordering.getColumn()));
         if (filter != null) {
-            columns.readMentioned(filter);
+            keys.readMentioned(filter);
         }
         Dataset copy;
-        try (Batches hits = fetched(found, hits(found))) {
+        try (Batches hits = Batches.ranked(
+                snapshot, Addresses.of(all.addresses()), ranks(found, all), keys.fields(), false, Pager.PAGE_BYTES)) {
             copy = resources.register(hits.toMemory(allowance.memoryBytes()).orElseThrow(this::tooManyHits));
         }
         if (filter != null && snapshot.schema().stream().anyMatch(field -> Filters.mentions(filter, field))) {

@@ -74,7 +74,7 @@ public final class BackendHandler implements BackendService.Iface {
         this.slots = slots;
         this.rules = rules;
         this.datasets = datasets;
-        this.inspections = new Inspections(datasets.formats());
+        this.inspections = new Inspections(datasets.formats(), datasets.pages());
         this.scans = scans;
         this.mutations = mutations;
     }

@@ -109,6 +109,10 @@ public final class MutationService {
         TLanceIndexMutationResult result = task.map(
                         admitted -> run(admitted, secrets, () -> workers.step(admitted, request)))
                 .orElseGet(() -> indeterminate(LanceErrorCode.INTERNAL, REPEATED));
+        if (request.getStep().isSetRewrite() && task.filter(Task::panicked).isPresent()) {
+            result = new TLanceIndexMutationResult(Statuses.ok())
+                    .setLeft_alone("Lance 7 crashes on them. " + Statuses.message(result.getStatus()));
+        }
         points.reach(commits ? "be.mutate.reply" : "be.stage.reply");
         return result;
     }

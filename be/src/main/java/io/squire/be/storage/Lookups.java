@@ -17,16 +17,16 @@ import java.util.concurrent.Future;
 public final class Lookups {
     private Lookups() {}
 
-    public interface Lookup<T> {
-        T of(String name) throws IOException;
+    public interface Lookup<N, T> {
+        T of(N name) throws IOException;
     }
 
     /** In the order of the names. */
-    public static <T> List<T> all(Storage storage, List<String> names, Lookup<T> lookup) throws IOException {
+    public static <N, T> List<T> all(Storage storage, List<N> names, Lookup<N, T> lookup) throws IOException {
         List<T> answers = new ArrayList<>();
         int threads = Math.min(storage.parallelism(), names.size());
         if (threads <= 1) {
-            for (String name : names) {
+            for (N name : names) {
                 answers.add(lookup.of(name));
             }
             return answers;

@@ -5,6 +5,7 @@ import io.squire.be.build.Progress;
 import io.squire.be.dataset.Draft;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.error.BackendException;
+import io.squire.be.error.Failures;
 import io.squire.be.manifest.Compactability;
 import io.squire.be.manifest.FragmentEntry;
 import io.squire.be.manifest.IndexEntry;
@@ -72,12 +73,14 @@ public final class Compactor {
             progress.whileComputing(
                     "rewriting", 0, old.stream().mapToLong(FragmentEntry::bytes).sum() * NANOS_PER_BYTE / WRITTEN);
             try (Snapshot scratch = before.open(allocator)) {
-                merge.accept(scratch.dataset(), batchRows);
+                requireReadable(scratch, "");
+                merge(scratch, batchRows);
             }
             FragmentEntry made = adopt(dataset, own + "/before", order);
             try (Snapshot original = before.open(allocator);
                     Snapshot copy = Draft.of(dataset.child(own + "/after"), dataset, table, List.of(made))
                             .open(allocator)) {
+                requireReadable(copy, "in the new file ");
                 Proof.require(
                         original,
                         copy,
@@ -87,6 +90,21 @@ public final class Compactor {
             return order.deepCopy().setFragment(made.message().toByteArray());
         } finally {
             dataset.delete(own);
+        }
+    }
+
+    private static void requireReadable(Snapshot fragments, String where) throws IOException {
+        fragments.nested().obstacles().values().stream().findFirst().ifPresent(obstacle -> {
+            throw new NotRewritableException(where + obstacle);
+        });
+    }
+
+    private void merge(Snapshot scratch, int batchRows) {
+        try {
+            merge.accept(scratch.dataset(), batchRows);
+        } catch (IllegalArgumentException | UnsupportedOperationException e) {
+            // Lance refuses the values. A failure of storage, which may pass, comes as an IOException.
+            throw new NotRewritableException("Lance 7 fails on them: " + Failures.explain(e));
         }
     }
 
@@ -100,8 +118,7 @@ public final class Compactor {
                 || made.getFiles(0).hasBase()
                 || made.hasDeletions()
                 || made.hasRowIdsFile()) {
-            throw BackendException.invalid(
-                    "Lance did not rewrite the fragments into one file; compact this table with the program that writes it");
+            throw new NotRewritableException("Lance 7 did not write them into one file");
         }
         String name = FragmentEntry.fileName(order.getUuid());
         dataset.link(scratch + "/data/" + made.getFiles(0).getPath(), FragmentEntry.path(order.getUuid()));

@@ -4,7 +4,6 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import io.squire.be.dataset.Batches;
 import io.squire.be.dataset.Snapshot;
-import io.squire.be.error.BackendException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -71,9 +70,8 @@ final class Proof {
         return new RangeEqualsVisitor(old, made).rangeEquals(new Range(from, to, count));
     }
 
-    private static BackendException differs(String what) {
-        return BackendException.invalid("The rewritten rows differ from the table's in " + what
-                + ", so they were thrown away; compact this table with the program that writes it");
+    private static NotRewritableException differs(String what) {
+        return new NotRewritableException("the rows that Lance 7 wrote differ from the table's in " + what);
     }
 
     private static final class Cursor implements Closeable {

@@ -14,6 +14,7 @@ import io.squire.be.manifest.VersionHint;
 import io.squire.be.manifest.Versions;
 import io.squire.be.proto.ColumnPb;
 import io.squire.be.proto.ManifestPb;
+import io.squire.be.segment.DataPages;
 import io.squire.be.segment.SegmentFormats;
 import io.squire.be.storage.Storage;
 import io.squire.common.Statuses;
@@ -34,9 +35,10 @@ public final class Inspections {
     private static final Duration FILES_WATCHED = Duration.ofSeconds(5);
 
     private final SegmentFormats formats;
-    private final Shapes shapes = new Shapes();
+    private final Shapes shapes;
 
-    public Inspections(SegmentFormats formats) {
+    public Inspections(SegmentFormats formats, DataPages pages) {
+        this.shapes = new Shapes(pages);
         this.formats = formats;
     }
 

@@ -5,6 +5,7 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
 import io.squire.be.dataset.Layout;
+import io.squire.be.dataset.NestedColumns;
 import io.squire.be.manifest.Compactability;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.manifest.Manifest;
@@ -12,6 +13,7 @@ import io.squire.be.manifest.Refs;
 import io.squire.be.manifest.TransactionEntry;
 import io.squire.be.manifest.Versions;
 import io.squire.be.proto.TransactionPb.OperationCase;
+import io.squire.be.segment.DataPages;
 import io.squire.be.storage.Storage;
 import io.squire.thrift.TDescribeResult;
 import io.squire.thrift.TFragmentEntry;
@@ -21,6 +23,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -36,6 +39,12 @@ public final class Shapes {
 
     private final Cache<String, Others> known =
             CacheBuilder.newBuilder().maximumSize(MAX_REMEMBERED).build();
+
+    private final DataPages pages;
+
+    Shapes(DataPages pages) {
+        this.pages = pages;
+    }
 
     /**
      * What other programs have done, up to a version.
@@ -86,11 +95,14 @@ public final class Shapes {
         }
         result.setShape(shape);
         if (!result.isSetFragments() || !shape.isSetObstacle()) {
+            Map<Integer, String> obstacles =
+                    shape.isSetObstacle() ? Map.of() : new NestedColumns(table, pages).obstacles();
             result.setFragments(table.fragments().stream()
                     .map(fragment -> {
                         long rows = fragment.rows().orElse(fragment.physicalRows());
                         return new TFragmentEntry(fragment.id(), rows)
                                 .setDeleted_rows(fragment.physicalRows() - rows)
+                                .setObstacle(obstacles.get(fragment.id()))
                                 .setBytes(fragment.bytes())
                                 .setFiles(fragment.files().size()
                                         + (fragment.message().hasDeletions() ? 1 : 0));

@@ -41,7 +41,7 @@ final class ReadRehearsal {
             parts.register(datasets::close);
             Storages storages = new Storages();
             if (read.isSetDescribe()) {
-                new Inspections(datasets.formats())
+                new Inspections(datasets.formats(), datasets.pages())
                         .describe(datasets, storages.at(read.getDescribe().getDataset()), read.getDescribe());
                 return Statuses.ok();
             }

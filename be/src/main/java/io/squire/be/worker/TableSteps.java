@@ -17,6 +17,7 @@ import io.squire.be.storage.Storages;
 import io.squire.be.table.CatchUp;
 import io.squire.be.table.Compactor;
 import io.squire.be.table.Guards;
+import io.squire.be.table.NotRewritableException;
 import io.squire.be.table.Vacuum;
 import io.squire.common.DebugPoints;
 import io.squire.common.LanceErrorCode;
@@ -76,6 +77,9 @@ final class TableSteps {
             };
             return result.isSetMessage() ? result.setMessage(Failures.scrub(result.getMessage(), secrets)) : result;
         } catch (Exception e) {
+            if (e instanceof NotRewritableException && step.isSetRewrite()) {
+                return done().setLeft_alone(Statuses.message(Failures.status(e, secrets)));
+            }
             // A status other than OK would claim that nothing has changed.
             return changing
                     ? new CommitOutcome.Unknown(Statuses.message(WorkerTasks.status(e, secrets))).toResult()

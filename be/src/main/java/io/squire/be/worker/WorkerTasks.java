@@ -22,6 +22,7 @@ import io.squire.be.train.Share;
 import io.squire.common.DebugPoints;
 import io.squire.common.Statuses;
 import io.squire.common.index.InvalidIndexException;
+import io.squire.common.index.TooFewVectorsException;
 import io.squire.thrift.TIndexCheckRequest;
 import io.squire.thrift.TIndexCheckResult;
 import io.squire.thrift.TIndexSegment;
@@ -86,7 +87,8 @@ final class WorkerTasks {
         try {
             return request.isSetDraft() ? stageOnDraft(order, progress) : stage(order, storageOf(request), progress);
         } catch (Exception e) {
-            return new TLanceIndexStageResult(status(e, request.getStorage_options()));
+            TLanceIndexStageResult failed = new TLanceIndexStageResult(status(e, request.getStorage_options()));
+            return e instanceof TooFewVectorsException ? failed.setToo_few_vectors(true) : failed;
         }
     }
 

@@ -1,7 +1,7 @@
 package io.squire.common.index;
 
 /** An index name or definition that cannot be built. The message gives the cause and the remedy. */
-public final class InvalidIndexException extends RuntimeException {
+public sealed class InvalidIndexException extends RuntimeException permits TooFewVectorsException {
     public InvalidIndexException(String message) {
         super(message);
     }

@@ -48,7 +48,6 @@ public final class VectorSizing {
         if (spec.kind().properties().contains(NUM_SUB_VECTORS)) {
             spec = withSubVectors(spec, column);
         }
-        checkEnoughVectors(spec, rows);
         return spec;
     }
 
@@ -82,13 +81,13 @@ public final class VectorSizing {
     /** Throws {@link InvalidIndexException} unless so many vectors can train the resolved index. */
     public static void checkEnoughVectors(IndexSpec spec, long usable) {
         if (usable < codes(spec)) {
-            throw new InvalidIndexException(
+            throw new TooFewVectorsException(
                     "%s needs at least %d vectors to train its codebook, but only %d are usable. Add rows, or use \"index_type\"=\"IVF_FLAT\", which needs one vector for each partition"
                             .formatted(spec.kind(), codes(spec), usable));
         }
         int partitions = spec.get(NUM_PARTITIONS);
         if (usable < partitions) {
-            throw new InvalidIndexException(
+            throw new TooFewVectorsException(
                     "%s needs at least as many vectors as partitions (%d), but only %d are usable; %s"
                             .formatted(
                                     spec.kind(),

@@ -4,6 +4,7 @@ import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexKind;
 import io.squire.common.index.IndexSpec;
 import io.squire.common.index.InvalidIndexException;
+import io.squire.common.index.VectorSizing;
 import io.squire.fe.backend.BackendStatus;
 import io.squire.fe.state.Built;
 import io.squire.fe.state.IndexPlan;
@@ -43,6 +44,10 @@ public sealed interface Decision {
             this(plan, admitted, type, storedName, build, Optional.empty());
         }
 
+        Mutate with(Build other) {
+            return new Mutate(plan, admitted, type, storedName, Optional.of(other), draft);
+        }
+
         /** A backend of the first release would not see the draft, and build on other fragments. */
         boolean canRunOn(BackendStatus backend) {
             return draft.isEmpty() || backend.keepsTables();
@@ -55,14 +60,25 @@ public sealed interface Decision {
      * @param spec with every default chosen
      * @param extension absent if it is built whole
      * @param reason why it is built whole, as a clause with its comma; or empty
+     * @param fallback what to build if the table has too few usable vectors to train on
      */
     record Build(
             FieldPath column,
             IndexSpec spec,
             IndexPlan.Definition definition,
             Optional<Extension> extension,
-            String reason) {
+            String reason,
+            Optional<Trained> fallback) {
         static Build whole(FieldPath column, IndexPlan.Definition definition, TDescribeResult table, String reason) {
+            return whole(column, definition, table, reason, Optional.empty());
+        }
+
+        static Build whole(
+                FieldPath column,
+                IndexPlan.Definition definition,
+                TDescribeResult table,
+                String reason,
+                Optional<Trained> fallback) {
             IndexKind kind = definition.spec().kind();
             if (table.isStable_row_ids() && kind.rowIds() == IndexKind.RowIds.ADDRESSES) {
                 throw new InvalidIndexException(kind
@@ -73,9 +89,29 @@ public sealed interface Decision {
             IndexSpec spec = target == null
                     ? definition.spec().resolve(column, rows)
                     : definition.spec().resolveFor(target, column, rows);
-            return new Build(column, spec, definition, Optional.empty(), reason);
+            if (kind.isVector() && fallback.isEmpty()) {
+                VectorSizing.checkEnoughVectors(spec, rows);
+            }
+            return new Build(column, spec, definition, Optional.empty(), reason, fallback);
+        }
+
+        Build with(Trained earlier) {
+            return new Build(
+                    column,
+                    earlier.spec(),
+                    definition,
+                    Optional.empty(),
+                    ", with its earlier training, since too few vectors are left for a new one",
+                    Optional.empty());
         }
     }
+
+    /**
+     * A vector index as it was trained.
+     *
+     * @param segment whose files hold the training
+     */
+    record Trained(IndexSpec spec, String segment) {}
 
     /**
      * The part of an index that is built anew, while the rest stays.

@@ -13,8 +13,16 @@ public final class IndexBuilds {
     private IndexBuilds() {}
 
     static void start(JobRun run, Decision.Mutate decision, BiConsumer<Staged, Built> next) {
+        start(run, decision, Optional.empty(), next);
+    }
+
+    private static void start(
+            JobRun run, Decision.Mutate decision, Optional<String> training, BiConsumer<Staged, Built> next) {
         Decision.Build build = decision.build().orElseThrow();
-        new Staging(run, decision, staged -> {
+        Optional<Runnable> untrainable = build.fallback()
+                .map(earlier ->
+                        () -> start(run, decision.with(build.with(earlier)), Optional.of(earlier.segment()), next));
+        new Staging(run, decision, untrainable, staged -> {
                     // An extension keeps the settings of the index that it extends.
                     if (!build.spec().kind().isVector() || build.extension().isPresent()) {
                         next.accept(staged, staged.built(decision, null));
@@ -22,7 +30,7 @@ public final class IndexBuilds {
                         RecallGate.measure(run, decision, staged, next);
                     }
                 })
-                .start(Optional.empty());
+                .start(training);
     }
 
     /** For a commit that several indexes share. */

@@ -93,7 +93,7 @@ public final class IndexRun {
                 next.type(),
                 next.storedName(),
                 old.decision().build());
-        new Staging(run, sharing, staged -> {
+        new Staging(run, sharing, Optional.empty(), staged -> {
                     Built built = staged.built(sharing, old.built().tuning());
                     if (staged.overtaken()) {
                         planAgain(staged, old);

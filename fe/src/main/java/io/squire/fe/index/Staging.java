@@ -43,13 +43,16 @@ final class Staging {
 
     private final JobRun run;
     private final Decision.Mutate decision;
+    private final Optional<Runnable> untrainable;
     private final Consumer<Staged> onStaged;
     private final List<Invocation> refused = new ArrayList<>();
     private Staged staged;
     private int rangesLeft;
     private boolean givenUp;
 
-    Staging(JobRun run, Decision.Mutate decision, Consumer<Staged> onStaged) {
+    /** @param untrainable goes on if the table has too few vectors to train on; without it the job fails then */
+    Staging(JobRun run, Decision.Mutate decision, Optional<Runnable> untrainable, Consumer<Staged> onStaged) {
+        this.untrainable = untrainable;
         this.run = run;
         this.decision = decision;
         this.onStaged = onStaged;
@@ -198,6 +201,10 @@ final class Staging {
         givenUp = true;
         if (Replies.lacksCall(delivery, TLanceIndexStageResult::getStatus)) {
             onStaged.accept(Staged.nothing(decision.admitted().getStamp()));
+        } else if (untrainable.isPresent()
+                && delivery instanceof Delivery.Answered<TLanceIndexStageResult> answered
+                && answered.value().isToo_few_vectors()) {
+            untrainable.get().run();
         } else {
             run.fail(
                     ResultCode.STAGE_FAILED,

@@ -3,6 +3,7 @@ package io.squire.fe.index;
 import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexKind;
 import io.squire.common.index.IndexProperty;
+import io.squire.common.index.IndexSpec;
 import io.squire.common.index.InvalidIndexException;
 import io.squire.common.index.VectorSizing;
 import io.squire.fe.state.Built;
@@ -86,8 +87,12 @@ final class UpkeepDecider {
         Decision.Build build = (untuned
                         ? Optional.of("target_recall is new")
                         : obstacle(standing, health.orElseThrow()))
-                .map(reason ->
-                        Decision.Build.whole(standing.column(), standing.definition(), table, ", because " + reason))
+                .map(reason -> Decision.Build.whole(
+                        standing.column(),
+                        standing.definition(),
+                        table,
+                        ", because " + reason,
+                        trained(standing, health.orElseThrow())))
                 .orElseGet(() -> extend(standing, health.orElseThrow()));
         return new Decision.Mutate(plan, table, TLanceIndexMutationType.REPLACE, index.getName(), Optional.of(build));
     }
@@ -165,7 +170,22 @@ final class UpkeepDecider {
                         Optional.of(health.getSegments().get(0).getUuid()).filter(segment -> vector),
                         own,
                         health.getUnindexed_rows())),
-                "");
+                "",
+                Optional.empty());
+    }
+
+    /** Empty unless the index's files hold a training that a new segment can take. */
+    private Optional<Decision.Trained> trained(Standing standing, TIndexHealth health) {
+        IndexSpec spec =
+                standing.own().map(Built::resolved).orElse(standing.definition().spec());
+        return spec.kind().isVector()
+                        && canShareTraining(standing.column())
+                        && !health.isSetDoubt()
+                        && spec.find(IndexProperty.NUM_PARTITIONS).isPresent()
+                ? Optional.of(new Decision.Trained(
+                        spec.resolve(standing.column(), table.getRow_count()).sharingTraining(),
+                        health.getSegments().get(0).getUuid()))
+                : Optional.empty();
     }
 
     static boolean canShareTraining(FieldPath column) {

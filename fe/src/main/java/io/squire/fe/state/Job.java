@@ -72,6 +72,13 @@ public record Job(
                 : invocations.stream().filter(Invocation::possiblyLive).toList();
     }
 
+    /** Whether it tried to rewrite fragments, and found that it has to leave them all alone. */
+    public boolean foundNothingRewritable() {
+        return result != null
+                && result.code() == ResultCode.IF_CONDITION_NOOP
+                && invocations.stream().anyMatch(invocation -> invocation.kind() == Invocation.Kind.REWRITE);
+    }
+
     public boolean needsCacheDrop() {
         return caches == CacheState.REQUIRED || caches == CacheState.FAILED;
     }

@@ -11,7 +11,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * What one job does to a table.
@@ -49,8 +51,12 @@ public record Round(List<List<TFragmentEntry>> groups, boolean more, List<String
                             },
                             () -> buildable.add(index));
         }
+        table.getFragments().stream()
+                .filter(TFragmentEntry::isSetObstacle)
+                .collect(Collectors.groupingBy(TFragmentEntry::getObstacle, TreeMap::new, Collectors.counting()))
+                .forEach((reason, count) -> leftAlone.add(sentence(count, reason)));
         List<TFragmentEntry> free = table.getFragments().stream()
-                .filter(fragment -> !keptOut.contains(fragment.getId()))
+                .filter(fragment -> !keptOut.contains(fragment.getId()) && !fragment.isSetObstacle())
                 .toList();
         if (table.getShape().isSetObstacle()) {
             leftAlone.add(
@@ -90,6 +96,21 @@ public record Round(List<List<TFragmentEntry>> groups, boolean more, List<String
                         .map(TIndexHealth::getName)
                         .toList(),
                 List.of());
+    }
+
+    /** After a group has turned out not to be rewritable. No round follows, since it would meet that group again. */
+    Round without(List<TFragmentEntry> group, String reason) {
+        return new Round(
+                groups.stream().filter(other -> !other.equals(group)).toList(),
+                false,
+                indexes,
+                Stream.concat(leftAlone.stream(), Stream.of(sentence(group.size(), reason)))
+                        .toList());
+    }
+
+    private static String sentence(long fragments, String reason) {
+        return "%d %s left alone, because %s; compact the table with the program that writes it"
+                .formatted(fragments, fragments == 1 ? "fragment is" : "fragments are", reason);
     }
 
     /** By the columns of OPTIMIZE's result. */

@@ -35,11 +35,11 @@ public final class TableRun {
 
     private final JobRun run;
     private final TableIndexes indexes;
-    private final Round round;
     private final Steps steps;
     private final List<TRewrite> rewrites = new ArrayList<>();
     private final List<TIndexSwap> swaps = new ArrayList<>();
     private final Map<String, Built> built = new HashMap<>();
+    private Round round;
 
     private TableRun(JobRun run, TableIndexes indexes, Round round) {
         this.run = run;
@@ -88,27 +88,30 @@ public final class TableRun {
     }
 
     private void rewrite(int firstId) {
-        List<TRewrite> orders = IntStream.range(0, round.groups().size())
-                .mapToObj(i -> new TRewrite(
-                        "",
-                        round.groups().get(i).stream()
-                                .map(TFragmentEntry::getId)
-                                .toList(),
-                        firstId + i))
-                .toList();
+        List<List<TFragmentEntry>> groups = round.groups();
         inLanes(
-                orders,
+                IntStream.range(0, groups.size()).boxed().toList(),
                 run.stagers().size(),
-                (order, done) -> steps.prepare(
-                        Invocation.Kind.REWRITE,
-                        () -> TTableStep.rewrite(
-                                order.deepCopy().setUuid(run.services().newUuid())),
-                        TLanceIndexMutationResult::isSetRewrite,
-                        answer -> {
-                            rewrites.add(answer.getRewrite());
-                            done.run();
-                        }),
+                (i, done) -> rewrite(groups.get(i), firstId + i, done),
                 this::buildIndexes);
+    }
+
+    private void rewrite(List<TFragmentEntry> group, int newId, Runnable done) {
+        TRewrite order =
+                new TRewrite("", group.stream().map(TFragmentEntry::getId).toList(), newId);
+        steps.prepare(
+                Invocation.Kind.REWRITE,
+                () -> TTableStep.rewrite(order.setUuid(run.services().newUuid()).deepCopy()),
+                answer -> answer.isSetRewrite() || answer.isSetLeft_alone(),
+                answer -> {
+                    if (answer.isSetRewrite()) {
+                        rewrites.add(answer.getRewrite());
+                    } else {
+                        round = round.without(group, answer.getLeft_alone());
+                        run.discard(List.of(order.getUuid()), DatasetVersion.of(steps.admitted()));
+                    }
+                    done.run();
+                });
     }
 
     private void buildIndexes() {

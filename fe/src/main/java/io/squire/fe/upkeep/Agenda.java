@@ -45,6 +45,9 @@ final class Agenda {
     private static final long SHORTEST_CLEAN_UP_PAUSE_MS = 5000;
     private static final long LONGEST_CLEAN_UP_PAUSE_MS = 3_600_000;
 
+    /** Fragments that Lance cannot rewrite stay so until another program changes them. */
+    private static final long PAUSE_WHEN_LEFT_ALONE_MS = Duration.ofDays(1).toMillis();
+
     private final Services services;
     private final Leader leader;
     private final Consumer<String> onEnded;
@@ -191,12 +194,12 @@ final class Agenda {
         waiting.remove(table);
         running++;
         runningLong += isLong;
-        Consumer<Optional<JobResult>> ended = result -> {
+        Consumer<Optional<Job>> ended = job -> {
             running--;
             runningLong -= isLong;
             table.busy = false;
             table.endedMs = services.now();
-            chores.forEach(chore -> rest(table, chore, result, services.now() - startMs));
+            chores.forEach(chore -> rest(table, chore, job, services.now() - startMs));
             onEnded.accept(table.target.uri());
             startNext();
         };
@@ -246,18 +249,18 @@ final class Agenda {
         };
     }
 
-    private void follow(long id, Consumer<Optional<JobResult>> ended) {
+    private void follow(long id, Consumer<Optional<Job>> ended) {
         Optional<Job> job = services.jobs().find(id);
         if (job.filter(found -> found.state().isActive()).isPresent()) {
             services.loop().when(services.jobs().changeOf(job.get()), changed -> follow(id, ended));
         } else {
-            ended.accept(job.map(Job::result));
+            ended.accept(job);
         }
     }
 
-    private void rest(Table table, Chore chore, Optional<JobResult> result, long tookMs) {
+    private void rest(Table table, Chore chore, Optional<Job> job, long tookMs) {
         Turn turn = table.turn(chore);
-        ResultCode code = result.map(JobResult::code).orElse(ResultCode.CANCELLED);
+        ResultCode code = job.map(Job::result).map(JobResult::code).orElse(ResultCode.CANCELLED);
         long pause = KeptIndex.AFTER_CANCEL_MS;
         if (code.state() == JobState.COMMITTED) {
             turn.failures = 0;
@@ -277,6 +280,8 @@ final class Agenda {
                             SHORTEST_CLEAN_UP_PAUSE_MS,
                             LONGEST_CLEAN_UP_PAUSE_MS);
             };
+        } else if (job.filter(Job::foundNothingRewritable).isPresent()) {
+            pause = PAUSE_WHEN_LEFT_ALONE_MS;
         } else if (code != ResultCode.CANCELLED) {
             pause = KeptIndex.pauseAfterFailure(turn.failures++);
         }

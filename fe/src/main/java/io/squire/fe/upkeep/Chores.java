@@ -50,7 +50,7 @@ record Chores(Target target, Upkeep upkeep, Collection<KeptIndex> kept, TDescrib
                 ? List.of()
                 : Groups.worthwhile(
                         table.getFragments().stream()
-                                .filter(fragment -> !keptOut.contains(fragment.getId()))
+                                .filter(fragment -> !keptOut.contains(fragment.getId()) && !fragment.isSetObstacle())
                                 .toList(),
                         Sizing.DEFAULT);
     }

@@ -10,11 +10,13 @@ import io.squire.fe.state.ResultCode;
 import io.squire.fe.state.Scope;
 import io.squire.fe.state.Sizing;
 import io.squire.fe.state.TableName;
+import io.squire.fe.state.TableWork;
 import io.squire.fe.state.Upkeep;
 import io.squire.fe.table.Groups;
 import io.squire.fe.table.TableCommand;
 import io.squire.fe.table.TableIndexes;
 import io.squire.thrift.TDescribeResult;
+import io.squire.thrift.TFragmentEntry;
 import io.squire.thrift.TIndexHealth;
 import io.squire.thrift.TTableShape;
 import java.util.Collection;
@@ -46,13 +48,17 @@ public record TableReport(TableName table, Status status, String detail, String 
         }
     }
 
-    /** @param lastJob the latest that a policy started on the table or on one of its indexes */
+    /**
+     * @param lastJob the latest that a policy started on the table or on one of its indexes
+     * @param lastCompaction whoever started it
+     */
     static TableReport of(
             TableName name,
             Upkeep upkeep,
             Collection<KeptIndex> kept,
             TDescribeResult table,
             Optional<Job> lastJob,
+            Optional<Job> lastCompaction,
             long nowMs) {
         String quoted = Scope.of(name).toString();
         TTableShape shape = Objects.requireNonNullElseGet(
@@ -89,6 +95,10 @@ public record TableReport(TableName table, Status status, String detail, String 
                 : 0;
         if (rewritable == 0 && worthwhile > 0) {
             String reason = Optional.ofNullable(shape.getObstacle())
+                    .or(() -> table.getFragments().stream()
+                            .filter(TFragmentEntry::isSetObstacle)
+                            .map(TFragmentEntry::getObstacle)
+                            .findFirst())
                     .or(() -> table.getHealth().stream()
                             .flatMap(
                                     index -> TableIndexes.evidentObstacle(index)
@@ -101,6 +111,11 @@ public record TableReport(TableName table, Status status, String detail, String 
                     Status.LEFT_ALONE,
                     "Compact it with the program that writes it. Squire does not, because " + reason,
                     "");
+        }
+        Optional<TableWork> givenUp =
+                lastCompaction.filter(Job::foundNothingRewritable).map(Job::work);
+        if (rewritable > 0 && givenUp.isPresent()) {
+            return new TableReport(name, Status.LEFT_ALONE, givenUp.get().describe(), "");
         }
         boolean hasPolicy = upkeep.asksForWork()
                 || kept.stream().anyMatch(index -> index.policy().maxLag().isPresent());

@@ -24,6 +24,7 @@ public final class TableSurvey {
     private final Services services;
     private final Observations observations;
     private final Supplier<Map<String, Job>> lastJobs;
+    private final Supplier<Map<String, Job>> lastCompactions;
 
     /** Also the refreshes of single indexes. */
     private final Supplier<Map<String, Job>> lastChores;
@@ -34,6 +35,7 @@ public final class TableSurvey {
     public TableSurvey(Services services, Observations observations) {
         this.observations = observations;
         this.services = services;
+        this.lastCompactions = latestByTable(services, plan -> plan instanceof TablePlan.Optimize);
         this.lastJobs = latestByTable(services, plan -> plan instanceof TablePlan);
         this.lastChores = latestByTable(services, plan -> plan instanceof TablePlan || plan.isAutomatic());
     }
@@ -69,6 +71,7 @@ public final class TableSurvey {
                         table.described(),
                         Optional.ofNullable(lastChores.get().get(table.uri()))
                                 .filter(job -> job.plan().isAutomatic()),
+                        Optional.ofNullable(lastCompactions.get().get(table.uri())),
                         services.now()));
     }
 

@@ -290,7 +290,8 @@ public final class Watcher {
         Chores chores = new Chores(watch.target, watch.upkeep, indexes, table, now);
         observations.recordTable(
                 watch.target.uri(),
-                TableReport.of(watch.target.table(), watch.upkeep, indexes, table, Optional.empty(), now),
+                TableReport.of(
+                        watch.target.table(), watch.upkeep, indexes, table, Optional.empty(), Optional.empty(), now),
                 table,
                 now);
         List<MaxLag.Lag> lags = new MaxLag(services.state(), watch.target.table(), watch.target.uri()).lags(table, now);
