@@ -118,7 +118,8 @@ final class VectorSearch implements Ranking {
 
     @Override
     public Hits page(int from, int to, Prefilter filter) throws IOException {
-        Hits order = paged(asked.getTop_k()).best(to, filter);
+        // SQL cuts small pages from the first ten hits.
+        Hits order = paged(Math.max(asked.getTop_k(), Effort.USUAL_ROWS)).best(to, filter);
         // The frontend merges the orders of all shares, and cuts the page from that.
         return share.equals(Share.WHOLE) ? order.slice(from, to).ascending() : order;
     }

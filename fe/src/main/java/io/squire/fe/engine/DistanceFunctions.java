@@ -1,5 +1,9 @@
 package io.squire.fe.engine;
 
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
+import io.squire.fe.sql.Expression;
+
 /**
  * The distances between two vectors. DuckDB sums squares in doubles, which overflow above about 1e154 and vanish below
  * 1e-162. Only such rows are computed again, scaled by a power of two, which loses no digit.
@@ -19,20 +23,36 @@ final class DistanceFunctions {
     /** Neither the square of such a number nor the product of two leaves the range of a double. */
     private static final String MODERATE = " BETWEEN 1e-140 AND 1e140";
 
+    private static final ImmutableMap<String, String> VALUES = ImmutableMap.of(
+            "l2_distance", euclidean(),
+            "l2_distance_approximate", euclidean(),
+            "<->", euclidean(),
+            "<#>", "-" + product(),
+            "inner_product", product(),
+            "inner_product_approximate", product(),
+            "cosine_distance", "1 - " + cosine(),
+            "cosine_similarity", cosine());
+
+    private static final ImmutableSet<String> RANKS = ImmutableSet.of("_distance", "_relevance_score");
+
     private DistanceFunctions() {}
 
     static void addTo(Functions table) {
-        define(table, "l2_distance l2_distance_approximate <->", euclidean());
-        define(table, "<#>", "-" + product());
-        define(table, "inner_product inner_product_approximate", product());
-        define(table, "cosine_distance", "1 - " + cosine());
-        define(table, "cosine_similarity", cosine());
+        VALUES.forEach((name, value) -> define(table, name, value));
+    }
+
+    /** Whether it is one of these functions, or a search's rank. */
+    static boolean isDistance(Expression value) {
+        return value instanceof Expression.Call call
+                ? call.function().equals("<=>") || VALUES.containsKey(call.function())
+                : value instanceof Expression.ColumnName column
+                        && RANKS.contains(column.name().last());
     }
 
     /** NULL unless both vectors are whole. */
-    private static void define(Functions table, String names, String value) {
+    private static void define(Functions table, String name, String value) {
         table.define(
-                names,
+                name,
                 SqlType.DOUBLE,
                 "CASE WHEN list_count($1) = len($1) AND list_count($2) = len($2) THEN " + value + " END",
                 VECTOR,

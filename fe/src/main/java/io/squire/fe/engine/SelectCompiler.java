@@ -14,7 +14,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Compiles one SELECT. */
 final class SelectCompiler {
@@ -167,7 +169,27 @@ final class SelectCompiler {
         return "SELECT " + Relation.selectList(outer.subList(0, entries.size())) + " FROM (" + sql + ") " + alias
                 + ExpressionCompiler.orderBy(
                         query.selection().order(),
-                        order.stream().map(outer::get).toList());
+                        order.stream().map(outer::get).toList())
+                + (isPagedByDistance() ? tieBreakers(outer.subList(0, entries.size())) : "");
+    }
+
+    private boolean isPagedByDistance() {
+        return query.selection().limit().isPresent()
+                && Stream.concat(
+                                query.selection().order().stream().map(Selection.SortKey::value),
+                                query.items().stream()
+                                        .filter(Query.Value.class::isInstance)
+                                        .map(item -> ((Query.Value) item).expression()))
+                        .flatMap(value -> Expressions.flatten(value).stream())
+                        .anyMatch(DistanceFunctions::isDistance);
+    }
+
+    /** DuckDB keeps other rows of a tie for each LIMIT, so pages would repeat some. Lists are too costly to compare. */
+    private static String tieBreakers(List<Typed> columns) {
+        return columns.stream()
+                .filter(column -> column.type().members().isEmpty())
+                .map(column -> ", " + column.sql())
+                .collect(Collectors.joining());
     }
 
     private String limits() {

@@ -36,13 +36,15 @@ public final class Benchmarks {
             } else if (words.size() == 2 && words.get(0).equals("beside")) {
                 ReleaseBenchmark.run(
                         root, Path.of(words.get(1)), trial ? 30_000 : 200_000, Duration.ofSeconds(trial ? 2 : 10));
+            } else if (words.size() == 2 && words.get(0).equals("filters")) {
+                FilterBenchmark.run(root, Path.of(words.get(1)), trial ? 20_000 : 120_000, trial ? 5 : 80);
             } else if (words.equals(List.of("memory"))) {
                 MemoryBenchmark.run(root, trial ? 30_000 : 250_000);
             } else if (words.equals(List.of("stream"))) {
                 stream(root, trial);
             } else {
                 throw new IllegalArgumentException(
-                        "give stream, memory, ingest, optimize, wide, soak, peace, tables, retrieval or cjk and a folder of manual pages, or beside and an unpacked package; short only tries the set-up");
+                        "give stream, memory, ingest, optimize, wide, soak, peace, tables, retrieval or cjk and a folder of manual pages, or beside or filters and an unpacked package; short only tries the set-up");
             }
         } finally {
             MoreFiles.deleteRecursively(root, RecursiveDeleteOption.ALLOW_INSECURE);

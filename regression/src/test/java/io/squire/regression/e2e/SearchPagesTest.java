@@ -107,6 +107,26 @@ class SearchPagesTest extends BesideLanceDbTest {
         }
     }
 
+    @Test
+    void theEngineBreaksTiesAlikeOnEveryPage() throws Exception {
+        lanceDb.create(
+                dataset,
+                "id int64, v vector(2)",
+                false,
+                rows(0, 300, id -> Map.of("id", id, "v", List.of(id * 7 % 3, 0))));
+
+        for (String query : List.of(
+                "SELECT id FROM %s ORDER BY l2_distance(v, [0, 1])",
+                "SELECT id, v, cosine_distance(v, [1, 1]) AS d FROM %s ORDER BY d",
+                "SELECT id + 0 AS id FROM vector_search('table'='%s', 'query_vector'=[0, 1], 'top_k'='300') ORDER BY _distance")) {
+            List<String> seen = new ArrayList<>();
+            for (int page = 0; page < 6; page++) {
+                seen.addAll(sql.column("id", query.formatted(table) + " LIMIT 10 OFFSET " + 10 * page));
+            }
+            assertThat(seen).as(query).doesNotHaveDuplicates().hasSize(60);
+        }
+    }
+
     /** Every distance is tied, and a search misses many neighbours. */
     private LanceDbTable badlyIndexedPairs() throws SQLException {
         List<Map<String, ?>> once = data.rows(0, ROWS / 2);
