@@ -11,7 +11,7 @@ public record Answer(int code, String message) {
     public static final int OK = 0;
     public static final int CONNECTION_LOST = -1;
 
-    static Answer of(SQLException failure) {
+    public static Answer of(SQLException failure) {
         return new Answer(
                 failure.getErrorCode() == 0 ? CONNECTION_LOST : failure.getErrorCode(),
                 String.valueOf(failure.getMessage()));
