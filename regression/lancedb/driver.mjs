@@ -3,6 +3,7 @@
 import { createRequire } from "node:module";
 import { basename, dirname, resolve } from "node:path";
 import { createInterface } from "node:readline";
+import { fieldOf, tableOf } from "./twin/columns.mjs";
 import { spelledRows, variedRows } from "./varied.mjs";
 
 const require = createRequire(resolve("package.json"));
@@ -101,6 +102,8 @@ const operations = {
     return { seconds: (performance.now() - begun) / 1000, answers };
   },
   callTimed: (_, { address, options, method, parameters }, dataset) => timed.get(JSON.stringify([dataset, address, options]))[method](...parameters),
+  appendNested: (table, { nested, rows }) => table.add(tableOf(arrow, nested, rows)),
+  addNulls: (table, { column }) => table.addColumns([fieldOf(arrow, column)]),
   appendVaried: (table, request) => table.add(variedRows(arrow, request)),
   spell: spelledRows,
   call: (table, { method, parameters }) => table[method](...parameters),
@@ -133,7 +136,7 @@ async function run(dataset, operation, request) {
     const name = basename(dataset, ".lance");
     if (operation === "create") {
       const fields = request.columns?.map(([column, type]) => new arrow.Field(column, typeOf(type), true));
-      const rows = fields ? batch(fields, request.rows) : variedRows(arrow, request);
+      const rows = request.nested ? tableOf(arrow, request.nested, request.rows) : fields ? batch(fields, request.rows) : variedRows(arrow, request);
       open = { dataset, table: await database.createTable(name, rows, { mode: "overwrite" }) };
       return null;
     }

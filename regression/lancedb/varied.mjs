@@ -29,6 +29,7 @@ function kinds(arrow, format) {
     ],
     nothing: [column("nothing", new arrow.Null(), [null])],
     dictionary: [column("dictionary", new arrow.Dictionary(new arrow.Utf8(), new arrow.Int32()), ["a", "", null])],
+    labels: [column("labels", new arrow.Dictionary(new arrow.Utf8(), new arrow.Int32()), ["a", "b"])],
     blob: [column("blob", new arrow.LargeBinary(), bytes, new Map([["lance-encoding:blob", "true"]]))],
   };
 }

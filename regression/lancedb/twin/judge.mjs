@@ -24,13 +24,13 @@ export class Judge {
     Object.assign(this, { model, copy, twin, random });
   }
 
-  /** Each difference that the twin does not share counts against the copy's keeper. */
+  /** A wrong row counts against the copy's keeper. A wrong answer from an index does so unless the twin gives it too. */
   async compare(kind, question, ask, right) {
     this.questions++;
     const [ours, theirs] = [difference(await ask(this.copy), right), difference(await ask(this.twin), right)];
-    const alone = ours.filter((each) => !theirs.includes(each));
+    const alone = kind === "rows" ? ours : ours.filter((each) => !theirs.includes(each));
     if (alone.length > 0) this.faults.push({ kind, detail: `${question}: ${alone.slice(0, 3).map(short).join("; ")} (${alone.length} in all)` });
-    else if (theirs.length > 0) this.faults.push({ kind, own: true, detail: `${question}: ${short(theirs[0])}` });
+    else if (theirs.length > 0) this.faults.push({ kind, own: true, detail: `${ours.length > 0 ? "both copies" : "its own copy"}, ${question}: ${short(theirs[0])}` });
   }
 
   /** One text for each cell, so that a row which is wrong on both copies in other ways is still seen. */

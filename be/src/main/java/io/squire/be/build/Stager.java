@@ -218,7 +218,6 @@ public final class Stager {
                         "Column " + request.getColumn_name()
                                 + " is not as the statement saw it; run the statement again"));
         try (Snapshot snapshot = open()) {
-            snapshot.nested().requireScannable(List.of(column));
             long rows = snapshot.dataset().countRows();
             return work.on(new BuildTarget(snapshot, column, spec().resolve(column, rows), rows));
         } catch (Exception e) {

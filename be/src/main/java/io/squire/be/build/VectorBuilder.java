@@ -51,17 +51,20 @@ final class VectorBuilder implements IndexBuilder {
         IndexType type = IndexType.valueOf(spec.kind().name());
         IndexParams parameters =
                 IndexParams.builder().setVectorIndexParams(parameters(spec)).build();
-        return buildsInPlace(spec)
+        return buildsInPlace(order)
                 ? order.writeFiles(type, parameters, order.fragmentIds())
                 : order.writeFilesThroughClone(type, parameters);
     }
 
     /**
      * In place Lance does not train. It also picks the codes of a dot-product index by that product instead of by
-     * nearness, after which a search finds almost none of the true neighbours.
+     * nearness, after which a search finds almost none of the true neighbours, and it fails on the oldest file format.
      */
-    private boolean buildsInPlace(IndexSpec spec) {
-        return training.isPresent() && !(VectorSizing.codes(spec) > 0 && metric(spec) == DistanceType.Dot);
+    private boolean buildsInPlace(BuildOrder order) {
+        IndexSpec spec = order.spec();
+        return training.isPresent()
+                && !order.snapshot().manifest().hasOldestFileFormat()
+                && !(VectorSizing.codes(spec) > 0 && metric(spec) == DistanceType.Dot);
     }
 
     private VectorIndexParams parameters(IndexSpec spec) {

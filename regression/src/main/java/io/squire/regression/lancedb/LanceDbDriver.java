@@ -2,6 +2,7 @@ package io.squire.regression.lancedb;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.util.RawValue;
 import com.google.common.base.Splitter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -50,13 +51,26 @@ public final class LanceDbDriver implements AutoCloseable {
      */
     public LanceDbTable create(
             Path dataset, String columns, boolean stableRowIds, List<? extends Map<String, ?>> rows) {
+        return create(dataset, columns, stableRowIds, "", rows);
+    }
+
+    /** @param format a file format such as {@code legacy} or {@code 2.1}; empty for LanceDB's default */
+    public LanceDbTable create(
+            Path dataset, String columns, boolean stableRowIds, String format, List<? extends Map<String, ?>> rows) {
         List<List<String>> fields = Splitter.on(',')
                 .trimResults()
                 .splitToStream(columns)
                 .map(Splitter.on(' ')::splitToList)
                 .toList();
         LanceDbTable table = open(dataset);
-        table.send("create", Map.of("columns", fields, "stableRowIds", stableRowIds, "rows", rows));
+        table.send("create", Map.of("columns", fields, "stableRowIds", stableRowIds, "format", format, "rows", rows));
+        return table;
+    }
+
+    /** With columns of any nesting, and rows in JSON. */
+    public LanceDbTable createNested(Path dataset, String format, List<NestedColumn> columns, String rows) {
+        LanceDbTable table = open(dataset);
+        table.send("create", Map.of("format", format, "nested", columns, "rows", new RawValue(rows)));
         return table;
     }
 

@@ -2,6 +2,7 @@ package io.squire.regression.lancedb;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.util.RawValue;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -33,6 +34,16 @@ public final class LanceDbTable {
     /** Adds one fragment. */
     public void append(List<? extends Map<String, ?>> rows) {
         send("append", Map.of("rows", rows));
+    }
+
+    /** Adds one fragment, whose rows are in JSON. */
+    public void appendNested(List<NestedColumn> columns, String rows) {
+        send("appendNested", Map.of("nested", columns, "rows", new RawValue(rows)));
+    }
+
+    /** Adds a column that is NULL, or as a struct of one member, that member. */
+    public void addNulls(NestedColumn column) {
+        send("addNulls", Map.of("column", column));
     }
 
     /** Writes the columns that the first row names. New keys are inserted only if those are all of the table's. */

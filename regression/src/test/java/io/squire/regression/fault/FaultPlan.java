@@ -12,12 +12,13 @@ import static io.squire.regression.fault.Fault.Victim.WORKER;
 import com.google.common.collect.ImmutableList;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
 
-/** The faults of a run: twelve sharp ones, then every combination in a seeded order, over and over. */
+/** The faults of a run: fourteen sharp ones, then every combination in a seeded order, over and over. The kills that could leave a stale version hint or an unfinished vacuum come first. */
 final class FaultPlan {
-    static final int SAMPLE = 12;
+    static final int SAMPLE = 14;
     static final ImmutableList<String> STEPS = ImmutableList.of(
             "fe.job.created",
             "fe.stage.journalled",
@@ -31,7 +32,10 @@ final class FaultPlan {
             "worker.commit.begin",
             "worker.commit.checked",
             "worker.commit.write",
+            "worker.commit.published",
+            "worker.vacuum.guarded",
             "worker.commit.written",
+            "worker.vacuum.sweep",
             "be.mutate.reply",
             "fe.commit.answered",
             "worker.settle.begin",
@@ -47,6 +51,8 @@ final class FaultPlan {
         while (faults.size() < count) {
             List<Fault> round = everyCombination(random);
             Collections.shuffle(round, random);
+            round.sort(Comparator.comparing(fault ->
+                    fault.blow() != KILL || !fault.step().matches("worker\\.(vacuum\\..*|commit\\.published)")));
             faults.addAll(round);
         }
         return faults.subList(0, count);
@@ -65,7 +71,9 @@ final class FaultPlan {
                 new Fault(DROP, "worker.commit.checked", FE, FREEZE, false, random.nextLong()),
                 new Fault(Fault.Mutation.OPTIMIZE, "fe.commit.answered", FE, KILL, false, random.nextLong()),
                 new Fault(REPLACE, "worker.settle.write", BE, FREEZE, true, random.nextLong()),
-                new Fault(Fault.Mutation.VACUUM, "worker.commit.written", BE, KILL, false, random.nextLong()));
+                new Fault(Fault.Mutation.VACUUM, "worker.commit.written", BE, KILL, false, random.nextLong()),
+                new Fault(Fault.Mutation.OPTIMIZE, "worker.commit.published", WORKER, KILL, false, random.nextLong()),
+                new Fault(Fault.Mutation.VACUUM, "worker.vacuum.guarded", WORKER, KILL, false, random.nextLong()));
     }
 
     private static List<Fault> everyCombination(Random random) {
@@ -86,6 +94,9 @@ final class FaultPlan {
     }
 
     static boolean reaches(Fault.Mutation mutation, String step) {
+        if (step.contains(".vacuum.")) {
+            return mutation == Fault.Mutation.VACUUM;
+        }
         // A committed job has aftercare only if it drops caches.
         boolean aftercare = step.equals("fe.outcome.journalled");
         return switch (mutation) {

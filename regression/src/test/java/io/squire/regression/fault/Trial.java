@@ -62,7 +62,12 @@ final class Trial {
         try (writer) {
             try (Hold hold = cluster.hold(fault.step())) {
                 answer = fault.isWhileSettling() ? submitAndLoseTheWorker(subject) : submit(subject);
-                struck = isReached(hold, answer) && strike(hold);
+                struck = isReached(hold, answer);
+                if (fault.step().equals("worker.commit.published")) {
+                    // Any later write would set the version hint right, and hide a stale one.
+                    writer.close();
+                }
+                struck = struck && strike(hold);
             }
             sinceFault.start();
             if (fault.mutation() == Fault.Mutation.REFRESH) {
@@ -106,9 +111,6 @@ final class Trial {
                                 subject.wanted());
                 });
         problems.addAll(Damage.in(subject.dataset()));
-        if (!writer.rowsAreIntact()) {
-            problems.add("the rows are not those that the outside writer wrote");
-        }
         String state = job.map(row -> row.get("State")).orElse("none");
         if (state.equals("NOT_COMMITTED")) {
             String staged = job.orElseThrow().get("StagedSegments");
@@ -117,6 +119,9 @@ final class Trial {
                             subject.dataset().list("data").stream().map(file -> file.replace(".lance", "")))
                     .filter(staged::contains)
                     .forEach(uuid -> problems.add("the staged files of " + uuid + " are still there"));
+        }
+        if (!writer.rowsAreIntact()) {
+            problems.add("the rows are not those that the outside writer wrote");
         }
         return new Outcome(
                 fault, table, struck, lateWriter, answer.get().code(), state, sinceFault.elapsed(), problems);
@@ -198,7 +203,7 @@ final class Trial {
 
     private boolean isBeforeTheWrite() {
         return fault.step().equals("be.mutate.received")
-                || (fault.step().startsWith("worker.commit.") && !fault.step().endsWith("written"));
+                || (fault.step().startsWith("worker.commit.") && !fault.step().matches(".*(published|written)"));
     }
 
     private List<ProcessHandle> victims(ProcessHandle holder) throws SQLException {

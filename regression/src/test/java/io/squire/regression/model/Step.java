@@ -17,10 +17,14 @@ record Step(String text, Action action, State after) {
         void run(Subject subject) throws SQLException;
     }
 
-    static Step create(List<Item> rows, boolean stableRowIds) {
+    static Step create(List<Item> rows, boolean stableRowIds, boolean oldestFormat) {
         return new Step(
-                "create %d rows, %s stable row ids".formatted(rows.size(), stableRowIds ? "with" : "without"),
-                subject -> subject.create(stableRowIds, maps(rows)),
+                "create %d rows, %s stable row ids%s"
+                        .formatted(
+                                rows.size(),
+                                stableRowIds ? "with" : "without",
+                                oldestFormat ? ", in the oldest file format" : ""),
+                subject -> subject.create(stableRowIds, oldestFormat ? "legacy" : "", maps(rows)),
                 State.EMPTY.merge(rows));
     }
 

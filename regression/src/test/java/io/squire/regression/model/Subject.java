@@ -61,8 +61,8 @@ final class Subject {
         versions.add(table().version());
     }
 
-    void create(boolean stableRowIds, List<Map<String, Object>> rows) {
-        driver.create(dataset, Values.SCHEMA, stableRowIds, rows);
+    void create(boolean stableRowIds, String format, List<Map<String, Object>> rows) {
+        driver.create(dataset, Values.SCHEMA, stableRowIds, format, rows);
     }
 
     void restore(int step) {

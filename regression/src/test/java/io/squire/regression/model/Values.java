@@ -26,8 +26,11 @@ final class Values {
     private static final int DIMENSION = 16;
 
     private final Random random;
+    private final boolean withNulls;
 
-    Values(Random random) {
+    /** @param withNulls false for the oldest file format, which keeps neither NULL nor an empty list */
+    Values(Random random, boolean withNulls) {
+        this.withNulls = withNulls;
         this.random = random;
     }
 
@@ -66,13 +69,13 @@ final class Values {
     }
 
     private @Nullable Object cell(String column) {
-        if (!column.equals("f") && oneIn(25)) {
+        if (withNulls && !column.equals("f") && oneIn(25)) {
             return null;
         }
         return switch (column) {
             case "f" -> below(3);
             case "s" -> anyOf(WORDS) + "-" + below(30);
-            case "tags" -> words(below(3));
+            case "tags" -> words(below(3) + (withNulls ? 0 : 1));
             case "body" -> body();
             case "v" -> vector();
             default -> oneIn(2) ? below(400) : 9000 + below(1000);
