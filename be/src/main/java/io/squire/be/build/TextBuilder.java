@@ -51,7 +51,7 @@ final class TextBuilder implements IndexBuilder {
         try (Batches rows = Batches.scan(order.snapshot().dataset(), textsAndIds(order));
                 Dataset analysed = Dataset.write()
                         .allocator(allocator)
-                        .reader(new AnalysedRows(rows, analysis, allocator))
+                        .reader(new AnalysedRows(rows, order.column().leaf().isSetChildren(), analysis, allocator))
                         .uri(scratch.lanceUri())
                         .storageOptions(scratch.options())
                         .dataStorageVersion(SegmentFiles.FORMAT)
@@ -130,11 +130,13 @@ final class TextBuilder implements IndexBuilder {
     private static final class AnalysedRows extends ArrowReader {
         private final Batches source;
         private final IndexedText analysis;
+        private final boolean lists;
         private boolean ended;
 
-        AnalysedRows(Batches source, IndexedText analysis, BufferAllocator allocator) {
+        AnalysedRows(Batches source, boolean lists, IndexedText analysis, BufferAllocator allocator) {
             super(allocator);
             this.source = source;
+            this.lists = lists;
             this.analysis = analysis;
         }
 
@@ -158,7 +160,8 @@ final class TextBuilder implements IndexBuilder {
             UInt8Vector sourceIds = source.rowIds();
             for (int row = 0; row < source.rows(); row++) {
                 ids.setSafe(row, sourceIds.get(row));
-                Optional<String> text = texts.isNull(row) ? Optional.empty() : analysis.of(texts.texts(row));
+                // LanceDB takes a NULL list for an empty text, which the raw tokenizer indexes.
+                Optional<String> text = texts.isNull(row) && !lists ? Optional.empty() : analysis.of(texts.texts(row));
                 if (text.isPresent()) {
                     analysed.setSafe(row, text.get().getBytes(StandardCharsets.UTF_8));
                 }

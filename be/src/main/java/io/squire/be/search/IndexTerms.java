@@ -1,6 +1,5 @@
 package io.squire.be.search;
 
-import com.google.common.collect.Iterables;
 import com.google.common.primitives.ImmutableIntArray;
 import io.squire.be.dataset.Derived;
 import io.squire.be.dataset.Snapshot;
@@ -34,7 +33,7 @@ final class IndexTerms {
     private record Parts(IndexEntry segment) implements Derived.Key<List<Part>> {}
 
     /** @param holders by the number of each term */
-    private record Part(Vocabulary vocabulary, ImmutableIntArray holders, long rows, long tokens) {
+    private record Part(Vocabulary vocabulary, ImmutableIntArray holders, double rows, double tokens) {
         double holdersOf(String term) {
             return vocabulary.number(term).stream().map(holders::get).sum();
         }
@@ -138,6 +137,6 @@ final class IndexTerms {
         IntSummaryStatistics lengths = new IntSummaryStatistics();
         files.readCounts(part + "docs.lance", "_num_tokens", snapshot.allocator(), lengths);
         return new Part(
-                Iterables.getOnlyElement(terms), holders.build().trimmed(), lengths.getCount(), lengths.getSum());
+                terms.get(0), holders.build().trimmed(), (double) lengths.getCount(), (double) lengths.getSum());
     }
 }

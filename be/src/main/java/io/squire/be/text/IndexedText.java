@@ -45,7 +45,7 @@ public final class IndexedText {
         return plain;
     }
 
-    /** Takes the one text of a row that is not NULL, or those of its list. Empty for a row without a term, which LanceDB does not count. */
+    /** Takes a row's one text, or those of its list. Empty for a row without a term, which LanceDB does not count. */
     public Optional<String> of(List<String> texts) {
         // As LanceDB joins them.
         String text = String.join(" ", texts.stream().dropWhile(String::isEmpty).toList());

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.VarCharVector;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -43,6 +44,18 @@ class VocabularyTest extends BackendTestBase {
                             .filter(other -> other.startsWith(start))
                             .collect(Collectors.toSet()));
         }
+    }
+
+    @Test
+    void eachTermHasANumberOfItsOwn() throws IOException {
+        Vocabulary vocabulary = Vocabulary.of(indexed()).orElseThrow();
+        Set<String> terms = Set.copyOf(words);
+        assertThat(terms.stream()
+                        .map(term -> vocabulary.number(term).orElseThrow())
+                        .sorted()
+                        .toList())
+                .isEqualTo(IntStream.range(0, terms.size()).boxed().toList());
+        assertThat(vocabulary.number(words.get(0) + "_")).isEmpty();
     }
 
     @Test

@@ -51,7 +51,9 @@ class TextAnalysisTest extends BesideLanceDbTest {
 
     static IntStream seeds() {
         int first = Integer.getInteger("squire.text.firstSeed", 0);
-        return IntStream.range(first, first + Integer.getInteger("squire.text.seeds", 8));
+        // The last has lists, some of them NULL, under the raw tokenizer.
+        return IntStream.concat(
+                IntStream.range(first, first + Integer.getInteger("squire.text.seeds", 7)), IntStream.of(117));
     }
 
     @ParameterizedTest
@@ -192,6 +194,7 @@ class TextAnalysisTest extends BesideLanceDbTest {
                         .as("Squire's rows for %s with %s", queries.get(i), options)
                         .containsExactlyInAnyOrderElementsOf(
                                 Sets.filter(expected.get(i).keySet(), this::isCutAlike));
+                assertScores(found, expected.get(i), queries.get(i));
             }
         }
         if (texts.size() % 2 == 0) {
@@ -212,6 +215,20 @@ class TextAnalysisTest extends BesideLanceDbTest {
                 && words.chars().allMatch(letter -> letter < 128)
                 && words.length() < (int) options.get("maxTokenLength")
                 && !options.get("baseTokenizer").equals("ngram");
+    }
+
+    /** LanceDB counts a word twice that the query has twice, and Squire counts long words towards a row's length. */
+    private void assertScores(List<Row> found, Map<String, Double> expected, Map<String, ?> query) {
+        for (Row row : found) {
+            String text = String.join(" ", texts.get(Integer.parseInt(row.get("id"))));
+            if (words(query).matches("[a-z]+")
+                    && text.matches("[a-z ]*")
+                    && options.get("maxTokenLength").equals(40)) {
+                assertThat(expected.get(row.get("id")))
+                        .as("Squire's score for %s with %s", query, options)
+                        .isCloseTo(Double.parseDouble(row.get("_score")), Percentage.withPercentage(0.001));
+            }
+        }
     }
 
     private boolean isCutAlike(String id) {

@@ -17,7 +17,7 @@ final class Values {
             "glass", "bowl", "steel", "pan");
     static final String COMMON_WORD = "item";
     static final String ABSENT_WORD = "zeppelin";
-    /** Its middle is a stop word only to later releases of Lance. Its words stand nowhere else. */
+    /** Its middle is a stop word that Lance 7 lacks. Its words stand nowhere else. */
     static final String SAYING = "love your dog";
 
     /** "My copper kettle", without a space to mark its words. */
