@@ -49,6 +49,11 @@ final class TextCheck {
     }
 
     TIndexCheckResult run() throws IOException {
+        if (column.leaf().isSetChildren() && !analyzer.settings().findsWords()) {
+            return Findings.of(
+                    TIndexVerdict.UNCHECKED,
+                    "Its files exist, but Squire's queries scan instead, because it joins the texts of each list");
+        }
         Map<Long, List<String>> sample = sample();
         List<String> words =
                 words(sample.values().stream().flatMap(List::stream).toList());
