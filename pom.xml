@@ -5,7 +5,7 @@
 
   <groupId>io.squire</groupId>
   <artifactId>squire</artifactId>
-  <version>0.1.0</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
   <name>Squire</name>
   <description>Builds and keeps the indexes of Lance datasets, driven by SQL over the MySQL protocol.</description>

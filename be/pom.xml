@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.squire</groupId>
     <artifactId>squire</artifactId>
-    <version>0.1.0</version>
+    <version>0.3.0</version>
   </parent>
   <artifactId>squire-be</artifactId>
   <description>The backend: reads, searches, and the workers that build and commit.</description>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.squire</groupId>
     <artifactId>squire</artifactId>
-    <version>0.1.0</version>
+    <version>0.3.0</version>
   </parent>
   <artifactId>squire-fe</artifactId>
   <description>The frontend: SQL, admission, jobs and the journal.</description>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.squire</groupId>
     <artifactId>squire</artifactId>
-    <version>0.1.0</version>
+    <version>0.3.0</version>
   </parent>
   <artifactId>squire-regression</artifactId>
   <description>SQL suites, stub backends, fault tests, the simulation and benchmarks.</description>

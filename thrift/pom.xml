@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.squire</groupId>
     <artifactId>squire</artifactId>
-    <version>0.1.0</version>
+    <version>0.3.0</version>
   </parent>
   <artifactId>squire-thrift</artifactId>
   <description>The RPC interface between frontend and backend.</description>
