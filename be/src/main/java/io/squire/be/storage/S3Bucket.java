@@ -155,6 +155,10 @@ final class S3Bucket implements Bucket {
                 if (e.statusCode() == HttpURLConnection.HTTP_NOT_FOUND) {
                     return Optional.empty();
                 }
+                // The answer to a HEAD has no body, so only a GET tells why the store refuses.
+                if (e.statusCode() < HttpURLConnection.HTTP_INTERNAL_ERROR) {
+                    s3.getObject(request -> request.bucket(name()).key(key)).abort();
+                }
                 throw e;
             }
         });
