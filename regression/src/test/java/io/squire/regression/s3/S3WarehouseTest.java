@@ -105,12 +105,15 @@ class S3WarehouseTest extends S3ClusterTest {
         outside.delete("id % 2 = 0 OR id > 1400");
         new OutsideWriter(dataset, outside.table().inFragmentsOf(50)).append(2000, 2800);
         sql.run("ALTER CATALOG " + name + " SET UPKEEP ('compact'='true', 'retain'='0s') FORCE");
-        String state =
-                "SELECT concat(FRAGMENTS, ' ', VERSIONS, ' ', `ROWS`, ' ', STATUS) AS s FROM information_schema.lance_tables WHERE TABLE_CATALOG = '"
-                        + name + "'";
+        // A vacuum leaves only its guards.
+        String state = """
+                SELECT concat(FRAGMENTS, ' ', (SELECT count(*) FROM information_schema.lance_versions
+                    WHERE TABLE_CATALOG = '%1$s' AND OPERATION != 'guard'), ' ', `ROWS`, ' ', STATUS) AS s
+                FROM information_schema.lance_tables WHERE TABLE_CATALOG = '%1$s'
+                """.formatted(name);
         Waiting.forThe("compaction and clean-up")
                 .pollInterval(Duration.ofMillis(500))
-                .until(() -> sql.column("s", state).equals(List.of("1 1 1500 ok")));
+                .until(() -> sql.column("s", state).equals(List.of("1 0 1500 ok")));
         sql.run("ALTER CATALOG " + name + " UNSET UPKEEP");
         jobs.await("State", "COMMITTED");
 
