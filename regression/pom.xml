@@ -445,5 +445,29 @@
         </plugins>
       </build>
     </profile>
+    <!-- And of the twin test. -->
+    <profile>
+      <id>twin</id>
+      <activation>
+        <property>
+          <name>squire.twin.histories</name>
+        </property>
+      </activation>
+      <properties>
+        <without.lancedb>nothing</without.lancedb>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.apache.maven.plugins</groupId>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <argLine>${test.jvm} -XX:TieredStopAtLevel=1</argLine>
+              <redirectTestOutputToFile>false</redirectTestOutputToFile>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>

@@ -1,4 +1,4 @@
-// Compares a copy with the model and with its twin. A fault is { kind, detail, own }, and is LanceDB's own if the twin has it too.
+// Compares a copy with the model and with its twin. A fault is { kind, question, detail, own }, and is LanceDB's own if the twin has it too.
 import { rm } from "node:fs/promises";
 import { spelled, tableOf } from "./columns.mjs";
 import { Copy } from "./copy.mjs";
@@ -29,8 +29,8 @@ export class Judge {
     this.questions++;
     const [ours, theirs] = [difference(await ask(this.copy), right), difference(await ask(this.twin), right)];
     const alone = kind === "rows" ? ours : ours.filter((each) => !theirs.includes(each));
-    if (alone.length > 0) this.faults.push({ kind, detail: `${question}: ${alone.slice(0, 3).map(short).join("; ")} (${alone.length} in all)` });
-    else if (theirs.length > 0) this.faults.push({ kind, own: true, detail: `${ours.length > 0 ? "both copies" : "its own copy"}, ${question}: ${short(theirs[0])}` });
+    if (alone.length > 0) this.faults.push({ kind, question, detail: `${question}: ${alone.slice(0, 3).map(short).join("; ")} (${alone.length} in all)` });
+    else if (theirs.length > 0) this.faults.push({ kind, question, own: true, detail: `${ours.length > 0 ? "both copies" : "its own copy"}, ${question}: ${short(theirs[0])}` });
   }
 
   /** One text for each cell, so that a row which is wrong on both copies in other ways is still seen. */

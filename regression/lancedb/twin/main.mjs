@@ -85,16 +85,19 @@ async function history(seed, kept) {
   return { seed, steps, faults: judge.faults, questions: judge.questions, policyCommits, squire: counts(copy), lanceDb: counts(twin) };
 }
 
+/** Which rows an outdated index gets wrong depends on when it was last built, so for a filter the question is enough. */
+const symptom = ({ kind, question, detail }) => (kind === "filter" ? question : detail);
+
 for (let order; (order = await receive()); ) {
   const result = await history(order.seed, true);
   if (result.faults.some(({ own }) => !own)) {
     // What goes wrong in the same way on a copy that nobody keeps is LanceDB's own.
-    const alone = new Set((await history(order.seed, false)).faults.filter(({ own }) => !own).map(({ detail }) => detail));
-    result.faults.forEach((fault) => (fault.own ||= alone.has(fault.detail)));
+    const alone = new Set((await history(order.seed, false)).faults.filter(({ own }) => !own).map(symptom));
+    result.faults.forEach((fault) => (fault.own ||= alone.has(symptom(fault))));
   }
   if (result.faults.every(({ own }) => own)) {
     const tables = [`${warehouse}/t${order.seed}`, ...[`twin${order.seed}`, `twin${order.seed}_again`, `alone${order.seed}`].map((name) => `${elsewhere}/${name}`)];
     await Promise.all(tables.map((table) => rm(`${table}.lance`, { recursive: true, force: true })));
   }
-  console.log(JSON.stringify({ result }));
+  console.log(JSON.stringify({ result: { ...result, faults: result.faults.map(({ kind, detail, own }) => ({ kind, detail, own })) } }));
 }

@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.UInt8Vector;
@@ -49,7 +48,7 @@ final class JoinedStructs extends ForwardingReader {
         if (!super.loadNextBatch()) {
             return false;
         }
-        Map<StructVector, BitSet> present = new IdentityHashMap<>();
+        IdentityHashMap<StructVector, BitSet> present = new IdentityHashMap<>();
         for (FieldPath part : parts) {
             try (ArrowReader alone = Batches.takeAsItIs(snapshot, addresses, List.of(part))) {
                 if (alone.loadNextBatch()) {
@@ -65,7 +64,8 @@ final class JoinedStructs extends ForwardingReader {
         return true;
     }
 
-    private void note(FieldPath part, VectorSchemaRoot alone, Map<StructVector, BitSet> present) throws IOException {
+    private void note(FieldPath part, VectorSchemaRoot alone, IdentityHashMap<StructVector, BitSet> present)
+            throws IOException {
         List<String> names = part.names();
         FieldVector joined = getVectorSchemaRoot().getVector(names.get(0));
         FieldVector witness = alone.getVector(0);

@@ -23,6 +23,9 @@ public record TransactionEntry(TransactionPb message) {
     /** The property with which the last guard of a set names the newest version that may be removed behind it. */
     public static final String GUARDS_UP_TO = "squire.guards_up_to";
 
+    /** The property with which it also names the newest version whose columns do not fit an older handle's rows. */
+    public static final String BREAKING_CHANGE = "squire.breaking_change";
+
     private static final Pattern FILE_NAME = Pattern.compile("\\d+-(.+)\\.txn");
 
     public String uuid() {
@@ -52,7 +55,16 @@ public record TransactionEntry(TransactionPb message) {
 
     /** Zero unless it completes a set of guards. */
     public long guardsUpTo() {
-        return Objects.requireNonNullElse(Longs.tryParse(properties().getOrDefault(GUARDS_UP_TO, "")), 0L);
+        return number(GUARDS_UP_TO);
+    }
+
+    /** Zero unless it completes a set of guards, and the table has had such a change. */
+    public long breakingChange() {
+        return number(BREAKING_CHANGE);
+    }
+
+    private long number(String property) {
+        return Objects.requireNonNullElse(Longs.tryParse(properties().getOrDefault(property, "")), 0L);
     }
 
     /** Whether other writers see that it leaves every fragment as it was. */

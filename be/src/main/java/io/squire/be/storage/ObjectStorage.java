@@ -116,10 +116,21 @@ final class ObjectStorage implements Storage {
 
     @Override
     public List<String> list(String directory) throws IOException {
+        return names(directory, true);
+    }
+
+    @Override
+    public List<String> directories(String directory) throws IOException {
+        return names(directory, false);
+    }
+
+    private List<String> names(String directory, boolean withFiles) throws IOException {
         String prefix = address.prefix(directory);
         Set<String> names = new TreeSet<>();
         listPages(prefix, true, PAGE, page -> {
-            page.objects().forEach(object -> names.add(object.key().substring(prefix.length())));
+            page.objects().stream()
+                    .filter(object -> withFiles)
+                    .forEach(object -> names.add(object.key().substring(prefix.length())));
             page.prefixes().forEach(below -> names.add(below.substring(prefix.length(), below.length() - 1)));
             return true;
         });

@@ -49,7 +49,7 @@ public final class Compactor {
                 .build());
     }
 
-    /** @param table the version whose fragments the order names */
+    /** The table is the version whose fragments the order names. */
     public TRewrite rewrite(Storage dataset, Manifest table, TRewrite order, Progress progress) throws IOException {
         Compactability.obstacle(table).ifPresent(reason -> {
             throw BackendException.invalid("The table is left alone, because " + reason);

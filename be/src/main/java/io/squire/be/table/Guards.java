@@ -71,7 +71,7 @@ public final class Guards {
      *
      * @param upTo the newest version that was noted
      */
-    List<Function<Manifest, TransactionPb.Builder>> operations(long upTo) {
+    List<Function<Manifest, TransactionPb.Builder>> operations(long upTo, long breakingChange) {
         List<Function<Manifest, TransactionPb.Builder>> operations = new ArrayList<>();
         if (!segments.isEmpty()) {
             operations.add(this::onIndexes);
@@ -79,7 +79,9 @@ public final class Guards {
         if (columnsChanged) {
             operations.add(Guards::onColumns);
         }
-        operations.add(latest -> onRows(latest).putProperties(TransactionEntry.GUARDS_UP_TO, Long.toString(upTo)));
+        operations.add(latest -> onRows(latest)
+                .putProperties(TransactionEntry.GUARDS_UP_TO, Long.toString(upTo))
+                .putProperties(TransactionEntry.BREAKING_CHANGE, Long.toString(breakingChange)));
         return operations;
     }
 

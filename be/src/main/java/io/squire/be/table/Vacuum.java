@@ -70,6 +70,7 @@ public final class Vacuum {
         private final Map<Long, String> paths = new HashMap<>();
         private final Set<Long> guardVersions = new HashSet<>();
         private final Guards guards = new Guards();
+        private final BreakingChange breakingChange = new BreakingChange();
         private long guardedUpTo;
     }
 
@@ -96,6 +97,12 @@ public final class Vacuum {
         TVersionStamp latest = versions.latest().stamp();
         Survey survey = survey(latest);
         SortedSet<Long> expired = Retention.expired(survey.committedMs, order, pinned());
+        Optional<Long> needed = survey.breakingChange.kept(survey.committedMs, clock.instant());
+        if (needed.isPresent() && expired.remove(needed.get())) {
+            removals.note(
+                    "Version " + needed.get() + " stays for " + BreakingChange.STAYS.toDays()
+                            + " days from its commit, because it changed the columns so that an append from an older handle must be refused");
+        }
         points.reach("worker.commit.checked");
         if (!order.isDry_run()) {
             require(permission);
@@ -156,6 +163,7 @@ public final class Vacuum {
             survey.committedMs.put(number, version.millis());
             survey.paths.put(number, found.get().path());
             survey.guards.note(version);
+            survey.breakingChange.note(version);
             TransactionEntry transaction = version.transaction();
             survey.guardedUpTo = Math.max(survey.guardedUpTo, transaction.guardsUpTo());
             if (transaction.isGuard()) {
@@ -176,7 +184,8 @@ public final class Vacuum {
         if (order.isDry_run()) {
             return true;
         }
-        for (Function<Manifest, TransactionPb.Builder> operation : survey.guards.operations(latest.getVersion())) {
+        for (Function<Manifest, TransactionPb.Builder> operation :
+                survey.guards.operations(latest.getVersion(), survey.breakingChange.version())) {
             CommitOutcome outcome = committer.apply(new Guard(
                     UUID.randomUUID().toString(), Instant.ofEpochMilli(request.getDeadline_ms()), latest, operation));
             if (!(outcome instanceof CommitOutcome.Committed)) {

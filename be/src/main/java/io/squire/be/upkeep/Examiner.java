@@ -1,5 +1,7 @@
 package io.squire.be.upkeep;
 
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
 import io.squire.be.dataset.IndexDetails;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.manifest.FragmentEntry;
@@ -24,6 +26,8 @@ import java.util.stream.Collectors;
 /** Reads an index's definition from the dataset, and looks for what would make a further segment give wrong answers. */
 public final class Examiner {
     private static final int MAX_STEPS = 10_000;
+    private static final ImmutableSet<OperationCase> UPDATES = Sets.immutableEnumSet(
+            OperationCase.UPDATE, OperationCase.MERGE, OperationCase.DATA_REPLACEMENT, OperationCase.OPERATION_NOT_SET);
 
     /** The field id that Lance leaves in a data file whose column has moved to another. */
     private static final int TOMBSTONE = -2;
@@ -115,10 +119,11 @@ public final class Examiner {
             return true;
         }
         for (long number = built + 1; number <= latest; number++) {
-            OperationCase operation = versions.read(number)
-                    .map(version -> version.transaction().operation())
-                    .orElse(OperationCase.OPERATION_NOT_SET);
-            if (operation == OperationCase.UPDATE || operation == OperationCase.OPERATION_NOT_SET) {
+            // The versions that a guard stands for are either read here too, or are missing.
+            if (versions.read(number)
+                    .map(Manifest::transaction)
+                    .map(made -> !made.isGuard() && UPDATES.contains(made.operation()))
+                    .orElse(true)) {
                 return true;
             }
         }

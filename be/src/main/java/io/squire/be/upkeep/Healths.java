@@ -111,7 +111,9 @@ public final class Healths {
             // A compaction moves an index to a version that already had rows beyond it.
             boolean found = number == newest.datasetVersion()
                     ? version.get().fragments().stream().anyMatch(fragment -> missing.contains(fragment.id()))
-                    : !WITHOUT_NEW_ROWS.contains(version.get().transaction().operation());
+                    : !version.get().transaction().isGuard()
+                            && !WITHOUT_NEW_ROWS.contains(
+                                    version.get().transaction().operation());
             if (found) {
                 break;
             }

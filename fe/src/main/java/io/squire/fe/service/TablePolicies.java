@@ -12,10 +12,10 @@ import io.squire.fe.state.TableName;
 import io.squire.fe.state.Upkeep;
 import io.squire.fe.state.UpkeepRules;
 import io.squire.fe.time.Budget;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 
 /** SET and UNSET UPKEEP. They change only the journal. Errors throw {@link SqlException}. Thread-safe. */
@@ -35,7 +35,7 @@ public final class TablePolicies {
             Optional<List<Map.Entry<String, String>>> properties,
             boolean force,
             Consumer<String> warn) {
-        AtomicReference<Optional<String>> warning = new AtomicReference<>(Optional.empty());
+        List<String> warnings = new ArrayList<>();
         editor.edit(
                 caller,
                 "ALTER " + scope
@@ -61,12 +61,13 @@ public final class TablePolicies {
                         throw SqlException.generic("There are " + UpkeepRules.MAX_RULES
                                 + " policies, which is the limit; set one on the database or the catalog instead");
                     }
-                    warning.set(after.retain()
+                    after.retain()
                             .filter(retention -> !before.retain().equals(after.retain()))
-                            .map(retention -> new RetentionWarning(services, scope, retention).text(caller.budget())));
+                            .map(retention -> new RetentionWarning(services, scope, retention).text(caller.budget()))
+                            .ifPresent(warnings::add);
                     return Optional.of(new Change.UpkeepSet(scope, after));
                 });
-        warning.get().ifPresent(warn);
+        warnings.forEach(warn);
     }
 
     private void requireExisting(List<String> path, Budget budget) {

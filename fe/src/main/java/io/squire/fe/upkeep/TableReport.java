@@ -152,7 +152,7 @@ public record TableReport(TableName table, Status status, String detail, String 
             found = new TableReport(
                     name,
                     Status.OLD_VERSIONS,
-                    "Its oldest version is far past the retention; a tag or a branch may be keeping it",
+                    "Its oldest version is far past the retention; a tag, a branch or a recent change of columns may be keeping it",
                     "VACUUM " + quoted);
         }
         return failed.isEmpty() || found.status() == Status.OK

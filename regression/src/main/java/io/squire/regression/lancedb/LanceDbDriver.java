@@ -54,7 +54,7 @@ public final class LanceDbDriver implements AutoCloseable {
         return create(dataset, columns, stableRowIds, "", rows);
     }
 
-    /** @param format a file format such as {@code legacy} or {@code 2.1}; empty for LanceDB's default */
+    /** The file format is one such as {@code legacy} or {@code 2.1}, or empty for LanceDB's default. */
     public LanceDbTable create(
             Path dataset, String columns, boolean stableRowIds, String format, List<? extends Map<String, ?>> rows) {
         List<List<String>> fields = Splitter.on(',')

@@ -12,7 +12,7 @@ public record NestedColumn(
         boolean nullable,
         @Nullable List<NestedColumn> members,
         @Nullable NestedColumn item) {
-    /** @param kind {@code int32}, {@code int64}, {@code float64}, {@code bool} or {@code text} */
+    /** The kind is {@code int32}, {@code int64}, {@code float64}, {@code bool} or {@code text} */
     public static NestedColumn of(String name, String kind) {
         return new NestedColumn(name, kind, true, null, null);
     }

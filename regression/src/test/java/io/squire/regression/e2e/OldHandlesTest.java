@@ -173,6 +173,44 @@ class OldHandlesTest extends BesideLanceDbTest {
     }
 
     @ParameterizedTest
+    @ValueSource(strings = {"required column", "overwrite"})
+    void anAppendThatNoLongerFitsTheColumnsIsRefused(String change) throws SQLException {
+        LanceDbTable handle = application(false);
+        LanceDbTable other = handle.openHandle();
+        if (change.equals("overwrite")) {
+            lanceDb.create(dataset, "id int64, x utf8", false, rows(0, 9, id -> Map.of("id", id, "x", "text")));
+        } else {
+            other.addColumn("z", "1");
+        }
+        // The second vacuum no longer sees the columns as they were.
+        for (int id = 0; id < 2; id++) {
+            lanceDb.open(dataset).delete("id = " + id);
+            vacuum();
+        }
+        assertThat(versions()).contains("4").doesNotContain("3", "5");
+        assertThat(succeeds(() -> handle.append(batch(9, 10)))).isFalse();
+        assertThat(lanceDb.open(dataset).query(Map.of("limit", 20))).hasSize(7);
+    }
+
+    @Test
+    void anOverwriteWithTheSameColumnsIsRemovedLikeAnyVersion() throws SQLException {
+        LanceDbTable handle = application(false);
+        lanceDb.create(dataset, "id int64, x int64", false, batch(0, 9));
+        vacuum();
+        lanceDb.open(dataset).delete("id < 0");
+        vacuum();
+        assertThat(versions()).doesNotContain("4");
+        assertAppendIsKept(handle);
+    }
+
+    private List<String> versions() throws SQLException {
+        return sql.column(
+                "VERSION",
+                "SELECT VERSION FROM information_schema.lance_versions WHERE TABLE_NAME = '"
+                        + dataset.getFileName().toString().replace(".lance", "") + "'");
+    }
+
+    @ParameterizedTest
     @CsvSource({"true, false", "true, true", "false, false"})
     void aDropOfAnIndexThatACompactionRebuiltIsAppliedOrRefused(boolean stableRowIds, boolean cleaned)
             throws SQLException {

@@ -25,6 +25,7 @@ final class Histories implements AutoCloseable {
         ProcessBuilder script = LanceDbDriver.script("twin/main.mjs", warehouse.toString(), twins.toString());
         // The histories make LanceDB fail on purpose, and report that themselves.
         script.environment().put("LANCEDB_LOG", "off");
+        script.environment().put("RUST_BACKTRACE", "0");
         this.node = script.start();
     }
 
