@@ -10,6 +10,7 @@ import io.squire.regression.lancedb.LanceDbTable;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 
@@ -19,7 +20,7 @@ final class Subject {
     enum Indexer {
         SQUIRE,
         LANCEDB,
-        /** LanceDB also builds an index again for each BUILD INDEX. */
+        /** LanceDB also builds an index again for each BUILD INDEX and OPTIMIZE. */
         LANCEDB_REBUILDING
     }
 
@@ -86,12 +87,15 @@ final class Subject {
         }
     }
 
-    void compact(int targetRows) throws SQLException {
+    void compact(int targetRows, Collection<Index> indexes) throws SQLException {
         if (indexer == Indexer.SQUIRE) {
             run("OPTIMIZE " + name + " WITH (target_rows_per_fragment = " + targetRows
                     + ", materialize_deletions_threshold = 0)");
         } else {
             table().optimize();
+            for (Index index : indexes) {
+                buildIndex(index);
+            }
         }
     }
 
