@@ -85,6 +85,7 @@ export class Judge {
 
   /** Squire's own answer about each nested column is right, or is refused with the reason. */
   async checkSquire(sql) {
+    this.copy.forget();
     const stored = await this.copy.rows();
     for (const column of typeof stored === "string" ? [] : this.model.columns.filter(({ name }) => /^[nc]\d/.test(name))) {
       const remainder = this.random.between(0, 39);

@@ -5,11 +5,17 @@ const IN_THE_WAY = 5106;
 
 export const nobody = () => ({ round: async () => [], end: async () => [] });
 
-export const lanceDb = (copy) => ({
+/** LanceDB's optimize() without a clean-up, in just the rounds in which Squire ran OPTIMIZE. */
+export const mirroring = (copy, optimized) => {
+  let round = 0;
+  return { round: async () => (optimized[round++] ? lanceDb(copy, new Date(0)).round() : []), end: async () => [] };
+};
+
+export const lanceDb = (copy, cleanupOlderThan) => ({
   async round() {
     const table = await copy.open();
     // It fails on an old tag, after the compaction, and on some tables altogether.
-    await table.optimize({ cleanupOlderThan: new Date() }).catch(() => {});
+    await table.optimize({ cleanupOlderThan: cleanupOlderThan ?? new Date() }).catch(() => {});
     table.close();
     return [];
   },
@@ -36,9 +42,16 @@ export function squire(copy, sql, random, byPolicy) {
   const vacuum = `VACUUM ${table} RETAIN 0 HOURS FORCE`;
   const inParts = `${optimize} WITH (target_rows_per_fragment = 120)`;
   let set = false;
+  const optimized = [];
   return {
+    optimized,
     async round() {
-      if (!byPolicy) return run(...random.pick([[optimize, vacuum], [optimize, vacuum], [inParts, vacuum], [vacuum, vacuum], [optimize]]));
+      if (!byPolicy) {
+        const statements = random.pick([[optimize, vacuum], [optimize, vacuum], [inParts, vacuum], [vacuum, vacuum], [optimize]]);
+        optimized.push(statements[0] !== vacuum);
+        return run(...statements);
+      }
+      optimized.push(!set);
       if (set) return [];
       set = true;
       // From its first job on, the policy works while the history goes on. It may also stand back, and then starts none.

@@ -23,8 +23,9 @@ function sql(statement) {
   return receive();
 }
 
-/** @param kept false to run the same history with nobody in Squire's place */
-async function history(seed, kept) {
+/** @param control { name, keeper } to run the same history with another keeper in Squire's place */
+async function history(seed, control) {
+  const kept = !control;
   const random = new Random(seed);
   const format = FORMATS[seed % FORMATS.length];
   const stableRowIds = random.chance(0.5);
@@ -33,10 +34,10 @@ async function history(seed, kept) {
   const steps = [`format ${format}, stable row ids ${stableRowIds}, policy ${byPolicy}, ${model.columns.slice(6).map(typeText).join("; ")}`];
   const first = model.append(300);
   const options = { newTableDataStorageVersion: format, newTableEnableStableRowIds: String(stableRowIds) };
-  const copy = await Copy.create(kept ? warehouse : elsewhere, kept ? `t${seed}` : `alone${seed}`, options, first.data, HANDLES);
-  const twin = await Copy.create(elsewhere, `twin${seed}${kept ? "" : "_again"}`, options, first.data, HANDLES);
+  const copy = await Copy.create(kept ? warehouse : elsewhere, kept ? `t${seed}` : `${control.name}${seed}`, options, first.data, HANDLES);
+  const twin = await Copy.create(elsewhere, `twin${seed}${control?.name ?? ""}`, options, first.data, HANDLES);
   first.apply();
-  const keeper = kept ? keepers.squire(copy, sql, new Random(-seed), byPolicy) : keepers.nobody();
+  const keeper = kept ? keepers.squire(copy, sql, new Random(-seed), byPolicy) : control.keeper(copy);
   const judge = new Judge(model, copy, twin, new Random(-seed));
   const complain = (complaints) => complaints.forEach((detail) => judge.faults.push({ kind: "statement", detail }));
   const seen = Array(HANDLES).fill(model.nextId);
@@ -67,8 +68,8 @@ async function history(seed, kept) {
       }
     }
     if (round < ROUNDS) {
-      steps.push("upkeep");
       complain(await keeper.round());
+      steps.push(keeper.optimized?.[round] === false ? "upkeep without OPTIMIZE" : "upkeep");
       await keepers.lanceDb(twin).round();
     } else {
       complain(await keeper.end());
@@ -82,21 +83,29 @@ async function history(seed, kept) {
   [copy, twin].forEach((side) => side.close());
   const counts = ({ writes, refused }) => ({ writes, refused });
   const policyCommits = (await keeper.committedByPolicy?.()) ?? 0;
-  return { seed, steps, faults: judge.faults, questions: judge.questions, policyCommits, squire: counts(copy), lanceDb: counts(twin) };
+  return { optimized: keeper.optimized, seed, steps, faults: judge.faults, questions: judge.questions, policyCommits, squire: counts(copy), lanceDb: counts(twin) };
 }
 
 /** Which rows an outdated index gets wrong depends on when it was last built, so for a filter the question is enough. */
 const symptom = ({ kind, question, detail }) => (kind === "filter" ? question : detail);
 
 for (let order; (order = await receive()); ) {
-  const result = await history(order.seed, true);
-  if (result.faults.some(({ own }) => !own)) {
-    // What goes wrong in the same way on a copy that nobody keeps is LanceDB's own.
-    const alone = new Set((await history(order.seed, false)).faults.filter(({ own }) => !own).map(symptom));
-    result.faults.forEach((fault) => (fault.own ||= alone.has(symptom(fault))));
+  const { seed } = order;
+  const { optimized, ...result } = await history(seed);
+  const controls = [
+    { name: "alone", keeper: keepers.nobody },
+    { name: "mirrored", keeper: (copy) => keepers.mirroring(copy, optimized) },
+  ];
+  // What goes wrong in the same way on a copy that Squire never touches is LanceDB's own.
+  for (const control of controls) {
+    if (result.faults.every(({ own }) => own)) break;
+    const { faults } = await history(seed, control);
+    const symptoms = new Set(faults.filter(({ own }) => !own).map(symptom));
+    result.faults.forEach((fault) => (fault.own ||= symptoms.has(symptom(fault))));
   }
   if (result.faults.every(({ own }) => own)) {
-    const tables = [`${warehouse}/t${order.seed}`, ...[`twin${order.seed}`, `twin${order.seed}_again`, `alone${order.seed}`].map((name) => `${elsewhere}/${name}`)];
+    const others = [`twin${seed}`, ...controls.flatMap(({ name }) => [`${name}${seed}`, `twin${seed}${name}`])];
+    const tables = [`${warehouse}/t${seed}`, ...others.map((name) => `${elsewhere}/${name}`)];
     await Promise.all(tables.map((table) => rm(`${table}.lance`, { recursive: true, force: true })));
   }
   console.log(JSON.stringify({ result: { ...result, faults: result.faults.map(({ kind, detail, own }) => ({ kind, detail, own })) } }));

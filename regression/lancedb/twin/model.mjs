@@ -157,6 +157,8 @@ export class Model {
     const kind = this.random.pick(
       ["append", "append", "append", "upsert", "upsert", "partialUpsert", "update", "update", "delete", "delete", "delete", "changeColumns", "createIndex", "dropIndex"],
     );
+    // In its oldest format, LanceDB's partial upsert beside deleted rows corrupts the table, and a read can then end the process.
+    if (kind === "partialUpsert" && this.format === "legacy") return this.upsert(bound);
     if (kind === "append") return this.append(this.random.chance(0.03) ? 3000 : this.random.pick([1, 3, 40]));
     return kind.endsWith("Index") || kind === "changeColumns" ? this[kind]() : this[kind](bound);
   }
