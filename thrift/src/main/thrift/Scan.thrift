@@ -14,6 +14,40 @@ struct TOrdering {
   3: required bool nulls_first
 }
 
+// Both bounds are included.
+struct TIntegerRange {
+  1: required string column
+  2: required i64 least
+  3: required i64 most
+}
+
+struct TIntegerIn {
+  1: required string column
+  2: required list<i64> values
+  3: required bool negated
+}
+
+struct TTextIn {
+  1: required string column
+  2: required list<string> values
+}
+
+// A test that only Lance evaluates.
+struct TOpaqueTest {
+  1: required list<TColumnRef> columns
+  2: required bool negated
+}
+
+// What the filter beside it means; see io.squire.common.plan.Predicate. A frontend of 0.2.0 sends none.
+union TPredicate {
+  1: list<TPredicate> all_of
+  2: list<TPredicate> any_of
+  3: TIntegerRange integer_range
+  4: TIntegerIn integer_in
+  5: TTextIn text_in
+  6: TOpaqueTest opaque
+}
+
 enum TDistanceForm {
   LANCE = 0,
   // Of l2.
@@ -25,8 +59,6 @@ enum TDistanceForm {
 
 struct TVectorSearch {
   1: required TColumnRef column
-  // For a column of several vectors a row, this may be several vectors, one after the other.
-  2: required list<double> query_vector
   3: required i64 top_k
   4: required i64 offset
   // l2, cosine, dot or hamming.
@@ -46,8 +78,9 @@ struct TVectorSearch {
   15: optional bool metric_of_index
   // What _distance holds. The order of the hits stays that of Lance's distance.
   16: optional TDistanceForm form
-  // Little-endian floats. They replace field 2, by which a frontend of the first release gives them.
-  17: optional binary query_floats
+  // Little-endian. For a column of several vectors a row, this may be several vectors, one after the other.
+  17: required binary query_floats
+  18: optional TPredicate predicate
 }
 
 struct TTextMatch {
@@ -80,23 +113,17 @@ struct TTextClause {
 }
 
 struct TTextSearch {
-  1: required TColumnRef column
-  2: required string query
   3: required i64 top_k
   4: required i64 offset
   // A predicate in Lance's SQL, rendered by the frontend from its parsed tree.
   5: optional string filter
   6: required bool prefilter
-  // Set for a phrase: how many other words may stand between its words.
-  7: optional i32 phrase_slop
-  // A row must hold every word of the query, not just one.
-  8: optional bool all_words
   // Skip the fragments that the index does not cover, instead of failing.
   9: optional bool index_only
   // Scan those fragments, instead of failing.
   10: optional bool scan_unindexed
-  // Replaces fields 1, 2, 7 and 8, by which a frontend of the first release gives its one match.
-  11: optional TTextClause clause
+  11: required TTextClause clause
+  12: optional TPredicate predicate
 }
 
 // Fuses a vector and a text search by reciprocal rank. The top_k of each is its number of candidates.
@@ -140,8 +167,6 @@ struct TScanRequest {
   15: optional TTextSearch text_search
   // If this no longer names the dataset, the answer is STALE_SNAPSHOT.
   16: optional Metadata.TTableAddress address
-  // Fill the pages' values. A frontend of the first release leaves it unset, and gets their columns of text.
-  17: optional bool typed
   // With both searches. It adds the column _relevance_score before theirs.
   18: optional TFusion fusion
   // In place of the search's filter, where Lance cannot apply that: a query for the addresses of the rows that pass.
@@ -152,13 +177,7 @@ struct TScanRequest {
   21: optional Metadata.TShare share
   // A backend was lost while it had this request, which may be the cause.
   22: optional bool suspect
-}
-
-// Values are in MySQL's text form (UTF-8, or raw bytes for varbinary); a NULL is an empty value with its bit set.
-struct TColumnData {
-  1: required list<binary> values
-  // java.util.BitSet.toByteArray: bit i is set if row i is NULL.
-  2: required binary nulls
+  23: optional TPredicate predicate
 }
 
 // What a clock shows, counted from 1970-01-01 00:00:00.
@@ -196,7 +215,6 @@ union TValue {
 struct TScanPage {
   1: required Status.TStatus status
   2: optional i32 row_count
-  3: optional list<TColumnData> columns
   // The backend has closed the scan. So it has after any status but OK.
   4: optional bool last
   // Such as why a search could not use an index.
@@ -229,6 +247,13 @@ struct TWarmUpResult {
   3: optional i32 shares
 }
 
+// Values are in MySQL's text form (UTF-8, or raw bytes for varbinary); a NULL is an empty value with its bit set.
+struct TColumnData {
+  1: required list<binary> values
+  // java.util.BitSet.toByteArray: bit i is set if row i is NULL.
+  2: required binary nulls
+}
+
 // Rows that the frontend holds, as text.
 struct TInlineTable {
   1: required i32 row_count
@@ -253,7 +278,6 @@ struct TEngineRequest {
   // Return the plan and no rows. Holds a title for each scan.
   8: optional list<string> explain
   // As in a scan.
-  9: optional bool typed
   10: optional bool suspect
 }
 

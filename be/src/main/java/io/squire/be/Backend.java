@@ -149,6 +149,7 @@ public final class Backend implements AutoCloseable {
                 }),
                 new MemoryWatch.Remedy("ended its idle workers", workers::dismissIdle),
                 new MemoryWatch.Remedy("emptied Lance's caches", datasets::dropAll),
+                new MemoryWatch.Remedy("evicted its resident indexes", residents::evictAll),
                 new MemoryWatch.Remedy("closed a query whose client had stopped reading", scans::endStalled),
                 new MemoryWatch.Remedy("stopped the query that had run longest", scans::endBusiest)));
         BackendHandler handler = new BackendHandler(

@@ -2,6 +2,7 @@ package io.squire.common;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Splitter;
 import com.google.common.reflect.ClassPath;
 import io.squire.thrift.TLanceIndexMutationRequest;
 import io.squire.thrift.TLanceIndexMutationResult;
@@ -22,8 +23,11 @@ import org.apache.thrift.meta_data.FieldMetaData;
 import org.apache.thrift.protocol.TType;
 import org.junit.jupiter.api.Test;
 
-/** Nodes of different releases talk to each other, so what is on the wire may only grow. */
+/** Nodes of different releases talk to each other, so an id on the wire never changes its meaning. */
 class WireContractTest {
+    /** Marks the id of a field that the last release no longer needs. */
+    private static final String RETIRED = " retired";
+
     @Test
     void theMutationRequestHasDorisFieldIds() {
         assertThat(fields(TLanceIndexMutationRequest.class))
@@ -62,9 +66,16 @@ class WireContractTest {
                     .lines()
                     .toList();
         }
-        assertThat(describeAll())
-                .as("a line may be added to wire-contract.txt, but never changed")
-                .containsExactlyInAnyOrderElementsOf(released);
+        List<String> present = describeAll();
+        assertThat(present)
+                .as("a line of wire-contract.txt may be added or retired, but never changed")
+                .containsExactlyInAnyOrderElementsOf(released.stream()
+                        .filter(line -> !line.endsWith(RETIRED))
+                        .toList());
+        assertThat(released.stream()
+                        .map(line -> Splitter.on(' ').splitToList(line).subList(0, 2)))
+                .as("a retired id is never used again")
+                .doesNotHaveDuplicates();
     }
 
     private static List<String> describeAll() throws IOException {

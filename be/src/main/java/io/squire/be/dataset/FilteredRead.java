@@ -7,6 +7,7 @@ import io.squire.be.segment.SegmentFormat;
 import io.squire.common.Messages;
 import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexKind;
+import io.squire.common.plan.Filter;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,7 +33,7 @@ public final class FilteredRead {
     private static final Logger LOG = LoggerFactory.getLogger(FilteredRead.class);
 
     private final Snapshot snapshot;
-    private final String filter;
+    private final Filter filter;
     private final String digest;
     private final List<Trust> indexes;
     private final List<String> warnings = new ArrayList<>();
@@ -42,27 +43,35 @@ public final class FilteredRead {
         T of(Dataset dataset, ScanOptions.Builder options) throws IOException;
     }
 
-    public FilteredRead(Snapshot snapshot, String filter) throws IOException {
-        Filters.check(filter);
-        snapshot.nested().requireScannable(Filters.columns(filter, snapshot.schema()));
+    public FilteredRead(Snapshot snapshot, Filter filter) throws IOException {
+        FilterLimits.check(filter.sql());
         this.snapshot = snapshot;
         this.filter = filter;
-        this.digest = Hashing.sha256().hashUnencodedChars(filter).toString();
+        snapshot.nested().requireScannable(columns());
+        this.digest = Hashing.sha256().hashUnencodedChars(filter.sql()).toString();
         this.indexes = snapshot.trust(this::mayBeChosen);
         indexes.forEach(index -> index.warning().ifPresent(warnings::add));
         this.obstacle = indexes.stream()
                 .flatMap(index -> index.doubt().map(doubt -> "'" + index.name() + "' is not used: " + doubt).stream())
                 .findFirst()
                 .or(() -> Optional.of("a negation is scanned where an index may hold old values")
-                        .filter(reason -> mayHoldOldValues() && Filters.negates(filter)))
+                        .filter(reason ->
+                                mayHoldOldValues() && filter.predicate().negated()))
                 .or(() -> Optional.of("Lance 7 cannot use one under stable row ids in the oldest file format")
                         .filter(reason -> !indexes.isEmpty()
                                 && snapshot.layout().hasStableRowIds()
                                 && snapshot.manifest().hasOldestFileFormat()));
     }
 
-    public String filter() {
+    public Filter filter() {
         return filter;
+    }
+
+    /** The columns and members that the filter reads. */
+    public List<FieldPath> columns() {
+        return filter.predicate().paths().stream()
+                .flatMap(path -> FieldPath.matching(snapshot.schema(), path).stream())
+                .toList();
     }
 
     /** For a cache's key, which is not weighed. */
@@ -108,7 +117,7 @@ public final class FilteredRead {
         Batches.scan(
                         snapshot.unindexed(),
                         new ScanOptions.Builder()
-                                .filter(filter)
+                                .filter(filter.sql())
                                 .columns(List.of())
                                 .withRowId(true)
                                 .fragmentIds(List.of()))
@@ -128,7 +137,7 @@ public final class FilteredRead {
     private String plan() throws IOException {
         StringBuilder plan = new StringBuilder();
         try (ArrowReader reader = snapshot.dataset()
-                .sql("EXPLAIN SELECT 1 FROM t WHERE " + filter)
+                .sql("EXPLAIN SELECT 1 FROM t WHERE " + filter.sql())
                 .tableName("t")
                 .intoBatchRecords()) {
             while (reader.loadNextBatch()) {
@@ -142,16 +151,17 @@ public final class FilteredRead {
 
     private <T> T read(ScanOptions.Builder options, Read<T> read) throws IOException {
         if (!usesIndexes()) {
-            return read.of(snapshot.unindexed(), options.filter(filter));
+            return read.of(snapshot.unindexed(), options.filter(filter.sql()));
         }
         try {
             // No index serves the second spelling, and Lance does not simplify it away as it would coalesce.
-            String checked =
-                    mayHoldOldValues() ? "(%s) AND nullif((%<s), false) IS NOT NULL".formatted(filter) : filter;
+            String checked = mayHoldOldValues()
+                    ? "(%s) AND nullif((%<s), false) IS NOT NULL".formatted(filter.sql())
+                    : filter.sql();
             return read.of(snapshot.dataset(), options.filter(checked));
         } catch (IOException | RuntimeException e) {
             // If the scan fails too, the index was not to blame.
-            T scanned = read.of(snapshot.unindexed(), options.filter(filter));
+            T scanned = read.of(snapshot.unindexed(), options.filter(filter.sql()));
             LOG.warn(
                     "A filter failed in an index: {}",
                     Messages.clean(Failures.scrub(
@@ -185,6 +195,6 @@ public final class FilteredRead {
                 : IndexKind.named(index.type())
                         .filter(kind -> kind != IndexKind.INVERTED)
                         .isPresent();
-        return scalar && column.get().fields().stream().allMatch(field -> Filters.mentions(filter, field));
+        return scalar && filter.reads(column.get().names());
     }
 }

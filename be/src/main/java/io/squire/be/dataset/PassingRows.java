@@ -77,7 +77,7 @@ public final class PassingRows implements Addresses {
             ids.add(fragment.id());
             rows += fragment.physicalRows();
         }
-        filter.ifPresent(given -> options.filter(given.filter()));
+        filter.ifPresent(given -> options.filter(given.filter().sql()));
         return Batches.scan(snapshot.unindexed(), options.fragmentIds(ids));
     }
 }

@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.lance.Session;
@@ -41,7 +42,7 @@ final class WarmDataset {
     private final Map<Integer, Integer> rowIdsSeen = new HashMap<>();
 
     /** The newest version that went into the caches. While storage has it, the dataset is the same. */
-    private Snapshot.@Nullable Facts newest;
+    private volatile Snapshot.@Nullable Facts newest;
 
     private int readers;
     private boolean retired;
@@ -53,28 +54,37 @@ final class WarmDataset {
     }
 
     /** Empty if these caches must not be used. Otherwise the caller has to {@link #leave}. */
-    synchronized Optional<Snapshot.Facts> enter(Storage storage, Manifest manifest, DataPages pages)
-            throws IOException {
-        if (retired) {
-            return Optional.empty();
+    Optional<Snapshot.Facts> enter(Storage storage, Manifest manifest, DataPages pages) throws IOException {
+        while (true) {
+            Snapshot.Facts seen = newest;
+            Snapshot.Facts facts = seen;
+            if (facts == null || !facts.layout.stamp().equals(manifest.stamp())) {
+                // Outside the lock, so that a slow store does not hold up the readers of the newest version.
+                if (seen != null && !new Versions(storage).holds(seen.layout.stamp())) {
+                    return Optional.empty();
+                }
+                facts = new Snapshot.Facts(storage, manifest, pages);
+            }
+            synchronized (this) {
+                if (Objects.equals(newest, seen)) {
+                    return Optional.of(facts).filter(this::admit);
+                }
+            }
         }
-        Snapshot.Facts facts = newest;
-        if (facts == null || !facts.layout.stamp().equals(manifest.stamp())) {
-            if (facts != null && !new Versions(storage).holds(facts.layout.stamp())) {
-                return Optional.empty();
-            }
-            facts = new Snapshot.Facts(storage, manifest, pages);
-            if (!agreesInRowIds(facts.layout)) {
-                return Optional.empty();
-            }
-            if (newest == null
-                    || facts.layout.stamp().getVersion() > newest.layout.stamp().getVersion()) {
-                newest = facts;
-                closeIdle();
-            }
+    }
+
+    private boolean admit(Snapshot.Facts facts) {
+        Snapshot.Facts seen = newest;
+        if (retired || (!facts.equals(seen) && !agreesInRowIds(facts.layout))) {
+            return false;
+        }
+        if (seen == null
+                || facts.layout.stamp().getVersion() > seen.layout.stamp().getVersion()) {
+            newest = facts;
+            closeIdle();
         }
         readers++;
-        return Optional.of(facts);
+        return true;
     }
 
     Handles.Handle borrow(Layout version, Handles.View view) throws IOException {

@@ -31,6 +31,7 @@ public final class Failures {
 
     private static final Pattern ARROW_STREAM =
             Pattern.compile("(?s)\\[errno \\d+] CDataJniException\\{errno=\\d+, message=(.*)}");
+    private static final Pattern JNI_ERROR = Pattern.compile("(?s)Error \\{ message: \"(.*)\", java_class: [^}]*}");
     /** Starts at the name of a Java exception that has passed through native code, or at a trace. */
     private static final Pattern JAVA = Pattern.compile(
             "(?:\\b[a-z]\\w*+\\.){2,}+\\w*(?:Exception|Error): |(?s:\\R\\s*+(?:at [\\w.$/]++\\(|stack backtrace:).*)");
@@ -61,7 +62,8 @@ public final class Failures {
         }
         String message = cause.getMessage() == null ? Messages.of(cause) : cause.getMessage();
         String head = withoutStoreErrors(Ascii.truncate(message, LONGEST_READ, ""));
-        String plain = ARROW_STREAM.matcher(head).replaceAll("$1");
+        String plain =
+                JNI_ERROR.matcher(ARROW_STREAM.matcher(head).replaceAll("$1")).replaceAll("$1");
         for (Pattern noise : List.of(JAVA, RUST_LOCATION, WRAPPER)) {
             plain = noise.matcher(plain).replaceAll("");
         }

@@ -81,6 +81,11 @@ public final class Manifest {
         return !body.getFileFormat().getVersion().startsWith("2.");
     }
 
+    /** The name of its file format, if that is later than 2.2. */
+    public Optional<String> unstableFileFormat() {
+        return Optional.of(body.getFileFormat().getVersion()).filter(format -> format.compareTo("2.2") > 0);
+    }
+
     public boolean hasStableRowIds() {
         return (body.getReaderFlags() & STABLE_ROW_IDS) != 0;
     }

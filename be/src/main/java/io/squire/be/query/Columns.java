@@ -4,10 +4,10 @@ import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.be.dataset.Batches;
 import io.squire.be.dataset.Cells;
-import io.squire.be.dataset.Filters;
 import io.squire.be.dataset.WithRowIds;
 import io.squire.be.error.BackendException;
 import io.squire.common.index.FieldPath;
+import io.squire.common.plan.Filter;
 import io.squire.thrift.TColumnRef;
 import io.squire.thrift.TField;
 import io.squire.thrift.TTypeKind;
@@ -56,6 +56,11 @@ final class Columns {
         });
     }
 
+    /** Of all top-level columns, whether they are read or not. */
+    List<String> available() {
+        return Lists.transform(schema, TField::getName);
+    }
+
     FieldPath resolve(TColumnRef column) {
         FieldPath path = FieldPath.matching(schema, column.getPath()).stream()
                 .filter(candidate -> candidate.names().equals(column.getPath()))
@@ -75,10 +80,10 @@ final class Columns {
         return new Output(position(path.fields().get(0)), path);
     }
 
-    /** Also reads every column whose name occurs in a filter. One too many does no harm. */
-    void readMentioned(String filter) {
+    /** Also reads the columns that a filter needs. */
+    void readFor(Filter filter) {
         for (TField field : schema) {
-            if (field.getKind() != TTypeKind.UNSUPPORTED && Filters.mentions(filter, field)) {
+            if (field.getKind() != TTypeKind.UNSUPPORTED && filter.reads(List.of(field.getName()))) {
                 position(field);
             }
         }

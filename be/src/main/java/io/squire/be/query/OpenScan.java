@@ -2,6 +2,7 @@ package io.squire.be.query;
 
 import com.google.common.io.Closer;
 import io.squire.be.error.BackendException;
+import io.squire.be.search.QueryContext;
 import io.squire.common.Messages;
 import io.squire.thrift.TEngineRequest;
 import io.squire.thrift.TScanPage;
@@ -11,7 +12,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -19,33 +20,26 @@ import org.slf4j.LoggerFactory;
 final class OpenScan {
     private static final Logger LOG = LoggerFactory.getLogger(OpenScan.class);
 
-    private final long deadlineMs;
-    private final boolean typed;
+    private final QueryContext context;
     private final InstantSource clock;
-    private final Closer resources = Closer.create();
+    private final Closer resources;
     private final Opening query;
+
     private Instant usedAt;
     private boolean fetching;
-    private boolean closed;
-    private @Nullable String outOfMemory;
 
     @FunctionalInterface
     interface Fetch {
         TScanPage page() throws IOException;
     }
 
-    @FunctionalInterface
-    interface Opener {
-        /** The check throws once the query is no longer wanted, and any thread may run it. */
-        Opening open(Closer resources, Runnable check);
-    }
-
-    OpenScan(Opener opener, long deadlineMs, boolean typed, InstantSource clock) {
-        this.deadlineMs = deadlineMs;
-        this.typed = typed;
+    /** @param resources closed with the scan */
+    OpenScan(Sources sources, QueryContext context, Closer resources, InstantSource clock) {
+        this.context = context;
+        this.resources = resources;
         this.clock = clock;
         this.usedAt = clock.instant();
-        this.query = opener.open(resources, this::checkWanted);
+        this.query = new Opening(sources, resources, context);
     }
 
     TScanPage first(TScanRequest request) throws IOException {
@@ -61,41 +55,37 @@ final class OpenScan {
     }
 
     synchronized boolean isAbandoned(Duration maxIdle) {
-        return !fetching && (clock.millis() >= deadlineMs || clock.instant().isAfter(usedAt.plus(maxIdle)));
+        return !fetching && (context.remainingMs() <= 0 || clock.instant().isAfter(usedAt.plus(maxIdle)));
     }
 
-    long deadlineMs() {
-        return deadlineMs;
+    long remainingMs() {
+        return context.remainingMs();
     }
 
     /** How long it has been fetching, or been between fetches; zero if it is not. */
     synchronized Duration timeIn(boolean fetch) {
-        return closed || fetching != fetch ? Duration.ZERO : Duration.between(usedAt, clock.instant());
+        return context.isCancelled() || fetching != fetch ? Duration.ZERO : Duration.between(usedAt, clock.instant());
     }
 
     synchronized boolean isEnding() {
-        return outOfMemory != null && fetching;
+        return context.isOutOfMemory() && fetching;
     }
 
     /** Frees all that it holds, and keeps the reason for its client. */
     void fail(String reason) {
-        synchronized (this) {
-            outOfMemory = reason;
-        }
-        close();
-    }
-
-    void close() {
-        synchronized (this) {
-            closed = true;
-        }
+        context.cancelForMemory(reason);
         releaseIfClosed();
     }
 
-    /** Outside the scan's monitor: releasing waits for DuckDB's threads, which need it in {@link #checkWanted}. */
+    void close() {
+        context.cancel();
+        releaseIfClosed();
+    }
+
+    /** Outside the scan's monitor: releasing waits for DuckDB's threads, and the memory watch must not wait with it. */
     private void releaseIfClosed() {
         synchronized (this) {
-            if (!closed || fetching) {
+            if (!context.isCancelled() || fetching) {
                 return;
             }
         }
@@ -110,7 +100,7 @@ final class OpenScan {
 
     private TScanPage exclusively(Fetch fetch) throws IOException {
         synchronized (this) {
-            checkWanted();
+            context.check();
             if (fetching) {
                 throw BackendException.invalid("A page of this scan is already being fetched");
             }
@@ -118,10 +108,14 @@ final class OpenScan {
             usedAt = clock.instant();
         }
         try {
-            return typed ? fetch.page() : Pager.asText(fetch.page());
+            return fetch.page();
         } catch (IOException | RuntimeException e) {
             if (!(e instanceof BackendException known) || known.code() == TStatusCode.IO_ERROR) {
                 query.dropCaches();
+            }
+            Optional<BackendException> blamed = e instanceof BackendException ? Optional.empty() : query.blameFormat(e);
+            if (blamed.isPresent()) {
+                throw blamed.get();
             }
             throw e;
         } finally {
@@ -130,18 +124,6 @@ final class OpenScan {
                 usedAt = clock.instant();
             }
             releaseIfClosed();
-        }
-    }
-
-    private synchronized void checkWanted() {
-        if (outOfMemory != null) {
-            throw new BackendException(TStatusCode.MEM_LIMIT_EXCEEDED, outOfMemory);
-        }
-        if (closed) {
-            throw new BackendException(TStatusCode.CANCELLED, "The query was cancelled");
-        }
-        if (clock.millis() >= deadlineMs) {
-            throw new BackendException(TStatusCode.TIMEOUT, "The query ran out of time; raise query_timeout");
         }
     }
 }

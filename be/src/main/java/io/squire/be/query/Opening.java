@@ -6,7 +6,9 @@ import com.google.common.io.Closer;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.engine.Engine;
 import io.squire.be.engine.EngineQuery;
-import io.squire.be.search.Allowance;
+import io.squire.be.error.BackendException;
+import io.squire.be.error.Failures;
+import io.squire.be.search.QueryContext;
 import io.squire.common.Messages;
 import io.squire.common.index.FieldPath;
 import io.squire.thrift.TEngineRequest;
@@ -31,7 +33,7 @@ import org.roaringbitmap.longlong.Roaring64NavigableMap;
 final class Opening {
     private final Sources sources;
     private final Closer resources;
-    private final Allowance allowance;
+    private final QueryContext context;
     private final Map<Version, Snapshot> snapshots = new LinkedHashMap<>();
     private final Set<String> warnings = new LinkedHashSet<>();
     private @Nullable Pager pager;
@@ -43,10 +45,10 @@ final class Opening {
     }
 
     /** @param resources closes with the query */
-    Opening(Sources sources, Closer resources, Allowance allowance) {
+    Opening(Sources sources, Closer resources, QueryContext context) {
         this.sources = sources;
         this.resources = resources;
-        this.allowance = allowance;
+        this.context = context;
     }
 
     TScanPage first(TScanRequest request) throws IOException {
@@ -58,7 +60,16 @@ final class Opening {
     }
 
     TScanPage next() throws IOException {
-        return requireNonNull(pager).next(allowance.check());
+        return requireNonNull(pager).next(context::check);
+    }
+
+    /** Names the likely cause, if a table's files are of a format that Lance 7 knows only in part. */
+    Optional<BackendException> blameFormat(Exception failure) {
+        return snapshots.values().stream()
+                .flatMap(snapshot -> snapshot.manifest().unstableFileFormat().stream())
+                .findFirst()
+                .map(format -> BackendException.invalid("Squire cannot read every encoding of the unstable file format "
+                        + format + "; write the table in format 2.2. Lance 7 says: " + Failures.explain(failure)));
     }
 
     void dropCaches() {
@@ -78,7 +89,7 @@ final class Opening {
             }
         }
         TScanPage page = fetch.page().setWarnings(List.copyOf(warnings));
-        allowance.served().byScan().ifPresent(page::setScanned);
+        context.searchedByScan().ifPresent(page::setScanned);
         return page;
     }
 
@@ -125,7 +136,7 @@ final class Opening {
     private EngineQuery prepare(TEngineRequest request, Closer closer, List<String> explanation) throws IOException {
         List<Engine.Input> inputs = new ArrayList<>();
         for (TScanRequest scan : request.getScans()) {
-            allowance.check().run();
+            context.check();
             QueryPlan plan = plan(scan);
             if (request.isSetExplain()) {
                 explanation.add(Messages.clean("Lance: " + request.getExplain().get(inputs.size())));
@@ -134,7 +145,7 @@ final class Opening {
             inputs.add(plan.input(closer));
             warnings.addAll(plan.warnings());
         }
-        return closer.register(sources.engine().prepare(inputs, request.getTables(), allowance.check()));
+        return closer.register(sources.engine().prepare(inputs, request.getTables(), context::check));
     }
 
     private QueryPlan plan(TScanRequest scan) throws IOException {
@@ -142,7 +153,7 @@ final class Opening {
                 snapshot(scan),
                 scan,
                 Optional.ofNullable(scan.getSearch_filter()).map(filter -> () -> addresses(filter)),
-                allowance);
+                context);
     }
 
     private Roaring64NavigableMap addresses(TEngineRequest filter) throws IOException {

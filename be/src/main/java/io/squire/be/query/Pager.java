@@ -3,7 +3,6 @@ package io.squire.be.query;
 import io.squire.be.dataset.Cells;
 import io.squire.be.error.BackendException;
 import io.squire.common.Statuses;
-import io.squire.common.ValueText;
 import io.squire.thrift.TScanPage;
 import io.squire.thrift.TValue;
 import java.io.IOException;
@@ -40,12 +39,6 @@ final class Pager {
 
     static TScanPage single(long number) {
         return empty().setRow_count(1).setValues(List.of(List.of(TValue.whole(number))));
-    }
-
-    /** For a frontend of the first release, during a rolling upgrade. */
-    static TScanPage asText(TScanPage page) {
-        return page.setColumns(page.getValues().stream().map(ValueText::column).toList())
-                .setValues(null);
     }
 
     /** @param check throws if the query is no longer wanted */

@@ -9,8 +9,8 @@ import com.google.common.primitives.Longs;
 import io.squire.be.dataset.Addresses;
 import io.squire.be.dataset.Batches;
 import io.squire.be.dataset.Cells;
+import io.squire.be.dataset.FilterLimits;
 import io.squire.be.dataset.FilteredRead;
-import io.squire.be.dataset.Filters;
 import io.squire.be.dataset.NestedColumns;
 import io.squire.be.dataset.PassingRows;
 import io.squire.be.dataset.Rows;
@@ -19,13 +19,14 @@ import io.squire.be.dataset.Widths;
 import io.squire.be.dataset.WithRowIds;
 import io.squire.be.engine.Engine;
 import io.squire.be.error.BackendException;
-import io.squire.be.search.Allowance;
 import io.squire.be.search.Hits;
 import io.squire.be.search.Prefilter;
+import io.squire.be.search.QueryContext;
 import io.squire.be.search.Search;
 import io.squire.be.train.Share;
 import io.squire.common.Messages;
 import io.squire.common.index.FieldPath;
+import io.squire.common.plan.Filter;
 import io.squire.thrift.TColumnRef;
 import io.squire.thrift.TField;
 import io.squire.thrift.TOrdering;
@@ -64,31 +65,33 @@ final class QueryPlan {
     private final TScanRequest request;
     private final List<String> added;
     private final Columns columns;
-    private final Allowance allowance;
+    private final QueryContext context;
     private final Optional<Search> search;
+    private final Optional<Filter> filter;
     private final Optional<FilteredRead> filtered;
     private final List<String> warnings = new ArrayList<>();
 
     /** @param toSkip what is left of the offset */
     private record Scanned(Rows rows, long toSkip) {}
 
-    QueryPlan(Snapshot snapshot, TScanRequest request, Optional<Prefilter.Passing> searchFilter, Allowance allowance)
+    QueryPlan(Snapshot snapshot, TScanRequest request, Optional<Prefilter.Passing> searchFilter, QueryContext context)
             throws IOException {
         if (request.getOffset() < 0 || request.getLimit() < 0) {
             throw BackendException.invalid("LIMIT and OFFSET cannot be negative");
         }
-        Filters.check(request.getFilter());
         this.snapshot = snapshot;
         this.request = request;
-        this.allowance = allowance;
-        this.search = Search.of(
-                snapshot, request, new Columns(snapshot.schema(), List.of())::resolve, searchFilter, allowance);
-        this.filtered = request.isSetFilter() && search.isEmpty()
-                ? Optional.of(new FilteredRead(snapshot, request.getFilter()))
-                : Optional.empty();
+        this.context = context;
+        this.search =
+                Search.of(snapshot, request, new Columns(snapshot.schema(), List.of())::resolve, searchFilter, context);
         this.added = new ArrayList<>(request.isSetRow_ids() ? List.of(WithRowIds.COLUMN) : List.of());
         search.ifPresent(found -> added.addAll(found.ranks().columns().keySet()));
         this.columns = new Columns(snapshot.schema(), added);
+        this.filter = Filter.fromWire(request.getFilter(), request.getPredicate(), columns.available());
+        filter.map(Filter::sql).ifPresent(FilterLimits::check);
+        this.filtered = filter.isPresent() && search.isEmpty()
+                ? Optional.of(new FilteredRead(snapshot, filter.get()))
+                : Optional.empty();
     }
 
     Optional<Search> search() {
@@ -170,14 +173,14 @@ final class QueryPlan {
         if (!orderings().isEmpty()) {
             List<FieldPath> keys =
                     new ArrayList<>(Lists.transform(orderings(), key -> columns.resolve(key.getColumn())));
-            filtered.ifPresent(read -> keys.addAll(Filters.columns(read.filter(), snapshot.schema())));
+            filtered.ifPresent(read -> keys.addAll(read.columns()));
             snapshot.nested().requireScannable(keys);
         }
         if (needsTake() || needsPacing(width, limit, paged)) {
             Batches paced = Batches.ranked(
                     snapshot,
                     orderings().isEmpty()
-                            ? new PassingRows(snapshot, filtered, request.getOffset(), limit, allowance.check())
+                            ? new PassingRows(snapshot, filtered, request.getOffset(), limit, context::check)
                             : sorted(),
                     Map.of(),
                     columns.fields(),
@@ -277,7 +280,7 @@ final class QueryPlan {
         LongStream.Builder addresses = LongStream.builder();
         try (batches) {
             while (batches.next()) {
-                allowance.check().run();
+                context.check();
                 UInt8Vector some = batches.addresses();
                 IntStream.range(0, batches.rows()).mapToLong(some::get).forEach(addresses);
             }
@@ -303,11 +306,11 @@ final class QueryPlan {
     private Hits hits(Search found) throws IOException {
         columns.read(new TColumnRef(List.of(found.ranks().first())));
         // Few rows may match a text, but every row has a distance.
-        if (request.isSetSearch() && !allowance.fits(found.mostHits(), columns.fields())) {
+        if (request.isSetSearch() && !context.fits(found.mostHits(), columns.fields())) {
             throw tooManyHits();
         }
         Hits hits = found.hits();
-        if (!allowance.fits(hits.size(), columns.fields())) {
+        if (!context.fits(hits.size(), columns.fields())) {
             throw tooManyHits();
         }
         return hits;
@@ -329,7 +332,7 @@ final class QueryPlan {
                         hits.addresses(),
                         ranks(found, hits),
                         columns.fields(),
-                        allowance.resident(),
+                        context.resident(),
                         Share.of(request.getShare()))
                 .map(resources::register);
         if (held.isPresent() && columns.positionOfRowId() >= 0) {
@@ -344,20 +347,18 @@ final class QueryPlan {
 
     /** With the columns that the filter and the order need. */
     private Dataset copyOfHits(Search found, Hits all, Closer resources) throws IOException {
-        String filter = request.getFilter();
         Columns keys = new Columns(snapshot.schema(), added);
         keys.read(new TColumnRef(List.of(found.ranks().first())));
         orderings().forEach(ordering -> keys.read(ordering.getColumn()));
-        if (filter != null) {
-            keys.readMentioned(filter);
-        }
+        filter.ifPresent(keys::readFor);
         Dataset copy;
         try (Batches hits = Batches.ranked(
                 snapshot, Addresses.of(all.addresses()), ranks(found, all), keys.fields(), false, Pager.PAGE_BYTES)) {
-            copy = resources.register(hits.toMemory(allowance.memoryBytes()).orElseThrow(this::tooManyHits));
+            copy = resources.register(hits.toMemory(context.memoryBytes()).orElseThrow(this::tooManyHits));
         }
-        if (filter != null && snapshot.schema().stream().anyMatch(field -> Filters.mentions(filter, field))) {
-            long removed = copy.countRows() - copy.countRows(filter);
+        if (filter.isPresent()
+                && snapshot.schema().stream().anyMatch(field -> filter.get().reads(List.of(field.getName())))) {
+            long removed = copy.countRows() - copy.countRows(filter.get().sql());
             if (removed > 0) {
                 warnings.add(
                         "WHERE removed %d of the search's %d hits, as it runs after the search; to search among the rows that pass it, give it as \"filter\""
@@ -368,29 +369,29 @@ final class QueryPlan {
     }
 
     private BackendException tooManyHits() {
-        return allowance.exceeded("The search's hits", "lower top_k, or select fewer columns");
+        return context.exceeded("The search's hits", "lower top_k, or select fewer columns");
     }
 
     /** Lance sorts the keys in memory, and fetches the other columns afterwards. */
     private void checkSortFits() throws IOException {
         List<TField> keys = Lists.transform(
                 orderings(), ordering -> columns.resolve(ordering.getColumn()).leaf());
-        long fitting = allowance.memoryBytes() / (Long.BYTES + Widths.atMost(snapshot.layout(), keys));
+        long fitting = context.memoryBytes() / (Long.BYTES + Widths.atMost(snapshot.layout(), keys));
         long held = Math.min(snapshot.rows(), LongMath.saturatedAdd(request.getOffset(), limit()));
         if (held > fitting) {
-            fitting = allowance.memoryBytes() / (Long.BYTES + sampledWidth());
+            fitting = context.memoryBytes() / (Long.BYTES + sampledWidth());
         }
         if (held > fitting && !(filtered.isPresent() && filtered.get().count() <= fitting)) {
             // The frontend then turns to the engine, which spills.
             throw new BackendException(
                     TStatusCode.MEM_LIMIT_EXCEEDED,
-                    Messages.of(allowance.exceeded("The sort", "add a LIMIT or a filter")));
+                    Messages.of(context.exceeded("The sort", "add a LIMIT or a filter")));
         }
     }
 
     /** Of the keys of the sort, going by the table's first rows. */
     private long sampledWidth() throws IOException {
-        long[] first = new PassingRows(snapshot, Optional.empty(), 0, SAMPLE_ROWS, allowance.check()).next(SAMPLE_ROWS);
+        long[] first = new PassingRows(snapshot, Optional.empty(), 0, SAMPLE_ROWS, context::check).next(SAMPLE_ROWS);
         List<FieldPath> keys = orderings().stream()
                 .map(ordering -> columns.resolve(ordering.getColumn()))
                 .distinct()

@@ -11,7 +11,7 @@ import io.squire.be.dataset.Snapshot;
 import io.squire.be.error.BackendException;
 import io.squire.be.resident.Loan;
 import io.squire.be.resident.Residents;
-import io.squire.be.search.Allowance;
+import io.squire.be.search.QueryContext;
 import io.squire.be.search.WarmUps;
 import io.squire.thrift.TEngineRequest;
 import io.squire.thrift.TLocation;
@@ -83,23 +83,29 @@ public final class Scans implements Closeable {
     }
 
     public TScanPage open(TScanRequest request) throws IOException {
-        OpenScan scan = admit(request.getScan_id(), request.getDeadline_ms(), request.isTyped());
+        OpenScan scan = admit(request.getScan_id(), request.getDeadline_ms());
         return serve(request.getScan_id(), scan, () -> scan.first(request));
     }
 
     public TScanPage open(TEngineRequest request) throws IOException {
-        OpenScan scan = admit(request.getScan_id(), request.getDeadline_ms(), request.isTyped());
+        OpenScan scan = admit(request.getScan_id(), request.getDeadline_ms());
         return serve(request.getScan_id(), scan, () -> scan.first(request));
     }
 
-    private OpenScan admit(String id, long deadlineMs, boolean typed) {
+    private OpenScan admit(String id, long deadlineMs) {
         if (open.size() >= MAX_OPEN) {
             throw new BackendException(
                     TStatusCode.TOO_MANY_TASKS,
                     "The backend has " + MAX_OPEN
                             + " queries open, which is its limit; have clients read their results to the end");
         }
-        OpenScan scan = new OpenScan(this::opening, deadlineMs, typed, clock);
+        Closer resources = Closer.create();
+        QueryContext context = new QueryContext(
+                clock,
+                deadlineMs,
+                limits.memoryBytes(),
+                resources.register(sources.residents().loan()));
+        OpenScan scan = new OpenScan(sources, context, resources, clock);
         if (open.putIfAbsent(id, scan) != null) {
             scan.close();
             throw BackendException.invalid("A scan with this id is already open");
@@ -108,16 +114,6 @@ public final class Scans implements Closeable {
             scan.close();
         }
         return scan;
-    }
-
-    private Opening opening(Closer resources, Runnable check) {
-        return new Opening(
-                sources,
-                resources,
-                new Allowance(
-                        limits.memoryBytes(),
-                        check,
-                        resources.register(sources.residents().loan())));
     }
 
     public TWarmUpResult warmUp(TWarmUpRequest request) throws IOException {
@@ -193,8 +189,8 @@ public final class Scans implements Closeable {
         open.keySet().forEach(this::close);
     }
 
-    private void awaitTurn(long deadlineMs) {
-        long waitMs = Math.min(limits.queueing().toMillis(), deadlineMs - clock.millis());
+    private void awaitTurn(long remainingMs) {
+        long waitMs = Math.min(limits.queueing().toMillis(), remainingMs);
         if (room.getQueueLength() >= MAX_WAITING
                 || !Uninterruptibles.tryAcquireUninterruptibly(room, waitMs, TimeUnit.MILLISECONDS)) {
             throw new BackendException(
@@ -207,7 +203,7 @@ public final class Scans implements Closeable {
     private TScanPage serve(String id, OpenScan scan, OpenScan.Fetch fetch) throws IOException {
         boolean more = false;
         try {
-            awaitTurn(scan.deadlineMs());
+            awaitTurn(scan.remainingMs());
             try {
                 TScanPage page = fetch.page();
                 more = !page.isLast();

@@ -7,6 +7,7 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.primitives.Floats;
 import com.google.common.util.concurrent.Striped;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.error.Failures;
 import io.squire.be.guard.Flights;
@@ -58,6 +59,9 @@ public final class Residents implements Closeable {
     private static final int PRACTICE_POINTS = 1000;
     private static final int PRACTICE_DIMENSION = 100;
     private static final int PRACTICE_ROUNDS = 100;
+    /** How often a warm-up that waits for another load looks at its deadline. */
+    private static final Duration CHECK_INTERVAL = Duration.ofMillis(100);
+
     private static final int MAX_QUEUED = 256;
     private static final int MAX_SETBACKS = 10_000;
     private static final Duration FIRST_PAUSE = Duration.ofSeconds(2);
@@ -104,6 +108,14 @@ public final class Residents implements Closeable {
         setbacks.invalidateAll();
     }
 
+    /** For a backend that is short of memory. What it evicts is loaded again only after a backoff. False if it holds nothing. */
+    public boolean evictAll() {
+        Set<Wish.Subject> held = shelf.bytes().keySet();
+        held.forEach(this::setBack);
+        shelf.evict(held::contains);
+        return !held.isEmpty();
+    }
+
     public long bytes() {
         return allocator.getAllocatedMemory();
     }
@@ -141,7 +153,7 @@ public final class Residents implements Closeable {
             return found;
         }
         if (missing <= SMALL_BYTES) {
-            load(snapshot, wish, found);
+            loadUnlessLoading(snapshot, wish, found);
         } else if (queued.size() < MAX_QUEUED && queued.add(wish.subject())) {
             loadLater(snapshot, wish);
         }
@@ -215,6 +227,18 @@ public final class Residents implements Closeable {
         });
     }
 
+    /** A search does not wait for another's load, which may take longer than its deadline. */
+    private void loadUnlessLoading(Snapshot snapshot, Wish wish, @Nullable Kept[] found) {
+        Lock lock = loading.get(wish.subject());
+        if (lock.tryLock()) {
+            try {
+                load(snapshot, wish, found);
+            } finally {
+                lock.unlock();
+            }
+        }
+    }
+
     /** Searches do without what cannot be loaded, and report a fault of the table themselves. */
     private void load(Snapshot snapshot, Wish wish, @Nullable Kept[] found) {
         try {
@@ -232,7 +256,9 @@ public final class Residents implements Closeable {
 
     private boolean fill(Snapshot snapshot, Wish wish, @Nullable Kept[] found, Runnable check) throws IOException {
         Lock lock = loading.get(wish.subject());
-        lock.lock();
+        while (!Uninterruptibles.tryLockUninterruptibly(lock, CHECK_INTERVAL)) {
+            check.run();
+        }
         try {
             // Another search may have loaded some meanwhile.
             @Nullable Kept[] now = shelf.borrow(wish);

@@ -13,6 +13,7 @@ import io.squire.be.train.Share;
 import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexName;
 import io.squire.common.index.VectorColumn;
+import io.squire.common.plan.PackedFloats;
 import io.squire.thrift.TSearchSettings;
 import io.squire.thrift.TVectorSearch;
 import java.io.IOException;
@@ -30,7 +31,7 @@ public final class IndexReach {
     private final Snapshot snapshot;
     private final Trust index;
     private final FieldPath column;
-    private final Allowance allowance = new Allowance(Long.MAX_VALUE, () -> {}, Loan.none());
+    private final QueryContext context = QueryContext.unlimited(Loan.none());
 
     /**
      * The rows that an index gave.
@@ -77,20 +78,18 @@ public final class IndexReach {
                 .build();
         Found found = ask(Search.DISTANCE, new ScanOptions.Builder().nearest(query), rows);
         List<Float> distances = new ArrayList<>();
-        new VectorScan(snapshot, VectorColumn.of(column, metric()), metric, vector, Float.NEGATIVE_INFINITY, allowance)
+        new VectorScan(snapshot, VectorColumn.of(column, metric()), metric, vector, Float.NEGATIVE_INFINITY, context)
                 .rows(Longs.toArray(found.addresses()), (address, distance) -> distances.add(distance));
         return distances;
     }
 
     /** The distances from a whole search, as a user gets it who states no options. */
     public List<Float> search(float[] vector, int rows, Optional<TSearchSettings> tuned) throws IOException {
-        TVectorSearch asked = new TVectorSearch()
-                .setQuery_vector(
-                        Floats.asList(vector).stream().map(Float::doubleValue).toList());
+        TVectorSearch asked = new TVectorSearch().setQuery_floats(PackedFloats.pack(vector));
         tuned.ifPresent(settings -> asked.putToTuned(IndexName.normalise(index.name()), settings));
         IndexChoice choice = new IndexChoice(metric(), Optional.of(index), Optional.of(index), Optional.empty());
-        return Floats.asList(new VectorSearch(snapshot, asked, column, choice, Share.WHOLE, allowance)
-                .best(rows, Prefilter.none(snapshot, allowance))
+        return Floats.asList(new VectorSearch(snapshot, asked, column, choice, Share.WHOLE, context)
+                .best(rows, Prefilter.none(snapshot, context))
                 .ranks());
     }
 

@@ -39,7 +39,7 @@ public final class Prefilter {
 
     private final Snapshot snapshot;
     private final Optional<FilteredRead> read;
-    private final Allowance allowance;
+    private final QueryContext context;
     private Optional<RowSet> known;
     private boolean peeked;
     private long @Nullable [] listed;
@@ -51,23 +51,23 @@ public final class Prefilter {
         Roaring64NavigableMap addresses() throws IOException;
     }
 
-    private Prefilter(Snapshot snapshot, Optional<FilteredRead> read, Optional<RowSet> known, Allowance allowance) {
+    private Prefilter(Snapshot snapshot, Optional<FilteredRead> read, Optional<RowSet> known, QueryContext context) {
         this.snapshot = snapshot;
         this.read = read;
         this.known = known;
-        this.allowance = allowance;
+        this.context = context;
     }
 
-    static Prefilter none(Snapshot snapshot, Allowance allowance) {
-        return of(snapshot, Optional.empty(), allowance);
+    static Prefilter none(Snapshot snapshot, QueryContext context) {
+        return of(snapshot, Optional.empty(), context);
     }
 
-    static Prefilter of(Snapshot snapshot, Optional<FilteredRead> read, Allowance allowance) {
-        return new Prefilter(snapshot, read, Optional.empty(), allowance);
+    static Prefilter of(Snapshot snapshot, Optional<FilteredRead> read, QueryContext context) {
+        return new Prefilter(snapshot, read, Optional.empty(), context);
     }
 
-    static Prefilter of(Snapshot snapshot, Roaring64NavigableMap passing, Allowance allowance) {
-        return new Prefilter(snapshot, Optional.empty(), Optional.of(RowSet.of(snapshot, passing)), allowance);
+    static Prefilter of(Snapshot snapshot, Roaring64NavigableMap passing, QueryContext context) {
+        return new Prefilter(snapshot, Optional.empty(), Optional.of(RowSet.of(snapshot, passing)), context);
     }
 
     /** Equal for filters that pass the same rows of a version. One from the engine may pass others each time. */
@@ -87,7 +87,7 @@ public final class Prefilter {
             int count = 0;
             try (Batches batches = read.get().rows(addresses())) {
                 while (count <= MAX_LISTED && batches.next()) {
-                    allowance.check().run();
+                    context.check();
                     count += collect(batches, found);
                 }
             }
@@ -99,13 +99,13 @@ public final class Prefilter {
     /** All live rows that pass. */
     RowSet all() throws IOException {
         if (read.isPresent() && fromResidentColumns().isEmpty()) {
-            known = Optional.of(RowSet.passing(snapshot, read, allowance.check()));
+            known = Optional.of(RowSet.passing(snapshot, read, context::check));
         }
         return known.isPresent() ? known.get() : live();
     }
 
     RowSet live() throws IOException {
-        return RowSet.passing(snapshot, Optional.empty(), allowance.check());
+        return RowSet.passing(snapshot, Optional.empty(), context::check);
     }
 
     /** Empty for a broad filter on a large table, the first time that it is asked: it may never come again. */
@@ -142,7 +142,8 @@ public final class Prefilter {
             return known.map(rows -> hits.where(i -> rows.contains(hits.addresses()[i])))
                     .orElse(hits);
         }
-        long[] passing = listed != null ? listed : among(hits, read.get().filter());
+        long[] passing =
+                listed != null ? listed : among(hits, read.get().filter().sql());
         return hits.where(i -> Arrays.binarySearch(passing, hits.addresses()[i]) >= 0);
     }
 
@@ -157,7 +158,7 @@ public final class Prefilter {
         } else {
             try (Batches batches = scan(addresses(), fragments)) {
                 while (batches.next()) {
-                    allowance.check().run();
+                    context.check();
                     collect(batches, passing::addLong);
                 }
             }
@@ -176,8 +177,7 @@ public final class Prefilter {
 
     private Optional<RowSet> fromResidentColumns() throws IOException {
         if (known.isEmpty() && read.isPresent() && !RowSet.isKnown(snapshot, read.get())) {
-            Optional<PlainFilter> plain = PlainFilter.of(read.get().filter(), snapshot.schema());
-            known = plain.isPresent() ? plain.get().rows(snapshot, live(), allowance) : Optional.empty();
+            known = ResidentFilter.rows(read.get().filter().predicate(), snapshot, context);
             known.ifPresent(rows -> rows.remember(snapshot, read));
         }
         return known;
@@ -189,7 +189,7 @@ public final class Prefilter {
 
     /** The rows of some fragments that pass as far as Lance can tell, with their addresses. */
     Batches scan(ScanOptions.Builder options, RoaringBitmap fragments) throws IOException {
-        read.ifPresent(filter -> options.filter(filter.filter()));
+        read.ifPresent(filter -> options.filter(filter.filter().sql()));
         return Batches.scan(
                 snapshot.unindexed(), options.withRowAddress(true).fragmentIds(Ints.asList(fragments.toArray())));
     }
@@ -197,7 +197,7 @@ public final class Prefilter {
     private long[] among(Hits hits, String filter) throws IOException {
         LongStream.Builder found = LongStream.builder();
         for (List<Long> some : Lists.partition(Longs.asList(hits.addresses()), MAX_ASKED)) {
-            allowance.check().run();
+            context.check();
             String predicate = "_rowaddr IN (" + Joiner.on(',').join(some) + ") AND (" + filter + ")";
             try (Batches batches =
                     Batches.scan(snapshot.unindexed(), addresses().filter(predicate))) {

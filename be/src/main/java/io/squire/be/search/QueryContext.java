@@ -4,16 +4,79 @@ import io.squire.be.dataset.Widths;
 import io.squire.be.error.BackendException;
 import io.squire.be.resident.Loan;
 import io.squire.thrift.TField;
+import io.squire.thrift.TStatusCode;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
- * What one query may take.
- *
- * @param check throws if the query is no longer wanted
+ * The deadline, cancellation, memory and statistics of one query. Any thread may check or end it, and neither takes a
+ * lock. The rest is for the thread that fetches a page.
  */
-public record Allowance(long memoryBytes, Runnable check, Loan resident, Served served) {
-    public Allowance(long memoryBytes, Runnable check, Loan resident) {
-        this(memoryBytes, check, resident, new Served());
+public final class QueryContext {
+    private final InstantSource clock;
+    private final long deadlineMs;
+    private final long memoryBytes;
+    private final Loan resident;
+
+    private volatile boolean cancelled;
+    private volatile @Nullable String outOfMemory;
+    private boolean searched;
+    private boolean scanned;
+
+    public QueryContext(InstantSource clock, long deadlineMs, long memoryBytes, Loan resident) {
+        this.clock = clock;
+        this.deadlineMs = deadlineMs;
+        this.memoryBytes = memoryBytes;
+        this.resident = resident;
+    }
+
+    /** For work that is bounded in another way, as in a worker. */
+    public static QueryContext unlimited(Loan resident) {
+        return new QueryContext(InstantSource.fixed(Instant.EPOCH), Long.MAX_VALUE, Long.MAX_VALUE, resident);
+    }
+
+    /** Throws once the query is no longer wanted. */
+    public void check() {
+        String reason = outOfMemory;
+        if (reason != null) {
+            throw new BackendException(TStatusCode.MEM_LIMIT_EXCEEDED, reason);
+        }
+        if (cancelled) {
+            throw new BackendException(TStatusCode.CANCELLED, "The query was cancelled");
+        }
+        if (remainingMs() <= 0) {
+            throw new BackendException(TStatusCode.TIMEOUT, "The query ran out of time; raise query_timeout");
+        }
+    }
+
+    public void cancel() {
+        cancelled = true;
+    }
+
+    /** Cancels it, and keeps the reason for its client. */
+    public void cancelForMemory(String reason) {
+        outOfMemory = reason;
+        cancel();
+    }
+
+    public boolean isCancelled() {
+        return cancelled;
+    }
+
+    public boolean isOutOfMemory() {
+        return outOfMemory != null;
+    }
+
+    public long remainingMs() {
+        return deadlineMs - clock.millis();
+    }
+
+    /** The most data that one search or sort may hold. */
+    public long memoryBytes() {
+        return memoryBytes;
     }
 
     /** Tells from the columns' types, before anything is read. */
@@ -26,5 +89,19 @@ public record Allowance(long memoryBytes, Runnable check, Loan resident, Served 
         return BackendException.invalid(
                 "%s would take more than %d MiB, which is the limit (lance_scan_memory_limit); %s"
                         .formatted(what, memoryBytes >> 20, remedy));
+    }
+
+    public Loan resident() {
+        return resident;
+    }
+
+    void noteSearch(boolean byScan) {
+        searched = true;
+        scanned |= byScan;
+    }
+
+    /** Whether some search read the table for want of a usable index. Empty if nothing was searched. */
+    public Optional<Boolean> searchedByScan() {
+        return searched ? Optional.of(scanned) : Optional.empty();
     }
 }

@@ -15,7 +15,7 @@ record ResidentSearch(
         Effort effort,
         float[] key,
         VectorScan scan,
-        Allowance allowance) {
+        QueryContext context) {
     /** Comparing a row costs as much as reading the codes of so many. */
     private static final int COMPARISON_COST = 16;
 
@@ -47,7 +47,7 @@ record ResidentSearch(
             return Optional.empty();
         }
         // Under a rarer filter, widening finds out how many partitions it takes.
-        shortlist.probe(probes(wanted, Math.max(share, 0.5)), wanted, allowance.check());
+        shortlist.probe(probes(wanted, Math.max(share, 0.5)), wanted, context::check);
         boolean widens = !effort.statedProbes() && shortlist.hasManyExcluded();
         while (widens && shortlist.probed() < partitions) {
             int probes = Widening.next(shortlist.probed(), partitions);
@@ -55,7 +55,7 @@ record ResidentSearch(
                 return Optional.of(compared(wanted, rows));
             }
             // Partitions in which no row passes tell nothing of those beyond them.
-            widens = Widening.continues(shortlist.probe(probes, 2 * shortlist.met(), allowance.check()), wanted);
+            widens = Widening.continues(shortlist.probe(probes, 2 * shortlist.met(), context::check), wanted);
         }
         shortlist.complete();
         Best best = Best.lowest(wanted);

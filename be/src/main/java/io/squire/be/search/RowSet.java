@@ -105,7 +105,7 @@ record RowSet(Map<Integer, BitSet> places, long size) {
                     .columns(List.of())
                     .withRowAddress(true)
                     .batchSize(1 << 16);
-            filter.ifPresent(given -> options.filter(given.filter()));
+            filter.ifPresent(given -> options.filter(given.filter().sql()));
             try (Batches batches = filter.isPresent() && places.isEmpty()
                     ? filter.get().rows(options)
                     : Batches.scan(snapshot.unindexed(), options.fragmentIds(List.copyOf(unread.keySet())))) {

@@ -1,15 +1,19 @@
 package io.squire.be.search;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
 import io.squire.be.dataset.FilteredRead;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.error.BackendException;
 import io.squire.be.train.Share;
 import io.squire.common.Messages;
 import io.squire.common.index.FieldPath;
+import io.squire.common.plan.Filter;
 import io.squire.thrift.TColumnRef;
 import io.squire.thrift.TDistanceForm;
+import io.squire.thrift.TField;
 import io.squire.thrift.TFusion;
+import io.squire.thrift.TPredicate;
 import io.squire.thrift.TScanRequest;
 import io.squire.thrift.TTextSearch;
 import io.squire.thrift.TVectorSearch;
@@ -32,14 +36,19 @@ public final class Search {
     static final int MAX_ROWS = 1_000_000;
 
     private final Snapshot snapshot;
-    private final Allowance allowance;
+    private final QueryContext context;
     private final Ranking ranking;
     private final Ranks ranks;
     private final Window window;
     private final Optional<FilteredRead> filter;
     private final Optional<Prefilter.Passing> computedFilter;
 
-    private record Window(long topK, long offset, @Nullable String filter, boolean prefilter) {}
+    private record Window(
+            long topK,
+            long offset,
+            @Nullable String filter,
+            @Nullable TPredicate predicate,
+            boolean prefilter) {}
 
     /**
      * The columns that a search adds.
@@ -54,7 +63,7 @@ public final class Search {
 
     private Search(
             Snapshot snapshot,
-            Allowance allowance,
+            QueryContext context,
             Ranking ranking,
             Ranks ranks,
             Window window,
@@ -64,13 +73,14 @@ public final class Search {
             throw BackendException.invalid("top_k must be at least 1, and offset at least 0");
         }
         this.snapshot = snapshot;
-        this.allowance = allowance;
+        this.context = context;
         this.ranking = ranking;
         this.ranks = ranks;
         this.window = window;
         this.computedFilter = computedFilter;
-        this.filter =
-                window.filter() == null ? Optional.empty() : Optional.of(new FilteredRead(snapshot, window.filter()));
+        Optional<Filter> pushed = Filter.fromWire(
+                window.filter(), window.predicate(), Lists.transform(snapshot.schema(), TField::getName));
+        this.filter = pushed.isEmpty() ? Optional.empty() : Optional.of(new FilteredRead(snapshot, pushed.get()));
         if (wanted() > MAX_ROWS) {
             throw BackendException.invalid(
                     "The search would rank more than " + MAX_ROWS + " rows; lower top_k or offset");
@@ -83,7 +93,7 @@ public final class Search {
             TScanRequest request,
             Function<TColumnRef, FieldPath> columns,
             Optional<Prefilter.Passing> filter,
-            Allowance allowance)
+            QueryContext context)
             throws IOException {
         TVectorSearch near = request.getSearch();
         TTextSearch words = request.getText_search();
@@ -92,31 +102,36 @@ public final class Search {
                     ? Optional.empty()
                     : Optional.of(new Search(
                             snapshot,
-                            allowance,
-                            new TextSearch(snapshot, words, columns, allowance).ranking(),
+                            context,
+                            new TextSearch(snapshot, words, columns, context).ranking(),
                             new Ranks(ImmutableMap.of(SCORE, Hits::ranks), false),
-                            new Window(words.getTop_k(), words.getOffset(), words.getFilter(), words.isPrefilter()),
+                            new Window(
+                                    words.getTop_k(),
+                                    words.getOffset(),
+                                    words.getFilter(),
+                                    words.getPredicate(),
+                                    words.isPrefilter()),
                             filter));
         }
         FieldPath column = columns.apply(near.getColumn());
         VectorSearch vectors = new VectorSearch(
-                snapshot,
-                near,
-                column,
-                IndexChoice.of(snapshot, column, near),
-                Share.of(request.getShare()),
-                allowance);
+                snapshot, near, column, IndexChoice.of(snapshot, column, near), Share.of(request.getShare()), context);
         TFusion fusion = request.getFusion();
         if (words == null || fusion == null) {
             TDistanceForm form = Objects.requireNonNullElse(near.getForm(), TDistanceForm.LANCE);
             return Optional.of(new Search(
                     snapshot,
-                    allowance,
+                    context,
                     vectors,
                     new Ranks(
                             ImmutableMap.of(DISTANCE, hits -> inForm(hits.ranks(), form)),
                             form != TDistanceForm.PRODUCT),
-                    new Window(near.getTop_k(), near.getOffset(), near.getFilter(), near.isPrefilter()),
+                    new Window(
+                            near.getTop_k(),
+                            near.getOffset(),
+                            near.getFilter(),
+                            near.getPredicate(),
+                            near.isPrefilter()),
                     filter));
         }
         long firstPage = Math.max(near.getTop_k(), fusion.getTop_k());
@@ -124,17 +139,22 @@ public final class Search {
         Fusion.Side text = new Fusion.Side(
                 new PageOrder(
                         snapshot,
-                        new TextSearch(snapshot, words, columns, allowance).ranking(),
+                        new TextSearch(snapshot, words, columns, context).ranking(),
                         words,
                         Share.WHOLE,
                         firstPage),
                 words.getTop_k());
         return Optional.of(new Search(
                 snapshot,
-                allowance,
+                context,
                 new Fusion(fusion, vector, text),
                 new Ranks(ImmutableMap.of(RELEVANCE, Hits::ranks, DISTANCE, vector::ranks, SCORE, text::ranks), false),
-                new Window(fusion.getTop_k(), fusion.getOffset(), near.getFilter(), near.isPrefilter()),
+                new Window(
+                        fusion.getTop_k(),
+                        fusion.getOffset(),
+                        near.getFilter(),
+                        near.getPredicate(),
+                        near.isPrefilter()),
                 filter));
     }
 
@@ -155,12 +175,12 @@ public final class Search {
     /** Best first. */
     public Hits hits() throws IOException {
         Prefilter passing = computedFilter.isPresent()
-                ? Prefilter.of(snapshot, computedFilter.get().addresses(), allowance)
-                : Prefilter.of(snapshot, filter, allowance);
+                ? Prefilter.of(snapshot, computedFilter.get().addresses(), context)
+                : Prefilter.of(snapshot, filter, context);
         Hits hits = ranking.page(
                 (int) skipped(),
                 (int) Math.max(1, wanted()),
-                window.prefilter() ? passing : Prefilter.none(snapshot, allowance));
+                window.prefilter() ? passing : Prefilter.none(snapshot, context));
         return window.prefilter() ? hits : passing.passing(hits);
     }
 

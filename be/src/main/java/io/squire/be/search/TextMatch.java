@@ -41,9 +41,8 @@ final class TextMatch implements TextClause {
     private final TextScan scan;
     private final float boost;
     private final boolean resident;
-    private final Served served;
+    private final QueryContext context;
     private final List<String> warnings = new ArrayList<>();
-    private final Runnable check;
     private final Division whenNotResident;
     private Division rows;
     private @Nullable Bm25 scorer;
@@ -61,16 +60,15 @@ final class TextMatch implements TextClause {
             RoaringBitmap cjkScanned,
             RoaringBitmap scanned) {}
 
-    TextMatch(Snapshot snapshot, TTextMatch asked, TextIndex index, Allowance allowance) throws IOException {
+    TextMatch(Snapshot snapshot, TTextMatch asked, TextIndex index, QueryContext context) throws IOException {
         Analyzer analyzer = new Analyzer(index.settings());
         this.snapshot = snapshot;
         this.asked = asked;
         this.index = index;
-        this.check = allowance.check();
-        this.served = allowance.served();
+        this.context = context;
         this.query = new TextQuery(asked, analyzer);
         Map<Integer, List<Documents>> held =
-                allowance.resident().text(snapshot, index.trust(), index.column(), index.settings());
+                context.resident().text(snapshot, index.trust(), index.column(), index.settings());
         this.resident = !held.isEmpty()
                 && (index.trust().doubt().isPresent()
                         || held.values().stream()
@@ -78,8 +76,7 @@ final class TextMatch implements TextClause {
                                         .mapToLong(query::work)
                                         .sum()
                                 <= MOST_RESIDENT_WORK);
-        this.scan =
-                new TextScan(snapshot, index.column(), analyzer, allowance.check()).with(resident ? held : Map.of());
+        this.scan = new TextScan(snapshot, index.column(), analyzer, context::check).with(resident ? held : Map.of());
         this.boost = asked.isSetBoost() ? (float) asked.getBoost() : 1;
         this.whenNotResident = divide(analyzer);
         this.rows = resident ? allScanned() : whenNotResident;
@@ -99,7 +96,7 @@ final class TextMatch implements TextClause {
         if (isEmpty()) {
             return best.hits();
         }
-        served.note(!resident && rows.lookup().isEmpty());
+        context.noteSearch(!resident && rows.lookup().isEmpty());
         try {
             if (find(wanted, filter, best)) {
                 return best.hits();
@@ -209,7 +206,7 @@ final class TextMatch implements TextClause {
                     snapshot,
                     query,
                     scan,
-                    resident ? RowSet.passing(snapshot, Optional.empty(), check)::contains : address -> true);
+                    resident ? RowSet.passing(snapshot, Optional.empty(), context::check)::contains : address -> true);
         }
         return scorer;
     }

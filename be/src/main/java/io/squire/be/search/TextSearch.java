@@ -15,14 +15,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the request for a text search into its clauses. */
-record TextSearch(Snapshot snapshot, TTextSearch asked, Function<TColumnRef, FieldPath> columns, Allowance allowance) {
+record TextSearch(Snapshot snapshot, TTextSearch asked, Function<TColumnRef, FieldPath> columns, QueryContext context) {
     Ranking ranking() throws IOException {
-        if (asked.isSetClause()) {
-            return clause(asked.getClause());
-        }
-        TTextMatch match =
-                new TTextMatch(asked.getQuery()).setColumn(asked.getColumn()).setAll_words(asked.isAll_words());
-        return match(asked.isSetPhrase_slop() ? match.setPhrase_slop(asked.getPhrase_slop()) : match);
+        return clause(asked.getClause());
     }
 
     private TextClause clause(TTextClause clause) throws IOException {
@@ -58,7 +53,7 @@ record TextSearch(Snapshot snapshot, TTextSearch asked, Function<TColumnRef, Fie
         List<TextClause> each = new ArrayList<>();
         for (FieldPath column :
                 match.isSetColumn() ? List.of(columns.apply(match.getColumn())) : TextIndex.columns(snapshot)) {
-            each.add(new TextMatch(snapshot, match, TextIndex.of(snapshot, column, asked), allowance));
+            each.add(new TextMatch(snapshot, match, TextIndex.of(snapshot, column, asked), context));
         }
         return each.size() == 1 ? each.get(0) : new BestOf(each);
     }

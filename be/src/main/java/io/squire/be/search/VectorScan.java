@@ -34,7 +34,7 @@ final class VectorScan {
     private final float[] key;
     private final Distances distances;
     private final float least;
-    private final Allowance allowance;
+    private final QueryContext context;
     private final int batchRows;
 
     /** @param least nearer rows are passed over */
@@ -44,14 +44,14 @@ final class VectorScan {
             DistanceType metric,
             float[] key,
             float least,
-            Allowance allowance) {
+            QueryContext context) {
         this.snapshot = snapshot;
         this.column = column;
         this.metric = metric;
         this.key = key;
         this.distances = new Distances(metric, key, column.dimension());
         this.least = least;
-        this.allowance = allowance;
+        this.context = context;
         this.batchRows = Ints.constrainToRange(
                 BATCH_VALUES / column.dimension() / (column.multiple() ? USUAL_VECTORS : 1), 1, 8192);
     }
@@ -88,7 +88,7 @@ final class VectorScan {
         float[] vector = new float[key.length];
         fragments.forEach((id, vectors) -> {
             BitSet passing = rows.in(id);
-            allowance.check().run();
+            context.check();
             for (int row = passing == null ? 0 : passing.nextSetBit(0);
                     row >= 0 && row < vectors.rows();
                     row = passing == null ? row + 1 : passing.nextSetBit(row + 1)) {
@@ -114,14 +114,14 @@ final class VectorScan {
         if (column.multiple() || !column.holdsFloats()) {
             return vector -> false;
         }
-        Screen screen = allowance.resident().screen(Measure.named(metric.name()), key, rows);
+        Screen screen = context.resident().screen(Measure.named(metric.name()), key, rows);
         return vector -> screen.isBeyond(vector, best.bar());
     }
 
     private void drain(Batches read, Predicate<float[]> ruledOut, Hits.Sink sink) throws IOException {
         try (Batches batches = read) {
             while (batches.next()) {
-                allowance.check().run();
+                context.check();
                 UInt8Vector addresses = batches.addresses();
                 float[] found = distances.to(new Member(batches.column(0)), batches.rows(), ruledOut);
                 for (int row = 0; row < found.length; row++) {

@@ -1,6 +1,5 @@
 package io.squire.be.search;
 
-import com.google.common.primitives.Floats;
 import com.google.common.primitives.Ints;
 import io.squire.be.dataset.Metrics;
 import io.squire.be.dataset.Snapshot;
@@ -13,10 +12,9 @@ import io.squire.be.train.Share;
 import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexProperty;
 import io.squire.common.index.VectorColumn;
+import io.squire.common.plan.PackedFloats;
 import io.squire.thrift.TVectorSearch;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +42,7 @@ final class VectorSearch implements Ranking {
     private final float[] key;
     private final VectorScan scan;
     private final Share share;
-    private final Allowance allowance;
+    private final QueryContext context;
     /** The index that would serve if it were resident. */
     private final Optional<Trust> holdable;
 
@@ -58,7 +56,7 @@ final class VectorSearch implements Ranking {
             FieldPath column,
             IndexChoice choice,
             Share share,
-            Allowance allowance)
+            QueryContext context)
             throws IOException {
         VectorColumn vectors = VectorColumn.of(column, choice.metric());
         this.snapshot = snapshot;
@@ -66,17 +64,17 @@ final class VectorSearch implements Ranking {
         this.column = column;
         this.choice = choice;
         this.metric = Metrics.named(choice.metric());
-        this.key = key(asked);
+        this.key = PackedFloats.unpack(asked.getQuery_floats());
         checkVector(vectors);
         checkSettings();
         float least =
                 asked.isSetDistance_lower_bound() ? (float) asked.getDistance_lower_bound() : Float.NEGATIVE_INFINITY;
-        this.scan = new VectorScan(snapshot, vectors, metric, key, least, allowance);
+        this.scan = new VectorScan(snapshot, vectors, metric, key, least, context);
         this.share = share;
-        this.allowance = allowance;
+        this.context = context;
         this.holdable = choice.fitting().filter(this::suitsCodes);
         this.held = holdable.isPresent()
-                ? allowance.resident().index(snapshot, holdable.get(), column, share)
+                ? context.resident().index(snapshot, holdable.get(), column, share)
                 : Optional.empty();
         choice.passedOver().filter(reason -> held.isEmpty()).ifPresent(warnings::add);
     }
@@ -96,14 +94,13 @@ final class VectorSearch implements Ranking {
             return 1;
         }
 
-        return holdable.isPresent() ? allowance.resident().sharesFor(snapshot, holdable.get(), column) : 0;
+        return holdable.isPresent() ? context.resident().sharesFor(snapshot, holdable.get(), column) : 0;
     }
 
     @Override
     public Hits best(int wanted, Prefilter filter) throws IOException {
-        allowance
-                .served()
-                .note(asked.isUse_index() && held.isEmpty() && choice.index().isEmpty());
+        context.noteSearch(
+                asked.isUse_index() && held.isEmpty() && choice.index().isEmpty());
         Optional<Trust> doubted = used().filter(index -> effort(index).mayDrift());
         Hits nearest = nearest(doubted.isPresent() ? Math.max(wanted, Effort.USUAL_ROWS) : wanted, filter);
         if (doubted.isPresent() && isUnlikeTheTraining(doubted.get(), nearest)) {
@@ -145,8 +142,7 @@ final class VectorSearch implements Ranking {
     private boolean isUnlikeTheTraining(Trust index, Hits nearest) throws IOException {
         return metric != DistanceType.Dot
                 && nearest.size() >= Effort.USUAL_ROWS
-                && allowance
-                        .resident()
+                && context.resident()
                         .hasNoCentroidWithin(
                                 snapshot, index, column, key, DRIFT_RATIO * nearest.ranks()[Effort.USUAL_ROWS - 1]);
     }
@@ -161,7 +157,7 @@ final class VectorSearch implements Ranking {
         if (held.isPresent()) {
             Trust index = choice.fitting().orElseThrow();
             Optional<Hits> hits = new ResidentSearch(
-                            snapshot, held.get(), format(index).partitions(), effort(index), key, scan, allowance)
+                            snapshot, held.get(), format(index).partitions(), effort(index), key, scan, context)
                     .best(wanted, filter);
             if (hits.isEmpty()) {
                 return false;
@@ -169,7 +165,7 @@ final class VectorSearch implements Ranking {
             best.offer(hits.get());
             vectors = held.get().vectors();
         } else if (choice.index().isEmpty() && HeldColumn.isOfFloats(column.leaf())) {
-            vectors = allowance.resident().column(snapshot, column, share);
+            vectors = context.resident().column(snapshot, column, share);
             if (!vectors.isEmpty()) {
                 scan.held(vectors, filter.all(), best);
             }
@@ -197,7 +193,7 @@ final class VectorSearch implements Ranking {
                 answered.or(index.covered());
             });
         }
-        allowance.served().note(asked.isUse_index() && answered.isEmpty());
+        context.noteSearch(asked.isUse_index() && answered.isEmpty());
         scan.fragments(snapshot.layout().fragmentsBeside(answered), filter, best);
     }
 
@@ -212,18 +208,6 @@ final class VectorSearch implements Ranking {
                                         / 2.0
                                         * Math.min(1, (double) effort(index).probes() / format.partitions())
                                 <= MOST_CODES_BESIDE_A_GRAPH);
-    }
-
-    private static float[] key(TVectorSearch asked) {
-        if (!asked.isSetQuery_floats()) {
-            return Floats.toArray(asked.getQuery_vector());
-        }
-        float[] key = new float[asked.getQuery_floats().length / Float.BYTES];
-        ByteBuffer.wrap(asked.getQuery_floats())
-                .order(ByteOrder.LITTLE_ENDIAN)
-                .asFloatBuffer()
-                .get(key);
-        return key;
     }
 
     private static boolean isGraph(Trust index) {

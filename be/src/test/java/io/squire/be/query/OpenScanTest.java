@@ -2,7 +2,10 @@ package io.squire.be.query;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.io.Closer;
 import io.squire.be.error.BackendException;
+import io.squire.be.resident.Loan;
+import io.squire.be.search.QueryContext;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.concurrent.CompletableFuture;
@@ -15,22 +18,18 @@ class OpenScanTest {
     /** The engine's close waits so for its threads, which may be in the middle of a scan. */
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    @SuppressWarnings("NullAway") // No page is fetched, so no query is opened.
+    @SuppressWarnings("NullAway") // No page is fetched, so nothing is read.
     void closingMayWaitForAThreadThatAsksWhetherTheQueryIsWanted(boolean outOfMemory) {
         CompletableFuture<Void> asked = new CompletableFuture<>();
-        OpenScan scan = new OpenScan(
-                (resources, check) -> {
-                    resources.register(() -> asked.completeAsync(() -> {
-                                check.run();
-                                return null;
-                            })
-                            .orTimeout(30, TimeUnit.SECONDS)
-                            .join());
+        QueryContext context = QueryContext.unlimited(Loan.none());
+        Closer resources = Closer.create();
+        resources.register(() -> asked.completeAsync(() -> {
+                    context.check();
                     return null;
-                },
-                Long.MAX_VALUE,
-                true,
-                InstantSource.system());
+                })
+                .orTimeout(30, TimeUnit.SECONDS)
+                .join());
+        OpenScan scan = new OpenScan(null, context, resources, InstantSource.system());
 
         if (outOfMemory) {
             scan.fail("no room");

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.squire.be.dataset.Datasets;
-import io.squire.be.dataset.Filters;
+import io.squire.be.dataset.FilterLimits;
 import io.squire.be.engine.Engine;
 import io.squire.be.guard.Flights;
 import io.squire.be.resident.Residents;
@@ -222,7 +222,7 @@ class ScanTest extends BackendTestBase {
         Tables.items(table, 10);
         be.commit(be.create(table, "i", "id", "BTREE"));
         String deepest = "99 >= id"
-                + IntStream.range(0, Filters.MAX_OPERATORS)
+                + IntStream.range(0, FilterLimits.MAX_OPERATORS)
                         .mapToObj(link::formatted)
                         .collect(Collectors.joining());
 

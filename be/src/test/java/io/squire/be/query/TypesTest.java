@@ -9,8 +9,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.squire.be.testing.BackendTestBase;
+import io.squire.be.testing.Client;
 import io.squire.be.testing.Tables;
-import io.squire.thrift.TColumnData;
 import io.squire.thrift.TDescribeRequest;
 import io.squire.thrift.TEngineRequest;
 import io.squire.thrift.TField;
@@ -18,11 +18,9 @@ import io.squire.thrift.TScanPage;
 import io.squire.thrift.TScanRequest;
 import io.squire.thrift.TStatusCode;
 import java.io.IOException;
-import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.BitVector;
@@ -210,13 +208,7 @@ class TypesTest extends BackendTestBase {
         TScanPage page = be.call(client -> client.engine_query_open(request));
 
         assertStatus(page.getStatus(), TStatusCode.OK);
-        TColumnData data = page.getColumns().get(0);
-        BitSet nulls = BitSet.valueOf(data.getNulls());
-        assertThat(IntStream.range(0, page.getRow_count())
-                        .mapToObj(row -> nulls.get(row)
-                                ? "NULL"
-                                : UTF_8.decode(data.getValues().get(row)).toString()))
-                .containsExactly(text, "NULL");
+        assertThat(page.getValues().get(0).stream().map(Client::text)).containsExactly(text, "NULL");
     }
 
     @Test

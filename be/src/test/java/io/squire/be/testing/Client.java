@@ -7,9 +7,11 @@ import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.common.LanceErrorCode;
 import io.squire.common.Statuses;
+import io.squire.common.ValueText;
 import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexName;
 import io.squire.common.index.SchemaContract;
+import io.squire.common.plan.PackedFloats;
 import io.squire.thrift.BackendService;
 import io.squire.thrift.TColumnRef;
 import io.squire.thrift.TDescribeRequest;
@@ -30,13 +32,13 @@ import io.squire.thrift.TScanRequest;
 import io.squire.thrift.TStatus;
 import io.squire.thrift.TStatusCode;
 import io.squire.thrift.TTerminationProof;
+import io.squire.thrift.TValue;
 import io.squire.thrift.TVectorSearch;
 import io.squire.thrift.TVersionStamp;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -200,10 +202,7 @@ public class Client {
     }
 
     public static TVectorSearch nearest(String column, float[] vector, int count, String metric) {
-        List<Double> query = IntStream.range(0, vector.length)
-                .mapToObj(i -> (double) vector[i])
-                .toList();
-        return new TVectorSearch(column(column), query, count, 0, metric, true, true);
+        return new TVectorSearch(column(column), count, 0, metric, true, true, PackedFloats.pack(vector));
     }
 
     public TScanPage open(TScanRequest request) {
@@ -227,14 +226,16 @@ public class Client {
     public List<String> rows(TScanRequest request) {
         return pages(request).stream()
                 .flatMap(page -> IntStream.range(0, page.getRow_count())
-                        .mapToObj(row -> page.getColumns().stream()
-                                .map(column -> BitSet.valueOf(column.getNulls()).get(row)
-                                        ? "NULL"
-                                        : StandardCharsets.UTF_8
-                                                .decode(column.getValues().get(row))
-                                                .toString())
+                        .mapToObj(row -> page.getValues().stream()
+                                .map(column -> text(column.get(row)))
                                 .collect(Collectors.joining("|"))))
                 .toList();
+    }
+
+    public static String text(TValue value) {
+        return value.isSetNone()
+                ? "NULL"
+                : StandardCharsets.UTF_8.decode(ValueText.bytes(value)).toString();
     }
 
     public long count(Path table, String filter) {

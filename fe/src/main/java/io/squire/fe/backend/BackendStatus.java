@@ -40,9 +40,4 @@ public record BackendStatus(
                 tasks,
                 new BackendLoad(true, load.methods(), load.gauges(), load.resident()));
     }
-
-    /** Whether it can compact and clean up. */
-    public boolean keepsTables() {
-        return load.methods().contains("lance_table_step");
-    }
 }

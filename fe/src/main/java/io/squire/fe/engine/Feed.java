@@ -2,6 +2,7 @@ package io.squire.fe.engine;
 
 import com.google.common.collect.Lists;
 import io.squire.common.ValueText;
+import io.squire.common.plan.Filter;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.result.Column;
 import io.squire.fe.result.Listing;
@@ -29,7 +30,7 @@ final class Feed {
     private final boolean stored;
     private final Map<Integer, SqlType> used = new LinkedHashMap<>();
     private final List<Expression> conditions = new ArrayList<>();
-    private Optional<String> filter = Optional.empty();
+    private Optional<Filter> filter = Optional.empty();
 
     /** @param stored whether the engine must keep the rows, since it may read them more than once */
     Feed(String name, Input input, boolean stored) {
@@ -66,7 +67,7 @@ final class Feed {
         if (taken.isEmpty()) {
             return taken;
         }
-        Optional<String> together = scanned.filter(new Expression.And(
+        Optional<Filter> together = scanned.filter(new Expression.And(
                 Stream.concat(conditions.stream(), taken.stream()).toList()));
         if (together.isEmpty()) {
             return List.of();
@@ -90,7 +91,7 @@ final class Feed {
             TScanRequest scan = scanned.request(used.keySet().stream()
                     .map(i -> new TColumnRef(List.of(scanned.fields().get(i).getName())))
                     .toList());
-            filter.ifPresent(scan::setFilter);
+            filter.ifPresent(pushed -> scan.setFilter(pushed.sql()).setPredicate(pushed.wirePredicate()));
             request.addToScans(scan);
             request.addToExplain(scanned.title());
         } else {

@@ -1,5 +1,6 @@
 package io.squire.fe.engine;
 
+import io.squire.common.plan.Filter;
 import io.squire.fe.result.Listing;
 import io.squire.fe.sql.Expression;
 import io.squire.fe.sql.Query;
@@ -22,7 +23,7 @@ public sealed interface Input {
         List<TField> fields();
 
         /** The condition in Lance's SQL, if Lance can apply it. */
-        Optional<String> filter(Expression condition);
+        Optional<Filter> filter(Expression condition);
 
         /** Notes that the engine will drop rows by a condition on this column. */
         void filteredLater(String column);

@@ -1,6 +1,7 @@
 package io.squire.fe.expr;
 
 import com.google.common.collect.Lists;
+import io.squire.fe.error.SqlException;
 import io.squire.fe.result.Value;
 import io.squire.fe.sql.Expression.Operator;
 import java.math.BigDecimal;
@@ -95,7 +96,7 @@ sealed interface Domain {
 
         @Override
         public List<String> literals(Value value) {
-            throw new BeyondLanceException("it is stored more finely than it is shown");
+            throw SqlException.generic("it is stored more finely than it is shown");
         }
 
         @Override
@@ -167,9 +168,9 @@ sealed interface Domain {
             return switch (operator) {
                 case EQUAL, NOT_EQUAL -> number == 0 ? in(term, List.of(value), operator == Operator.EQUAL) : plain;
                 case LESS, AT_MOST ->
-                    new Clause("(" + term + " >= " + lowest + " AND " + plain.sql() + ")", plain.limit());
+                    new Clause("(" + term + " >= " + lowest + " AND " + plain.sql() + ")", plain.limit(), false);
                 case GREATER, AT_LEAST ->
-                    new Clause("(" + plain.sql() + " OR " + term + " < " + lowest + ")", plain.limit());
+                    new Clause("(" + plain.sql() + " OR " + term + " < " + lowest + ")", plain.limit(), false);
             };
         }
 

@@ -1,5 +1,6 @@
 package io.squire.fe.expr;
 
+import io.squire.fe.error.SqlException;
 import io.squire.fe.expr.Quantity.Kind;
 import io.squire.fe.result.Value;
 import io.squire.fe.sql.Expression.Operator;
@@ -52,17 +53,19 @@ public final class LanceArithmetic {
     }
 
     Clause compare(Quantity left, Operator operator, Quantity right) {
-        String symbol = " " + operator.symbol() + " ";
         int scale = Math.max(left.scale(), right.scale());
         if (left.isFloating() || right.isFloating()) {
-            return Clause.of(LanceSql.canonical(left.asDouble()) + symbol + LanceSql.canonical(right.asDouble()));
+            return Clause.comparing(LanceSql.canonical(left.asDouble()), operator, LanceSql.canonical(right.asDouble()))
+                    .withoutLimit();
         } else if (left.kind() == Kind.BIGINT && right.kind() == Kind.BIGINT) {
-            return Clause.of(left.sql() + symbol + right.sql());
+            return Clause.comparing(left.sql(), operator, right.sql()).withoutLimit();
         } else if (!DECIMAL.holds(left.reach().max(right.reach()))) {
             // The engine cannot read such a column at all.
-            return Clause.of(wide(left, MAX_WIDE_DIGITS, scale) + symbol + wide(right, MAX_WIDE_DIGITS, scale));
+            return Clause.comparing(wide(left, MAX_WIDE_DIGITS, scale), operator, wide(right, MAX_WIDE_DIGITS, scale))
+                    .withoutLimit();
         }
-        return Clause.of(narrow(left, scale) + symbol + narrow(right, scale));
+        return Clause.comparing(narrow(left, scale), operator, narrow(right, scale))
+                .withoutLimit();
     }
 
     private Quantity whole(String left, char operator, String right, BigInteger reach) {
@@ -99,7 +102,7 @@ public final class LanceArithmetic {
 
     private String narrow(Quantity number, int scale) {
         if (scale > Value.MAX_DIGITS) {
-            throw new BeyondLanceException("Arithmetic takes decimals of at most " + Value.MAX_DIGITS + " digits");
+            throw SqlException.generic("Arithmetic takes decimals of at most " + Value.MAX_DIGITS + " digits");
         }
         mayOverflow |= !DECIMAL.holds(number.reachAt(scale));
         String cast = Quantity.decimal(scale);

@@ -1,15 +1,20 @@
 package io.squire.fe.expr;
 
 import com.google.common.collect.Lists;
+import io.squire.common.index.FieldPath;
+import io.squire.common.plan.Filter;
+import io.squire.common.plan.Predicate;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.result.Value;
 import io.squire.fe.sql.Expression;
 import io.squire.fe.sql.Expression.Operator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
- * Renders a condition in Lance's SQL. Names come from the schema and literals are spelt anew, so nothing that a user
+ * Turns a condition into a {@link Filter}: its predicate, and its text in Lance's SQL. Names come from the schema and literals are spelt anew, so nothing that a user
  * typed reaches Lance as syntax.
  *
  * <p>NOT is pushed down to the single tests. No result is negated afterwards, so a test may give false for NULL.
@@ -22,26 +27,30 @@ public final class LanceFilter {
     /** What a backend accepts. One test can take several. */
     private static final int MAX_OPERATORS = 256;
 
-    private static final Clause NEVER = Clause.of("false");
+    private static final Clause NEVER = Clause.of("false", true);
 
+    private final TableScope scope;
     private final Terms terms;
     private final Environment environment;
     private int tests;
 
+    private record Part(Clause clause, Predicate predicate) {}
+
     LanceFilter(TableScope scope, Environment environment) {
+        this.scope = scope;
         this.terms = new Terms(scope, environment);
         this.environment = environment;
     }
 
     /** The filter, if Lance can apply it to any row without failing. Otherwise it is the engine's. */
-    public static Optional<String> exact(Expression condition, TableScope scope, Environment environment) {
+    public static Optional<Filter> exact(Expression condition, TableScope scope, Environment environment) {
         if (!mayRender(condition)) {
             return Optional.empty();
         }
         LanceFilter filter = new LanceFilter(scope, environment);
         try {
             return Optional.of(filter.render(condition))
-                    .filter(sql -> !filter.terms.mayOverflow() && LanceSql.operators(sql) <= MAX_OPERATORS);
+                    .filter(found -> !filter.terms.mayOverflow() && LanceSql.operators(found.sql()) <= MAX_OPERATORS);
         } catch (SqlException beyondLance) {
             // If the condition is wrong, the engine's planner says why.
             return Optional.empty();
@@ -75,17 +84,18 @@ public final class LanceFilter {
     }
 
     /** Throws if Lance cannot apply it. */
-    String render(Expression condition) {
-        String sql = condition(condition, true).sql();
+    Filter render(Expression condition) {
+        Part whole = condition(condition, true);
+        String sql = whole.clause().sql();
         if (LanceSql.depth(sql) > MAX_DEPTH) {
             throw SqlException.generic(
                     "The filter nests deeper than the limit of " + MAX_DEPTH + " levels; simplify it");
         }
-        return sql;
+        return new Filter(sql, whole.predicate());
     }
 
     /** True exactly where the expression is {@code wanted}. */
-    private Clause condition(Expression expression, boolean wanted) {
+    private Part condition(Expression expression, boolean wanted) {
         if (expression instanceof Expression.Not not) {
             return condition(not.condition(), !wanted);
         } else if (expression instanceof Expression.And and) {
@@ -96,8 +106,8 @@ public final class LanceFilter {
                 && membership(call).isPresent()) {
             return condition(membership(call).get(), wanted);
         } else if (expression instanceof Expression.IsBool test) {
-            Clause is = condition(test.value(), test.expected());
-            return wanted ? is : Clause.of("((" + is.sql() + ") IS NOT TRUE)");
+            Part is = condition(test.value(), test.expected());
+            return wanted ? is : opaque(Clause.of("((" + is.clause().sql() + ") IS NOT TRUE)", true), test.value());
         }
         if (++tests > MAX_TESTS) {
             throw SqlException.generic(
@@ -106,10 +116,10 @@ public final class LanceFilter {
         return test(expression, wanted);
     }
 
-    private Clause test(Expression expression, boolean wanted) {
+    private Part test(Expression expression, boolean wanted) {
         if (Expressions.isConstant(expression)) {
             Value value = constant(expression).asNumber();
-            return Clause.of(String.valueOf(!value.isNull() && value.isTrue() == wanted));
+            return opaque(!value.isNull() && value.isTrue() == wanted ? Clause.of("true") : NEVER);
         } else if (expression instanceof Expression.Comparison test) {
             return comparison(test.left(), wanted ? test.operator() : opposite(test.operator()), test.right());
         } else if (expression instanceof Expression.Between test) {
@@ -120,33 +130,36 @@ public final class LanceFilter {
                     wanted,
                     wanted);
         } else if (expression instanceof Expression.IsNull test) {
-            return Clause.of(terms.of(test.value()).sql() + (wanted ? " IS NULL" : " IS NOT NULL"));
+            return opaque(
+                    Clause.of(terms.of(test.value()).sql() + (wanted ? " IS NULL" : " IS NOT NULL"), !wanted), test);
         } else if (expression instanceof Expression.In test) {
             return in(test, wanted);
         } else if (expression instanceof Expression.Like test) {
-            return like(test, wanted);
+            return opaque(like(test, wanted), test);
         }
         Term term = terms.of(expression);
         if (!term.is(Term.Family.BOOLEAN)) {
             throw SqlException.generic(
                     "A filter needs a condition, but got " + term.label() + "; compare it with something");
         }
-        return Clause.of(wanted ? term.sql() : "(NOT " + term.sql() + ")");
+        return opaque(Clause.of(wanted ? term.sql() : "(NOT " + term.sql() + ")", !wanted), expression);
     }
 
-    private Clause comparison(Expression left, Operator operator, Expression right) {
+    private Part comparison(Expression left, Operator operator, Expression right) {
         if (Expressions.isConstant(right)) {
             Term term = terms.of(left);
             Value value = constant(right);
-            return value.isNull() ? NEVER : term.inDomain(domain -> domain.compare(term.sql(), operator, value));
+            Clause clause =
+                    value.isNull() ? NEVER : term.inDomain(domain -> domain.compare(term.sql(), operator, value));
+            return typed(clause, left, column -> ColumnTests.comparing(column, operator, value));
         }
         if (Expressions.isConstant(left)) {
             return comparison(right, operator.mirrored(), left);
         }
-        return terms.compare(terms.of(left), operator, terms.of(right));
+        return opaque(terms.compare(terms.of(left), operator, terms.of(right)), left, right);
     }
 
-    private Clause in(Expression.In test, boolean wanted) {
+    private Part in(Expression.In test, boolean wanted) {
         if (Expressions.isConstant(test.value()) || !test.choices().stream().allMatch(Expressions::isConstant)) {
             return junction(
                     Lists.transform(
@@ -158,7 +171,10 @@ public final class LanceFilter {
         List<Value> values = test.choices().stream().map(this::constant).toList();
         Clause listed = term.inDomain(domain -> domain.in(
                 term.sql(), values.stream().filter(value -> !value.isNull()).toList(), wanted));
-        return !wanted && values.contains(Value.none()) ? NEVER : listed;
+        return typed(
+                !wanted && values.contains(Value.none()) ? NEVER : listed,
+                test.value(),
+                column -> ColumnTests.listing(column, values, wanted));
     }
 
     private Clause like(Expression.Like test, boolean wanted) {
@@ -167,13 +183,42 @@ public final class LanceFilter {
         }
         String text = terms.of(test.value()).asText("LIKE");
         Value pattern = constant(test.pattern());
-        return pattern.isNull() ? NEVER : Clause.of(LanceLike.render(text, new LikePattern(pattern.text()), wanted));
+        return pattern.isNull()
+                ? NEVER
+                : Clause.of(LanceLike.render(text, new LikePattern(pattern.text()), wanted), !wanted);
     }
 
-    private Clause junction(List<Expression> parts, boolean wanted, boolean all) {
-        List<Clause> clauses =
-                parts.stream().map(part -> condition(part, wanted)).toList();
-        return all ? Clause.all(clauses) : Clause.any(clauses);
+    private Part junction(List<Expression> parts, boolean wanted, boolean all) {
+        List<Part> each = parts.stream().map(part -> condition(part, wanted)).toList();
+        if (each.size() == 1) {
+            return each.get(0);
+        }
+        List<Clause> clauses = Lists.transform(each, Part::clause);
+        List<Predicate> predicates = each.stream().map(Part::predicate).toList();
+        return all
+                ? new Part(Clause.all(clauses), new Predicate.All(predicates))
+                : new Part(Clause.any(clauses), new Predicate.Any(predicates));
+    }
+
+    /** A test stays opaque if Lance gets it in another form, as when its constant is beyond the column's range. */
+    private Part typed(Clause clause, Expression subject, Function<FieldPath, Optional<Predicate>> test) {
+        Optional<Predicate> typed = subject instanceof Expression.ColumnName column
+                ? test.apply(scope.resolve(column.name()))
+                : Optional.empty();
+        return typed.filter(predicate -> predicate.negated() == clause.negated())
+                .map(predicate -> new Part(clause, predicate))
+                .orElseGet(() -> opaque(clause, subject));
+    }
+
+    private Part opaque(Clause clause, Expression... read) {
+        List<List<String>> paths = Stream.of(read)
+                .flatMap(value -> Expressions.flatten(value).stream())
+                .filter(Expression.ColumnName.class::isInstance)
+                .map(column ->
+                        scope.resolve(((Expression.ColumnName) column).name()).names())
+                .distinct()
+                .toList();
+        return new Part(clause, new Predicate.Opaque(paths, clause.negated()));
     }
 
     private Value constant(Expression expression) {

@@ -66,7 +66,7 @@ final class Terms {
             Term.Plain one = mixed ? onWallClock(first) : first;
             Term.Plain other = mixed ? onWallClock(second) : second;
             if (one.family() == other.family()) {
-                return Clause.of(one.sql() + " " + operator.symbol() + " " + other.sql());
+                return Clause.comparing(one.sql(), operator, other.sql()).withoutLimit();
             }
         }
         throw SqlException.generic("Cannot compare " + left.label() + " with " + right.label() + " in Lance");

@@ -5,7 +5,6 @@ import io.squire.common.index.IndexKind;
 import io.squire.common.index.IndexSpec;
 import io.squire.common.index.InvalidIndexException;
 import io.squire.common.index.VectorSizing;
-import io.squire.fe.backend.BackendStatus;
 import io.squire.fe.state.Built;
 import io.squire.fe.state.IndexPlan;
 import io.squire.thrift.TDescribeResult;
@@ -46,11 +45,6 @@ public sealed interface Decision {
 
         Mutate with(Build other) {
             return new Mutate(plan, admitted, type, storedName, Optional.of(other), draft);
-        }
-
-        /** A backend of the first release would not see the draft, and build on other fragments. */
-        boolean canRunOn(BackendStatus backend) {
-            return draft.isEmpty() || backend.keepsTables();
         }
     }
 

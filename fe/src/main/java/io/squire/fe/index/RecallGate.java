@@ -50,7 +50,7 @@ final class RecallGate {
         JobRun.Call<TLanceIndexStageResult> call = new JobRun.Call<>(
                 Invocation.Kind.TUNE,
                 null,
-                decision::canRunOn,
+                any -> true,
                 staged.backends(),
                 draft -> {},
                 invocation -> backend -> backend.lance_index_stage(new TLanceIndexStageRequest(

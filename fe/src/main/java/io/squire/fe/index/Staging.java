@@ -93,8 +93,7 @@ final class Staging {
     private void train(IndexSpec spec, int backends, Consumer<TVectorTraining> next) {
         int shares = Math.min(
                 Math.min(backends, MAX_TRAINERS), spec.get(IndexProperty.NUM_PARTITIONS) / LEAST_PARTITIONS_A_SHARE);
-        // A backend of the first release would take a share for the whole.
-        if (shares < 2 || !run.stagers().stream().allMatch(BackendStatus::keepsTables)) {
+        if (shares < 2) {
             attempt(
                     Invocation.Kind.TRAIN,
                     request -> request.setTrain_only(true),
@@ -228,7 +227,7 @@ final class Staging {
     }
 
     private boolean isEligible(BackendStatus backend) {
-        return decision.canRunOn(backend) && refused.stream().noneMatch(invocation -> invocation.runsOn(backend));
+        return refused.stream().noneMatch(invocation -> invocation.runsOn(backend));
     }
 
     /** Lance commits segments of unequal formats, and searches may then fail. */

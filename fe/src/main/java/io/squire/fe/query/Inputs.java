@@ -1,5 +1,6 @@
 package io.squire.fe.query;
 
+import io.squire.common.plan.Filter;
 import io.squire.fe.catalog.Metadata;
 import io.squire.fe.catalog.TableSnapshot;
 import io.squire.fe.engine.Compilation;
@@ -47,7 +48,7 @@ final class Inputs implements Input.Lookup {
 
     private record Version(TableName table, Optional<TVersionSelector> selector) {}
 
-    Inputs(StatementTables tables, Metadata metadata, QueryContext context, Purpose purpose) {
+    Inputs(StatementTables tables, Metadata metadata, StatementContext context, Purpose purpose) {
         this.budget = context.budget();
         this.tables = tables;
         this.metadata = metadata;
@@ -122,7 +123,7 @@ final class Inputs implements Input.Lookup {
         }
 
         @Override
-        public Optional<String> filter(Expression condition) {
+        public Optional<Filter> filter(Expression condition) {
             return scan.leavesToLance(List.of(condition))
                     ? LanceFilter.exact(condition, scope, inputs.environment)
                     : Optional.empty();

@@ -10,6 +10,7 @@ import java.util.function.Function;
  * A query that is ready for a backend.
  *
  * @param opening given the scan's id, gets the first page
+ * @param sortsInLance whether the engine, which spills, can take over if the sort does not fit in memory
  * @param subject how a failure begins
  * @param warnings complete once it has run
  */
@@ -17,5 +18,6 @@ record Planned(
         Function<String, Delivery.Answered<TScanPage>> opening,
         List<ScanPlan.Output> outputs,
         boolean keepsRows,
+        boolean sortsInLance,
         String subject,
         Collection<String> warnings) {}

@@ -2,6 +2,7 @@ package io.squire.fe.query;
 
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.common.Spelling;
 import io.squire.common.index.IndexName;
 import io.squire.fe.backend.BackendCall;
@@ -12,7 +13,6 @@ import io.squire.fe.engine.Compilation;
 import io.squire.fe.engine.TopK;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
-import io.squire.fe.expr.BeyondLanceException;
 import io.squire.fe.job.Services;
 import io.squire.fe.result.Column;
 import io.squire.fe.result.Listing;
@@ -56,7 +56,7 @@ public final class Queries {
         this.searches = new SearchRouter(rpc, splits);
     }
 
-    public void warmUp(Name name, String index, QueryContext context) {
+    public void warmUp(Name name, String index, StatementContext context) {
         TableSnapshot table = services.metadata().forIndexListing(context.table(name), context.budget());
         TIndexEntry entry = table.indexes().stream()
                 .filter(other -> IndexName.normalise(other.getName()).equals(IndexName.normalise(index)))
@@ -69,7 +69,7 @@ public final class Queries {
                 .ifPresent(reason -> context.warn("Index '" + entry.getName() + "' is not resident: " + reason));
     }
 
-    public void run(Query given, QueryContext context, boolean explain) {
+    public void run(Query given, StatementContext context, boolean explain) {
         Query query = TopK.settled(given);
         StatementTables tables =
                 new StatementTables(services.metadata(), services.state().kept(), context);
@@ -84,21 +84,19 @@ public final class Queries {
                     .send(context.rows());
             return;
         }
-        if (listing.isEmpty()
+        boolean mayScan = listing.isEmpty()
                 && query.isPlain()
-                && (ScanPlan.accepts(query) || NearestRows.distance(query).isPresent())) {
-            try {
-                stream(tables, context, inputs -> scan(inputs.asSearch(query), tables, inputs, context, explain));
-                return;
-            } catch (BeyondLanceException e) {
-                // The client has been sent nothing, and the engine can do it.
-            }
+                && (ScanPlan.accepts(query) || NearestRows.distance(query).isPresent());
+        Function<Inputs, Planned> engine = inputs -> inEngine(query, inputs, context, explain);
+        Function<Inputs, Planned> cheapest = inputs ->
+                scan(inputs.asSearch(query), tables, inputs, context, explain).orElseGet(() -> engine.apply(inputs));
+        if (!stream(tables, context, mayScan ? cheapest : engine)) {
+            stream(tables, context, engine);
         }
-        stream(tables, context, inputs -> inEngine(query, inputs, context, explain));
     }
 
     /** Of a query's result. It reads no rows of a table, and passes over the arguments of searches. */
-    public List<Column> columns(Query query, QueryContext context) {
+    public List<Column> columns(Query query, StatementContext context) {
         StatementTables tables =
                 new StatementTables(services.metadata(), services.state().kept(), context);
         Optional<Listing> listing = query.isPlain() ? tables.listing(query) : Optional.empty();
@@ -108,14 +106,20 @@ public final class Queries {
                     .columns();
         }
         Inputs inputs = new Inputs(tables, services.metadata(), context, Inputs.Purpose.COLUMNS);
-        Planned planned = listing.isEmpty() && query.isPlain() && ScanPlan.accepts(unfiltered)
+        Optional<Planned> scan = listing.isEmpty() && query.isPlain()
                 ? scan(unfiltered, tables, inputs, context, false)
-                : inEngine(unfiltered, inputs, context, false);
+                : Optional.empty();
+        Planned planned = scan.orElseGet(() -> inEngine(unfiltered, inputs, context, false));
         return Lists.transform(planned.outputs(), ScanPlan.Output::column);
     }
 
-    /** Plans on cached schemas first, and again whenever a table turns out to have changed. */
-    private void stream(StatementTables tables, QueryContext context, Function<Inputs, Planned> planner) {
+    /**
+     * Plans on cached schemas first, and again whenever a table turns out to have changed.
+     *
+     * @return false if Lance has no memory for the sort; the client has then been sent nothing
+     */
+    @CanIgnoreReturnValue
+    private boolean stream(StatementTables tables, StatementContext context, Function<Inputs, Planned> planner) {
         for (int attempt = 0; attempt <= MAX_FRESH_PLANS; attempt++) {
             Inputs inputs = new Inputs(
                     tables,
@@ -127,14 +131,19 @@ public final class Queries {
                 planned = planner.apply(inputs);
             } catch (SqlException e) {
                 // Only today's schemas can tell whether the query is wrong.
-                if (inputs.usedCache() && e.code() == ErrorCode.GENERIC && !(e instanceof BeyondLanceException)) {
+                if (inputs.usedCache() && e.code() == ErrorCode.GENERIC) {
                     continue;
                 }
                 throw e;
             }
             try (Scan scan = new Scan(services, context, planned)) {
-                if (scan.stream(inputs.usedCache() ? MAYBE_STALE : STALE, metrics)) {
-                    return;
+                TStatusCode opened = scan.open();
+                if (opened == TStatusCode.MEM_LIMIT_EXCEEDED && planned.sortsInLance()) {
+                    return false;
+                }
+                if (!(inputs.usedCache() ? MAYBE_STALE : STALE).contains(opened)) {
+                    scan.stream(metrics);
+                    return true;
                 }
             }
         }
@@ -142,25 +151,31 @@ public final class Queries {
                 + " times while the query was starting; run it again");
     }
 
-    private Planned scan(Query query, StatementTables tables, Inputs inputs, QueryContext context, boolean explain) {
+    /** Empty if the query needs the engine. */
+    private Optional<Planned> scan(
+            Query query, StatementTables tables, Inputs inputs, StatementContext context, boolean explain) {
         ScanSource source = tables.scan(query.source().orElseThrow());
         Selection rows = query.selection();
         if (!ScanPlan.accepts(query)
                 || !source.leavesToLance(Stream.concat(
                                 rows.where().stream(), rows.order().stream().map(Selection.SortKey::value))
                         .toList())) {
-            throw new BeyondLanceException("The query needs the engine");
+            return Optional.empty();
         }
-        TableSnapshot table = inputs.snapshot(source);
-        ScanPlan plan = ScanPlan.of(query, source.scope(table), context.environment());
+        return ScanPlan.of(query, source.scope(inputs.snapshot(source)), context.environment())
+                .map(plan -> inLance(query, plan, source, inputs, context, explain));
+    }
+
+    private Planned inLance(
+            Query query, ScanPlan plan, ScanSource source, Inputs inputs, StatementContext context, boolean explain) {
         TScanRequest request = inputs.complete(plan.request(), source)
                 .setExplain(explain)
-                .setTyped(true)
                 .setDeadline_ms(context.budget().deadlineMs());
         return new Planned(
                 id -> open(request.setScan_id(id), context.budget()),
                 plan.outputs(),
                 !request.isCount_only() || query.selection().keepsFirstRow(),
+                request.isSetOrder_by() && !isSearch(request),
                 "Cannot read table " + source.table(),
                 inputs.warnings());
     }
@@ -169,20 +184,15 @@ public final class Queries {
         String uri = request.getDataset().getUri();
         AtomicBoolean sent = new AtomicBoolean();
         BackendCall<TScanPage> call = service -> service.lance_scan_open(request.setSuspect(sent.getAndSet(true)));
-        if (!request.isSetSearch() && !request.isSetText_search()) {
-            Delivery.Answered<TScanPage> answer = rpc.any(uri, budget, call);
-            if (request.isSetOrder_by()
-                    && answer.value().getStatus().getStatus_code() == TStatusCode.MEM_LIMIT_EXCEEDED) {
-                throw new BeyondLanceException("Lance sorts only in memory");
-            }
-            return answer;
-        }
-        return searches.open(request, budget, call);
+        return isSearch(request) ? searches.open(request, budget, call) : rpc.any(uri, budget, call);
     }
 
-    private Planned inEngine(Query query, Inputs inputs, QueryContext context, boolean explain) {
+    private static boolean isSearch(TScanRequest request) {
+        return request.isSetSearch() || request.isSetText_search();
+    }
+
+    private Planned inEngine(Query query, Inputs inputs, StatementContext context, boolean explain) {
         TEngineRequest request = Compilation.compile(query, inputs, context.environment(), context.budget())
-                .setTyped(true)
                 .setDeadline_ms(context.budget().deadlineMs());
         if (!explain) {
             request.unsetExplain();
@@ -202,6 +212,7 @@ public final class Queries {
                                 service.engine_query_open(request.setScan_id(id).setSuspect(sent.getAndSet(true)))),
                 outputs,
                 true,
+                false,
                 "The query failed",
                 inputs.warnings());
     }

@@ -1,5 +1,7 @@
 package io.squire.fe.query;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Lists;
 import io.squire.common.Statuses;
 import io.squire.fe.backend.BackendRpc;
@@ -17,7 +19,6 @@ import io.squire.thrift.TValue;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
-import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -27,28 +28,30 @@ final class Scan implements AutoCloseable {
 
     private final Services services;
     private final BackendRpc rpc;
-    private final QueryContext context;
+    private final StatementContext context;
     private final Planned query;
     private final String id = UUID.randomUUID().toString();
-    private @Nullable String backend;
+    private Delivery.@Nullable Answered<TScanPage> first;
     private boolean ended;
 
-    Scan(Services services, QueryContext context, Planned query) {
+    Scan(Services services, StatementContext context, Planned query) {
         this.services = services;
         this.rpc = new BackendRpc(services.link());
         this.context = context;
         this.query = query;
     }
 
-    /** False if the opening failed with one of the codes; the client has then been sent nothing. */
-    boolean stream(Set<TStatusCode> planAgainOn, Metrics metrics) {
+    /** Fetches the first page, and sends the client nothing yet. */
+    TStatusCode open() {
+        first = query.opening().apply(id);
+        return note(first.value()).getStatus().getStatus_code();
+    }
+
+    /** Sends the result, or throws the failure of the opening. */
+    void stream(Metrics metrics) {
         Budget budget = context.budget();
-        Delivery.Answered<TScanPage> answer = query.opening().apply(id);
-        backend = answer.backend();
-        TScanPage page = note(answer.value());
-        if (planAgainOn.contains(page.getStatus().getStatus_code())) {
-            return false;
-        }
+        Delivery.Answered<TScanPage> answer = requireNonNull(first);
+        TScanPage page = answer.value();
         check(page);
         query.warnings().forEach(context::warn);
         if (page.isSetScanned()) {
@@ -57,7 +60,7 @@ final class Scan implements AutoCloseable {
         if (page.isSetPlan()) {
             Listing.ofText(List.of("Explain String"), Lists.transform(page.getPlan(), List::of))
                     .send(context.rows());
-            return true;
+            return;
         }
         context.rows()
                 .columns(query.outputs().stream().map(ScanPlan.Output::column).toList());
@@ -72,13 +75,12 @@ final class Scan implements AutoCloseable {
             check(page);
             send(page);
         }
-        return true;
     }
 
     @Override
     public void close() {
         if (!ended) {
-            close(services, id, backend);
+            close(services, id, first == null ? null : first.backend());
         }
     }
 
@@ -113,8 +115,8 @@ final class Scan implements AutoCloseable {
             return;
         }
         if (!page.isSetValues()) {
-            throw SqlException.generic(
-                    "Backend " + backend + " is of an earlier release; upgrade the backends before the frontends");
+            throw SqlException.generic("Backend " + requireNonNull(first).backend()
+                    + " is of an earlier release; upgrade the backends before the frontends");
         }
         List<List<TValue>> columns = query.outputs().stream()
                 .map(output -> output instanceof ScanPlan.Scanned scanned

@@ -2,8 +2,8 @@ package io.squire.fe.query;
 
 import com.google.common.collect.Lists;
 import io.squire.common.index.FieldPath;
+import io.squire.common.plan.Filter;
 import io.squire.fe.error.SqlException;
-import io.squire.fe.expr.BeyondLanceException;
 import io.squire.fe.expr.Environment;
 import io.squire.fe.expr.Evaluator;
 import io.squire.fe.expr.Expressions;
@@ -51,8 +51,8 @@ record ScanPlan(TScanRequest request, List<Output> outputs) {
                 && query.selection().where().map(LanceFilter::mayRender).orElse(true);
     }
 
-    /** Takes a query that it {@link #accepts}. */
-    static ScanPlan of(Query query, TableScope scope, Environment environment) {
+    /** Takes a query that it {@link #accepts}. Empty if its filter or its order needs the engine. */
+    static Optional<ScanPlan> of(Query query, TableScope scope, Environment environment) {
         TScanRequest request = new TScanRequest()
                 .setColumns(new ArrayList<>())
                 .setTime_zone(environment.zone().getId());
@@ -75,29 +75,22 @@ record ScanPlan(TScanRequest request, List<Output> outputs) {
                                 field -> outputs.add(scanned(field.getName(), new FieldPath(List.of(field)), request)));
             }
         }
-        selection
-                .where()
-                .ifPresent(where -> request.setFilter(LanceFilter.exact(where, scope, environment)
-                        .orElseThrow(() -> new BeyondLanceException("Lance cannot apply this filter"))));
+        Optional<Filter> filter = selection.where().flatMap(where -> LanceFilter.exact(where, scope, environment));
+        if (selection.where().isPresent() && filter.isEmpty()) {
+            return Optional.empty();
+        }
+        filter.ifPresent(pushed -> request.setFilter(pushed.sql()).setPredicate(pushed.wirePredicate()));
         if (Expressions.counts(query)) {
-            return new ScanPlan(request.setCount_only(true), outputs);
+            return Optional.of(new ScanPlan(request.setCount_only(true), outputs));
         }
         for (int i = 0; i < selection.order().size(); i++) {
             Selection.SortKey key = selection.order().get(i);
             boolean last = i == selection.order().size() - 1;
-            sortColumn(key.value(), outputs, scope, request).ifPresent(column -> {
-                TField field = new TableScope(scope.fields(), List.of())
-                        .resolve(new Name(column.getPath()))
-                        .leaf();
-                if (field.getName().equals(ScanSource.ROW_ID)) {
-                    throw new BeyondLanceException("Row ids are added after Lance's sort");
-                }
-                // A search's own column holds no NaN.
-                if (!ScanSource.isAdded(field) && !StoredTerms.sortsAlike(field, last)) {
-                    throw new BeyondLanceException("Lance sorts this column in an order of its own");
-                }
-                request.addToOrder_by(new TOrdering(column, key.ascending(), key.nullsFirst()));
-            });
+            Optional<TColumnRef> column = sortColumn(key.value(), outputs, scope, request);
+            if (column.isPresent() && !lanceCanSort(column.get(), scope, last)) {
+                return Optional.empty();
+            }
+            column.ifPresent(found -> request.addToOrder_by(new TOrdering(found, key.ascending(), key.nullsFirst())));
         }
         if (request.getColumns().isEmpty()) {
             // Constants still need rows to stand in.
@@ -107,7 +100,16 @@ record ScanPlan(TScanRequest request, List<Output> outputs) {
             request.setOffset(selection.offset());
         }
         selection.limit().ifPresent(request::setLimit);
-        return new ScanPlan(request, outputs);
+        return Optional.of(new ScanPlan(request, outputs));
+    }
+
+    /** Row ids are added after Lance's sort. A search's own columns hold no NaN, so they sort as in the engine. */
+    private static boolean lanceCanSort(TColumnRef column, TableScope scope, boolean lastKey) {
+        TField field = new TableScope(scope.fields(), List.of())
+                .resolve(new Name(column.getPath()))
+                .leaf();
+        return !field.getName().equals(ScanSource.ROW_ID)
+                && (ScanSource.isAdded(field) || StoredTerms.sortsAlike(field, lastKey));
     }
 
     private static Output output(Query.Value item, TableScope scope, TScanRequest request, Environment environment) {

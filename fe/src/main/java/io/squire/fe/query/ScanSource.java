@@ -5,6 +5,7 @@ import com.google.common.collect.Lists;
 import io.squire.common.Spelling;
 import io.squire.common.config.ValueType;
 import io.squire.common.index.FieldPath;
+import io.squire.common.plan.Filter;
 import io.squire.fe.catalog.Metadata;
 import io.squire.fe.catalog.TableSnapshot;
 import io.squire.fe.error.SqlException;
@@ -48,7 +49,7 @@ final class ScanSource {
     /** No top-level column of a table has it. */
     private static final int ADDED_ID = -1;
 
-    private final QueryContext context;
+    private final StatementContext context;
     private final KeptIndexes kept;
     private final TableName table;
     private final Optional<String> alias;
@@ -59,7 +60,7 @@ final class ScanSource {
 
     private ScanSource(
             KeptIndexes kept,
-            QueryContext context,
+            StatementContext context,
             Name table,
             Optional<String> alias,
             Arguments arguments,
@@ -75,7 +76,7 @@ final class ScanSource {
     }
 
     /** Reads no metadata. The arguments of a search are checked later, against a schema. */
-    static ScanSource of(Query.Source source, KeptIndexes kept, QueryContext context) {
+    static ScanSource of(Query.Source source, KeptIndexes kept, StatementContext context) {
         if (source instanceof Query.Table table) {
             Arguments travel = new Arguments(
                     "Time travel",
@@ -150,7 +151,7 @@ final class ScanSource {
         if (search.isPresent()) {
             TableScope stored = new TableScope(snapshot.fields(), qualifier());
             Optional<Expression> condition = arguments.condition("filter");
-            Optional<String> filter =
+            Optional<Filter> filter =
                     condition.flatMap(given -> LanceFilter.exact(given, stored, context.environment()));
             search.get().plan(arguments, stored, SearchOptions.of(arguments, filter), request);
             if (condition.isPresent() && filter.isEmpty()) {

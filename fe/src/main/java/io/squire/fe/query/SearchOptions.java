@@ -3,16 +3,16 @@ package io.squire.fe.query;
 import com.google.common.collect.ImmutableList;
 import io.squire.common.config.ValueType;
 import io.squire.common.index.FieldPath;
+import io.squire.common.plan.Filter;
 import io.squire.fe.engine.TopK;
 import io.squire.fe.expr.TableScope;
 import io.squire.fe.sql.Name;
 import io.squire.fe.sql.SqlText;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
-/** The arguments that every search function takes. The filter is in Lance's SQL. */
-record SearchOptions(long topK, long offset, @Nullable String filter, boolean prefilter) {
+/** The arguments that every search function takes. */
+record SearchOptions(long topK, long offset, Optional<Filter> filter, boolean prefilter) {
     static final ValueType<Long> TOP_K = ValueType.wholeNumber(1, TopK.MAX_ROWS);
     private static final ValueType<Long> OFFSET = ValueType.wholeNumber(0, TopK.MAX_ROWS - 1);
 
@@ -25,7 +25,7 @@ record SearchOptions(long topK, long offset, @Nullable String filter, boolean pr
                 .build();
     }
 
-    static SearchOptions of(Arguments arguments, Optional<String> filter) {
+    static SearchOptions of(Arguments arguments, Optional<Filter> filter) {
         long topK = arguments.get("top_k", TOP_K).orElse(TopK.DEFAULT_TOP_K);
         long offset = arguments.get("offset", OFFSET).orElse(0L);
         if (topK + offset > TopK.MAX_ROWS) {
@@ -34,7 +34,7 @@ record SearchOptions(long topK, long offset, @Nullable String filter, boolean pr
         return new SearchOptions(
                 topK,
                 offset,
-                filter.orElse(null),
+                filter,
                 arguments.get("prefilter", ValueType.bool()).orElse(true));
     }
 

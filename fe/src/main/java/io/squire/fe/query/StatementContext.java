@@ -10,7 +10,7 @@ import io.squire.fe.time.Budget;
 import java.util.Optional;
 
 /** What a query gets from the statement that runs it. */
-public interface QueryContext {
+public interface StatementContext {
     Environment environment();
 
     Budget budget();

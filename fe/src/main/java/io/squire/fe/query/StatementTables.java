@@ -17,11 +17,11 @@ final class StatementTables {
 
     private final Metadata metadata;
     private final KeptIndexes kept;
-    private final QueryContext context;
+    private final StatementContext context;
     private final IdentityHashMap<Query.Source, Optional<Listing>> listings = new IdentityHashMap<>();
     private final IdentityHashMap<Query.Source, ScanSource> scans = new IdentityHashMap<>();
 
-    StatementTables(Metadata metadata, KeptIndexes kept, QueryContext context) {
+    StatementTables(Metadata metadata, KeptIndexes kept, StatementContext context) {
         this.kept = kept;
         this.metadata = metadata;
         this.context = context;

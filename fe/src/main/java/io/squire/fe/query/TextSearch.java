@@ -4,7 +4,6 @@ import com.google.common.collect.ImmutableList;
 import io.squire.common.config.ValueType;
 import io.squire.common.index.FieldPath;
 import io.squire.fe.expr.TableScope;
-import io.squire.thrift.TColumnRef;
 import io.squire.thrift.TScanRequest;
 import io.squire.thrift.TTextClause;
 import io.squire.thrift.TTextMatch;
@@ -50,11 +49,15 @@ final class TextSearch implements Search {
         String coverage = arguments
                 .get("coverage_mode", ValueType.oneOf("all", "strict", "index_only", "index-only"))
                 .orElse("all");
-        return new TTextSearch(new TColumnRef(List.of()), "", options.topK(), options.offset(), options.prefilter())
-                .setClause(clause(arguments, columnKey, new TextClauses(table)))
-                .setFilter(options.filter())
+        TTextSearch search = new TTextSearch(
+                        options.topK(),
+                        options.offset(),
+                        options.prefilter(),
+                        clause(arguments, columnKey, new TextClauses(table)))
                 .setIndex_only(coverage.startsWith("index"))
                 .setScan_unindexed(coverage.equals("all"));
+        options.filter().ifPresent(filter -> search.setFilter(filter.sql()).setPredicate(filter.wirePredicate()));
+        return search;
     }
 
     private static TTextClause clause(Arguments arguments, String columnKey, TextClauses clauses) {

@@ -83,15 +83,14 @@ final class VectorSearch implements Search {
         ByteBuffer vector = arguments.parsed("query_vector", text -> QueryVectors.parse(text, column));
         TVectorSearch search = new TVectorSearch()
                 .setColumn(new TColumnRef(path.names()))
-                .setQuery_vector(List.of())
                 .setQuery_floats(vector.slice())
                 .setTop_k(options.topK())
                 .setOffset(options.offset())
-                .setFilter(options.filter())
                 .setPrefilter(options.prefilter())
                 .setMetric(metric)
                 .setMetric_of_index(!arguments.has("metric"))
                 .setUse_index(arguments.get("use_index", ValueType.bool()).orElse(true));
+        options.filter().ifPresent(filter -> search.setFilter(filter.sql()).setPredicate(filter.wirePredicate()));
         arguments.get("nprobes", ValueType.positive()).ifPresent(search::setNprobes);
         arguments.get("refine_factor", ValueType.positive()).ifPresent(search::setRefine_factor);
         arguments.get("ef", ValueType.positive()).ifPresent(search::setEf);

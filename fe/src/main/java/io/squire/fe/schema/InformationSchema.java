@@ -4,7 +4,7 @@ import com.google.common.collect.Streams;
 import io.squire.fe.catalog.Metadata;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.error.UnknownTableException;
-import io.squire.fe.query.QueryContext;
+import io.squire.fe.query.StatementContext;
 import io.squire.fe.result.Column;
 import io.squire.fe.result.Listing;
 import io.squire.fe.schema.Rows.Place;
@@ -83,7 +83,7 @@ public final class InformationSchema {
     }
 
     /** For a session that is in no catalog. */
-    public Listing read(String name, Account user, Optional<Expression> where, QueryContext context) {
+    public Listing read(String name, Account user, Optional<Expression> where, StatementContext context) {
         SystemTable table = SystemTable.named(name);
         return table.listing(acrossCatalogs(table, user, where, context));
     }
@@ -101,7 +101,8 @@ public final class InformationSchema {
     }
 
     /** The caller still has to apply {@code where}. */
-    public Listing read(String catalog, String name, Account user, Optional<Expression> where, QueryContext context) {
+    public Listing read(
+            String catalog, String name, Account user, Optional<Expression> where, StatementContext context) {
         SystemTable table = SystemTable.named(name);
         Reading reading = new Reading(catalogs.get(catalog).name(), user, new Narrowing(where, context), context);
         Budget budget = context.budget();
@@ -119,7 +120,7 @@ public final class InformationSchema {
 
     /** One watches all indexes at once, whichever catalog the session is in. */
     private List<Row> acrossCatalogs(
-            SystemTable table, Account user, Optional<Expression> where, QueryContext context) {
+            SystemTable table, Account user, Optional<Expression> where, StatementContext context) {
         TableSurvey tables = tableSurveys.get();
         return switch (table) {
             case LANCE_TABLES ->
@@ -171,7 +172,10 @@ public final class InformationSchema {
     }
 
     private List<Row> everyTable(
-            Account user, Narrowing narrowing, QueryContext context, BiFunction<Place, TableName, List<Row>> describe) {
+            Account user,
+            Narrowing narrowing,
+            StatementContext context,
+            BiFunction<Place, TableName, List<Row>> describe) {
         List<Row> rows = new ArrayList<>();
         for (Catalog catalog : catalogs.list()) {
             if (catalog.isRest()
@@ -189,7 +193,7 @@ public final class InformationSchema {
         return rows;
     }
 
-    private List<Row> health(Account user, Optional<Expression> where, QueryContext context) {
+    private List<Row> health(Account user, Optional<Expression> where, StatementContext context) {
         Narrowing narrowing = new Narrowing(where, context);
         Map<TableName, List<KeptIndex>> unread = survey.kept().stream()
                 .collect(Collectors.groupingBy(KeptIndex::table, LinkedHashMap::new, Collectors.toList()));
@@ -225,9 +229,9 @@ public final class InformationSchema {
         private final String catalog;
         private final Account user;
         private final Narrowing narrowing;
-        private final QueryContext context;
+        private final StatementContext context;
 
-        Reading(String catalog, Account user, Narrowing narrowing, QueryContext context) {
+        Reading(String catalog, Account user, Narrowing narrowing, StatementContext context) {
             this.catalog = catalog;
             this.user = user;
             this.narrowing = narrowing;

@@ -2,7 +2,7 @@ package io.squire.fe.schema;
 
 import io.squire.fe.error.SqlException;
 import io.squire.fe.query.ListingQuery;
-import io.squire.fe.query.QueryContext;
+import io.squire.fe.query.StatementContext;
 import io.squire.fe.result.Listing;
 import io.squire.fe.sql.Expression;
 import io.squire.fe.sql.RowFilter;
@@ -15,9 +15,9 @@ import java.util.stream.Stream;
 /** Uses a WHERE clause to skip databases and tables before they are read. It only spares work. */
 final class Narrowing {
     private final List<Expression> conditions;
-    private final QueryContext context;
+    private final StatementContext context;
 
-    Narrowing(Optional<Expression> where, QueryContext context) {
+    Narrowing(Optional<Expression> where, StatementContext context) {
         this.conditions = where.stream().flatMap(Narrowing::conjuncts).toList();
         this.context = context;
     }

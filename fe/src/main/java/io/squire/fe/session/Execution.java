@@ -5,7 +5,7 @@ import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.expr.Environment;
 import io.squire.fe.query.ListingQuery;
-import io.squire.fe.query.QueryContext;
+import io.squire.fe.query.StatementContext;
 import io.squire.fe.result.Listing;
 import io.squire.fe.result.RowSink;
 import io.squire.fe.schema.InformationSchema;
@@ -34,7 +34,7 @@ record Execution(
         Supplier<Account> confirmedUser,
         InformationSchema system,
         RowSink rows)
-        implements QueryContext {
+        implements StatementContext {
 
     @Override
     public Environment environment() {

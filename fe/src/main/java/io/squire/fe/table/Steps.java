@@ -1,6 +1,5 @@
 package io.squire.fe.table;
 
-import io.squire.fe.backend.BackendStatus;
 import io.squire.fe.backend.Replies;
 import io.squire.fe.job.JobRun;
 import io.squire.fe.state.DatasetVersion;
@@ -27,7 +26,7 @@ record Steps(JobRun run, TVersionStamp admitted, boolean yields) {
         return new JobRun.Call<>(
                 kind,
                 step.isSetRewrite() ? step.getRewrite().getUuid() : null,
-                BackendStatus::keepsTables,
+                any -> true,
                 Set.of(),
                 also,
                 invocation -> backend -> backend.lance_table_step(new TTableRequest(

@@ -58,11 +58,7 @@ public final class TableRun {
 
     private static JobKind deciding(TablePlan plan, Function<TableIndexes, Round> decide) {
         return run -> run.describe(Round::ask, table -> {
-            if (!table.isSetShape()) {
-                run.fail(
-                        ResultCode.PRE_INVOCATION_RESOURCE_REJECTED,
-                        "A backend is of an earlier release; upgrade every backend");
-            } else if (table.isSetUnwritable()) {
+            if (table.isSetUnwritable()) {
                 run.fail(
                         ResultCode.PRE_INVOCATION_STALE_ADMISSION,
                         "Table " + plan.table() + " cannot be changed. " + table.getUnwritable());

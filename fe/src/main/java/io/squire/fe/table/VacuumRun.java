@@ -52,7 +52,7 @@ public record VacuumRun(TablePlan.Vacuum plan) implements JobKind {
                                 ready -> send(run, table.getStamp(), ready),
                                 () -> run.fail(
                                         ResultCode.PRE_INVOCATION_RESOURCE_REJECTED,
-                                        "A backend did not say which versions its queries are reading; see SHOW BACKENDS, and upgrade any of an earlier release"))));
+                                        "A backend did not say which versions its queries are reading; see SHOW BACKENDS"))));
     }
 
     private void send(JobRun run, TVersionStamp latest, TVacuum order) {
@@ -112,16 +112,14 @@ public record VacuumRun(TablePlan.Vacuum plan) implements JobKind {
     /** A call that the job's record does not hold. The future never fails. */
     private CompletableFuture<Delivery<TLanceIndexMutationResult>> call(
             Services services, TVersionStamp admitted, long begunMs, long deadlineMs, UnaryOperator<TVacuum> mode) {
-        List<BackendStatus> able = services.link().alive().stream()
-                .filter(BackendStatus::keepsTables)
-                .toList();
+        List<BackendStatus> alive = services.link().alive();
         CompletableFuture<Delivery<TLanceIndexMutationResult>> unsent = CompletableFuture.completedFuture(
-                new Delivery.NotSent<>("Every live backend must answer and be of this release; see SHOW BACKENDS"));
+                new Delivery.NotSent<>("Every live backend must answer; see SHOW BACKENDS"));
         Optional<TLocation> dataset = services.locate(plan);
-        if (able.isEmpty() || dataset.isEmpty()) {
+        if (alive.isEmpty() || dataset.isEmpty()) {
             return unsent;
         }
-        BackendStatus backend = able.get(services.random().nextInt(able.size()));
+        BackendStatus backend = alive.get(services.random().nextInt(alive.size()));
         String id = services.newUuid();
         return order(services)
                 .thenCompose(order -> order.map(ready -> services.link()

@@ -1,7 +1,6 @@
 package io.squire.fe.upkeep;
 
 import com.google.common.primitives.Longs;
-import io.squire.fe.backend.BackendStatus;
 import io.squire.fe.cluster.Leader;
 import io.squire.fe.cluster.Request;
 import io.squire.fe.config.FeConfig;
@@ -161,15 +160,16 @@ final class Agenda {
 
     private boolean mayStart(Table table, Chore chore) {
         return isFree(new Claim(table.target.uri(), chore.index()))
-                && (chore.index().isPresent() || keepsTables());
+                && (chore.index().isPresent() || journalHoldsTableJobs());
     }
 
     private boolean isFree(Claim claim) {
         return services.jobs().claims().holder(claim).isEmpty();
     }
 
-    private boolean keepsTables() {
-        return services.state().level() > 1 && services.link().alive().stream().allMatch(BackendStatus::keepsTables);
+    /** A journal that was restored from 0.1.0 is at level 1 until the leader has raised it. */
+    private boolean journalHoldsTableJobs() {
+        return services.state().level() > 1;
     }
 
     private boolean hasRoom() {
@@ -184,7 +184,7 @@ final class Agenda {
         // An index whose refresh has failed goes alone, so that it cannot hold the others up.
         Predicate<Chore> shares = chore -> !chore.alone() && table.turn(chore).failures == 0 && isRested(table, chore);
         List<Chore> chores =
-                shares.test(first) && keepsTables() && isFree(new Claim(table.target.uri(), Optional.empty()))
+                shares.test(first) && journalHoldsTableJobs() && isFree(new Claim(table.target.uri(), Optional.empty()))
                         ? table.chores.stream().filter(shares).toList()
                         : List.of(first);
         int isLong = first.rows() > SHORT_ROWS ? 1 : 0;

@@ -22,7 +22,6 @@ import io.squire.thrift.TTableShape;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.Optional;
 
 /**
@@ -61,9 +60,7 @@ public record TableReport(TableName table, Status status, String detail, String 
             Optional<Job> lastCompaction,
             long nowMs) {
         String quoted = Scope.of(name).toString();
-        TTableShape shape = Objects.requireNonNullElseGet(
-                table.getShape(),
-                () -> new TTableShape(0, List.of(), List.of()).setObstacle("a backend is of an earlier release"));
+        TTableShape shape = table.getShape();
         Optional<TIndexHealth> flawed =
                 table.getHealth().stream().filter(TIndexHealth::isSetFlaw).findFirst();
         if (flawed.isPresent()) {

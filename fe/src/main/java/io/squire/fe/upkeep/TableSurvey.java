@@ -55,9 +55,6 @@ public final class TableSurvey {
                                 .setWith_shape(true)
                                 .setWith_sizes(true),
                         budget);
-        if (!table.described().isSetShape()) {
-            throw SqlException.generic("A backend is of an earlier release; upgrade every backend");
-        }
         Upkeep upkeep = services.state().upkeepOf(name, table.uri());
         Optional<Job> lastJob = Optional.ofNullable(lastJobs.get().get(table.uri()));
         return new Finding(
@@ -77,12 +74,10 @@ public final class TableSurvey {
 
     /** Newest first. */
     public List<TVersionEntry> versions(TableName name, Budget budget) {
-        return Optional.ofNullable(services.metadata()
-                        .describe(
-                                name, request -> request.setManifest_only(true).setWith_versions(true), budget)
-                        .described()
-                        .getVersions())
-                .orElseThrow(() -> SqlException.generic("A backend is of an earlier release; upgrade every backend"));
+        return services.metadata()
+                .describe(name, request -> request.setManifest_only(true).setWith_versions(true), budget)
+                .described()
+                .getVersions();
     }
 
     /** Of watched tables, as this frontend has seen them. */

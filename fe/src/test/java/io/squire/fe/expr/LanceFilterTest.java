@@ -5,11 +5,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.ImmutableList;
 import io.squire.common.Spelling;
+import io.squire.common.plan.Filter;
+import io.squire.common.plan.Predicate;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.sql.SqlText;
 import io.squire.thrift.TField;
 import io.squire.thrift.TTypeKind;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
@@ -119,7 +122,77 @@ class LanceFilterTest {
         }
     }
 
+    @Test
+    void comparisonsOfIntegersAndTextsAreTyped() {
+        assertThat(filter("NOT (id <= 5 OR t8 = 3) AND (s IN ('a', 'é') OR 7 > t8) AND meta.`In ner` = 1", FIELDS)
+                        .predicate()
+                        .tests())
+                .containsExactly(
+                        new Predicate.IntegerRange("Id", 6, Long.MAX_VALUE),
+                        new Predicate.IntegerIn("t8", List.of(3L), true),
+                        new Predicate.TextIn("s", List.of("a", "é")),
+                        new Predicate.IntegerRange("t8", Long.MIN_VALUE, 6),
+                        new Predicate.Opaque(List.of(List.of("meta", "In ner")), false));
+    }
+
+    /** Whether an index is safe goes by the predicate, so that must tell all that Lance's text holds. */
+    @Test
+    void thePredicateHasEveryColumnAndNegationOfTheText() {
+        List<String> tests =
+                new ArrayList<>(List.of("ok", "true", "false", "s LIKE 'a%'", "s LIKE '%abc%'", "s LIKE NULL"));
+        for (String operator : List.of("=", "!=", "<", "<=", ">", ">=")) {
+            for (String sides : List.of(
+                    "id % 1",
+                    "id % 1.5",
+                    "id % 1e30",
+                    "id % NULL",
+                    "id % 9223372036854775807",
+                    "t8 % 1000",
+                    "t8 % -1000",
+                    "t8 % id",
+                    "t8 + 1 % 2",
+                    "s % 'a'",
+                    "lower(s) % s",
+                    "ok % 0",
+                    "ok % 1",
+                    "ok % 2",
+                    "TWIN % 0",
+                    "TWIN % 1.5",
+                    "TWIN % id",
+                    "cost % 1.005",
+                    "at % '2020-01-01'",
+                    "meta.`In ner` % 1")) {
+                tests.add(sides.replace("%", operator));
+            }
+        }
+        for (String column : List.of("id", "t8", "ok", "TWIN", "cost")) {
+            List.of(" IN (0)", " IN (1, 1000)", " IN (1, NULL)", " IN (0.001)", " BETWEEN 0 AND 1", " IS NULL")
+                    .forEach(test -> tests.add(column + test));
+        }
+        Pattern negation = Pattern.compile("\\b(NOT|false)\\b|!=");
+        for (String test : tests) {
+            for (String form :
+                    List.of("%", "NOT (%)", "(%) IS NOT TRUE", "(%) IS FALSE", "id > -5 AND %", "s = 'b' OR %")) {
+                Filter filter = filter(form.replace("%", test), FIELDS);
+                assertThat(filter.predicate().negated())
+                        .as(filter.sql())
+                        .isEqualTo(negation.matcher(filter.sql()).find());
+                assertThat(FIELDS.stream()
+                                .map(TField::getName)
+                                .filter(name -> filter.sql().contains("`" + name + "`")))
+                        .as(filter.sql())
+                        .allMatch(name -> filter.reads(List.of(name)));
+                assertThat(Filter.fromWire(filter.sql(), filter.wirePredicate(), List.of()))
+                        .contains(filter);
+            }
+        }
+    }
+
     private static String render(String filter, List<TField> fields) {
+        return filter(filter, fields).sql();
+    }
+
+    private static Filter filter(String filter, List<TField> fields) {
         return new LanceFilter(new TableScope(fields, List.of("c", "d", "t")), new FixedEnvironment())
                 .render(SqlText.expression(filter));
     }

@@ -1,7 +1,6 @@
 package io.squire.regression.bench;
 
 import com.google.common.io.Closer;
-import com.google.common.primitives.Floats;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.be.dataset.Datasets;
 import io.squire.be.dataset.Snapshot;
@@ -9,13 +8,14 @@ import io.squire.be.guard.Flights;
 import io.squire.be.manifest.Versions;
 import io.squire.be.resident.Loan;
 import io.squire.be.resident.Residents;
-import io.squire.be.search.Allowance;
 import io.squire.be.search.Hits;
+import io.squire.be.search.QueryContext;
 import io.squire.be.search.Search;
 import io.squire.be.search.WarmUps;
 import io.squire.be.storage.LocalStorage;
 import io.squire.be.storage.Storage;
 import io.squire.common.index.FieldPath;
+import io.squire.common.plan.PackedFloats;
 import io.squire.regression.lancedb.Timed;
 import io.squire.thrift.TColumnRef;
 import io.squire.thrift.TScanRequest;
@@ -60,23 +60,11 @@ final class KernelAlone implements Closeable {
         for (float[] query : queries) {
             TScanRequest request = new TScanRequest()
                     .setSearch(new TVectorSearch(
-                                    new TColumnRef(),
-                                    Floats.asList(query).stream()
-                                            .map(Float::doubleValue)
-                                            .toList(),
-                                    ExactSearch.K,
-                                    0,
-                                    "l2",
-                                    true,
-                                    true)
+                                    new TColumnRef(), ExactSearch.K, 0, "l2", true, true, PackedFloats.pack(query))
                             .setNprobes(probes));
             try (Loan loan = residents.loan()) {
                 Search search = Search.of(
-                                snapshot,
-                                request,
-                                any -> column,
-                                Optional.empty(),
-                                new Allowance(Long.MAX_VALUE, () -> {}, loan))
+                                snapshot, request, any -> column, Optional.empty(), QueryContext.unlimited(loan))
                         .orElseThrow();
                 long start = System.nanoTime();
                 Hits hits = search.hits();

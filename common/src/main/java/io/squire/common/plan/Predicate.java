@@ -1,0 +1,60 @@
+package io.squire.common.plan;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What a filter means, as far as a backend can use that. NOT has been pushed down into the single tests, and a row that is
+ * NULL in a column fails every typed test of it.
+ */
+public sealed interface Predicate {
+    record All(List<Predicate> parts) implements Predicate {}
+
+    record Any(List<Predicate> parts) implements Predicate {}
+
+    /** A test of one top-level column, which a backend can evaluate without Lance. */
+    sealed interface ColumnTest extends Predicate {
+        String column();
+    }
+
+    /** For a signed integer. Both bounds are included. */
+    record IntegerRange(String column, long least, long most) implements ColumnTest {}
+
+    /** For a signed integer: IN, or NOT IN if it is negated. */
+    record IntegerIn(String column, List<Long> values, boolean negated) implements ColumnTest {}
+
+    record TextIn(String column, List<String> values) implements ColumnTest {}
+
+    /**
+     * A test that only Lance evaluates.
+     *
+     * @param paths the columns and struct members that it reads
+     */
+    record Opaque(List<List<String>> paths, boolean negated) implements Predicate {}
+
+    /** The columns and struct members that it reads, in their stored spelling. */
+    default List<List<String>> paths() {
+        return this instanceof ColumnTest test
+                ? List.of(List.of(test.column()))
+                : parts().stream()
+                        .map(Predicate::paths)
+                        .flatMap(List::stream)
+                        .distinct()
+                        .toList();
+    }
+
+    /** Whether an index may answer a part of it by the rows that it does not find. */
+    default boolean negated() {
+        return parts().stream().anyMatch(Predicate::negated);
+    }
+
+    /** Empty for a single test. */
+    default List<Predicate> parts() {
+        return List.of();
+    }
+
+    /** Its single tests. */
+    default Stream<Predicate> tests() {
+        return parts().isEmpty() ? Stream.of(this) : parts().stream().flatMap(Predicate::tests);
+    }
+}
