@@ -5,7 +5,7 @@ import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.squire.be.dataset.Datasets;
 import io.squire.be.dataset.NativeLibrary;
 import io.squire.be.engine.Engine;
-import io.squire.be.guard.Flights;
+import io.squire.be.guard.CrashLog;
 import io.squire.be.guard.MemoryWatch;
 import io.squire.be.guard.ProcessMemory;
 import io.squire.be.query.ScanLimits;
@@ -15,7 +15,7 @@ import io.squire.be.resident.Residents;
 import io.squire.be.service.Activity;
 import io.squire.be.service.BackendHandler;
 import io.squire.be.service.MutationService;
-import io.squire.be.service.Probation;
+import io.squire.be.service.Quarantine;
 import io.squire.be.service.RequestRules;
 import io.squire.be.service.ThriftServer;
 import io.squire.be.worker.WarmUp;
@@ -104,7 +104,7 @@ public final class Backend implements AutoCloseable {
         MemoryWatch memory = parts.register(new MemoryWatch(
                 budget.total(),
                 () -> ProcessMemory.resident(ProcessHandle.current().pid()) + workers.residentBytes()));
-        Flights flights = work.flights();
+        CrashLog crashLog = work.crashLog();
         BufferAllocator allocator = new RootAllocator();
         Datasets datasets = new Datasets(
                 allocator, clock, work.emptyViews(), config.get(BeConfig.WARM_DATASETS), budget.indexCache());
@@ -116,7 +116,7 @@ public final class Backend implements AutoCloseable {
         RequestRules rules = new RequestRules(
                 epoch, clock, config.get(BeConfig.MAX_PARTITIONS), config.get(BeConfig.MAX_SUB_VECTORS));
         Residents residents =
-                parts.register(new Residents(budget.resident(), config.get(BeConfig.RESIDENT_AFTER), clock, flights));
+                parts.register(new Residents(budget.resident(), config.get(BeConfig.RESIDENT_AFTER), clock, crashLog));
         Scans scans = parts.register(new Scans(
                 new Sources(datasets, residents, engine, rules::storage),
                 clock,
@@ -153,7 +153,7 @@ public final class Backend implements AutoCloseable {
                 new MemoryWatch.Remedy("closed a query whose client had stopped reading", scans::endStalled),
                 new MemoryWatch.Remedy("stopped the query that had run longest", scans::endBusiest)));
         BackendHandler handler = new BackendHandler(
-                epoch, slots, rules, datasets, scans, mutations, new Probation(flights, workers, clock));
+                epoch, slots, rules, datasets, scans, mutations, new Quarantine(crashLog, workers, clock));
         server.serve(activity.around(handler));
         if (settings.debugPoints().isEmpty()) {
             rehearse(handler, residents, settings.scratch());
@@ -175,7 +175,7 @@ public final class Backend implements AutoCloseable {
                     String uri = WarmUp.emptyTable(scratch).uri();
                     handler.lance_describe(new TDescribeRequest(new TLocation(uri)).setWith_indexes(true));
                     handler.lance_refresh(new TRefreshRequest(uri));
-                    residents.practise();
+                    residents.warmUpKernel();
                 })
                 .start();
     }

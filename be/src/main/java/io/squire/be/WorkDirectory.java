@@ -1,7 +1,7 @@
 package io.squire.be;
 
 import com.google.common.primitives.Longs;
-import io.squire.be.guard.Flights;
+import io.squire.be.guard.CrashLog;
 import io.squire.be.storage.LocalStorage;
 import java.io.Closeable;
 import java.io.IOException;
@@ -71,8 +71,8 @@ final class WorkDirectory implements Closeable {
         return Files.setPosixFilePermissions(empty("squire-spill"), PosixFilePermissions.fromString("rwx------"));
     }
 
-    Flights flights() throws IOException {
-        return Flights.in(root.resolve("reads-under-way"));
+    CrashLog crashLog() throws IOException {
+        return CrashLog.in(root.resolve("reads-under-way"));
     }
 
     private Path empty(String name) throws IOException {

@@ -3,7 +3,7 @@ package io.squire.be.build;
 import static com.google.common.base.Preconditions.checkState;
 
 import io.squire.be.dataset.Batches;
-import io.squire.be.dataset.VectorColumn;
+import io.squire.be.dataset.VectorBatch;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.segment.PqSegment;
 import io.squire.be.segment.Shuffle;
@@ -73,7 +73,7 @@ final class PqBuilder implements IndexBuilder {
     private OptionalDouble encode(BuildOrder order, Shuffle shuffle) throws IOException {
         Encoder encoder = new Encoder(training, order.spec().get(IndexProperty.METRIC), order.rows());
         int dimension = training.centroids().dimension();
-        int batchRows = (int) Math.min(order.rows(), VectorColumn.batchRows(dimension));
+        int batchRows = (int) Math.min(order.rows(), VectorBatch.batchRows(dimension));
         Vectors vectors = new Vectors(new float[batchRows * dimension], dimension);
         ScanOptions.Builder options = new ScanOptions.Builder()
                 .columns(List.of(order.column().dotted()))
@@ -85,7 +85,7 @@ final class PqBuilder implements IndexBuilder {
         try (Batches batches = Batches.scan(order.snapshot().dataset(), options)) {
             while (batches.next()) {
                 int count = batches.rows();
-                Optional<Encoder.Codes> codes = read(new VectorColumn(batches.column(0)), count, vectors)
+                Optional<Encoder.Codes> codes = read(new VectorBatch(batches.column(0)), count, vectors)
                         ? encoder.encode(vectors, count)
                         : Optional.empty();
                 if (codes.isEmpty()) {
@@ -102,7 +102,7 @@ final class PqBuilder implements IndexBuilder {
     }
 
     /** Returns false if a vector has a NULL element. */
-    private static boolean read(VectorColumn column, int count, Vectors into) {
+    private static boolean read(VectorBatch column, int count, Vectors into) {
         for (int row = 0; row < count; row++) {
             if (column.isNull(row)) {
                 // The encoder leaves out what is not finite.

@@ -2,7 +2,7 @@ package io.squire.be.build;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.squire.be.dataset.Batches;
-import io.squire.be.dataset.Member;
+import io.squire.be.dataset.MemberBatch;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.proto.DetailsPb;
 import io.squire.be.proto.TextDetailsPb;
@@ -156,7 +156,7 @@ final class TextBuilder implements IndexBuilder {
         }
 
         private void fill(LargeVarCharVector analysed, UInt8Vector ids) throws IOException {
-            Member texts = new Member(source.column(0));
+            MemberBatch texts = new MemberBatch(source.column(0));
             UInt8Vector sourceIds = source.rowIds();
             for (int row = 0; row < source.rows(); row++) {
                 ids.setSafe(row, sourceIds.get(row));

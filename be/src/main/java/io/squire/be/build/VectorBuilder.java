@@ -1,6 +1,6 @@
 package io.squire.be.build;
 
-import io.squire.be.dataset.Metrics;
+import io.squire.be.dataset.DistanceMetrics;
 import io.squire.be.train.Training;
 import io.squire.common.index.IndexProperty;
 import io.squire.common.index.IndexSpec;
@@ -105,7 +105,7 @@ final class VectorBuilder implements IndexBuilder {
     }
 
     private static DistanceType metric(IndexSpec spec) {
-        return Metrics.named(spec.get(IndexProperty.METRIC));
+        return DistanceMetrics.named(spec.get(IndexProperty.METRIC));
     }
 
     /** In nanoseconds of processor time. */

@@ -2,8 +2,8 @@ package io.squire.be.check;
 
 import com.google.common.primitives.Ints;
 import io.squire.be.dataset.Batches;
+import io.squire.be.dataset.IndexEligibility;
 import io.squire.be.dataset.Snapshot;
-import io.squire.be.dataset.Trust;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.segment.RowSets;
 import io.squire.be.segment.SegmentFiles;
@@ -41,7 +41,7 @@ final class EntryAudit {
     }
 
     /** Throws {@link Findings.Damage} if a row has several entries, or lacks one that it must have. */
-    static void run(Snapshot snapshot, Trust index) throws IOException {
+    static void run(Snapshot snapshot, IndexEligibility index) throws IOException {
         Optional<Place> place = place(index.format());
         if (place.isEmpty()) {
             return;

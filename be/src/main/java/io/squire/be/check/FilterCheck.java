@@ -4,9 +4,9 @@ import com.google.common.base.Ascii;
 import com.google.common.collect.Lists;
 import com.google.common.hash.Hashing;
 import io.squire.be.dataset.Batches;
-import io.squire.be.dataset.Member;
+import io.squire.be.dataset.IndexEligibility;
+import io.squire.be.dataset.MemberBatch;
 import io.squire.be.dataset.Snapshot;
-import io.squire.be.dataset.Trust;
 import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexKind;
 import io.squire.thrift.TIndexCheckResult;
@@ -52,14 +52,15 @@ final class FilterCheck {
                 .collect(Collectors.joining("."));
     }
 
-    TIndexCheckResult run(IndexKind kind, Trust index) throws IOException {
-        List<Trust> rivals = snapshot.trust(
+    TIndexCheckResult run(IndexKind kind, IndexEligibility index) throws IOException {
+        List<IndexEligibility> rivals = snapshot.eligibility(
                 other -> other.fieldIds().equals(index.segments().get(0).fieldIds())
                         && IndexKind.named(other.type())
                                 .filter(type -> type != IndexKind.INVERTED)
                                 .isPresent());
-        Optional<Trust> unsound =
-                rivals.stream().filter(rival -> rival.doubt().isPresent()).findFirst();
+        Optional<IndexEligibility> unsound = rivals.stream()
+                .filter(rival -> rival.ineligibility().isPresent())
+                .findFirst();
         if (unsound.isPresent()) {
             return Findings.of(
                     TIndexVerdict.UNCHECKED,
@@ -87,7 +88,8 @@ final class FilterCheck {
                                 filters.size(),
                                 values.size(),
                                 rivals.size() > 1
-                                        ? "; for each, Lance chose among " + Lists.transform(rivals, Trust::name)
+                                        ? "; for each, Lance chose among "
+                                                + Lists.transform(rivals, IndexEligibility::name)
                                         : ""));
     }
 
@@ -116,7 +118,7 @@ final class FilterCheck {
         Set<String> values = new LinkedHashSet<>();
         try (Batches batches = RowSample.of(snapshot, column, covered, SAMPLE)) {
             while (batches.next()) {
-                ValueVector stored = new Member(batches.column(0)).values();
+                ValueVector stored = new MemberBatch(batches.column(0)).values();
                 ValueVector leaf = stored instanceof BaseListVector lists
                         ? lists.getChildrenFromFields().get(0)
                         : stored;

@@ -1,8 +1,8 @@
 package io.squire.be.check;
 
 import io.squire.be.dataset.Datasets;
+import io.squire.be.dataset.IndexEligibility;
 import io.squire.be.dataset.Snapshot;
-import io.squire.be.dataset.Trust;
 import io.squire.be.error.BackendException;
 import io.squire.be.manifest.Manifest;
 import io.squire.be.manifest.Versions;
@@ -44,12 +44,12 @@ public final class IndexChecker {
 
     private static TIndexCheckResult check(Snapshot snapshot, TIndexCheckRequest request) throws IOException {
         String name = request.getIndex_name();
-        Trust index = snapshot.trust(segment -> segment.name().equals(name)).stream()
+        IndexEligibility index = snapshot.eligibility(segment -> segment.name().equals(name)).stream()
                 .findFirst()
                 .orElseThrow(
                         () -> BackendException.notFound("Index '" + name + "' was dropped meanwhile; see SHOW INDEX"));
-        index.flaw().ifPresent(flaw -> {
-            throw new Findings.Damage("Queries do not use it, because " + flaw);
+        index.corruption().ifPresent(corruption -> {
+            throw new Findings.Damage("Queries do not use it, because " + corruption);
         });
         FieldPath column = index.segments().get(0).fieldIds().stream()
                 .findFirst()
@@ -59,11 +59,11 @@ public final class IndexChecker {
             return Findings.of(TIndexVerdict.OK, "It covers no rows");
         }
         // What Squire cannot read may be perfectly sound for the program that built it.
-        if (index.doubt().isPresent()) {
+        if (index.ineligibility().isPresent()) {
             return Findings.of(
                     TIndexVerdict.UNCHECKED,
                     "Its files exist, but Squire's queries scan instead, because "
-                            + index.doubt().get());
+                            + index.ineligibility().get());
         }
         if (!(index.format() instanceof SegmentFormat.Scalar) && !isSearched(column.leaf())) {
             return Findings.of(

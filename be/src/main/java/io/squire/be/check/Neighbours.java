@@ -3,7 +3,7 @@ package io.squire.be.check;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Lists;
 import io.squire.be.dataset.Batches;
-import io.squire.be.dataset.VectorColumn;
+import io.squire.be.dataset.VectorBatch;
 import io.squire.be.dataset.VectorSampler;
 import io.squire.be.train.Measure;
 import io.squire.be.train.NearestRows;
@@ -109,7 +109,7 @@ final class Neighbours {
         }
         long rows = Math.max(1, dataset.countRows());
         NearestRows nearest = new NearestRows(queries, measure, KEPT, rows);
-        int batchRows = (int) Math.min(rows, VectorColumn.batchRows(queries.dimension()));
+        int batchRows = (int) Math.min(rows, VectorBatch.batchRows(queries.dimension()));
         Vectors vectors = new Vectors(new float[batchRows * queries.dimension()], queries.dimension());
         ScanOptions.Builder options = new ScanOptions.Builder()
                 .columns(List.of(column.dotted()))
@@ -138,7 +138,7 @@ final class Neighbours {
 
     /** Returns the row ids. A row without a whole vector gets NaN. */
     private static long[] read(Batches batch, Vectors into) throws IOException {
-        VectorColumn column = new VectorColumn(batch.column(0));
+        VectorBatch column = new VectorBatch(batch.column(0));
         UInt8Vector rowIds = batch.rowIds();
         long[] ids = new long[batch.rows()];
         for (int row = 0; row < ids.length; row++) {

@@ -2,8 +2,8 @@ package io.squire.be.check;
 
 import io.squire.be.check.Neighbours.Probe;
 import io.squire.be.dataset.Batches;
-import io.squire.be.dataset.Metrics;
-import io.squire.be.dataset.VectorColumn;
+import io.squire.be.dataset.DistanceMetrics;
+import io.squire.be.dataset.VectorBatch;
 import io.squire.be.train.Measure;
 import io.squire.be.train.Vectors;
 import io.squire.common.index.FieldPath;
@@ -26,7 +26,7 @@ record ProbeSearch(Dataset dataset, FieldPath column, String metric) {
                 .setColumn(column.dotted())
                 .setKey(probe.vector())
                 .setK(k)
-                .setDistanceType(Metrics.named(metric))
+                .setDistanceType(DistanceMetrics.named(metric))
                 .setUseIndex(true);
         if (settings.isSetNprobes()) {
             query.setNprobes(settings.getNprobes());
@@ -44,7 +44,7 @@ record ProbeSearch(Dataset dataset, FieldPath column, String metric) {
         Map<Long, Boolean> hits = new LinkedHashMap<>();
         try (Batches batches = Batches.scan(dataset, options)) {
             while (batches.next()) {
-                VectorColumn vectors = probe.tied() ? new VectorColumn(batches.column(0)) : null;
+                VectorBatch vectors = probe.tied() ? new VectorBatch(batches.column(0)) : null;
                 UInt8Vector rows = batches.rowIds();
                 for (int i = 0, count = batches.rows(); i < count; i++) {
                     long row = rows.get(i);
@@ -57,7 +57,7 @@ record ProbeSearch(Dataset dataset, FieldPath column, String metric) {
         return hits;
     }
 
-    private boolean ties(Probe probe, VectorColumn vectors, int row) {
+    private boolean ties(Probe probe, VectorBatch vectors, int row) {
         float[] vector = new float[probe.vector().length];
         if (vectors.isNull(row) || !vectors.read(row, vector, 0)) {
             return false;

@@ -2,9 +2,9 @@ package io.squire.be.check;
 
 import com.google.common.primitives.Longs;
 import io.squire.be.dataset.Batches;
-import io.squire.be.dataset.Member;
+import io.squire.be.dataset.IndexEligibility;
+import io.squire.be.dataset.MemberBatch;
 import io.squire.be.dataset.Snapshot;
-import io.squire.be.dataset.Trust;
 import io.squire.be.search.IndexReach;
 import io.squire.be.search.TextScan;
 import io.squire.be.text.Analyzer;
@@ -38,10 +38,10 @@ final class TextCheck {
 
     private final Snapshot snapshot;
     private final FieldPath column;
-    private final Trust index;
+    private final IndexEligibility index;
     private final Analyzer analyzer;
 
-    TextCheck(Snapshot snapshot, FieldPath column, Trust index, TextSettings settings) {
+    TextCheck(Snapshot snapshot, FieldPath column, IndexEligibility index, TextSettings settings) {
         this.snapshot = snapshot;
         this.column = column;
         this.index = index;
@@ -83,11 +83,11 @@ final class TextCheck {
                     .rows(Longs.toArray(found.addresses().subList(0, Math.min(HITS_PER_WORD, proposed.size())))));
         }
         for (Documents rows : checked) {
-            BitSet holders = new BitSet();
-            query.visit(rows, (row, counts, length, matches) -> holders.set(row));
+            BitSet matching = new BitSet();
+            query.visit(rows, (row, counts, length, matches) -> matching.set(row));
             for (int row = 0; row < rows.size(); row++) {
                 boolean listed = proposed.contains(rows.address(row));
-                if (listed ? !holders.get(row) : holders.get(row) && found.whole()) {
+                if (listed ? !matching.get(row) : matching.get(row) && found.whole()) {
                     throw new Findings.Damage("The word %s %s"
                             .formatted(
                                     Literals.quoted(word),
@@ -120,7 +120,7 @@ final class TextCheck {
         long chars = 0;
         try (Batches batches = RowSample.of(snapshot, column, index.covered(), SAMPLE)) {
             while (batches.next()) {
-                Member texts = new Member(batches.column(0));
+                MemberBatch texts = new MemberBatch(batches.column(0));
                 for (int row = 0; row < batches.rows() && chars < MAX_CHARS; row++) {
                     List<String> own = texts.texts(row);
                     // An index does not answer for these.

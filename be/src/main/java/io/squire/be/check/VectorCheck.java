@@ -2,8 +2,8 @@ package io.squire.be.check;
 
 import com.google.common.primitives.Doubles;
 import io.squire.be.check.Neighbours.Probe;
+import io.squire.be.dataset.IndexEligibility;
 import io.squire.be.dataset.Snapshot;
-import io.squire.be.dataset.Trust;
 import io.squire.be.search.IndexReach;
 import io.squire.be.train.Measure;
 import io.squire.common.index.FieldPath;
@@ -34,7 +34,7 @@ final class VectorCheck {
     private final List<Probe> probes;
 
     /** Reads the whole column once. */
-    VectorCheck(Snapshot snapshot, FieldPath column, Trust index) throws IOException {
+    VectorCheck(Snapshot snapshot, FieldPath column, IndexEligibility index) throws IOException {
         this.index = new IndexReach(snapshot, index, column);
         this.measure = Measure.named(this.index.metric());
         this.probes = new Neighbours(
@@ -49,16 +49,17 @@ final class VectorCheck {
         if (probes.isEmpty()) {
             return Findings.of(TIndexVerdict.OK, "The table has too few vectors to search");
         }
-        Optional<String> flaw = flaw();
+        Optional<String> corruption = corruption();
         // One more, since the query's own row takes a place.
         double recall = mean(probes, probe -> share(probe, index.search(probe.vector(), Neighbours.K + 1, tuned)));
-        return flaw.map(finding -> Findings.of(TIndexVerdict.DAMAGED, finding))
+        return corruption
+                .map(finding -> Findings.of(TIndexVerdict.DAMAGED, finding))
                 .orElseGet(
                         () -> Findings.of(TIndexVerdict.OK, "Recall@10 is over " + probes.size() + " rows as queries"))
                 .setRecall(recall);
     }
 
-    private Optional<String> flaw() {
+    private Optional<String> corruption() {
         // By the dot product, a row need not be its own nearest.
         if (measure == Measure.DOT) {
             double recall = mean(
@@ -83,9 +84,9 @@ final class VectorCheck {
     }
 
     private long within(float reach, List<Float> found) {
-        float bar = measure.reported(reach);
-        float slack = ROUNDING * (measure == Measure.L2 ? bar : Math.max(1, Math.abs(bar)));
-        return found.stream().filter(distance -> distance <= bar + slack).count();
+        float threshold = measure.reported(reach);
+        float slack = ROUNDING * (measure == Measure.L2 ? threshold : Math.max(1, Math.abs(threshold)));
+        return found.stream().filter(distance -> distance <= threshold + slack).count();
     }
 
     private interface Score {

@@ -1,7 +1,7 @@
 package io.squire.be.commit;
 
-import io.squire.be.commit.DatasetVersion.Reach;
-import io.squire.be.commit.DatasetVersion.Segment;
+import io.squire.be.commit.VersionSummary.Reach;
+import io.squire.be.commit.VersionSummary.Segment;
 import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexKind;
 import io.squire.common.index.SchemaContract;
@@ -110,7 +110,7 @@ final class CommitChecks {
     }
 
     private void checkColumn(SchemaContract contract) throws IOException, Obstacle {
-        for (DatasetVersion version : List.of(history.base(), history.latest())) {
+        for (VersionSummary version : List.of(history.base(), history.latest())) {
             if (FieldPath.byId(version.schema(), contract.fieldId())
                     .filter(column -> SchemaContract.of(column.leaf()).equals(contract))
                     .isEmpty()) {

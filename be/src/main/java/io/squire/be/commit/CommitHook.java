@@ -40,7 +40,7 @@ final class CommitHook implements LanceNamespace {
     private final IndexChange change;
     private final VersionedDataset.Gate gate;
     private @Nullable WriteResult result;
-    private @Nullable IOException doubt;
+    private @Nullable IOException ineligibility;
 
     CommitHook(Storage storage, IndexChange change, VersionedDataset.Gate gate) {
         this.storage = storage;
@@ -55,8 +55,8 @@ final class CommitHook implements LanceNamespace {
      * @throws IOException if the manifest may have been published
      */
     synchronized Optional<WriteResult> result() throws IOException {
-        if (doubt != null) {
-            throw doubt;
+        if (ineligibility != null) {
+            throw ineligibility;
         }
         return Optional.ofNullable(result);
     }
@@ -89,7 +89,7 @@ final class CommitHook implements LanceNamespace {
         String offered = request.getManifestPath();
         String draft = Versions.DIRECTORY + offered.substring(offered.lastIndexOf('/'));
         String path = draft.substring(0, draft.lastIndexOf(SUFFIX) + SUFFIX.length());
-        boolean first = result == null && doubt == null;
+        boolean first = result == null && ineligibility == null;
         if (first) {
             result = objection(request.getVersion(), draft).orElse(null);
             if (result == null) {
@@ -117,12 +117,12 @@ final class CommitHook implements LanceNamespace {
             if (before.isEmpty() || after.isEmpty()) {
                 return Optional.of(new WriteResult.Taken());
             }
-            Optional<WriteResult> flaw = before.get()
+            Optional<WriteResult> corruption = before.get()
                     .objectionToWriting()
                     .<WriteResult>map(WriteResult.Refused::new)
-                    .or(() -> flaw(after.get()));
-            if (flaw.isPresent()) {
-                return flaw;
+                    .or(() -> corruption(after.get()));
+            if (corruption.isPresent()) {
+                return corruption;
             }
             restoreLostIndexes(before.get(), after.get(), draft);
             storage.checkPublishing(draft);
@@ -132,7 +132,7 @@ final class CommitHook implements LanceNamespace {
         }
     }
 
-    private Optional<WriteResult> flaw(Manifest after) {
+    private Optional<WriteResult> corruption(Manifest after) {
         return after.indexes().stream()
                 .filter(this::isRemoved)
                 .findFirst()
@@ -167,7 +167,7 @@ final class CommitHook implements LanceNamespace {
         try {
             result = storage.publish(draft, path) ? new WriteResult.Written() : new WriteResult.Taken();
         } catch (IOException | RuntimeException e) {
-            doubt = new IOException(Failures.explain(e), e);
+            ineligibility = new IOException(Failures.explain(e), e);
         }
     }
 

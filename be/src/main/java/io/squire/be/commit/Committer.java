@@ -36,7 +36,7 @@ public final class Committer {
 
     /** Empty if another writer took the version. */
     private Optional<CommitOutcome> attempt(VersionedDataset dataset, Intent intent, History history) {
-        Optional<? extends Change> change;
+        Optional<? extends Transaction> change;
         try {
             if (history.commitOf(intent.invocationId()).isPresent()) {
                 return Optional.of(confirm(dataset, intent));
@@ -81,7 +81,7 @@ public final class Committer {
 
     /** A write in doubt may still be on its way, so only another commit in its place disproves it. */
     private static Optional<CommitOutcome> afterDoubt(
-            VersionedDataset dataset, Intent intent, Change change, IOException doubt) {
+            VersionedDataset dataset, Intent intent, Transaction change, IOException ineligibility) {
         try {
             History history = History.since(dataset, intent.admitted());
             if (history.commitOf(intent.invocationId()).isPresent()) {
@@ -92,9 +92,9 @@ public final class Committer {
                 return Optional.empty();
             }
         } catch (IOException | Obstacle e) {
-            doubt.addSuppressed(e);
+            ineligibility.addSuppressed(e);
         }
-        return Optional.of(new CommitOutcome.Unknown(Obstacle.reason(doubt)));
+        return Optional.of(new CommitOutcome.Unknown(Obstacle.reason(ineligibility)));
     }
 
     private static CommitOutcome confirm(VersionedDataset dataset, Intent intent) {

@@ -2,8 +2,8 @@ package io.squire.be.commit;
 
 import com.google.common.collect.Sets;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.squire.be.commit.DatasetVersion.Reach;
-import io.squire.be.commit.DatasetVersion.Segment;
+import io.squire.be.commit.VersionSummary.Reach;
+import io.squire.be.commit.VersionSummary.Segment;
 import io.squire.common.index.IndexName;
 import io.squire.thrift.TVersionStamp;
 import java.io.IOException;
@@ -21,12 +21,12 @@ final class History {
     private static final int MAX_ROUNDS = 8;
 
     private final VersionedDataset dataset;
-    private final DatasetVersion base;
-    private final List<DatasetVersion.Origin> origins;
-    private final DatasetVersion latest;
+    private final VersionSummary base;
+    private final List<VersionSummary.Origin> origins;
+    private final VersionSummary latest;
 
     private History(
-            VersionedDataset dataset, DatasetVersion base, List<DatasetVersion.Origin> origins, DatasetVersion latest) {
+            VersionedDataset dataset, VersionSummary base, List<VersionSummary.Origin> origins, VersionSummary latest) {
         this.dataset = dataset;
         this.base = base;
         this.origins = origins;
@@ -34,7 +34,7 @@ final class History {
     }
 
     static History since(VersionedDataset dataset, TVersionStamp stamp) throws IOException, Obstacle {
-        DatasetVersion base = identify(dataset, stamp);
+        VersionSummary base = identify(dataset, stamp);
         return new History(dataset, base, List.of(), base).readOn();
     }
 
@@ -47,8 +47,8 @@ final class History {
     }
 
     private History readOn() throws IOException, Obstacle {
-        List<DatasetVersion.Origin> origins = new ArrayList<>(this.origins);
-        DatasetVersion latest = this.latest;
+        List<VersionSummary.Origin> origins = new ArrayList<>(this.origins);
+        VersionSummary latest = this.latest;
         // A long read would otherwise always end behind a busy writer, and no write could follow it.
         for (int round = 0, read = MANY; round < MAX_ROUNDS && read >= MANY; round++) {
             read = 0;
@@ -64,8 +64,8 @@ final class History {
 
     /** The version with this stamp, which shows that the path still holds the same dataset. */
     @CanIgnoreReturnValue
-    static DatasetVersion identify(VersionedDataset dataset, TVersionStamp stamp) throws IOException, Obstacle {
-        DatasetVersion found = dataset.read(stamp.getVersion())
+    static VersionSummary identify(VersionedDataset dataset, TVersionStamp stamp) throws IOException, Obstacle {
+        VersionSummary found = dataset.read(stamp.getVersion())
                 .orElseThrow(() -> new Obstacle("Version " + stamp.getVersion()
                         + " of the dataset is gone: old versions were cleaned up, or the dataset was deleted"));
         if (!found.stamp().equals(stamp)) {
@@ -74,11 +74,11 @@ final class History {
         return found;
     }
 
-    DatasetVersion base() {
+    VersionSummary base() {
         return base;
     }
 
-    DatasetVersion latest() {
+    VersionSummary latest() {
         return latest;
     }
 
@@ -112,7 +112,7 @@ final class History {
         if (version == latest.number()) {
             return;
         }
-        DatasetVersion next = require(dataset, version + 1);
+        VersionSummary next = require(dataset, version + 1);
         if (next.origin().reach() != Reach.CONTAINED) {
             return;
         }
@@ -126,14 +126,14 @@ final class History {
         }
     }
 
-    private OptionalLong first(Predicate<DatasetVersion.Origin> wanted) {
+    private OptionalLong first(Predicate<VersionSummary.Origin> wanted) {
         return IntStream.range(0, origins.size())
                 .filter(i -> wanted.test(origins.get(i)))
                 .mapToLong(i -> base.number() + 1 + i)
                 .findFirst();
     }
 
-    private static DatasetVersion require(VersionedDataset dataset, long version) throws IOException, Obstacle {
+    private static VersionSummary require(VersionedDataset dataset, long version) throws IOException, Obstacle {
         return dataset.read(version)
                 .orElseThrow(
                         () -> new Obstacle("The dataset's history has a gap: version " + version + " was cleaned up"));

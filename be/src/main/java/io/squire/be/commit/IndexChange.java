@@ -18,6 +18,6 @@ public record IndexChange(
         long onto,
         String indexName,
         List<TIndexSegment> added,
-        List<DatasetVersion.Segment> removed,
+        List<VersionSummary.Segment> removed,
         Optional<String> sealed)
-        implements Change {}
+        implements Transaction {}

@@ -1,7 +1,7 @@
 package io.squire.be.commit;
 
 import com.google.common.collect.Lists;
-import io.squire.be.commit.DatasetVersion.Reach;
+import io.squire.be.commit.VersionSummary.Reach;
 import io.squire.be.error.Failures;
 import io.squire.be.manifest.FragmentEntry;
 import io.squire.be.manifest.IndexEntry;
@@ -54,7 +54,7 @@ public final class LanceVersionedDataset implements VersionedDataset {
     }
 
     @Override
-    public Optional<DatasetVersion> read(long version) throws IOException {
+    public Optional<VersionSummary> read(long version) throws IOException {
         try {
             return versions.read(version).map(LanceVersionedDataset::describe);
         } catch (UncheckedIOException e) {
@@ -87,7 +87,7 @@ public final class LanceVersionedDataset implements VersionedDataset {
     }
 
     @Override
-    public WriteResult write(Change change, Gate gate) throws IOException {
+    public WriteResult write(Transaction change, Gate gate) throws IOException {
         VersionHint hint = new VersionHint(storage);
         WriteResult result = publish(change, () -> {
             Optional<WriteResult> objection = gate.check();
@@ -108,7 +108,7 @@ public final class LanceVersionedDataset implements VersionedDataset {
         return result;
     }
 
-    private WriteResult publish(Change given, Gate gate) throws IOException {
+    private WriteResult publish(Transaction given, Gate gate) throws IOException {
         if (!(given instanceof IndexChange change)) {
             Instant now = clock.instant();
             return new ManifestWrite(storage, now)
@@ -140,7 +140,7 @@ public final class LanceVersionedDataset implements VersionedDataset {
                 Map.of());
     }
 
-    private static DatasetVersion describe(Manifest manifest) {
+    private static VersionSummary describe(Manifest manifest) {
         TransactionEntry transaction = manifest.transaction();
         Reach reach = transaction.isGuard()
                 ? Reach.CONTAINED
@@ -149,13 +149,13 @@ public final class LanceVersionedDataset implements VersionedDataset {
                     case OVERWRITE, RESTORE -> Reach.REPLACES;
                     case REWRITE, MERGE, DATA_REPLACEMENT, OPERATION_NOT_SET -> Reach.RESHAPES;
                 };
-        return new DatasetVersion(
+        return new VersionSummary(
                 manifest.stamp(),
                 manifest.schema(),
                 manifest.indexes().stream()
-                        .map(index -> new DatasetVersion.Segment(index.uuid(), index.name(), index.fieldIds()))
+                        .map(index -> new VersionSummary.Segment(index.uuid(), index.name(), index.fieldIds()))
                         .toList(),
-                new DatasetVersion.Origin(
+                new VersionSummary.Origin(
                         transaction.uuid(),
                         Optional.ofNullable(transaction.properties().get(SEAL)),
                         reach,

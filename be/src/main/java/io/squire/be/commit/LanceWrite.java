@@ -95,7 +95,7 @@ final class LanceWrite {
     }
 
     /** Lance hides an index of a later format, but the transaction still has to name it. */
-    private Index unread(DatasetVersion.Segment segment) {
+    private Index unread(VersionSummary.Segment segment) {
         return Index.builder()
                 .uuid(UUID.fromString(segment.uuid()))
                 .name(segment.name())

@@ -46,7 +46,7 @@ final class ManifestWrite {
         this.now = now;
     }
 
-    WriteResult run(Change change, Author author, VersionedDataset.Gate gate) throws IOException {
+    WriteResult run(Transaction change, Author author, VersionedDataset.Gate gate) throws IOException {
         Optional<Versions.Located> before = new Versions(storage).locate(change.onto());
         if (before.isEmpty()) {
             return new WriteResult.Taken();
@@ -79,7 +79,7 @@ final class ManifestWrite {
         }
     }
 
-    private void writeDraft(String draft, Change change, Manifest latest, Content content) throws IOException {
+    private void writeDraft(String draft, Transaction change, Manifest latest, Content content) throws IOException {
         TransactionPb transaction = content.transaction()
                 .setUuid(change.transactionId())
                 .putProperties(

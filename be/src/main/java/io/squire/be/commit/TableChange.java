@@ -15,4 +15,4 @@ public record TableChange(
         int reserved,
         List<TRewrite> rewrites,
         List<IndexChange> indexes)
-        implements Change {}
+        implements Transaction {}

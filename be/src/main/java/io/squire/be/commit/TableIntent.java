@@ -94,7 +94,7 @@ public record TableIntent(TTableRequest request) implements Intent {
     /** Rows may have been deleted meanwhile, which the write carries over. Nothing else may have happened to them. */
     private static void checkRewrites(VersionedDataset dataset, History history, List<TRewrite> rewrites)
             throws IOException, Obstacle {
-        if (history.firstWith(DatasetVersion.Reach.RESHAPES).isPresent()
+        if (history.firstWith(VersionSummary.Reach.RESHAPES).isPresent()
                 || !history.base().schema().equals(history.latest().schema())) {
             throw new Obstacle("Another writer compacted the dataset or changed its columns meanwhile" + AGAIN);
         }

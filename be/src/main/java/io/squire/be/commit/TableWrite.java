@@ -67,7 +67,7 @@ final class TableWrite implements ManifestWrite.Author {
         latest.fragments().forEach(fragment -> fragments.put(fragment.id(), fragment.message()));
         Set<String> removed = change.indexes().stream()
                 .flatMap(index -> index.removed().stream())
-                .map(DatasetVersion.Segment::uuid)
+                .map(VersionSummary.Segment::uuid)
                 .collect(Collectors.toSet());
         List<IndexPb> added = change.indexes().stream()
                 .flatMap(index -> index.added().stream().map(segment -> entry(index.indexName(), segment)))

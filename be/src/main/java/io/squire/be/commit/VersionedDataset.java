@@ -15,7 +15,7 @@ public interface VersionedDataset {
     long latestVersion() throws IOException;
 
     /** Empty if the version was never written or has been cleaned up. */
-    Optional<DatasetVersion> read(long version) throws IOException;
+    Optional<VersionSummary> read(long version) throws IOException;
 
     /** For each fragment of a version, by id, the data files that hold a field. */
     Map<Integer, List<String>> dataFiles(long version, int fieldId) throws IOException;
@@ -31,7 +31,7 @@ public interface VersionedDataset {
      *
      * @throws IOException if the version may or may not have been written
      */
-    WriteResult write(Change change, Gate gate) throws IOException;
+    WriteResult write(Transaction change, Gate gate) throws IOException;
 
     /** The last check before a write. If it answers or throws anything, nothing is written. */
     @FunctionalInterface

@@ -48,8 +48,9 @@ public final class Datasets implements AutoCloseable {
     private final Handles handles;
     private final SegmentFormats formats;
     private final DataPages pages = new DataPages();
-    private final Derived derived = new Derived(Runtime.getRuntime().maxMemory() / 8);
-    private final Derived pageOrders = new Derived(Runtime.getRuntime().maxMemory() / 32);
+    private final DerivedCache derived = new DerivedCache(Runtime.getRuntime().maxMemory() / 8);
+    private final DerivedCache pageOrders =
+            new DerivedCache(Runtime.getRuntime().maxMemory() / 32);
     private final long indexCacheBytes;
     private final Cache<Key, WarmDataset> warm;
     private final Multiset<Reading> reading = ConcurrentHashMultiset.create();
@@ -100,8 +101,8 @@ public final class Datasets implements AutoCloseable {
 
     public Snapshot open(Storage dataset, @Nullable TVersionSelector selector) throws IOException {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-            TimeTravel.Target target =
-                    new TimeTravel(dataset, this).find(selector == null ? new TVersionSelector() : selector);
+            VersionResolver.Target target =
+                    new VersionResolver(dataset, this).find(selector == null ? new TVersionSelector() : selector);
             Reading held = new Reading(
                     target.storage().uri(), target.manifest().stamp().getVersion());
             Optional<Snapshot> snapshot = open(target.storage(), target.manifest(), () -> reading.remove(held));
@@ -143,11 +144,11 @@ public final class Datasets implements AutoCloseable {
         return foundOfLate;
     }
 
-    Derived derived() {
+    DerivedCache derived() {
         return derived;
     }
 
-    Derived pageOrders() {
+    DerivedCache pageOrders() {
         return pageOrders;
     }
 

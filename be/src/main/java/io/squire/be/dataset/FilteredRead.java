@@ -35,7 +35,7 @@ public final class FilteredRead {
     private final Snapshot snapshot;
     private final Filter filter;
     private final String digest;
-    private final List<Trust> indexes;
+    private final List<IndexEligibility> indexes;
     private final List<String> warnings = new ArrayList<>();
     private final Optional<String> obstacle;
 
@@ -49,10 +49,14 @@ public final class FilteredRead {
         this.filter = filter;
         snapshot.nested().requireScannable(columns());
         this.digest = Hashing.sha256().hashUnencodedChars(filter.sql()).toString();
-        this.indexes = snapshot.trust(this::mayBeChosen);
+        this.indexes = snapshot.eligibility(this::mayBeChosen);
         indexes.forEach(index -> index.warning().ifPresent(warnings::add));
         this.obstacle = indexes.stream()
-                .flatMap(index -> index.doubt().map(doubt -> "'" + index.name() + "' is not used: " + doubt).stream())
+                .flatMap(
+                        index -> index
+                                .ineligibility()
+                                .map(ineligibility -> "'" + index.name() + "' is not used: " + ineligibility)
+                                .stream())
                 .findFirst()
                 .or(() -> Optional.of("a negation is scanned where an index may hold old values")
                         .filter(reason ->

@@ -1,5 +1,6 @@
 package io.squire.be.dataset;
 
+import io.squire.be.manifest.RowAddress;
 import io.squire.common.index.FieldPath;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -74,7 +75,7 @@ final class JoinedStructs extends ForwardingReader {
         for (String member : names.subList(1, names.size())) {
             BitSet rows = present.computeIfAbsent((StructVector) joined, first -> new BitSet());
             for (int row = 0; row < witness.getValueCount(); row++) {
-                if (!witness.isNull(row) && !lacking.contains((int) (places.get(row) >>> Integer.SIZE))) {
+                if (!witness.isNull(row) && !lacking.contains(RowAddress.fragment(places.get(row)))) {
                     rows.set(row);
                 }
             }

@@ -145,11 +145,12 @@ public final class Layout {
      *
      * @param maxAge of what may stand in for a look at the index's files
      */
-    public Trust trust(List<IndexEntry> segments, SegmentFormats known, Duration maxAge) throws IOException {
+    public IndexEligibility eligibility(List<IndexEntry> segments, SegmentFormats known, Duration maxAge)
+            throws IOException {
         List<SegmentFormat> formats = new ArrayList<>();
         for (IndexEntry segment : segments) {
             formats.add(known.of(storage, manifest, segment, maxAge));
         }
-        return Trust.decide(this, segments, formats);
+        return IndexEligibility.decide(this, segments, formats);
     }
 }

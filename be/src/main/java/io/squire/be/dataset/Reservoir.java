@@ -25,7 +25,7 @@ final class Reservoir {
 
     /** Takes a column of vectors, or the structs that lead to one. */
     void offer(ValueVector column) {
-        VectorColumn vectors = new VectorColumn(column);
+        VectorBatch vectors = new VectorBatch(column);
         for (int row = 0; row < column.getValueCount(); row++) {
             if (!vectors.isNull(row) && vectors.read(row, candidate.values(), 0) && isUsable()) {
                 keepByChance();

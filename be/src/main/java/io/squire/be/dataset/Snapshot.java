@@ -36,7 +36,8 @@ public final class Snapshot implements Closeable {
     private final Map<Handles.View, Handles.Handle> borrowed = new ConcurrentHashMap<>();
     private boolean closed;
 
-    private record Sequence(List<FragmentEntry.DataFile> files, RowIds.Source source) implements Derived.Key<RowIds> {}
+    private record Sequence(List<FragmentEntry.DataFile> files, RowIds.Source source)
+            implements DerivedCache.Key<RowIds> {}
 
     /** What is worked out once for all snapshots of a version. Thread-safe. */
     static final class Facts {
@@ -86,7 +87,7 @@ public final class Snapshot implements Closeable {
         return layout().schema();
     }
 
-    /** The version as it is stored. Lance then uses any index it finds, so a query asks {@link #trust} first. */
+    /** The version as it is stored. Lance then uses any index it finds, so a query asks {@link #eligibility} first. */
     public Dataset dataset() {
         return handle(new Handles.Stored(layout().stamp()));
     }
@@ -112,7 +113,7 @@ public final class Snapshot implements Closeable {
     }
 
     /** An index by itself. A search gives its entries as they are: deleted, moved and doubled ones too. */
-    public Dataset only(Trust index) {
+    public Dataset only(IndexEligibility index) {
         return handle(new Handles.OnlyIndex(index.segments(), facts.fingerprint));
     }
 
@@ -120,12 +121,12 @@ public final class Snapshot implements Closeable {
         return datasets.allocator();
     }
 
-    public Derived derived() {
+    public DerivedCache derived() {
         return datasets.derived();
     }
 
     /** Apart from the rest, since every search adds to it. */
-    public Derived pageOrders() {
+    public DerivedCache pageOrders() {
         return datasets.pageOrders();
     }
 
@@ -155,11 +156,11 @@ public final class Snapshot implements Closeable {
     }
 
     /** The indexes whose first segment passes a test, by name. */
-    public List<Trust> trust(Predicate<IndexEntry> wanted) throws IOException {
-        List<Trust> found = new ArrayList<>();
+    public List<IndexEligibility> eligibility(Predicate<IndexEntry> wanted) throws IOException {
+        List<IndexEligibility> found = new ArrayList<>();
         for (List<IndexEntry> segments : layout().indexes()) {
             if (wanted.test(segments.get(0))) {
-                found.add(layout().trust(segments, datasets.formats(), FILES_UNCHANGED));
+                found.add(layout().eligibility(segments, datasets.formats(), FILES_UNCHANGED));
             }
         }
         return found;

@@ -96,6 +96,6 @@ public final class VectorSampler {
     }
 
     private int batchRows() {
-        return VectorColumn.batchRows(dimension);
+        return VectorBatch.batchRows(dimension);
     }
 }

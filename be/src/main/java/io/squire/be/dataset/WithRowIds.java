@@ -2,6 +2,7 @@ package io.squire.be.dataset;
 
 import static java.util.Objects.requireNonNull;
 
+import io.squire.be.manifest.RowAddress;
 import io.squire.be.manifest.RowIds;
 import io.squire.thrift.TRowIds;
 import java.io.Closeable;
@@ -49,7 +50,7 @@ public final class WithRowIds implements Rows, Closeable {
         Map<Integer, RowIds> known = new HashMap<>();
         for (int row = 0; row < rows; row++) {
             long address = addresses.applyAsLong(row);
-            int fragment = (int) (address >>> Integer.SIZE);
+            int fragment = RowAddress.fragment(address);
             if (stable && !known.containsKey(fragment)) {
                 known.put(fragment, snapshot.rowIds(fragment));
             }

@@ -23,7 +23,7 @@ final class OpenScan {
     private final QueryContext context;
     private final InstantSource clock;
     private final Closer resources;
-    private final Opening query;
+    private final QueryExecution query;
 
     private Instant usedAt;
     private boolean fetching;
@@ -39,7 +39,7 @@ final class OpenScan {
         this.resources = resources;
         this.clock = clock;
         this.usedAt = clock.instant();
-        this.query = new Opening(sources, resources, context);
+        this.query = new QueryExecution(sources, resources, context);
     }
 
     TScanPage first(TScanRequest request) throws IOException {

@@ -6,8 +6,9 @@ import io.squire.be.dataset.Batches;
 import io.squire.be.dataset.Cells;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.dataset.WithRowIds;
-import io.squire.be.resident.HeldColumn;
-import io.squire.be.resident.Loan;
+import io.squire.be.manifest.RowAddress;
+import io.squire.be.resident.Lease;
+import io.squire.be.resident.ResidentColumn;
 import io.squire.be.train.Share;
 import io.squire.common.index.FieldPath;
 import io.squire.thrift.TField;
@@ -36,7 +37,7 @@ final class ResidentHits implements Cells, Closeable {
 
     private sealed interface Source {}
 
-    private record Stored(Map<Integer, HeldColumn> fragments) implements Source {}
+    private record Stored(Map<Integer, ResidentColumn> fragments) implements Source {}
 
     private record Added(FieldVector values) implements Source {}
 
@@ -51,18 +52,19 @@ final class ResidentHits implements Cells, Closeable {
             long[] addresses,
             Map<String, float[]> ranks,
             List<TField> fields,
-            Loan loan,
+            Lease lease,
             Share share)
             throws IOException {
         BufferAllocator allocator = snapshot.allocator();
         Map<String, Stored> stored = new HashMap<>();
         for (TField field : fields) {
             if (!ranks.containsKey(field.getName())) {
-                stored.put(field.getName(), new Stored(loan.column(snapshot, new FieldPath(List.of(field)), share)));
+                stored.put(field.getName(), new Stored(lease.column(snapshot, new FieldPath(List.of(field)), share)));
             }
         }
         for (Stored column : stored.values()) {
-            if (!LongStream.of(addresses).allMatch(address -> column.fragments().containsKey(fragment(address)))) {
+            if (!LongStream.of(addresses)
+                    .allMatch(address -> column.fragments().containsKey(RowAddress.fragment(address)))) {
                 return Optional.empty();
             }
         }
@@ -107,7 +109,7 @@ final class ResidentHits implements Cells, Closeable {
     public int index(int position, int row) {
         return columns.get(position) instanceof Added
                 ? row
-                : (int) addresses[row] - chunk(position, row).first();
+                : RowAddress.offset(addresses[row]) - chunk(position, row).first();
     }
 
     @Override
@@ -124,12 +126,8 @@ final class ResidentHits implements Cells, Closeable {
         });
     }
 
-    private HeldColumn.Chunk chunk(int position, int row) {
-        return requireNonNull(((Stored) columns.get(position)).fragments().get(fragment(addresses[row])))
-                .chunkOf((int) addresses[row]);
-    }
-
-    private static int fragment(long address) {
-        return (int) (address >>> Integer.SIZE);
+    private ResidentColumn.Chunk chunk(int position, int row) {
+        return requireNonNull(((Stored) columns.get(position)).fragments().get(RowAddress.fragment(addresses[row])))
+                .chunkOf(RowAddress.offset(addresses[row]));
     }
 }

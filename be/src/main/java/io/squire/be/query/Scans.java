@@ -9,7 +9,7 @@ import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.error.BackendException;
-import io.squire.be.resident.Loan;
+import io.squire.be.resident.Lease;
 import io.squire.be.resident.Residents;
 import io.squire.be.search.QueryContext;
 import io.squire.be.search.WarmUps;
@@ -104,7 +104,7 @@ public final class Scans implements Closeable {
                 clock,
                 deadlineMs,
                 limits.memoryBytes(),
-                resources.register(sources.residents().loan()));
+                resources.register(sources.residents().lease()));
         OpenScan scan = new OpenScan(sources, context, resources, clock);
         if (open.putIfAbsent(id, scan) != null) {
             scan.close();
@@ -118,8 +118,8 @@ public final class Scans implements Closeable {
 
     public TWarmUpResult warmUp(TWarmUpRequest request) throws IOException {
         try (Snapshot snapshot = sources.datasets().open(sources.storages().apply(request.getDataset()), null);
-                Loan loan = sources.residents().loan()) {
-            return WarmUps.run(snapshot, request, loan, () -> {
+                Lease lease = sources.residents().lease()) {
+            return WarmUps.run(snapshot, request, lease, () -> {
                 if (clock.millis() >= request.getDeadline_ms()) {
                     throw new BackendException(TStatusCode.TIMEOUT, "The warm-up ran out of time; raise query_timeout");
                 }

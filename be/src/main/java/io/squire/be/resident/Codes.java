@@ -44,7 +44,7 @@ final class Codes implements Part {
     private final IntBuffer places;
 
     /** @param partitioned false for one partition, which every search reads */
-    Codes(HeldColumn vectors, Space space, boolean partitioned, BufferAllocator allocator) {
+    Codes(ResidentColumn vectors, Space space, boolean partitioned, BufferAllocator allocator) {
         this.space = space;
         this.partitioned = partitioned;
         this.mean = new float[space.dimension()];
@@ -65,7 +65,7 @@ final class Codes implements Part {
         IntStream.range(0, starts.length - 1).parallel().forEach(partition -> fill(partition, vectors, order));
     }
 
-    private void fill(int partition, HeldColumn vectors, int[] order) {
+    private void fill(int partition, ResidentColumn vectors, int[] order) {
         float[] vector = new float[space.dimension()];
         short[] tile = new short
                 [Math.min(space.tileRows(), starts[partition + 1] - starts[partition]) * (space.words() + TERMS)];
@@ -129,7 +129,7 @@ final class Codes implements Part {
     }
 
     /** Gives each row's partition, and finds the mean. */
-    private int[] place(HeldColumn vectors, ImmutableIntArray.Builder tooLong) {
+    private int[] place(ResidentColumn vectors, ImmutableIntArray.Builder tooLong) {
         int dimension = space.dimension();
         int[] homes = new int[vectors.rows()];
         Optional<CentroidSearch> search = partitioned
@@ -195,7 +195,7 @@ final class Codes implements Part {
         float codeSquares = 0;
         for (int w = 0; w < space.words(); w++) {
             int word = 0;
-            for (int d = w * Arithmetic.CODES_A_WORD, shift = 0;
+            for (int d = w * SearchKernel.CODES_A_WORD, shift = 0;
                     shift < Short.SIZE && d < vector.length;
                     d++, shift += 4) {
                 int code = Math.min(15, Math.max(0, (int) (vector[d] * perStep + 8)));

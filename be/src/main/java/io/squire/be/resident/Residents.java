@@ -10,8 +10,8 @@ import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.error.Failures;
-import io.squire.be.guard.Flights;
-import io.squire.be.resident.Shelf.Kept;
+import io.squire.be.guard.CrashLog;
+import io.squire.be.resident.ResidentCache.Entry;
 import io.squire.be.train.CentroidSearch;
 import io.squire.be.train.Measure;
 import io.squire.be.train.Vectors;
@@ -56,63 +56,63 @@ public final class Residents implements Closeable {
     /** Loading reads whole columns, and so may meet a file on which Lance panics though no query does. One crash may have had another cause. */
     private static final int CRASHES_TO_GIVE_UP = 2;
 
-    private static final int PRACTICE_POINTS = 1000;
-    private static final int PRACTICE_DIMENSION = 100;
-    private static final int PRACTICE_ROUNDS = 100;
+    private static final int WARM_UP_POINTS = 1000;
+    private static final int WARM_UP_DIMENSION = 100;
+    private static final int WARM_UP_ROUNDS = 100;
     /** How often a warm-up that waits for another load looks at its deadline. */
     private static final Duration CHECK_INTERVAL = Duration.ofMillis(100);
 
     private static final int MAX_QUEUED = 256;
-    private static final int MAX_SETBACKS = 10_000;
+    private static final int MAX_BACKOFFS = 10_000;
     private static final Duration FIRST_PAUSE = Duration.ofSeconds(2);
     private static final int MOST_DOUBLINGS = 9;
 
     final long budget;
-    final Arithmetics arithmetics = new Arithmetics();
+    final SearchKernels kernels = new SearchKernels();
     private final int afterSearches;
     private final InstantSource clock;
-    private final Flights flights;
-    private final Shelf shelf;
+    private final CrashLog crashLog;
+    private final ResidentCache cache;
     private final BufferAllocator allocator;
     private final Striped<Lock> loading = Striped.lazyWeakLock(1024);
-    private final Set<Wish.Subject> queued = ConcurrentHashMap.newKeySet();
-    private final Cache<Wish.Subject, Setback> setbacks =
-            CacheBuilder.newBuilder().maximumSize(MAX_SETBACKS).build();
+    private final Set<CacheRequest.Subject> queued = ConcurrentHashMap.newKeySet();
+    private final Cache<CacheRequest.Subject, Backoff> backoffs =
+            CacheBuilder.newBuilder().maximumSize(MAX_BACKOFFS).build();
     private final ExecutorService loader = Executors.newSingleThreadExecutor(new ThreadFactoryBuilder()
             .setDaemon(true)
             .setNameFormat("resident-loader")
             .build());
 
     /** A subject that did not fit, or could not be read, is tried ever more seldom. */
-    private record Setback(int count, Instant until) {}
+    private record Backoff(int count, Instant until) {}
 
     /** @param afterSearches so many recent searches have a table loaded; with zero, only a warm-up does */
-    public Residents(long budget, int afterSearches, InstantSource clock, Flights flights) {
-        this.flights = flights;
+    public Residents(long budget, int afterSearches, InstantSource clock, CrashLog crashLog) {
+        this.crashLog = crashLog;
         this.budget = budget;
         this.afterSearches = afterSearches;
         this.clock = clock;
-        this.shelf = new Shelf(budget, clock);
+        this.cache = new ResidentCache(budget, clock);
         // Also counts parts that are being made, and evicted ones that a query still holds.
         this.allocator = new RootAllocator(budget);
     }
 
     /** For one query. */
-    public Loan loan() {
-        return new Loan(this);
+    public Lease lease() {
+        return new Lease(this);
     }
 
     /** Of every table at or under a directory. */
     public void evict(String directoryUri) {
-        shelf.evict(subject -> (subject.uri() + "/").startsWith(directoryUri + "/"));
-        setbacks.invalidateAll();
+        cache.evict(subject -> (subject.uri() + "/").startsWith(directoryUri + "/"));
+        backoffs.invalidateAll();
     }
 
     /** For a backend that is short of memory. What it evicts is loaded again only after a backoff. False if it holds nothing. */
     public boolean evictAll() {
-        Set<Wish.Subject> held = shelf.bytes().keySet();
-        held.forEach(this::setBack);
-        shelf.evict(held::contains);
+        Set<CacheRequest.Subject> held = cache.bytes().keySet();
+        held.forEach(this::backOff);
+        cache.evict(held::contains);
         return !held.isEmpty();
     }
 
@@ -121,7 +121,7 @@ public final class Residents implements Closeable {
     }
 
     public List<TResidentIndex> indexes() {
-        return shelf.bytes().entrySet().stream()
+        return cache.bytes().entrySet().stream()
                 .filter(held -> !held.getKey().index().isEmpty())
                 .map(held ->
                         new TResidentIndex(held.getKey().uri(), held.getKey().index(), held.getValue()))
@@ -131,7 +131,7 @@ public final class Residents implements Closeable {
     @Override
     public void close() {
         loader.shutdownNow();
-        shelf.evict(subject -> true);
+        cache.evict(subject -> true);
     }
 
     /**
@@ -140,99 +140,97 @@ public final class Residents implements Closeable {
      * @param eager whether the search is known to be a frequent one
      */
     @Nullable
-    Kept[] borrow(Snapshot snapshot, Wish wish, boolean eager) throws IOException {
-        double searches = shelf.note(wish, 1);
-        @Nullable Kept[] found = shelf.borrow(wish);
-        long missing = missingBytes(wish, found);
-        boolean due = eager || (afterSearches > 0 && searches > afterSearches - 1) || missing < wish.bytes();
+    Entry[] borrow(Snapshot snapshot, CacheRequest request, boolean eager) throws IOException {
+        double searches = cache.note(request, 1);
+        @Nullable Entry[] found = cache.borrow(request);
+        long missing = missingBytes(request, found);
+        boolean due = eager || (afterSearches > 0 && searches > afterSearches - 1) || missing < request.bytes();
         if (missing == 0
                 || !due
-                || wish.bytes() > budget * wish.worth()
-                || queued.contains(wish.subject())
-                || isSetBack(wish.subject())) {
+                || request.bytes() > budget * request.worth()
+                || queued.contains(request.subject())
+                || isBackingOff(request.subject())) {
             return found;
         }
         if (missing <= SMALL_BYTES) {
-            loadUnlessLoading(snapshot, wish, found);
-        } else if (queued.size() < MAX_QUEUED && queued.add(wish.subject())) {
-            loadLater(snapshot, wish);
+            loadUnlessLoading(snapshot, request, found);
+        } else if (queued.size() < MAX_QUEUED && queued.add(request.subject())) {
+            loadLater(snapshot, request);
         }
         return found;
     }
 
     /** Returns whether all of it is now held. */
-    boolean warmUp(Snapshot snapshot, Wish wish, Runnable check) throws IOException {
-        shelf.note(wish, SEARCHES_OF_A_WARM_UP);
-        @Nullable Kept[] found = shelf.borrow(wish);
+    boolean warmUp(Snapshot snapshot, CacheRequest request, Runnable check) throws IOException {
+        cache.note(request, SEARCHES_OF_A_WARM_UP);
+        @Nullable Entry[] found = cache.borrow(request);
         try {
-            return wish.bytes() <= budget && fill(snapshot, wish, found, check);
+            return request.bytes() <= budget && fill(snapshot, request, found, check);
         } finally {
             release(found);
         }
     }
 
     /** Has the SIMD code compiled, which takes seconds on an idle machine and a minute on a busy one. */
-    public void practise() {
-        if (budget > 0 && arithmetics.claimPractice()) {
-            arithmetics.practise();
+    public void warmUpKernel() {
+        if (budget > 0 && kernels.claimWarmUp()) {
+            kernels.warmUpKernel();
             Vectors points = new Vectors(
                     Floats.toArray(new Random(1)
-                            .doubles(PRACTICE_POINTS * PRACTICE_DIMENSION)
+                            .doubles(WARM_UP_POINTS * WARM_UP_DIMENSION)
                             .boxed()
                             .toList()),
-                    PRACTICE_DIMENSION);
-            CentroidSearch search =
-                    new CentroidSearch(points.first(PRACTICE_POINTS / 4), Measure.L2, Integer.MAX_VALUE);
-            for (int round = 0; round < PRACTICE_ROUNDS; round++) {
-                search.find(
-                        points.values(), 0, PRACTICE_DIMENSION, new int[PRACTICE_POINTS], new float[PRACTICE_POINTS]);
+                    WARM_UP_DIMENSION);
+            CentroidSearch search = new CentroidSearch(points.first(WARM_UP_POINTS / 4), Measure.L2, Integer.MAX_VALUE);
+            for (int round = 0; round < WARM_UP_ROUNDS; round++) {
+                search.find(points.values(), 0, WARM_UP_DIMENSION, new int[WARM_UP_POINTS], new float[WARM_UP_POINTS]);
             }
         }
     }
 
     /** For a search that compares so many bytes of vectors. */
     void expect(long bytes) {
-        if (bytes >= LARGE_BYTES && arithmetics.claimPractice()) {
+        if (bytes >= LARGE_BYTES && kernels.claimWarmUp()) {
             new ThreadFactoryBuilder()
                     .setDaemon(true)
-                    .setNameFormat("simd-practice")
+                    .setNameFormat("simd-warm-up")
                     .build()
-                    .newThread(arithmetics::practise)
+                    .newThread(kernels::warmUpKernel)
                     .start();
         }
     }
 
-    static void release(@Nullable Kept[] parts) {
-        for (Kept kept : parts) {
-            if (kept != null) {
-                kept.release();
+    static void release(@Nullable Entry[] parts) {
+        for (Entry entry : parts) {
+            if (entry != null) {
+                entry.release();
             }
         }
     }
 
-    private void loadLater(Snapshot snapshot, Wish wish) {
+    private void loadLater(Snapshot snapshot, CacheRequest request) {
         Callable<Optional<Snapshot>> again = snapshot.opener();
         loader.execute(() -> {
-            @Nullable Kept[] found = shelf.borrow(wish);
+            @Nullable Entry[] found = cache.borrow(request);
             try (Snapshot own = again.call().orElse(null)) {
                 if (own != null) {
-                    load(own, wish, found);
+                    load(own, request, found);
                 }
             } catch (Exception e) {
-                setBack(wish.subject());
+                backOff(request.subject());
             } finally {
                 release(found);
-                queued.remove(wish.subject());
+                queued.remove(request.subject());
             }
         });
     }
 
     /** A search does not wait for another's load, which may take longer than its deadline. */
-    private void loadUnlessLoading(Snapshot snapshot, Wish wish, @Nullable Kept[] found) {
-        Lock lock = loading.get(wish.subject());
+    private void loadUnlessLoading(Snapshot snapshot, CacheRequest request, @Nullable Entry[] found) {
+        Lock lock = loading.get(request.subject());
         if (lock.tryLock()) {
             try {
-                load(snapshot, wish, found);
+                load(snapshot, request, found);
             } finally {
                 lock.unlock();
             }
@@ -240,9 +238,9 @@ public final class Residents implements Closeable {
     }
 
     /** Searches do without what cannot be loaded, and report a fault of the table themselves. */
-    private void load(Snapshot snapshot, Wish wish, @Nullable Kept[] found) {
+    private void load(Snapshot snapshot, CacheRequest request, @Nullable Entry[] found) {
         try {
-            if (fill(snapshot, wish, found, () -> {})) {
+            if (fill(snapshot, request, found, () -> {})) {
                 return;
             }
         } catch (IOException | RuntimeException e) {
@@ -251,88 +249,90 @@ public final class Residents implements Closeable {
                     Messages.clean(Failures.scrub(
                             Failures.explain(e), snapshot.storage().options())));
         }
-        setBack(wish.subject());
+        backOff(request.subject());
     }
 
-    private boolean fill(Snapshot snapshot, Wish wish, @Nullable Kept[] found, Runnable check) throws IOException {
-        Lock lock = loading.get(wish.subject());
+    private boolean fill(Snapshot snapshot, CacheRequest request, @Nullable Entry[] found, Runnable check)
+            throws IOException {
+        Lock lock = loading.get(request.subject());
         while (!Uninterruptibles.tryLockUninterruptibly(lock, CHECK_INTERVAL)) {
             check.run();
         }
         try {
             // Another search may have loaded some meanwhile.
-            @Nullable Kept[] now = shelf.borrow(wish);
+            @Nullable Entry[] now = cache.borrow(request);
             release(found);
             System.arraycopy(now, 0, found, 0, now.length);
 
-            if (make(snapshot, wish, found, check)) {
-                setbacks.invalidate(wish.subject());
+            if (make(snapshot, request, found, check)) {
+                backoffs.invalidate(request.subject());
                 return true;
             }
             // A part of a table saves no call to Lance.
-            shelf.evict(wish.subject()::equals);
+            cache.evict(request.subject()::equals);
             return false;
         } finally {
             lock.unlock();
         }
     }
 
-    private boolean make(Snapshot snapshot, Wish wish, @Nullable Kept[] found, Runnable check) throws IOException {
+    private boolean make(Snapshot snapshot, CacheRequest request, @Nullable Entry[] found, Runnable check)
+            throws IOException {
         Map<String, Part> earlier = new HashMap<>();
-        long missing = missingBytes(wish, found);
+        long missing = missingBytes(request, found);
         double estimated = 1;
         double actual = 1;
         for (int i = 0; i < found.length; i++) {
-            Wish.Item item = wish.items().get(i);
-            Kept kept = found[i];
-            if (kept == null) {
+            CacheRequest.Item item = request.items().get(i);
+            Entry entry = found[i];
+            if (entry == null) {
                 check.run();
                 long needed = (long) (missing * actual / estimated);
-                if (actual + needed > budget * wish.worth() || !shelf.makeRoom(wish, needed)) {
+                if (actual + needed > budget * request.worth() || !cache.makeRoom(request, needed)) {
                     return false;
                 }
-                if (flights.crashes(item.key().hashCode()) >= CRASHES_TO_GIVE_UP) {
+                if (crashLog.crashes(item.key().hashCode()) >= CRASHES_TO_GIVE_UP) {
                     return false;
                 }
-                try (Flights.Flight unused = flights.begin(item.key().hashCode())) {
-                    kept = shelf.put(
-                                    wish,
+                try (CrashLog.Entry unused = crashLog.begin(item.key().hashCode())) {
+                    entry = cache.put(
+                                    request,
                                     item.key(),
                                     item.maker().make(snapshot, key -> requireNonNull(earlier.get(key)), allocator))
                             .orElse(null);
                 } catch (OutOfMemoryException e) {
                     return false;
                 }
-                if (kept == null) {
+                if (entry == null) {
                     return false;
                 }
-                flights.clear(item.key().hashCode());
-                found[i] = kept;
+                crashLog.clear(item.key().hashCode());
+                found[i] = entry;
                 missing -= item.bytes();
             }
-            earlier.put(item.key(), kept.part);
+            earlier.put(item.key(), entry.part);
             estimated += item.bytes();
-            actual += kept.part.bytes();
+            actual += entry.part.bytes();
         }
         return true;
     }
 
-    private static long missingBytes(Wish wish, @Nullable Kept[] found) {
+    private static long missingBytes(CacheRequest request, @Nullable Entry[] found) {
         long missing = 0;
         for (int i = 0; i < found.length; i++) {
-            missing += found[i] == null ? wish.items().get(i).bytes() : 0;
+            missing += found[i] == null ? request.items().get(i).bytes() : 0;
         }
         return missing;
     }
 
-    private boolean isSetBack(Wish.Subject subject) {
-        Setback setback = setbacks.getIfPresent(subject);
-        return setback != null && clock.instant().isBefore(setback.until());
+    private boolean isBackingOff(CacheRequest.Subject subject) {
+        Backoff backoff = backoffs.getIfPresent(subject);
+        return backoff != null && clock.instant().isBefore(backoff.until());
     }
 
-    private void setBack(Wish.Subject subject) {
-        Setback last = setbacks.getIfPresent(subject);
+    private void backOff(CacheRequest.Subject subject) {
+        Backoff last = backoffs.getIfPresent(subject);
         int count = last == null ? 0 : Math.min(MOST_DOUBLINGS, last.count() + 1);
-        setbacks.put(subject, new Setback(count, clock.instant().plus(FIRST_PAUSE.multipliedBy(1L << count))));
+        backoffs.put(subject, new Backoff(count, clock.instant().plus(FIRST_PAUSE.multipliedBy(1L << count))));
     }
 }

@@ -1,6 +1,7 @@
 package io.squire.be.resident;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.squire.be.manifest.RowAddress;
 import io.squire.be.train.Measure;
 import java.util.BitSet;
 import java.util.List;
@@ -18,7 +19,7 @@ public final class Shortlist {
     private static final float SLACK = 1e-5f;
 
     private final Space space;
-    private final Arithmetic arithmetic;
+    private final SearchKernel kernel;
     private final float[] query;
     private final int wanted;
     private final int manyExcluded;
@@ -35,7 +36,7 @@ public final class Shortlist {
     private final float[] estimates;
     private final short[] weights;
 
-    /** The lowest upper bounds, negated, so that the top is the bar. */
+    /** The lowest upper bounds, negated, so that the top is the threshold. */
     private final LongHeap ceilings;
 
     /** A lower bound above a place in the addresses. */
@@ -45,16 +46,16 @@ public final class Shortlist {
     private final LongHeap excluded;
 
     private long[] addresses = new long[256];
-    private float bar = Float.POSITIVE_INFINITY;
+    private float threshold = Float.POSITIVE_INFINITY;
     private long met;
     private long nearer;
     private float earlierBar;
 
-    // A row's estimate is base + its squares - factor * its scale * its sum, and off by up to doubt * its error.
+    // A row's estimate is base + its squares - factor * its scale * its sum, and off by up to margin * its error.
     private short origin;
     private float base;
     private float factor;
-    private float doubt;
+    private float margin;
 
     /**
      * One fragment.
@@ -66,14 +67,14 @@ public final class Shortlist {
     /** @param query prepared and rotated */
     Shortlist(
             Space space,
-            Arithmetic arithmetic,
+            SearchKernel kernel,
             float[] query,
             int wanted,
             int manyExcluded,
             List<Unit> units,
             LongHeap partitions) {
         this.space = space;
-        this.arithmetic = arithmetic;
+        this.kernel = kernel;
         this.query = query;
         this.wanted = wanted;
         this.manyExcluded = manyExcluded;
@@ -83,10 +84,10 @@ public final class Shortlist {
         this.partitions = partitions;
         this.excluded = new LongHeap(manyExcluded);
         this.tileRows = space.tileRows();
-        this.codes = new short[tileRows * (space.words() + Codes.TERMS) + Arithmetic.LANES];
-        this.sums = new short[tileRows + Arithmetic.LANES];
+        this.codes = new short[tileRows * (space.words() + Codes.TERMS) + SearchKernel.LANES];
+        this.sums = new short[tileRows + SearchKernel.LANES];
         this.estimates = new float[sums.length];
-        this.weights = new short[space.words() * Arithmetic.CODES_A_WORD];
+        this.weights = new short[space.words() * SearchKernel.CODES_A_WORD];
         this.ceilings = new LongHeap(wanted);
         if (space.measure == Measure.DOT) {
             weigh(new float[query.length], 1);
@@ -99,7 +100,7 @@ public final class Shortlist {
      */
     @CanIgnoreReturnValue
     public long probe(int probes, long rows, Runnable check) {
-        earlierBar = bar;
+        earlierBar = threshold;
         nearer = 0;
         while (partitions.size() > 0 && !partitioned.isEmpty() && (probed() < probes || met < rows)) {
             if (probed() % Long.SIZE == Long.SIZE - 1) {
@@ -116,7 +117,7 @@ public final class Shortlist {
 
     /** Whether the stated number of rows that may not be hits seem nearer than the last hit. */
     public boolean hasManyExcluded() {
-        return excluded.size() == manyExcluded && -boundIn(excluded.top()) < bar;
+        return excluded.size() == manyExcluded && -boundIn(excluded.top()) < threshold;
     }
 
     /** After the probing, adds the rows that lie in no partition. */
@@ -162,13 +163,13 @@ public final class Shortlist {
         }
         for (Unit unit : some) {
             if (space.measure == Measure.DOT) {
-                base = -arithmetic.product(query, unit.codes().centre(partition), 0);
+                base = -kernel.product(query, unit.codes().centre(partition), 0);
             }
             int[] starts = unit.codes().starts;
             for (int from = starts[partition], to = starts[partition + 1]; from < to; from += tileRows) {
                 int rows = Math.min(tileRows, to - from);
                 unit.codes().copyTile(from, rows, codes);
-                arithmetic.products(codes, rows, weights, origin, sums);
+                kernel.products(codes, rows, weights, origin, sums);
                 met += unit.passing() == null ? rows : passing(unit.codes(), unit.passing(), from, rows);
                 judge(unit, from, rows);
             }
@@ -186,20 +187,20 @@ public final class Shortlist {
     /** Rounds the query's difference from a centre to weights, and returns its squared length. */
     @CanIgnoreReturnValue
     private float weigh(float[] centre, int times) {
-        float squares = arithmetic.squaredDistance(query, centre, 0);
+        float squares = kernel.squaredDistance(query, centre, 0);
         float length = (float) Math.sqrt(squares);
         float perStep = length == 0 ? 0 : space.queryLength() / length;
         int total = 0;
         int before = 0;
         for (int d = 0; d < weights.length; d++) {
             int weight = d < query.length ? (int) ((query[d] - centre[d]) * perStep + 16_384.5f) - 16_384 : 0;
-            weights[d] = (short) (d % Arithmetic.CODES_A_WORD == 0 ? weight : weight - 16 * before);
+            weights[d] = (short) (d % SearchKernel.CODES_A_WORD == 0 ? weight : weight - 16 * before);
             before = weight;
             total += weight;
         }
         origin = (short) (-15 * total / 2);
         factor = times * length / space.queryLength();
-        doubt = times * ERRORS * length;
+        margin = times * ERRORS * length;
         return squares;
     }
 
@@ -213,7 +214,7 @@ public final class Shortlist {
 
     private void judge(Unit unit, int from, int rows) {
         int terms = space.words() * rows;
-        arithmetic.estimate(codes, terms, rows, sums, factor, doubt, estimates);
+        kernel.estimate(codes, terms, rows, sums, factor, margin, estimates);
         for (int i = nextWithinBar(0, rows); i < rows; i = nextWithinBar(i + 1, rows)) {
             float slack = SLACK * (Math.abs(base) + Codes.squares(codes, terms + i, rows));
             float floor = base + estimates[i] - slack;
@@ -221,13 +222,13 @@ public final class Shortlist {
                     unit,
                     unit.codes().place(from + i),
                     floor,
-                    floor + 2 * (doubt * Codes.error(codes, terms + i, rows) + slack));
+                    floor + 2 * (margin * Codes.error(codes, terms + i, rows) + slack));
         }
     }
 
-    /** The first row from one on that is not ruled out. The bar has its own slack. */
+    /** The first row from one on that is not ruled out. The threshold has its own slack. */
     private int nextWithinBar(int from, int rows) {
-        float limit = bar - base + 2 * SLACK * Math.abs(base);
+        float limit = threshold - base + 2 * SLACK * Math.abs(base);
         int row = from;
         while (row < rows && estimates[row] > limit) {
             row++;
@@ -241,7 +242,7 @@ public final class Shortlist {
             nearer += ceiling < earlierBar ? 1 : 0;
             ceilings.insertWithOverflow(key(-ceiling, 0));
             if (ceilings.size() == wanted) {
-                bar = -boundIn(ceilings.top());
+                threshold = -boundIn(ceilings.top());
             }
         } else {
             excluded.insertWithOverflow(key(-ceiling, 0));
@@ -251,7 +252,7 @@ public final class Shortlist {
     private void keep(Unit unit, int row, float floor) {
         int place = floors.size();
         addresses = ArrayUtil.grow(addresses, place + 1);
-        addresses[place] = (long) unit.fragment() << Integer.SIZE | row;
+        addresses[place] = RowAddress.of(unit.fragment(), row);
         floors.push(key(floor, place));
     }
 }

@@ -39,12 +39,12 @@ final class Space {
     }
 
     int words() {
-        return (dimension() + Arithmetic.CODES_A_WORD - 1) / Arithmetic.CODES_A_WORD;
+        return (dimension() + SearchKernel.CODES_A_WORD - 1) / SearchKernel.CODES_A_WORD;
     }
 
     /** So many rows' codes stay in a core's first cache. */
     int tileRows() {
-        return Arithmetic.LANES * Ints.constrainToRange(8192 / Arithmetic.LANES / words(), 2, 8);
+        return SearchKernel.LANES * Ints.constrainToRange(8192 / SearchKernel.LANES / words(), 2, 8);
     }
 
     float[] rotatedCentroid(int partition) {
@@ -52,11 +52,11 @@ final class Space {
     }
 
     /** Not for the dot product. */
-    boolean hasCentroidWithin(float[] key, float distance, Arithmetic arithmetic) {
+    boolean hasCentroidWithin(float[] key, float distance, SearchKernel kernel) {
         float[] query = key.clone();
         measure.prepare(new Vectors(query, query.length));
         for (int at = 0; at < centroids.values().length; at += query.length) {
-            if (measure.reported(arithmetic.squaredDistance(query, centroids.values(), at)) <= distance) {
+            if (measure.reported(kernel.squaredDistance(query, centroids.values(), at)) <= distance) {
                 return true;
             }
         }

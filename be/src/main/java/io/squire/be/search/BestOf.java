@@ -16,7 +16,7 @@ record BestOf(List<TextClause> clauses) implements TextClause {
                     .byAddress()
                     .forEach((address, score) -> highest.merge(address, score, Math::max));
         }
-        Best best = Best.highest(wanted);
+        TopK best = TopK.highest(wanted);
         highest.forEach(best::offer);
         return best.hits();
     }

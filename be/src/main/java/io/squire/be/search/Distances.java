@@ -1,6 +1,6 @@
 package io.squire.be.search;
 
-import io.squire.be.dataset.Member;
+import io.squire.be.dataset.MemberBatch;
 import io.squire.be.dataset.Span;
 import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
@@ -44,7 +44,7 @@ final class Distances {
      *
      * @param ruledOut vectors that may get NaN too
      */
-    float[] to(Member column, int rows, Predicate<float[]> ruledOut) {
+    float[] to(MemberBatch column, int rows, Predicate<float[]> ruledOut) {
         float[] distances = new float[rows];
         FloatBuffer plain = column.values() instanceof FixedSizeListVector lists
                         && lists.getDataVector() instanceof Float4Vector numbers

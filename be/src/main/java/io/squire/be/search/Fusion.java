@@ -68,7 +68,7 @@ final class Fusion implements Ranking {
                                     >= scores.getOrDefault(side.hits.addresses()[place], 0.0))
                     .byAddress();
         }
-        Best best = Best.highest(wanted);
+        TopK best = TopK.highest(wanted);
         scores.forEach((address, score) -> best.offer(address, score.floatValue()));
         return best.hits();
     }

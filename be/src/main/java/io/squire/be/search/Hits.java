@@ -40,7 +40,7 @@ public record Hits(long[] addresses, float[] ranks) {
         if (IntStream.range(1, size()).allMatch(i -> ranks[i - 1] < ranks[i])) {
             return this;
         }
-        Best all = Best.lowest(size());
+        TopK all = TopK.lowest(size());
         all.offer(this);
         return all.hits();
     }

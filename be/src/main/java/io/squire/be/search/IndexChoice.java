@@ -1,7 +1,7 @@
 package io.squire.be.search;
 
+import io.squire.be.dataset.IndexEligibility;
 import io.squire.be.dataset.Snapshot;
-import io.squire.be.dataset.Trust;
 import io.squire.be.error.BackendException;
 import io.squire.be.proto.VectorDetailsPb;
 import io.squire.be.segment.SegmentFormat;
@@ -19,11 +19,15 @@ import java.util.Optional;
  * @param fitting the index for the metric, whether or not Lance can search it
  * @param passedOver why the column's indexes cannot, if it has any
  */
-record IndexChoice(String metric, Optional<Trust> index, Optional<Trust> fitting, Optional<String> passedOver) {
+record IndexChoice(
+        String metric,
+        Optional<IndexEligibility> index,
+        Optional<IndexEligibility> fitting,
+        Optional<String> passedOver) {
 
     static IndexChoice of(Snapshot snapshot, FieldPath column, TVectorSearch asked) throws IOException {
-        List<Trust> indexes =
-                snapshot.trust(index -> index.fieldIds().contains(column.leaf().getId())
+        List<IndexEligibility> indexes = snapshot.eligibility(
+                index -> index.fieldIds().contains(column.leaf().getId())
                         && (index.type().isEmpty() || index.type().equals("Vector")));
         String metric = asked.isMetric_of_index()
                 ? usualMetric(indexes, column)
@@ -31,12 +35,13 @@ record IndexChoice(String metric, Optional<Trust> index, Optional<Trust> fitting
         if (!asked.isUse_index() || indexes.isEmpty()) {
             return new IndexChoice(metric, Optional.empty(), Optional.empty(), Optional.empty());
         }
-        Optional<Trust> fitting = indexes.stream()
+        Optional<IndexEligibility> fitting = indexes.stream()
                 .filter(each -> metric(each).equals(metric))
-                .max(Comparator.<Trust, Boolean>comparing(each -> each.doubt().isEmpty())
+                .max(Comparator.<IndexEligibility, Boolean>comparing(
+                                each -> each.ineligibility().isEmpty())
                         .thenComparingLong(each -> snapshot.layout().rowsIn(each.covered())));
         if (fitting.isEmpty()) {
-            Trust other = indexes.get(0);
+            IndexEligibility other = indexes.get(0);
             return new IndexChoice(
                     metric,
                     Optional.empty(),
@@ -55,14 +60,15 @@ record IndexChoice(String metric, Optional<Trust> index, Optional<Trust> fitting
                             "Index '" + fitting.get().name()
                                     + "' was not used, so every row was compared: Lance's Java API searches only single vectors of floats"));
         }
-        Trust index = fitting.get();
+        IndexEligibility index = fitting.get();
         Optional<String> reason = index.warning().or(() -> coarseness(snapshot, index, column, asked));
         return new IndexChoice(metric, fitting.filter(any -> reason.isEmpty()), fitting, reason);
     }
 
-    private static Optional<String> coarseness(Snapshot snapshot, Trust index, FieldPath column, TVectorSearch asked) {
+    private static Optional<String> coarseness(
+            Snapshot snapshot, IndexEligibility index, FieldPath column, TVectorSearch asked) {
         long rows = snapshot.layout().rowsIn(index.covered());
-        return Effort.of(
+        return SearchParameters.of(
                                 asked,
                                 index.name(),
                                 (SegmentFormat.Vector) index.format(),
@@ -76,7 +82,7 @@ record IndexChoice(String metric, Optional<Trust> index, Optional<Trust> fitting
                 : Optional.empty();
     }
 
-    private static String usualMetric(List<Trust> indexes, FieldPath column) {
+    private static String usualMetric(List<IndexEligibility> indexes, FieldPath column) {
         List<String> metrics =
                 indexes.stream().map(IndexChoice::metric).distinct().sorted().toList();
         if (metrics.isEmpty() || metrics.contains("l2")) {
@@ -90,7 +96,7 @@ record IndexChoice(String metric, Optional<Trust> index, Optional<Trust> fitting
     }
 
     /** The manifest still knows it when the files are gone. */
-    private static String metric(Trust index) {
+    private static String metric(IndexEligibility index) {
         return index.format() instanceof SegmentFormat.Vector vector
                 ? vector.metric()
                 : index.segments()

@@ -2,10 +2,10 @@ package io.squire.be.search;
 
 import com.google.common.primitives.Floats;
 import com.google.common.primitives.Longs;
-import io.squire.be.dataset.Metrics;
+import io.squire.be.dataset.DistanceMetrics;
+import io.squire.be.dataset.IndexEligibility;
 import io.squire.be.dataset.Snapshot;
-import io.squire.be.dataset.Trust;
-import io.squire.be.resident.Loan;
+import io.squire.be.resident.Lease;
 import io.squire.be.segment.SegmentFormat;
 import io.squire.be.text.Analyzer;
 import io.squire.be.text.TextQuery;
@@ -29,9 +29,9 @@ public final class IndexReach {
     private static final int MAX_ROWS = 200_000;
 
     private final Snapshot snapshot;
-    private final Trust index;
+    private final IndexEligibility index;
     private final FieldPath column;
-    private final QueryContext context = QueryContext.unlimited(Loan.none());
+    private final QueryContext context = QueryContext.unlimited(Lease.none());
 
     /**
      * The rows that an index gave.
@@ -44,12 +44,12 @@ public final class IndexReach {
     public static final class Unreadable extends IOException {
         private static final long serialVersionUID = 1;
 
-        Unreadable(Proposer.Failure failure) {
+        Unreadable(CandidateSource.Failure failure) {
             super(failure.getCause());
         }
     }
 
-    public IndexReach(Snapshot snapshot, Trust index, FieldPath column) {
+    public IndexReach(Snapshot snapshot, IndexEligibility index, FieldPath column) {
         this.snapshot = snapshot;
         this.index = index;
         this.column = column;
@@ -66,7 +66,7 @@ public final class IndexReach {
 
     /** The exact distances of the rows that it proposes. */
     public List<Float> near(float[] vector, int rows, int probes) throws IOException {
-        DistanceType metric = Metrics.named(metric());
+        DistanceType metric = DistanceMetrics.named(metric());
         Query query = new Query.Builder()
                 .setColumn(column.dotted())
                 .setKey(vector)
@@ -99,9 +99,9 @@ public final class IndexReach {
 
     private Found ask(String rank, ScanOptions.Builder search, int limit) throws IOException {
         try {
-            Proposer.Proposal proposal = new Proposer(snapshot, index, rank).ask(search);
+            CandidateSource.Proposal proposal = new CandidateSource(snapshot, index, rank).ask(search);
             return new Found(Longs.asList(proposal.rows().addresses()), proposal.entries() < limit);
-        } catch (Proposer.Failure e) {
+        } catch (CandidateSource.Failure e) {
             throw new Unreadable(e);
         }
     }

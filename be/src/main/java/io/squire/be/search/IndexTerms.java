@@ -1,9 +1,9 @@
 package io.squire.be.search;
 
 import com.google.common.primitives.ImmutableIntArray;
-import io.squire.be.dataset.Derived;
+import io.squire.be.dataset.DerivedCache;
+import io.squire.be.dataset.IndexEligibility;
 import io.squire.be.dataset.Snapshot;
-import io.squire.be.dataset.Trust;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.segment.SegmentFiles;
 import io.squire.be.segment.SegmentFormats;
@@ -28,24 +28,24 @@ final class IndexTerms {
     private static final String COLUMN = "_token_fst_bytes";
 
     private final Snapshot snapshot;
-    private final Trust index;
+    private final IndexEligibility index;
 
-    private record Parts(IndexEntry segment) implements Derived.Key<List<Part>> {}
+    private record Parts(IndexEntry segment) implements DerivedCache.Key<List<Part>> {}
 
-    /** @param holders by the number of each term */
-    private record Part(Vocabulary vocabulary, ImmutableIntArray holders, double rows, double tokens) {
+    /** @param documentFrequency by the number of each term */
+    private record Part(Vocabulary vocabulary, ImmutableIntArray documentFrequency, double rows, double tokens) {
         double holdersOf(String term) {
-            return vocabulary.number(term).stream().map(holders::get).sum();
+            return vocabulary.number(term).stream().map(documentFrequency::get).sum();
         }
 
         long bytes() {
-            return vocabulary.size() + (long) Integer.BYTES * holders.length();
+            return vocabulary.size() + (long) Integer.BYTES * documentFrequency.length();
         }
     }
 
-    private record HoldsCjk(List<IndexEntry> segments) implements Derived.Key<Boolean> {}
+    private record HoldsCjk(List<IndexEntry> segments) implements DerivedCache.Key<Boolean> {}
 
-    IndexTerms(Snapshot snapshot, Trust index) {
+    IndexTerms(Snapshot snapshot, IndexEligibility index) {
         this.snapshot = snapshot;
         this.index = index;
     }
@@ -132,11 +132,11 @@ final class IndexTerms {
                 batch -> terms.add(Optional.ofNullable(batch.getVector(COLUMN))
                         .flatMap(column -> Vocabulary.of((byte[]) column.getObject(0)))
                         .orElseThrow(() -> new IOException(part + TERMS + " is damaged, or of another form"))));
-        ImmutableIntArray.Builder holders = ImmutableIntArray.builder();
-        files.readCounts(part + "invert.lance", "_length", snapshot.allocator(), holders::add);
+        ImmutableIntArray.Builder documentFrequency = ImmutableIntArray.builder();
+        files.readCounts(part + "invert.lance", "_length", snapshot.allocator(), documentFrequency::add);
         IntSummaryStatistics lengths = new IntSummaryStatistics();
         files.readCounts(part + "docs.lance", "_num_tokens", snapshot.allocator(), lengths);
-        return new Part(
-                terms.get(0), holders.build().trimmed(), (double) lengths.getCount(), (double) lengths.getSum());
+        return new Part(terms.get(0), documentFrequency.build().trimmed(), (double) lengths.getCount(), (double)
+                lengths.getSum());
     }
 }

@@ -4,7 +4,7 @@ import com.google.common.hash.HashCode;
 import com.google.common.hash.Hashing;
 import com.google.common.primitives.Floats;
 import com.google.common.primitives.Longs;
-import io.squire.be.dataset.Derived;
+import io.squire.be.dataset.DerivedCache;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.train.Share;
 import io.squire.thrift.TVersionStamp;
@@ -35,7 +35,7 @@ final class PageOrder implements Ranking {
     private final long firstPage;
 
     private record Key(String uri, TVersionStamp stamp, HashCode search, Share share, String filter)
-            implements Derived.Key<Order> {}
+            implements DerivedCache.Key<Order> {}
 
     /** @param depth how many hits were asked for; there may be fewer */
     private record Order(Hits hits, int depth) {

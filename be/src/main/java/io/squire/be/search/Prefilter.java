@@ -6,7 +6,7 @@ import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.be.dataset.Batches;
-import io.squire.be.dataset.Derived;
+import io.squire.be.dataset.DerivedCache;
 import io.squire.be.dataset.FilteredRead;
 import io.squire.be.dataset.Snapshot;
 import java.io.IOException;
@@ -40,18 +40,18 @@ public final class Prefilter {
     private final Snapshot snapshot;
     private final Optional<FilteredRead> read;
     private final QueryContext context;
-    private Optional<RowSet> known;
+    private Optional<RowMask> known;
     private boolean peeked;
     private long @Nullable [] listed;
 
-    private record Asked(String uri, String filter) implements Derived.Key<Boolean> {}
+    private record Asked(String uri, String filter) implements DerivedCache.Key<Boolean> {}
 
     /** A filter that Lance cannot apply. */
     public interface Passing {
         Roaring64NavigableMap addresses() throws IOException;
     }
 
-    private Prefilter(Snapshot snapshot, Optional<FilteredRead> read, Optional<RowSet> known, QueryContext context) {
+    private Prefilter(Snapshot snapshot, Optional<FilteredRead> read, Optional<RowMask> known, QueryContext context) {
         this.snapshot = snapshot;
         this.read = read;
         this.known = known;
@@ -67,12 +67,14 @@ public final class Prefilter {
     }
 
     static Prefilter of(Snapshot snapshot, Roaring64NavigableMap passing, QueryContext context) {
-        return new Prefilter(snapshot, Optional.empty(), Optional.of(RowSet.of(snapshot, passing)), context);
+        return new Prefilter(snapshot, Optional.empty(), Optional.of(RowMask.of(snapshot, passing)), context);
     }
 
     /** Equal for filters that pass the same rows of a version. One from the engine may pass others each time. */
     String identity() {
-        return read.isPresent() ? RowSet.text(read) : known.map(RowSet::digest).orElse("");
+        return read.isPresent()
+                ? RowMask.text(read)
+                : known.map(RowMask::digest).orElse("");
     }
 
     /** In ascending order, all rows that pass, if they are few. */
@@ -97,31 +99,31 @@ public final class Prefilter {
     }
 
     /** All live rows that pass. */
-    RowSet all() throws IOException {
+    RowMask all() throws IOException {
         if (read.isPresent() && fromResidentColumns().isEmpty()) {
-            known = Optional.of(RowSet.passing(snapshot, read, context::check));
+            known = Optional.of(RowMask.passing(snapshot, read, context::check));
         }
         return known.isPresent() ? known.get() : live();
     }
 
-    RowSet live() throws IOException {
-        return RowSet.passing(snapshot, Optional.empty(), context::check);
+    RowMask live() throws IOException {
+        return RowMask.passing(snapshot, Optional.empty(), context::check);
     }
 
     /** Empty for a broad filter on a large table, the first time that it is asked: it may never come again. */
-    Optional<RowSet> allIfWorthwhile() throws IOException {
+    Optional<RowMask> allIfWorthwhile() throws IOException {
         if (fromResidentColumns().isPresent()
                 || read.isEmpty()
                 || snapshot.rows() <= SOON_FILTERED
-                || RowSet.isKnown(snapshot, read.get())) {
+                || RowMask.isKnown(snapshot, read.get())) {
             return Optional.of(all());
         }
-        Asked key = new Asked(snapshot.storage().uri(), RowSet.text(read));
+        Asked key = new Asked(snapshot.storage().uri(), RowMask.text(read));
         if (snapshot.derived().find(key).isPresent()) {
             return Optional.of(all());
         }
         snapshot.derived().put(key, true, 0);
-        known = few().map(rows -> RowSet.of(snapshot, Roaring64NavigableMap.bitmapOf(rows)));
+        known = few().map(rows -> RowMask.of(snapshot, Roaring64NavigableMap.bitmapOf(rows)));
         return known;
     }
 
@@ -175,8 +177,8 @@ public final class Prefilter {
         };
     }
 
-    private Optional<RowSet> fromResidentColumns() throws IOException {
-        if (known.isEmpty() && read.isPresent() && !RowSet.isKnown(snapshot, read.get())) {
+    private Optional<RowMask> fromResidentColumns() throws IOException {
+        if (known.isEmpty() && read.isPresent() && !RowMask.isKnown(snapshot, read.get())) {
             known = ResidentFilter.rows(read.get().filter().predicate(), snapshot, context);
             known.ifPresent(rows -> rows.remember(snapshot, read));
         }

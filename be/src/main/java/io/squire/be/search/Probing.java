@@ -3,9 +3,9 @@ package io.squire.be.search;
 import com.google.common.collect.Ordering;
 import com.google.common.primitives.Doubles;
 import com.google.common.primitives.Longs;
+import io.squire.be.dataset.IndexEligibility;
 import io.squire.be.dataset.Layout;
 import io.squire.be.dataset.Snapshot;
-import io.squire.be.dataset.Trust;
 import io.squire.be.segment.SegmentFormat;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -16,14 +16,14 @@ import org.lance.ipc.ScanOptions;
 
 /** One search of a vector index. It asks for more, and in more partitions, until enough rows have stood the check. */
 final class Probing {
-    /** Measured settings are doubted once the later half of the candidates holds this share of the winners. */
+    /** Measured settings are taken to be too low once the later half of the candidates holds this share of the winners. */
     private static final double SUSPICIOUS_SHARE = 0.4;
 
-    private final Trust index;
+    private final IndexEligibility index;
     private final int partitions;
-    private final Effort effort;
+    private final SearchParameters parameters;
     private final Query.Builder query;
-    private final Proposer proposer;
+    private final CandidateSource candidateSource;
     private final VectorScan scan;
     private final Layout table;
 
@@ -33,37 +33,42 @@ final class Probing {
     /** The candidates that failed the check before enough had stood it. */
     private int excluded;
 
-    Probing(Snapshot snapshot, Trust index, Effort effort, Query.Builder query, VectorScan scan) {
+    Probing(
+            Snapshot snapshot,
+            IndexEligibility index,
+            SearchParameters parameters,
+            Query.Builder query,
+            VectorScan scan) {
         this.index = index;
         this.partitions = ((SegmentFormat.Vector) index.format()).partitions();
-        this.effort = effort;
+        this.parameters = parameters;
         this.query = query;
-        this.proposer = new Proposer(snapshot, index, Search.DISTANCE);
+        this.candidateSource = new CandidateSource(snapshot, index, Search.DISTANCE);
         this.scan = scan;
         this.table = snapshot.layout();
     }
 
     /** The best of the rows that the index covers; empty if a scan would find them sooner, or more of them. */
-    Optional<Hits> best(int wanted, Prefilter filter) throws IOException, Proposer.Failure {
-        int rows = effort.rows(wanted);
-        long desired = effort.candidates(rows);
+    Optional<Hits> best(int wanted, Prefilter filter) throws IOException, CandidateSource.Failure {
+        int rows = parameters.rows(wanted);
+        long desired = parameters.candidates(rows);
         long live = table.rowsIn(index.covered());
         long stored = index.covered().stream()
                 .mapToLong(id -> table.fragment(id).orElseThrow().physicalRows())
                 .sum();
         double share = filter.share() * Math.max(1, live) / Math.max(1, Math.max(live, stored));
         double asked = Math.ceil(desired / share);
-        int probes = effort.probes(rows / share);
-        Best best = Best.lowest(rows);
+        int probes = parameters.probes(rows / share);
+        TopK best = TopK.lowest(rows);
         boolean widened = false;
-        boolean measured = !effort.isByRule();
+        boolean measured = !parameters.isByRule();
         // A row that is fetched costs several that are scanned.
         for (long most = Math.min(Search.MAX_ROWS, live); asked <= most; most = Math.min(Search.MAX_ROWS, live / 4)) {
-            Proposer.Proposal proposal = proposer.ask(search((int) asked, probes));
+            CandidateSource.Proposal proposal = candidateSource.ask(search((int) asked, probes));
             int nearer = check(proposal.rows(), filter, rows, best);
             boolean exhausted = proposal.entries() < asked;
             boolean tooFew = distances.size() < rows
-                    || (distances.size() < desired * 2 / 3 && !(exhausted && effort.statedProbes()));
+                    || (distances.size() < desired * 2 / 3 && !(exhausted && parameters.statedProbes()));
             if (exhausted && probes >= partitions) {
                 return distances.size() < rows ? Optional.empty() : Optional.of(best.hits());
             } else if (tooFew && exhausted) {
@@ -71,11 +76,11 @@ final class Probing {
             } else if (tooFew) {
                 asked = Math.ceil(
                         asked * Doubles.constrainToRange(1.25 * desired / Math.max(1, distances.size()), 2, 16));
-                probes = Math.max(probes, effort.probes(rows * asked / desired));
-            } else if (!widened && effort.adapts() && !exhausted && ranksBadly(rows, measured)) {
+                probes = Math.max(probes, parameters.probes(rows * asked / desired));
+            } else if (!widened && parameters.adapts() && !exhausted && ranksBadly(rows, measured)) {
                 measured = false;
                 asked *= 4;
-            } else if (!widened && !effort.statedProbes() && excluded >= Widening.leastExcluded(rows)) {
+            } else if (!widened && !parameters.statedProbes() && excluded >= Widening.leastExcluded(rows)) {
                 widened = true;
                 // The further partitions hold excluded rows too, which take the places of candidates.
                 asked *= 2;
@@ -90,8 +95,8 @@ final class Probing {
     }
 
     /** Offers the proposed rows that are live and pass. Returns how many are nearer than the last hit so far. */
-    private int check(Hits proposed, Prefilter filter, int rows, Best best) throws IOException {
-        float bar = best.bar();
+    private int check(Hits proposed, Prefilter filter, int rows, TopK best) throws IOException {
+        float threshold = best.threshold();
         int before = distances.size();
         scan.rows(filter.passing(proposed).addresses(), (address, distance) -> {
             distances.add(distance);
@@ -103,7 +108,7 @@ final class Probing {
         if (distances.size() < rows) {
             excluded += proposed.size() - (distances.size() - before);
         }
-        return nearerThan(bar, before);
+        return nearerThan(threshold, before);
     }
 
     /** Whether the later half of the candidates held so many winners that those beyond must hold some too. */
@@ -112,22 +117,22 @@ final class Probing {
         if (half < rows) {
             return false;
         }
-        float bar = Ordering.<Float>natural()
+        float threshold = Ordering.<Float>natural()
                 .leastOf(distances.subList(0, half), rows)
                 .get(rows - 1);
-        int nearer = nearerThan(bar, half);
+        int nearer = nearerThan(threshold, half);
         return measured ? nearer >= SUSPICIOUS_SHARE * rows : Widening.continues(nearer, rows);
     }
 
     /** Among the candidates from a place on. */
-    private int nearerThan(float bar, int from) {
+    private int nearerThan(float threshold, int from) {
         return (int) distances.subList(from, distances.size()).stream()
-                .filter(distance -> distance < bar)
+                .filter(distance -> distance < threshold)
                 .count();
     }
 
     private ScanOptions.Builder search(int candidates, int probes) {
-        int beam = Math.max(candidates, Math.min(effort.beam(), Search.MAX_ROWS));
+        int beam = Math.max(candidates, Math.min(parameters.beam(), Search.MAX_ROWS));
         return new ScanOptions.Builder()
                 .nearest(query.setK(candidates).setNprobes(probes).setEf(beam).build());
     }

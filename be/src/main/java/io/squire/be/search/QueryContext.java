@@ -2,7 +2,7 @@ package io.squire.be.search;
 
 import io.squire.be.dataset.Widths;
 import io.squire.be.error.BackendException;
-import io.squire.be.resident.Loan;
+import io.squire.be.resident.Lease;
 import io.squire.thrift.TField;
 import io.squire.thrift.TStatusCode;
 import java.time.Instant;
@@ -19,14 +19,14 @@ public final class QueryContext {
     private final InstantSource clock;
     private final long deadlineMs;
     private final long memoryBytes;
-    private final Loan resident;
+    private final Lease resident;
 
     private volatile boolean cancelled;
     private volatile @Nullable String outOfMemory;
     private boolean searched;
     private boolean scanned;
 
-    public QueryContext(InstantSource clock, long deadlineMs, long memoryBytes, Loan resident) {
+    public QueryContext(InstantSource clock, long deadlineMs, long memoryBytes, Lease resident) {
         this.clock = clock;
         this.deadlineMs = deadlineMs;
         this.memoryBytes = memoryBytes;
@@ -34,7 +34,7 @@ public final class QueryContext {
     }
 
     /** For work that is bounded in another way, as in a worker. */
-    public static QueryContext unlimited(Loan resident) {
+    public static QueryContext unlimited(Lease resident) {
         return new QueryContext(InstantSource.fixed(Instant.EPOCH), Long.MAX_VALUE, Long.MAX_VALUE, resident);
     }
 
@@ -91,7 +91,7 @@ public final class QueryContext {
                         .formatted(what, memoryBytes >> 20, remedy));
     }
 
-    public Loan resident() {
+    public Lease resident() {
         return resident;
     }
 

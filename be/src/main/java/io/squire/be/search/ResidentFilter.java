@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.primitives.Longs;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.manifest.FragmentEntry;
-import io.squire.be.resident.HeldColumn;
+import io.squire.be.resident.ResidentColumn;
 import io.squire.be.train.Share;
 import io.squire.common.index.FieldPath;
 import io.squire.common.plan.Predicate;
@@ -34,7 +34,7 @@ import org.apache.arrow.vector.util.Text;
 
 /** Evaluates a predicate on resident columns, without Lance. */
 final class ResidentFilter {
-    private final Map<String, Map<Integer, HeldColumn>> columns = new HashMap<>();
+    private final Map<String, Map<Integer, ResidentColumn>> columns = new HashMap<>();
     private final IdentityHashMap<Predicate, Test> tests = new IdentityHashMap<>();
 
     /** For a chunk of a column, tells the rows that pass, given that they are not NULL. */
@@ -43,7 +43,7 @@ final class ResidentFilter {
     private ResidentFilter() {}
 
     /** Empty unless all its tests are typed, and their columns are resident in every fragment. It counts as a search of each. */
-    static Optional<RowSet> rows(Predicate predicate, Snapshot snapshot, QueryContext context) throws IOException {
+    static Optional<RowMask> rows(Predicate predicate, Snapshot snapshot, QueryContext context) throws IOException {
         if (!predicate.tests().allMatch(Predicate.ColumnTest.class::isInstance)) {
             return Optional.empty();
         }
@@ -60,7 +60,7 @@ final class ResidentFilter {
         if (filter.columns.values().stream().anyMatch(held -> held.size() < fragments.size())) {
             return Optional.empty();
         }
-        RowSet live = RowSet.passing(snapshot, Optional.empty(), context::check);
+        RowMask live = RowMask.passing(snapshot, Optional.empty(), context::check);
         Map<Integer, BitSet> places = new HashMap<>();
         for (FragmentEntry fragment : fragments) {
             context.check();
@@ -68,7 +68,7 @@ final class ResidentFilter {
             Optional.ofNullable(live.in(fragment.id())).ifPresent(passing::and);
             places.put(fragment.id(), passing);
         }
-        return Optional.of(new RowSet(
+        return Optional.of(new RowMask(
                 places, places.values().stream().mapToLong(BitSet::cardinality).sum()));
     }
 
@@ -89,9 +89,9 @@ final class ResidentFilter {
         return passing;
     }
 
-    private static BitSet passing(Test test, HeldColumn column) {
+    private static BitSet passing(Test test, ResidentColumn column) {
         long[] words = new long[column.rows() / Long.SIZE + 1];
-        for (HeldColumn.Chunk chunk : column.chunks()) {
+        for (ResidentColumn.Chunk chunk : column.chunks()) {
             IntPredicate passes = test.apply(chunk.vector());
             for (int row = 0, rows = chunk.vector().getValueCount(); row < rows; row++) {
                 if (!chunk.member().isNull(row) && passes.test(row)) {

@@ -108,7 +108,7 @@ record SumOf(
 
     private Hits among(long[] addresses, int wanted) throws IOException {
         Hits all = new Hits(addresses, scores(addresses));
-        Best best = Best.highest(wanted);
+        TopK best = TopK.highest(wanted);
         best.offer(all.where(i -> !Float.isNaN(all.ranks()[i])));
         return best.hits();
     }

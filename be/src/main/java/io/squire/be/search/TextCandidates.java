@@ -1,7 +1,7 @@
 package io.squire.be.search;
 
+import io.squire.be.dataset.IndexEligibility;
 import io.squire.be.dataset.Snapshot;
-import io.squire.be.dataset.Trust;
 import io.squire.be.text.Bm25;
 import io.squire.be.text.TextQuery;
 import java.io.IOException;
@@ -22,12 +22,12 @@ final class TextCandidates {
     private static final int SPARE_ROWS = 16;
 
     private final Snapshot snapshot;
-    private final Trust index;
+    private final IndexEligibility index;
     private final TextLookup lookup;
     private final List<Bm25> parts;
     private final Bm25 ofIndex;
     private final Checker checker;
-    private final Best best;
+    private final TopK best;
 
     /** No row's score is more than so many times the index's; infinite if the index scores other terms. */
     private final double mostTimes;
@@ -49,13 +49,13 @@ final class TextCandidates {
      */
     TextCandidates(
             Snapshot snapshot,
-            Trust index,
+            IndexEligibility index,
             TextLookup lookup,
             List<Bm25> parts,
             Bm25 scorer,
             float boost,
             Checker checker,
-            Best best) {
+            TopK best) {
         this.snapshot = snapshot;
         this.index = index;
         this.lookup = lookup;
@@ -77,8 +77,8 @@ final class TextCandidates {
      *
      * @param open which rows have not been offered yet
      */
-    boolean offer(int wanted, Prefilter filter, LongPredicate open) throws IOException, Proposer.Failure {
-        Proposer proposer = new Proposer(snapshot, index, Search.SCORE);
+    boolean offer(int wanted, Prefilter filter, LongPredicate open) throws IOException, CandidateSource.Failure {
+        CandidateSource candidateSource = new CandidateSource(snapshot, index, Search.SCORE);
         // Several clauses cost the same whatever the limit.
         double first = Double.isInfinite(mostTimes)
                 ? Search.MAX_ROWS
@@ -87,7 +87,7 @@ final class TextCandidates {
                                 lookup.query().mode() == TextQuery.Mode.ANY ? 0 : MAX_CHECKED_AT_ONCE)
                         + SPARE_ROWS;
         for (int limit = (int) Math.min(first, Search.MAX_ROWS); ; limit = Math.min(8 * limit, Search.MAX_ROWS)) {
-            Proposer.Proposal proposal = proposer.ask(lookup.rows(limit));
+            CandidateSource.Proposal proposal = candidateSource.ask(lookup.rows(limit));
             Hits rows = proposal.rows();
             if (!check(
                     filter.passing(rows.where(i -> mayPass(rows.ranks()[i]) && open.test(rows.addresses()[i]))),
@@ -104,7 +104,7 @@ final class TextCandidates {
     }
 
     private boolean mayPass(double indexScore) {
-        return !(indexScore * mostTimes < best.bar());
+        return !(indexScore * mostTimes < best.threshold());
     }
 
     /** Each part of the index chooses its best rows by its own statistics, so it may hold back a row that scores so many times better. */

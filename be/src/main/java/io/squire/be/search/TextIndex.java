@@ -1,7 +1,7 @@
 package io.squire.be.search;
 
+import io.squire.be.dataset.IndexEligibility;
 import io.squire.be.dataset.Snapshot;
-import io.squire.be.dataset.Trust;
 import io.squire.be.error.BackendException;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.segment.SegmentFormat;
@@ -21,30 +21,36 @@ import org.roaringbitmap.RoaringBitmap;
  * @param searched the fragments in which rows are to be found
  * @param onlyCovered whether the user asked to skip the others
  */
-record TextIndex(FieldPath column, Trust trust, TextSettings settings, RoaringBitmap searched, boolean onlyCovered) {
+record TextIndex(
+        FieldPath column,
+        IndexEligibility eligibility,
+        TextSettings settings,
+        RoaringBitmap searched,
+        boolean onlyCovered) {
     /** Of several, the first by name, so that a rebuild does not change which. */
     static TextIndex of(Snapshot snapshot, FieldPath column, TTextSearch asked) throws IOException {
-        Trust trust = snapshot.trust(index -> columnOf(snapshot, index).equals(Optional.of(column))).stream()
-                .findFirst()
-                .orElseThrow(() -> lacking("Column " + column.dotted()));
+        IndexEligibility eligibility =
+                snapshot.eligibility(index -> columnOf(snapshot, index).equals(Optional.of(column))).stream()
+                        .findFirst()
+                        .orElseThrow(() -> lacking("Column " + column.dotted()));
         TextSettings settings =
-                new TextSettings(SegmentFormats.tokenizer(trust.segments().get(0), trust.format()));
+                new TextSettings(SegmentFormats.tokenizer(eligibility.segments().get(0), eligibility.format()));
         settings.unsupported().ifPresent(what -> {
             throw BackendException.invalid(
                     "Index '%s' uses %s, which Squire does not have; search with the program that built it, or define it anew with CREATE OR REPLACE INDEX"
-                            .formatted(trust.name(), what));
+                            .formatted(eligibility.name(), what));
         });
-        RoaringBitmap unindexed = snapshot.layout().fragmentsBeside(trust.covered());
+        RoaringBitmap unindexed = snapshot.layout().fragmentsBeside(eligibility.covered());
         if (!unindexed.isEmpty() && !asked.isIndex_only() && !asked.isScan_unindexed()) {
             throw BackendException.invalid(
                     "Index '%s' leaves %d of the table's fragments unindexed; run BUILD INDEX, or leave out coverage_mode to have them scanned"
-                            .formatted(trust.name(), unindexed.getCardinality()));
+                            .formatted(eligibility.name(), unindexed.getCardinality()));
         }
         return new TextIndex(
                 column,
-                trust,
+                eligibility,
                 settings,
-                asked.isIndex_only() ? trust.covered() : RoaringBitmap.or(trust.covered(), unindexed),
+                asked.isIndex_only() ? eligibility.covered() : RoaringBitmap.or(eligibility.covered(), unindexed),
                 asked.isIndex_only());
     }
 
@@ -61,7 +67,7 @@ record TextIndex(FieldPath column, Trust trust, TextSettings settings, RoaringBi
     }
 
     boolean isSigned() {
-        return trust.format() instanceof SegmentFormat.Text text && TextSettings.isSigned(text.tokenizer());
+        return eligibility.format() instanceof SegmentFormat.Text text && TextSettings.isSigned(text.tokenizer());
     }
 
     private static Optional<FieldPath> columnOf(Snapshot snapshot, IndexEntry index) {

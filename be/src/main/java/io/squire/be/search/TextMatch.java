@@ -1,8 +1,8 @@
 package io.squire.be.search;
 
 import com.google.common.primitives.Floats;
+import io.squire.be.dataset.IndexEligibility;
 import io.squire.be.dataset.Snapshot;
-import io.squire.be.dataset.Trust;
 import io.squire.be.text.Analyzer;
 import io.squire.be.text.Bm25;
 import io.squire.be.text.Cjk;
@@ -68,9 +68,9 @@ final class TextMatch implements TextClause {
         this.context = context;
         this.query = new TextQuery(asked, analyzer);
         Map<Integer, List<Documents>> held =
-                context.resident().text(snapshot, index.trust(), index.column(), index.settings());
+                context.resident().text(snapshot, index.eligibility(), index.column(), index.settings());
         this.resident = !held.isEmpty()
-                && (index.trust().doubt().isPresent()
+                && (index.eligibility().ineligibility().isPresent()
                         || held.values().stream()
                                         .flatMap(List::stream)
                                         .mapToLong(query::work)
@@ -92,7 +92,7 @@ final class TextMatch implements TextClause {
 
     @Override
     public Hits best(int wanted, Prefilter filter) throws IOException {
-        Best best = Best.highest(wanted);
+        TopK best = TopK.highest(wanted);
         if (isEmpty()) {
             return best.hits();
         }
@@ -101,8 +101,8 @@ final class TextMatch implements TextClause {
             if (find(wanted, filter, best)) {
                 return best.hits();
             }
-        } catch (Proposer.Failure e) {
-            warnings.add(index.trust().failureWarning());
+        } catch (CandidateSource.Failure e) {
+            warnings.add(index.eligibility().failureWarning());
         }
         rows = allScanned();
         return best(wanted, filter);
@@ -122,11 +122,11 @@ final class TextMatch implements TextClause {
     @Override
     public List<String> describe() {
         int unindexed =
-                snapshot.layout().fragmentsBeside(index.trust().covered()).getCardinality();
+                snapshot.layout().fragmentsBeside(index.eligibility().covered()).getCardinality();
         return List.of("Full-text search (%s): column=%s, query_type=%s"
                         .formatted(
                                 resident || rows.lookup().isPresent()
-                                        ? "index=" + index.trust().name() + (resident ? ", resident" : "")
+                                        ? "index=" + index.eligibility().name() + (resident ? ", resident" : "")
                                         : "no index",
                                 index.column().dotted(),
                                 asked.isSetPhrase_slop() ? "phrase" : asked.isPrefix() ? "prefix" : "match")
@@ -142,15 +142,15 @@ final class TextMatch implements TextClause {
     }
 
     private Division divide(Analyzer analyzer) throws IOException {
-        Trust trust = index.trust();
-        Optional<String> reason = trust.warning().or(this::lackedWord);
+        IndexEligibility eligibility = index.eligibility();
+        Optional<String> reason = eligibility.warning().or(this::lackedWord);
         reason.ifPresent(warnings::add);
         // An index has a list's texts as one, so its whole values and n-grams are not those of each text.
         if (reason.isPresent()
                 || (index.column().leaf().isSetChildren() && !index.settings().findsWords())) {
             return allScanned();
         }
-        IndexTerms terms = new IndexTerms(snapshot, trust);
+        IndexTerms terms = new IndexTerms(snapshot, eligibility);
         Optional<TextLookup> lookup =
                 TextLookup.of(query, asked.getWords(), analyzer, index.column(), terms, !index.isSigned());
         if (lookup.isEmpty()) {
@@ -160,18 +160,18 @@ final class TextMatch implements TextClause {
         }
         Optional<List<Bm25>> parts = terms.statistics(lookup.get().terms());
         if (parts.isEmpty()) {
-            warnings.add(trust.failureWarning());
+            warnings.add(eligibility.failureWarning());
             return allScanned();
         }
         boolean cjk = index.settings().cutsAtSpaces()
-                && !trust.covered().isEmpty()
+                && !eligibility.covered().isEmpty()
                 && (Cjk.occursIn(asked.getWords()) || terms.mayHoldCjk());
         return new Division(
                 lookup,
                 parts.get(),
-                trust.covered(),
-                cjk ? trust.covered() : new RoaringBitmap(),
-                RoaringBitmap.andNot(index.searched(), trust.covered()));
+                eligibility.covered(),
+                cjk ? eligibility.covered() : new RoaringBitmap(),
+                RoaringBitmap.andNot(index.searched(), eligibility.covered()));
     }
 
     private Division allScanned() {
@@ -180,7 +180,7 @@ final class TextMatch implements TextClause {
 
     private void warnIfMany(String warning) {
         if (snapshot.rows() > FEW_ROWS) {
-            warnings.add(warning.formatted(index.trust().name()));
+            warnings.add(warning.formatted(index.eligibility().name()));
         }
     }
 
@@ -191,7 +191,7 @@ final class TextMatch implements TextClause {
                 .map(word -> (word.presence() == Analyzer.Presence.LONG
                                 ? "Index '%s' may lack the word '%s' as too long, so the rows were scanned; an index from CREATE OR REPLACE INDEX has it"
                                 : "Lance 7 cannot ask index '%s' for the stem of '%s', so the rows were scanned; with ascii_folding it can")
-                        .formatted(index.trust().name(), word.typed()));
+                        .formatted(index.eligibility().name(), word.typed()));
     }
 
     /** It goes by the index's statistics wherever the search could use the index, so that a score is the same on every path. */
@@ -206,13 +206,13 @@ final class TextMatch implements TextClause {
                     snapshot,
                     query,
                     scan,
-                    resident ? RowSet.passing(snapshot, Optional.empty(), context::check)::contains : address -> true);
+                    resident ? RowMask.passing(snapshot, Optional.empty(), context::check)::contains : address -> true);
         }
         return scorer;
     }
 
     /** False if the index would have to propose too many rows. */
-    private boolean find(int wanted, Prefilter filter, Best best) throws IOException, Proposer.Failure {
+    private boolean find(int wanted, Prefilter filter, TopK best) throws IOException, CandidateSource.Failure {
         Roaring64NavigableMap answered = new Roaring64NavigableMap();
         scan(scan.ofCjk(), rows.cjkScanned(), filter, (address, score) -> {
             answered.addLong(address);
@@ -222,7 +222,7 @@ final class TextMatch implements TextClause {
         return rows.indexed().isEmpty()
                 || new TextCandidates(
                                 snapshot,
-                                index.trust(),
+                                index.eligibility(),
                                 rows.lookup().orElseThrow(),
                                 rows.parts(),
                                 scorer(),

@@ -2,10 +2,11 @@ package io.squire.be.search;
 
 import com.google.common.primitives.Ints;
 import io.squire.be.dataset.Batches;
-import io.squire.be.dataset.Derived;
-import io.squire.be.dataset.Member;
+import io.squire.be.dataset.DerivedCache;
+import io.squire.be.dataset.MemberBatch;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.manifest.FragmentEntry;
+import io.squire.be.manifest.RowAddress;
 import io.squire.be.proto.DeletionsPb;
 import io.squire.be.text.Analyzer;
 import io.squire.be.text.Cjk;
@@ -45,7 +46,7 @@ public final class TextScan {
             int field,
             TextSettings settings,
             boolean onlyCjk)
-            implements Derived.Key<List<Documents>> {}
+            implements DerivedCache.Key<List<Documents>> {}
 
     /** @param check throws if the query is no longer wanted */
     public TextScan(Snapshot snapshot, FieldPath column, Analyzer analyzer, Runnable check) {
@@ -107,8 +108,8 @@ public final class TextScan {
             while (batches.next()) {
                 UInt8Vector addresses = batches.addresses();
                 for (int start = 0, end = 0; start < batches.rows(); start = end) {
-                    int fragment = (int) (addresses.get(start) >>> Integer.SIZE);
-                    while (end < batches.rows() && addresses.get(end) >>> Integer.SIZE == fragment) {
+                    int fragment = RowAddress.fragment(addresses.get(start));
+                    while (end < batches.rows() && RowAddress.fragment(addresses.get(end)) == fragment) {
                         end++;
                     }
                     Documents.Builder some = new Documents.Builder(analyzer);
@@ -135,7 +136,7 @@ public final class TextScan {
 
     private void add(Batches batch, int from, int to, Documents.Builder into) throws IOException {
         check.run();
-        Member texts = new Member(batch.column(0));
+        MemberBatch texts = new MemberBatch(batch.column(0));
         UInt8Vector addresses = batch.addresses();
         for (int row = from; row < to; row++) {
             List<String> own = texts.texts(row);

@@ -1,6 +1,7 @@
 package io.squire.be.search;
 
 import io.squire.be.dataset.Snapshot;
+import io.squire.be.manifest.RowAddress;
 import io.squire.be.text.Bm25;
 import io.squire.be.text.TextQuery;
 import java.io.IOException;
@@ -45,7 +46,7 @@ final class TextStatistics {
             if (rows <= MAX_COUNTED_ROWS) {
                 whole.add(id);
             } else if (before < MAX_COUNTED_ROWS) {
-                count(RoaringBitmap.bitmapOf(id), ((long) id << Integer.SIZE) + MAX_COUNTED_ROWS - before);
+                count(RoaringBitmap.bitmapOf(id), RowAddress.of(id, 0) + MAX_COUNTED_ROWS - before);
             }
         }
         count(whole, Long.MAX_VALUE);

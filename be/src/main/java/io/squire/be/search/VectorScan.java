@@ -2,11 +2,12 @@ package io.squire.be.search;
 
 import com.google.common.primitives.Ints;
 import io.squire.be.dataset.Batches;
-import io.squire.be.dataset.Member;
+import io.squire.be.dataset.MemberBatch;
 import io.squire.be.dataset.Snapshot;
-import io.squire.be.resident.HeldColumn;
-import io.squire.be.resident.HeldIndex;
-import io.squire.be.resident.Screen;
+import io.squire.be.manifest.RowAddress;
+import io.squire.be.resident.DistanceBound;
+import io.squire.be.resident.ResidentColumn;
+import io.squire.be.resident.ResidentIndex;
 import io.squire.be.resident.Shortlist;
 import io.squire.be.train.Measure;
 import io.squire.common.index.VectorColumn;
@@ -56,7 +57,7 @@ final class VectorScan {
                 BATCH_VALUES / column.dimension() / (column.multiple() ? USUAL_VECTORS : 1), 1, 8192);
     }
 
-    void fragments(RoaringBitmap fragments, Prefilter filter, Best best) throws IOException {
+    void fragments(RoaringBitmap fragments, Prefilter filter, TopK best) throws IOException {
         if (!fragments.isEmpty()) {
             drain(
                     filter.scan(
@@ -83,7 +84,7 @@ final class VectorScan {
     }
 
     /** The rows of a set in the fragments whose vectors are resident. */
-    void held(Map<Integer, HeldColumn> fragments, RowSet rows, Best best) {
+    void held(Map<Integer, ResidentColumn> fragments, RowMask rows, TopK best) {
         Predicate<float[]> ruledOut = screen(best, rows.size());
         float[] vector = new float[key.length];
         fragments.forEach((id, vectors) -> {
@@ -93,16 +94,16 @@ final class VectorScan {
                     row >= 0 && row < vectors.rows();
                     row = passing == null ? row + 1 : passing.nextSetBit(row + 1)) {
                 if (vectors.read(row, vector) && !ruledOut.test(vector)) {
-                    offer((long) id << Integer.SIZE | row, distances.to(vector), best::offer);
+                    offer(RowAddress.of(id, row), distances.to(vector), best::offer);
                 }
             }
         });
     }
 
     /** Takes rows from the list for as long as one may still be a hit. */
-    void shortlisted(Shortlist rows, HeldIndex index, Best best) {
+    void shortlisted(Shortlist rows, ResidentIndex index, TopK best) {
         float[] vector = new float[key.length];
-        while (rows.hasWithin(best.bar())) {
+        while (rows.hasWithin(best.threshold())) {
             long address = rows.next();
             if (index.read(address, vector)) {
                 offer(address, distances.to(vector), best::offer);
@@ -110,12 +111,12 @@ final class VectorScan {
         }
     }
 
-    private Predicate<float[]> screen(Best best, long rows) {
+    private Predicate<float[]> screen(TopK best, long rows) {
         if (column.multiple() || !column.holdsFloats()) {
             return vector -> false;
         }
-        Screen screen = context.resident().screen(Measure.named(metric.name()), key, rows);
-        return vector -> screen.isBeyond(vector, best.bar());
+        DistanceBound screen = context.resident().screen(Measure.named(metric.name()), key, rows);
+        return vector -> screen.isBeyond(vector, best.threshold());
     }
 
     private void drain(Batches read, Predicate<float[]> ruledOut, Hits.Sink sink) throws IOException {
@@ -123,7 +124,7 @@ final class VectorScan {
             while (batches.next()) {
                 context.check();
                 UInt8Vector addresses = batches.addresses();
-                float[] found = distances.to(new Member(batches.column(0)), batches.rows(), ruledOut);
+                float[] found = distances.to(new MemberBatch(batches.column(0)), batches.rows(), ruledOut);
                 for (int row = 0; row < found.length; row++) {
                     offer(addresses.get(row), found[row], sink);
                 }

@@ -1,12 +1,13 @@
 package io.squire.be.search;
 
 import com.google.common.primitives.Ints;
-import io.squire.be.dataset.Metrics;
+import io.squire.be.dataset.DistanceMetrics;
+import io.squire.be.dataset.IndexEligibility;
 import io.squire.be.dataset.Snapshot;
-import io.squire.be.dataset.Trust;
 import io.squire.be.error.BackendException;
-import io.squire.be.resident.HeldColumn;
-import io.squire.be.resident.HeldIndex;
+import io.squire.be.manifest.RowAddress;
+import io.squire.be.resident.ResidentColumn;
+import io.squire.be.resident.ResidentIndex;
 import io.squire.be.segment.SegmentFormat;
 import io.squire.be.train.Share;
 import io.squire.common.index.FieldPath;
@@ -44,9 +45,9 @@ final class VectorSearch implements Ranking {
     private final Share share;
     private final QueryContext context;
     /** The index that would serve if it were resident. */
-    private final Optional<Trust> holdable;
+    private final Optional<IndexEligibility> holdable;
 
-    private final Optional<HeldIndex> held;
+    private final Optional<ResidentIndex> held;
     private final List<String> warnings = new ArrayList<>();
     private boolean drifted;
 
@@ -63,7 +64,7 @@ final class VectorSearch implements Ranking {
         this.asked = asked;
         this.column = column;
         this.choice = choice;
-        this.metric = Metrics.named(choice.metric());
+        this.metric = DistanceMetrics.named(choice.metric());
         this.key = PackedFloats.unpack(asked.getQuery_floats());
         checkVector(vectors);
         checkSettings();
@@ -101,9 +102,11 @@ final class VectorSearch implements Ranking {
     public Hits best(int wanted, Prefilter filter) throws IOException {
         context.noteSearch(
                 asked.isUse_index() && held.isEmpty() && choice.index().isEmpty());
-        Optional<Trust> doubted = used().filter(index -> effort(index).mayDrift());
-        Hits nearest = nearest(doubted.isPresent() ? Math.max(wanted, Effort.USUAL_ROWS) : wanted, filter);
-        if (doubted.isPresent() && isUnlikeTheTraining(doubted.get(), nearest)) {
+        Optional<IndexEligibility> mayHaveDrifted =
+                used().filter(index -> parameters(index).mayDrift());
+        Hits nearest =
+                nearest(mayHaveDrifted.isPresent() ? Math.max(wanted, SearchParameters.USUAL_ROWS) : wanted, filter);
+        if (mayHaveDrifted.isPresent() && isUnlikeTheTraining(mayHaveDrifted.get(), nearest)) {
             drifted = true;
             nearest = nearest(wanted, filter);
         }
@@ -116,22 +119,23 @@ final class VectorSearch implements Ranking {
     @Override
     public Hits page(int from, int to, Prefilter filter) throws IOException {
         // SQL cuts small pages from the first ten hits.
-        Hits order = paged(Math.max(asked.getTop_k(), Effort.USUAL_ROWS)).best(to, filter);
+        Hits order =
+                paged(Math.max(asked.getTop_k(), SearchParameters.USUAL_ROWS)).best(to, filter);
         // The frontend merges the orders of all shares, and cuts the page from that.
         return share.equals(Share.WHOLE) ? order.slice(from, to).ascending() : order;
     }
 
     /** Lance knows no shares, so it is asked for more until enough of its rows lie in this one. */
     private Hits nearest(int wanted, Prefilter filter) throws IOException {
-        Best resident = Best.lowest(wanted);
+        TopK resident = TopK.lowest(wanted);
         if (fromMemory(wanted, filter, resident)) {
             return resident.hits();
         }
         for (int depth = wanted; ; depth = Math.min(Search.MAX_ROWS, 4 * depth)) {
-            Best best = Best.lowest(depth);
+            TopK best = TopK.lowest(depth);
             throughLance(depth, filter, best);
             Hits all = best.hits();
-            Hits own = all.where(i -> share.holds((int) (all.addresses()[i] >>> Integer.SIZE)));
+            Hits own = all.where(i -> share.holds(RowAddress.fragment(all.addresses()[i])));
             if (own.size() >= wanted || all.size() < depth || depth == Search.MAX_ROWS) {
                 return own;
             }
@@ -139,32 +143,36 @@ final class VectorSearch implements Ranking {
     }
 
     /** A cluster that no centroid stands for is cut up among many partitions, and its codes rank badly. */
-    private boolean isUnlikeTheTraining(Trust index, Hits nearest) throws IOException {
+    private boolean isUnlikeTheTraining(IndexEligibility index, Hits nearest) throws IOException {
         return metric != DistanceType.Dot
-                && nearest.size() >= Effort.USUAL_ROWS
+                && nearest.size() >= SearchParameters.USUAL_ROWS
                 && context.resident()
                         .hasNoCentroidWithin(
-                                snapshot, index, column, key, DRIFT_RATIO * nearest.ranks()[Effort.USUAL_ROWS - 1]);
+                                snapshot,
+                                index,
+                                column,
+                                key,
+                                DRIFT_RATIO * nearest.ranks()[SearchParameters.USUAL_ROWS - 1]);
     }
 
-    private Optional<Trust> used() {
+    private Optional<IndexEligibility> used() {
         return held.isPresent() ? choice.fitting() : choice.index();
     }
 
     /** False, and nothing is offered, unless the index is resident, or without one the column. */
-    private boolean fromMemory(int wanted, Prefilter filter, Best best) throws IOException {
-        Map<Integer, HeldColumn> vectors = Map.of();
+    private boolean fromMemory(int wanted, Prefilter filter, TopK best) throws IOException {
+        Map<Integer, ResidentColumn> vectors = Map.of();
         if (held.isPresent()) {
-            Trust index = choice.fitting().orElseThrow();
+            IndexEligibility index = choice.fitting().orElseThrow();
             Optional<Hits> hits = new ResidentSearch(
-                            snapshot, held.get(), format(index).partitions(), effort(index), key, scan, context)
+                            snapshot, held.get(), format(index).partitions(), parameters(index), key, scan, context)
                     .best(wanted, filter);
             if (hits.isEmpty()) {
                 return false;
             }
             best.offer(hits.get());
             vectors = held.get().vectors();
-        } else if (choice.index().isEmpty() && HeldColumn.isOfFloats(column.leaf())) {
+        } else if (choice.index().isEmpty() && ResidentColumn.isOfFloats(column.leaf())) {
             vectors = context.resident().column(snapshot, column, share);
             if (!vectors.isEmpty()) {
                 scan.held(vectors, filter.all(), best);
@@ -179,7 +187,7 @@ final class VectorSearch implements Ranking {
         return true;
     }
 
-    private void throughLance(int wanted, Prefilter filter, Best best) throws IOException {
+    private void throughLance(int wanted, Prefilter filter, TopK best) throws IOException {
         Optional<long[]> few = filter.few();
         if (few.isPresent() && isSoonerFetched(few.get().length, wanted, filter.share())) {
             scan.rows(few.get(), best::offer);
@@ -187,7 +195,7 @@ final class VectorSearch implements Ranking {
         }
         RoaringBitmap answered = new RoaringBitmap();
         if (choice.index().isPresent()) {
-            Trust index = choice.index().get();
+            IndexEligibility index = choice.index().get();
             probe(index, wanted, filter).ifPresent(hits -> {
                 best.offer(hits);
                 answered.or(index.covered());
@@ -198,7 +206,7 @@ final class VectorSearch implements Ranking {
     }
 
     /** Codes tell which rows are nearest, and not which lie just beyond a lower bound. */
-    private boolean suitsCodes(Trust index) {
+    private boolean suitsCodes(IndexEligibility index) {
         return index.format() instanceof SegmentFormat.Vector format
                 && !asked.isSetDistance_lower_bound()
                 && (!isGraph(index)
@@ -206,21 +214,21 @@ final class VectorSearch implements Ranking {
                         || snapshot.rows()
                                         * key.length
                                         / 2.0
-                                        * Math.min(1, (double) effort(index).probes() / format.partitions())
+                                        * Math.min(1, (double) parameters(index).probes() / format.partitions())
                                 <= MOST_CODES_BESIDE_A_GRAPH);
     }
 
-    private static boolean isGraph(Trust index) {
+    private static boolean isGraph(IndexEligibility index) {
         return format(index).kind().properties().contains(IndexProperty.HNSW_M);
     }
 
-    private static SegmentFormat.Vector format(Trust index) {
+    private static SegmentFormat.Vector format(IndexEligibility index) {
         return (SegmentFormat.Vector) index.format();
     }
 
     @Override
     public List<String> describe() {
-        Optional<Trust> used = used();
+        Optional<IndexEligibility> used = used();
         String search = "Vector search (%s): column=%s, metric=%s, top_k=%d, offset=%d"
                 .formatted(
                         used.map(index -> "index=" + index.name() + (held.isPresent() ? ", resident" : ""))
@@ -233,12 +241,13 @@ final class VectorSearch implements Ranking {
             return List.of(
                     search + choice.passedOver().map(reason -> ". " + reason).orElse(""));
         }
-        Trust index = used.get();
+        IndexEligibility index = used.get();
         int scanned = snapshot.layout().fragmentsBeside(index.covered()).getCardinality();
         return List.of(search + ", "
                 + (held.isPresent()
-                        ? effort(index).origin() + ": nprobes=" + effort(index).probes()
-                        : effort(index).describe(isGraph(index)))
+                        ? parameters(index).origin() + ": nprobes="
+                                + parameters(index).probes()
+                        : parameters(index).describe(isGraph(index)))
                 + (scanned == 0 ? "" : ", unindexed_fragments=" + scanned));
     }
 
@@ -251,27 +260,27 @@ final class VectorSearch implements Ranking {
     private boolean isSoonerFetched(int passing, int wanted, double share) {
         return passing <= FEW_ROWS
                 || choice.index()
-                        .map(this::effort)
-                        .map(effort -> passing <= effort.candidates(effort.rows(wanted)) / share / 2)
+                        .map(this::parameters)
+                        .map(parameters -> passing <= parameters.candidates(parameters.rows(wanted)) / share / 2)
                         .orElse(share < 0.25);
     }
 
-    private Optional<Hits> probe(Trust index, int wanted, Prefilter filter) throws IOException {
+    private Optional<Hits> probe(IndexEligibility index, int wanted, Prefilter filter) throws IOException {
         Query.Builder query = new Query.Builder()
                 .setColumn(column.dotted())
                 .setKey(key)
                 .setDistanceType(metric)
                 .setUseIndex(true);
         try {
-            return new Probing(snapshot, index, effort(index), query, scan).best(wanted, filter);
-        } catch (Proposer.Failure e) {
+            return new Probing(snapshot, index, parameters(index), query, scan).best(wanted, filter);
+        } catch (CandidateSource.Failure e) {
             warnings.add(index.failureWarning());
             return Optional.empty();
         }
     }
 
-    private Effort effort(Trust index) {
-        return Effort.of(
+    private SearchParameters parameters(IndexEligibility index) {
+        return SearchParameters.of(
                 asked,
                 index.name(),
                 format(index),

@@ -1,9 +1,9 @@
 package io.squire.be.search;
 
+import io.squire.be.dataset.IndexEligibility;
 import io.squire.be.dataset.Snapshot;
-import io.squire.be.dataset.Trust;
 import io.squire.be.error.BackendException;
-import io.squire.be.resident.Loan;
+import io.squire.be.resident.Lease;
 import io.squire.be.segment.SegmentFormat;
 import io.squire.be.train.Share;
 import io.squire.common.Statuses;
@@ -18,9 +18,9 @@ import java.util.Optional;
 public final class WarmUps {
     private WarmUps() {}
 
-    public static TWarmUpResult run(Snapshot snapshot, TWarmUpRequest request, Loan loan, Runnable check)
+    public static TWarmUpResult run(Snapshot snapshot, TWarmUpRequest request, Lease lease, Runnable check)
             throws IOException {
-        Trust index = snapshot.trust(segment -> segment.isNamed(request.getIndex_name())).stream()
+        IndexEligibility index = snapshot.eligibility(segment -> segment.isNamed(request.getIndex_name())).stream()
                 .findFirst()
                 .orElseThrow(() -> BackendException.notFound(
                         "The table has no index '" + request.getIndex_name() + "'; see SHOW INDEX"));
@@ -28,17 +28,18 @@ public final class WarmUps {
         Optional<FieldPath> column = index.segments().get(0).fieldIds().stream()
                 .findFirst()
                 .flatMap(id -> FieldPath.byId(snapshot.schema(), id));
-        if (index.flaw().isPresent() || column.isEmpty()) {
-            return result.setObstacle(index.flaw().or(index::doubt).orElse("its column is gone") + "; run BUILD INDEX");
+        if (index.corruption().isPresent() || column.isEmpty()) {
+            return result.setObstacle(
+                    index.corruption().or(index::ineligibility).orElse("its column is gone") + "; run BUILD INDEX");
         }
         boolean held;
         if (index.format() instanceof SegmentFormat.Vector) {
             Share share = Share.of(request.getShare());
-            result.setShares(loan.sharesFor(snapshot, index, column.get()));
-            held = loan.warmUp(snapshot, index, column.get(), share, check);
+            result.setShares(lease.sharesFor(snapshot, index, column.get()));
+            held = lease.warmUp(snapshot, index, column.get(), share, check);
         } else if (index.format() instanceof SegmentFormat.Text) {
             TextIndex text = TextIndex.of(snapshot, column.get(), new TTextSearch().setScan_unindexed(true));
-            held = loan.warmUp(snapshot, text.trust(), column.get(), text.settings(), check);
+            held = lease.warmUp(snapshot, text.eligibility(), column.get(), text.settings(), check);
         } else {
             return result.setObstacle("only vector and text indexes are kept in memory");
         }

@@ -59,7 +59,7 @@ public final class BackendHandler implements BackendService.Iface {
     private final Inspections inspections;
     private final Scans scans;
     private final MutationService mutations;
-    private final Probation probation;
+    private final Quarantine quarantine;
 
     public BackendHandler(
             long epoch,
@@ -68,8 +68,8 @@ public final class BackendHandler implements BackendService.Iface {
             Datasets datasets,
             Scans scans,
             MutationService mutations,
-            Probation probation) {
-        this.probation = probation;
+            Quarantine quarantine) {
+        this.quarantine = quarantine;
         this.epoch = epoch;
         this.slots = slots;
         this.rules = rules;
@@ -102,7 +102,7 @@ public final class BackendHandler implements BackendService.Iface {
         return answer(
                 request.getDataset(),
                 TDescribeResult::new,
-                () -> probation.describe(
+                () -> quarantine.describe(
                         request, () -> inspections.describe(datasets, rules.storage(request.getDataset()), request)));
     }
 
@@ -113,7 +113,7 @@ public final class BackendHandler implements BackendService.Iface {
             datasets.dropCaches(Storages.spelling(location.getUri()), request.isKeep_indexes());
             if (!request.isKeep_indexes()) {
                 scans.residents().evict(Storages.spelling(location.getUri()));
-                probation.pardon(Storages.spelling(location.getUri()));
+                quarantine.lift(Storages.spelling(location.getUri()));
             }
             return Statuses.ok();
         });
@@ -123,7 +123,7 @@ public final class BackendHandler implements BackendService.Iface {
     public TScanPage lance_scan_open(TScanRequest request) {
         return answer(secrets(List.of(request)), BackendHandler::lastPage, () -> {
             RequestRules.checkId("scan id", request.getScan_id());
-            return probation.open(request, () -> scans.open(request));
+            return quarantine.open(request, () -> scans.open(request));
         });
     }
 
@@ -131,7 +131,7 @@ public final class BackendHandler implements BackendService.Iface {
     public TScanPage engine_query_open(TEngineRequest request) {
         return answer(secrets(request.getScans()), BackendHandler::lastPage, () -> {
             RequestRules.checkId("scan id", request.getScan_id());
-            return probation.open(request, () -> scans.open(request));
+            return quarantine.open(request, () -> scans.open(request));
         });
     }
 
@@ -144,7 +144,7 @@ public final class BackendHandler implements BackendService.Iface {
     public TScanPage lance_scan_next(String scanId) {
         return answer(new TLocation(""), BackendHandler::lastPage, () -> {
             RequestRules.checkId("scan id", scanId);
-            return probation.next(scanId, () -> scans.next(scanId));
+            return quarantine.next(scanId, () -> scans.next(scanId));
         });
     }
 

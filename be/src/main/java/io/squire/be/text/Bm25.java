@@ -12,15 +12,15 @@ public final class Bm25 {
 
     private final double rows;
     private final double tokens;
-    private final double[] holders;
+    private final double[] documentFrequency;
     private final double[] weights;
 
-    /** @param holders for each slot of the query, the rows that hold it */
-    public Bm25(double rows, double tokens, double[] holders) {
+    /** @param documentFrequency for each slot of the query, the rows that hold it */
+    public Bm25(double rows, double tokens, double[] documentFrequency) {
         this.rows = rows;
         this.tokens = tokens;
-        this.holders = holders;
-        this.weights = Arrays.stream(holders)
+        this.documentFrequency = documentFrequency;
+        this.weights = Arrays.stream(documentFrequency)
                 .map(held -> Math.log(1 + (Math.max(0, rows - held) + 0.5) / (held + 0.5)))
                 .toArray();
     }
@@ -43,13 +43,13 @@ public final class Bm25 {
                 tokens += some.starts[row + 1] - some.starts[row];
             }
         }
-        double[] holders = new double[query.slots().size()];
+        double[] documentFrequency = new double[query.slots().size()];
         query.visit(some, (row, counts, length, matches) -> {
             if (counted.test(some.address(row))) {
-                Arrays.setAll(holders, slot -> holders[slot] + Integer.signum(counts[slot]));
+                Arrays.setAll(documentFrequency, slot -> documentFrequency[slot] + Integer.signum(counts[slot]));
             }
         });
-        return new Bm25(rows, tokens, holders);
+        return new Bm25(rows, tokens, documentFrequency);
     }
 
     /** With further rows, each of which counts so many times. */
@@ -57,14 +57,14 @@ public final class Bm25 {
         return new Bm25(
                 rows + times * other.rows,
                 tokens + times * other.tokens,
-                IntStream.range(0, holders.length)
-                        .mapToDouble(slot -> holders[slot] + times * other.holders[slot])
+                IntStream.range(0, documentFrequency.length)
+                        .mapToDouble(slot -> documentFrequency[slot] + times * other.documentFrequency[slot])
                         .toArray());
     }
 
     /** For each slot, summed. */
     public double postings() {
-        return Arrays.stream(holders).sum();
+        return Arrays.stream(documentFrequency).sum();
     }
 
     public float score(int[] counts, int length) {
@@ -79,8 +79,8 @@ public final class Bm25 {
     /** No row's score here is more than so many times its score there, if it holds only terms that both have counted. */
     public double mostTimes(Bm25 other) {
         return Math.max(1, averageLength() / other.averageLength())
-                * IntStream.range(0, holders.length)
-                        .filter(slot -> holders[slot] > 0 && other.holders[slot] > 0)
+                * IntStream.range(0, documentFrequency.length)
+                        .filter(slot -> documentFrequency[slot] > 0 && other.documentFrequency[slot] > 0)
                         .mapToDouble(slot -> weights[slot] / other.weights[slot])
                         .max()
                         .orElse(1);

@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.Multimaps;
 import com.google.common.primitives.ImmutableIntArray;
 import com.google.common.primitives.ImmutableLongArray;
+import io.squire.be.manifest.RowAddress;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -44,7 +45,7 @@ public final class Documents {
     record Word(String plain, String term) {}
 
     private Documents(Documents rows, int fragmentId) {
-        fragment = (long) fragmentId << Integer.SIZE;
+        fragment = RowAddress.of(fragmentId, 0);
         byTerm = rows.byTerm;
         addresses = rows.addresses;
         words = rows.words;

@@ -19,7 +19,7 @@ public final class Assignment {
     private final int count;
     private final int dimension;
     private final int taskPoints;
-    private final Layout layout;
+    private final KernelLayout layout;
 
     private final float[] blocks;
     private final float[] squares;
@@ -37,7 +37,7 @@ public final class Assignment {
         dimension = points.dimension();
         int width = kernel.width();
         taskPoints = width * Math.max(4, CACHED_VALUES / width / Math.max(dimension, 32));
-        layout = Layout.forDistancesAround(points);
+        layout = KernelLayout.forDistancesAround(points);
         int padded = width * IntMath.divide(count, width, RoundingMode.CEILING);
         blocks = new float[padded * dimension];
         squares = new float[padded];

@@ -15,7 +15,7 @@ public final class CentroidSearch {
     private final int dimension;
     private final boolean byProduct;
     private final Kernel kernel;
-    private final Layout layout;
+    private final KernelLayout layout;
     private final float[] tiles;
 
     /** @param rows about how many points will be placed */
@@ -29,7 +29,7 @@ public final class CentroidSearch {
         this.byProduct = byProduct;
         this.kernel = kernel;
         dimension = centroids.dimension();
-        layout = byProduct ? Layout.forProducts(dimension) : Layout.forDistancesAround(centroids);
+        layout = byProduct ? KernelLayout.forProducts(dimension) : KernelLayout.forDistancesAround(centroids);
         tiles = layout.tiles(centroids, 0, centroids.count());
     }
 

@@ -24,7 +24,7 @@ public final class NearestRows {
     private final Measure measure;
     private final int keep;
     private final Kernel kernel;
-    private final Layout layout;
+    private final KernelLayout layout;
     private final List<Query> queries = new ArrayList<>();
     private final List<Block> blocks = new ArrayList<>();
     private final List<float[]> tiles = new ArrayList<>();
@@ -46,7 +46,9 @@ public final class NearestRows {
         this.measure = measure;
         this.keep = keep;
         this.kernel = kernel;
-        layout = measure == Measure.DOT ? Layout.forProducts(queries.dimension()) : Layout.forDistancesAround(queries);
+        layout = measure == Measure.DOT
+                ? KernelLayout.forProducts(queries.dimension())
+                : KernelLayout.forDistancesAround(queries);
         for (int first = 0; first < queries.count(); first += kernel.width()) {
             Block block = new Block(queries.range(first, Math.min(queries.count(), first + kernel.width())));
             blocks.add(block);
@@ -130,7 +132,7 @@ public final class NearestRows {
             this.squares = squares;
         }
 
-        /** Takes the rows of a tile, and returns the new bar. */
+        /** Takes the rows of a tile, and returns the new threshold. */
         float offer(Vectors rows, long[] ids, int first) {
             for (int row = first; row < Math.min(ids.length, first + Kernel.TILE); row++) {
                 offer(ids[row], rows.values(), row * vector.length);
@@ -147,7 +149,7 @@ public final class NearestRows {
 
         private void offer(long id, float[] values, int at) {
             Hit last = hits.size() < keep ? null : hits.element();
-            // Every copy of it passes the bar, and a table may hold little else.
+            // Every copy of it passes the threshold, and a table may hold little else.
             if (last != null && Arrays.equals(last.vector(), 0, vector.length, values, at, at + vector.length)) {
                 return;
             }

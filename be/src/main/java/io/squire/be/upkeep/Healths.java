@@ -3,8 +3,8 @@ package io.squire.be.upkeep;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
 import com.google.common.primitives.Ints;
+import io.squire.be.dataset.IndexEligibility;
 import io.squire.be.dataset.Layout;
-import io.squire.be.dataset.Trust;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.manifest.Manifest;
 import io.squire.be.manifest.Versions;
@@ -55,16 +55,16 @@ public final class Healths {
     public List<TIndexHealth> all(SegmentFormats formats, Duration maxAge, boolean withSizes) throws IOException {
         List<TIndexHealth> all = new ArrayList<>();
         for (List<IndexEntry> segments : table.indexes()) {
-            Trust trust = table.trust(segments, formats, maxAge);
+            IndexEligibility eligibility = table.eligibility(segments, formats, maxAge);
             TIndexHealth health = coverage(segments)
-                    .setFlaw(trust.flaw().orElse(null))
+                    .setFlaw(eligibility.corruption().orElse(null))
                     .setWritten_ms(segments.stream()
                             .mapToLong(segment -> segment.message().getCreatedMs())
                             .max()
                             .orElseThrow())
-                    .setDoubt(trust.doubt().orElse(null))
+                    .setDoubt(eligibility.ineligibility().orElse(null))
                     .setIndex_type(
-                            trust.format() instanceof SegmentFormat.Vector vector
+                            eligibility.format() instanceof SegmentFormat.Vector vector
                                     ? vector.kind().name()
                                     : IndexKind.named(segments.get(0).type())
                                             .map(IndexKind::name)

@@ -124,7 +124,8 @@ final class WarmWorkers implements AutoCloseable {
 
     private WorkerProcess launch() {
         try {
-            // Practice would take the processor from other workers. Those with debug points belong to tests, which time
+            // A warm-up would take the processor from other workers. Those with debug points belong to tests, which
+            // time
             // none.
             boolean practises = all.isEmpty() && settings.debugPoints().isEmpty();
             WorkerProcess worker =

@@ -236,17 +236,17 @@ public final class WorkerPool implements Closeable {
         if (workers.isClosed()) {
             return stopping();
         }
-        String words = worker.lastWords().text();
+        String words = worker.stderrTail().text();
         LOG.warn(
                 "Worker {} died with status {} in job {}. Its last output:\n{}",
                 worker.pid(),
                 status,
                 task.id(),
                 Failures.scrub(words, secrets));
-        if (LastWords.meansOutOfMemory(words)) {
+        if (StderrTail.meansOutOfMemory(words)) {
             return outOfMemory();
         }
-        Optional<String> panic = worker.lastWords().panic();
+        Optional<String> panic = worker.stderrTail().panic();
         if (panic.isPresent()) {
             task.notePanic();
             return new BackendException(

@@ -34,7 +34,7 @@ final class WorkerProcess {
     private final Process process;
     private final Path directory;
     private final DataOutputStream orders;
-    private final LastWords lastWords = new LastWords();
+    private final StderrTail stderrTail = new StderrTail();
     private final BlockingQueue<Frame> mail = new ArrayBlockingQueue<>(MAILBOX);
     private final ExecutorService sender = Executors.newSingleThreadExecutor(work -> thread("send", work));
     private final Thread stdout;
@@ -48,7 +48,7 @@ final class WorkerProcess {
         this.directory = directory;
         orders = new DataOutputStream(process.getOutputStream());
         stdout = thread("read", this::listen);
-        stderr = thread("log", () -> lastWords.listen(process.getErrorStream()));
+        stderr = thread("log", () -> stderrTail.listen(process.getErrorStream()));
     }
 
     /** The kernel kills the worker when the calling thread ends, so that thread must live as long as the backend. */
@@ -71,13 +71,13 @@ final class WorkerProcess {
         return process.pid();
     }
 
-    LastWords lastWords() {
-        return lastWords;
+    StderrTail stderrTail() {
+        return stderrTail;
     }
 
     void begin(Task newTask, Frame order) {
         if (heard) {
-            lastWords.clear();
+            stderrTail.clear();
         }
         task = newTask;
         send(order);
@@ -134,7 +134,7 @@ final class WorkerProcess {
         }
     }
 
-    /** Through the handle, because {@link Process#destroyForcibly} would also cut off the last words. */
+    /** Through the handle, because {@link Process#destroyForcibly} would also cut off the end of its stderr. */
     void kill() {
         process.toHandle().destroyForcibly();
     }

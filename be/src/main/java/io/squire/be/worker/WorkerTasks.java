@@ -213,7 +213,7 @@ final class WorkerTasks {
     static TStatus status(Exception failure, @Nullable Map<String, String> secrets) {
         TStatus status = Failures.status(failure, secrets);
         boolean ours = failure instanceof BackendException || failure instanceof InvalidIndexException;
-        return !ours && LastWords.meansOutOfMemory(Statuses.message(status))
+        return !ours && StderrTail.meansOutOfMemory(Statuses.message(status))
                 ? status.setStatus_code(TStatusCode.MEM_LIMIT_EXCEEDED)
                 : status;
     }

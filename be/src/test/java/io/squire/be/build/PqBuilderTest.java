@@ -9,8 +9,8 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.Sets;
 import io.squire.be.dataset.Batches;
 import io.squire.be.dataset.Datasets;
+import io.squire.be.dataset.DistanceMetrics;
 import io.squire.be.dataset.IndexDetails;
-import io.squire.be.dataset.Metrics;
 import io.squire.be.dataset.Snapshot;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.manifest.Versions;
@@ -308,7 +308,7 @@ class PqBuilderTest {
                 .setKey(vector(-1))
                 .setK(2 * rows)
                 .setNprobes(probes)
-                .setDistanceType(Metrics.named(metric))
+                .setDistanceType(DistanceMetrics.named(metric))
                 .setUseIndex(true)
                 .build();
         Map<Integer, Float> distances = new HashMap<>();

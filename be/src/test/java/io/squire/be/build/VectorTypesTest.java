@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.Iterables;
-import io.squire.be.dataset.Metrics;
+import io.squire.be.dataset.DistanceMetrics;
 import io.squire.be.testing.BackendTestBase;
 import io.squire.be.testing.Tables;
 import io.squire.common.LanceErrorCode;
@@ -274,7 +274,7 @@ class VectorTypesTest extends BackendTestBase {
                 .setColumn(COLUMN)
                 .setKey(vector(-1))
                 .setK(10)
-                .setDistanceType(Metrics.named(metric))
+                .setDistanceType(DistanceMetrics.named(metric))
                 .setUseIndex(true)
                 .build();
         try (Dataset dataset = Tables.open(table);

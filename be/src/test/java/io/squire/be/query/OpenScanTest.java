@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.io.Closer;
 import io.squire.be.error.BackendException;
-import io.squire.be.resident.Loan;
+import io.squire.be.resident.Lease;
 import io.squire.be.search.QueryContext;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -21,7 +21,7 @@ class OpenScanTest {
     @SuppressWarnings("NullAway") // No page is fetched, so nothing is read.
     void closingMayWaitForAThreadThatAsksWhetherTheQueryIsWanted(boolean outOfMemory) {
         CompletableFuture<Void> asked = new CompletableFuture<>();
-        QueryContext context = QueryContext.unlimited(Loan.none());
+        QueryContext context = QueryContext.unlimited(Lease.none());
         Closer resources = Closer.create();
         resources.register(() -> asked.completeAsync(() -> {
                     context.check();

@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import io.squire.be.dataset.Datasets;
 import io.squire.be.dataset.FilterLimits;
 import io.squire.be.engine.Engine;
-import io.squire.be.guard.Flights;
+import io.squire.be.guard.CrashLog;
 import io.squire.be.resident.Residents;
 import io.squire.be.storage.LocalStorage;
 import io.squire.be.storage.Storage;
@@ -103,7 +103,7 @@ class ScanTest extends BackendTestBase {
                 Engine engine = new Engine(
                         Tables.ALLOCATOR, new Engine.Limits(1 << 26, table.resolveSibling("spill"), 0, bytes -> true));
                 Scans scans = new Scans(
-                        new Sources(datasets, new Residents(0, 0, now::get, Flights.none()), engine, location -> {
+                        new Sources(datasets, new Residents(0, 0, now::get, CrashLog.none()), engine, location -> {
                             duringOpening.getAndSet(() -> {}).run();
                             return storage;
                         }),

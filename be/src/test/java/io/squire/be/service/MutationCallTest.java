@@ -47,29 +47,29 @@ class MutationCallTest extends BackendTestBase {
     static Stream<Arguments> flaws() {
         Map<String, String> many = IntStream.range(0, 65).boxed().collect(Collectors.toMap(i -> "k" + i, i -> "v"));
         return Stream.of(
-                flaw("epoch", request -> request.setBe_process_epoch(1)),
-                flaw("30 days", request -> request.setDeadline_ms(Long.MAX_VALUE)),
-                flaw("invocation id", request -> request.setInvocation_id("../x")),
-                flaw("at least 1", request -> request.setAdmitted_dataset_version(0)),
-                flaw(
+                corruption("epoch", request -> request.setBe_process_epoch(1)),
+                corruption("30 days", request -> request.setDeadline_ms(Long.MAX_VALUE)),
+                corruption("invocation id", request -> request.setInvocation_id("../x")),
+                corruption("at least 1", request -> request.setAdmitted_dataset_version(0)),
+                corruption(
                         "belong to Lance",
                         request -> request.setIndex_name("__lance_x").setIndex_display_name("__lance_x")),
-                flaw("display name", request -> request.setIndex_display_name("other")),
-                flaw("not supported", request -> request.setIndex_type("HASH")),
-                flaw("malformed", request -> request.setProperties_json("[")),
-                flaw("schema contract", request -> request.setSchema_contract_json(null)),
-                flaw(
+                corruption("display name", request -> request.setIndex_display_name("other")),
+                corruption("not supported", request -> request.setIndex_type("HASH")),
+                corruption("malformed", request -> request.setProperties_json("[")),
+                corruption("schema contract", request -> request.setSchema_contract_json(null)),
+                corruption(
                         "lance_index_max_num_partitions",
                         request -> request.setIndex_type("IVF_PQ").setProperties_json("{\"num_partitions\":\"4097\"}")),
-                flaw("UUID", request -> request.setSegment_uuid("..")),
-                flaw("empty", request -> request.setStaged_segments(List.of())),
-                flaw("absolute path", request -> request.setDataset_uri("t.lance")),
-                flaw("more than 64", request -> request.setStorage_options(many)),
-                flaw("too long", request -> request.setStorage_options(Map.of("k".repeat(257), "v"))),
-                flaw("too long", request -> request.setStorage_options(Map.of("k", "v".repeat(4097)))));
+                corruption("UUID", request -> request.setSegment_uuid("..")),
+                corruption("empty", request -> request.setStaged_segments(List.of())),
+                corruption("absolute path", request -> request.setDataset_uri("t.lance")),
+                corruption("more than 64", request -> request.setStorage_options(many)),
+                corruption("too long", request -> request.setStorage_options(Map.of("k".repeat(257), "v"))),
+                corruption("too long", request -> request.setStorage_options(Map.of("k", "v".repeat(4097)))));
     }
 
-    private static Arguments flaw(String complaint, Consumer<TLanceIndexMutationRequest> spoil) {
+    private static Arguments corruption(String complaint, Consumer<TLanceIndexMutationRequest> spoil) {
         return Arguments.of(complaint, spoil);
     }
 

@@ -155,10 +155,10 @@ public final class Client implements AutoCloseable {
             if (screen.format() == Format.CSV
                     || screen.format() == Format.JSON
                     || (screen.format() == Format.TSV && !vertical)) {
-                new DataPrinter(screen.out(), new Cells(result)).print(screen.format());
+                new DataPrinter(screen.out(), new TextRows(result)).print(screen.format());
                 return "";
             }
-            long rows = new ResultPrinter(screen.out(), new Cells(result), screen.live() && !vertical)
+            long rows = new ResultPrinter(screen.out(), new TextRows(result), screen.live() && !vertical)
                     .print(vertical, screen.width().getAsInt());
             return rows == 1 ? "1 row" : rows + " rows";
         } catch (IOException e) {

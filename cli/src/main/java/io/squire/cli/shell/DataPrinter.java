@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Prints a result for a program to read: a line for each row, and nothing around them. */
-record DataPrinter(PrintWriter out, Cells cells) {
+record DataPrinter(PrintWriter out, TextRows cells) {
     /** A spreadsheet would compute a text that starts so. */
     private static final Pattern FORMULA = Pattern.compile("[\\t\\r]|\\s*[=+@-]");
 

@@ -21,14 +21,14 @@ final class ResultPrinter {
     private static final Pattern VECTOR = Pattern.compile("\\[[-+.,\\deE ]*+]");
 
     private final PrintWriter out;
-    private final Cells result;
+    private final TextRows result;
     private final boolean brief;
     private final List<String> labels;
     private final int[] widths;
     private long printed;
 
     /** @param brief whether long vectors are shortened */
-    ResultPrinter(PrintWriter out, Cells result, boolean brief) {
+    ResultPrinter(PrintWriter out, TextRows result, boolean brief) {
         this.out = out;
         this.result = result;
         this.brief = brief;

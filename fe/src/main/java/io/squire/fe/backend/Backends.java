@@ -77,7 +77,7 @@ public final class Backends implements BackendLink, AutoCloseable {
             BackendCall<T> call) {
         PendingCall<T> pending =
                 new PendingCall<>(backend, () -> clock.millis() < deadlineMs && permit.getAsBoolean(), call);
-        Member member = roster.members().get(backend);
+        BackendNode member = roster.members().get(backend);
         if (member == null) {
             pending.abandon("is not configured");
             return pending.result();

@@ -31,7 +31,7 @@ final class Roster implements AutoCloseable {
     private volatile View view = new View(Optional.empty(), Map.of());
     private volatile boolean closed;
 
-    private record View(Optional<Map<String, BackendRole>> roles, Map<String, Member> members) {}
+    private record View(Optional<Map<String, BackendRole>> roles, Map<String, BackendNode> members) {}
 
     Roster(
             Config config,
@@ -45,7 +45,7 @@ final class Roster implements AutoCloseable {
     }
 
     /** In a fixed order. */
-    Map<String, Member> members() {
+    Map<String, BackendNode> members() {
         View now = view;
         return now.roles().equals(Optional.of(journalled.get())) ? now.members() : update(FIRST_BEAT);
     }
@@ -60,13 +60,13 @@ final class Roster implements AutoCloseable {
     }
 
     @CanIgnoreReturnValue
-    synchronized Map<String, Member> update(Duration wait) {
+    synchronized Map<String, BackendNode> update(Duration wait) {
         Map<String, BackendRole> roles = journalled.get();
-        Map<String, Member> old = view.members();
+        Map<String, BackendNode> old = view.members();
         if (closed) {
             return old;
         }
-        Map<String, Member> next = new LinkedHashMap<>();
+        Map<String, BackendNode> next = new LinkedHashMap<>();
         Stream.concat(config.get(FeConfig.BACKENDS).stream().map(HostAndPort::toString), roles.keySet().stream())
                 .filter(address -> roles.get(address) != BackendRole.DROPPED)
                 .forEach(address ->
@@ -78,7 +78,7 @@ final class Roster implements AutoCloseable {
         return next;
     }
 
-    static CompletableFuture<Void> probed(Map<String, Member> members) {
+    static CompletableFuture<Void> probed(Map<String, BackendNode> members) {
         return CompletableFuture.allOf(
                 members.values().stream().map(member -> member.probed).toArray(CompletableFuture[]::new));
     }
@@ -86,11 +86,11 @@ final class Roster implements AutoCloseable {
     @Override
     public synchronized void close() {
         closed = true;
-        view.members().values().forEach(Member::close);
+        view.members().values().forEach(BackendNode::close);
     }
 
-    private Member start(String address) {
-        return new Member(
+    private BackendNode start(String address) {
+        return new BackendNode(
                 new Dialer(HostAndPort.fromString(address), config.get(FeConfig.HEARTBEAT_TIMEOUT), secret),
                 config.get(FeConfig.HEARTBEAT_INTERVAL),
                 clock);

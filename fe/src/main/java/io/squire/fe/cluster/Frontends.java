@@ -7,8 +7,8 @@ import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.job.Services;
 import io.squire.fe.journal.Group;
-import io.squire.fe.journal.Member;
 import io.squire.fe.journal.RaftJournal;
+import io.squire.fe.journal.Voter;
 import io.squire.fe.state.Answer;
 import io.squire.fe.state.FrontendInfo;
 import io.squire.fe.state.Levelled;
@@ -35,7 +35,7 @@ public final class Frontends {
 
     /** One row of SHOW FRONTENDS. Without {@code running}, the frontend did not answer. */
     public record Status(
-            Member member, boolean leads, boolean isThis, Optional<FrontendInfo> running, int level, String problem) {}
+            Voter member, boolean leads, boolean isThis, Optional<FrontendInfo> running, int level, String problem) {}
 
     public Frontends(RaftJournal journal, Leadership leadership, LeaderLink leader, Levels levels, Services services) {
         this.levels = levels;
@@ -78,7 +78,7 @@ public final class Frontends {
                         askAll(new Request.Configure(settings), budget), answer -> !(answer instanceof Answer.Done))
                 .keySet()
                 .stream()
-                .map(Member::address)
+                .map(Voter::address)
                 .toList();
     }
 
@@ -94,10 +94,10 @@ public final class Frontends {
         });
     }
 
-    private Map<Member, Answer> askAll(Request request, Budget budget) {
+    private Map<Voter, Answer> askAll(Request request, Budget budget) {
         Group group = journal.group();
-        Map<Member, CompletableFuture<Optional<Answer>>> pending = new LinkedHashMap<>();
-        for (Member member : group.members().isEmpty() ? List.of(group.self()) : group.members()) {
+        Map<Voter, CompletableFuture<Optional<Answer>>> pending = new LinkedHashMap<>();
+        for (Voter member : group.members().isEmpty() ? List.of(group.self()) : group.members()) {
             pending.put(
                     member,
                     member.equals(group.self())

@@ -4,8 +4,8 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.journal.Group;
-import io.squire.fe.journal.Member;
 import io.squire.fe.journal.RaftJournal;
+import io.squire.fe.journal.Voter;
 import io.squire.fe.state.Answer;
 import io.squire.fe.time.Budget;
 import java.time.Clock;
@@ -99,7 +99,7 @@ public final class LeaderLink {
         return answer;
     }
 
-    private Answer send(Member leader, Request request, Budget budget) {
+    private Answer send(Voter leader, Request request, Budget budget) {
         boolean here = leader.equals(journal.group().self());
         CompletableFuture<Optional<Answer>> answer = here
                 ? local.serve(request).thenApply(Optional::of)

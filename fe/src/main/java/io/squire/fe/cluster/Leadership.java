@@ -33,7 +33,7 @@ public final class Leadership implements Leader, AutoCloseable {
     private final Consumer<Job> onOutcome;
     private final ScheduledExecutorService watcher =
             Executors.newSingleThreadScheduledExecutor(Threads.named("leadership"));
-    private @Nullable Term term;
+    private @Nullable LeaderTerm term;
     private boolean closed;
 
     private Leadership(Group group, Levels levels, Services services, Consumer<Job> onOutcome) {
@@ -70,7 +70,7 @@ public final class Leadership implements Leader, AutoCloseable {
 
     @Override
     public synchronized CompletableFuture<Answer> serve(Request request) {
-        Term leading = current().orElse(null);
+        LeaderTerm leading = current().orElse(null);
         if (leading == null) {
             return CompletableFuture.completedFuture(new Answer.NotLeader());
         }
@@ -101,7 +101,7 @@ public final class Leadership implements Leader, AutoCloseable {
     }
 
     @CanIgnoreReturnValue
-    private synchronized Optional<Term> current() {
+    private synchronized Optional<LeaderTerm> current() {
         OptionalLong leading = closed ? OptionalLong.empty() : group.leadingTerm();
         if (term != null && !leading.equals(OptionalLong.of(term.number()))) {
             LOG.info("This frontend no longer leads");
@@ -110,7 +110,7 @@ public final class Leadership implements Leader, AutoCloseable {
         }
         if (term == null && leading.isPresent()) {
             LOG.info("This frontend leads, in term {}", leading.getAsLong());
-            term = new Term(
+            term = new LeaderTerm(
                     leading.getAsLong(), services, () -> group.leadingTerm().equals(leading), onOutcome);
         }
         return Optional.ofNullable(term);

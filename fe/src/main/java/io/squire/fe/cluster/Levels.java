@@ -2,8 +2,8 @@ package io.squire.fe.cluster;
 
 import com.google.common.collect.Maps;
 import io.squire.fe.job.Services;
-import io.squire.fe.journal.Member;
 import io.squire.fe.journal.RaftJournal;
+import io.squire.fe.journal.Voter;
 import io.squire.fe.state.Answer;
 import io.squire.fe.state.Change;
 import io.squire.fe.state.Journal;
@@ -35,7 +35,7 @@ public final class Levels {
     }
 
     /** The future never fails. */
-    CompletableFuture<Integer> readBy(Member member) {
+    CompletableFuture<Integer> readBy(Voter member) {
         return member.equals(journal.group().self())
                 ? CompletableFuture.completedFuture(Levelled.HIGHEST)
                 : journal.peers()
@@ -61,11 +61,11 @@ public final class Levels {
         return turn;
     }
 
-    private CompletableFuture<List<String>> below(int level, List<Member> members) {
-        Map<Member, CompletableFuture<Integer>> levels = Maps.toMap(members, this::readBy);
+    private CompletableFuture<List<String>> below(int level, List<Voter> members) {
+        Map<Voter, CompletableFuture<Integer>> levels = Maps.toMap(members, this::readBy);
         return CompletableFuture.allOf(levels.values().toArray(CompletableFuture[]::new))
                 .thenApply(all -> Maps.filterValues(levels, read -> read.join() < level).keySet().stream()
-                        .map(Member::address)
+                        .map(Voter::address)
                         .toList());
     }
 }

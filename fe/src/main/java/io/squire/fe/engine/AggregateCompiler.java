@@ -13,10 +13,10 @@ import java.util.OptionalLong;
 /** Compiles a call that looks at the rows of a group or of a window. */
 final class AggregateCompiler {
     private final Compilation compilation;
-    private final Scope scope;
+    private final SelectScope scope;
     private final ExpressionCompiler around;
 
-    AggregateCompiler(Compilation compilation, Scope scope, ExpressionCompiler around) {
+    AggregateCompiler(Compilation compilation, SelectScope scope, ExpressionCompiler around) {
         this.compilation = compilation;
         this.scope = scope;
         this.around = around;
@@ -67,10 +67,10 @@ final class AggregateCompiler {
             throw SqlException.generic("Function " + function + " is not an aggregate or window function"
                     + Spelling.suggestion(function, List.copyOf(table.names())));
         }
-        Call given = inside.invocation(function, arguments);
-        Call call = !aggregate.distinct()
+        FunctionCall given = inside.invocation(function, arguments);
+        FunctionCall call = !aggregate.distinct()
                 ? given
-                : new Call(
+                : new FunctionCall(
                         function,
                         given.arguments().stream().map(Json::canonical).toList(),
                         given.casts(),
@@ -106,7 +106,8 @@ final class AggregateCompiler {
     }
 
     /** Sorts before the values become text, so that 9 comes before 10. */
-    private static Typed sortedDistinctText(Call call, Aggregates.Plan plan, Selection.SortKey key, String over) {
+    private static Typed sortedDistinctText(
+            FunctionCall call, Aggregates.Plan plan, Selection.SortKey key, String over) {
         Typed element = call.casts().to(Typed.column("element", call.get(0).type(), Collation.BYTES), SqlType.TEXT);
         Typed values = distinctValues(call, over);
         return Typed.of(
@@ -120,7 +121,7 @@ final class AggregateCompiler {
                 plan.arguments().get(1));
     }
 
-    private static Typed distinctValues(Call call, String over) {
+    private static Typed distinctValues(FunctionCall call, String over) {
         return Typed.computed(
                 SqlType.array(call.get(0).type()),
                 "list(DISTINCT " + call.get(0).sql() + ")" + over,

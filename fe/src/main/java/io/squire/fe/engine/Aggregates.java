@@ -136,7 +136,7 @@ final class Aggregates {
                 Collation.BYTES);
     }
 
-    private static Plan percentile(Call call) {
+    private static Plan percentile(FunctionCall call) {
         BigDecimal share = call.constantNumber(1);
         if (share.signum() < 0 || share.compareTo(BigDecimal.ONE) > 0) {
             throw call.refusal("the share must be from 0 to 1");

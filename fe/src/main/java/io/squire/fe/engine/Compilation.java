@@ -92,7 +92,9 @@ public final class Compilation {
                 inner = inner.with(entry.name(), added);
             }
             return new SelectCompiler(
-                            this, mayBeSearch(query, inner) ? lookup.asSearch(query) : TopK.settled(query), inner)
+                            this,
+                            mayBeSearch(query, inner) ? lookup.asSearch(query) : LimitPushdown.settled(query),
+                            inner)
                     .relation();
         });
     }

@@ -26,7 +26,7 @@ final class ExpressionCompiler {
             ImmutableMap.of("date_add", '+', "adddate", '+', "date_sub", '-', "subdate", '-');
 
     private final Compilation compilation;
-    private final Scope scope;
+    private final SelectScope scope;
     private final Function<Name, Optional<Typed>> aliases;
     private final Casts casts;
     private final Operators operators;
@@ -35,7 +35,10 @@ final class ExpressionCompiler {
     private final Optional<String> rowClause;
 
     private ExpressionCompiler(
-            Compilation compilation, Scope scope, Function<Name, Optional<Typed>> aliases, Optional<String> rowClause) {
+            Compilation compilation,
+            SelectScope scope,
+            Function<Name, Optional<Typed>> aliases,
+            Optional<String> rowClause) {
         this.compilation = compilation;
         this.scope = scope;
         this.aliases = aliases;
@@ -44,11 +47,12 @@ final class ExpressionCompiler {
         this.operators = new Operators(casts);
     }
 
-    static ExpressionCompiler ofRows(Compilation compilation, Scope scope, String clause) {
+    static ExpressionCompiler ofRows(Compilation compilation, SelectScope scope, String clause) {
         return new ExpressionCompiler(compilation, scope, name -> Optional.empty(), Optional.of(clause));
     }
 
-    static ExpressionCompiler ofResults(Compilation compilation, Scope scope, Function<Name, Optional<Typed>> aliases) {
+    static ExpressionCompiler ofResults(
+            Compilation compilation, SelectScope scope, Function<Name, Optional<Typed>> aliases) {
         return new ExpressionCompiler(compilation, scope, aliases, Optional.empty());
     }
 
@@ -90,8 +94,8 @@ final class ExpressionCompiler {
         return values;
     }
 
-    Call invocation(String function, List<Expression> arguments) {
-        return new Call(function, all(arguments), casts, compilation.environment());
+    FunctionCall invocation(String function, List<Expression> arguments) {
+        return new FunctionCall(function, all(arguments), casts, compilation.environment());
     }
 
     /** The frontend computes it, so that it is what Lance would be given. */
@@ -225,14 +229,14 @@ final class ExpressionCompiler {
             return arithmetic(new Expression.Arithmetic(arguments.get(0), sign, arguments.get(1)));
         }
         if (Functions.SCALAR.names().contains(function)) {
-            Call plain = invocation(function, arguments);
+            FunctionCall plain = invocation(function, arguments);
             Typed result = Functions.SCALAR.apply(plain);
             boolean inCondition = rowClause
                     .filter(clause -> clause.equals("WHERE") || clause.equals("ON"))
                     .isPresent();
             return !Room.isLong(result.type())
                     ? result
-                    : Functions.SCALAR.apply(new Call(
+                    : Functions.SCALAR.apply(new FunctionCall(
                             function,
                             IntStream.range(0, plain.count())
                                     .mapToObj(i -> Room.forArgument(arguments.get(i), plain.get(i), inCondition))

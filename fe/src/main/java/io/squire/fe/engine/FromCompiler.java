@@ -125,7 +125,8 @@ final class FromCompiler {
             // ON filters a side only if that side's rows are dropped when they have no partner.
             List<Feed> dropped =
                     both(padsRight ? List.of() : left.filterable(), padsLeft ? List.of() : right.filterable());
-            ExpressionCompiler compiler = ExpressionCompiler.ofRows(compilation, new Scope(rows, surroundings), "ON");
+            ExpressionCompiler compiler =
+                    ExpressionCompiler.ofRows(compilation, new SelectScope(rows, surroundings), "ON");
             rows.push(on, dropped).forEach(condition -> conditions.add(compiler.of(condition)));
         });
         return new From(

@@ -13,7 +13,7 @@ final class FunctionTable<T> {
 
     private final ImmutableListMultimap<String, Overload<T>> entries;
 
-    private record Overload<T>(int min, int max, Function<Call, T> body) {}
+    private record Overload<T>(int min, int max, Function<FunctionCall, T> body) {}
 
     private FunctionTable(ImmutableListMultimap<String, Overload<T>> entries) {
         this.entries = entries;
@@ -23,7 +23,7 @@ final class FunctionTable<T> {
         return entries.keySet();
     }
 
-    T apply(Call call) {
+    T apply(FunctionCall call) {
         List<Overload<T>> overloads = entries.get(call.function());
         for (Overload<T> overload : overloads) {
             if (call.count() >= overload.min() && call.count() <= overload.max()) {
@@ -40,7 +40,7 @@ final class FunctionTable<T> {
     static class Builder<T> {
         private final ImmutableListMultimap.Builder<String, Overload<T>> entries = ImmutableListMultimap.builder();
 
-        void add(String names, int min, int max, Function<Call, T> body) {
+        void add(String names, int min, int max, Function<FunctionCall, T> body) {
             Splitter.on(' ').split(names).forEach(name -> entries.put(name, new Overload<>(min, max, body)));
         }
 

@@ -53,24 +53,24 @@ final class Functions extends FunctionTable.Builder<Typed> {
     }
 
     /** Between vectors it is pgvector's cosine distance. */
-    private static Typed same(Call call) {
+    private static Typed same(FunctionCall call) {
         boolean vectors = call.arguments().stream()
                         .map(Typed::type)
                         .anyMatch(type ->
                                 type.is(TTypeKind.ARRAY) && type.member(0).isNumeric())
                 && call.arguments().stream().noneMatch(value -> value.type().is(TTypeKind.NULL_TYPE));
         return vectors
-                ? SCALAR.apply(new Call("cosine_distance", call.arguments(), call.casts(), call.environment()))
+                ? SCALAR.apply(new FunctionCall("cosine_distance", call.arguments(), call.casts(), call.environment()))
                 : call.operators().same(call.get(0), call.get(1));
     }
 
-    private static Typed coalesce(Call call) {
+    private static Typed coalesce(FunctionCall call) {
         return Typed.of(
                 Casts.common(call.arguments()), "coalesce($*)", call.casts().unified(call.arguments()));
     }
 
     /** DuckDB skips a NULL, where MySQL gives NULL. */
-    private static Typed extreme(String function, Call call) {
+    private static Typed extreme(String function, FunctionCall call) {
         boolean json = Json.isAmong(call.arguments());
         List<Typed> values = json
                 ? call.arguments().stream().map(Json::scalar).toList()

@@ -119,7 +119,7 @@ final class NestedFunctions {
                         Typed.text(call.constantText(1))));
     }
 
-    private static Typed element(Call call) {
+    private static Typed element(FunctionCall call) {
         SqlType type = call.get(0).type();
         return switch (type.kind()) {
             case MAP -> Typed.of(type.member(1), "map_extract_value($1, $2)", call.get(0), call.as(1, type.member(0)));
@@ -129,7 +129,7 @@ final class NestedFunctions {
     }
 
     /** The wanted value is read as it would be in a comparison with an element. */
-    private static Typed search(Call call, SqlType result, String template) {
+    private static Typed search(FunctionCall call, SqlType result, String template) {
         Typed element = Typed.column("NULL", array(call).type().member(0), Collation.STATED_BYTES);
         Optional<Typed> sought = call.operators().asValueOf(element.type(), call.get(1));
         if (sought.isEmpty()) {
@@ -149,20 +149,20 @@ final class NestedFunctions {
                 : Typed.of(array.type().member(0), "list_aggregate($1, '" + function + "')", array);
     }
 
-    private static List<Typed> comparableArrays(Call call) {
+    private static List<Typed> comparableArrays(FunctionCall call) {
         List<Typed> given = List.of(array(call), call.of(1, TTypeKind.ARRAY));
         return given.stream().anyMatch(Json::isArray) ? Lists.transform(given, Json::sortKeys) : arrays(call);
     }
 
-    private static Typed array(Call call) {
+    private static Typed array(FunctionCall call) {
         return call.of(0, TTypeKind.ARRAY);
     }
 
-    private static List<Typed> arrays(Call call) {
+    private static List<Typed> arrays(FunctionCall call) {
         return call.casts().unified(List.of(array(call), call.of(1, TTypeKind.ARRAY)));
     }
 
-    private static Typed map(Call call) {
+    private static Typed map(FunctionCall call) {
         return call.of(0, TTypeKind.MAP);
     }
 }

@@ -59,7 +59,7 @@ final class NumberFunctions {
     }
 
     /** Takes the remainder off first, so that decimals divide exactly. */
-    private static Typed quotient(Call call) {
+    private static Typed quotient(FunctionCall call) {
         Operators operators = call.operators();
         Typed multiple = operators.arithmetic(call.get(0), '-', operators.arithmetic(call.get(0), '%', call.get(1)));
         return Typed.of(BIGINT, "$1", operators.arithmetic(multiple, '/', call.get(1)));
@@ -73,7 +73,7 @@ final class NumberFunctions {
                         type.isFloating() ? DOUBLE : SqlType.decimal(SqlType.MAX_DIGITS, 0), function + "($1)", number);
     }
 
-    private static Typed rounded(String function, Call call) {
+    private static Typed rounded(String function, FunctionCall call) {
         int places = call.count() == 1 ? 0 : call.constantInteger(1, -MAX_PLACES, MAX_PLACES);
         SqlType from = call.number(0).type();
         if (from.is(TTypeKind.DECIMAL)) {

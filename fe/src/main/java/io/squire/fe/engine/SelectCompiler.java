@@ -24,7 +24,7 @@ final class SelectCompiler {
 
     private final Compilation compilation;
     private final Query query;
-    private final Scope scope;
+    private final SelectScope scope;
     private final Operators operators;
     private final List<Entry> entries = new ArrayList<>();
     private final List<String> labels = Lists.transform(entries, Entry::label);
@@ -40,7 +40,7 @@ final class SelectCompiler {
         this.query = query;
         this.operators = new Operators(compilation.casts());
         Optional<Expression> hint = query.selection().where().filter(where -> !Expressions.hasSubquery(where));
-        this.scope = new Scope(
+        this.scope = new SelectScope(
                 query.source()
                         .map(source -> new FromCompiler(compilation, surroundings).of(source, hint))
                         .orElse(From.NOTHING),

@@ -12,7 +12,7 @@ import java.util.Optional;
  * @param named the entries of WITH, by their names in lower case
  * @param outer the SELECT in an expression of which it stands
  */
-record Surroundings(Map<String, Compilation.Shared> named, Optional<Scope> outer) {
+record Surroundings(Map<String, Compilation.Shared> named, Optional<SelectScope> outer) {
     static final Surroundings NONE = new Surroundings(Map.of(), Optional.empty());
 
     Surroundings with(String name, Compilation.Shared query) {

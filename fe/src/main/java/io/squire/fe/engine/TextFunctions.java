@@ -179,7 +179,7 @@ final class TextFunctions {
     }
 
     /** Replacements are often nested, so a short one goes without the check, which repeats the argument. */
-    private static Typed replacing(Call call, String template, String removal) {
+    private static Typed replacing(FunctionCall call, String template, String removal) {
         boolean small = call.get(2)
                 .constantText()
                 .filter(text -> text.length() <= MAX_UNCHECKED_REPLACEMENT)
@@ -203,15 +203,15 @@ final class TextFunctions {
         table.add(name, 2, 2, call -> Typed.of(result, template, key(call, 0), key(call, 1)));
     }
 
-    private static Typed key(Call call, int position) {
+    private static Typed key(FunctionCall call, int position) {
         return Collation.of(call.arguments()).key(call.text(position));
     }
 
-    private static String caseOption(Call call) {
+    private static String caseOption(FunctionCall call) {
         return Collation.of(call.arguments()).ignoresCase() ? "i" : "c";
     }
 
-    private static List<Typed> texts(Call call) {
+    private static List<Typed> texts(FunctionCall call) {
         return call.casts().all(call.arguments(), TEXT);
     }
 }

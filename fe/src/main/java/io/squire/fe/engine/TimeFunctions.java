@@ -118,11 +118,11 @@ final class TimeFunctions {
         });
     }
 
-    private static Typed now(Call call, SqlType type) {
+    private static Typed now(FunctionCall call, SqlType type) {
         return call.casts().to(Typed.of(call.environment().function("now").orElseThrow()), type);
     }
 
-    private static Typed part(CalendarUnit unit, Call call, int position) {
+    private static Typed part(CalendarUnit unit, FunctionCall call, int position) {
         Typed time = call.as(position, unit.compareTo(CalendarUnit.DAY) < 0 ? TIME : DATE);
         return Typed.of(
                 BIGINT,
@@ -134,11 +134,11 @@ final class TimeFunctions {
                 time);
     }
 
-    private static Typed formatted(Typed time, Call call) {
+    private static Typed formatted(Typed time, FunctionCall call) {
         return Typed.of(TEXT, "strftime($1, $2)", time, Typed.text(format(call)));
     }
 
-    private static String format(Call call) {
+    private static String format(FunctionCall call) {
         return SPECIFIER
                 .matcher(call.constantText(1))
                 .replaceAll(found -> Optional.ofNullable(SPECIFIERS.get(found.group(1)))

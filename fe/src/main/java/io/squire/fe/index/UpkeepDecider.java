@@ -100,7 +100,7 @@ final class UpkeepDecider {
     private boolean isToBeMended(KeptIndex index) {
         return plan.operation() == Operation.REFRESH
                 ? index.awaitsMending()
-                : index.flaw().isPresent();
+                : index.corruption().isPresent();
     }
 
     private Optional<String> outgrown(TIndexHealth health) {

@@ -29,7 +29,7 @@ public final class Scheduler {
     private final Plan.Cases<JobKind> kinds;
     private final JobWriter writer;
     private final Slots slots;
-    private final Aftercare aftercare;
+    private final JobFinalizer finalizer;
     private final Map<Long, JobRun> runs = new HashMap<>();
     private final Set<Long> queued = new LinkedHashSet<>();
     // Jobs that count against the pool: being journalled, queued or running.
@@ -41,7 +41,7 @@ public final class Scheduler {
         this.services = services;
         this.writer = new JobWriter(services, this::saved);
         this.slots = new Slots(services);
-        this.aftercare = new Aftercare(services, writer, kinds);
+        this.finalizer = new JobFinalizer(services, writer, kinds);
     }
 
     /** Call once, after the journal has been replayed and before anything is submitted. */
@@ -161,7 +161,7 @@ public final class Scheduler {
                                 "The frontend stopped, or lost the lead, during the build; run the statement again");
                 writer.update(job.id(), draft -> draft.conclude(result), () -> {});
             }
-            case COMMITTED, NOT_COMMITTED, UNKNOWN -> aftercare.attend(job);
+            case COMMITTED, NOT_COMMITTED, UNKNOWN -> finalizer.attend(job);
         }
     }
 
@@ -212,7 +212,7 @@ public final class Scheduler {
             job.plan().sequel(job.id()).ifPresent(next -> submit(next, job.creator(), job.deadlineMs()));
         }
         if (!job.state().isActive() && !job.finished()) {
-            services.loop().step("fe.outcome.journalled", () -> aftercare.attend(job));
+            services.loop().step("fe.outcome.journalled", () -> finalizer.attend(job));
         }
     }
 }

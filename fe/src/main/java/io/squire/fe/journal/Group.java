@@ -49,16 +49,16 @@ public final class Group {
         this.division = server.getDivision(JournalDirectory.GROUP);
     }
 
-    public Member self() {
-        return Member.of(setup.self());
+    public Voter self() {
+        return Voter.of(setup.self());
     }
 
     /** By address. */
-    public List<Member> members() {
+    public List<Voter> members() {
         return division.getRaftConf().getAllPeers().stream()
-                .map(peer -> peer.getId().equals(server.getId()) ? self() : Member.of(peer))
+                .map(peer -> peer.getId().equals(server.getId()) ? self() : Voter.of(peer))
                 .distinct()
-                .sorted(Comparator.comparing(Member::address))
+                .sorted(Comparator.comparing(Voter::address))
                 .toList();
     }
 
@@ -67,7 +67,7 @@ public final class Group {
     }
 
     /** As far as this frontend knows. */
-    public Optional<Member> leader() {
+    public Optional<Voter> leader() {
         String id = String.valueOf(division.getInfo().getLeaderId());
         return members().stream().filter(member -> member.id().equals(id)).findFirst();
     }
@@ -99,7 +99,7 @@ public final class Group {
 
     /** On the leader. The result is why nothing changed, if so; the future fails if that is unknown. */
     public CompletableFuture<Optional<String>> change(HostAndPort address, boolean add) {
-        List<RaftPeer> now = members().stream().map(Member::peer).toList();
+        List<RaftPeer> now = members().stream().map(Voter::peer).toList();
         List<RaftPeer> others = now.stream()
                 .filter(peer -> !peer.getAddress().equals(address.toString()))
                 .toList();

@@ -48,7 +48,7 @@ public final class PeerCalls implements AutoCloseable {
     }
 
     /** Sends the request at most once. The result is empty if no answer came, whatever the peer did. */
-    public <A> CompletableFuture<Optional<A>> call(Member member, Object request, Class<A> answer) {
+    public <A> CompletableFuture<Optional<A>> call(Voter member, Object request, Class<A> answer) {
         try {
             return CompletableFuture.supplyAsync(() -> exchange(member.peer(), request, answer), callers);
         } catch (RejectedExecutionException e) {

@@ -33,9 +33,9 @@ final class ClientHandler extends SimpleChannelInboundHandler<Packet> {
     private final Channel channel;
     private final InetSocketAddress peer;
     private final long id;
-    private final Login login;
+    private final Handshake login;
     private final Queue<Packet> waiting = new ArrayDeque<>();
-    private PacketDecoder decoder = new PacketDecoder(Login.PACKET_BYTES);
+    private PacketDecoder decoder = new PacketDecoder(Handshake.PACKET_BYTES);
     private long waitingBytes;
     private boolean admitted;
     private boolean busy;
@@ -47,7 +47,7 @@ final class ClientHandler extends SimpleChannelInboundHandler<Packet> {
         this.channel = channel;
         this.peer = peer;
         this.id = id;
-        this.login = new Login(server, peer.getAddress(), this::startTls);
+        this.login = new Handshake(server, peer.getAddress(), this::startTls);
     }
 
     void attach() {
@@ -131,7 +131,7 @@ final class ClientHandler extends SimpleChannelInboundHandler<Packet> {
 
     private void logIn(Packet packet, PacketWriter writer) {
         try {
-            login.read(packet.payloadWithin(Login.PACKET_BYTES), writer)
+            login.read(packet.payloadWithin(Handshake.PACKET_BYTES), writer)
                     .ifPresentOrElse(request -> open(request, writer), writer::flush);
         } catch (SqlException e) {
             refuse(writer, e);
@@ -141,7 +141,7 @@ final class ClientHandler extends SimpleChannelInboundHandler<Packet> {
     /** Removing the old decoder hands on what it has not read, which is the start of the TLS handshake. */
     private void startTls() {
         PacketDecoder plain = decoder;
-        decoder = new PacketDecoder(Login.PACKET_BYTES);
+        decoder = new PacketDecoder(Handshake.PACKET_BYTES);
         String name = channel.pipeline().context(plain).name();
         channel.pipeline()
                 .addAfter(name, null, decoder)
@@ -149,8 +149,8 @@ final class ClientHandler extends SimpleChannelInboundHandler<Packet> {
                 .remove(plain);
     }
 
-    private void open(Login.Accepted accepted, PacketWriter writer) {
-        Login.Request request = accepted.request();
+    private void open(Handshake.Accepted accepted, PacketWriter writer) {
+        Handshake.Request request = accepted.request();
         String address =
                 HostAndPort.fromParts(peer.getHostString(), peer.getPort()).toString();
         ClientSession session = server.sessions()

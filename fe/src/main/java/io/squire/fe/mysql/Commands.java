@@ -37,11 +37,11 @@ final class Commands {
 
     private final MysqlServer.Shared server;
     private final ClientSession session;
-    private final Login.Request client;
+    private final Handshake.Request client;
     private final PreparedStatements prepared;
     private final Cursors cursors;
 
-    Commands(MysqlServer.Shared server, ClientSession session, Login.Request client) {
+    Commands(MysqlServer.Shared server, ClientSession session, Handshake.Request client) {
         this.server = server;
         this.session = session;
         this.client = client;

@@ -33,7 +33,7 @@ final class Reply implements RowSink {
     private int cursorStatus;
     private List<Column> header = List.of();
 
-    Reply(PacketWriter writer, Login.Request client, ClientSession session) {
+    Reply(PacketWriter writer, Handshake.Request client, ClientSession session) {
         this.writer = writer;
         this.floats = NonFiniteFloats.forDriver(client.driver());
         this.session = session;

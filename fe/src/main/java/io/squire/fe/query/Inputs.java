@@ -68,11 +68,11 @@ final class Inputs implements Input.Lookup {
 
     @Override
     public Query asSearch(Query query) {
-        return NearestRows.distance(query)
+        return OrderByDistance.distance(query)
                 .filter(distance -> tables.listing(query).isEmpty())
                 .map(distance -> {
                     ScanSource table = tables.scan(query.source().orElseThrow());
-                    return NearestRows.asSearch(query, distance, table.scope(snapshot(table)), environment);
+                    return OrderByDistance.asSearch(query, distance, table.scope(snapshot(table)), environment);
                 })
                 .orElse(query);
     }

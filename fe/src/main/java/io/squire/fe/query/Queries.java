@@ -10,7 +10,7 @@ import io.squire.fe.backend.BackendRpc;
 import io.squire.fe.backend.Delivery;
 import io.squire.fe.catalog.TableSnapshot;
 import io.squire.fe.engine.Compilation;
-import io.squire.fe.engine.TopK;
+import io.squire.fe.engine.LimitPushdown;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.job.Services;
@@ -70,7 +70,7 @@ public final class Queries {
     }
 
     public void run(Query given, StatementContext context, boolean explain) {
-        Query query = TopK.settled(given);
+        Query query = LimitPushdown.settled(given);
         StatementTables tables =
                 new StatementTables(services.metadata(), services.state().kept(), context);
         Optional<Listing> listing = query.isPlain() ? tables.listing(query) : Optional.empty();
@@ -86,7 +86,7 @@ public final class Queries {
         }
         boolean mayScan = listing.isEmpty()
                 && query.isPlain()
-                && (ScanPlan.accepts(query) || NearestRows.distance(query).isPresent());
+                && (ScanPlan.accepts(query) || OrderByDistance.distance(query).isPresent());
         Function<Inputs, Planned> engine = inputs -> inEngine(query, inputs, context, explain);
         Function<Inputs, Planned> cheapest = inputs ->
                 scan(inputs.asSearch(query), tables, inputs, context, explain).orElseGet(() -> engine.apply(inputs));

@@ -43,8 +43,8 @@ final class ScanSource {
             .add("with_row_id")
             .build();
 
-    private static final ImmutableList<Search> SEARCHES =
-            ImmutableList.of(new VectorSearch(), new TextSearch(), new HybridSearch(), new NearestRows());
+    private static final ImmutableList<SearchFunction> SEARCHES = ImmutableList.of(
+            new VectorSearchFunction(), new TextSearchFunction(), new HybridSearchFunction(), new OrderByDistance());
 
     /** No top-level column of a table has it. */
     private static final int ADDED_ID = -1;
@@ -55,7 +55,7 @@ final class ScanSource {
     private final Optional<String> alias;
     private final Optional<TVersionSelector> version;
     private final Arguments arguments;
-    private final Optional<Search> search;
+    private final Optional<SearchFunction> search;
     private final boolean withRowId;
 
     private ScanSource(
@@ -64,7 +64,7 @@ final class ScanSource {
             Name table,
             Optional<String> alias,
             Arguments arguments,
-            Optional<Search> search) {
+            Optional<SearchFunction> search) {
         this.kept = kept;
         this.context = context;
         this.table = context.table(table);
@@ -86,7 +86,7 @@ final class ScanSource {
             return new ScanSource(kept, context, table.name(), table.alias(), travel, Optional.empty());
         }
         Query.TableFunction call = (Query.TableFunction) source;
-        Search search = search(call.function());
+        SearchFunction search = search(call.function());
         Arguments arguments = new Arguments(search.name(), call.arguments(), search.keys(), context.environment());
         return new ScanSource(kept, context, arguments.table(), call.alias(), arguments, Optional.of(search));
     }
@@ -193,14 +193,14 @@ final class ScanSource {
         return alias.map(List::of).orElse(List.of(table.catalog(), table.database(), table.table()));
     }
 
-    private static Search search(String function) {
-        for (Search search : SEARCHES) {
+    private static SearchFunction search(String function) {
+        for (SearchFunction search : SEARCHES) {
             if (search.name().equals(function)) {
                 return search;
             }
         }
         List<String> known = Stream.concat(
-                        SEARCHES.stream().map(Search::name).filter(name -> !name.equals(NearestRows.NAME)),
+                        SEARCHES.stream().map(SearchFunction::name).filter(name -> !name.equals(OrderByDistance.NAME)),
                         Stream.of(IndexListings.ENTRIES))
                 .toList();
         throw SqlException.generic("Unknown table function '" + function + "'" + Spelling.suggestion(function, known));

@@ -4,7 +4,7 @@ import com.google.common.collect.ImmutableList;
 import io.squire.common.config.ValueType;
 import io.squire.common.index.FieldPath;
 import io.squire.common.plan.Filter;
-import io.squire.fe.engine.TopK;
+import io.squire.fe.engine.LimitPushdown;
 import io.squire.fe.expr.TableScope;
 import io.squire.fe.sql.Name;
 import io.squire.fe.sql.SqlText;
@@ -13,8 +13,8 @@ import java.util.Optional;
 
 /** The arguments that every search function takes. */
 record SearchOptions(long topK, long offset, Optional<Filter> filter, boolean prefilter) {
-    static final ValueType<Long> TOP_K = ValueType.wholeNumber(1, TopK.MAX_ROWS);
-    private static final ValueType<Long> OFFSET = ValueType.wholeNumber(0, TopK.MAX_ROWS - 1);
+    static final ValueType<Long> TOP_K = ValueType.wholeNumber(1, LimitPushdown.MAX_ROWS);
+    private static final ValueType<Long> OFFSET = ValueType.wholeNumber(0, LimitPushdown.MAX_ROWS - 1);
 
     static ImmutableList<String> keysWith(List<String> shared, String... own) {
         return ImmutableList.<String>builder()
@@ -26,10 +26,10 @@ record SearchOptions(long topK, long offset, Optional<Filter> filter, boolean pr
     }
 
     static SearchOptions of(Arguments arguments, Optional<Filter> filter) {
-        long topK = arguments.get("top_k", TOP_K).orElse(TopK.DEFAULT_TOP_K);
+        long topK = arguments.get("top_k", TOP_K).orElse(LimitPushdown.DEFAULT_TOP_K);
         long offset = arguments.get("offset", OFFSET).orElse(0L);
-        if (topK + offset > TopK.MAX_ROWS) {
-            throw arguments.refusal("top_k plus offset must not exceed " + TopK.MAX_ROWS);
+        if (topK + offset > LimitPushdown.MAX_ROWS) {
+            throw arguments.refusal("top_k plus offset must not exceed " + LimitPushdown.MAX_ROWS);
         }
         return new SearchOptions(
                 topK,

@@ -7,7 +7,7 @@ import io.squire.fe.error.UnknownTableException;
 import io.squire.fe.query.StatementContext;
 import io.squire.fe.result.Column;
 import io.squire.fe.result.Listing;
-import io.squire.fe.schema.Rows.Place;
+import io.squire.fe.schema.SchemaRows.Place;
 import io.squire.fe.service.Catalogs;
 import io.squire.fe.sql.Expression;
 import io.squire.fe.state.Account;
@@ -53,7 +53,7 @@ public final class InformationSchema {
 
     /** SHOW COLLATION. */
     public static Listing collations() {
-        Listing all = SystemTable.COLLATIONS.listing(Rows.collations());
+        Listing all = SystemTable.COLLATIONS.listing(SchemaRows.collations());
         List<String> labels = List.of("Collation", "Charset", "Id", "Default", "Compiled", "Sortlen", "Pad_attribute");
         return new Listing(
                 Streams.zip(all.columns().stream(), labels.stream(), Column::named)
@@ -108,12 +108,13 @@ public final class InformationSchema {
         Budget budget = context.budget();
         return table.listing(
                 switch (table) {
-                    case SCHEMATA -> reading.places().map(Rows::schema).toList();
-                    case TABLES -> reading.perTable((place, found) -> List.of(Rows.table(place, found.table())));
+                    case SCHEMATA -> reading.places().map(SchemaRows::schema).toList();
+                    case TABLES -> reading.perTable((place, found) -> List.of(SchemaRows.table(place, found.table())));
                     case COLUMNS ->
-                        reading.perTable((place, found) -> Rows.columns(place, metadata.latest(found, budget)));
+                        reading.perTable((place, found) -> SchemaRows.columns(place, metadata.latest(found, budget)));
                     case STATISTICS ->
-                        reading.perTable((place, found) -> Rows.statistics(place, metadata.withIndexes(found, budget)));
+                        reading.perTable(
+                                (place, found) -> SchemaRows.statistics(place, metadata.withIndexes(found, budget)));
                     default -> acrossCatalogs(table, user, where, context);
                 });
     }
@@ -128,17 +129,17 @@ public final class InformationSchema {
                         user,
                         new Narrowing(where, context),
                         context,
-                        (place, name) -> List.of(Rows.upkeep(place, tables.of(name, context.budget()))));
+                        (place, name) -> List.of(SchemaRows.upkeep(place, tables.of(name, context.budget()))));
             case LANCE_VERSIONS ->
                 everyTable(
                         user,
                         new Narrowing(where, context),
                         context,
                         (place, name) -> tables.versions(name, context.budget()).stream()
-                                .map(version -> Rows.version(place, name.table(), version))
+                                .map(version -> SchemaRows.version(place, name.table(), version))
                                 .toList());
             case LANCE_TABLE_HISTORY -> shapes(tables, user, new Narrowing(where, context));
-            case COLLATIONS -> Rows.collations();
+            case COLLATIONS -> SchemaRows.collations();
             case LANCE_INDEXES -> health(user, where, context);
             case LANCE_INDEX_HISTORY -> history(user, new Narrowing(where, context));
             default -> List.of();
@@ -148,7 +149,7 @@ public final class InformationSchema {
     private List<Row> history(Account user, Narrowing narrowing) {
         List<Row> rows = survey.kept().stream()
                 .filter(index -> isWanted(index.table(), user, narrowing))
-                .flatMap(index -> Rows.history(index, survey.lag(index)))
+                .flatMap(index -> SchemaRows.history(index, survey.lag(index)))
                 .limit(MAX_ROWS + 1)
                 .toList();
         requireFew(rows);
@@ -158,7 +159,7 @@ public final class InformationSchema {
     private static List<Row> shapes(TableSurvey tables, Account user, Narrowing narrowing) {
         List<Row> rows = tables.history(table -> isWanted(table, user, narrowing)).stream()
                 .limit(MAX_ROWS + 1)
-                .map(Rows::shape)
+                .map(SchemaRows::shape)
                 .toList();
         requireFew(rows);
         return rows;
@@ -215,7 +216,7 @@ public final class InformationSchema {
     }
 
     private static List<Row> rowsOf(Place place, List<IndexReport> reports) {
-        return reports.stream().map(index -> Rows.health(place, index)).toList();
+        return reports.stream().map(index -> SchemaRows.health(place, index)).toList();
     }
 
     private static void requireFew(List<Row> rows) {

@@ -1,6 +1,6 @@
 package io.squire.fe.session;
 
-import io.squire.fe.engine.TopK;
+import io.squire.fe.engine.LimitPushdown;
 import io.squire.fe.query.Queries;
 import io.squire.fe.sql.Query;
 import io.squire.fe.sql.Selection;
@@ -31,7 +31,7 @@ final class QueryExecutor implements Handlers.Family {
         Selection rows = query.selection();
         return rows.limit().isPresent() || limit == Long.MAX_VALUE
                 ? query
-                : TopK.settled(query)
+                : LimitPushdown.settled(query)
                         .selecting(new Selection(rows.where(), rows.order(), rows.offset(), OptionalLong.of(limit)));
     }
 }

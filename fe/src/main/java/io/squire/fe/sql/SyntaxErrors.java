@@ -25,7 +25,7 @@ final class SyntaxErrors {
         Token found = tokens.get(mismatch.index());
         // A name or a condition that is parsed by itself is no statement.
         boolean hasStart = mismatch.index() > 0 || mismatch.expected().contains(SqlParser.SELECT);
-        Optional<String> advice = Habits.advice(tokens.subList(0, mismatch.index() + 1));
+        Optional<String> advice = SyntaxHints.advice(tokens.subList(0, mismatch.index() + 1));
         if (hasStart && advice.isPresent()) {
             return SqlException.generic(advice.get());
         }

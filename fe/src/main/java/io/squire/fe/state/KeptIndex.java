@@ -124,7 +124,7 @@ public record KeptIndex(
     }
 
     /** What the last check found wrong, unless the index was built whole since. */
-    public Optional<Verdict> flaw() {
+    public Optional<Verdict> corruption() {
         return readings.stream()
                 .reduce((earlier, later) -> later)
                 .map(Reading::verdict)
@@ -136,7 +136,8 @@ public record KeptIndex(
      * the user, and the index is extended meanwhile.
      */
     public boolean awaitsMending() {
-        return flaw().filter(verdict -> verdict == Verdict.DAMAGED || attempts.failures() < TRIES_FOR_RECALL)
+        return corruption()
+                .filter(verdict -> verdict == Verdict.DAMAGED || attempts.failures() < TRIES_FOR_RECALL)
                 .isPresent();
     }
 

@@ -38,10 +38,11 @@ public record Condition(Status status, Optional<TIndexHealth> health, long lagMs
                 ? Optional.of("It has yet to be built for its target_recall")
                 : index.outgrown(health).map(reason -> "Run BUILD INDEX, because " + reason));
         boolean behind = health.getUnindexed_rows() > 0 || unfit.isPresent();
-        return kept.flatMap(KeptIndex::flaw)
+        return kept.flatMap(KeptIndex::corruption)
                 .map(verdict -> "Its last check found it "
                         + (verdict == Verdict.DAMAGED ? "damaged" : "below the recall that it was built for"))
-                .or(() -> Optional.ofNullable(health.getFlaw()).map(flaw -> "Run BUILD INDEX, because " + flaw))
+                .or(() -> Optional.ofNullable(health.getFlaw())
+                        .map(corruption -> "Run BUILD INDEX, because " + corruption))
                 .or(() -> kept.filter(index -> behind).flatMap(Condition::failure))
                 .map(problem -> new Condition(Status.FAILING, Optional.of(health), lag, problem))
                 .orElseGet(() -> new Condition(

@@ -61,18 +61,18 @@ public record TableReport(TableName table, Status status, String detail, String 
             long nowMs) {
         String quoted = Scope.of(name).toString();
         TTableShape shape = table.getShape();
-        Optional<TIndexHealth> flawed =
+        Optional<TIndexHealth> corrupt =
                 table.getHealth().stream().filter(TIndexHealth::isSetFlaw).findFirst();
-        if (flawed.isPresent()) {
+        if (corrupt.isPresent()) {
             return new TableReport(
                     name,
                     Status.FAILING,
-                    "Index '" + flawed.get().getName() + "' must be built again, because "
-                            + flawed.get().getFlaw(),
-                    "BUILD INDEX " + Spelling.quoted(flawed.get().getName()) + " ON " + quoted);
+                    "Index '" + corrupt.get().getName() + "' must be built again, because "
+                            + corrupt.get().getFlaw(),
+                    "BUILD INDEX " + Spelling.quoted(corrupt.get().getName()) + " ON " + quoted);
         }
         for (TIndexHealth index : table.getHealth()) {
-            Condition condition = Condition.of(index, Chores.keptAs(index, kept), nowMs);
+            Condition condition = Condition.of(index, MaintenanceTasks.keptAs(index, kept), nowMs);
             if (condition.status() == Condition.Status.FAILING) {
                 return new TableReport(
                         name,
@@ -86,7 +86,8 @@ public record TableReport(TableName table, Status status, String detail, String 
                 && job.state() != JobState.COMMITTED
                 && job.result().code() != ResultCode.IF_CONDITION_NOOP
                 && job.result().code() != ResultCode.CANCELLED);
-        int rewritable = Chores.groups(table).stream().mapToInt(List::size).sum();
+        int rewritable =
+                MaintenanceTasks.groups(table).stream().mapToInt(List::size).sum();
         int worthwhile = table.isSetFragments()
                 ? Groups.worthwhile(table.getFragments(), Sizing.DEFAULT).size()
                 : 0;

@@ -27,7 +27,7 @@ public final class TableSurvey {
     private final Supplier<Map<String, Job>> lastCompactions;
 
     /** Also the refreshes of single indexes. */
-    private final Supplier<Map<String, Job>> lastChores;
+    private final Supplier<Map<String, Job>> lastTasks;
 
     /** A row of {@code information_schema.lance_tables}. */
     public record Finding(TDescribeResult table, Upkeep upkeep, Optional<Job> lastJob, TableReport report) {}
@@ -37,7 +37,7 @@ public final class TableSurvey {
         this.services = services;
         this.lastCompactions = latestByTable(services, plan -> plan instanceof TablePlan.Optimize);
         this.lastJobs = latestByTable(services, plan -> plan instanceof TablePlan);
-        this.lastChores = latestByTable(services, plan -> plan instanceof TablePlan || plan.isAutomatic());
+        this.lastTasks = latestByTable(services, plan -> plan instanceof TablePlan || plan.isAutomatic());
     }
 
     private static Supplier<Map<String, Job>> latestByTable(Services services, Predicate<Plan> counted) {
@@ -66,7 +66,7 @@ public final class TableSurvey {
                         upkeep,
                         services.state().kept().in(table.uri()),
                         table.described(),
-                        Optional.ofNullable(lastChores.get().get(table.uri()))
+                        Optional.ofNullable(lastTasks.get().get(table.uri()))
                                 .filter(job -> job.plan().isAutomatic()),
                         Optional.ofNullable(lastCompactions.get().get(table.uri())),
                         services.now()));

@@ -59,7 +59,7 @@ public final class Watcher {
     private final Services services;
     private final Leader leader;
     private final Observations observations;
-    private final Agenda agenda;
+    private final MaintenanceScheduler maintenance;
     private final Reach reach;
     private final Map<String, Watch> watches = new LinkedHashMap<>();
     private final Deque<Watch> toLookAt = new ArrayDeque<>();
@@ -94,7 +94,7 @@ public final class Watcher {
         this.services = services;
         this.leader = leader;
         this.observations = observations;
-        this.agenda = new Agenda(
+        this.maintenance = new MaintenanceScheduler(
                 services,
                 leader,
                 uri -> Optional.ofNullable(watches.get(uri)).ifPresent(watch -> watch.settled = Optional.empty()));
@@ -126,7 +126,7 @@ public final class Watcher {
         }
         Lists.partition(toProbe, MAX_PROBES_PER_CALL).forEach(this::probe);
         lookAtNext();
-        agenda.startNext();
+        maintenance.startNext();
         if (++ticks % TICKS_PER_SWEEP == 0) {
             observations.dropForgotten();
         }
@@ -144,14 +144,14 @@ public final class Watcher {
                         .ifPresent(index ->
                                 targets.putIfAbsent(uri, new Target(index.table(), index.catalogLocation(), uri))));
         watches.values().removeIf(watch -> !watch.target.equals(targets.get(watch.target.uri())));
-        agenda.keepOnly(targets.keySet());
+        maintenance.keepOnly(targets.keySet());
         observations.keepOnlyTables(targets.keySet());
         for (Target target : targets.values()) {
             Watch watch = watches.computeIfAbsent(target.uri(), first -> new Watch(target, services.now()));
             Upkeep upkeep = reach.upkeepOf(target);
             List<KeptIndex> indexes = List.copyOf(kept.in(target.uri()));
             if (!upkeep.equals(watch.upkeep) || !policies(indexes).equals(policies(watch.indexes))) {
-                agenda.reset(target.uri());
+                maintenance.reset(target.uri());
             }
             if (!upkeep.equals(watch.upkeep) || !indexes.equals(watch.indexes)) {
                 watch.settled = Optional.empty();
@@ -287,7 +287,7 @@ public final class Watcher {
             watch.pauseMs = pauseMs(watch);
         }
         observations.record(indexes, table, now);
-        Chores chores = new Chores(watch.target, watch.upkeep, indexes, table, now);
+        MaintenanceTasks tasks = new MaintenanceTasks(watch.target, watch.upkeep, indexes, table, now);
         observations.recordTable(
                 watch.target.uri(),
                 TableReport.of(
@@ -297,7 +297,7 @@ public final class Watcher {
         List<MaxLag.Lag> lags = new MaxLag(services.state(), watch.target.table(), watch.target.uri()).lags(table, now);
         observations.recordOverdue(
                 watch.target.uri(), lags.stream().filter(MaxLag.Lag::isOverdue).count());
-        boolean noted = agenda.note(chores, watch.lookedMs);
+        boolean noted = maintenance.note(tasks, watch.lookedMs);
         // The lag of an index that is behind grows by itself, and the journal may refuse to forget one for a while.
         if (noted
                 && lags.isEmpty()
@@ -311,7 +311,7 @@ public final class Watcher {
         // Explaining an absence reads history, and the answer will not change by itself.
         watch.stuck = !watch.upkeep.asksForWork()
                 && indexes.stream().allMatch(index -> isAbsent(index, table, TAbsence.UNKNOWN));
-        agenda.startNext();
+        maintenance.startNext();
     }
 
     private static boolean isBehind(KeptIndex index, TDescribeResult table) {

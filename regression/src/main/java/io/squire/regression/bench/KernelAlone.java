@@ -4,9 +4,9 @@ import com.google.common.io.Closer;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.be.dataset.Datasets;
 import io.squire.be.dataset.Snapshot;
-import io.squire.be.guard.Flights;
+import io.squire.be.guard.CrashLog;
 import io.squire.be.manifest.Versions;
-import io.squire.be.resident.Loan;
+import io.squire.be.resident.Lease;
 import io.squire.be.resident.Residents;
 import io.squire.be.search.Hits;
 import io.squire.be.search.QueryContext;
@@ -37,13 +37,13 @@ final class KernelAlone implements Closeable {
     private final Closer resources = Closer.create();
     private final Snapshot snapshot;
     private final Residents residents =
-            resources.register(new Residents(Long.MAX_VALUE / 2, 0, InstantSource.system(), Flights.none()));
+            resources.register(new Residents(Long.MAX_VALUE / 2, 0, InstantSource.system(), CrashLog.none()));
 
     KernelAlone(Path dataset) throws IOException {
         Storage storage = new LocalStorage(dataset);
         snapshot = resources.register(Datasets.alone(storage, new Versions(storage).latest(), new RootAllocator()));
-        try (Loan loan = residents.loan()) {
-            TWarmUpResult result = WarmUps.run(snapshot, new TWarmUpRequest().setIndex_name("i"), loan, () -> {});
+        try (Lease lease = residents.lease()) {
+            TWarmUpResult result = WarmUps.run(snapshot, new TWarmUpRequest().setIndex_name("i"), lease, () -> {});
             if (result.isSetObstacle()) {
                 throw new IOException(result.getObstacle());
             }
@@ -62,9 +62,9 @@ final class KernelAlone implements Closeable {
                     .setSearch(new TVectorSearch(
                                     new TColumnRef(), ExactSearch.K, 0, "l2", true, true, PackedFloats.pack(query))
                             .setNprobes(probes));
-            try (Loan loan = residents.loan()) {
+            try (Lease lease = residents.lease()) {
                 Search search = Search.of(
-                                snapshot, request, any -> column, Optional.empty(), QueryContext.unlimited(loan))
+                                snapshot, request, any -> column, Optional.empty(), QueryContext.unlimited(lease))
                         .orElseThrow();
                 long start = System.nanoTime();
                 Hits hits = search.hits();

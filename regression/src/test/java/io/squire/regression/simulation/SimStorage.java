@@ -1,13 +1,13 @@
 package io.squire.regression.simulation;
 
 import com.google.common.collect.Multimaps;
-import io.squire.be.commit.Change;
-import io.squire.be.commit.DatasetVersion;
-import io.squire.be.commit.DatasetVersion.Origin;
-import io.squire.be.commit.DatasetVersion.Reach;
-import io.squire.be.commit.DatasetVersion.Segment;
 import io.squire.be.commit.IndexChange;
 import io.squire.be.commit.TableChange;
+import io.squire.be.commit.Transaction;
+import io.squire.be.commit.VersionSummary;
+import io.squire.be.commit.VersionSummary.Origin;
+import io.squire.be.commit.VersionSummary.Reach;
+import io.squire.be.commit.VersionSummary.Segment;
 import io.squire.common.Statuses;
 import io.squire.thrift.TAbsence;
 import io.squire.thrift.TDescribeRequest;
@@ -69,7 +69,7 @@ final class SimStorage {
     private final World world;
     private final Consumer<String> onLanded;
     private final Consumer<List<TVersionStamp>> onVacuumed;
-    private final NavigableMap<Long, DatasetVersion> versions = new TreeMap<>();
+    private final NavigableMap<Long, VersionSummary> versions = new TreeMap<>();
     /** By version: the data file of each fragment. */
     private final Map<Long, Map<Integer, String>> data = new HashMap<>();
 
@@ -87,11 +87,11 @@ final class SimStorage {
         recreate();
     }
 
-    DatasetVersion latest() {
+    VersionSummary latest() {
         return versions.lastEntry().getValue();
     }
 
-    Optional<DatasetVersion> read(long version) {
+    Optional<VersionSummary> read(long version) {
         return Optional.ofNullable(versions.get(version));
     }
 
@@ -106,7 +106,7 @@ final class SimStorage {
     }
 
     /** Drafts a manifest. The result writes it if its number is free, and may be run much later. */
-    BooleanSupplier draft(Change change) {
+    BooleanSupplier draft(Transaction change) {
         List<IndexChange> indexes =
                 change instanceof TableChange table ? table.indexes() : List.of((IndexChange) change);
         List<TRewrite> rewrites = change instanceof TableChange table ? table.rewrites() : List.of();
@@ -119,7 +119,7 @@ final class SimStorage {
             });
         }
         long number = change.onto() + 1;
-        DatasetVersion version = version(
+        VersionSummary version = version(
                 number,
                 segments,
                 new Origin(
@@ -182,7 +182,7 @@ final class SimStorage {
                 .values()
                 .stream()
                 .filter(version -> version.number() < versions.lastKey())
-                .map(DatasetVersion::stamp)
+                .map(VersionSummary::stamp)
                 .filter(stamp ->
                         stamp.getTimestamp_nanos() < request.getAdmitted().getTimestamp_nanos())
                 .toList();
@@ -241,12 +241,12 @@ final class SimStorage {
         data.put(number, fragments);
     }
 
-    private DatasetVersion version(long number, List<Segment> segments, Origin origin) {
-        return new DatasetVersion(new TVersionStamp(number, ++ticks), List.of(COLUMN), List.copyOf(segments), origin);
+    private VersionSummary version(long number, List<Segment> segments, Origin origin) {
+        return new VersionSummary(new TVersionStamp(number, ++ticks), List.of(COLUMN), List.copyOf(segments), origin);
     }
 
     TDescribeResult describe(TDescribeRequest request) {
-        DatasetVersion latest = latest();
+        VersionSummary latest = latest();
         Set<Integer> fragments = new TreeSet<>(fragments(latest.number()).keySet());
         TDescribeResult table = new TDescribeResult(Statuses.ok())
                 .setStamp(latest.stamp())

@@ -1,9 +1,9 @@
 package io.squire.regression.simulation;
 
 import com.google.common.collect.Maps;
-import io.squire.be.commit.Change;
-import io.squire.be.commit.DatasetVersion;
 import io.squire.be.commit.IndexChange;
+import io.squire.be.commit.Transaction;
+import io.squire.be.commit.VersionSummary;
 import io.squire.be.commit.VersionedDataset;
 import io.squire.be.commit.WriteResult;
 import io.squire.thrift.TIndexSegment;
@@ -29,7 +29,7 @@ final class SimWorker implements VersionedDataset {
     private final World world;
     private final SimStorage storage;
     private final PlantedBug bug;
-    private final List<DatasetVersion> imaginedSeals = new ArrayList<>();
+    private final List<VersionSummary> imaginedSeals = new ArrayList<>();
     private boolean dead;
 
     SimWorker(World world, SimStorage storage, PlantedBug bug) {
@@ -71,7 +71,7 @@ final class SimWorker implements VersionedDataset {
     }
 
     @Override
-    public Optional<DatasetVersion> read(long version) throws IOException {
+    public Optional<VersionSummary> read(long version) throws IOException {
         access();
         return imaginedSeals.stream()
                 .filter(seal -> seal.number() == version)
@@ -100,8 +100,8 @@ final class SimWorker implements VersionedDataset {
     }
 
     @Override
-    public WriteResult write(Change change, Gate gate) throws IOException {
-        Optional<DatasetVersion> onto = storage.read(change.onto());
+    public WriteResult write(Transaction change, Gate gate) throws IOException {
+        Optional<VersionSummary> onto = storage.read(change.onto());
         if (onto.isEmpty()) {
             return new WriteResult.Taken();
         }
@@ -118,9 +118,9 @@ final class SimWorker implements VersionedDataset {
         if (bug == PlantedBug.NO_SEAL
                 && change instanceof IndexChange index
                 && index.sealed().isPresent()) {
-            DatasetVersion.Origin origin = new DatasetVersion.Origin(
-                    change.transactionId(), index.sealed(), DatasetVersion.Reach.CONTAINED, Set.of());
-            imaginedSeals.add(new DatasetVersion(
+            VersionSummary.Origin origin = new VersionSummary.Origin(
+                    change.transactionId(), index.sealed(), VersionSummary.Reach.CONTAINED, Set.of());
+            imaginedSeals.add(new VersionSummary(
                     new TVersionStamp(change.onto() + 1, 0),
                     onto.get().schema(),
                     onto.get().segments(),

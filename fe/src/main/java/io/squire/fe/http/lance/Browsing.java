@@ -47,7 +47,7 @@ final class Browsing {
                 .buildOrThrow();
     }
 
-    private static void tables(Call call) throws IOException {
+    private static void tables(ApiRequest call) throws IOException {
         page(
                 call,
                 "tables",
@@ -55,7 +55,7 @@ final class Browsing {
                         new Statement.ShowTables(Optional.of(call.database(call.levels())), false, RowFilter.NONE)));
     }
 
-    private static void namespaces(Call call) throws IOException {
+    private static void namespaces(ApiRequest call) throws IOException {
         List<String> above = Stream.concat(call.catalog().parent().stream(), call.levels().stream())
                 .toList();
         page(
@@ -73,25 +73,25 @@ final class Browsing {
                         .toList());
     }
 
-    private static void namespace(Call call) throws IOException {
+    private static void namespace(ApiRequest call) throws IOException {
         call.rows(new Statement.Use(call.database(call.levels())));
-        call.answer(Call.object().set("properties", Call.object()));
+        call.answer(ApiRequest.object().set("properties", ApiRequest.object()));
     }
 
     /** A page's token is its last name. */
-    private static void page(Call call, String key, List<String> names) throws IOException {
+    private static void page(ApiRequest call, String key, List<String> names) throws IOException {
         String after = call.exchange().parameter("page_token").orElse("");
         List<String> rest = names.stream()
                 .filter(name -> name.compareTo(after) > 0)
                 .sorted()
                 .toList();
         int limit = Math.min(rest.size(), limit(call));
-        ObjectNode answer = Call.object();
+        ObjectNode answer = ApiRequest.object();
         rest.subList(0, limit).forEach(answer.putArray(key)::add);
         call.answer(limit > 0 && limit < rest.size() ? answer.put("page_token", rest.get(limit - 1)) : answer);
     }
 
-    private static int limit(Call call) {
+    private static int limit(ApiRequest call) {
         return call.exchange()
                 .parameter("limit")
                 .map(text -> ValueType.integer(0, Integer.MAX_VALUE)
@@ -100,9 +100,9 @@ final class Browsing {
                 .orElse(Integer.MAX_VALUE);
     }
 
-    private static void describe(Call call) throws IOException {
+    private static void describe(ApiRequest call) throws IOException {
         TableSnapshot table = call.describe(request -> request.setWith_metadata(true));
-        ObjectNode answer = Call.object()
+        ObjectNode answer = ApiRequest.object()
                 .put("table", table.name().table())
                 .put("version", table.described().getStamp().getVersion());
         answer.set("schema", new JsonSchema(table.described(), !call.isOfLanceDb()).json());
@@ -113,7 +113,7 @@ final class Browsing {
                         : answer);
     }
 
-    private static void stats(Call call) throws IOException {
+    private static void stats(ApiRequest call) throws IOException {
         TDescribeResult table = call.describe(
                         request -> request.setWith_indexes(true).setWith_shape(true))
                 .described();
@@ -121,7 +121,7 @@ final class Browsing {
                 .mapToLong(fragment -> fragment.getRows() + fragment.getDeleted_rows())
                 .sorted()
                 .toArray();
-        ObjectNode answer = Call.object()
+        ObjectNode answer = ApiRequest.object()
                 .put(
                         "total_bytes",
                         table.getFragments().stream()
@@ -142,7 +142,7 @@ final class Browsing {
         call.answer(answer);
     }
 
-    private static void versions(Call call) throws IOException {
+    private static void versions(ApiRequest call) throws IOException {
         List<TVersionEntry> newestFirst = call.describe(request -> request.setWith_versions(true))
                 .described()
                 .getVersions();
@@ -158,7 +158,7 @@ final class Browsing {
                                         Long.toString(entry.getStamp().getVersion())))),
                 all.size());
         int limit = Math.min(rest.size(), limit(call));
-        ObjectNode answer = Call.object();
+        ObjectNode answer = ApiRequest.object();
         ArrayNode versions = answer.putArray("versions");
         rest.subList(0, limit)
                 .forEach(entry -> versions.addObject()
@@ -175,13 +175,13 @@ final class Browsing {
                         : answer);
     }
 
-    private static void tags(Call call) throws IOException {
-        ObjectNode tags = Call.object();
+    private static void tags(ApiRequest call) throws IOException {
+        ObjectNode tags = ApiRequest.object();
         allTags(call).forEach(tag -> tags.set(tag.getName(), json(tag).put("manifestSize", tag.getManifest_bytes())));
-        call.answer(call.isOfLanceDb() ? tags : Call.object().set("tags", tags));
+        call.answer(call.isOfLanceDb() ? tags : ApiRequest.object().set("tags", tags));
     }
 
-    private static void tag(Call call) throws IOException {
+    private static void tag(ApiRequest call) throws IOException {
         String name = call.body().required("tag");
         call.answer(json(allTags(call).stream()
                 .filter(tag -> tag.getName().equals(name))
@@ -189,7 +189,7 @@ final class Browsing {
                 .orElseThrow(() -> Refusal.noTag(name))));
     }
 
-    private static List<TTagEntry> allTags(Call call) {
+    private static List<TTagEntry> allTags(ApiRequest call) {
         return call.session()
                 .describe(
                         call.table(), request -> request.setManifest_only(true).setWith_tags(true))
@@ -198,7 +198,7 @@ final class Browsing {
     }
 
     private static ObjectNode json(TTagEntry tag) {
-        ObjectNode json = Call.object().put("version", tag.getVersion());
+        ObjectNode json = ApiRequest.object().put("version", tag.getVersion());
         return tag.isSetBranch() ? json.put("branch", tag.getBranch()) : json;
     }
 }

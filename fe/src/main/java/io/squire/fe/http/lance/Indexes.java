@@ -87,9 +87,9 @@ record Indexes(Services services) {
                 Indexes::cancel);
     }
 
-    private void list(Call call) throws IOException {
+    private void list(ApiRequest call) throws IOException {
         TableSnapshot table = describe(call);
-        ObjectNode answer = Call.object();
+        ObjectNode answer = ApiRequest.object();
         ArrayNode all = answer.putArray("indexes");
         for (TIndexEntry index : table.indexes()) {
             ObjectNode entry = stats(call, table, index)
@@ -105,13 +105,13 @@ record Indexes(Services services) {
         call.answer(answer);
     }
 
-    private void stats(Call call) throws IOException {
+    private void stats(ApiRequest call) throws IOException {
         TableSnapshot table = describe(call);
         call.answer(stats(call, table, named(call, table)));
     }
 
     /** An index that is being replaced counts as empty, so that a client which waits for the new one does. */
-    private ObjectNode stats(Call call, TableSnapshot table, TIndexEntry index) throws IOException {
+    private ObjectNode stats(ApiRequest call, TableSnapshot table, TIndexEntry index) throws IOException {
         TIndexHealth health = table.described().getHealth().stream()
                 .filter(other -> other.getName().equals(index.getName()))
                 .findFirst()
@@ -122,7 +122,7 @@ record Indexes(Services services) {
                         health.isSetIndex_type() ? health.getIndex_type() : index.getIndex_type(), "")
                 .toUpperCase(Locale.ROOT)
                 .replace("INVERTED", "FTS");
-        ObjectNode stats = Call.object()
+        ObjectNode stats = ApiRequest.object()
                 .put(
                         "index_type",
                         call.isOfLanceDb() && !KNOWN_TO_LANCEDB.matcher(type).matches() ? "Unknown" : type)
@@ -143,7 +143,7 @@ record Indexes(Services services) {
     }
 
     /** Answers with the outcome, or for a long build with just its job. */
-    private void create(Call call) throws IOException {
+    private void create(ApiRequest call) throws IOException {
         requireMainLine(call);
         String column = call.body().required("column");
         String type =
@@ -171,10 +171,10 @@ record Indexes(Services services) {
                 throw e;
             }
         }
-        call.answer(Call.object().put("job_id", job.get(0)));
+        call.answer(ApiRequest.object().put("job_id", job.get(0)));
     }
 
-    private static List<Property> properties(Call call, String type) {
+    private static List<Property> properties(ApiRequest call, String type) {
         Fields body = call.body();
         Map<String, String> stated = new LinkedHashMap<>();
         body.count("target_partition_size")
@@ -205,18 +205,18 @@ record Indexes(Services services) {
                 .toList();
     }
 
-    private static void drop(Call call) throws IOException {
+    private static void drop(ApiRequest call) throws IOException {
         requireMainLine(call);
         change(call, new Statement.DropIndex(named(call, describe(call)).getName(), call.table(), false));
-        call.answer(Call.object());
+        call.answer(ApiRequest.object());
     }
 
-    private static void warmUp(Call call) throws IOException {
+    private static void warmUp(ApiRequest call) throws IOException {
         call.run(new Statement.WarmUp(named(call, describe(call)).getName(), call.table()), RowSink.NONE);
-        call.answer(Call.object());
+        call.answer(ApiRequest.object());
     }
 
-    private static void change(Call call, Statement statement) {
+    private static void change(ApiRequest call, Statement statement) {
         try {
             call.run(statement, RowSink.NONE);
         } catch (SqlException e) {
@@ -227,14 +227,14 @@ record Indexes(Services services) {
     }
 
     /** A job whose outcome is unknown is still in progress, as Squire is finding out. */
-    private static void job(Call call) throws IOException {
+    private static void job(ApiRequest call) throws IOException {
         JsonNode job = call.rows(new Statement.ShowJob(jobId(call))).get(0);
         String state = switch (JobState.valueOf(job.path("State").asText())) {
             case COMMITTED -> "DONE";
             case NOT_COMMITTED -> "FAILED";
             default -> "IN_PROGRESS";
         };
-        ObjectNode answer = Call.object()
+        ObjectNode answer = ApiRequest.object()
                 .put("job_id", job.path("JobId").asText())
                 .put("job_type", job.path("Operation").asText())
                 .put("job_state", state);
@@ -244,28 +244,28 @@ record Indexes(Services services) {
         call.answer(answer);
     }
 
-    private static void cancel(Call call) throws IOException {
+    private static void cancel(ApiRequest call) throws IOException {
         call.run(new Statement.CancelJob(jobId(call)), RowSink.NONE);
-        call.answer(Call.object());
+        call.answer(ApiRequest.object());
     }
 
-    private static long jobId(Call call) {
+    private static long jobId(ApiRequest call) {
         return Optional.ofNullable(Longs.tryParse(call.body().required("job_id")))
                 .orElseThrow(() -> Fields.wrong("job_id", "the number of a job"));
     }
 
-    private static void requireMainLine(Call call) {
+    private static void requireMainLine(ApiRequest call) {
         if (call.branch().filter(branch -> !branch.equals("main")).isPresent()) {
             throw Refusal.unsupported(
                     "Squire changes the indexes of the main branch only; connect to the table's storage for others");
         }
     }
 
-    private static TableSnapshot describe(Call call) {
+    private static TableSnapshot describe(ApiRequest call) {
         return call.describe(request -> request.setWith_indexes(true).setWith_health(true));
     }
 
-    private static TIndexEntry named(Call call, TableSnapshot table) {
+    private static TIndexEntry named(ApiRequest call, TableSnapshot table) {
         return table.indexes().stream()
                 .filter(index -> index.getName().equals(call.address().index()))
                 .findFirst()

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 record JsonSchema(TDescribeResult table, boolean knowsMaps) {
     ObjectNode json() {
-        ObjectNode schema = Call.object();
+        ObjectNode schema = ApiRequest.object();
         addFields(schema, table.getFields());
         addMetadata(schema, table.getSchema_metadata());
         return schema;
@@ -33,7 +33,7 @@ record JsonSchema(TDescribeResult table, boolean knowsMaps) {
     }
 
     private ObjectNode json(TField field) {
-        ObjectNode json = Call.object().put("name", field.getName()).put("nullable", field.isNullable());
+        ObjectNode json = ApiRequest.object().put("name", field.getName()).put("nullable", field.isNullable());
         String logical = field.getKind() == TTypeKind.MAP && !knowsMaps ? "list" : ArrowTypes.logical(field);
         ObjectNode type = json.putObject("type").put("type", logical.replaceFirst("^(fixed_size_binary):.*", "$1"));
         if (field.isSetChildren()) {

@@ -45,7 +45,7 @@ public final class LanceApi implements Exchange.Handler {
 
     @FunctionalInterface
     interface Route {
-        void serve(Call call) throws IOException;
+        void serve(ApiRequest call) throws IOException;
     }
 
     public LanceApi(Services services, Authenticator logins, WebSessions sessions) {
@@ -105,7 +105,7 @@ public final class LanceApi implements Exchange.Handler {
         JsonNode body = exchange.body(MAX_BODY_BYTES);
         ClientSession session = sessions.open(user, exchange.address());
         try {
-            route.serve(new Call(exchange, address, new Fields(body), user, catalog(exchange, user), session));
+            route.serve(new ApiRequest(exchange, address, new Fields(body), user, catalog(exchange, user), session));
         } finally {
             session.close();
         }

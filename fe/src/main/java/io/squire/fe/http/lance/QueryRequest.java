@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.google.common.collect.ImmutableList;
 import io.squire.common.index.FieldPath;
 import io.squire.fe.catalog.TableSnapshot;
-import io.squire.fe.engine.TopK;
+import io.squire.fe.engine.LimitPushdown;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.expr.Expressions;
 import io.squire.fe.sql.DataFusionText;
@@ -34,12 +34,12 @@ final class QueryRequest {
     /** LanceDB sends so many probes when it is told none. */
     private static final long UNSTATED_PROBES = 20;
 
-    private final Call call;
+    private final ApiRequest call;
     private final Fields body;
     private final long offset;
     private final Optional<Long> limit;
 
-    QueryRequest(Call call, Fields body) {
+    QueryRequest(ApiRequest call, Fields body) {
         this.call = call;
         this.body = body;
         this.offset = body.count("offset").orElse(0L);
@@ -84,8 +84,8 @@ final class QueryRequest {
 
     /** A search without a limit must not pass its first hits off as all. */
     void requireWhole(long rows) {
-        if (limit.isEmpty() && (!vector().isEmpty() || text().isPresent()) && rows + offset >= TopK.MAX_ROWS) {
-            throw SqlException.generic("A search gives at most " + TopK.MAX_ROWS + " rows; set a limit");
+        if (limit.isEmpty() && (!vector().isEmpty() || text().isPresent()) && rows + offset >= LimitPushdown.MAX_ROWS) {
+            throw SqlException.generic("A search gives at most " + LimitPushdown.MAX_ROWS + " rows; set a limit");
         }
     }
 
@@ -110,7 +110,7 @@ final class QueryRequest {
         }
         List<Query.Argument> arguments = new ArrayList<>(List.of(
                 new Query.Argument("table", new Expression.ColumnName(call.table())),
-                Query.Argument.of("top_k", Math.max(1, limit.orElse(TopK.MAX_ROWS - offset))),
+                Query.Argument.of("top_k", Math.max(1, limit.orElse(LimitPushdown.MAX_ROWS - offset))),
                 Query.Argument.of("offset", offset),
                 Query.Argument.of("prefilter", body.flag("prefilter", true)),
                 Query.Argument.of("with_row_id", wantsRowIds())));
@@ -173,7 +173,7 @@ final class QueryRequest {
                         .orElse(outer))
                 .map(inner -> inner.get("query").isObject()
                         ? inner.get("query")
-                        : Call.object().set("multi_match", inner.json()));
+                        : ApiRequest.object().set("multi_match", inner.json()));
     }
 
     private List<Query.Item> items(List<String> ranks, boolean withRowIds) {
@@ -199,7 +199,7 @@ final class QueryRequest {
                 || holder.get("column_aliases").isObject();
         Map<String, Expression> chosen = new LinkedHashMap<>();
         if (body.get("columns").isObject()) {
-            Fields aliases = wrapped ? holder.object("column_aliases").orElse(new Fields(Call.object())) : holder;
+            Fields aliases = wrapped ? holder.object("column_aliases").orElse(new Fields(ApiRequest.object())) : holder;
             aliases.json()
                     .fieldNames()
                     .forEachRemaining(label -> chosen.put(label, DataFusionText.expression(aliases.required(label))));

@@ -29,7 +29,7 @@ final class Reads {
                 Reads::explain);
     }
 
-    private void query(Call call) throws IOException {
+    private void query(ApiRequest call) throws IOException {
         Optional.ofNullable(Ints.tryParse(call.exchange().header("x-request-timeout-ms")))
                 .filter(millis -> millis > 0)
                 .ifPresent(millis -> call.set("query_timeout", 1 + millis / 1000));
@@ -44,14 +44,14 @@ final class Reads {
         }
     }
 
-    private static void count(Call call) throws IOException {
+    private static void count(ApiRequest call) throws IOException {
 
         QueryRequest request = new QueryRequest(call, call.body());
         call.answer(new LongNode(Long.parseLong(
                 call.firstColumn(new Statement.Select(request.count())).get(0))));
     }
 
-    private static void explain(Call call) throws IOException {
+    private static void explain(ApiRequest call) throws IOException {
         Fields query = call.body().object("query").orElseThrow(() -> Fields.wrong("query", "an object"));
         call.answer(new TextNode(String.join(
                 "\n",

@@ -1,9 +1,0 @@
-package io.squire.be.commit;
-
-/** One transaction. */
-public sealed interface Change permits IndexChange, TableChange, GuardChange {
-    String transactionId();
-
-    /** The version that it must directly follow. */
-    long onto();
-}

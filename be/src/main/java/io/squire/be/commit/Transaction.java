@@ -1,0 +1,9 @@
+package io.squire.be.commit;
+
+/** One transaction. */
+public sealed interface Transaction permits IndexChange, TableChange, GuardChange {
+    String transactionId();
+
+    /** The version that it must directly follow. */
+    long onto();
+}

@@ -1,0 +1,175 @@
+package io.squire.be.query;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.io.Closer;
+import io.squire.be.dataset.Snapshot;
+import io.squire.be.engine.Engine;
+import io.squire.be.engine.EngineQuery;
+import io.squire.be.error.BackendException;
+import io.squire.be.error.Failures;
+import io.squire.be.search.QueryContext;
+import io.squire.common.Messages;
+import io.squire.common.index.FieldPath;
+import io.squire.thrift.TEngineRequest;
+import io.squire.thrift.TScanPage;
+import io.squire.thrift.TScanRequest;
+import io.squire.thrift.TVersionSelector;
+import java.io.IOException;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.BigIntVector;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.longlong.Roaring64NavigableMap;
+
+/** Opens the tables of one query, and starts it in Lance or in the engine. Scans of one dataset with equal selectors read one version. */
+final class QueryExecution {
+    private final Sources sources;
+    private final Closer resources;
+    private final QueryContext context;
+    private final Map<Version, Snapshot> snapshots = new LinkedHashMap<>();
+    private final Set<String> warnings = new LinkedHashSet<>();
+    private @Nullable Pager pager;
+
+    private record Version(String uri, @Nullable TVersionSelector selector, String fingerprint) {
+        Version(TScanRequest scan) {
+            this(scan.getDataset().getUri(), scan.getVersion(), scan.getSchema_fingerprint());
+        }
+    }
+
+    /** @param resources closes with the query */
+    QueryExecution(Sources sources, Closer resources, QueryContext context) {
+        this.sources = sources;
+        this.resources = resources;
+        this.context = context;
+    }
+
+    TScanPage first(TScanRequest request) throws IOException {
+        return confirmed(List.of(request), () -> start(request));
+    }
+
+    TScanPage first(TEngineRequest request) throws IOException {
+        return confirmed(request.getScans(), () -> start(request));
+    }
+
+    TScanPage next() throws IOException {
+        return requireNonNull(pager).next(context::check);
+    }
+
+    /** Names the likely cause, if a table's files are of a format that Lance 7 knows only in part. */
+    Optional<BackendException> blameFormat(Exception failure) {
+        return snapshots.values().stream()
+                .flatMap(snapshot -> snapshot.manifest().unstableFileFormat().stream())
+                .findFirst()
+                .map(format -> BackendException.invalid("Squire cannot read every encoding of the unstable file format "
+                        + format + "; write the table in format 2.2. Lance 7 says: " + Failures.explain(failure)));
+    }
+
+    void dropCaches() {
+        snapshots.values().forEach(Snapshot::dropCaches);
+    }
+
+    /** Compares every table with storage before it reads any. */
+    private TScanPage confirmed(List<TScanRequest> scans, OpenScan.Fetch start) throws IOException {
+        OpenScan.Fetch fetch = start;
+        for (TScanRequest scan : Scans.withThoseOfFilters(scans)) {
+            if (!snapshots.containsKey(new Version(scan))) {
+                Snapshot snapshot = resources.register(PlannedSnapshots.open(
+                        sources.datasets(), sources.storages().apply(scan.getDataset()), scan));
+                snapshots.put(new Version(scan), snapshot);
+                OpenScan.Fetch inner = fetch;
+                fetch = () -> PlannedSnapshots.confirmed(snapshot, inner);
+            }
+        }
+        TScanPage page = fetch.page().setWarnings(List.copyOf(warnings));
+        context.searchedByScan().ifPresent(page::setScanned);
+        return page;
+    }
+
+    private TScanPage start(TScanRequest request) throws IOException {
+        QueryPlan plan = plan(request);
+        TScanPage page;
+        if (request.isExplain()) {
+            page = Pager.empty().setPlan(Explainer.lines(snapshot(request), request, plan));
+        } else if (request.isCount_only()) {
+            page = Pager.single(plan.count(resources));
+        } else {
+            pager = plan.pages(resources);
+            page = next();
+            if (request.isSetSearch()) {
+                page.setShares(plan.search().orElseThrow().shares())
+                        .setStamp(
+                                request.isSetShare()
+                                        ? snapshot(request).layout().stamp()
+                                        : null);
+            }
+        }
+        warnings.addAll(plan.warnings());
+        return page;
+    }
+
+    private TScanPage start(TEngineRequest request) throws IOException {
+        List<String> lines = new ArrayList<>();
+        EngineQuery query = prepare(request, resources, lines);
+        if (request.isSetExplain()) {
+            request.getTables().forEach(table -> lines.add("Frontend: a listing of " + table.getRow_count() + " rows"));
+            lines.add("Engine: DuckDB");
+            query.explain(request.getSql()).forEach(line -> lines.add("  " + line));
+            return Pager.empty().setPlan(lines);
+        }
+        query.start(request.getSql());
+        List<Columns.Output> outputs = IntStream.range(0, request.getColumnsSize())
+                .mapToObj(i -> new Columns.Output(
+                        i, new FieldPath(List.of(request.getColumns().get(i)))))
+                .toList();
+        pager = new Pager(query, outputs, ZoneId.of(request.getTime_zone()), 0, Long.MAX_VALUE);
+        return next();
+    }
+
+    private EngineQuery prepare(TEngineRequest request, Closer closer, List<String> explanation) throws IOException {
+        List<Engine.Input> inputs = new ArrayList<>();
+        for (TScanRequest scan : request.getScans()) {
+            context.check();
+            QueryPlan plan = plan(scan);
+            if (request.isSetExplain()) {
+                explanation.add(Messages.clean("Lance: " + request.getExplain().get(inputs.size())));
+                Explainer.lines(snapshot(scan), scan, plan).forEach(line -> explanation.add("  " + line));
+            }
+            inputs.add(plan.input(closer));
+            warnings.addAll(plan.warnings());
+        }
+        return closer.register(sources.engine().prepare(inputs, request.getTables(), context::check));
+    }
+
+    private QueryPlan plan(TScanRequest scan) throws IOException {
+        return new QueryPlan(
+                snapshot(scan),
+                scan,
+                Optional.ofNullable(scan.getSearch_filter()).map(filter -> () -> addresses(filter)),
+                context);
+    }
+
+    private Roaring64NavigableMap addresses(TEngineRequest filter) throws IOException {
+        Roaring64NavigableMap addresses = new Roaring64NavigableMap();
+        try (Closer closer = Closer.create()) {
+            EngineQuery query = prepare(filter, closer, new ArrayList<>());
+            query.start(filter.getSql());
+            while (query.next()) {
+                BigIntVector column = (BigIntVector) query.column(0);
+                IntStream.range(0, query.rows()).forEach(row -> addresses.addLong(column.get(row)));
+            }
+        }
+        return addresses;
+    }
+
+    private Snapshot snapshot(TScanRequest scan) {
+        return requireNonNull(snapshots.get(new Version(scan)));
+    }
+}

@@ -1,0 +1,143 @@
+package io.squire.be.resident;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import com.google.common.primitives.Ints;
+import io.squire.be.dataset.Batches;
+import io.squire.be.dataset.MemberBatch;
+import io.squire.be.dataset.Snapshot;
+import io.squire.be.dataset.VectorBatch;
+import io.squire.be.manifest.FragmentEntry;
+import io.squire.common.index.FieldPath;
+import io.squire.thrift.TField;
+import io.squire.thrift.TTypeKind;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VectorLoader;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.VectorUnloader;
+import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
+import org.lance.ipc.ScanOptions;
+
+/** One column of one fragment in memory, with its deleted rows. Thread-safe until it is closed. */
+public final class ResidentColumn implements Part {
+    private final List<Chunk> chunks = new ArrayList<>();
+    private int[] starts = {0};
+    private long bytes;
+
+    /** Some rows, from the {@code first} of the fragment. The vector is the top-level column, as Lance reads it by its path. */
+    public record Chunk(int first, FieldVector vector, MemberBatch member, Optional<VectorBatch> floats) {}
+
+    private ResidentColumn() {}
+
+    static ResidentColumn read(Snapshot snapshot, FragmentEntry fragment, FieldPath column, BufferAllocator allocator)
+            throws IOException {
+        TField leaf = column.leaf();
+        ScanOptions.Builder options = new ScanOptions.Builder()
+                .columns(List.of(column.fields().size() == 1 ? Batches.spelling(leaf) : column.dotted()))
+                .fragmentIds(List.of(fragment.id()))
+                .batchSize(
+                        leaf.isSetDimension()
+                                ? VectorBatch.batchRows(leaf.getDimension())
+                                : varies(leaf) ? 2048 : 1 << 16);
+        ResidentColumn held = new ResidentColumn();
+        try (Batches batches = Batches.scan(snapshot.undeleted(), options)) {
+            while (batches.next()) {
+                held.add(batches.column(0), isOfFloats(leaf), allocator);
+            }
+            checkState(held.rows() == fragment.physicalRows(), "Lance did not return every row");
+            return held;
+        } catch (IOException | RuntimeException e) {
+            held.close();
+            throw e;
+        }
+    }
+
+    /** Whether its rows are vectors that floats hold exactly. */
+    public static boolean isOfFloats(TField column) {
+        return column.isSetDimension()
+                && column.getChildren().get(0).getNative_type().matches("float(16|32)");
+    }
+
+    static boolean varies(TField column) {
+        return column.isSetChildren()
+                || Set.of(TTypeKind.TEXT, TTypeKind.JSON, TTypeKind.VARBINARY).contains(column.getKind());
+    }
+
+    public List<Chunk> chunks() {
+        return chunks;
+    }
+
+    public Chunk chunkOf(int row) {
+        int found = Arrays.binarySearch(starts, row);
+        return chunks.get(found >= 0 ? found : -found - 2);
+    }
+
+    /** Copies a row's vector, unless it is not whole. Returns whether it did. */
+    public boolean read(int row, float[] into) {
+        Chunk chunk = chunkOf(row);
+        VectorBatch floats = chunk.floats().orElseThrow();
+        return !floats.isNull(row - chunk.first()) && floats.read(row - chunk.first(), into, 0);
+    }
+
+    public int rows() {
+        return starts[chunks.size()];
+    }
+
+    @Override
+    public long bytes() {
+        return bytes;
+    }
+
+    @Override
+    public void close() {
+        chunks.forEach(chunk -> chunk.vector().close());
+    }
+
+    /** Lance's buffers may be slices of much larger ones, so they are copied. */
+    private void add(FieldVector read, boolean ofFloats, BufferAllocator allocator) {
+        if (read.getValueCount() == 0) {
+            return;
+        }
+        try (ArrowRecordBatch source = new VectorUnloader(VectorSchemaRoot.of(read)).getRecordBatch();
+                ArrowBuf slab = Slab.of(
+                        allocator,
+                        source.getBuffers().stream()
+                                .mapToLong(ResidentColumn::padded)
+                                .sum())) {
+            List<ArrowBuf> buffers = new ArrayList<>();
+            long at = 0;
+            for (ArrowBuf buffer : source.getBuffers()) {
+                slab.setBytes(at, buffer, buffer.readerIndex(), buffer.readableBytes());
+                buffers.add(slab.slice(at, buffer.readableBytes()));
+                at += padded(buffer);
+            }
+            FieldVector copy = read.getField().createVector(allocator);
+            try (ArrowRecordBatch batch = new ArrowRecordBatch(source.getLength(), source.getNodes(), buffers)) {
+                new VectorLoader(VectorSchemaRoot.of(copy)).load(batch);
+            } catch (RuntimeException e) {
+                copy.close();
+                throw e;
+            }
+            int first = rows();
+            chunks.add(new Chunk(
+                    first,
+                    copy,
+                    new MemberBatch(copy),
+                    ofFloats ? Optional.of(new VectorBatch(copy)) : Optional.empty()));
+            starts = Ints.concat(starts, new int[] {first + source.getLength()});
+            bytes += at;
+        }
+    }
+
+    private static long padded(ArrowBuf buffer) {
+        return (buffer.readableBytes() + Long.BYTES - 1) & -Long.BYTES;
+    }
+}

@@ -1,0 +1,70 @@
+package io.squire.be.resident;
+
+import static java.util.Objects.requireNonNull;
+
+import io.squire.be.manifest.RowAddress;
+import io.squire.be.train.Measure;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.IntFunction;
+import org.apache.lucene.util.LongHeap;
+import org.jspecify.annotations.Nullable;
+
+/** The fragments of a table whose vectors and codes are in memory, lent to one query. */
+public final class ResidentIndex {
+    private final Space space;
+    private final SearchKernel kernel;
+    private final Map<Integer, ResidentColumn> vectors;
+    private final Map<Integer, Codes> codes;
+
+    ResidentIndex(Space space, SearchKernel kernel, Map<Integer, ResidentColumn> vectors, Map<Integer, Codes> codes) {
+        this.space = space;
+        this.kernel = kernel;
+        this.vectors = vectors;
+        this.codes = codes;
+    }
+
+    public Map<Integer, ResidentColumn> vectors() {
+        return vectors;
+    }
+
+    /** Copies the vector of a row in those fragments, unless it is not whole. Returns whether it did. */
+    public boolean read(long address, float[] into) {
+        return requireNonNull(vectors.get(RowAddress.fragment(address))).read(RowAddress.offset(address), into);
+    }
+
+    /**
+     * Empty if floats cannot compute with the query.
+     *
+     * @param manyExcluded see {@link Shortlist#hasManyExcluded}
+     * @param passing for a fragment, its rows that may be hits; null for all
+     */
+    public Optional<Shortlist> near(float[] key, int wanted, int manyExcluded, IntFunction<@Nullable BitSet> passing) {
+        float[] query = key.clone();
+        double squares = space.prepare(query);
+        if (!(squares <= Space.MAX_SQUARES) || (squares > 0 && squares < 1 / Space.MAX_SQUARES)) {
+            return Optional.empty();
+        }
+        LongHeap partitions = nearestPartitions(query);
+        space.rotate(query);
+        List<Shortlist.Unit> units = codes.entrySet().stream()
+                .map(entry -> new Shortlist.Unit(entry.getKey(), entry.getValue(), passing.apply(entry.getKey())))
+                .toList();
+        return Optional.of(new Shortlist(space, kernel, query, wanted, manyExcluded, units, partitions));
+    }
+
+    private LongHeap nearestPartitions(float[] query) {
+        float[] centroids = space.centroids.values();
+        LongHeap nearest = new LongHeap(space.centroids.count());
+        for (int partition = 0, at = 0; at < centroids.length; partition++, at += query.length) {
+            nearest.push(Shortlist.key(
+                    space.measure == Measure.DOT
+                            ? -kernel.product(query, centroids, at)
+                            : kernel.squaredDistance(query, centroids, at),
+                    partition));
+        }
+        return nearest;
+    }
+}

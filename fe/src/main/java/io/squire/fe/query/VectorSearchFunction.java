@@ -1,0 +1,114 @@
+package io.squire.fe.query;
+
+import com.google.common.collect.ImmutableList;
+import io.squire.common.Messages;
+import io.squire.common.config.ValueType;
+import io.squire.common.index.FieldPath;
+import io.squire.common.index.InvalidIndexException;
+import io.squire.common.index.VectorColumn;
+import io.squire.fe.expr.TableScope;
+import io.squire.fe.sql.Numbers;
+import io.squire.thrift.TColumnRef;
+import io.squire.thrift.TScanRequest;
+import io.squire.thrift.TTypeKind;
+import io.squire.thrift.TVectorSearch;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Checks the arguments of {@code vector_search} against a table. */
+final class VectorSearchFunction implements SearchFunction {
+    static final ImmutableList<String> KEYS = ImmutableList.of(
+            "query_vector",
+            "metric",
+            "use_index",
+            "nprobes",
+            "refine_factor",
+            "ef",
+            "distance_lower_bound",
+            "distance_upper_bound");
+    private static final ValueType<Double> FINITE = new ValueType<>(
+            "a finite number",
+            text -> Numbers.parse(text)
+                    .map(BigDecimal::doubleValue)
+                    .filter(number -> Float.isFinite(number.floatValue())));
+    private static final ValueType<String> METRIC = ValueType.oneOf("l2", "cosine", "dot", "dot_product", "hamming")
+            .map(metric -> metric.equals("dot_product") ? "dot" : metric);
+
+    @Override
+    public String name() {
+        return "vector_search";
+    }
+
+    @Override
+    public List<String> keys() {
+        return SearchOptions.keysWith(KEYS, "column");
+    }
+
+    @Override
+    public List<String> rankColumns() {
+        return List.of("_distance");
+    }
+
+    @Override
+    public void plan(Arguments arguments, TableScope table, SearchOptions options, TScanRequest request) {
+        request.setSearch(search(arguments, "column", table, options));
+    }
+
+    /** Without the key, the table's only column of vectors. */
+    private static FieldPath column(Arguments arguments, String key, TableScope table) {
+        if (arguments.bareName(key).isPresent()) {
+            return table.resolve(arguments.bareName(key).get());
+        }
+        List<FieldPath> all = FieldPath.all(table.fields()).stream()
+                .filter(path -> path.leaf().isSetDimension()
+                        || (path.leaf().getKind() == TTypeKind.ARRAY
+                                && path.leaf().getChildren().get(0).isSetDimension()))
+                .toList();
+        return all.size() == 1 && !arguments.has(key)
+                ? all.get(0)
+                : arguments.parsed(key, text -> SearchOptions.column(text, table));
+    }
+
+    static TVectorSearch search(Arguments arguments, String columnKey, TableScope table, SearchOptions options) {
+        FieldPath path = column(arguments, columnKey, table);
+        String metric = arguments.get("metric", METRIC).orElse("l2");
+        VectorColumn column;
+        try {
+            column = VectorColumn.of(path, metric);
+        } catch (InvalidIndexException e) {
+            throw arguments.refusal(Messages.of(e));
+        }
+        ByteBuffer vector = arguments.parsed("query_vector", text -> QueryVectors.parse(text, column));
+        TVectorSearch search = new TVectorSearch()
+                .setColumn(new TColumnRef(path.names()))
+                .setQuery_floats(vector.slice())
+                .setTop_k(options.topK())
+                .setOffset(options.offset())
+                .setPrefilter(options.prefilter())
+                .setMetric(metric)
+                .setMetric_of_index(!arguments.has("metric"))
+                .setUse_index(arguments.get("use_index", ValueType.bool()).orElse(true));
+        options.filter().ifPresent(filter -> search.setFilter(filter.sql()).setPredicate(filter.wirePredicate()));
+        arguments.get("nprobes", ValueType.positive()).ifPresent(search::setNprobes);
+        arguments.get("refine_factor", ValueType.positive()).ifPresent(search::setRefine_factor);
+        arguments.get("ef", ValueType.positive()).ifPresent(search::setEf);
+        arguments.get("distance_lower_bound", FINITE).ifPresent(search::setDistance_lower_bound);
+        arguments.get("distance_upper_bound", FINITE).ifPresent(search::setDistance_upper_bound);
+        if (column.multiple() && (search.isSetDistance_lower_bound() || search.isSetDistance_upper_bound())) {
+            throw arguments.refusal("distance_lower_bound and distance_upper_bound do not apply to multi-vectors");
+        }
+        if (search.isSetDistance_lower_bound()
+                && search.isSetDistance_upper_bound()
+                && search.getDistance_lower_bound() >= search.getDistance_upper_bound()) {
+            throw arguments.refusal("distance_lower_bound must be below distance_upper_bound");
+        }
+        if (metric.equals("cosine")
+                && IntStream.range(0, vector.limit() / Float.BYTES)
+                        .allMatch(i -> vector.getFloat(i * Float.BYTES) == 0)) {
+            throw arguments.refusal("a vector of zeros has no cosine distance; use another vector or metric");
+        }
+        return search;
+    }
+}
