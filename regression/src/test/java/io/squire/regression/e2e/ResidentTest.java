@@ -19,7 +19,6 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -90,7 +89,7 @@ class ResidentTest extends BesideLanceDbTest {
     }
 
     @Test
-    void residentColumnsFilterAsLanceDoes() throws Exception {
+    void residentColumnsFilterAsLanceAndTheEngineDo() throws Exception {
         List<String> texts = List.of("", "it's", "a', 'b", "é) AND (", "A", "a");
         LanceDbTable writer = lanceDb.create(
                 dataset,
@@ -138,18 +137,27 @@ class ResidentTest extends BesideLanceDbTest {
                 "s != 'a'",
                 "s > 'A'",
                 "a + 1 = 2",
+                "a < 1000",
+                "a IN (1, 1000, NULL)",
+                "id > 9223372036854775807",
+                "-20 > b",
                 "a = 1 OR b = -2");
-        for (int round = 0; round < 3 * tests.size(); round++) {
-            String filter = round < tests.size()
-                    ? tests.get(round)
-                    : random.ints(2, 0, tests.size())
-                            .mapToObj(i -> "(" + tests.get(i) + ")")
-                            .collect(Collectors.joining(" AND "));
+        for (int round = 0; round < 5 * tests.size(); round++) {
+            String filter = round < tests.size() ? tests.get(round) : condition(tests, 2);
             assertThat(sql.column(
                             "id", "SELECT id FROM " + table + " WHERE " + filter + " ORDER BY v <-> [0, 0] LIMIT 300"))
                     .as(filter)
-                    .isEqualTo(ids(filter));
+                    .isEqualTo(ids(filter))
+                    // No scan can apply md5, so the engine evaluates this.
+                    .isEqualTo(ids("md5(id) = '' OR (" + filter + ")"));
         }
+    }
+
+    private String condition(List<String> tests, int depth) {
+        String condition = depth == 0 || random.nextInt(4) == 0
+                ? tests.get(random.nextInt(tests.size()))
+                : condition(tests, depth - 1) + (random.nextBoolean() ? " AND " : " OR ") + condition(tests, depth - 1);
+        return (random.nextInt(4) == 0 ? "(NOT (%s))" : "(%s)").formatted(condition);
     }
 
     @Test
