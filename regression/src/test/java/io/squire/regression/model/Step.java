@@ -74,7 +74,10 @@ record Step(String text, Action action, State after) {
     }
 
     static Step compact(State state, int targetRows) {
-        return new Step("OPTIMIZE to " + targetRows + " rows", subject -> subject.compact(targetRows, state.indexes().values()), state);
+        return new Step(
+                "OPTIMIZE to " + targetRows + " rows",
+                subject -> subject.compact(targetRows, state.indexes().values()),
+                state);
     }
 
     static Step vacuum(State state) {
