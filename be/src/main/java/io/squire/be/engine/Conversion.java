@@ -1,4 +1,5 @@
 package io.squire.be.engine;
+import io.squire.be.dataset.Jsonb;
 
 import com.google.common.primitives.Ints;
 import io.squire.thrift.TField;
@@ -30,7 +31,10 @@ record Conversion(ArrowType type, int width, Optional<Copy> copy) {
     }
 
     static Conversion of(ArrowType stored, TField described) {
-        if (described.getNative_type().equals("bfloat16")) {
+        if (Jsonb.isStored(described, stored)) {
+            // Its values differ in length, so the reader replaces the whole vector.
+            return sharing(ArrowType.Utf8.INSTANCE);
+        } else if (described.getNative_type().equals("bfloat16")) {
             // A bfloat16 is the upper half of a float.
             return copying(
                     FLOAT,

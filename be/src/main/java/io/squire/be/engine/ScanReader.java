@@ -1,4 +1,7 @@
 package io.squire.be.engine;
+import org.apache.arrow.vector.LargeVarBinaryVector;
+import org.apache.arrow.vector.VarCharVector;
+import io.squire.be.dataset.Jsonb;
 
 import io.squire.be.dataset.Rows;
 import io.squire.thrift.TField;
@@ -111,6 +114,10 @@ final class ScanReader extends InputReader {
                 add(values, type);
                 return;
             }
+            if (Jsonb.isStored(type, stored.getType())) {
+                add(printed((LargeVarBinaryVector) vector), type);
+                return;
+            }
             nodes.add(new ArrowFieldNode(vector.getValueCount(), vector.getNullCount()));
             buffers.addAll(vector.getFieldBuffers());
             Conversion.of(stored.getType(), type).apply(vector, allocator).ifPresent(values -> {
@@ -121,6 +128,19 @@ final class ScanReader extends InputReader {
             for (int i = 0; i < children.size(); i++) {
                 add(children.get(i), inner(stored, type, i));
             }
+        }
+
+        private FieldVector printed(LargeVarBinaryVector stored) {
+            VarCharVector texts = new VarCharVector(stored.getName(), allocator);
+            releases.add(texts::close);
+            texts.allocateNew();
+            for (int row = 0; row < stored.getValueCount(); row++) {
+                if (!stored.isNull(row)) {
+                    texts.setSafe(row, Jsonb.text(stored.get(row)));
+                }
+            }
+            texts.setValueCount(stored.getValueCount());
+            return texts;
         }
 
         @Override

@@ -1,4 +1,5 @@
 package io.squire.be.query;
+import io.squire.be.dataset.Jsonb;
 
 import io.squire.be.dataset.Cells;
 import io.squire.be.dataset.Span;
@@ -76,7 +77,10 @@ final class Values {
             case DOUBLE -> TValue.real(((FloatingPointVector) vector).getValueAsDouble(index));
             case DECIMAL -> TValue.decimal(((BigDecimal) vector.getObject(index)).toPlainString());
             case TEXT -> TValue.text(content(vector, index));
-            case JSON -> TValue.json(content(vector, index));
+            case JSON ->
+                TValue.json(Jsonb.isStored(type, vector.getField().getType())
+                        ? ByteBuffer.wrap(Jsonb.text(content(vector, index).array()))
+                        : content(vector, index));
             case VARBINARY -> TValue.bytes(content(vector, index));
             case DATE -> TValue.date(clock(type, vector, index));
             case TIME -> TValue.time(clock(type, vector, index));

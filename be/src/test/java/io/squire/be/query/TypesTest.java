@@ -1,4 +1,5 @@
 package io.squire.be.query;
+import java.util.HexFormat;
 
 import static io.squire.be.testing.Client.assertStatus;
 import static io.squire.be.testing.Client.at;
@@ -112,6 +113,15 @@ class TypesTest extends BackendTestBase {
                         "json",
                         "{\"a\":1}",
                         (VarCharVector v) -> v.setSafe(0, "{\"a\": 1}".getBytes(UTF_8))),
+                // Lance 7 converts no JSON within a struct, so this is what a later one stores for it.
+                type(
+                        field("c", new ArrowType.Struct(), extension(new ArrowType.LargeBinary(), "lance.json")),
+                        "struct<c:json>",
+                        "{\"c\":true}",
+                        (StructVector v) -> {
+                            v.setIndexDefined(0);
+                            ((LargeVarBinaryVector) v.getChild("c")).setSafe(0, HexFormat.of().parseHex("2000000040000000"));
+                        }),
                 type(field("c", new ArrowType.Null()), "null_type", "NULL", (FieldVector v) -> {}),
                 type(
                         new Field("c", new FieldType(true, Tables.INT, COLOURS), null),

@@ -117,6 +117,30 @@ class QueryTest extends SharedClusterTest {
                 .contains("HASH_JOIN");
     }
 
+    /** A scan gets JSON from Lance as text, and every other read in its stored form. */
+    @Test
+    void jsonIsTheSameTextHoweverItsRowIsRead() throws Exception {
+        List<String> values = List.of(
+                "null", "true", "[]", "{}", "\"\"", "\"é\\n\\u001f\\\"/😀\"",
+                "[0, -1, 200, -129, 70000, 9223372036854775807, -9223372036854775808, 18446744073709551615]",
+                "[0.0, -0.0, 1.0, 1.5, 0.1, 0.00001, 0.000001, 1.25e-7, 12345678.5, 1e15, 1e16, -1.5e300, 1e30, 123456789012345678901234567890]",
+                "{\"b\": [1, {\"x\": null, \"\": false}], \"a\": {\"ü\": \"v\"}}");
+        FieldType json =
+                new FieldType(true, ArrowType.Utf8.INSTANCE, null, Map.of("ARROW:extension:name", "arrow.json"));
+        Table.of(
+                        Column.bigint("id", row -> row),
+                        Column.vector("v", 2),
+                        new Column(new Field("j", json, List.of()), row -> values.get((int) row)))
+                .create(dataset, values.size());
+        List<String> scanned = sql.column("j", "SELECT j FROM " + table);
+        assertThat(scanned).hasSameSizeAs(values).contains("true", "[]");
+
+        String search = "vector_search('table'='" + table + "', 'query_vector'=[0, 0])";
+        for (String query : List.of("SELECT j FROM %s", "SELECT j FROM %s ORDER BY id", "SELECT j FROM %s WHERE md5(id) != ''")) {
+            assertThat(sql.column("j", query.formatted(search))).as(query).containsExactlyInAnyOrderElementsOf(scanned);
+        }
+    }
+
     private Set<String> header() throws SQLException {
         return sql.row("SELECT * FROM " + table).cells().keySet();
     }
