@@ -18,13 +18,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * The archive is the meta_dir of a frontend of release 0.1.0. It was stopped once, which wrote a snapshot, ran on, wrote a
- * backup, and was killed.
+ * Each archive is the meta_dir of a frontend of that release. It was stopped once, which wrote a snapshot, ran on, and wrote
+ * a backup. It did not stop in good order before the archive was made.
  */
 class ReleasedJournalTest {
     @TempDir
@@ -32,9 +33,8 @@ class ReleasedJournalTest {
 
     private Path backup;
 
-    @BeforeEach
-    void unpack() throws IOException {
-        try (ZipInputStream zip = new ZipInputStream(getClass().getResourceAsStream("/meta-0.1.0.zip"))) {
+    private void unpack(String release) throws IOException {
+        try (ZipInputStream zip = new ZipInputStream(getClass().getResourceAsStream("/meta-" + release + ".zip"))) {
             for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
                 Path file = dir.resolve(entry.getName());
                 Files.createDirectories(file.getParent());
@@ -44,8 +44,10 @@ class ReleasedJournalTest {
         }
     }
 
-    @Test
-    void theSnapshotAndTheLogGiveWhatTheReleaseHeld() throws IOException {
+    @ParameterizedTest
+    @ValueSource(strings = {"0.1.0", "0.2.0"})
+    void theSnapshotAndTheLogGiveWhatTheReleaseHeld(String release) throws IOException {
+        unpack(release);
         ByteArrayOutputStream opened = new ByteArrayOutputStream();
         JournalFormat.write(open(dir), opened);
         assertThat(opened.toString(StandardCharsets.UTF_8))
@@ -53,8 +55,10 @@ class ReleasedJournalTest {
                 .contains("before_snapshot", "after_snapshot", "tuning", "maxLagSeconds", "grants");
     }
 
-    @Test
-    void theBackupIsRestoredWhole() throws IOException {
+    @ParameterizedTest
+    @ValueSource(strings = {"0.1.0", "0.2.0"})
+    void theBackupIsRestoredWhole(String release) throws IOException {
+        unpack(release);
         Backups.restore(backup, dir.resolve("restored"));
         Image restored = open(dir.resolve("restored"));
         Image held = open(dir);
@@ -67,6 +71,7 @@ class ReleasedJournalTest {
 
     @Test
     void aRaisedLevelOutlastsASnapshotAndIsNamedInItsHeader() throws IOException {
+        unpack("0.1.0");
         ClusterState state = new ClusterState();
         state.restore(open(dir));
         assertThat(state.apply(new Change.LevelRaised(2))).isEqualTo(Answer.done());

@@ -2,6 +2,7 @@ package io.squire.regression.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.squire.regression.cluster.Row;
 import io.squire.regression.cluster.Waiting;
 import io.squire.regression.data.Column;
 import io.squire.regression.data.Datasets;
@@ -10,6 +11,7 @@ import io.squire.regression.data.Table;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -71,18 +73,24 @@ class MendingTest extends UpkeepTest {
         assertThat(health().get("STATUS")).isEqualTo("failing");
     }
 
-    /** Tuned on far clusters, which one probe serves, and extended by rows that lie between them all. */
+    /** Tuned on far clusters, which one probe serves, and extended by rows that are spread too thinly for a search to notice. */
     private OutsideWriter driftedIndex() throws Exception {
         Column vectors = new Column(Column.vector("v", DIMENSION).field(), row -> {
             float[] vector = Column.vectorAt(row, DIMENSION);
-            vector[(int) (row % DIMENSION)] += row < ROWS ? 20 : 0;
+            if (row < ROWS) {
+                vector[(int) (row % DIMENSION)] += 20;
+            } else {
+                IntStream.range(0, DIMENSION).forEach(d -> vector[d] = 200 * (vector[d] - 0.38f));
+            }
             return vector;
         });
         OutsideWriter outside = Table.of(vectors).create(dataset, ROWS);
-        create("(v) USING ANN PROPERTIES ('index_type'='IVF_FLAT', 'num_partitions'='" + DIMENSION + "')");
+        create("(v) USING ANN PROPERTIES ('index_type'='IVF_FLAT', 'target_recall'='0.99', 'num_partitions'='"
+                + DIMENSION + "')");
         outside.append(ROWS, ROWS + DRIFTED);
         assertThat(built()).isEqualTo("Indexed " + DRIFTED + " new rows");
-        assertThat(check().get("Status")).isEqualTo("low_recall");
+        Row found = check();
+        assertThat(found.get("Status")).as(found.toString()).isEqualTo("low_recall");
         return outside;
     }
 }

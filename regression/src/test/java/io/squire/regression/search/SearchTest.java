@@ -68,10 +68,10 @@ class SearchTest extends SearchRig {
         assertThat(ids("t ORDER BY a, b, text, id LIMIT 1")).containsExactly("100999");
         assertThat(ids("t WHERE id < 2 ORDER BY a, b, text, id")).containsExactly("1", "0");
         assertRefused("SELECT wide FROM " + many, 1105, "lance_scan_memory_limit");
-        assertRefused(
-                "SELECT text FROM " + search("vector_search", "v", NEAR + ", 'top_k'='50000'") + " ORDER BY id",
-                1105,
-                "lance_scan_memory_limit");
+        String half = "SELECT text FROM " + search("vector_search", "v", NEAR + ", 'top_k'='50000'");
+        assertRefused(half + " ORDER BY text", 1105, "lance_scan_memory_limit");
+        // Only the keys of a sort are held in memory.
+        assertThat(sql.rows(half + " ORDER BY id")).hasSize(50_000);
     }
 
     @Test
