@@ -56,7 +56,8 @@ async function history(seed, control) {
   await write(1, model.createIndex());
   // A policy compacts only once sixteen small fragments have gathered.
   for (let fragment = 0; byPolicy && fragment < 16; fragment++) await write(2, model.append(1));
-  for (let round = 0; round <= ROUNDS && !diverged && judge.faults.every(({ own }) => own); round++) {
+  // A control goes on after a fault, since the one that it is to reproduce may come later.
+  for (let round = 0; round <= ROUNDS && !diverged && (!kept || judge.faults.every(({ own }) => own)); round++) {
     for (let count = random.between(3, 6); count > 0 && !diverged; count--) {
       // The handles are not equally busy, so one often sleeps through several rounds.
       const handle = random.pick([0, 0, 0, 1, 1, 2]);
@@ -101,7 +102,9 @@ for (let order; (order = await receive()); ) {
     if (result.faults.every(({ own }) => own)) break;
     const { faults } = await history(seed, control);
     const symptoms = new Set(faults.filter(({ own }) => !own).map(symptom));
-    result.faults.forEach((fault) => (fault.own ||= symptoms.has(symptom(fault))));
+    // Once LanceDB has made the rows wrong by itself, no filter can give the model's answer.
+    const wrongRows = result.faults.some((fault) => !fault.own && fault.kind === "rows" && symptoms.has(symptom(fault)));
+    result.faults.forEach((fault) => (fault.own ||= symptoms.has(symptom(fault)) || (wrongRows && fault.kind === "filter")));
   }
   if (result.faults.every(({ own }) => own)) {
     const others = [`twin${seed}`, ...controls.flatMap(({ name }) => [`${name}${seed}`, `twin${seed}${name}`])];
