@@ -49,7 +49,8 @@ public final class Jsonb {
                 container(ByteBuffer.wrap(stored), out);
             }
         } catch (IOException | IndexOutOfBoundsException | IllegalArgumentException e) {
-            throw BackendException.invalid("A JSON value is damaged, or of a kind that Squire does not know; leave its column out");
+            throw BackendException.invalid(
+                    "A JSON value is damaged, or of a kind that Squire does not know; leave its column out");
         }
         return text.toString().getBytes(StandardCharsets.UTF_8);
     }

@@ -1,8 +1,6 @@
 package io.squire.be.engine;
-import org.apache.arrow.vector.LargeVarBinaryVector;
-import org.apache.arrow.vector.VarCharVector;
-import io.squire.be.dataset.Jsonb;
 
+import io.squire.be.dataset.Jsonb;
 import io.squire.be.dataset.Rows;
 import io.squire.thrift.TField;
 import io.squire.thrift.TTypeKind;
@@ -12,6 +10,8 @@ import java.util.List;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.LargeVarBinaryVector;
+import org.apache.arrow.vector.VarCharVector;
 import org.apache.arrow.vector.VectorLoader;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryEncoder;

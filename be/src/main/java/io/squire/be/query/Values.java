@@ -1,7 +1,7 @@
 package io.squire.be.query;
-import io.squire.be.dataset.Jsonb;
 
 import io.squire.be.dataset.Cells;
+import io.squire.be.dataset.Jsonb;
 import io.squire.be.dataset.Span;
 import io.squire.be.error.BackendException;
 import io.squire.thrift.TClock;
@@ -78,9 +78,11 @@ final class Values {
             case DECIMAL -> TValue.decimal(((BigDecimal) vector.getObject(index)).toPlainString());
             case TEXT -> TValue.text(content(vector, index));
             case JSON ->
-                TValue.json(Jsonb.isStored(type, vector.getField().getType())
-                        ? ByteBuffer.wrap(Jsonb.text(content(vector, index).array()))
-                        : content(vector, index));
+                TValue.json(
+                        Jsonb.isStored(type, vector.getField().getType())
+                                ? ByteBuffer.wrap(
+                                        Jsonb.text(content(vector, index).array()))
+                                : content(vector, index));
             case VARBINARY -> TValue.bytes(content(vector, index));
             case DATE -> TValue.date(clock(type, vector, index));
             case TIME -> TValue.time(clock(type, vector, index));

@@ -1,5 +1,4 @@
 package io.squire.be.query;
-import java.util.HexFormat;
 
 import static io.squire.be.testing.Client.assertStatus;
 import static io.squire.be.testing.Client.at;
@@ -19,6 +18,7 @@ import io.squire.thrift.TScanPage;
 import io.squire.thrift.TScanRequest;
 import io.squire.thrift.TStatusCode;
 import java.io.IOException;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -120,7 +120,8 @@ class TypesTest extends BackendTestBase {
                         "{\"c\":true}",
                         (StructVector v) -> {
                             v.setIndexDefined(0);
-                            ((LargeVarBinaryVector) v.getChild("c")).setSafe(0, HexFormat.of().parseHex("2000000040000000"));
+                            ((LargeVarBinaryVector) v.getChild("c"))
+                                    .setSafe(0, HexFormat.of().parseHex("2000000040000000"));
                         }),
                 type(field("c", new ArrowType.Null()), "null_type", "NULL", (FieldVector v) -> {}),
                 type(

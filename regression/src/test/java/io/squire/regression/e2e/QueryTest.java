@@ -121,7 +121,12 @@ class QueryTest extends SharedClusterTest {
     @Test
     void jsonIsTheSameTextHoweverItsRowIsRead() throws Exception {
         List<String> values = List.of(
-                "null", "true", "[]", "{}", "\"\"", "\"é\\n\\u001f\\\"/😀\"",
+                "null",
+                "true",
+                "[]",
+                "{}",
+                "\"\"",
+                "\"é\\n\\u001f\\\"/😀\"",
                 "[0, -1, 200, -129, 70000, 9223372036854775807, -9223372036854775808, 18446744073709551615]",
                 "[0.0, -0.0, 1.0, 1.5, 0.1, 0.00001, 0.000001, 1.25e-7, 12345678.5, 1e15, 1e16, -1.5e300, 1e30, 123456789012345678901234567890]",
                 "{\"b\": [1, {\"x\": null, \"\": false}], \"a\": {\"ü\": \"v\"}}");
@@ -136,7 +141,8 @@ class QueryTest extends SharedClusterTest {
         assertThat(scanned).hasSameSizeAs(values).contains("true", "[]");
 
         String search = "vector_search('table'='" + table + "', 'query_vector'=[0, 0])";
-        for (String query : List.of("SELECT j FROM %s", "SELECT j FROM %s ORDER BY id", "SELECT j FROM %s WHERE md5(id) != ''")) {
+        for (String query :
+                List.of("SELECT j FROM %s", "SELECT j FROM %s ORDER BY id", "SELECT j FROM %s WHERE md5(id) != ''")) {
             assertThat(sql.column("j", query.formatted(search))).as(query).containsExactlyInAnyOrderElementsOf(scanned);
         }
     }
