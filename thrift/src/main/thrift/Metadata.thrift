@@ -294,6 +294,8 @@ struct TDescribeResult {
   18: optional map<i32, map<string, string>> field_metadata
   // For the absences that are OVERWRITTEN, unless another dataset took the path.
   19: optional map<string, TOverwrite> overwrites
+  // Whether its data files are in the format that Lance calls legacy.
+  20: optional bool oldest_file_format
 }
 
 // Drops the warm handles of every dataset at or under a URI.

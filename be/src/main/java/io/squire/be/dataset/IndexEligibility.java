@@ -157,6 +157,9 @@ public record IndexEligibility(
                                 && !key.getNative_type().equals("date<day>")))) {
             return Optional.of("Lance 7 confuses similar values of this type in a " + kind);
         }
+        if (kind.isInexact() && table.manifest().hasOldestFileFormat()) {
+            return Optional.of("Lance crashes on a " + kind + " in the legacy file format");
+        }
         return table.hasStableRowIds() && kind.rowIds() == IndexKind.RowIds.ADDRESSES
                 ? Optional.of("Lance 7 loses rows in a " + kind + " under stable row ids")
                 : Optional.empty();

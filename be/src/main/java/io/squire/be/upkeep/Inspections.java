@@ -64,7 +64,8 @@ public final class Inspections {
 
     private TDescribeResult add(TDescribeResult result, Layout table, TDescribeRequest request) throws IOException {
         repairHint(table);
-        result.setStable_row_ids(table.hasStableRowIds());
+        result.setStable_row_ids(table.hasStableRowIds())
+                .setOldest_file_format(table.manifest().hasOldestFileFormat());
         if (request.isWith_health()) {
             result.setHealth(new Healths(table)
                     .all(formats, request.isManifest_only() ? FILES_WATCHED : Duration.ZERO, request.isWith_sizes()));

@@ -140,6 +140,11 @@ public enum IndexKind {
         return columns == ColumnRule.VECTOR;
     }
 
+    /** Whether it finds candidates that Lance then tests. In the oldest file format, LanceDB panics when it counts by such an index. */
+    public boolean isInexact() {
+        return this == NGRAM || this == ZONEMAP || this == BLOOM_FILTER;
+    }
+
     public Segments segments() {
         return segments;
     }

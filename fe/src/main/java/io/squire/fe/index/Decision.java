@@ -78,6 +78,11 @@ public sealed interface Decision {
                 throw new InvalidIndexException(kind
                         + " would make Lance 7 lose rows of this table, which has stable row ids; use BTREE or BITMAP");
             }
+            if (table.isOldest_file_format() && kind.isInexact()) {
+                throw new InvalidIndexException(
+                        kind
+                                + " would make LanceDB fail to count the rows of this table, which is in the legacy file format; use BTREE or BITMAP");
+            }
             long rows = table.getRow_count();
             Double target = definition.policy().targetRecall();
             IndexSpec spec = target == null

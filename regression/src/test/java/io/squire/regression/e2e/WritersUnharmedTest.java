@@ -2,6 +2,7 @@ package io.squire.regression.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.squire.regression.cluster.Answer;
 import io.squire.regression.data.OutsideWriter;
 import io.squire.regression.data.Table;
 import io.squire.regression.lancedb.LanceDbTable;
@@ -114,5 +115,27 @@ class WritersUnharmedTest extends BesideLanceDbTest {
         writer.delete("x = 326");
         assertThat(writer.ids("x = 9999")).containsExactly(326L);
         assertThat(ids("x = 9999")).containsExactly("326");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"NGRAM, s, s LIKE '%oo7%'", "ZONEMAP, x, x = 7", "BLOOM_FILTER, x, x = 7"})
+    void theLegacyFormatGetsNoIndexThatBreaksCounts(String type, String column, String filter) throws Exception {
+        LanceDbTable written = lanceDb.create(
+                dataset,
+                "id int64, x int32, s utf8",
+                false,
+                "legacy",
+                rows(0, 10, id -> Map.of("id", id, "x", id, "s", "wool and wood and zoo" + id)));
+
+        Answer answer = sql.attempt("CREATE INDEX i ON %s (%s) USING %s".formatted(table, column, type));
+
+        assertThat(answer.message()).contains("legacy file format", "use BTREE");
+        assertThat(written.count(filter)).isEqualTo(1);
+
+        // Release 0.2.0 built it.
+        new OutsideWriter(dataset, Table.numbers()).createIndex("i", column, org.lance.index.IndexType.valueOf(type));
+        assertThat(sql.column("n", "SELECT count(*) AS n FROM " + table + " WHERE " + filter))
+                .containsExactly("1");
+        assertThat(plan("SELECT id FROM " + table + " WHERE " + filter)).contains("no index", "legacy file format");
     }
 }

@@ -41,6 +41,10 @@ enum IndexType {
         return this != ZONEMAP && this != BLOOM_FILTER;
     }
 
+    boolean suitsOldestFormat() {
+        return suitsStableRowIds() && this != NGRAM;
+    }
+
     boolean isGraph() {
         return this == IVF_HNSW_SQ || this == IVF_HNSW_PQ;
     }

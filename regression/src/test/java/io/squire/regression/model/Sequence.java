@@ -47,12 +47,12 @@ final class Sequence {
     Sequence(long seed, boolean upkeep) {
         this.seed = seed;
         this.upkeep = upkeep;
-        boolean oldestFormat = (seed + seed / ROUND) % 5 == 1;
+        int place = Math.floorMod(seed, ROUND);
+        Choice choice = ROTATION.get(place);
+        boolean oldestFormat = (seed + seed / ROUND) % 5 == 1 && choice.type.suitsOldestFormat();
         // Random's first numbers for neighbouring seeds are alike.
         values = new Values(new Random(new SplittableRandom(seed).nextLong()), !oldestFormat);
         conditions = new Conditions(values);
-        int place = Math.floorMod(seed, ROUND);
-        Choice choice = ROTATION.get(place);
         stableRowIds = (place / 2 + seed / ROUND) % 2 == 0 && choice.type.suitsStableRowIds();
         mainIndex = index(choice.type, choice.bySquire);
 

@@ -21,7 +21,9 @@ final class Subject {
         SQUIRE,
         LANCEDB,
         /** LanceDB also builds an index again for each BUILD INDEX and OPTIMIZE. */
-        LANCEDB_REBUILDING
+        LANCEDB_REBUILDING,
+        /** A policy does nothing, as when it stands back from another program's compactions. */
+        LANCEDB_WITHOUT_POLICY
     }
 
     private final LanceDbDriver driver;
@@ -109,7 +111,9 @@ final class Subject {
     void underPolicy(Runnable writes) throws SQLException {
         if (indexer != Indexer.SQUIRE) {
             writes.run();
-            table().optimize();
+            if (indexer != Indexer.LANCEDB_WITHOUT_POLICY) {
+                table().optimize();
+            }
             return;
         }
         run("ALTER TABLE " + name + " SET UPKEEP ('compact'='true', 'retain'='0s', 'max_lag'='1s') FORCE");

@@ -7,6 +7,7 @@ import io.squire.regression.model.Fault.Side;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 
 /** Runs one sequence on a real table, and says who is to blame for each wrong answer. */
@@ -47,7 +48,7 @@ final class Trial {
     static Result run(Sequence sequence, LanceDbDriver driver, Sql sql, Path warehouse, Residency residency) {
         Trial trial = new Trial(sequence, driver, sql, warehouse, Subject.Indexer.SQUIRE, residency);
         List<Fault> faults = trial.play();
-        for (Subject.Indexer alone : List.of(Subject.Indexer.LANCEDB, Subject.Indexer.LANCEDB_REBUILDING)) {
+        for (Subject.Indexer alone : EnumSet.complementOf(EnumSet.of(Subject.Indexer.SQUIRE))) {
             if (faults.stream().anyMatch(fault -> fault.side() == Side.HARMED)) {
                 List<Fault> own = new Trial(sequence, driver, sql, warehouse, alone, residency).play();
                 faults.replaceAll(
