@@ -135,7 +135,8 @@ public record IndexEligibility(
                     .or(() -> new TextIndexEligibility(segment, text.tokenizer()).ineligibility());
         } else if (format instanceof SegmentFormat.Vector vector) {
             return table.isHidden(segment)
-                    ? Optional.of("on an object store, Lance 7 searches only the first index of a vector column")
+                    ? Optional.of(
+                            "on an object store and in the legacy file format, Lance 7 searches only the first index of a vector column")
                     : tooNew(vector.kind(), segment).or(() -> vectorDoubt(vector));
         }
         return Optional.of("its type or format is not one that Squire knows");

@@ -122,9 +122,10 @@ public final class Layout {
         return RoaringBitmap.intersects(remaps.movedPast(segment), ids);
     }
 
-    /** Lance 7 reads a vector index through the store of the dataset that it has opened, so on an object store no local manifest can lend one. */
+    /** Lance 7 reads a vector index through the store of the dataset that it has opened, so no local manifest can lend one that is on an object store or in the legacy format. */
     boolean isReadInPlace(IndexEntry segment) {
-        return ObjectStore.holds(storage.uri()) && segment.type().equals("Vector");
+        return (ObjectStore.holds(storage.uri()) || manifest.hasOldestFileFormat())
+                && segment.type().equals("Vector");
     }
 
     /** Of the indexes that are read in place, Lance searches a column's first. */

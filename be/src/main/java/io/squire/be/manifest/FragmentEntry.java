@@ -73,6 +73,11 @@ public record FragmentEntry(FragmentPb message) {
                 .toList();
     }
 
+    /** Whether a file holds a column that a later file has replaced. Lance gives that a negative id. */
+    boolean hasSupersededField() {
+        return !filesWith(id -> id < 0).isEmpty();
+    }
+
     /** The paths of its data files that hold any of some fields, by id. */
     public List<String> filesWith(IntPredicate fields) {
         return files().stream()

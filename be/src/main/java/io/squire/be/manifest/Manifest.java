@@ -117,6 +117,11 @@ public final class Manifest {
                     "The dataset uses a feature of a later Lance (" + flag
                             + ") that Squire cannot read; read it with the program that writes it, or rewrite it without that feature");
         });
+        // There Lance 7 finds a column by its distance from the file's first field id, and so reads another one.
+        if (hasOldestFileFormat() && fragments().stream().anyMatch(FragmentEntry::hasSupersededField)) {
+            throw BackendException.invalid(
+                    "Lance 7 would misread the dataset, because a partial upsert has replaced columns of its files in the legacy format; copy its rows to a table in a later format with the program that writes it");
+        }
         SchemaReader.firstFatal(body.getColumnsList()).ifPresent(column -> {
             throw BackendException.invalid("The dataset has a column " + column
                     + ", which this release of Lance cannot read; rewrite it with another type or a named time zone");

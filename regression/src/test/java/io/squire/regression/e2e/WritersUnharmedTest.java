@@ -138,4 +138,35 @@ class WritersUnharmedTest extends BesideLanceDbTest {
                 .containsExactly("1");
         assertThat(plan("SELECT id FROM " + table + " WHERE " + filter)).contains("no index", "legacy file format");
     }
+
+    @Test
+    void aLegacyFileWithAReplacedColumnIsRefused() throws Exception {
+        LanceDbTable written = lanceDb.create(
+                dataset,
+                "id int64, x int32, y int32, z int32",
+                false,
+                "legacy",
+                rows(0, 10, id -> Map.of("id", id, "x", id, "y", 10 * id, "z", 100 * id)));
+        written.append(List.of(Map.of("id", 10, "x", 10, "y", 100, "z", 1000)));
+        written.createIndex("by_id", "id", "btree", Map.of());
+        written.upsert(List.of(Map.of("id", 3, "x", 33)));
+
+        assertThat(sql.attempt("SELECT y FROM " + table + " WHERE x = 33").message())
+                .contains("partial upsert", "legacy format", "later format");
+    }
+
+    @Test
+    void aVectorIndexInTheLegacyFormatIsSearchedWithoutAWarning() throws Exception {
+        lanceDb.create(
+                dataset,
+                "id int64, v vector(2)",
+                false,
+                "legacy",
+                rows(0, 1000, id -> Map.of("id", id, "v", List.of(id, id % 7))));
+        sql.run("CREATE INDEX i ON " + table + " (v) USING IVF_PQ");
+
+        assertThat(sql.column("id", search("vector_search", "v", "query_vector=[700, 0]; top_k=1")))
+                .containsExactly("700");
+        assertThat(sql.rows("SHOW WARNINGS")).isEmpty();
+    }
 }

@@ -36,6 +36,7 @@ final class Sequence {
     private final List<Item> traces = new ArrayList<>();
 
     private final boolean upkeep;
+    private final boolean oldestFormat;
     /** The steps whose versions no vacuum has been free to remove. */
     private final List<Integer> restorable = new ArrayList<>();
 
@@ -49,7 +50,7 @@ final class Sequence {
         this.upkeep = upkeep;
         int place = Math.floorMod(seed, ROUND);
         Choice choice = ROTATION.get(place);
-        boolean oldestFormat = (seed + seed / ROUND) % 5 == 1 && choice.type.suitsOldestFormat();
+        oldestFormat = (seed + seed / ROUND) % 5 == 1 && choice.type.suitsOldestFormat();
         // Random's first numbers for neighbouring seeds are alike.
         values = new Values(new Random(new SplittableRandom(seed).nextLong()), !oldestFormat);
         conditions = new Conditions(values);
@@ -131,7 +132,8 @@ final class Sequence {
         switch (values.below(3)) {
             case 0 -> update();
             case 1 -> upsert(true);
-            default -> upsert(false);
+            // Squire refuses to read what a partial one can leave in that format.
+            default -> upsert(oldestFormat);
         }
     }
 
