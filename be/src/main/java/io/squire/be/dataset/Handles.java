@@ -41,7 +41,7 @@ final class Handles {
     record Undeleted(TVersionStamp stamp) implements View {}
 
     /** One index without any row, which serves every version that has these segments and columns. */
-    record OnlyIndex(List<IndexEntry> segments, String fingerprint) implements View {}
+    record OnlyIndex(List<IndexEntry> segments, String fingerprint, boolean inPlace) implements View {}
 
     /** @param file the manifest that was written for it */
     record Handle(View view, Dataset dataset, Optional<Path> file) {
@@ -61,8 +61,7 @@ final class Handles {
         Storage storage = version.storage();
         ReadOptions.Builder options =
                 new ReadOptions.Builder().setSession(session).setStorageOptions(storage.options());
-        if (view instanceof OnlyIndex index
-                && !version.isReadInPlace(index.segments().get(0))) {
+        if (view instanceof OnlyIndex index && !index.inPlace()) {
             return openIndex(version, index, options);
         }
         options.setVersion(version.stamp().getVersion());

@@ -134,9 +134,9 @@ public record IndexEligibility(
             return tooNew(IndexKind.INVERTED, segment)
                     .or(() -> new TextIndexEligibility(segment, text.tokenizer()).ineligibility());
         } else if (format instanceof SegmentFormat.Vector vector) {
-            return table.isHidden(segment)
+            return table.isHidden(segment, vector)
                     ? Optional.of(
-                            "on an object store and in the legacy file format, Lance 7 searches only the first index of a vector column")
+                            "on an object store, and for IVF_RQ, Lance 7 searches only the first index of a vector column")
                     : tooNew(vector.kind(), segment).or(() -> vectorDoubt(vector));
         }
         return Optional.of("its type or format is not one that Squire knows");

@@ -10,6 +10,7 @@ import io.squire.be.segment.SegmentFormat;
 import io.squire.be.segment.SegmentFormats;
 import io.squire.be.storage.Storage;
 import io.squire.common.ObjectStore;
+import io.squire.common.index.IndexKind;
 import io.squire.thrift.TField;
 import io.squire.thrift.TVersionStamp;
 import java.io.IOException;
@@ -122,15 +123,18 @@ public final class Layout {
         return RoaringBitmap.intersects(remaps.movedPast(segment), ids);
     }
 
-    /** Lance 7 reads a vector index through the store of the dataset that it has opened, so no local manifest can lend one that is on an object store or in the legacy format. */
-    boolean isReadInPlace(IndexEntry segment) {
-        return (ObjectStore.holds(storage.uri()) || manifest.hasOldestFileFormat())
-                && segment.type().equals("Vector");
+    /**
+     * Lance 7 reads a vector index through the store of the dataset that it has opened, and an IVF_RQ index from that
+     * dataset's directory. So no local manifest can lend those.
+     */
+    boolean isReadInPlace(SegmentFormat format) {
+        return format instanceof SegmentFormat.Vector vector
+                && (ObjectStore.holds(storage.uri()) || vector.kind() == IndexKind.IVF_RQ);
     }
 
     /** Of the indexes that are read in place, Lance searches a column's first. */
-    boolean isHidden(IndexEntry segment) {
-        return isReadInPlace(segment)
+    boolean isHidden(IndexEntry segment, SegmentFormat format) {
+        return isReadInPlace(format)
                 && entries.stream()
                         .filter(other -> other.fieldIds().equals(segment.fieldIds()))
                         .limit(1)

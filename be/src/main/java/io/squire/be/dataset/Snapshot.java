@@ -114,7 +114,8 @@ public final class Snapshot implements Closeable {
 
     /** An index by itself. A search gives its entries as they are: deleted, moved and doubled ones too. */
     public Dataset only(IndexEligibility index) {
-        return handle(new Handles.OnlyIndex(index.segments(), facts.fingerprint));
+        return handle(
+                new Handles.OnlyIndex(index.segments(), facts.fingerprint, layout().isReadInPlace(index.format())));
     }
 
     public BufferAllocator allocator() {

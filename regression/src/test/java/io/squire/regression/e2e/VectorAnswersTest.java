@@ -165,4 +165,30 @@ class VectorAnswersTest extends BesideLanceDbTest {
         }
         return found / 400.0;
     }
+
+    @ParameterizedTest
+    @CsvSource({
+        "IVF_FLAT, ''",
+        "IVF_SQ, ''",
+        "IVF_PQ, ''",
+        "IVF_RQ, ''",
+        "IVF_HNSW_SQ, ''",
+        "IVF_HNSW_PQ, ''",
+        "IVF_PQ, legacy"
+    })
+    void everyTypeIsSearchedThroughLanceWithoutAWarning(String type, String format) throws Exception {
+        lanceDb.create(
+                dataset,
+                "id int64, v vector(8)",
+                false,
+                format,
+                rows(0, 1000, id -> Map.of("id", id, "v", Column.vectorAt(id, 8))));
+        sql.run("CREATE INDEX i ON " + table + " (v) USING " + type);
+        String nearest =
+                search("vector_search", "v", "top_k=1; query_vector=" + Arrays.toString(Column.vectorAt(700, 8)));
+
+        assertThat(sql.column("id", nearest)).containsExactly("700");
+        assertThat(sql.rows("SHOW WARNINGS")).isEmpty();
+        assertThat(plan(nearest)).contains("index=i");
+    }
 }

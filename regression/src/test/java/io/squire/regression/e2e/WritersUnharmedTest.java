@@ -154,19 +154,4 @@ class WritersUnharmedTest extends BesideLanceDbTest {
         assertThat(sql.attempt("SELECT y FROM " + table + " WHERE x = 33").message())
                 .contains("partial upsert", "legacy format", "later format");
     }
-
-    @Test
-    void aVectorIndexInTheLegacyFormatIsSearchedWithoutAWarning() throws Exception {
-        lanceDb.create(
-                dataset,
-                "id int64, v vector(2)",
-                false,
-                "legacy",
-                rows(0, 1000, id -> Map.of("id", id, "v", List.of(id, id % 7))));
-        sql.run("CREATE INDEX i ON " + table + " (v) USING IVF_PQ");
-
-        assertThat(sql.column("id", search("vector_search", "v", "query_vector=[700, 0]; top_k=1")))
-                .containsExactly("700");
-        assertThat(sql.rows("SHOW WARNINGS")).isEmpty();
-    }
 }

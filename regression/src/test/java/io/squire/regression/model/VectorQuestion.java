@@ -2,6 +2,7 @@ package io.squire.regression.model;
 
 import java.sql.SQLException;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +47,7 @@ record VectorQuestion(
                 eligible.stream().mapToDouble(this::distance).sorted().toArray();
         double farthest = nearest[offset + due - 1] + ROUNDING;
         WrongAnswer.require(
-                hits.isEmpty() || hits.get(0).rank() >= nearest[offset] - ROUNDING,
+                hits.isEmpty() || hits.get(0).rank() >= nearest[offset] - ROUNDING || wereMissedBefore(hits, reader),
                 "offset not skipped",
                 hits,
                 "none nearer than " + nearest[offset]);
@@ -60,6 +61,16 @@ record VectorQuestion(
         } else {
             recall.add(index.label(), found, due);
         }
+    }
+
+    /** A neighbour that an index missed on the first page comes on a later one, and is not skipped. */
+    private boolean wereMissedBefore(List<Hit> hits, Reader reader) throws WrongAnswer, SQLException {
+        return index != null
+                && offset > 0
+                && Collections.disjoint(
+                        Hit.ids(hits),
+                        Hit.ids(reader.nearest(
+                                new VectorQuestion(vector, index, filter, offset, 0, OptionalLong.empty()))));
     }
 
     private double distance(Item row) {
