@@ -24,7 +24,6 @@
     <maven.compiler.release>17</maven.compiler.release>
     <antlr.version>4.13.2</antlr.version>
     <jline.version>4.6.0</jline.version>
-    <jmh.version>1.37</jmh.version>
     <protobuf.version>4.36.2</protobuf.version>
     <ratis.version>3.3.0</ratis.version>
     <javac.lint>-Xlint:all,-processing,-classfile,-path,-serial,-try</javac.lint>
@@ -209,11 +208,6 @@
         <artifactId>archunit</artifactId>
         <version>1.5.1</version>
       </dependency>
-      <dependency>
-        <groupId>org.openjdk.jmh</groupId>
-        <artifactId>jmh-core</artifactId>
-        <version>${jmh.version}</version>
-      </dependency>
     </dependencies>
   </dependencyManagement>
 
@@ -332,6 +326,19 @@
       </activation>
       <properties>
         <javac.lint.newer>,-this-escape,-dangling-doc-comments</javac.lint.newer>
+      </properties>
+    </profile>
+    <!-- The benchmarks are in the last module, and no other has a test of that name. -->
+    <profile>
+      <id>bench</id>
+      <activation>
+        <property>
+          <name>bench</name>
+        </property>
+      </activation>
+      <properties>
+        <test>*Benchmark</test>
+        <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
       </properties>
     </profile>
     <!-- Spotless, Error Prone and NullAway. -Dquick leaves them out. -->

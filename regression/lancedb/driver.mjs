@@ -38,17 +38,18 @@ function batch(fields, rows) {
   return new arrow.Table(new arrow.RecordBatch(new arrow.Schema(fields), data));
 }
 
-function search(table, { text, phrase, operator, vector, column, metric, probes, refineFactor, words }) {
+function search(table, { text, phrase, operator, vector, column, metric, probes, refineFactor, words, exact, typos }) {
   if (vector) {
     const query = table.vectorSearch(vector).column(column);
     if (words) query.fullTextSearch(words);
     if (metric) query.distanceType(metric);
+    if (exact) query.bypassVectorIndex();
     if (probes) query.nprobes(probes);
     if (refineFactor) query.refineFactor(refineFactor);
     return query;
   }
   if (phrase) return table.query().fullTextSearch(new lancedb.PhraseQuery(phrase, column));
-  if (text) return table.query().fullTextSearch(new lancedb.MatchQuery(text, column, { operator: operator?.toUpperCase() }));
+  if (text) return table.query().fullTextSearch(new lancedb.MatchQuery(text, column, { operator: operator?.toUpperCase(), fuzziness: typos }));
   return table.query();
 }
 
@@ -58,7 +59,15 @@ function ask(table, request) {
   query.select([...(request.select ?? ["id"]), ...rank]).limit(request.limit ?? 1_000_000);
   if (request.where) query.where(request.where);
   if (request.offset) query.offset(request.offset);
-  return query.toArray();
+  return request.bulk ? query.toArrow() : query.toArray();
+}
+
+// The ids that a request finds. A count, and the size of a bulk read, stand in their place.
+async function idsOf(table, request) {
+  if (request.count) return [await table.countRows(request.count)];
+  if (request.index) return operations.createIndex(table, request.index).then(() => []);
+  const rows = await ask(table, request);
+  return request.bulk ? [rows.numRows] : rows.map(({ id }) => id);
 }
 
 const timed = new Map();
@@ -94,8 +103,8 @@ const operations = {
     const client = async () => {
       for (let at; (at = next++) < queries.length; ) {
         const start = performance.now();
-        const rows = await ask(timed.get(key), queries[at]);
-        answers[at] = { millis: performance.now() - start, ids: rows.map(({ id }) => id) };
+        const ids = await idsOf(timed.get(key), queries[at]);
+        answers[at] = { millis: performance.now() - start, ids };
       }
     };
     await Promise.all(Array.from({ length: clients }, client));
@@ -105,6 +114,7 @@ const operations = {
   appendNested: (table, { nested, rows }) => table.add(tableOf(arrow, nested, rows)),
   addNulls: (table, { column }) => table.addColumns([fieldOf(arrow, column)]),
   appendVaried: (table, request) => table.add(variedRows(arrow, request)),
+  cleanUp: (table) => table.optimize({ cleanupOlderThan: new Date() }),
   spell: spelledRows,
   call: (table, { method, parameters }) => table[method](...parameters),
 };

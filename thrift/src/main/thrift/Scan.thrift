@@ -178,6 +178,8 @@ struct TScanRequest {
   // A backend was lost while it had this request, which may be the cause.
   22: optional bool suspect
   23: optional TPredicate predicate
+  // Send pages in Arrow's form. A frontend of 0.2.0 does not ask for that.
+  24: optional bool arrow
 }
 
 // What a clock shows, counted from 1970-01-01 00:00:00.
@@ -221,7 +223,7 @@ struct TScanPage {
   5: optional list<string> warnings
   // For explain: lines to show, naming each index used as "index=<name>".
   6: optional list<string> plan
-  // By column, then by row.
+  // For a frontend of 0.2.0, during a rolling upgrade: the rows by column, then by row.
   7: optional list<list<TValue>> values
   // After a vector search: over how many such backends the index must be split to be resident; 0 if none will do.
   8: optional i32 shares
@@ -229,6 +231,8 @@ struct TScanPage {
   9: optional Metadata.TVersionStamp stamp
   // On the first page of a query that searches: whether some search read the table for want of a usable index.
   10: optional bool scanned
+  // The rows as an Arrow IPC stream of one batch, in the types that io.squire.common.arrow.ArrowTypes gives the columns.
+  11: optional binary arrow
 }
 
 // Loads an index into a backend's memory.
@@ -279,6 +283,7 @@ struct TEngineRequest {
   8: optional list<string> explain
   // As in a scan.
   10: optional bool suspect
+  11: optional bool arrow
 }
 
 // What a backend has a worker try first, if it may end the process.

@@ -2,12 +2,13 @@ package io.squire.be;
 
 import com.google.common.io.Closer;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import io.squire.be.dataset.Datasets;
-import io.squire.be.dataset.NativeLibrary;
 import io.squire.be.engine.Engine;
+import io.squire.be.exec.MemoryPool;
 import io.squire.be.guard.CrashLog;
 import io.squire.be.guard.MemoryWatch;
 import io.squire.be.guard.ProcessMemory;
+import io.squire.be.lance.Datasets;
+import io.squire.be.lance.NativeLibrary;
 import io.squire.be.query.ScanLimits;
 import io.squire.be.query.Scans;
 import io.squire.be.query.Sources;
@@ -124,7 +125,7 @@ public final class Backend implements AutoCloseable {
                         config.get(BeConfig.MAX_OPEN_SCANS),
                         config.get(BeConfig.SCAN_WAIT),
                         config.get(BeConfig.SCAN_IDLE),
-                        budget.scan())));
+                        MemoryPool.of(budget.scan(), budget.scans()))));
 
         MutationService mutations = new MutationService(rules, workers, clock, DebugPoints.in(settings.debugPoints()));
         Activity activity = new Activity(

@@ -8,7 +8,10 @@ import io.squire.common.config.Config;
 import java.lang.management.ManagementFactory;
 import java.util.List;
 
-/** A backend's memory in bytes, and the limits of its parts. Those may add up to more, as they seldom are all full; {@link MemoryWatch} holds the sum. */
+/**
+ * A backend's memory in bytes, and the limits of its parts. By default the heap, the engine, the scans and the workers add up
+ * to the total. The caches use what those leave free, and {@link MemoryWatch} evicts them first.
+ */
 public record MemoryBudget(
         long total, long resident, long engine, long indexCache, long scan, long worker, int workers) {
     private static final long GIB = 1 << 30;
@@ -27,6 +30,15 @@ public record MemoryBudget(
                 config.get(BeConfig.MAX_CONCURRENCY).orElse(total < 4 * GIB ? 1 : 2));
     }
 
+    /** For the searches and sorts of all queries together. */
+    public long scans() {
+        return Math.max(scan, total / 12);
+    }
+
+    long heap() {
+        return total / HEAP_SHARE;
+    }
+
     /** For each of so many backends on this machine. */
     public static long usual(int backends) {
         long machine = ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getTotalMemorySize();
@@ -36,7 +48,7 @@ public record MemoryBudget(
     /** What only a launcher can set. */
     public List<String> jvmOptions() {
         return ImmutableList.<String>builder()
-                .add("-Xmx" + ((total / HEAP_SHARE) >> 20) + "m")
+                .add("-Xmx" + (heap() >> 20) + "m")
                 .addAll(KernelJvm.options())
                 .build();
     }

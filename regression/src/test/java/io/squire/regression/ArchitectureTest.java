@@ -26,6 +26,7 @@ import io.squire.fe.state.PlantedImport;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -69,15 +70,19 @@ class ArchitectureTest {
             "train",
             "segment",
             "text",
+            "arrow",
+            "lance",
             "dataset",
             "resident",
+            "exec",
+            "filter",
             "search",
             "check",
             "build",
             "commit",
             "table",
             "upkeep",
-            "engine",
+            "engine plan",
             "query",
             "worker",
             "service");
@@ -163,6 +168,27 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("org.lance..", "org.apache.arrow.c..", "org.apache.arrow.dataset..", "org.duckdb..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void onlyOnePackageOfTheReadPathKnowsLance() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(
+                        Stream.of("arrow", "resident", "exec", "filter", "search", "plan", "engine", "query")
+                                .map(name -> "io.squire.be." + name)
+                                .toArray(String[]::new))
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.lance..")
+                .check(PRODUCT);
+        noClasses()
+                .that()
+                .doNotHaveSimpleName("LanceScan")
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching("org\\.lance\\.ipc\\.ScanOptions.*")
                 .check(PRODUCT);
     }
 

@@ -1,6 +1,6 @@
 package io.questdb.jar.jni;
 
-import io.squire.be.dataset.NativeLibrary;
+import io.squire.be.lance.NativeLibrary;
 
 /** Stands in for the loader that Lance calls, which would unpack the native library anew at every start. */
 public interface JarJniLoader {

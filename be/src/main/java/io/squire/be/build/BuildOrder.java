@@ -1,6 +1,6 @@
 package io.squire.be.build;
 
-import io.squire.be.dataset.Snapshot;
+import io.squire.be.lance.Snapshot;
 import io.squire.be.manifest.FragmentEntry;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.storage.Storage;

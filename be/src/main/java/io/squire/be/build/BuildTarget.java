@@ -1,6 +1,6 @@
 package io.squire.be.build;
 
-import io.squire.be.dataset.Snapshot;
+import io.squire.be.lance.Snapshot;
 import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexSpec;
 

@@ -2,8 +2,9 @@ package io.squire.be.build;
 
 import static com.google.common.base.Preconditions.checkState;
 
-import io.squire.be.dataset.Batches;
-import io.squire.be.dataset.VectorBatch;
+import io.squire.be.arrow.VectorBatch;
+import io.squire.be.lance.Batches;
+import io.squire.be.lance.LanceScan;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.segment.PqSegment;
 import io.squire.be.segment.Shuffle;
@@ -25,7 +26,6 @@ import org.apache.arrow.vector.UInt8Vector;
 import org.lance.Dataset;
 import org.lance.index.Index;
 import org.lance.index.IndexType;
-import org.lance.ipc.ScanOptions;
 
 /** Encodes an 8-bit IVF_PQ index on Squire's own kernel, and writes the segment that Lance would. */
 final class PqBuilder implements IndexBuilder {
@@ -75,14 +75,13 @@ final class PqBuilder implements IndexBuilder {
         int dimension = training.centroids().dimension();
         int batchRows = (int) Math.min(order.rows(), VectorBatch.batchRows(dimension));
         Vectors vectors = new Vectors(new float[batchRows * dimension], dimension);
-        ScanOptions.Builder options = new ScanOptions.Builder()
-                .columns(List.of(order.column().dotted()))
-                .withRowId(true)
-                .fragmentIds(order.fragmentIds())
-                .batchSize(batchRows);
+        LanceScan scan = LanceScan.of(order.column())
+                .withRowIds(true)
+                .inFragments(order.fragmentIds())
+                .batchRows(batchRows);
         double loss = 0;
         long seen = 0;
-        try (Batches batches = Batches.scan(order.snapshot().dataset(), options)) {
+        try (Batches batches = scan.open(order.snapshot().dataset())) {
             while (batches.next()) {
                 int count = batches.rows();
                 Optional<Encoder.Codes> codes = read(new VectorBatch(batches.column(0)), count, vectors)

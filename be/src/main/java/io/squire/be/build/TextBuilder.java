@@ -1,8 +1,9 @@
 package io.squire.be.build;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.squire.be.dataset.Batches;
-import io.squire.be.dataset.MemberBatch;
+import io.squire.be.arrow.MemberBatch;
+import io.squire.be.lance.Batches;
+import io.squire.be.lance.LanceScan;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.proto.DetailsPb;
 import io.squire.be.proto.TextDetailsPb;
@@ -27,7 +28,6 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import org.lance.Dataset;
 import org.lance.index.Index;
 import org.lance.index.IndexType;
-import org.lance.ipc.ScanOptions;
 
 /**
  * Builds an INVERTED index with the terms that LanceDB would write. Squire analyses the rows into a scratch dataset, and
@@ -48,7 +48,11 @@ final class TextBuilder implements IndexBuilder {
         String directory = IndexEntry.directory(order.uuid());
         // Under the segment's own directory, the clean-up of a killed build finds it.
         Storage scratch = order.storage().workspace(directory + "/text");
-        try (Batches rows = Batches.scan(order.snapshot().dataset(), textsAndIds(order));
+        try (Batches rows = LanceScan.of(order.column())
+                        .withRowIds(true)
+                        .inFragments(order.fragmentIds())
+                        .batchRows(BATCH_ROWS)
+                        .open(order.snapshot().dataset());
                 Dataset analysed = Dataset.write()
                         .allocator(allocator)
                         .reader(new AnalysedRows(rows, order.column().leaf().isSetChildren(), analysis, allocator))
@@ -102,14 +106,6 @@ final class TextBuilder implements IndexBuilder {
                 .setMaxNgramLength(settings.maxNgram())
                 .setPrefixOnly(settings.prefixOnly())
                 .build();
-    }
-
-    private static ScanOptions.Builder textsAndIds(BuildOrder order) {
-        return new ScanOptions.Builder()
-                .columns(List.of(order.column().dotted()))
-                .withRowId(true)
-                .fragmentIds(order.fragmentIds())
-                .batchSize(BATCH_ROWS);
     }
 
     private static void restoreRowIds(VectorSchemaRoot documents, Dataset analysed) throws IOException {

@@ -1,6 +1,7 @@
 package io.squire.be.build;
 
-import io.squire.be.dataset.DistanceMetrics;
+import io.squire.be.lance.LanceScan;
+import io.squire.be.train.Metric;
 import io.squire.be.train.Training;
 import io.squire.common.index.IndexProperty;
 import io.squire.common.index.IndexSpec;
@@ -105,7 +106,7 @@ final class VectorBuilder implements IndexBuilder {
     }
 
     private static DistanceType metric(IndexSpec spec) {
-        return DistanceMetrics.named(spec.get(IndexProperty.METRIC));
+        return LanceScan.distanceType(Metric.named(spec.get(IndexProperty.METRIC)));
     }
 
     /** In nanoseconds of processor time. */

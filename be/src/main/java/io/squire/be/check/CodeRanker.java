@@ -4,7 +4,7 @@ import io.squire.be.check.Neighbours.Probe;
 import io.squire.be.segment.VectorFiles;
 import io.squire.be.segment.VectorFiles.Run;
 import io.squire.be.train.Encoder;
-import io.squire.be.train.Measure;
+import io.squire.be.train.Metric;
 import io.squire.be.train.Vectors;
 import java.io.IOException;
 import java.util.List;
@@ -34,13 +34,13 @@ final class CodeRanker implements Ranker {
     CodeRanker(
             Placement placement,
             List<Integer> queries,
-            Measure measure,
+            Metric metric,
             Vectors codebook,
             List<VectorFiles> segments,
             BufferAllocator allocator) {
         this.placement = placement;
         this.queries = queries;
-        this.residuals = measure != Measure.DOT;
+        this.residuals = metric != Metric.DOT;
         this.codebook = codebook;
         this.parts = codebook.count() / Encoder.CODES;
         this.segments = segments;
@@ -154,9 +154,7 @@ final class CodeRanker implements Ranker {
 
         private float toCentroid(int partition) {
             float[] vector = probe.vector();
-            return residuals
-                    ? Measure.L2.between(vector, placement.centroids().values(), partition * vector.length)
-                    : 0;
+            return residuals ? Metric.L2.between(vector, placement.centroids().values(), partition * vector.length) : 0;
         }
 
         private float lookUp(byte[] codes, int at) {

@@ -1,9 +1,8 @@
 package io.squire.be.check;
 
-import com.google.common.primitives.Ints;
-import io.squire.be.dataset.Batches;
-import io.squire.be.dataset.IndexEligibility;
-import io.squire.be.dataset.Snapshot;
+import io.squire.be.lance.IndexEligibility;
+import io.squire.be.lance.LanceScan;
+import io.squire.be.lance.Snapshot;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.segment.RowSets;
 import io.squire.be.segment.SegmentFiles;
@@ -12,12 +11,10 @@ import io.squire.be.segment.SegmentFormats;
 import io.squire.be.storage.Storage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.LongConsumer;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.UInt8Vector;
-import org.lance.ipc.ScanOptions;
 import org.roaringbitmap.RoaringBitmap;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
@@ -26,7 +23,6 @@ import org.roaringbitmap.longlong.Roaring64NavigableMap;
  * beside its new one, which no sample would find.
  */
 final class EntryAudit {
-    private static final int BATCH_ROWS = 8192;
 
     /** Where a type keeps the ids of its rows: the end of the files' names, and the column. */
     private record Place(String file, String column, boolean holdsEveryRow) {}
@@ -93,16 +89,10 @@ final class EntryAudit {
 
     private Roaring64NavigableMap live(RoaringBitmap fragments) throws IOException {
         Roaring64NavigableMap ids = new Roaring64NavigableMap();
-        ScanOptions.Builder options = new ScanOptions.Builder()
-                .columns(List.of())
-                .withRowId(true)
-                .fragmentIds(Ints.asList(fragments.toArray()))
-                .batchSize(BATCH_ROWS);
-        try (Batches batches = Batches.scan(snapshot.dataset(), options)) {
-            while (batches.next()) {
-                each(batches.rowIds(), ids::addLong);
-            }
-        }
+        LanceScan.ofRowIds().inFragments(fragments).open(snapshot.dataset()).forEachAddress(() -> {}, id -> {
+            ids.addLong(id);
+            return true;
+        });
         return ids;
     }
 

@@ -3,10 +3,11 @@ package io.squire.be.check;
 import com.google.common.base.Ascii;
 import com.google.common.collect.Lists;
 import com.google.common.hash.Hashing;
-import io.squire.be.dataset.Batches;
-import io.squire.be.dataset.IndexEligibility;
-import io.squire.be.dataset.MemberBatch;
-import io.squire.be.dataset.Snapshot;
+import io.squire.be.arrow.MemberBatch;
+import io.squire.be.lance.Batches;
+import io.squire.be.lance.IndexEligibility;
+import io.squire.be.lance.LanceScan;
+import io.squire.be.lance.Snapshot;
 import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexKind;
 import io.squire.thrift.TIndexCheckResult;
@@ -16,16 +17,15 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.arrow.vector.UInt8Vector;
 import org.apache.arrow.vector.ValueVector;
 import org.apache.arrow.vector.complex.BaseListVector;
-import org.lance.ipc.ScanOptions;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Runs filters made of sampled values with and without a scalar index, and compares the rows. */
@@ -139,22 +139,15 @@ final class FilterCheck {
     }
 
     private Digest rows(String filter, boolean useIndex) throws IOException {
-        long rows = 0;
-        long hash = 0;
-        ScanOptions.Builder options = new ScanOptions.Builder()
-                .columns(List.of())
-                .withRowId(true)
-                .filter(filter)
-                .useScalarIndex(useIndex);
-        try (Batches batches = Batches.scan(snapshot.dataset(), options)) {
-            while (batches.next()) {
-                UInt8Vector ids = batches.rowIds();
-                for (int row = 0; row < ids.getValueCount(); row++) {
-                    hash += Hashing.murmur3_128().hashLong(ids.get(row)).asLong();
-                }
-                rows += ids.getValueCount();
-            }
-        }
-        return new Digest(rows, hash);
+        LongSummaryStatistics hashes = new LongSummaryStatistics();
+        LanceScan.ofRowIds()
+                .where(filter)
+                .useScalarIndexes(useIndex)
+                .open(snapshot.dataset())
+                .forEachAddress(() -> {}, id -> {
+                    hashes.accept(Hashing.murmur3_128().hashLong(id).asLong());
+                    return true;
+                });
+        return new Digest(hashes.getCount(), hashes.getSum());
     }
 }

@@ -1,9 +1,9 @@
 package io.squire.be.check;
 
-import io.squire.be.dataset.Datasets;
-import io.squire.be.dataset.IndexEligibility;
-import io.squire.be.dataset.Snapshot;
 import io.squire.be.error.BackendException;
+import io.squire.be.lance.Datasets;
+import io.squire.be.lance.IndexEligibility;
+import io.squire.be.lance.Snapshot;
 import io.squire.be.manifest.Manifest;
 import io.squire.be.manifest.Versions;
 import io.squire.be.segment.SegmentFormat;
@@ -51,9 +51,7 @@ public final class IndexChecker {
         index.corruption().ifPresent(corruption -> {
             throw new Findings.Damage("Queries do not use it, because " + corruption);
         });
-        FieldPath column = index.segments().get(0).fieldIds().stream()
-                .findFirst()
-                .flatMap(id -> FieldPath.byId(snapshot.schema(), id))
+        FieldPath column = index.column(snapshot.layout())
                 .orElseThrow(() -> new Findings.Damage("It is on a column that the table no longer has"));
         if (index.covered().isEmpty()) {
             return Findings.of(TIndexVerdict.OK, "It covers no rows");

@@ -2,10 +2,11 @@ package io.squire.be.check;
 
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Lists;
-import io.squire.be.dataset.Batches;
-import io.squire.be.dataset.VectorBatch;
+import io.squire.be.arrow.VectorBatch;
 import io.squire.be.dataset.VectorSampler;
-import io.squire.be.train.Measure;
+import io.squire.be.lance.Batches;
+import io.squire.be.lance.LanceScan;
+import io.squire.be.train.Metric;
 import io.squire.be.train.NearestRows;
 import io.squire.be.train.Vectors;
 import io.squire.common.index.FieldPath;
@@ -26,7 +27,6 @@ import java.util.stream.IntStream;
 import org.apache.arrow.vector.UInt8Vector;
 import org.lance.Dataset;
 import org.lance.Fragment;
-import org.lance.ipc.ScanOptions;
 
 /** Finds the true neighbours of some queries in one pass over a table, which backends can share. Lance would take a pass for each. */
 final class Neighbours {
@@ -40,7 +40,7 @@ final class Neighbours {
     /**
      * One query.
      *
-     * @param vector prepared for its measure
+     * @param vector prepared for its metric
      * @param row the query's own row, which is not among its neighbours
      * @param distances of up to K rows, and fewer only in a smaller table
      * @param reach the distance of the last of them
@@ -59,26 +59,26 @@ final class Neighbours {
 
     private final Dataset dataset;
     private final FieldPath column;
-    private final Measure measure;
+    private final Metric metric;
     private final Vectors queries;
     private final long queriesHash;
 
     /** It overwrites the queries. */
-    Neighbours(Dataset dataset, FieldPath column, Measure measure, Vectors queries) {
+    Neighbours(Dataset dataset, FieldPath column, Metric metric, Vectors queries) {
         this.dataset = dataset;
         this.column = column;
-        this.measure = measure;
+        this.metric = metric;
         this.queries = queries;
-        measure.prepare(queries);
+        metric.prepare(queries);
         this.queriesHash = queries.fingerprint().asLong();
     }
 
     /** At most so many usable vectors, in random order. */
-    static Vectors sample(Dataset dataset, FieldPath column, Measure measure, int count) throws IOException {
+    static Vectors sample(Dataset dataset, FieldPath column, Metric metric, int count) throws IOException {
         long rows = dataset.countRows();
         return rows == 0
                 ? new Vectors(new float[0], column.leaf().getDimension())
-                : new VectorSampler(dataset, column, rows, measure != Measure.COSINE).sample(count, done -> {});
+                : new VectorSampler(dataset, column, rows, metric != Metric.COSINE).sample(count, done -> {});
     }
 
     /**
@@ -108,15 +108,14 @@ final class Neighbours {
             return new TNeighbours(fragments, queriesHash, Collections.nCopies(queries.count(), List.of()));
         }
         long rows = Math.max(1, dataset.countRows());
-        NearestRows nearest = new NearestRows(queries, measure, KEPT, rows);
+        NearestRows nearest = new NearestRows(queries, metric, KEPT, rows);
         int batchRows = (int) Math.min(rows, VectorBatch.batchRows(queries.dimension()));
         Vectors vectors = new Vectors(new float[batchRows * queries.dimension()], queries.dimension());
-        ScanOptions.Builder options = new ScanOptions.Builder()
-                .columns(List.of(column.dotted()))
-                .fragmentIds(fragments)
-                .withRowId(true)
-                .batchSize(batchRows);
-        try (Batches batches = Batches.scan(dataset, options)) {
+        try (Batches batches = LanceScan.of(column)
+                .inFragments(fragments)
+                .withRowIds(true)
+                .batchRows(batchRows)
+                .open(dataset)) {
             while (batches.next()) {
                 nearest.offer(vectors, read(batches, vectors));
             }
@@ -143,7 +142,7 @@ final class Neighbours {
         long[] ids = new long[batch.rows()];
         for (int row = 0; row < ids.length; row++) {
             ids[row] = rowIds.get(row);
-            if (column.isNull(row) || !column.read(row, into.values(), row * into.dimension())) {
+            if (!column.read(row, into.values(), row * into.dimension())) {
                 into.values()[row * into.dimension()] = Float.NaN;
             }
         }

@@ -3,7 +3,7 @@ package io.squire.be.check;
 import com.google.common.primitives.Ints;
 import io.squire.be.check.Neighbours.Probe;
 import io.squire.be.segment.VectorFiles;
-import io.squire.be.train.Measure;
+import io.squire.be.train.Metric;
 import io.squire.be.train.Vectors;
 import io.squire.common.index.VectorSizing;
 import java.io.IOException;
@@ -41,11 +41,7 @@ final class Placement {
 
     /** Takes segments that share their centroids. */
     Placement(
-            List<Probe> probes,
-            Measure measure,
-            List<VectorFiles> segments,
-            boolean withCodes,
-            BufferAllocator allocator)
+            List<Probe> probes, Metric metric, List<VectorFiles> segments, boolean withCodes, BufferAllocator allocator)
             throws IOException {
         this.probes = probes;
         centroids = segments.get(0).centroids();
@@ -57,7 +53,7 @@ final class Placement {
         for (VectorFiles segment : segments) {
             segment.read(withCodes, allocator, runs -> runs.forEach(run -> pick(wanted, run)));
         }
-        turns = probes.parallelStream().map(probe -> turns(probe, measure)).toArray(int[][]::new);
+        turns = probes.parallelStream().map(probe -> turns(probe, metric)).toArray(int[][]::new);
         needed = IntStream.range(0, probes.size())
                 .mapToObj(query -> probes.get(query).nearest().stream()
                         .flatMap(row -> entry(row).stream())
@@ -65,7 +61,7 @@ final class Placement {
                         .toArray())
                 .toArray(int[][]::new);
         List<int[]> others = IntStream.range(0, probes.size())
-                .mapToObj(query -> turnsOf(query, copyDistance(query, measure)))
+                .mapToObj(query -> turnsOf(query, copyDistance(query, metric)))
                 .filter(found -> found.length > 0)
                 .toList();
         boolean enough = others.size() * LEAST_TELLING_SHARE >= probes.size();
@@ -78,7 +74,7 @@ final class Placement {
                 2 * others.stream().mapToInt(found -> found.length).sum()
                         < Arrays.stream(needed).mapToInt(found -> found.length).sum();
         tellsLittle = !enough || mostlyCopies;
-        leastProbes = tellsLittle ? VectorSizing.probesByRule(centroids.count(), measure == Measure.DOT) : 1;
+        leastProbes = tellsLittle ? VectorSizing.probesByRule(centroids.count(), metric == Metric.DOT) : 1;
     }
 
     /** Whether the rows have so many copies that they tell little of other queries. */
@@ -132,12 +128,12 @@ final class Placement {
                 1 + Arrays.stream(needed).flatMapToInt(Arrays::stream).max().orElse(0));
     }
 
-    private double copyDistance(int query, Measure measure) {
+    private double copyDistance(int query, Metric metric) {
         Probe probe = probes.get(query);
-        return measure == Measure.DOT || !probe.isOfTheTable()
+        return metric == Metric.DOT || !probe.isOfTheTable()
                 ? Double.NEGATIVE_INFINITY
                 : COPY_DISTANCE
-                        * measure.between(
+                        * metric.between(
                                 probe.vector(),
                                 centroids.values(),
                                 Ints.indexOf(turns[query], 0) * centroids.dimension());
@@ -163,12 +159,12 @@ final class Placement {
         }
     }
 
-    private int[] turns(Probe probe, Measure measure) {
+    private int[] turns(Probe probe, Metric metric) {
         // The distance, as an integer of the same order, above the partition.
         long[] keys = new long[centroids.count()];
         for (int partition = 0; partition < keys.length; partition++) {
             int bits = Float.floatToIntBits(
-                    measure.between(probe.vector(), centroids.values(), partition * centroids.dimension()));
+                    metric.between(probe.vector(), centroids.values(), partition * centroids.dimension()));
             keys[partition] = (long) (bits < 0 ? bits ^ Integer.MAX_VALUE : bits) << Integer.SIZE | partition;
         }
         Arrays.sort(keys);

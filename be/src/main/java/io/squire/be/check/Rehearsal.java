@@ -1,7 +1,7 @@
 package io.squire.be.check;
 
 import com.google.common.io.Closer;
-import io.squire.be.dataset.Snapshot;
+import io.squire.be.lance.Snapshot;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.segment.StagedSegments;
 import io.squire.be.storage.Storage;

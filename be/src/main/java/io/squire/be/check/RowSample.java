@@ -1,12 +1,10 @@
 package io.squire.be.check;
 
-import com.google.common.primitives.Ints;
-import io.squire.be.dataset.Batches;
-import io.squire.be.dataset.Snapshot;
+import io.squire.be.lance.Batches;
+import io.squire.be.lance.LanceScan;
+import io.squire.be.lance.Snapshot;
 import io.squire.common.index.FieldPath;
 import java.io.IOException;
-import java.util.List;
-import org.lance.ipc.ScanOptions;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Chooses rows evenly from the fragments that an index covers. */
@@ -22,14 +20,12 @@ final class RowSample {
     static Batches of(Snapshot snapshot, FieldPath column, RoaringBitmap fragments, int size) throws IOException {
         long rows = snapshot.layout().rowsIn(fragments);
         long stride = Math.max(1, rows / size);
-        return Batches.scan(
-                snapshot.unindexed(),
-                new ScanOptions.Builder()
-                        .columns(List.of(column.dotted()))
-                        .withRowAddress(true)
-                        .fragmentIds(Ints.asList(fragments.toArray()))
-                        .filter(SCRAMBLED_ID + " % " + stride + " = 0")
-                        .batchSize(BATCH_ROWS)
-                        .limit(2L * size));
+        return LanceScan.of(column)
+                .withAddresses(true)
+                .inFragments(fragments)
+                .where(SCRAMBLED_ID + " % " + stride + " = 0")
+                .batchRows(BATCH_ROWS)
+                .limit(2L * size)
+                .open(snapshot);
     }
 }

@@ -1,10 +1,10 @@
 package io.squire.be.check;
 
 import com.google.common.primitives.Longs;
-import io.squire.be.dataset.Batches;
-import io.squire.be.dataset.IndexEligibility;
-import io.squire.be.dataset.MemberBatch;
-import io.squire.be.dataset.Snapshot;
+import io.squire.be.arrow.MemberBatch;
+import io.squire.be.lance.Batches;
+import io.squire.be.lance.IndexEligibility;
+import io.squire.be.lance.Snapshot;
 import io.squire.be.search.IndexReach;
 import io.squire.be.search.TextScan;
 import io.squire.be.text.Analyzer;

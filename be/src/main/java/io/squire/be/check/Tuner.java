@@ -2,14 +2,13 @@ package io.squire.be.check;
 
 import com.google.common.collect.ImmutableList;
 import io.squire.be.check.Neighbours.Probe;
-import io.squire.be.dataset.Datasets;
-import io.squire.be.dataset.Snapshot;
-import io.squire.be.dataset.Warehouse;
 import io.squire.be.error.BackendException;
+import io.squire.be.lance.Datasets;
+import io.squire.be.lance.Snapshot;
 import io.squire.be.manifest.Versions;
 import io.squire.be.segment.VectorFiles;
 import io.squire.be.storage.Storage;
-import io.squire.be.train.Measure;
+import io.squire.be.train.Metric;
 import io.squire.be.train.Vectors;
 import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexKind;
@@ -28,7 +27,7 @@ import org.apache.arrow.memory.BufferAllocator;
 /** Finds search settings for a staged vector index, from where it has put the true neighbours of some of its rows. */
 public final class Tuner {
     private static final int QUERIES = 500;
-    // The ranking's loss varies less between queries than that of the partitions, and costs more to measure.
+    // The ranking's loss varies less between queries than that of the partitions, and costs more to metric.
     private static final int CODE_QUERIES = 256;
     private static final int LEAST_SEARCHES = 48;
     private static final int MOST_SEARCHES = 200;
@@ -45,7 +44,7 @@ public final class Tuner {
     private final Snapshot snapshot;
     private final FieldPath column;
     private final IndexSpec spec;
-    private final Measure measure;
+    private final Metric metric;
 
     /** If the recall is below the target, no settings give more. */
     public record Tuned(TSearchSettings settings, double recall) {}
@@ -55,7 +54,7 @@ public final class Tuner {
         this.snapshot = snapshot;
         this.column = column;
         this.spec = spec;
-        this.measure = Measure.named(spec.get(IndexProperty.METRIC));
+        this.metric = Metric.named(spec.get(IndexProperty.METRIC));
     }
 
     /** The part of tuning that needs no index, and so can be shared like the build. */
@@ -79,7 +78,7 @@ public final class Tuner {
         Optional<Vectors> codebook =
                 untied.size() < LEAST_UNTIED * probes.size() ? Optional.empty() : readableCodebook(files);
         BufferAllocator allocator = snapshot.dataset().allocator();
-        Placement placement = new Placement(probes, measure, files, codebook.isPresent(), allocator);
+        Placement placement = new Placement(probes, metric, files, codebook.isPresent(), allocator);
         long rows = files.stream().mapToLong(VectorFiles::rows).sum();
         boolean graph = spec.find(IndexProperty.HNSW_M).isPresent();
         SettingsChoice choice = new SettingsChoice(placement, target, rows, graph);
@@ -89,12 +88,12 @@ public final class Tuner {
         if (codebook.isPresent()) {
             List<Integer> queries = first(untied, CODE_QUERIES, target);
             return choice.among(
-                    new CodeRanker(placement, queries, measure, codebook.get(), files, allocator),
+                    new CodeRanker(placement, queries, metric, codebook.get(), files, allocator),
                     List.of(SettingsChoice.MAX_WIDTH));
         }
         int searches = (int) Math.max(LEAST_SEARCHES, Math.min(MOST_SEARCHES, rows / ROWS_PER_SEARCH));
         try (Rehearsal rehearsal = new Rehearsal(snapshot, segments)) {
-            ProbeSearch search = new ProbeSearch(rehearsal.dataset(), column, spec.get(IndexProperty.METRIC));
+            ProbeSearch search = new ProbeSearch(rehearsal.dataset(), column, metric);
             return choice.among(
                     new SearchRanker(search, first(probes, searches, target)), graph ? GRAPH_WIDTHS : WIDTHS);
         }
@@ -105,10 +104,10 @@ public final class Tuner {
         return new Neighbours(
                 snapshot.dataset(),
                 column,
-                measure,
+                metric,
                 table.isPresent()
                         ? queriesIn(table.get())
-                        : Neighbours.sample(snapshot.dataset(), column, measure, QUERIES));
+                        : Neighbours.sample(snapshot.dataset(), column, metric, QUERIES));
     }
 
     private Vectors queriesIn(String table) throws IOException {
@@ -118,7 +117,7 @@ public final class Tuner {
         BackendException unfit = BackendException.invalid(
                 "query_table must name a table in the same folder with at least %d vectors of dimension %d in a column %s"
                         .formatted(LEAST_SEARCHES, column.leaf().getDimension(), column.dotted()));
-        if (!Warehouse.isInside(queries, folder) || new Versions(queries).latestNumber() == 0) {
+        if (!queries.isInside(folder) || new Versions(queries).latestNumber() == 0) {
             throw unfit;
         }
         try (Snapshot other = Datasets.alone(queries, new Versions(queries).latest(), snapshot.allocator())) {
@@ -127,7 +126,7 @@ public final class Tuner {
                             && path.leaf().getChildren().get(0).getNative_type().startsWith("float"))
                     .findFirst()
                     .orElseThrow(() -> unfit);
-            return Optional.of(Neighbours.sample(other.unindexed(), same, measure, QUERIES))
+            return Optional.of(Neighbours.sample(other.unindexed(), same, metric, QUERIES))
                     .filter(sample -> sample.count() >= LEAST_SEARCHES)
                     .orElseThrow(() -> unfit);
         }

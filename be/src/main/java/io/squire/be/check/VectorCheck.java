@@ -2,10 +2,10 @@ package io.squire.be.check;
 
 import com.google.common.primitives.Doubles;
 import io.squire.be.check.Neighbours.Probe;
-import io.squire.be.dataset.IndexEligibility;
-import io.squire.be.dataset.Snapshot;
+import io.squire.be.lance.IndexEligibility;
+import io.squire.be.lance.Snapshot;
 import io.squire.be.search.IndexReach;
-import io.squire.be.train.Measure;
+import io.squire.be.train.Metric;
 import io.squire.common.index.FieldPath;
 import io.squire.thrift.TIndexCheckResult;
 import io.squire.thrift.TIndexVerdict;
@@ -30,18 +30,18 @@ final class VectorCheck {
     private static final float ROUNDING = 1e-5f;
 
     private final IndexReach index;
-    private final Measure measure;
+    private final Metric metric;
     private final List<Probe> probes;
 
     /** Reads the whole column once. */
     VectorCheck(Snapshot snapshot, FieldPath column, IndexEligibility index) throws IOException {
         this.index = new IndexReach(snapshot, index, column);
-        this.measure = Measure.named(this.index.metric());
+        this.metric = Metric.named(this.index.metric());
         this.probes = new Neighbours(
                         snapshot.dataset(),
                         column,
-                        measure,
-                        Neighbours.sample(snapshot.dataset(), column, measure, QUERIES))
+                        metric,
+                        Neighbours.sample(snapshot.dataset(), column, metric, QUERIES))
                 .probes(List.of());
     }
 
@@ -61,7 +61,7 @@ final class VectorCheck {
 
     private Optional<String> corruption() {
         // By the dot product, a row need not be its own nearest.
-        if (measure == Measure.DOT) {
+        if (metric == Metric.DOT) {
             double recall = mean(
                     probes.subList(0, Math.min(WIDE_QUERIES, probes.size())),
                     probe -> share(probe, index.near(probe.vector(), WIDE_ROWS, 256)));
@@ -78,14 +78,14 @@ final class VectorCheck {
 
     /** By distance, so that any of several equally near rows counts. */
     private double share(Probe probe, List<Float> found) {
-        boolean ownRow = measure.between(probe.vector(), probe.vector(), 0) <= probe.reach();
+        boolean ownRow = metric.between(probe.vector(), probe.vector(), 0) <= probe.reach();
         long others = within(probe.reach(), found) - (ownRow ? 1 : 0);
         return Doubles.constrainToRange((double) others / probe.nearest().size(), 0, 1);
     }
 
     private long within(float reach, List<Float> found) {
-        float threshold = measure.reported(reach);
-        float slack = ROUNDING * (measure == Measure.L2 ? threshold : Math.max(1, Math.abs(threshold)));
+        float threshold = metric.reported(reach);
+        float slack = ROUNDING * (metric == Metric.L2 ? threshold : Math.max(1, Math.abs(threshold)));
         return found.stream().filter(distance -> distance <= threshold + slack).count();
     }
 

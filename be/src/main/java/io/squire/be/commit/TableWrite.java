@@ -7,9 +7,9 @@ import com.google.common.primitives.Bytes;
 import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
 import com.google.protobuf.ByteString;
-import io.squire.be.dataset.Batches;
-import io.squire.be.dataset.Datasets;
-import io.squire.be.dataset.Snapshot;
+import io.squire.be.lance.Datasets;
+import io.squire.be.lance.LanceScan;
+import io.squire.be.lance.Snapshot;
 import io.squire.be.manifest.Compactability;
 import io.squire.be.manifest.FragmentEntry;
 import io.squire.be.manifest.IndexEntry;
@@ -34,12 +34,9 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.vector.UInt8Vector;
-import org.lance.ipc.ScanOptions;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -183,20 +180,14 @@ final class TableWrite implements ManifestWrite.Author {
     }
 
     private long[] addresses(Manifest version, List<Integer> fragments) throws IOException {
-        LongStream.Builder addresses = LongStream.builder();
-        try (Snapshot snapshot = Datasets.alone(storage, version, allocator);
-                Batches batches = Batches.scan(
-                        snapshot.unindexed(),
-                        new ScanOptions.Builder()
-                                .columns(List.of())
-                                .withRowAddress(true)
-                                .fragmentIds(List.copyOf(fragments)))) {
-            while (batches.next()) {
-                UInt8Vector batch = batches.addresses();
-                IntStream.range(0, batch.getValueCount()).forEach(row -> addresses.add(batch.get(row)));
-            }
+        try (Snapshot snapshot = Datasets.alone(storage, version, allocator)) {
+            return LongStream.of(LanceScan.ofAddresses()
+                            .inFragments(fragments)
+                            .open(snapshot)
+                            .allAddresses(() -> {}))
+                    .sorted()
+                    .toArray();
         }
-        return addresses.build().sorted().toArray();
     }
 
     private IndexPb entry(String name, TIndexSegment segment) {

@@ -1,6 +1,7 @@
 package io.squire.be.dataset;
 
-import io.squire.be.manifest.FragmentEntry;
+import io.squire.be.lance.IndexDetails;
+import io.squire.be.lance.Snapshot;
 import io.squire.common.Statuses;
 import io.squire.thrift.TDescribeResult;
 import io.squire.thrift.TFragmentEntry;
@@ -8,8 +9,6 @@ import io.squire.thrift.TIndexEntry;
 import io.squire.thrift.TSegmentEntry;
 import java.util.ArrayList;
 import java.util.List;
-import org.lance.Fragment;
-import org.lance.FragmentMetadata;
 
 /** Answers {@code lance_describe}. */
 public final class Descriptions {
@@ -21,7 +20,9 @@ public final class Descriptions {
                 .setFields(snapshot.schema())
                 .setSchema_fingerprint(snapshot.fingerprint());
         if (withIndexes) {
-            List<TFragmentEntry> fragments = fragments(snapshot);
+            List<TFragmentEntry> fragments = snapshot.layout().fragments().stream()
+                    .map(fragment -> new TFragmentEntry(fragment.id(), snapshot.rowsOf(fragment)))
+                    .toList();
             result.setIndexes(indexes(snapshot))
                     .setFragments(fragments)
                     .setUnwritable(snapshot.manifest().objectionToWriting().orElse(null))
@@ -30,20 +31,6 @@ public final class Descriptions {
                             .sum());
         }
         return result;
-    }
-
-    private static List<TFragmentEntry> fragments(Snapshot snapshot) {
-        List<TFragmentEntry> entries = new ArrayList<>();
-        for (FragmentEntry fragment : snapshot.layout().fragments()) {
-            long rows = fragment.rows().isPresent() ? fragment.rows().getAsLong() : countRows(snapshot, fragment.id());
-            entries.add(new TFragmentEntry(fragment.id(), rows));
-        }
-        return entries;
-    }
-
-    /** Counting needs only the id. Asking Lance for the metadata of a fragment this old would abort the process. */
-    private static long countRows(Snapshot snapshot, int id) {
-        return new Fragment(snapshot.unindexed(), new FragmentMetadata(id, List.of(), 0L, null, null)).countRows();
     }
 
     private static List<TIndexEntry> indexes(Snapshot snapshot) {

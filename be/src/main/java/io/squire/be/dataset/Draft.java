@@ -1,6 +1,8 @@
 package io.squire.be.dataset;
 
 import com.google.common.collect.Lists;
+import io.squire.be.lance.Datasets;
+import io.squire.be.lance.Snapshot;
 import io.squire.be.manifest.FragmentEntry;
 import io.squire.be.manifest.Manifest;
 import io.squire.be.manifest.Rewrites;

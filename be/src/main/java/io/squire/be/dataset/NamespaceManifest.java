@@ -1,51 +1,49 @@
 package io.squire.be.dataset;
 
 import com.google.common.base.Splitter;
-import com.google.common.cache.Cache;
-import com.google.common.cache.CacheBuilder;
 import io.squire.be.error.BackendException;
+import io.squire.be.lance.Batches;
+import io.squire.be.lance.Datasets;
+import io.squire.be.lance.DerivedCache;
+import io.squire.be.lance.LanceScan;
+import io.squire.be.lance.Snapshot;
+import io.squire.be.storage.Storage;
 import io.squire.thrift.TVersionStamp;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import org.lance.ipc.ScanOptions;
 
-/** Reads the dataset in which Lance records child namespaces. Lance's own reader would write to the warehouse. Thread-safe. */
+/** Reads the dataset in which Lance records child namespaces. Lance's own reader would write to the warehouse. */
 final class NamespaceManifest {
     static final String DIRECTORY = "__manifest";
 
-    private static final int MAX_CACHED_ROWS = 400_000;
+    private static final long ROW_BYTES = 256;
 
-    private final Cache<Version, List<Row>> read = CacheBuilder.newBuilder()
-            .concurrencyLevel(1)
-            .maximumWeight(MAX_CACHED_ROWS)
-            .<Version, List<Row>>weigher((version, rows) -> rows.size() + 1)
-            .build();
+    private NamespaceManifest() {}
 
-    private record Version(String uri, TVersionStamp stamp) {}
+    private record Version(String uri, TVersionStamp stamp) implements DerivedCache.Key<List<Row>> {}
 
     /** A namespace, or a table in one with its path under the warehouse. */
     record Row(List<String> namespace, Optional<String> table, String location) {}
 
-    List<Row> rows(Snapshot snapshot, int maxRows) throws IOException {
-        Version version =
-                new Version(snapshot.storage().uri(), snapshot.manifest().stamp());
-        List<Row> rows = read.getIfPresent(version);
-        if (rows == null) {
-            rows = scan(snapshot, maxRows);
-            read.put(version, rows);
+    static List<Row> rows(Datasets datasets, Storage warehouse, int maxRows) throws IOException {
+        try (Snapshot snapshot = datasets.open(warehouse.child(DIRECTORY), null)) {
+            return snapshot.derived()
+                    .get(
+                            new Version(
+                                    snapshot.storage().uri(), snapshot.layout().stamp()),
+                            () -> scan(snapshot, maxRows),
+                            rows -> ROW_BYTES * rows.size());
         }
-        return rows;
     }
 
     private static List<Row> scan(Snapshot snapshot, int maxRows) throws IOException {
         List<Row> rows = new ArrayList<>();
-        ScanOptions.Builder options =
-                new ScanOptions.Builder().columns(List.of("object_id", "object_type", "location"));
-        try (Batches batches =
-                Batches.scan(snapshot.unindexed(), options.filter("object_type IN ('namespace', 'table')"))) {
+        try (Batches batches = LanceScan.of(List.of("object_id", "object_type", "location"))
+                .where("object_type IN ('namespace', 'table')")
+                .open(snapshot)) {
             while (batches.next()) {
                 for (int i = 0; i < batches.rows(); i++) {
                     row(text(batches, 0, i), text(batches, 1, i), text(batches, 2, i))

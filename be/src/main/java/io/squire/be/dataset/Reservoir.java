@@ -1,5 +1,6 @@
 package io.squire.be.dataset;
 
+import io.squire.be.arrow.VectorBatch;
 import io.squire.be.train.Vectors;
 import java.util.SplittableRandom;
 import org.apache.arrow.vector.ValueVector;
@@ -27,7 +28,7 @@ final class Reservoir {
     void offer(ValueVector column) {
         VectorBatch vectors = new VectorBatch(column);
         for (int row = 0; row < column.getValueCount(); row++) {
-            if (!vectors.isNull(row) && vectors.read(row, candidate.values(), 0) && isUsable()) {
+            if (vectors.read(row, candidate.values(), 0) && isUsable()) {
                 keepByChance();
             }
         }

@@ -2,6 +2,9 @@ package io.squire.be.dataset;
 
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Longs;
+import io.squire.be.arrow.VectorBatch;
+import io.squire.be.lance.Batches;
+import io.squire.be.lance.LanceScan;
 import io.squire.be.train.Vectors;
 import io.squire.common.index.FieldPath;
 import java.io.IOException;
@@ -11,7 +14,6 @@ import java.util.SplittableRandom;
 import java.util.function.DoubleConsumer;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.lance.Dataset;
-import org.lance.ipc.ScanOptions;
 
 /**
  * Draws a seeded, uniform sample of a column's usable vectors: those that are not NULL and hold only finite numbers. It
@@ -85,8 +87,7 @@ public final class VectorSampler {
 
     private void scan(Reservoir reservoir, DoubleConsumer progress) throws IOException {
         long before = rowsRead;
-        try (Batches batches =
-                Batches.scan(dataset, new ScanOptions.Builder().columns(columns).batchSize(batchRows()))) {
+        try (Batches batches = LanceScan.of(columns).batchRows(batchRows()).open(dataset)) {
             while (batches.next()) {
                 reservoir.offer(batches.column(0));
                 rowsRead += batches.rows();

@@ -5,6 +5,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import io.squire.be.error.BackendException;
+import io.squire.be.lance.Datasets;
 import io.squire.be.manifest.Versions;
 import io.squire.be.storage.Lookups;
 import io.squire.be.storage.Storage;
@@ -90,10 +91,6 @@ public final class Warehouse {
         return found;
     }
 
-    public static boolean isInside(Storage inner, Storage outer) {
-        return inner.uri().startsWith(outer.uri().endsWith("/") ? outer.uri() : outer.uri() + "/");
-    }
-
     private List<TNamespaceEntry> listAll() throws IOException {
         readRoot();
         walk(List.of(), MAX_DEPTH);
@@ -132,7 +129,7 @@ public final class Warehouse {
         return root.exists(NamespaceManifest.DIRECTORY + "/")
                         && isDataset(NamespaceManifest.DIRECTORY)
                         && inside(NamespaceManifest.DIRECTORY).isPresent()
-                ? datasets.recorded(root, MAX_ENTRIES)
+                ? NamespaceManifest.rows(datasets, root, MAX_ENTRIES)
                 : List.of();
     }
 
@@ -186,7 +183,7 @@ public final class Warehouse {
     /** A path's URI, with links resolved; empty if they lead out of the warehouse. */
     private Optional<String> inside(String path) {
         return Optional.of(root.child(path))
-                .filter(child -> isInside(child, root))
+                .filter(child -> child.isInside(root))
                 .map(Storage::uri);
     }
 

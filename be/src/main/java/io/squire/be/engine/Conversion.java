@@ -1,7 +1,7 @@
 package io.squire.be.engine;
 
 import com.google.common.primitives.Ints;
-import io.squire.be.dataset.Jsonb;
+import io.squire.be.lance.Jsonb;
 import io.squire.thrift.TField;
 import java.util.Optional;
 import org.apache.arrow.memory.ArrowBuf;

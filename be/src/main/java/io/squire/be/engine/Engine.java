@@ -1,6 +1,6 @@
 package io.squire.be.engine;
 
-import io.squire.be.dataset.Rows;
+import io.squire.be.arrow.Rows;
 import io.squire.common.Messages;
 import io.squire.thrift.TField;
 import io.squire.thrift.TInlineTable;

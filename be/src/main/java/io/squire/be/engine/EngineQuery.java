@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.io.Closer;
 import com.google.common.util.concurrent.Futures;
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.squire.be.dataset.Rows;
+import io.squire.be.arrow.Rows;
 import io.squire.be.error.BackendException;
 import io.squire.common.Messages;
 import java.io.Closeable;

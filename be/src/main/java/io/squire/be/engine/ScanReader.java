@@ -1,7 +1,7 @@
 package io.squire.be.engine;
 
-import io.squire.be.dataset.Jsonb;
-import io.squire.be.dataset.Rows;
+import io.squire.be.arrow.Rows;
+import io.squire.be.lance.Jsonb;
 import io.squire.thrift.TField;
 import io.squire.thrift.TTypeKind;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package io.squire.be.query;
 
 import com.google.common.io.Closer;
 import io.squire.be.error.BackendException;
-import io.squire.be.search.QueryContext;
+import io.squire.be.exec.QueryContext;
 import io.squire.common.Messages;
 import io.squire.thrift.TEngineRequest;
 import io.squire.thrift.TScanPage;

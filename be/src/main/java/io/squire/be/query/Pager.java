@@ -1,72 +1,73 @@
 package io.squire.be.query;
 
-import io.squire.be.dataset.Cells;
+import com.google.common.primitives.Longs;
+import io.squire.be.arrow.Cells;
 import io.squire.be.error.BackendException;
-import io.squire.common.Statuses;
+import io.squire.be.lance.Jsonb;
+import io.squire.be.lance.Widths;
+import io.squire.be.plan.AccessPath;
+import io.squire.be.plan.Columns;
+import io.squire.common.Messages;
+import io.squire.common.arrow.Page;
+import io.squire.common.arrow.ValueCopier;
 import io.squire.thrift.TScanPage;
-import io.squire.thrift.TValue;
 import java.io.IOException;
-import java.time.ZoneId;
-import java.util.ArrayList;
+import java.time.DateTimeException;
 import java.util.List;
 
-/** Cuts a scan into pages of values, bounded in rows and bytes. */
+/** Cuts rows into pages, which are bounded in rows and bytes. */
 final class Pager {
     static final int PAGE_ROWS = 4096;
-    static final int PAGE_BYTES = 2 << 20;
-
     private static final int MAX_ROW_BYTES = 64 << 20;
 
     private final Cells batches;
     private final List<Columns.Output> outputs;
-    private final ZoneId zone;
+    private final PageFormat format;
+    private final int pageRows;
     private long toSkip;
     private long remaining;
     private int row;
     private int batchRows;
 
-    Pager(Cells batches, List<Columns.Output> outputs, ZoneId zone, long offset, long limit) {
+    Pager(Cells batches, List<Columns.Output> outputs, PageFormat format, long offset, long limit) {
         this.batches = batches;
         this.outputs = outputs;
-        this.zone = zone;
+        this.format = format;
+        // Even a NULL takes the whole width of a vector.
+        this.pageRows = (int)
+                Longs.constrainToRange(AccessPath.PAGE_BYTES / (1 + Widths.byTypes(format.columns())), 1, PAGE_ROWS);
         this.toSkip = offset;
         this.remaining = limit;
     }
 
-    static TScanPage empty() {
-        return new TScanPage(Statuses.ok()).setRow_count(0).setValues(List.of()).setLast(true);
-    }
-
-    static TScanPage single(long number) {
-        return empty().setRow_count(1).setValues(List.of(List.of(TValue.whole(number))));
-    }
-
     /** @param check throws if the query is no longer wanted */
     TScanPage next(Runnable check) throws IOException {
-        List<List<TValue>> values =
-                outputs.stream().<List<TValue>>map(output -> new ArrayList<>()).toList();
-        int rows = 0;
         boolean more = advance(check);
-        Values reader = new Values(zone, batches);
-        while (more && rows < PAGE_ROWS && reader.bytes() < PAGE_BYTES) {
-            long before = reader.bytes();
-            for (int i = 0; i < outputs.size(); i++) {
-                values.get(i)
-                        .add(reader.of(
-                                outputs.get(i).path().leaf(),
-                                outputs.get(i).in(batches, row),
-                                batches.index(outputs.get(i).position(), row)));
+        ValueCopier copier = new ValueCopier(batches.dictionaries(), Jsonb::text);
+        try (Page page = format.allocate((int) Math.min(pageRows, Math.min(remaining, batchRows - row)))) {
+            int rows = 0;
+            for (long bytes = 0; more && rows < pageRows && bytes < AccessPath.PAGE_BYTES; more = advance(check)) {
+                bytes += copyRow(copier, page, rows++);
+                row++;
+                remaining--;
             }
-            if (reader.bytes() - before > MAX_ROW_BYTES) {
-                throw BackendException.invalid(
-                        "A row is larger than " + (MAX_ROW_BYTES >> 20) + " MiB; leave out its largest column");
-            }
-            rows++;
-            row++;
-            remaining--;
-            more = advance(check);
+            return format.encode(page, rows, !more);
+        } catch (DateTimeException e) {
+            throw BackendException.invalid(Messages.of(e));
         }
-        return new TScanPage(Statuses.ok()).setRow_count(rows).setLast(!more).setValues(values);
+    }
+
+    private long copyRow(ValueCopier copier, Page page, int at) throws IOException {
+        long bytes = 0;
+        for (int i = 0; i < outputs.size(); i++) {
+            Columns.Output output = outputs.get(i);
+            bytes += copier.copy(page.column(i), at, output.in(batches, row), batches.index(output.position(), row));
+        }
+        if (bytes > MAX_ROW_BYTES) {
+            throw BackendException.invalid(
+                    "A row is larger than " + (MAX_ROW_BYTES >> 20) + " MiB; leave out its largest column");
+        }
+        return bytes;
     }
 
     /** Moves to the next row to send, if there is one. */

@@ -1,10 +1,10 @@
 package io.squire.be.query;
 
-import io.squire.be.dataset.Datasets;
-import io.squire.be.dataset.Snapshot;
 import io.squire.be.dataset.Warehouse;
-import io.squire.be.dataset.WriteAheadLog;
 import io.squire.be.error.BackendException;
+import io.squire.be.lance.Datasets;
+import io.squire.be.lance.Snapshot;
+import io.squire.be.lance.WriteAheadLog;
 import io.squire.be.manifest.Versions;
 import io.squire.be.storage.Storage;
 import io.squire.thrift.TScanPage;

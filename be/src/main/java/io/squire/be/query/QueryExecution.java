@@ -3,20 +3,27 @@ package io.squire.be.query;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.io.Closer;
-import io.squire.be.dataset.Snapshot;
 import io.squire.be.engine.Engine;
 import io.squire.be.engine.EngineQuery;
 import io.squire.be.error.BackendException;
 import io.squire.be.error.Failures;
-import io.squire.be.search.QueryContext;
+import io.squire.be.exec.QueryContext;
+import io.squire.be.filter.Prefilter;
+import io.squire.be.filter.RowMask;
+import io.squire.be.lance.Snapshot;
+import io.squire.be.plan.Columns;
+import io.squire.be.plan.PhysicalPlan;
 import io.squire.common.Messages;
+import io.squire.common.Statuses;
+import io.squire.common.arrow.Page;
 import io.squire.common.index.FieldPath;
 import io.squire.thrift.TEngineRequest;
+import io.squire.thrift.TField;
 import io.squire.thrift.TScanPage;
 import io.squire.thrift.TScanRequest;
+import io.squire.thrift.TTypeKind;
 import io.squire.thrift.TVersionSelector;
 import java.io.IOException;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -27,7 +34,6 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.BigIntVector;
 import org.jspecify.annotations.Nullable;
-import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /** Opens the tables of one query, and starts it in Lance or in the engine. Scans of one dataset with equal selectors read one version. */
 final class QueryExecution {
@@ -94,25 +100,51 @@ final class QueryExecution {
     }
 
     private TScanPage start(TScanRequest request) throws IOException {
-        QueryPlan plan = plan(request);
+        PhysicalPlan plan = plan(request, PhysicalPlan.Consumer.CLIENT);
         TScanPage page;
         if (request.isExplain()) {
-            page = Pager.empty().setPlan(Explainer.lines(snapshot(request), request, plan));
+            page = explanation(plan.explain());
         } else if (request.isCount_only()) {
-            page = Pager.single(plan.count(resources));
+            page = count(plan.path().count(), request);
         } else {
-            pager = plan.pages(resources);
+            PageFormat format = format(types(plan), request.isArrow(), request.getTime_zone());
+            pager = new Pager(
+                    plan.path().cells(resources),
+                    plan.outputs(),
+                    format,
+                    plan.path().offsetLeft(),
+                    plan.limit());
             page = next();
             if (request.isSetSearch()) {
-                page.setShares(plan.search().orElseThrow().shares())
+                page.setShares(plan.shares())
                         .setStamp(
                                 request.isSetShare()
                                         ? snapshot(request).layout().stamp()
                                         : null);
             }
         }
-        warnings.addAll(plan.warnings());
+        warnings.addAll(plan.path().warnings());
         return page;
+    }
+
+    private TScanPage count(long rows, TScanRequest request) {
+        PageFormat format = format(List.of(new TField().setKind(TTypeKind.BIGINT)), request.isArrow(), null);
+        try (Page page = format.allocate(1)) {
+            ((BigIntVector) page.column(0)).set(0, rows);
+            return format.encode(page, 1, true);
+        }
+    }
+
+    private PageFormat format(List<TField> columns, boolean arrow, @Nullable String zone) {
+        return PageFormat.of(columns, arrow, zone, sources.datasets().allocator());
+    }
+
+    private static TScanPage explanation(List<String> lines) {
+        return new TScanPage(Statuses.ok()).setRow_count(0).setLast(true).setPlan(lines);
+    }
+
+    private static List<TField> types(PhysicalPlan plan) {
+        return plan.outputs().stream().map(output -> output.path().leaf()).toList();
     }
 
     private TScanPage start(TEngineRequest request) throws IOException {
@@ -122,14 +154,19 @@ final class QueryExecution {
             request.getTables().forEach(table -> lines.add("Frontend: a listing of " + table.getRow_count() + " rows"));
             lines.add("Engine: DuckDB");
             query.explain(request.getSql()).forEach(line -> lines.add("  " + line));
-            return Pager.empty().setPlan(lines);
+            return explanation(lines);
         }
         query.start(request.getSql());
         List<Columns.Output> outputs = IntStream.range(0, request.getColumnsSize())
                 .mapToObj(i -> new Columns.Output(
                         i, new FieldPath(List.of(request.getColumns().get(i)))))
                 .toList();
-        pager = new Pager(query, outputs, ZoneId.of(request.getTime_zone()), 0, Long.MAX_VALUE);
+        pager = new Pager(
+                query,
+                outputs,
+                format(request.getColumns(), request.isArrow(), request.getTime_zone()),
+                0,
+                Long.MAX_VALUE);
         return next();
     }
 
@@ -137,36 +174,35 @@ final class QueryExecution {
         List<Engine.Input> inputs = new ArrayList<>();
         for (TScanRequest scan : request.getScans()) {
             context.check();
-            QueryPlan plan = plan(scan);
+            PhysicalPlan plan = plan(scan, PhysicalPlan.Consumer.ENGINE);
             if (request.isSetExplain()) {
                 explanation.add(Messages.clean("Lance: " + request.getExplain().get(inputs.size())));
-                Explainer.lines(snapshot(scan), scan, plan).forEach(line -> explanation.add("  " + line));
+                plan.explain().forEach(line -> explanation.add("  " + line));
             }
-            inputs.add(plan.input(closer));
-            warnings.addAll(plan.warnings());
+            inputs.add(new Engine.Input(
+                    plan.path().rows(closer), types(plan), plan.path().mostRows()));
+            warnings.addAll(plan.path().warnings());
         }
         return closer.register(sources.engine().prepare(inputs, request.getTables(), context::check));
     }
 
-    private QueryPlan plan(TScanRequest scan) throws IOException {
-        return new QueryPlan(
-                snapshot(scan),
-                scan,
-                Optional.ofNullable(scan.getSearch_filter()).map(filter -> () -> addresses(filter)),
-                context);
+    private PhysicalPlan plan(TScanRequest scan, PhysicalPlan.Consumer consumer) throws IOException {
+        Optional<Prefilter.Residual> residual =
+                Optional.ofNullable(scan.getSearch_filter()).map(filter -> () -> passing(filter, snapshot(scan)));
+        return PhysicalPlan.of(snapshot(scan), scan, residual, consumer, context);
     }
 
-    private Roaring64NavigableMap addresses(TEngineRequest filter) throws IOException {
-        Roaring64NavigableMap addresses = new Roaring64NavigableMap();
+    private RowMask passing(TEngineRequest filter, Snapshot table) throws IOException {
+        RowMask.Builder rows = new RowMask.Builder(table.layout().fragmentIds());
         try (Closer closer = Closer.create()) {
             EngineQuery query = prepare(filter, closer, new ArrayList<>());
             query.start(filter.getSql());
             while (query.next()) {
                 BigIntVector column = (BigIntVector) query.column(0);
-                IntStream.range(0, query.rows()).forEach(row -> addresses.addLong(column.get(row)));
+                IntStream.range(0, query.rows()).forEach(row -> rows.add(column.get(row)));
             }
         }
-        return addresses;
+        return rows.build();
     }
 
     private Snapshot snapshot(TScanRequest scan) {

@@ -1,5 +1,6 @@
 package io.squire.be.query;
 
+import io.squire.be.exec.MemoryPool;
 import java.time.Duration;
 
 /**
@@ -8,6 +9,5 @@ import java.time.Duration;
  * @param open how many may work at once
  * @param queueing how long a further one waits for its turn
  * @param idle how long one stays open without a fetch
- * @param memoryBytes the most data that one search or sort may hold
  */
-public record ScanLimits(int open, Duration queueing, Duration idle, long memoryBytes) {}
+public record ScanLimits(int open, Duration queueing, Duration idle, MemoryPool memory) {}

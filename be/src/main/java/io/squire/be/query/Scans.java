@@ -7,11 +7,11 @@ import com.google.common.graph.Traverser;
 import com.google.common.io.Closer;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.squire.be.dataset.Snapshot;
 import io.squire.be.error.BackendException;
+import io.squire.be.exec.QueryContext;
+import io.squire.be.lance.Snapshot;
 import io.squire.be.resident.Lease;
 import io.squire.be.resident.Residents;
-import io.squire.be.search.QueryContext;
 import io.squire.be.search.WarmUps;
 import io.squire.thrift.TEngineRequest;
 import io.squire.thrift.TLocation;
@@ -100,11 +100,8 @@ public final class Scans implements Closeable {
                             + " queries open, which is its limit; have clients read their results to the end");
         }
         Closer resources = Closer.create();
-        QueryContext context = new QueryContext(
-                clock,
-                deadlineMs,
-                limits.memoryBytes(),
-                resources.register(sources.residents().lease()));
+        QueryContext context = resources.register(new QueryContext(
+                clock, deadlineMs, limits.memory(), sources.residents().lease()));
         OpenScan scan = new OpenScan(sources, context, resources, clock);
         if (open.putIfAbsent(id, scan) != null) {
             scan.close();

@@ -1,7 +1,7 @@
 package io.squire.be.query;
 
-import io.squire.be.dataset.Datasets;
 import io.squire.be.engine.Engine;
+import io.squire.be.lance.Datasets;
 import io.squire.be.resident.Residents;
 import io.squire.be.storage.Storage;
 import io.squire.thrift.TLocation;

@@ -1,6 +1,6 @@
 package io.squire.be.resident;
 
-import io.squire.be.dataset.Snapshot;
+import io.squire.be.lance.Snapshot;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Function;

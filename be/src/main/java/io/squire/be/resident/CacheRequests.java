@@ -2,9 +2,9 @@ package io.squire.be.resident;
 
 import com.google.common.hash.Hashing;
 import com.google.common.primitives.Floats;
-import io.squire.be.dataset.DerivedCache;
-import io.squire.be.dataset.IndexEligibility;
-import io.squire.be.dataset.Snapshot;
+import io.squire.be.lance.DerivedCache;
+import io.squire.be.lance.IndexEligibility;
+import io.squire.be.lance.Snapshot;
 import io.squire.be.manifest.FragmentEntry;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.segment.SegmentFormat;
@@ -13,7 +13,7 @@ import io.squire.be.segment.UnknownFormatException;
 import io.squire.be.segment.VectorFiles;
 import io.squire.be.text.Analyzer;
 import io.squire.be.text.TextSettings;
-import io.squire.be.train.Measure;
+import io.squire.be.train.Metric;
 import io.squire.be.train.Share;
 import io.squire.common.index.FieldPath;
 import io.squire.thrift.TField;
@@ -153,7 +153,7 @@ final class CacheRequests {
                     && fragment.physicalRows() >= (long) LEAST_ROWS_A_PARTITION * space.centroids.count();
             items.add(vectors);
             items.add(new CacheRequest.Item(
-                    vectors.key() + "/" + space.measure + "/" + (partitioned ? space.identity : ""),
+                    vectors.key() + "/" + space.metric + "/" + (partitioned ? space.identity : ""),
                     fragment.id(),
                     Codes.bytes(fragment.physicalRows(), space),
                     (version, earlier, allocator) ->
@@ -176,7 +176,7 @@ final class CacheRequests {
                                                         .orElseThrow(),
                                                 segment.uuid())
                                         .centroids(),
-                                Measure.named(((SegmentFormat.Vector) index.format()).metric())),
+                                Metric.named(index.vectorFormat().metric())),
                         space -> 2L * Float.BYTES * space.centroids.values().length);
     }
 

@@ -2,7 +2,7 @@ package io.squire.be.resident;
 
 import com.google.common.primitives.ImmutableIntArray;
 import io.squire.be.train.CentroidSearch;
-import io.squire.be.train.Measure;
+import io.squire.be.train.Metric;
 import io.squire.be.train.Vectors;
 import java.nio.ByteOrder;
 import java.nio.IntBuffer;
@@ -73,7 +73,7 @@ final class Codes implements Part {
             int rows = Math.min(space.tileRows(), starts[partition + 1] - first);
             for (int row = 0; row < rows; row++) {
                 vectors.read(order[first + row], vector);
-                space.measure.prepare(new Vectors(vector, vector.length));
+                space.metric.prepare(new Vectors(vector, vector.length));
                 space.rotate(vector);
                 encode(vector, centre(partition), tile, row, rows);
             }
@@ -91,7 +91,7 @@ final class Codes implements Part {
 
     /** Rotated. The centroids of an index for the dot product have length one, and lie nowhere near its rows. */
     float[] centre(int partition) {
-        return partitioned && space.measure != Measure.DOT ? space.rotatedCentroid(partition) : mean;
+        return partitioned && space.metric != Metric.DOT ? space.rotatedCentroid(partition) : mean;
     }
 
     /** A partition is cut into tiles, which hold word 0 of all their rows, then word 1, and so on. Only arrays are read alike by the Vector API of every JDK. */
@@ -133,7 +133,7 @@ final class Codes implements Part {
         int dimension = space.dimension();
         int[] homes = new int[vectors.rows()];
         Optional<CentroidSearch> search = partitioned
-                ? Optional.of(new CentroidSearch(space.centroids, space.measure, homes.length))
+                ? Optional.of(new CentroidSearch(space.centroids, space.metric, homes.length))
                 : Optional.empty();
         float[] vector = new float[dimension];
         float[] batch = new float[Math.min(homes.length, PLACED_AT_ONCE) * dimension];
@@ -211,7 +211,7 @@ final class Codes implements Part {
         double length = scale * scale * codeSquares;
         double variance = Math.max(0, length - squares) / Math.max(1, vector.length - 1)
                 + length / (4 * Math.pow(space.queryLength(), 2));
-        int bits = Float.floatToRawIntBits(space.measure == Measure.DOT ? 0 : (float) squares);
+        int bits = Float.floatToRawIntBits(space.metric == Metric.DOT ? 0 : (float) squares);
         int at = space.words() * rows + row;
         tile[at] = (short) (bits >>> Short.SIZE);
         tile[at + rows] = (short) bits;

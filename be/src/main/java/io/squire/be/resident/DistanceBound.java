@@ -1,6 +1,6 @@
 package io.squire.be.resident;
 
-import io.squire.be.train.Measure;
+import io.squire.be.train.Metric;
 
 /** Rules rows out of an exact search quickly, so that only the others need their distance in doubles. It serves one search. */
 public final class DistanceBound {
@@ -11,20 +11,20 @@ public final class DistanceBound {
     private static final float MOST_SQUARES = 0x1p60f;
 
     private final SearchKernel kernel;
-    private final Measure measure;
+    private final Metric metric;
     private final float[] query;
     private final float querySquares;
 
-    DistanceBound(SearchKernel kernel, Measure measure, float[] query) {
+    DistanceBound(SearchKernel kernel, Metric metric, float[] query) {
         this.kernel = kernel;
-        this.measure = measure;
+        this.metric = metric;
         this.query = query;
         this.querySquares = kernel.product(query, query, 0);
     }
 
     /** Whether a vector is certainly further than a distance. */
     public boolean isBeyond(float[] vector, float distance) {
-        if (measure == Measure.L2) {
+        if (metric == Metric.L2) {
             return (1 - SLACK) * kernel.squaredDistance(query, vector, 0) > distance + LEAST_SQUARES;
         }
         float squares = kernel.product(vector, vector, 0);
@@ -33,6 +33,6 @@ public final class DistanceBound {
         }
         float lengths = (float) Math.sqrt(squares * querySquares);
         float product = kernel.product(query, vector, 0) + SLACK * lengths;
-        return 1 - (measure == Measure.DOT ? product : product / lengths) > distance;
+        return 1 - (metric == Metric.DOT ? product : product / lengths) > distance;
     }
 }

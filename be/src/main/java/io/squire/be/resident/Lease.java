@@ -1,13 +1,13 @@
 package io.squire.be.resident;
 
 import com.google.common.primitives.Longs;
-import io.squire.be.dataset.IndexEligibility;
-import io.squire.be.dataset.Snapshot;
 import io.squire.be.guard.CrashLog;
+import io.squire.be.lance.IndexEligibility;
+import io.squire.be.lance.Snapshot;
 import io.squire.be.resident.ResidentCache.Entry;
 import io.squire.be.text.Documents;
 import io.squire.be.text.TextSettings;
-import io.squire.be.train.Measure;
+import io.squire.be.train.Metric;
 import io.squire.be.train.Share;
 import io.squire.common.index.FieldPath;
 import java.io.Closeable;
@@ -143,9 +143,9 @@ public final class Lease implements Closeable {
     }
 
     /** For an exact search of about so many rows. */
-    public DistanceBound screen(Measure measure, float[] query, long rows) {
+    public DistanceBound screen(Metric metric, float[] query, long rows) {
         residents.expect(rows * query.length * Float.BYTES);
-        return new DistanceBound(residents.kernels.best(), measure, query);
+        return new DistanceBound(residents.kernels.best(), metric, query);
     }
 
     @Override

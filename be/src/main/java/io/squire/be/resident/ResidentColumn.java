@@ -3,10 +3,11 @@ package io.squire.be.resident;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.primitives.Ints;
-import io.squire.be.dataset.Batches;
-import io.squire.be.dataset.MemberBatch;
-import io.squire.be.dataset.Snapshot;
-import io.squire.be.dataset.VectorBatch;
+import io.squire.be.arrow.MemberBatch;
+import io.squire.be.arrow.VectorBatch;
+import io.squire.be.lance.Batches;
+import io.squire.be.lance.LanceScan;
+import io.squire.be.lance.Snapshot;
 import io.squire.be.manifest.FragmentEntry;
 import io.squire.common.index.FieldPath;
 import io.squire.thrift.TField;
@@ -24,7 +25,6 @@ import org.apache.arrow.vector.VectorLoader;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.VectorUnloader;
 import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
-import org.lance.ipc.ScanOptions;
 
 /** One column of one fragment in memory, with its deleted rows. Thread-safe until it is closed. */
 public final class ResidentColumn implements Part {
@@ -40,15 +40,14 @@ public final class ResidentColumn implements Part {
     static ResidentColumn read(Snapshot snapshot, FragmentEntry fragment, FieldPath column, BufferAllocator allocator)
             throws IOException {
         TField leaf = column.leaf();
-        ScanOptions.Builder options = new ScanOptions.Builder()
-                .columns(List.of(column.fields().size() == 1 ? Batches.spelling(leaf) : column.dotted()))
-                .fragmentIds(List.of(fragment.id()))
-                .batchSize(
+        LanceScan scan = (column.fields().size() == 1 ? LanceScan.ofFields(column.fields()) : LanceScan.of(column))
+                .inFragments(List.of(fragment.id()))
+                .batchRows(
                         leaf.isSetDimension()
                                 ? VectorBatch.batchRows(leaf.getDimension())
                                 : varies(leaf) ? 2048 : 1 << 16);
         ResidentColumn held = new ResidentColumn();
-        try (Batches batches = Batches.scan(snapshot.undeleted(), options)) {
+        try (Batches batches = scan.open(snapshot.undeleted())) {
             while (batches.next()) {
                 held.add(batches.column(0), isOfFloats(leaf), allocator);
             }
@@ -83,8 +82,7 @@ public final class ResidentColumn implements Part {
     /** Copies a row's vector, unless it is not whole. Returns whether it did. */
     public boolean read(int row, float[] into) {
         Chunk chunk = chunkOf(row);
-        VectorBatch floats = chunk.floats().orElseThrow();
-        return !floats.isNull(row - chunk.first()) && floats.read(row - chunk.first(), into, 0);
+        return chunk.floats().orElseThrow().read(row - chunk.first(), into, 0);
     }
 
     public int rows() {

@@ -3,7 +3,7 @@ package io.squire.be.resident;
 import static java.util.Objects.requireNonNull;
 
 import io.squire.be.manifest.RowAddress;
-import io.squire.be.train.Measure;
+import io.squire.be.train.Metric;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
@@ -60,7 +60,7 @@ public final class ResidentIndex {
         LongHeap nearest = new LongHeap(space.centroids.count());
         for (int partition = 0, at = 0; at < centroids.length; partition++, at += query.length) {
             nearest.push(Shortlist.key(
-                    space.measure == Measure.DOT
+                    space.metric == Metric.DOT
                             ? -kernel.product(query, centroids, at)
                             : kernel.squaredDistance(query, centroids, at),
                     partition));

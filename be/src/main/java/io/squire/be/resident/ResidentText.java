@@ -2,9 +2,10 @@ package io.squire.be.resident;
 
 import static com.google.common.base.Preconditions.checkState;
 
-import io.squire.be.dataset.Batches;
-import io.squire.be.dataset.MemberBatch;
-import io.squire.be.dataset.Snapshot;
+import io.squire.be.arrow.MemberBatch;
+import io.squire.be.lance.Batches;
+import io.squire.be.lance.LanceScan;
+import io.squire.be.lance.Snapshot;
 import io.squire.be.manifest.FragmentEntry;
 import io.squire.be.text.Analyzer;
 import io.squire.be.text.Documents;
@@ -13,7 +14,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.arrow.memory.OutOfMemoryException;
-import org.lance.ipc.ScanOptions;
 
 /** The terms of one fragment's texts, with its deleted rows. An address holds only the row's place in the fragment. */
 record ResidentText(List<Documents> parts, long bytes) implements Part {
@@ -27,12 +27,10 @@ record ResidentText(List<Documents> parts, long bytes) implements Part {
         Documents.Builder part = new Documents.Builder(analyzer);
         int row = 0;
         long heap = 0;
-        try (Batches batches = Batches.scan(
-                snapshot.undeleted(),
-                new ScanOptions.Builder()
-                        .columns(List.of(column.dotted()))
-                        .fragmentIds(List.of(fragment.id()))
-                        .batchSize(256))) {
+        try (Batches batches = LanceScan.of(column)
+                .inFragments(List.of(fragment.id()))
+                .batchRows(256)
+                .open(snapshot.undeleted())) {
             while (batches.next()) {
                 MemberBatch texts = new MemberBatch(batches.column(0));
                 for (int i = 0; i < batches.rows(); i++) {

@@ -8,12 +8,12 @@ import com.google.common.primitives.Floats;
 import com.google.common.util.concurrent.Striped;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.squire.be.dataset.Snapshot;
 import io.squire.be.error.Failures;
 import io.squire.be.guard.CrashLog;
+import io.squire.be.lance.Snapshot;
 import io.squire.be.resident.ResidentCache.Entry;
 import io.squire.be.train.CentroidSearch;
-import io.squire.be.train.Measure;
+import io.squire.be.train.Metric;
 import io.squire.be.train.Vectors;
 import io.squire.common.Messages;
 import io.squire.thrift.TResidentIndex;
@@ -181,7 +181,7 @@ public final class Residents implements Closeable {
                             .boxed()
                             .toList()),
                     WARM_UP_DIMENSION);
-            CentroidSearch search = new CentroidSearch(points.first(WARM_UP_POINTS / 4), Measure.L2, Integer.MAX_VALUE);
+            CentroidSearch search = new CentroidSearch(points.first(WARM_UP_POINTS / 4), Metric.L2, Integer.MAX_VALUE);
             for (int round = 0; round < WARM_UP_ROUNDS; round++) {
                 search.find(points.values(), 0, WARM_UP_DIMENSION, new int[WARM_UP_POINTS], new float[WARM_UP_POINTS]);
             }

@@ -1,6 +1,6 @@
 package io.squire.be.resident;
 
-import io.squire.be.train.Measure;
+import io.squire.be.train.Metric;
 import java.util.Arrays;
 
 /** The reference, in plain Java. */
@@ -22,12 +22,12 @@ final class ScalarSearchKernel implements SearchKernel {
 
     @Override
     public float squaredDistance(float[] query, float[] values, int at) {
-        return Measure.L2.between(query, values, at);
+        return Metric.L2.between(query, values, at);
     }
 
     @Override
     public float product(float[] query, float[] values, int at) {
-        return -Measure.DOT.between(query, values, at);
+        return -Metric.DOT.between(query, values, at);
     }
 
     @Override

@@ -2,7 +2,7 @@ package io.squire.be.resident;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.be.manifest.RowAddress;
-import io.squire.be.train.Measure;
+import io.squire.be.train.Metric;
 import java.util.BitSet;
 import java.util.List;
 import org.apache.lucene.util.ArrayUtil;
@@ -89,7 +89,7 @@ public final class Shortlist {
         this.estimates = new float[sums.length];
         this.weights = new short[space.words() * SearchKernel.CODES_A_WORD];
         this.ceilings = new LongHeap(wanted);
-        if (space.measure == Measure.DOT) {
+        if (space.metric == Metric.DOT) {
             weigh(new float[query.length], 1);
         }
     }
@@ -132,7 +132,7 @@ public final class Shortlist {
 
     /** Whether a further row may be no further than a distance, as a search reports it. */
     public boolean hasWithin(float distance) {
-        return floors.size() > 0 && !(space.measure.reported(boundIn(floors.top())) > distance);
+        return floors.size() > 0 && !(space.metric.reported(boundIn(floors.top())) > distance);
     }
 
     /** The address of the row that may be the nearest of those left. */
@@ -153,16 +153,16 @@ public final class Shortlist {
         });
     }
 
-    /** The units must share their centre, unless the measure is the dot product. */
+    /** The units must share their centre, unless the metric is the dot product. */
     private void read(List<Unit> some, int partition) {
         for (int i = 0; i < some.size(); i++) {
             sums[i % sums.length] = (short) some.get(i).codes().touch(partition);
         }
-        if (space.measure != Measure.DOT) {
+        if (space.metric != Metric.DOT) {
             base = weigh(some.get(0).codes().centre(partition), 2);
         }
         for (Unit unit : some) {
-            if (space.measure == Measure.DOT) {
+            if (space.metric == Metric.DOT) {
                 base = -kernel.product(query, unit.codes().centre(partition), 0);
             }
             int[] starts = unit.codes().starts;

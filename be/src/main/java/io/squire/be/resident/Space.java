@@ -1,7 +1,7 @@
 package io.squire.be.resident;
 
 import com.google.common.primitives.Ints;
-import io.squire.be.train.Measure;
+import io.squire.be.train.Metric;
 import io.squire.be.train.Vectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -14,7 +14,7 @@ final class Space {
     /** Sums of such squares are far from a float's limits. */
     static final double MAX_SQUARES = 1e30;
 
-    final Measure measure;
+    final Metric metric;
     final Vectors centroids;
 
     /** Equal for equal centroids, so that codes outlive an extension of the index. */
@@ -23,8 +23,8 @@ final class Space {
     private final Rotation rotation;
     private final float[][] rotated;
 
-    Space(Vectors centroids, Measure measure) {
-        this.measure = measure;
+    Space(Vectors centroids, Metric metric) {
+        this.metric = metric;
         this.centroids = centroids;
         this.rotation = new Rotation(centroids.dimension());
         this.identity = centroids.fingerprint().toString();
@@ -54,9 +54,9 @@ final class Space {
     /** Not for the dot product. */
     boolean hasCentroidWithin(float[] key, float distance, SearchKernel kernel) {
         float[] query = key.clone();
-        measure.prepare(new Vectors(query, query.length));
+        metric.prepare(new Vectors(query, query.length));
         for (int at = 0; at < centroids.values().length; at += query.length) {
-            if (measure.reported(kernel.squaredDistance(query, centroids.values(), at)) <= distance) {
+            if (metric.reported(kernel.squaredDistance(query, centroids.values(), at)) <= distance) {
                 return true;
             }
         }
@@ -67,10 +67,10 @@ final class Space {
         rotation.apply(vector);
     }
 
-    /** Readies a vector for the measure, in place, and returns its squared length; NaN if it has no distance to anything. */
+    /** Readies a vector for the metric, in place, and returns its squared length; NaN if it has no distance to anything. */
     double prepare(float[] vector) {
         Vectors one = new Vectors(vector, vector.length);
-        measure.prepare(one);
+        metric.prepare(one);
         double squares = one.squaredLength(0);
         return Double.isFinite(squares) ? squares : Double.NaN;
     }

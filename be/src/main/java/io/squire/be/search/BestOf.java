@@ -1,5 +1,8 @@
 package io.squire.be.search;
 
+import io.squire.be.exec.Hits;
+import io.squire.be.exec.TopK;
+import io.squire.be.filter.Prefilter;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;

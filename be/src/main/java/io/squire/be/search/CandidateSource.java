@@ -4,31 +4,26 @@ import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.primitives.Doubles;
 import com.google.common.primitives.Floats;
-import io.squire.be.dataset.Batches;
-import io.squire.be.dataset.IndexEligibility;
-import io.squire.be.dataset.Snapshot;
-import io.squire.be.error.Failures;
+import io.squire.be.exec.Hits;
+import io.squire.be.lance.Batches;
+import io.squire.be.lance.IndexEligibility;
+import io.squire.be.lance.LanceScan;
+import io.squire.be.lance.Snapshot;
 import io.squire.be.manifest.RowAddress;
-import io.squire.common.Messages;
 import java.io.IOException;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 import java.util.stream.DoubleStream;
 import java.util.stream.LongStream;
 import org.apache.arrow.vector.Float4Vector;
 import org.apache.arrow.vector.UInt8Vector;
-import org.lance.ipc.ScanOptions;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Asks an index for its best entries, and finds the rows that they may stand for. It names no row twice. */
 final class CandidateSource {
-    private static final Logger LOG = LoggerFactory.getLogger(CandidateSource.class);
 
     private final Snapshot snapshot;
     private final IndexEligibility index;
-    private final String rankColumn;
+
     private final Set<Long> seen = new HashSet<>();
 
     /**
@@ -49,13 +44,13 @@ final class CandidateSource {
         }
     }
 
-    CandidateSource(Snapshot snapshot, IndexEligibility index, String rankColumn) {
+    CandidateSource(Snapshot snapshot, IndexEligibility index) {
         this.snapshot = snapshot;
         this.index = index;
-        this.rankColumn = rankColumn;
     }
 
-    Proposal ask(ScanOptions.Builder search) throws IOException, Failure {
+    /** The search returns one column, which is its rank. */
+    Proposal ask(LanceScan search) throws IOException, Failure {
         Hits entries = entries(search);
         Hits fresh = entries.where(i -> seen.add(entries.addresses()[i]));
         return new Proposal(
@@ -67,11 +62,10 @@ final class CandidateSource {
     }
 
     /** By the ids that the index holds. */
-    Hits entries(ScanOptions.Builder search) throws Failure {
+    private Hits entries(LanceScan search) throws Failure {
         LongStream.Builder ids = LongStream.builder();
         DoubleStream.Builder ranks = DoubleStream.builder();
-        try (Batches batches = Batches.scan(
-                snapshot.only(index), search.columns(List.of(rankColumn)).withRowId(true))) {
+        try (Batches batches = search.withRowIds(true).open(snapshot.only(index))) {
             while (batches.next()) {
                 UInt8Vector batchIds = batches.rowIds();
                 Float4Vector batchRanks = (Float4Vector) batches.column(0);
@@ -81,11 +75,7 @@ final class CandidateSource {
                 }
             }
         } catch (IOException | RuntimeException e) {
-            LOG.warn(
-                    "A search failed in an index: {}",
-                    Messages.clean(Failures.scrub(
-                            Failures.explain(e), snapshot.storage().options())));
-            snapshot.dropCaches();
+            snapshot.indexFailed(e);
             throw new Failure(e);
         }
         return new Hits(

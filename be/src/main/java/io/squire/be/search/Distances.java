@@ -1,70 +1,37 @@
 package io.squire.be.search;
 
-import io.squire.be.dataset.MemberBatch;
-import io.squire.be.dataset.Span;
-import java.nio.ByteOrder;
-import java.nio.FloatBuffer;
+import io.squire.be.train.Metric;
+import io.squire.common.arrow.Span;
 import java.util.Arrays;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.BaseIntVector;
-import org.apache.arrow.vector.Float4Vector;
 import org.apache.arrow.vector.FloatingPointVector;
 import org.apache.arrow.vector.ValueVector;
 import org.apache.arrow.vector.complex.FixedSizeListVector;
-import org.lance.index.DistanceType;
 
 /**
- * Distances from a query to stored rows, by Lance's definitions of the metrics. Between two lists of vectors, each
- * vector of the query adds its distance to the nearest one of the row.
+ * Computes every distance that a search reports, in doubles and by Lance's definitions of the metrics. Between two lists of
+ * vectors, each vector of the query adds its distance to the nearest one of the row.
  */
 final class Distances {
     private static final double MOST_SQUARES = 1e150;
 
-    private final DistanceType metric;
-    private final float[] query;
+    private final Metric metric;
+    private final double[][] query;
     private final double[] querySquares;
     private final double[] stored;
-    private final float[] floats;
 
-    /** @param query one or more vectors, one after the other */
-    Distances(DistanceType metric, float[] query, int dimension) {
+    /** @param key one or more vectors, one after the other */
+    Distances(Metric metric, float[] key, int dimension) {
         this.metric = metric;
-        this.query = query;
         this.stored = new double[dimension];
-        this.floats = new float[dimension];
-        this.querySquares = new double[query.length / dimension];
-        for (int i = 0; i < query.length; i++) {
-            querySquares[i / dimension] += (double) query[i] * query[i];
+        this.query = new double[key.length / dimension][dimension];
+        for (int i = 0; i < key.length; i++) {
+            query[i / dimension][i % dimension] = key[i];
         }
-    }
-
-    /**
-     * For each row of a batch; NaN for one without a whole vector.
-     *
-     * @param ruledOut vectors that may get NaN too
-     */
-    float[] to(MemberBatch column, int rows, Predicate<float[]> ruledOut) {
-        float[] distances = new float[rows];
-        FloatBuffer plain = column.values() instanceof FixedSizeListVector lists
-                        && lists.getDataVector() instanceof Float4Vector numbers
-                        && numbers.getNullCount() == 0
-                ? numbers.getDataBuffer()
-                        .nioBuffer(0, rows * floats.length * Float.BYTES)
-                        .order(ByteOrder.LITTLE_ENDIAN)
-                        .asFloatBuffer()
-                : null;
-        for (int row = 0; row < rows; row++) {
-            if (column.isNull(row)) {
-                distances[row] = Float.NaN;
-            } else if (plain == null) {
-                distances[row] = toAny(column.values(), row);
-            } else {
-                plain.get(row * floats.length, floats);
-                distances[row] = ruledOut.test(floats) ? Float.NaN : to(floats);
-            }
-        }
-        return distances;
+        this.querySquares =
+                Stream.of(query).mapToDouble(vector -> product(vector, vector)).toArray();
     }
 
     /** For a query of one vector. */
@@ -75,9 +42,10 @@ final class Distances {
         return (float) distance(0);
     }
 
-    private float toAny(ValueVector column, int row) {
+    /** For a row that is not NULL, of any type. NaN if it has no whole vector. */
+    float to(ValueVector column, int row) {
         Span vectors = column instanceof FixedSizeListVector ? new Span(column, row, row + 1) : Span.of(column, row);
-        double[] least = new double[query.length / stored.length];
+        double[] least = new double[query.length];
         Arrays.fill(least, Double.NaN);
         for (int i = vectors.start(); i < vectors.end(); i++) {
             if (!load(vectors.elements(), i)) {
@@ -111,65 +79,49 @@ final class Distances {
     }
 
     private double distance(int vector) {
-        int start = vector * stored.length;
         return switch (metric) {
-            case L2 -> squares(start);
-            case Dot -> 1 - product(start);
-            case Cosine -> Math.max(0, 1 - cosine(vector));
-            case Hamming ->
+            case L2 -> squaredDistance(query[vector], stored);
+            case DOT -> 1 - product(query[vector], stored);
+            case COSINE -> Math.max(0, 1 - cosine(vector));
+            case HAMMING ->
                 IntStream.range(0, stored.length)
-                        .map(d -> Integer.bitCount(((int) query[start + d] ^ (int) stored[d]) & 0xff))
+                        .map(d -> Integer.bitCount(((int) query[vector][d] ^ (int) stored[d]) & 0xff))
                         .sum();
         };
     }
 
     /** A row of doubles whose squares would overflow or vanish is scaled first, which keeps its direction. */
     private double cosine(int vector) {
-        double squares = storedSquares();
+        double squares = product(stored, stored);
         if (squares > MOST_SQUARES || squares < 1 / MOST_SQUARES) {
             int exponent =
                     Math.getExponent(Arrays.stream(stored).map(Math::abs).max().orElseThrow());
             Arrays.setAll(stored, d -> Math.scalb(stored[d], -exponent));
-            squares = storedSquares();
+            squares = product(stored, stored);
         }
-        return product(vector * stored.length) / Math.sqrt(querySquares[vector] * squares);
+        return product(query[vector], stored) / Math.sqrt(querySquares[vector] * squares);
     }
 
-    // Each of these keeps two sums, so that an addition need not wait for the one before.
-
-    private double squares(int start) {
+    // Both keep two sums, so that an addition need not wait for the one before.
+    private static double squaredDistance(double[] one, double[] other) {
         double even = 0;
         double odd = 0;
         int d = 0;
-        for (; d + 1 < stored.length; d += 2) {
-            double first = query[start + d] - stored[d];
-            double second = query[start + d + 1] - stored[d + 1];
-            even += first * first;
-            odd += second * second;
+        for (; d + 1 < one.length; d += 2) {
+            even += (one[d] - other[d]) * (one[d] - other[d]);
+            odd += (one[d + 1] - other[d + 1]) * (one[d + 1] - other[d + 1]);
         }
-        double last = d < stored.length ? query[start + d] - stored[d] : 0;
-        return even + odd + last * last;
+        return even + odd + (d < one.length ? (one[d] - other[d]) * (one[d] - other[d]) : 0);
     }
 
-    private double product(int start) {
+    private static double product(double[] one, double[] other) {
         double even = 0;
         double odd = 0;
         int d = 0;
-        for (; d + 1 < stored.length; d += 2) {
-            even += query[start + d] * stored[d];
-            odd += query[start + d + 1] * stored[d + 1];
+        for (; d + 1 < one.length; d += 2) {
+            even += one[d] * other[d];
+            odd += one[d + 1] * other[d + 1];
         }
-        return even + odd + (d < stored.length ? query[start + d] * stored[d] : 0);
-    }
-
-    private double storedSquares() {
-        double even = 0;
-        double odd = 0;
-        int d = 0;
-        for (; d + 1 < stored.length; d += 2) {
-            even += stored[d] * stored[d];
-            odd += stored[d + 1] * stored[d + 1];
-        }
-        return even + odd + (d < stored.length ? stored[d] * stored[d] : 0);
+        return even + odd + (d < one.length ? one[d] * other[d] : 0);
     }
 }

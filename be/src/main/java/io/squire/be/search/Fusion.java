@@ -2,6 +2,9 @@ package io.squire.be.search;
 
 import com.google.common.primitives.Floats;
 import com.google.common.primitives.Longs;
+import io.squire.be.exec.Hits;
+import io.squire.be.exec.TopK;
+import io.squire.be.filter.Prefilter;
 import io.squire.thrift.TFusion;
 import java.io.IOException;
 import java.util.HashMap;

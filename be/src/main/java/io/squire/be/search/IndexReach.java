@@ -2,17 +2,19 @@ package io.squire.be.search;
 
 import com.google.common.primitives.Floats;
 import com.google.common.primitives.Longs;
-import io.squire.be.dataset.DistanceMetrics;
-import io.squire.be.dataset.IndexEligibility;
-import io.squire.be.dataset.Snapshot;
+import io.squire.be.exec.QueryContext;
+import io.squire.be.filter.Prefilter;
+import io.squire.be.lance.IndexEligibility;
+import io.squire.be.lance.IndexTerms;
+import io.squire.be.lance.LanceScan;
+import io.squire.be.lance.Snapshot;
+import io.squire.be.lance.TextLookup;
 import io.squire.be.resident.Lease;
-import io.squire.be.segment.SegmentFormat;
 import io.squire.be.text.Analyzer;
 import io.squire.be.text.TextQuery;
 import io.squire.be.train.Share;
 import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexName;
-import io.squire.common.index.VectorColumn;
 import io.squire.common.plan.PackedFloats;
 import io.squire.thrift.TSearchSettings;
 import io.squire.thrift.TVectorSearch;
@@ -20,9 +22,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.lance.index.DistanceType;
-import org.lance.ipc.Query;
-import org.lance.ipc.ScanOptions;
 
 /** What one index proposes by itself, before any hit is checked. It is for telling whether the index is sound. */
 public final class IndexReach {
@@ -57,7 +56,6 @@ public final class IndexReach {
 
     public Found holding(TextQuery query, String text, Analyzer analyzer) throws IOException {
         return ask(
-                Search.SCORE,
                 TextLookup.of(query, text, analyzer, column, new IndexTerms(snapshot, index), false)
                         .orElseThrow()
                         .rows(MAX_ROWS),
@@ -66,40 +64,37 @@ public final class IndexReach {
 
     /** The exact distances of the rows that it proposes. */
     public List<Float> near(float[] vector, int rows, int probes) throws IOException {
-        DistanceType metric = DistanceMetrics.named(metric());
-        Query query = new Query.Builder()
-                .setColumn(column.dotted())
-                .setKey(vector)
-                .setK(rows)
-                .setNprobes(probes)
-                .setEf(2 * rows)
-                .setDistanceType(metric)
-                .setUseIndex(true)
-                .build();
-        Found found = ask(Search.DISTANCE, new ScanOptions.Builder().nearest(query), rows);
+        VectorScan scan = scan(vector, new TVectorSearch());
+        Found found = ask(scan.query().candidates(rows, probes, 2 * rows), rows);
         List<Float> distances = new ArrayList<>();
-        new VectorScan(snapshot, VectorColumn.of(column, metric()), metric, vector, Float.NEGATIVE_INFINITY, context)
-                .rows(Longs.toArray(found.addresses()), (address, distance) -> distances.add(distance));
+        scan.rows(Longs.toArray(found.addresses()), (address, distance) -> distances.add(distance));
         return distances;
     }
 
     /** The distances from a whole search, as a user gets it who states no options. */
     public List<Float> search(float[] vector, int rows, Optional<TSearchSettings> tuned) throws IOException {
-        TVectorSearch asked = new TVectorSearch().setQuery_floats(PackedFloats.pack(vector));
+        TVectorSearch asked = new TVectorSearch();
         tuned.ifPresent(settings -> asked.putToTuned(IndexName.normalise(index.name()), settings));
-        IndexChoice choice = new IndexChoice(metric(), Optional.of(index), Optional.of(index), Optional.empty());
-        return Floats.asList(new VectorSearch(snapshot, asked, column, choice, Share.WHOLE, context)
+        VectorScan scan = scan(vector, asked);
+        return Floats.asList(new VectorSearch(scan, new LanceIndexSearch(scan, index), true, Optional.empty())
                 .best(rows, Prefilter.none(snapshot, context))
                 .ranks());
     }
 
     public String metric() {
-        return ((SegmentFormat.Vector) index.format()).metric();
+        return index.vectorFormat().metric();
     }
 
-    private Found ask(String rank, ScanOptions.Builder search, int limit) throws IOException {
+    private VectorScan scan(float[] vector, TVectorSearch asked) {
+        return new VectorScan(
+                snapshot,
+                VectorQuery.of(asked.setQuery_floats(PackedFloats.pack(vector)), column, metric(), Share.WHOLE),
+                context);
+    }
+
+    private Found ask(LanceScan search, int limit) throws IOException {
         try {
-            CandidateSource.Proposal proposal = new CandidateSource(snapshot, index, rank).ask(search);
+            CandidateSource.Proposal proposal = new CandidateSource(snapshot, index).ask(search);
             return new Found(Longs.asList(proposal.rows().addresses()), proposal.entries() < limit);
         } catch (CandidateSource.Failure e) {
             throw new Unreadable(e);

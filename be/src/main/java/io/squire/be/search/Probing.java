@@ -3,26 +3,25 @@ package io.squire.be.search;
 import com.google.common.collect.Ordering;
 import com.google.common.primitives.Doubles;
 import com.google.common.primitives.Longs;
-import io.squire.be.dataset.IndexEligibility;
-import io.squire.be.dataset.Layout;
-import io.squire.be.dataset.Snapshot;
-import io.squire.be.segment.SegmentFormat;
+import io.squire.be.exec.Hits;
+import io.squire.be.exec.TopK;
+import io.squire.be.filter.Prefilter;
+import io.squire.be.lance.IndexEligibility;
+import io.squire.be.lance.Layout;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.lance.ipc.Query;
-import org.lance.ipc.ScanOptions;
 
 /** One search of a vector index. It asks for more, and in more partitions, until enough rows have stood the check. */
 final class Probing {
-    /** Measured settings are taken to be too low once the later half of the candidates holds this share of the winners. */
+    /** Measured settings are taken to be too low once the later half of the candidates holds this selectivity of the winners. */
     private static final double SUSPICIOUS_SHARE = 0.4;
 
     private final IndexEligibility index;
     private final int partitions;
     private final SearchParameters parameters;
-    private final Query.Builder query;
+
     private final CandidateSource candidateSource;
     private final VectorScan scan;
     private final Layout table;
@@ -33,19 +32,13 @@ final class Probing {
     /** The candidates that failed the check before enough had stood it. */
     private int excluded;
 
-    Probing(
-            Snapshot snapshot,
-            IndexEligibility index,
-            SearchParameters parameters,
-            Query.Builder query,
-            VectorScan scan) {
+    Probing(VectorScan scan, IndexEligibility index, SearchParameters parameters) {
         this.index = index;
-        this.partitions = ((SegmentFormat.Vector) index.format()).partitions();
+        this.partitions = index.vectorFormat().partitions();
         this.parameters = parameters;
-        this.query = query;
-        this.candidateSource = new CandidateSource(snapshot, index, Search.DISTANCE);
+        this.candidateSource = new CandidateSource(scan.snapshot(), index);
         this.scan = scan;
-        this.table = snapshot.layout();
+        this.table = scan.snapshot().layout();
     }
 
     /** The best of the rows that the index covers; empty if a scan would find them sooner, or more of them. */
@@ -56,15 +49,16 @@ final class Probing {
         long stored = index.covered().stream()
                 .mapToLong(id -> table.fragment(id).orElseThrow().physicalRows())
                 .sum();
-        double share = filter.share() * Math.max(1, live) / Math.max(1, Math.max(live, stored));
-        double asked = Math.ceil(desired / share);
-        int probes = parameters.probes(rows / share);
+        double selectivity = filter.selectivity() * Math.max(1, live) / Math.max(1, Math.max(live, stored));
+        double asked = Math.ceil(desired / selectivity);
+        int probes = parameters.probes(rows / selectivity);
         TopK best = TopK.lowest(rows);
         boolean widened = false;
         boolean measured = !parameters.isByRule();
         // A row that is fetched costs several that are scanned.
         for (long most = Math.min(Search.MAX_ROWS, live); asked <= most; most = Math.min(Search.MAX_ROWS, live / 4)) {
-            CandidateSource.Proposal proposal = candidateSource.ask(search((int) asked, probes));
+            CandidateSource.Proposal proposal = candidateSource.ask(
+                    scan.query().candidates((int) asked, probes, Math.min(parameters.beam(), Search.MAX_ROWS)));
             int nearer = check(proposal.rows(), filter, rows, best);
             boolean exhausted = proposal.entries() < asked;
             boolean tooFew = distances.size() < rows
@@ -129,11 +123,5 @@ final class Probing {
         return (int) distances.subList(from, distances.size()).stream()
                 .filter(distance -> distance < threshold)
                 .count();
-    }
-
-    private ScanOptions.Builder search(int candidates, int probes) {
-        int beam = Math.max(candidates, Math.min(parameters.beam(), Search.MAX_ROWS));
-        return new ScanOptions.Builder()
-                .nearest(query.setK(candidates).setNprobes(probes).setEf(beam).build());
     }
 }

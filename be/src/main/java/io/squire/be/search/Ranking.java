@@ -1,5 +1,7 @@
 package io.squire.be.search;
 
+import io.squire.be.exec.Hits;
+import io.squire.be.filter.Prefilter;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;

@@ -1,27 +1,74 @@
 package io.squire.be.search;
 
-import io.squire.be.dataset.Snapshot;
+import io.squire.be.exec.Hits;
+import io.squire.be.exec.TopK;
+import io.squire.be.filter.Prefilter;
+import io.squire.be.filter.RowMask;
+import io.squire.be.lance.IndexEligibility;
 import io.squire.be.resident.ResidentIndex;
 import io.squire.be.resident.Shortlist;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 
-/** One search of the resident fragments of a vector index. */
-@SuppressWarnings("ArrayRecordComponent") // Never compared.
-record ResidentSearch(
-        Snapshot snapshot,
-        ResidentIndex held,
-        int partitions,
-        SearchParameters parameters,
-        float[] key,
-        VectorScan scan,
-        QueryContext context) {
+/** Takes candidates from the codes of a resident index, and reranks them by the resident vectors. */
+final class ResidentSearch implements VectorStrategy {
     /** Comparing a row costs as much as reading the codes of so many. */
     private static final int COMPARISON_COST = 16;
 
-    /** Empty if the query is beyond what codes can tell. */
-    Optional<Hits> best(int wanted, Prefilter filter) throws IOException {
-        if (filter.allIfWorthwhile().isEmpty()) {
+    private final VectorScan scan;
+    private final IndexEligibility index;
+    private final ResidentIndex held;
+    private final int partitions;
+    private final VectorStrategy fallback;
+    private SearchParameters parameters;
+    private boolean fellBack;
+
+    /** @param fallback for a query whose numbers are too large or too small for codes */
+    ResidentSearch(VectorScan scan, IndexEligibility index, ResidentIndex held, VectorStrategy fallback) {
+        this.scan = scan;
+        this.index = index;
+        this.held = held;
+        this.partitions = index.vectorFormat().partitions();
+        this.fallback = fallback;
+        this.parameters = scan.query().parameters(scan.snapshot(), index, false);
+    }
+
+    @Override
+    public Hits nearest(int wanted, Prefilter filter, boolean drifted) throws IOException {
+        if (drifted) {
+            parameters = scan.query().parameters(scan.snapshot(), index, true);
+        }
+        Optional<Hits> resident = best(wanted, filter);
+        if (resident.isEmpty()) {
+            fellBack = true;
+            return fallback.nearest(wanted, filter, drifted);
+        }
+        scan.context().noteSearch(false);
+        TopK best = TopK.lowest(wanted);
+        best.offer(resident.get());
+        scan.fragmentsBeside(held.vectors()::containsKey, filter, best);
+        return best.hits();
+    }
+
+    @Override
+    public Optional<IndexEligibility> usedIndex() {
+        return Optional.of(index);
+    }
+
+    @Override
+    public String describe() {
+        return scan.query().describe("index=" + index.name() + ", resident") + ", " + parameters.origin() + ": nprobes="
+                + parameters.probes();
+    }
+
+    @Override
+    public List<String> warnings() {
+        return fellBack ? fallback.warnings() : List.of();
+    }
+
+    private Optional<Hits> best(int wanted, Prefilter filter) throws IOException {
+        if (!filter.isWorthAMask()) {
             // Testing the nearest rows is cheaper than finding all that pass, unless few of them do.
             Optional<Hits> nearest = among(wanted + Widening.leastExcluded(parameters.rows(wanted)), filter.live());
             if (nearest.isEmpty()) {
@@ -36,26 +83,27 @@ record ResidentSearch(
     }
 
     private Optional<Hits> among(int wanted, RowMask rows) {
-        long stored = Math.max(1, snapshot.layout().storedRows());
-        double share = Math.max(1.0, (double) rows.size()) / stored;
-        if (wanted >= rows.size() || isSoonerCompared(share, probes(wanted, share))) {
+        long stored = Math.max(1, scan.snapshot().layout().storedRows());
+        double selectivity = Math.max(1.0, (double) rows.size()) / stored;
+        if (wanted >= rows.size() || isSoonerCompared(selectivity, probes(wanted, selectivity))) {
             return Optional.of(compared(wanted, rows));
         }
-        Shortlist shortlist = held.near(key, wanted, Widening.leastExcluded(parameters.rows(wanted)), rows::in)
+        Shortlist shortlist = held.near(
+                        scan.query().key(), wanted, Widening.leastExcluded(parameters.rows(wanted)), rows::in)
                 .orElse(null);
         if (shortlist == null) {
             return Optional.empty();
         }
         // Under a rarer filter, widening finds out how many partitions it takes.
-        shortlist.probe(probes(wanted, Math.max(share, 0.5)), wanted, context::check);
+        shortlist.probe(probes(wanted, Math.max(selectivity, 0.5)), wanted, scan.context()::check);
         boolean widens = !parameters.statedProbes() && shortlist.hasManyExcluded();
         while (widens && shortlist.probed() < partitions) {
             int probes = Widening.next(shortlist.probed(), partitions);
-            if (isSoonerCompared(share, probes)) {
+            if (isSoonerCompared(selectivity, probes)) {
                 return Optional.of(compared(wanted, rows));
             }
             // Partitions in which no row passes tell nothing of those beyond them.
-            widens = Widening.continues(shortlist.probe(probes, 2 * shortlist.met(), context::check), wanted);
+            widens = Widening.continues(shortlist.probe(probes, 2 * shortlist.met(), scan.context()::check), wanted);
         }
         shortlist.complete();
         TopK best = TopK.lowest(wanted);
@@ -64,17 +112,17 @@ record ResidentSearch(
     }
 
     /** Rows that pass a filter seldom lie evenly, and a further partition costs little here. */
-    private int probes(int wanted, double share) {
-        return Math.min(partitions, parameters.probes(parameters.rows(wanted) / Math.pow(share, 1.5)));
+    private int probes(int wanted, double selectivity) {
+        return Math.min(partitions, parameters.probes(parameters.rows(wanted) / Math.pow(selectivity, 1.5)));
     }
 
-    private boolean isSoonerCompared(double share, int probes) {
-        return share * COMPARISON_COST <= (double) probes / partitions;
+    private boolean isSoonerCompared(double selectivity, int probes) {
+        return selectivity * COMPARISON_COST <= (double) probes / partitions;
     }
 
     private Hits compared(int wanted, RowMask rows) {
         TopK best = TopK.lowest(wanted);
-        scan.held(held.vectors(), rows, best);
+        scan.resident(held.vectors(), rows, best);
         return best.hits();
     }
 }

@@ -2,9 +2,12 @@ package io.squire.be.search;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
-import io.squire.be.dataset.FilteredRead;
-import io.squire.be.dataset.Snapshot;
 import io.squire.be.error.BackendException;
+import io.squire.be.exec.Hits;
+import io.squire.be.exec.QueryContext;
+import io.squire.be.filter.Prefilter;
+import io.squire.be.lance.FilteredRead;
+import io.squire.be.lance.Snapshot;
 import io.squire.be.train.Share;
 import io.squire.common.Messages;
 import io.squire.common.index.FieldPath;
@@ -41,14 +44,27 @@ public final class Search {
     private final Ranks ranks;
     private final Window window;
     private final Optional<FilteredRead> filter;
-    private final Optional<Prefilter.Passing> computedFilter;
+    private final Optional<Prefilter.Residual> residual;
 
     private record Window(
             long topK,
             long offset,
             @Nullable String filter,
             @Nullable TPredicate predicate,
-            boolean prefilter) {}
+            boolean prefilter) {
+        static Window of(TTextSearch search) {
+            return new Window(
+                    search.getTop_k(),
+                    search.getOffset(),
+                    search.getFilter(),
+                    search.getPredicate(),
+                    search.isPrefilter());
+        }
+
+        static Window of(long topK, long offset, TVectorSearch search) {
+            return new Window(topK, offset, search.getFilter(), search.getPredicate(), search.isPrefilter());
+        }
+    }
 
     /**
      * The columns that a search adds.
@@ -67,7 +83,7 @@ public final class Search {
             Ranking ranking,
             Ranks ranks,
             Window window,
-            Optional<Prefilter.Passing> computedFilter)
+            Optional<Prefilter.Residual> residual)
             throws IOException {
         if (window.topK() < 1 || window.offset() < 0) {
             throw BackendException.invalid("top_k must be at least 1, and offset at least 0");
@@ -77,7 +93,7 @@ public final class Search {
         this.ranking = ranking;
         this.ranks = ranks;
         this.window = window;
-        this.computedFilter = computedFilter;
+        this.residual = residual;
         Optional<Filter> pushed = Filter.fromWire(
                 window.filter(), window.predicate(), Lists.transform(snapshot.schema(), TField::getName));
         this.filter = pushed.isEmpty() ? Optional.empty() : Optional.of(new FilteredRead(snapshot, pushed.get()));
@@ -92,7 +108,7 @@ public final class Search {
             Snapshot snapshot,
             TScanRequest request,
             Function<TColumnRef, FieldPath> columns,
-            Optional<Prefilter.Passing> filter,
+            Optional<Prefilter.Residual> filter,
             QueryContext context)
             throws IOException {
         TVectorSearch near = request.getSearch();
@@ -105,17 +121,11 @@ public final class Search {
                             context,
                             new TextSearch(snapshot, words, columns, context).ranking(),
                             new Ranks(ImmutableMap.of(SCORE, Hits::ranks), false),
-                            new Window(
-                                    words.getTop_k(),
-                                    words.getOffset(),
-                                    words.getFilter(),
-                                    words.getPredicate(),
-                                    words.isPrefilter()),
+                            Window.of(words),
                             filter));
         }
         FieldPath column = columns.apply(near.getColumn());
-        VectorSearch vectors = new VectorSearch(
-                snapshot, near, column, IndexChoice.of(snapshot, column, near), Share.of(request.getShare()), context);
+        VectorSearch vectors = VectorPlanner.plan(snapshot, near, column, Share.of(request.getShare()), context);
         TFusion fusion = request.getFusion();
         if (words == null || fusion == null) {
             TDistanceForm form = Objects.requireNonNullElse(near.getForm(), TDistanceForm.LANCE);
@@ -126,12 +136,7 @@ public final class Search {
                     new Ranks(
                             ImmutableMap.of(DISTANCE, hits -> inForm(hits.ranks(), form)),
                             form != TDistanceForm.PRODUCT),
-                    new Window(
-                            near.getTop_k(),
-                            near.getOffset(),
-                            near.getFilter(),
-                            near.getPredicate(),
-                            near.isPrefilter()),
+                    Window.of(near.getTop_k(), near.getOffset(), near),
                     filter));
         }
         long firstPage = Math.max(near.getTop_k(), fusion.getTop_k());
@@ -149,12 +154,7 @@ public final class Search {
                 context,
                 new Fusion(fusion, vector, text),
                 new Ranks(ImmutableMap.of(RELEVANCE, Hits::ranks, DISTANCE, vector::ranks, SCORE, text::ranks), false),
-                new Window(
-                        fusion.getTop_k(),
-                        fusion.getOffset(),
-                        near.getFilter(),
-                        near.getPredicate(),
-                        near.isPrefilter()),
+                Window.of(fusion.getTop_k(), fusion.getOffset(), near),
                 filter));
     }
 
@@ -174,8 +174,8 @@ public final class Search {
 
     /** Best first. */
     public Hits hits() throws IOException {
-        Prefilter passing = computedFilter.isPresent()
-                ? Prefilter.of(snapshot, computedFilter.get().addresses(), context)
+        Prefilter passing = residual.isPresent()
+                ? Prefilter.of(snapshot, residual.get().rows(), context)
                 : Prefilter.of(snapshot, filter, context);
         Hits hits = ranking.page(
                 (int) skipped(),
@@ -190,7 +190,7 @@ public final class Search {
         if (ranking instanceof TextClause) {
             lines.add("Hits: top_k=%d, offset=%d".formatted(window.topK(), window.offset()));
         }
-        if (computedFilter.isPresent()) {
+        if (residual.isPresent()) {
             lines.add(
                     window.prefilter() ? 0 : lines.size(),
                     window.prefilter() ? "Prefilter: in the engine" : "Postfilter: in the engine");

@@ -1,7 +1,11 @@
 package io.squire.be.search;
 
-import io.squire.be.dataset.IndexEligibility;
-import io.squire.be.dataset.Snapshot;
+import io.squire.be.exec.Hits;
+import io.squire.be.exec.TopK;
+import io.squire.be.filter.Prefilter;
+import io.squire.be.lance.IndexEligibility;
+import io.squire.be.lance.Snapshot;
+import io.squire.be.lance.TextLookup;
 import io.squire.be.text.Bm25;
 import io.squire.be.text.TextQuery;
 import java.io.IOException;
@@ -78,12 +82,12 @@ final class TextCandidates {
      * @param open which rows have not been offered yet
      */
     boolean offer(int wanted, Prefilter filter, LongPredicate open) throws IOException, CandidateSource.Failure {
-        CandidateSource candidateSource = new CandidateSource(snapshot, index, Search.SCORE);
+        CandidateSource candidateSource = new CandidateSource(snapshot, index);
         // Several clauses cost the same whatever the limit.
         double first = Double.isInfinite(mostTimes)
                 ? Search.MAX_ROWS
                 : Math.max(
-                                1.25 * wanted / filter.share(),
+                                1.25 * wanted / filter.selectivity(),
                                 lookup.query().mode() == TextQuery.Mode.ANY ? 0 : MAX_CHECKED_AT_ONCE)
                         + SPARE_ROWS;
         for (int limit = (int) Math.min(first, Search.MAX_ROWS); ; limit = Math.min(8 * limit, Search.MAX_ROWS)) {

@@ -1,8 +1,8 @@
 package io.squire.be.search;
 
-import io.squire.be.dataset.IndexEligibility;
-import io.squire.be.dataset.Snapshot;
 import io.squire.be.error.BackendException;
+import io.squire.be.lance.IndexEligibility;
+import io.squire.be.lance.Snapshot;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.segment.SegmentFormat;
 import io.squire.be.segment.SegmentFormats;
@@ -74,10 +74,7 @@ record TextIndex(
         boolean text = (index.type().isEmpty() ? snapshot.index(index.name()).type() : Optional.of(index.type()))
                 .flatMap(IndexKind::named)
                 .equals(Optional.of(IndexKind.INVERTED));
-        return index.fieldIds().stream()
-                .findFirst()
-                .filter(id -> text)
-                .flatMap(id -> FieldPath.byId(snapshot.schema(), id));
+        return snapshot.layout().columnOf(index).filter(column -> text);
     }
 
     private static BackendException lacking(String subject) {

@@ -1,8 +1,14 @@
 package io.squire.be.search;
 
 import com.google.common.primitives.Floats;
-import io.squire.be.dataset.IndexEligibility;
-import io.squire.be.dataset.Snapshot;
+import io.squire.be.exec.Hits;
+import io.squire.be.exec.QueryContext;
+import io.squire.be.exec.TopK;
+import io.squire.be.filter.Prefilter;
+import io.squire.be.lance.IndexEligibility;
+import io.squire.be.lance.IndexTerms;
+import io.squire.be.lance.Snapshot;
+import io.squire.be.lance.TextLookup;
 import io.squire.be.text.Analyzer;
 import io.squire.be.text.Bm25;
 import io.squire.be.text.Cjk;
@@ -206,7 +212,7 @@ final class TextMatch implements TextClause {
                     snapshot,
                     query,
                     scan,
-                    resident ? RowMask.passing(snapshot, Optional.empty(), context::check)::contains : address -> true);
+                    resident ? Prefilter.none(snapshot, context).live()::contains : address -> true);
         }
         return scorer;
     }

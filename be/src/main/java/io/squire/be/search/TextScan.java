@@ -1,10 +1,10 @@
 package io.squire.be.search;
 
-import com.google.common.primitives.Ints;
-import io.squire.be.dataset.Batches;
-import io.squire.be.dataset.DerivedCache;
-import io.squire.be.dataset.MemberBatch;
-import io.squire.be.dataset.Snapshot;
+import io.squire.be.arrow.MemberBatch;
+import io.squire.be.lance.Batches;
+import io.squire.be.lance.DerivedCache;
+import io.squire.be.lance.LanceScan;
+import io.squire.be.lance.Snapshot;
 import io.squire.be.manifest.FragmentEntry;
 import io.squire.be.manifest.RowAddress;
 import io.squire.be.proto.DeletionsPb;
@@ -20,7 +20,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import org.apache.arrow.vector.UInt8Vector;
-import org.lance.ipc.ScanOptions;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Reads a column's texts as terms. It keeps those of small fragments, so that new rows are analysed once and not at each search. */
@@ -104,7 +103,11 @@ public final class TextScan {
 
     private void read(RoaringBitmap fragments, Sink sink) throws IOException {
         Keeper keeper = new Keeper();
-        try (Batches batches = Batches.scan(snapshot.unindexed(), options(fragments))) {
+        try (Batches batches = LanceScan.of(column)
+                .withAddresses(true)
+                .inFragments(fragments)
+                .batchRows(BATCH_ROWS)
+                .open(snapshot)) {
             while (batches.next()) {
                 UInt8Vector addresses = batches.addresses();
                 for (int start = 0, end = 0; start < batches.rows(); start = end) {
@@ -144,14 +147,6 @@ public final class TextScan {
                 into.add(addresses.get(row), own);
             }
         }
-    }
-
-    private ScanOptions.Builder options(RoaringBitmap fragments) {
-        return new ScanOptions.Builder()
-                .columns(List.of(column.dotted()))
-                .withRowAddress(true)
-                .fragmentIds(Ints.asList(fragments.toArray()))
-                .batchSize(BATCH_ROWS);
     }
 
     private Analysed key(int id) {

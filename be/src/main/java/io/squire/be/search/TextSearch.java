@@ -1,7 +1,8 @@
 package io.squire.be.search;
 
-import io.squire.be.dataset.Snapshot;
 import io.squire.be.error.BackendException;
+import io.squire.be.exec.QueryContext;
+import io.squire.be.lance.Snapshot;
 import io.squire.common.index.FieldPath;
 import io.squire.thrift.TColumnRef;
 import io.squire.thrift.TTextClause;

@@ -1,6 +1,6 @@
 package io.squire.be.search;
 
-import io.squire.be.dataset.Snapshot;
+import io.squire.be.lance.Snapshot;
 import io.squire.be.manifest.RowAddress;
 import io.squire.be.text.Bm25;
 import io.squire.be.text.TextQuery;

@@ -1,8 +1,8 @@
 package io.squire.be.search;
 
-import io.squire.be.dataset.IndexEligibility;
-import io.squire.be.dataset.Snapshot;
 import io.squire.be.error.BackendException;
+import io.squire.be.lance.IndexEligibility;
+import io.squire.be.lance.Snapshot;
 import io.squire.be.resident.Lease;
 import io.squire.be.segment.SegmentFormat;
 import io.squire.be.train.Share;
@@ -25,9 +25,7 @@ public final class WarmUps {
                 .orElseThrow(() -> BackendException.notFound(
                         "The table has no index '" + request.getIndex_name() + "'; see SHOW INDEX"));
         TWarmUpResult result = new TWarmUpResult(Statuses.ok());
-        Optional<FieldPath> column = index.segments().get(0).fieldIds().stream()
-                .findFirst()
-                .flatMap(id -> FieldPath.byId(snapshot.schema(), id));
+        Optional<FieldPath> column = index.column(snapshot.layout());
         if (index.corruption().isPresent() || column.isEmpty()) {
             return result.setObstacle(
                     index.corruption().or(index::ineligibility).orElse("its column is gone") + "; run BUILD INDEX");

@@ -1,10 +1,10 @@
 package io.squire.be.service;
 
 import com.google.common.base.Throwables;
-import io.squire.be.dataset.Datasets;
 import io.squire.be.dataset.Warehouse;
 import io.squire.be.error.BackendException;
 import io.squire.be.error.Failures;
+import io.squire.be.lance.Datasets;
 import io.squire.be.query.Scans;
 import io.squire.be.storage.Storages;
 import io.squire.be.upkeep.Inspections;

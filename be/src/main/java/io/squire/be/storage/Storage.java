@@ -24,6 +24,10 @@ public interface Storage {
     /** The one spelling of this directory. */
     String uri();
 
+    default boolean isInside(Storage outer) {
+        return uri().startsWith(outer.uri().endsWith("/") ? outer.uri() : outer.uri() + "/");
+    }
+
     /** What Lance is given for it. */
     default String lanceUri() {
         return uri();

@@ -2,7 +2,6 @@ package io.squire.be.table;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableSet;
-import io.squire.be.dataset.Warehouse;
 import io.squire.be.error.BackendException;
 import io.squire.be.manifest.Manifest;
 import io.squire.be.manifest.Versions;
@@ -80,7 +79,7 @@ final class Borrowers {
         Storage place = path.isEmpty() ? warehouse : warehouse.child(path);
         List<String> names = List.of();
         try {
-            if (path.isEmpty() || Warehouse.isInside(place, warehouse)) {
+            if (path.isEmpty() || place.isInside(warehouse)) {
                 names = place.directories("");
             }
         } catch (AccessDeniedException e) {

@@ -2,8 +2,9 @@ package io.squire.be.table;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
-import io.squire.be.dataset.Batches;
-import io.squire.be.dataset.Snapshot;
+import io.squire.be.lance.Batches;
+import io.squire.be.lance.LanceScan;
+import io.squire.be.lance.Snapshot;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -14,7 +15,6 @@ import org.apache.arrow.vector.ValueVector;
 import org.apache.arrow.vector.compare.Range;
 import org.apache.arrow.vector.compare.RangeEqualsVisitor;
 import org.apache.arrow.vector.complex.FixedSizeListVector;
-import org.lance.ipc.ScanOptions;
 
 /** Reads some fragments and their replacement side by side. */
 final class Proof {
@@ -29,7 +29,7 @@ final class Proof {
      * @param done is told the rows compared so far
      */
     static void require(Snapshot before, Snapshot after, int batchRows, LongConsumer done) throws IOException {
-        List<String> columns = new ArrayList<>(Lists.transform(before.schema(), Batches::spelling));
+        List<String> columns = new ArrayList<>(Lists.transform(before.schema(), LanceScan::spelling));
         if (before.layout().hasStableRowIds()) {
             columns.addAll(LINEAGE);
         }
@@ -81,8 +81,7 @@ final class Proof {
         private boolean ended;
 
         Cursor(Snapshot table, List<String> columns, int batchRows) throws IOException {
-            batches = Batches.scan(
-                    table.dataset(), new ScanOptions.Builder().columns(columns).batchSize(batchRows));
+            batches = LanceScan.of(columns).batchRows(batchRows).open(table.dataset());
         }
 
         /** In the current batch; zero at the end. */

@@ -19,8 +19,8 @@ public final class CentroidSearch {
     private final float[] tiles;
 
     /** @param rows about how many points will be placed */
-    public CentroidSearch(Vectors centroids, Measure measure, long rows) {
-        this(centroids, measure == Measure.DOT, Kernel.forWork(rows * centroids.values().length));
+    public CentroidSearch(Vectors centroids, Metric metric, long rows) {
+        this(centroids, metric == Metric.DOT, Kernel.forWork(rows * centroids.values().length));
     }
 
     /** @param byProduct whether the best has the highest dot product, rather than the least distance */

@@ -21,7 +21,7 @@ public final class NearestRows {
     /** A prime. Taken in their own order, sorted rows would each be nearer than the last. */
     private static final long STRIDE = 1_000_003;
 
-    private final Measure measure;
+    private final Metric metric;
     private final int keep;
     private final Kernel kernel;
     private final KernelLayout layout;
@@ -38,15 +38,15 @@ public final class NearestRows {
      *
      * @param rows about how many will be offered
      */
-    public NearestRows(Vectors queries, Measure measure, int keep, long rows) {
-        this(queries, measure, keep, Kernel.forWork(rows * queries.values().length / PASSES_OF_TRAINING));
+    public NearestRows(Vectors queries, Metric metric, int keep, long rows) {
+        this(queries, metric, keep, Kernel.forWork(rows * queries.values().length / PASSES_OF_TRAINING));
     }
 
-    NearestRows(Vectors queries, Measure measure, int keep, Kernel kernel) {
-        this.measure = measure;
+    NearestRows(Vectors queries, Metric metric, int keep, Kernel kernel) {
+        this.metric = metric;
         this.keep = keep;
         this.kernel = kernel;
-        layout = measure == Measure.DOT
+        layout = metric == Metric.DOT
                 ? KernelLayout.forProducts(queries.dimension())
                 : KernelLayout.forDistancesAround(queries);
         for (int first = 0; first < queries.count(); first += kernel.width()) {
@@ -69,7 +69,7 @@ public final class NearestRows {
     private void fill(int tile, Vectors rows, int count) {
         int end = Math.min(count, (tile + 1) * Kernel.TILE);
         for (int row = tile * Kernel.TILE; row < end; row++) {
-            measure.prepare(rows, row);
+            metric.prepare(rows, row);
         }
         float[] values = tiles.get(tile);
         layout.fill(values, rows, tile * Kernel.TILE, end);
@@ -141,7 +141,7 @@ public final class NearestRows {
                 return Float.NEGATIVE_INFINITY;
             }
             float reach = hits.element().distance();
-            if (measure == Measure.DOT) {
+            if (metric == Metric.DOT) {
                 return -reach - SLACK * Math.abs(reach);
             }
             return reach == 0 ? Float.POSITIVE_INFINITY : (squares - reach) / 2 - SLACK * (squares + reach);
@@ -153,7 +153,7 @@ public final class NearestRows {
             if (last != null && Arrays.equals(last.vector(), 0, vector.length, values, at, at + vector.length)) {
                 return;
             }
-            float distance = measure.between(vector, values, at);
+            float distance = metric.between(vector, values, at);
             if (Float.isFinite(distance) && (last == null || distance < last.distance())) {
                 float[] copy =
                         last == null ? new float[vector.length] : hits.remove().vector();

@@ -41,7 +41,7 @@ final class Regions {
         Arrays.setAll(
                 keys,
                 point -> (long) NumericUtils.floatToSortableInt(
-                                        Measure.DOT.between(axis, points.values(), point * points.dimension()))
+                                        Metric.DOT.between(axis, points.values(), point * points.dimension()))
                                 << Integer.SIZE
                         | point);
         return LongStream.of(keys).sorted().mapToInt(key -> (int) key).toArray();

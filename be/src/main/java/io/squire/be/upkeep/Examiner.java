@@ -2,8 +2,8 @@ package io.squire.be.upkeep;
 
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
-import io.squire.be.dataset.IndexDetails;
-import io.squire.be.dataset.Snapshot;
+import io.squire.be.lance.IndexDetails;
+import io.squire.be.lance.Snapshot;
 import io.squire.be.manifest.FragmentEntry;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.manifest.Manifest;

@@ -2,7 +2,7 @@ package io.squire.be.upkeep;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.ImmutableList;
-import io.squire.be.dataset.IndexDetails;
+import io.squire.be.lance.IndexDetails;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.segment.SegmentFormat;
 import io.squire.be.segment.SegmentFormats;

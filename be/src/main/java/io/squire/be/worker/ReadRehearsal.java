@@ -1,9 +1,10 @@
 package io.squire.be.worker;
 
 import com.google.common.io.Closer;
-import io.squire.be.dataset.Datasets;
 import io.squire.be.engine.Engine;
+import io.squire.be.exec.MemoryPool;
 import io.squire.be.guard.CrashLog;
+import io.squire.be.lance.Datasets;
 import io.squire.be.query.ScanLimits;
 import io.squire.be.query.Scans;
 import io.squire.be.query.Sources;
@@ -55,7 +56,7 @@ final class ReadRehearsal {
                                             memory, scratch.resolve("spill"), SPILL_BYTES, bytes -> bytes < memory))),
                             storages::at),
                     clock,
-                    new ScanLimits(1, Duration.ZERO, Duration.ofMinutes(1), memory)));
+                    new ScanLimits(1, Duration.ZERO, Duration.ofMinutes(1), MemoryPool.of(memory, memory))));
             TScanPage page = read.isSetScan() ? scans.open(read.getScan()) : scans.open(read.getEngine());
             while (!page.isLast()) {
                 page = scans.next(

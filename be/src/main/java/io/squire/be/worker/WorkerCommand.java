@@ -2,7 +2,7 @@ package io.squire.be.worker;
 
 import com.google.common.base.Splitter;
 import com.google.common.primitives.Ints;
-import io.squire.be.dataset.NativeLibrary;
+import io.squire.be.lance.NativeLibrary;
 import io.squire.be.train.KernelJvm;
 import java.nio.file.Files;
 import java.nio.file.Path;

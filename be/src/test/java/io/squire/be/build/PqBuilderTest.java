@@ -7,21 +7,24 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.Sets;
-import io.squire.be.dataset.Batches;
-import io.squire.be.dataset.Datasets;
-import io.squire.be.dataset.DistanceMetrics;
-import io.squire.be.dataset.IndexDetails;
-import io.squire.be.dataset.Snapshot;
+import io.squire.be.lance.Batches;
+import io.squire.be.lance.Datasets;
+import io.squire.be.lance.IndexDetails;
+import io.squire.be.lance.LanceScan;
+import io.squire.be.lance.Snapshot;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.manifest.Versions;
 import io.squire.be.segment.PqSegment;
 import io.squire.be.storage.LocalStorage;
 import io.squire.be.storage.Storage;
 import io.squire.be.testing.Tables;
+import io.squire.be.train.Metric;
 import io.squire.be.train.Training;
 import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexKind;
 import io.squire.common.index.IndexSpec;
+import io.squire.thrift.TField;
+import io.squire.thrift.TSearchSettings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -54,8 +57,6 @@ import org.lance.WriteParams.WriteMode;
 import org.lance.file.LanceFileReader;
 import org.lance.index.Index;
 import org.lance.index.OptimizeOptions;
-import org.lance.ipc.Query;
-import org.lance.ipc.ScanOptions;
 
 /** Squire's encoder against Lance's, on twin tables with the same centroids and codebook. */
 class PqBuilderTest {
@@ -303,19 +304,12 @@ class PqBuilderTest {
     }
 
     private Map<Integer, Float> search(Path table, int probes) throws IOException {
-        Query query = new Query.Builder()
-                .setColumn(COLUMN)
-                .setKey(vector(-1))
-                .setK(2 * rows)
-                .setNprobes(probes)
-                .setDistanceType(DistanceMetrics.named(metric))
-                .setUseIndex(true)
-                .build();
+        FieldPath column = new FieldPath(List.of(new TField().setName(COLUMN)));
+        LanceScan scan = LanceScan.of(List.of("id"))
+                .nearest(column, vector(-1), Metric.named(metric), 2 * rows, new TSearchSettings().setNprobes(probes));
         Map<Integer, Float> distances = new HashMap<>();
         try (Dataset dataset = Tables.open(table);
-                Batches batches = Batches.scan(
-                        dataset,
-                        new ScanOptions.Builder().columns(List.of("id")).nearest(query))) {
+                Batches batches = scan.open(dataset)) {
             while (batches.next()) {
                 for (int row = 0; row < batches.rows(); row++) {
                     assertThat(distances.put(

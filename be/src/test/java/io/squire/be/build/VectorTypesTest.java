@@ -7,9 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.Iterables;
-import io.squire.be.dataset.DistanceMetrics;
+import io.squire.be.lance.LanceScan;
 import io.squire.be.testing.BackendTestBase;
 import io.squire.be.testing.Tables;
+import io.squire.be.train.Metric;
 import io.squire.common.LanceErrorCode;
 import io.squire.common.index.IndexKind;
 import io.squire.common.index.IndexSpec;
@@ -274,7 +275,7 @@ class VectorTypesTest extends BackendTestBase {
                 .setColumn(COLUMN)
                 .setKey(vector(-1))
                 .setK(10)
-                .setDistanceType(DistanceMetrics.named(metric))
+                .setDistanceType(LanceScan.distanceType(Metric.named(metric)))
                 .setUseIndex(true)
                 .build();
         try (Dataset dataset = Tables.open(table);

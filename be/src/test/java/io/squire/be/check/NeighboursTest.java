@@ -6,7 +6,7 @@ import io.squire.be.check.Neighbours.Probe;
 import io.squire.be.manifest.Versions;
 import io.squire.be.storage.LocalStorage;
 import io.squire.be.testing.Tables;
-import io.squire.be.train.Measure;
+import io.squire.be.train.Metric;
 import io.squire.common.index.FieldPath;
 import io.squire.thrift.TNeighbours;
 import java.io.IOException;
@@ -45,13 +45,13 @@ class NeighboursTest {
 
     @ParameterizedTest
     @EnumSource
-    void partsAddUpToTheWhole(Measure measure) throws IOException {
-        List<Probe> whole = neighbours(measure, QUERIES).probes(List.of());
-        TNeighbours first = neighbours(measure, QUERIES).in(List.of(0));
-        TNeighbours others = neighbours(measure, QUERIES).in(List.of(1, 2));
+    void partsAddUpToTheWhole(Metric metric) throws IOException {
+        List<Probe> whole = neighbours(metric, QUERIES).probes(List.of());
+        TNeighbours first = neighbours(metric, QUERIES).in(List.of(0));
+        TNeighbours others = neighbours(metric, QUERIES).in(List.of(1, 2));
         assertThat(whole).hasSize(QUERIES).allMatch(probe -> probe.nearest().size() == Neighbours.K);
         for (List<TNeighbours> known : List.of(List.of(first), List.of(others, first))) {
-            assertThat(neighbours(measure, QUERIES).probes(known))
+            assertThat(neighbours(metric, QUERIES).probes(known))
                     .usingRecursiveComparison()
                     .isEqualTo(whole);
         }
@@ -59,16 +59,16 @@ class NeighboursTest {
 
     @Test
     void aPartIsNotReadAgainUnlessItsQueriesWereOthers() throws IOException {
-        Neighbours neighbours = neighbours(Measure.L2, QUERIES);
+        Neighbours neighbours = neighbours(Metric.L2, QUERIES);
         List<Integer> all = List.of(0, 1, 2);
         assertThat(neighbours.probes(List.of(neighbours.in(List.of()).setFragment_ids(all))))
                 .isEmpty();
-        assertThat(neighbours.probes(List.of(neighbours(Measure.L2, QUERIES + 1).in(all))))
+        assertThat(neighbours.probes(List.of(neighbours(Metric.L2, QUERIES + 1).in(all))))
                 .usingRecursiveComparison()
                 .isEqualTo(neighbours.probes(List.of()));
     }
 
-    private Neighbours neighbours(Measure measure, int count) throws IOException {
-        return new Neighbours(dataset, column, measure, Neighbours.sample(dataset, column, measure, count));
+    private Neighbours neighbours(Metric metric, int count) throws IOException {
+        return new Neighbours(dataset, column, metric, Neighbours.sample(dataset, column, metric, count));
     }
 }

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.io.Closer;
 import io.squire.be.error.BackendException;
+import io.squire.be.exec.QueryContext;
 import io.squire.be.resident.Lease;
-import io.squire.be.search.QueryContext;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.concurrent.CompletableFuture;

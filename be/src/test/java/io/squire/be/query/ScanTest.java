@@ -6,10 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import io.squire.be.dataset.Datasets;
-import io.squire.be.dataset.FilterLimits;
 import io.squire.be.engine.Engine;
+import io.squire.be.exec.MemoryPool;
 import io.squire.be.guard.CrashLog;
+import io.squire.be.lance.Datasets;
+import io.squire.be.lance.FilterLimits;
+import io.squire.be.plan.AccessPath;
 import io.squire.be.resident.Residents;
 import io.squire.be.storage.LocalStorage;
 import io.squire.be.storage.Storage;
@@ -85,7 +87,7 @@ class ScanTest extends BackendTestBase {
                         List.of(Tables.field("b", new ArrowType.Binary())),
                         5,
                         (root, row) ->
-                                ((VarBinaryVector) root.getVector(0)).setSafe(row, new byte[Pager.PAGE_BYTES / 2]))
+                                ((VarBinaryVector) root.getVector(0)).setSafe(row, new byte[AccessPath.PAGE_BYTES / 2]))
                 .execute()
                 .close();
         assertThat(be.pages(be.select(table, "b")))
@@ -108,7 +110,7 @@ class ScanTest extends BackendTestBase {
                             return storage;
                         }),
                         now::get,
-                        new ScanLimits(1, Duration.ZERO, Duration.ofMinutes(1), 1 << 20))) {
+                        new ScanLimits(1, Duration.ZERO, Duration.ofMinutes(1), MemoryPool.of(1 << 20, 1 << 20)))) {
             List<Throwable> refusals = new ArrayList<>();
             duringOpening.set(() -> refusals.add(catchThrowable(() -> scans.open(be.select(table, "id")))));
             scans.open(be.select(table, "id").setScan_id("closed"));

@@ -8,6 +8,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.be.testing.BackendTestBase;
 import io.squire.be.testing.Client;
 import io.squire.be.testing.Tables;
@@ -18,9 +19,11 @@ import io.squire.thrift.TScanPage;
 import io.squire.thrift.TScanRequest;
 import io.squire.thrift.TStatusCode;
 import java.io.IOException;
+import java.time.ZoneId;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.BaseFixedWidthVector;
@@ -213,13 +216,18 @@ class TypesTest extends BackendTestBase {
                 "SELECT " + value + " FROM scan_0",
                 List.of(scan),
                 List.of(),
-                List.of(type),
+                List.of(computed(type.deepCopy())),
                 "+02:00");
 
-        TScanPage page = be.call(client -> client.engine_query_open(request));
+        TScanPage page = be.call(client -> client.engine_query_open(request.setArrow(true)));
 
         assertStatus(page.getStatus(), TStatusCode.OK);
-        assertThat(page.getValues().get(0).stream().map(Client::text)).containsExactly(text, "NULL");
+        assertThat(Client.rows(page, List.of(type), ZoneId.of("+02:00"))).containsExactly(text, "NULL");
+
+        // As a frontend of 0.2.0 asks during a rolling upgrade.
+        TScanPage values = be.call(client -> client.engine_query_open(
+                request.setScan_id(UUID.randomUUID().toString()).setArrow(false)));
+        assertThat(values.getValues().get(0).stream().map(Client::text)).containsExactly(text, "NULL");
     }
 
     @Test
@@ -280,5 +288,14 @@ class TypesTest extends BackendTestBase {
     private static void setBits(FieldVector vector, long bits) {
         ((BaseFixedWidthVector) vector).setIndexDefined(0);
         vector.getDataBuffer().setLong(0, bits);
+    }
+
+    /** The frontend describes a result of the engine by its kind alone. */
+    @CanIgnoreReturnValue
+    private static TField computed(TField type) {
+        type.unsetLogical_type();
+        type.unsetDimension();
+        Stream.ofNullable(type.getChildren()).flatMap(List::stream).forEach(TypesTest::computed);
+        return type;
     }
 }

@@ -8,6 +8,8 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.common.LanceErrorCode;
 import io.squire.common.Statuses;
 import io.squire.common.ValueText;
+import io.squire.common.arrow.ArrowValues;
+import io.squire.common.arrow.Page;
 import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexName;
 import io.squire.common.index.SchemaContract;
@@ -16,6 +18,7 @@ import io.squire.thrift.BackendService;
 import io.squire.thrift.TColumnRef;
 import io.squire.thrift.TDescribeRequest;
 import io.squire.thrift.TDescribeResult;
+import io.squire.thrift.TField;
 import io.squire.thrift.THeartbeatResult;
 import io.squire.thrift.TIndexEntry;
 import io.squire.thrift.TLanceIndexMutationRequest;
@@ -32,20 +35,25 @@ import io.squire.thrift.TScanRequest;
 import io.squire.thrift.TStatus;
 import io.squire.thrift.TStatusCode;
 import io.squire.thrift.TTerminationProof;
+import io.squire.thrift.TTypeKind;
 import io.squire.thrift.TValue;
 import io.squire.thrift.TVectorSearch;
 import io.squire.thrift.TVersionStamp;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
 import org.apache.thrift.TException;
 import org.apache.thrift.protocol.TBinaryProtocol;
 import org.apache.thrift.transport.TSocket;
@@ -206,7 +214,7 @@ public class Client {
     }
 
     public TScanPage open(TScanRequest request) {
-        return call(be -> be.lance_scan_open(request));
+        return call(be -> be.lance_scan_open(request.deepCopy().setArrow(true)));
     }
 
     public TScanPage next(TScanRequest request) {
@@ -224,11 +232,34 @@ public class Client {
 
     /** Each row as its values joined by "|". */
     public List<String> rows(TScanRequest request) {
+        List<TField> types = request.isCount_only() ? List.of(new TField().setKind(TTypeKind.BIGINT)) : types(request);
+        ZoneId zone = ZoneId.of(Objects.requireNonNullElse(request.getTime_zone(), "UTC"));
         return pages(request).stream()
-                .flatMap(page -> IntStream.range(0, page.getRow_count())
-                        .mapToObj(row -> page.getValues().stream()
-                                .map(column -> text(column.get(row)))
-                                .collect(Collectors.joining("|"))))
+                .flatMap(page -> rows(page, types, zone).stream())
+                .toList();
+    }
+
+    public static List<String> rows(TScanPage sent, List<TField> types, ZoneId zone) {
+        try (BufferAllocator allocator = new RootAllocator();
+                Page page = Page.read(sent.getArrow(), allocator)) {
+            return IntStream.range(0, page.rows())
+                    .mapToObj(row -> IntStream.range(0, types.size())
+                            .mapToObj(i -> text(new ArrowValues(zone).of(types.get(i), page.column(i), row)))
+                            .collect(Collectors.joining("|")))
+                    .toList();
+        }
+    }
+
+    /** A column that the table lacks is a search's rank. */
+    private List<TField> types(TScanRequest request) {
+        List<TField> fields = call(be ->
+                        be.lance_describe(new TDescribeRequest(request.getDataset()).setVersion(request.getVersion())))
+                .getFields();
+        return request.getColumns().stream()
+                .map(column -> FieldPath.matching(fields, column.getPath()).stream()
+                        .map(FieldPath::leaf)
+                        .findFirst()
+                        .orElse(new TField().setKind(TTypeKind.FLOAT)))
                 .toList();
     }
 

@@ -16,14 +16,14 @@ class NearestRowsTest {
 
     @ParameterizedTest
     @EnumSource
-    void findsWhatMeasuringEveryRowFinds(Measure measure) {
+    void findsWhatMeasuringEveryRowFinds(Metric metric) {
         for (int seed = 0; seed < 6; seed++) {
             Vectors rows = awkward(new SplittableRandom(seed));
             Vectors prepared = rows.range(0, ROWS);
-            measure.prepare(prepared);
+            metric.prepare(prepared);
             Vectors queries = prepared.first(QUERIES);
             NearestRows nearest =
-                    new NearestRows(queries, measure, KEEP, seed % 2 == 0 ? Kernel.fastest() : new ScalarKernel());
+                    new NearestRows(queries, metric, KEEP, seed % 2 == 0 ? Kernel.fastest() : new ScalarKernel());
 
             for (int from = 0; from < ROWS; from += 99) {
                 int to = Math.min(ROWS, from + 99);
@@ -33,7 +33,7 @@ class NearestRowsTest {
             for (int query = 0; query < QUERIES; query++) {
                 float[] vector = queries.range(query, query + 1).values();
                 List<Float> all = IntStream.range(0, ROWS)
-                        .mapToObj(row -> measure.between(vector, prepared.values(), row * vector.length))
+                        .mapToObj(row -> metric.between(vector, prepared.values(), row * vector.length))
                         .toList();
                 assertThat(nearest.of(query))
                         .as("seed %d, query %d", seed, query)

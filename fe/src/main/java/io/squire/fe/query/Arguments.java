@@ -1,5 +1,11 @@
 package io.squire.fe.query;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.DecimalNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.NullNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import io.squire.common.Spelling;
@@ -12,6 +18,7 @@ import io.squire.fe.expr.Expressions;
 import io.squire.fe.result.Value;
 import io.squire.fe.sql.Expression;
 import io.squire.fe.sql.Name;
+import io.squire.fe.sql.Numbers;
 import io.squire.fe.sql.Property;
 import io.squire.fe.sql.Query;
 import io.squire.fe.sql.SqlText;
@@ -69,22 +76,51 @@ final class Arguments {
         }
     }
 
-    /** An array is its JSON text. Empty for anything that needs a row. */
-    static Optional<Value> constant(Expression value, Environment environment) {
-        if (value instanceof Expression.Bool bool) {
-            return Optional.of(Value.of(String.valueOf(bool.value())));
+    /** Empty for anything that needs a row. */
+    private static Optional<Value> constant(Expression value, Environment environment) {
+        return value instanceof Expression.Bool bool
+                ? Optional.of(Value.of(String.valueOf(bool.value())))
+                : Optional.of(value)
+                        .filter(Expressions::isConstant)
+                        .map(known -> Evaluator.constant(known, environment));
+    }
+
+    /** A constant as JSON, in which an array literal keeps its numbers. A text node is JSON that is yet to be parsed. */
+    static Optional<JsonNode> json(Expression value, Environment environment) {
+        if (value instanceof Expression.Json json) {
+            return Optional.of(json.value());
         }
         if (value instanceof Expression.Cast cast && cast.array()) {
-            return constant(cast.value(), environment);
+            return json(cast.value(), environment);
         }
-        if (value instanceof Expression.Call call && call.function().equals("array")) {
-            List<Value> elements = call.arguments().stream()
-                    .flatMap(element -> constant(element, environment).stream())
-                    .toList();
-            return Optional.of(Value.of(Lists.transform(elements, Value::text).toString()))
-                    .filter(all -> elements.size() == call.arguments().size());
+        if (!(value instanceof Expression.Call call && call.function().equals("array"))) {
+            return constant(value, environment)
+                    .map(known -> known.isNull()
+                            ? NullNode.getInstance()
+                            : known.isNumber()
+                                    ? DecimalNode.valueOf(known.toNumber())
+                                    : TextNode.valueOf(known.text()));
         }
-        return Optional.of(value).filter(Expressions::isConstant).map(known -> Evaluator.constant(known, environment));
+        ArrayNode array = JsonNodeFactory.instance.arrayNode();
+        // A driver may bind a number as text.
+        call.arguments()
+                .forEach(element -> json(element, environment)
+                        .ifPresent(node -> array.add(
+                                node.isTextual()
+                                        ? Numbers.parse(node.textValue())
+                                                .<JsonNode>map(DecimalNode::valueOf)
+                                                .orElse(node)
+                                        : node)));
+        return array.size() == call.arguments().size() ? Optional.of(array) : Optional.empty();
+    }
+
+    /** Parses a value that is {@linkplain #json JSON}, naming its key in a refusal. */
+    <T> T parsedJson(String key, Function<JsonNode, T> parser) {
+        JsonNode json = Optional.ofNullable(values.get(key))
+                .flatMap(value -> json(value, environment))
+                .filter(JsonNode::isContainerNode)
+                .orElseGet(() -> TextNode.valueOf(required(key)));
+        return naming(key, () -> parser.apply(json));
     }
 
     boolean has(String key) {
@@ -98,7 +134,9 @@ final class Arguments {
 
     Optional<String> possiblyEmpty(String key) {
         return Optional.ofNullable(values.get(key))
-                .map(value -> constant(value, environment)
+                .map(value -> constant(
+                                value instanceof Expression.Cast cast && cast.array() ? cast.value() : value,
+                                environment)
                         .orElseThrow(() -> refusal("'" + key + "' must be a constant; put text in quotes")))
                 .filter(value -> !value.isNull())
                 .map(Value::text);

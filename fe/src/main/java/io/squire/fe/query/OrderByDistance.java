@@ -2,6 +2,7 @@ package io.squire.fe.query;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
@@ -11,7 +12,6 @@ import io.squire.fe.engine.LimitPushdown;
 import io.squire.fe.expr.Environment;
 import io.squire.fe.expr.Expressions;
 import io.squire.fe.expr.TableScope;
-import io.squire.fe.result.Value;
 import io.squire.fe.sql.Expression;
 import io.squire.fe.sql.Name;
 import io.squire.fe.sql.Query;
@@ -62,13 +62,12 @@ final class OrderByDistance implements SearchFunction {
     /** The query as it is, unless the distance lies between a column of vectors and a constant. */
     static Query asSearch(Query query, Expression.Call distance, TableScope scope, Environment environment) {
         int side = distance.arguments().get(0) instanceof Expression.ColumnName ? 0 : 1;
-        Optional<Value> vector = Arguments.constant(distance.arguments().get(1 - side), environment)
-                .filter(Value.Text.class::isInstance);
+        Optional<JsonNode> vector = Arguments.json(distance.arguments().get(1 - side), environment)
+                .filter(json -> json.isTextual() || json.isArray());
         if (vector.isEmpty()
                 || !(distance.arguments().get(side) instanceof Expression.ColumnName column)
                 || !isOfVectors(scope.resolve(column.name()).leaf())
-                || !suitsFloats(
-                        vector.get().text(), scope.resolve(column.name()).leaf())
+                || !suitsFloats(vector.get(), scope.resolve(column.name()).leaf())
                 || !FieldPath.matching(scope.fields(), List.of(DISTANCE)).isEmpty()) {
             return query;
         }
@@ -78,7 +77,7 @@ final class OrderByDistance implements SearchFunction {
         List<Query.Argument> arguments = new ArrayList<>(List.of(
                 new Query.Argument("table", new Expression.ColumnName(table.name())),
                 new Query.Argument("column", column),
-                Query.Argument.of("query_vector", vector.get().text()),
+                new Query.Argument("query_vector", distance.arguments().get(1 - side)),
                 Query.Argument.of("metric", measure.metric()),
                 Query.Argument.of("form", measure.form()),
                 Query.Argument.of("top_k", Math.max(1, rows.limit().orElseThrow())),
@@ -155,7 +154,7 @@ final class OrderByDistance implements SearchFunction {
      * A search squares floats, so the engine takes a constant that is too large or too small for that. Only rows of
      * doubles are likely to lie that near to a constant of zeros.
      */
-    private static boolean suitsFloats(String vector, TField column) {
+    private static boolean suitsFloats(JsonNode vector, TField column) {
         double largest = QueryVectors.largest(vector).orElse(1);
         return largest == 0
                 ? !column.getChildren().get(0).getNative_type().equals("float64")

@@ -1,5 +1,6 @@
 package io.squire.fe.query;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -32,7 +33,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
 
 /** Runs SELECT and EXPLAIN in the cheapest place that can: here, in one Lance scan, or in a backend's engine. Thread-safe. */
 public final class Queries {
@@ -48,11 +52,14 @@ public final class Queries {
 
     private final Metrics metrics;
 
+    /** Arrow is loaded by the first query. */
+    private final Supplier<BufferAllocator> allocator = Suppliers.memoize(RootAllocator::new);
+
     public Queries(Services services, Metrics metrics) {
         this.metrics = metrics;
         this.services = services;
         this.rpc = new BackendRpc(services.link());
-        this.splits = new Splits(rpc, id -> Scan.close(services, id, null));
+        this.splits = new Splits(rpc, allocator, id -> Scan.close(services, id, null));
         this.searches = new SearchRouter(rpc, splits);
     }
 
@@ -136,7 +143,7 @@ public final class Queries {
                 }
                 throw e;
             }
-            try (Scan scan = new Scan(services, context, planned)) {
+            try (Scan scan = new Scan(services, context, planned, allocator.get())) {
                 TStatusCode opened = scan.open();
                 if (opened == TStatusCode.MEM_LIMIT_EXCEEDED && planned.sortsInLance()) {
                     return false;
@@ -170,6 +177,7 @@ public final class Queries {
             Query query, ScanPlan plan, ScanSource source, Inputs inputs, StatementContext context, boolean explain) {
         TScanRequest request = inputs.complete(plan.request(), source)
                 .setExplain(explain)
+                .setArrow(true)
                 .setDeadline_ms(context.budget().deadlineMs());
         return new Planned(
                 id -> open(request.setScan_id(id), context.budget()),
@@ -193,6 +201,7 @@ public final class Queries {
 
     private Planned inEngine(Query query, Inputs inputs, StatementContext context, boolean explain) {
         TEngineRequest request = Compilation.compile(query, inputs, context.environment(), context.budget())
+                .setArrow(true)
                 .setDeadline_ms(context.budget().deadlineMs());
         if (!explain) {
             request.unsetExplain();

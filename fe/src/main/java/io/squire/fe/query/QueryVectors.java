@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.databind.JsonNode;
 import io.squire.common.index.VectorColumn;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
@@ -29,11 +30,10 @@ final class QueryVectors {
     private QueryVectors() {}
 
     /** The numbers of all vectors, one after the other, as little-endian floats. */
-    static ByteBuffer parse(String text, VectorColumn column) {
-        try (JsonParser json = JSON.createParser(text)) {
-            // A number takes at least two characters.
+    static ByteBuffer parse(JsonNode given, VectorColumn column) {
+        try (JsonParser json = tokens(given)) {
             ByteBuffer numbers = ByteBuffer.allocate(
-                            Float.BYTES * (column.multiple() ? text.length() / 2 + 1 : column.dimension()))
+                            Float.BYTES * column.dimension() * (column.multiple() ? VectorColumn.MAX_QUERY_VECTORS : 1))
                     .order(ByteOrder.LITTLE_ENDIAN);
             json.nextToken();
             if (column.multiple()) {
@@ -51,9 +51,9 @@ final class QueryVectors {
     }
 
     /** The largest magnitude among the numbers. Empty if there are none, or the text is malformed. */
-    static OptionalDouble largest(String text) {
+    static OptionalDouble largest(JsonNode given) {
         DoubleStream.Builder magnitudes = DoubleStream.builder();
-        try (JsonParser json = JSON.createParser(text)) {
+        try (JsonParser json = tokens(given)) {
             for (JsonToken token = json.nextToken(); token != null; token = json.nextToken()) {
                 if (token.isNumeric()) {
                     magnitudes.add(Math.abs(json.getDoubleValue()));
@@ -63,6 +63,10 @@ final class QueryVectors {
             return OptionalDouble.empty();
         }
         return magnitudes.build().max();
+    }
+
+    private static JsonParser tokens(JsonNode given) throws IOException {
+        return given.isTextual() ? JSON.createParser(given.textValue()) : given.traverse();
     }
 
     private static void readMatrix(JsonParser json, VectorColumn column, ByteBuffer numbers) throws IOException {

@@ -3,23 +3,26 @@ package io.squire.fe.query;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
+import io.squire.common.Messages;
 import io.squire.common.Statuses;
+import io.squire.common.arrow.Page;
 import io.squire.fe.backend.BackendRpc;
 import io.squire.fe.backend.BackendStatus;
 import io.squire.fe.backend.Delivery;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.job.Services;
+import io.squire.fe.result.Batch;
 import io.squire.fe.result.Listing;
 import io.squire.fe.service.Metrics;
 import io.squire.fe.time.Budget;
 import io.squire.thrift.TScanPage;
 import io.squire.thrift.TStatusCode;
-import io.squire.thrift.TValue;
+import java.time.DateTimeException;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
+import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
 
 /** One scan on a backend. Closing it tells the backend to stop, unless it has ended by itself. */
@@ -30,11 +33,13 @@ final class Scan implements AutoCloseable {
     private final BackendRpc rpc;
     private final StatementContext context;
     private final Planned query;
+    private final BufferAllocator allocator;
     private final String id = UUID.randomUUID().toString();
     private Delivery.@Nullable Answered<TScanPage> first;
     private boolean ended;
 
-    Scan(Services services, StatementContext context, Planned query) {
+    Scan(Services services, StatementContext context, Planned query, BufferAllocator allocator) {
+        this.allocator = allocator;
         this.services = services;
         this.rpc = new BackendRpc(services.link());
         this.context = context;
@@ -114,20 +119,21 @@ final class Scan implements AutoCloseable {
         if (page.getRow_count() == 0 || !query.keepsRows()) {
             return;
         }
-        if (!page.isSetValues()) {
+        if (!page.isSetArrow()) {
             throw SqlException.generic("Backend " + requireNonNull(first).backend()
                     + " is of an earlier release; upgrade the backends before the frontends");
         }
-        List<List<TValue>> columns = query.outputs().stream()
-                .map(output -> output instanceof ScanPlan.Scanned scanned
-                        ? page.getValues().get(scanned.index())
-                        : Collections.nCopies(
-                                page.getRow_count(),
-                                ((ScanPlan.Constant) output).value().toWire()))
-                .toList();
-        for (int row = 0; row < page.getRow_count(); row++) {
-            int at = row;
-            context.rows().row(Lists.transform(columns, column -> column.get(at)));
+        try (Page rows = Page.read(page.getArrow(), allocator)) {
+            List<Batch.Source> columns = query.outputs().stream()
+                    .<Batch.Source>map(output -> output instanceof ScanPlan.Scanned scanned
+                            ? new Batch.Values(scanned.column().asField(), rows.column(scanned.index()))
+                            : new Batch.Constant(
+                                    ((ScanPlan.Constant) output).value().toWire()))
+                    .toList();
+            context.rows()
+                    .batch(new Batch(rows.rows(), columns, context.environment().zone()));
+        } catch (DateTimeException e) {
+            throw new SqlException(ErrorCode.GENERIC, query.subject() + ": " + Messages.of(e), e);
         }
     }
 

@@ -2,9 +2,6 @@ package io.squire.fe.query;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import com.google.common.collect.Iterators;
-import com.google.common.collect.Lists;
-import com.google.common.collect.PeekingIterator;
 import io.squire.common.Statuses;
 import io.squire.common.index.FieldPath;
 import io.squire.fe.backend.BackendRpc;
@@ -12,22 +9,18 @@ import io.squire.fe.catalog.TableSnapshot;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.time.Budget;
 import io.squire.thrift.TColumnRef;
-import io.squire.thrift.TDistanceForm;
 import io.squire.thrift.TIndexEntry;
 import io.squire.thrift.TScanPage;
 import io.squire.thrift.TScanRequest;
 import io.squire.thrift.TShare;
-import io.squire.thrift.TValue;
 import io.squire.thrift.TVectorSearch;
 import io.squire.thrift.TWarmUpRequest;
 import io.squire.thrift.TWarmUpResult;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
+import java.util.function.Supplier;
+import org.apache.arrow.memory.BufferAllocator;
 
 /** Searches of a vector index that is resident only when it is split over several backends. Thread-safe. */
 final class Splits {
@@ -36,6 +29,7 @@ final class Splits {
     private static final TColumnRef DISTANCE = new TColumnRef(List.of("_distance"));
 
     private final BackendRpc rpc;
+    private final Supplier<BufferAllocator> allocator;
     private final Consumer<String> closeEverywhere;
 
     /** As a backend last said. */
@@ -49,7 +43,8 @@ final class Splits {
     }
 
     /** @param closeEverywhere takes a scan's id */
-    Splits(BackendRpc rpc, Consumer<String> closeEverywhere) {
+    Splits(BackendRpc rpc, Supplier<BufferAllocator> allocator, Consumer<String> closeEverywhere) {
+        this.allocator = allocator;
         this.rpc = rpc;
         this.closeEverywhere = closeEverywhere;
     }
@@ -89,12 +84,12 @@ final class Splits {
             }
         }
         if (pages.size() < count
-                || pages.stream().anyMatch(page -> !Statuses.isOk(page.getStatus()))
+                || pages.stream().anyMatch(page -> !Statuses.isOk(page.getStatus()) || !page.isSetArrow())
                 || pages.stream().map(TScanPage::getStamp).distinct().count() > 1) {
             return Optional.empty();
         }
         learn(request, pages.get(0));
-        return Optional.of(merge(request, pages));
+        return Optional.of(ShareMerge.of(request, pages, allocator.get()));
     }
 
     /** Returns why the index is not resident, if it is not. */
@@ -156,54 +151,7 @@ final class Splits {
                 && search.getOffset() + search.getTop_k() <= MAX_HITS
                 && (!request.isSetOrder_by()
                         || request.getOrder_by().stream()
-                                .allMatch(key ->
-                                        key.getColumn().equals(DISTANCE) && key.isAscending() == ascends(search)));
-    }
-
-    private static boolean ascends(TVectorSearch search) {
-        return search.getForm() != TDistanceForm.PRODUCT;
-    }
-
-    /** Takes the nearest of the shares' next rows each time. Unlike a sort, that keeps the earlier pages as they were. */
-    private static List<List<TValue>> interleaved(List<TScanPage> pages, Comparator<List<TValue>> nearest) {
-        List<PeekingIterator<List<TValue>>> shares = pages.stream()
-                .map(page -> Iterators.peekingIterator(IntStream.range(0, page.getRow_count())
-                        .mapToObj(row -> Lists.transform(page.getValues(), column -> column.get(row)))
-                        .iterator()))
-                .toList();
-        List<List<TValue>> rows = new ArrayList<>();
-        while (shares.stream().anyMatch(Iterator::hasNext)) {
-            rows.add(shares.stream()
-                    .filter(Iterator::hasNext)
-                    .min(Comparator.comparing(PeekingIterator::peek, nearest))
-                    .orElseThrow()
-                    .next());
-        }
-        return rows;
-    }
-
-    private static TScanPage merge(TScanRequest request, List<TScanPage> pages) {
-        TVectorSearch search = request.getSearch();
-        int distance = request.getColumnsSize();
-        Comparator<List<TValue>> nearest =
-                Comparator.comparingDouble(row -> row.get(distance).getSingle() * (ascends(search) ? 1 : -1));
-        List<List<TValue>> rows = interleaved(pages, nearest).stream()
-                .skip(search.getOffset())
-                .limit(search.getTop_k())
-                .sorted(nearest)
-                .skip(request.getOffset())
-                .limit(request.isSetLimit() ? request.getLimit() : Long.MAX_VALUE)
-                .toList();
-        return new TScanPage(Statuses.ok())
-                .setLast(true)
-                .setScanned(pages.stream().anyMatch(TScanPage::isScanned))
-                .setRow_count(rows.size())
-                .setValues(IntStream.range(0, distance)
-                        .mapToObj(column -> Lists.transform(rows, row -> row.get(column)))
-                        .toList())
-                .setWarnings(pages.stream()
-                        .flatMap(page -> page.getWarnings().stream())
-                        .distinct()
-                        .toList());
+                                .allMatch(key -> key.getColumn().equals(DISTANCE)
+                                        && key.isAscending() == ShareMerge.ascends(search)));
     }
 }

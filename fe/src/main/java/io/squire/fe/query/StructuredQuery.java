@@ -17,9 +17,9 @@ record StructuredQuery(TextClauses clauses) {
     private static final int MAX_DEPTH = 8;
     private static final ObjectMapper JSON = new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
-    TTextClause read(String text) {
+    TTextClause read(JsonNode given) {
         try {
-            return clause(JSON.readTree(text), 1);
+            return clause(given.isTextual() ? JSON.readTree(given.textValue()) : given, 1);
         } catch (JsonProcessingException e) {
             throw malformed();
         }

@@ -69,7 +69,7 @@ final class TextSearchFunction implements SearchFunction {
                 .orElse("match");
         if (type.equals("json")) {
             refuseKeys(arguments, type, columnKey, "operator", "max_fuzzy_distance", "slop", "must", "must_not");
-            return arguments.parsed("query", json -> new StructuredQuery(clauses).read(json));
+            return arguments.parsedJson("query", json -> new StructuredQuery(clauses).read(json));
         }
         List<TTextMatch> columns = columns(arguments, columnKey, clauses);
         TTextMatch match = new TTextMatch(arguments.possiblyEmpty("query").orElse(""));

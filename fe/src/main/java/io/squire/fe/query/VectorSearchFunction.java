@@ -80,7 +80,7 @@ final class VectorSearchFunction implements SearchFunction {
         } catch (InvalidIndexException e) {
             throw arguments.refusal(Messages.of(e));
         }
-        ByteBuffer vector = arguments.parsed("query_vector", text -> QueryVectors.parse(text, column));
+        ByteBuffer vector = arguments.parsedJson("query_vector", json -> QueryVectors.parse(json, column));
         TVectorSearch search = new TVectorSearch()
                 .setColumn(new TColumnRef(path.names()))
                 .setQuery_floats(vector.slice())

@@ -1,6 +1,7 @@
 package io.squire.fe.result;
 
 import io.squire.thrift.TField;
+import io.squire.thrift.TTypeKind;
 import java.util.Optional;
 
 /**
@@ -46,5 +47,15 @@ public record Column(String name, Type type, int length, int decimals, boolean n
 
     public Column named(String label) {
         return new Column(label, type, length, decimals, nullable, field);
+    }
+
+    /** Its whole type. One that the frontend computes is a bigint, a double or text. */
+    public TField asField() {
+        TTypeKind kind = switch (type) {
+            case LONGLONG -> TTypeKind.BIGINT;
+            case DOUBLE, DECIMAL -> TTypeKind.DOUBLE;
+            default -> TTypeKind.TEXT;
+        };
+        return field.orElseGet(() -> new TField(-1, name, true, kind, "", ""));
     }
 }

@@ -28,6 +28,12 @@ public interface RowSink {
 
     void row(List<TValue> values);
 
+    default void batch(Batch batch) {
+        for (int row = 0; row < batch.rows(); row++) {
+            row(batch.row(row));
+        }
+    }
+
     /** Sends the rows so far. A producer waits for this future, so that a slow client slows it down. */
     CompletableFuture<Void> flush();
 }

@@ -1,5 +1,6 @@
 package io.squire.fe.sql;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Optional;
@@ -16,6 +17,9 @@ public sealed interface Expression {
 
     /** Also {@code DATE '...'} and {@code TIMESTAMP '...'}: the column that it meets gives text its type. */
     record Text(String value) implements Expression {}
+
+    /** A vector or a text query that a client sent as JSON. It stands only as the argument of a search. */
+    record Json(JsonNode value) implements Expression {}
 
     record ColumnName(Name name) implements Expression {}
 

@@ -5,7 +5,7 @@ import java.time.ZoneId;
 import java.util.Optional;
 
 /** A session in Paris, without variables or functions. */
-final class FixedEnvironment implements Environment {
+public final class FixedEnvironment implements Environment {
     @Override
     public Value variable(String name, boolean global) {
         return Value.none();

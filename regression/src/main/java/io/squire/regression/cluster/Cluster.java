@@ -1,9 +1,12 @@
 package io.squire.regression.cluster;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.squire.cli.local.LocalCluster;
 import io.squire.cli.local.LocalNode;
 import io.squire.cli.local.LocalOptions;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,20 +18,31 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 
-/** Real processes over a scratch warehouse, which is the catalog {@code lance}, with debug points switched on. */
+/** Real nodes over a scratch warehouse, which is the catalog {@code lance}, with debug points switched on. */
 public final class Cluster implements AutoCloseable {
     private final Path root;
-    private final LocalOptions options;
+    private final int port;
+    private final String console;
+    private final Closeable nodes;
     private final ExecutorService clients = Executors.newCachedThreadPool(new ThreadFactoryBuilder()
             .setDaemon(true)
             .setNameFormat("client-%d")
             .build());
-    private LocalCluster nodes;
 
-    private Cluster(Path root, LocalOptions options) throws IOException {
+    private Cluster(Path root, int port, String console, Closeable nodes) {
         this.root = root;
-        this.options = options;
-        this.nodes = LocalCluster.start(options);
+        this.port = port;
+        this.console = console;
+        this.nodes = nodes;
+    }
+
+    /** With its frontend and backend inside this process. Tests that kill or measure a node need {@link #start}. */
+    public static Cluster inProcess(Path root) throws IOException {
+        InProcessNodes nodes = new InProcessNodes(
+                root.resolve("cluster"),
+                Files.createDirectories(root.resolve("warehouse")).toRealPath(),
+                Files.createDirectories(root.resolve("points")).toAbsolutePath());
+        return new Cluster(root, nodes.queryPort(), nodes.console(), nodes);
     }
 
     public static Cluster start(Path root) throws IOException {
@@ -47,15 +61,16 @@ public final class Cluster implements AutoCloseable {
                 .fe("debug_point_dir", points)
                 .be("debug_point_dir", points);
         adjust.accept(options);
-        return new Cluster(root, options);
+        LocalCluster nodes = LocalCluster.start(options);
+        return new Cluster(root, nodes.queryPort(), nodes.console(), nodes);
     }
 
     public int port() {
-        return nodes.queryPort();
+        return port;
     }
 
     public String console() {
-        return nodes.console();
+        return console;
     }
 
     public Path warehouse() {
@@ -72,15 +87,15 @@ public final class Cluster implements AutoCloseable {
     }
 
     public LocalNode frontend() {
-        return nodes.frontend();
+        return processes().frontend();
     }
 
     public List<LocalNode> frontends() {
-        return nodes.frontends();
+        return processes().frontends();
     }
 
     public List<LocalNode> backends() {
-        return nodes.backends();
+        return processes().backends();
     }
 
     /** A new connection, in the database {@code lance.default}. */
@@ -137,15 +152,14 @@ public final class Cluster implements AutoCloseable {
                 });
     }
 
-    /** Stops all nodes in good order and starts them again. */
-    public void restart() throws IOException {
-        nodes.close();
-        nodes = LocalCluster.start(options);
-    }
-
     @Override
     public void close() throws IOException {
         nodes.close();
         clients.shutdownNow();
+    }
+
+    private LocalCluster processes() {
+        checkState(nodes instanceof LocalCluster, "The nodes of this cluster have no processes of their own");
+        return (LocalCluster) nodes;
     }
 }

@@ -25,6 +25,7 @@ public final class Signals {
 
     /** Does nothing to a process that has ended. */
     public static void send(String signal, ProcessHandle process) {
+        checkState(!process.equals(ProcessHandle.current()), "The node runs inside the test's process");
         if (!process.isAlive()) {
             return;
         }

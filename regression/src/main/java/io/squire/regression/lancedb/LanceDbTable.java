@@ -161,4 +161,9 @@ public final class LanceDbTable {
                         .put("parameters", parameters)
                         .buildOrThrow());
     }
+
+    /** Compacts, and removes every version but the latest. */
+    public void cleanUp() {
+        send("cleanUp", Map.of());
+    }
 }

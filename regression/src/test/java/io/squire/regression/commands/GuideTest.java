@@ -45,7 +45,7 @@ class GuideTest {
 
     @BeforeAll
     static void start(@TempDir Path root) throws IOException {
-        cluster = Cluster.start(root);
+        cluster = Cluster.inProcess(root);
         try (LanceDbDriver lanceDb = new LanceDbDriver()) {
             for (String table : List.of("items", "habits")) {
                 lanceDb.create(

@@ -28,7 +28,7 @@ class ShellTest {
     @BeforeAll
     static void start() throws IOException {
         squire = Installation.packaged(root);
-        cluster = Cluster.start(root);
+        cluster = Cluster.inProcess(root);
         port = "--port=" + cluster.port();
         Table.of(
                         Column.bigint("id", row -> row * 100),

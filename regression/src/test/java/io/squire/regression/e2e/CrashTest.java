@@ -22,6 +22,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** A backend that dies costs the queries that it had, and neither a build nor a second crash. */
 class CrashTest extends SharedClusterTest {
+    @Override
+    boolean killsNodes() {
+        return true;
+    }
+
     @Test
     void aReadOnWhichLancePanicsEndsTheBackendOnlyOnce() throws Exception {
         Table.numbers().with(Column.text("t", row -> "word " + row)).create(dataset, 2000);

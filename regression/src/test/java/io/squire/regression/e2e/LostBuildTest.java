@@ -22,6 +22,11 @@ import org.junit.jupiter.api.Test;
 
 /** A build that is lost before its commit is a proven failure, and leaves nothing behind. */
 class LostBuildTest extends SharedClusterTest {
+    @Override
+    boolean killsNodes() {
+        return true;
+    }
+
     @Test
     void aFrozenBackendIsNoticedByItsHeartbeat() throws Exception {
         Table.numbers().create(dataset, 1000);

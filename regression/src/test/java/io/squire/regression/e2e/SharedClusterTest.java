@@ -9,6 +9,7 @@ import io.squire.regression.cluster.Cluster;
 import io.squire.regression.cluster.Jobs;
 import io.squire.regression.cluster.Sql;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -31,14 +32,21 @@ abstract class SharedClusterTest {
 
     @RegisterExtension
     final BeforeEachCallback join = context -> {
-        Shared shared =
-                context.getRoot().getStore(ExtensionContext.Namespace.GLOBAL).getOrComputeIfAbsent(Shared.class);
+        Shared shared = context.getRoot()
+                .getStore(ExtensionContext.Namespace.GLOBAL)
+                .getOrComputeIfAbsent(
+                        List.of(Shared.class, killsNodes()), key -> new Shared(killsNodes()), Shared.class);
         cluster = shared.cluster;
         table = "t" + shared.tables.incrementAndGet();
         dataset = cluster.dataset(table);
         jobs = new Jobs(cluster, table);
         reconnect();
     };
+
+    /** Such tests share another cluster, whose nodes are child processes. */
+    boolean killsNodes() {
+        return false;
+    }
 
     @AfterEach
     void disconnect() throws SQLException {
@@ -70,11 +78,20 @@ abstract class SharedClusterTest {
     }
 
     static final class Shared implements AutoCloseable {
-        private final Path root = Files.createTempDirectory("squire-e2e");
-        private final Cluster cluster = Cluster.start(root);
+        private final Path root;
+        private final Cluster cluster;
         private final AtomicInteger tables = new AtomicInteger();
 
-        Shared() throws IOException {}
+        Shared(boolean processes) {
+            try {
+                root = Files.createTempDirectory("squire-e2e");
+                cluster = processes
+                        ? Cluster.start(root, options -> options.fe("heartbeat_timeout_second", "4"))
+                        : Cluster.inProcess(root);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
 
         @Override
         public void close() throws IOException {

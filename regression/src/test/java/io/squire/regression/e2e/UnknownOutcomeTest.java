@@ -2,6 +2,7 @@ package io.squire.regression.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.squire.cli.local.LocalOptions;
 import io.squire.fe.config.FeConfig;
 import io.squire.regression.cluster.Answer;
 import io.squire.regression.cluster.Cluster;
@@ -21,6 +22,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -107,9 +109,9 @@ class UnknownOutcomeTest extends SharedClusterTest {
 
     @Test
     void withSettlingOffTheFenceOutlastsRestartsUntilAnAuditedRelease(@TempDir Path root) throws Exception {
-        try (Cluster own = Cluster.start(root, options -> options.fe("lance_index_auto_settle", "false"))) {
+        Consumer<LocalOptions> settings = options -> options.fe("lance_index_auto_settle", "false");
+        try (Cluster own = Cluster.start(root, settings)) {
             Table.numbers().create(own.dataset(table), 100);
-            Jobs ownJobs = new Jobs(own, table);
             try (Hold hold = own.hold("worker.commit.write")) {
                 CompletableFuture<Answer> answer = own.submit(btree("CREATE"));
                 Signals.kill(hold.awaitReached());
@@ -117,7 +119,9 @@ class UnknownOutcomeTest extends SharedClusterTest {
             }
 
             Signals.kill(own.frontend().process());
-            own.restart();
+        }
+        try (Cluster own = Cluster.start(root, settings)) {
+            Jobs ownJobs = new Jobs(own, table);
 
             Row job = ownJobs.latest().orElseThrow();
             assertThat(job.get("State")).isEqualTo("UNKNOWN");

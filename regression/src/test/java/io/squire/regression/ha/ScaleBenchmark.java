@@ -36,10 +36,12 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
 /** One frontend with many tables, finished jobs and backends, beside one with a tenth of each. It runs only when named. */
 @Timeout(value = 30, unit = TimeUnit.MINUTES)
+@EnabledIfSystemProperty(named = "bench", matches = "(.*,)?scale(,.*)?")
 class ScaleBenchmark {
     private static final int TABLES = 10_000;
     private static final int JOBS = 100_000;

@@ -16,10 +16,12 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Counts the requests that reach S3, beside LanceDB's. It runs only when it is named. */
+@EnabledIfSystemProperty(named = "bench", matches = "(.*,)?requests(,.*)?")
 class RequestsBenchmark extends S3ClusterTest {
     private static final int SEARCHES = 50;
     private static final Duration DELAY = Duration.ofMillis(20);

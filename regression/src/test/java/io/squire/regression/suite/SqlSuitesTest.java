@@ -41,7 +41,7 @@ class SqlSuitesTest {
     static void start() throws Exception {
         store = StoreServer.requested().orElse(null);
         if (GIVEN_ADDRESS.isEmpty()) {
-            cluster = Cluster.start(scratch);
+            cluster = Cluster.inProcess(scratch);
             address = HostAndPort.fromParts(LocalCluster.HOST, cluster.port());
             warehouses = scratch;
         } else {

@@ -16,7 +16,7 @@ abstract class IndexTypeTest {
 
     @BeforeAll
     static void start(@TempDir Path dir) throws IOException, SQLException {
-        cluster = Cluster.start(dir);
+        cluster = Cluster.inProcess(dir);
         sql = cluster.connect();
     }
 

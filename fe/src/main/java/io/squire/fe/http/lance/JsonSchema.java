@@ -3,6 +3,7 @@ package io.squire.fe.http.lance;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Maps;
+import io.squire.common.arrow.ArrowTypes;
 import io.squire.thrift.TDescribeResult;
 import io.squire.thrift.TField;
 import io.squire.thrift.TTypeKind;

@@ -118,8 +118,8 @@ final class QueryRequest {
         // Inside AND, text is a value, and not SQL.
         filter.ifPresent(
                 condition -> arguments.add(new Query.Argument("filter", new Expression.And(List.of(condition)))));
-        text.ifPresent(json ->
-                arguments.addAll(List.of(Query.Argument.of("query_type", "json"), Query.Argument.of("query", json))));
+        text.ifPresent(json -> arguments.addAll(List.of(
+                Query.Argument.of("query_type", "json"), new Query.Argument("query", new Expression.Json(json)))));
         if (!vector.isEmpty()) {
             addVector(vector, text.isPresent() ? "vector_column" : "column", arguments);
         }
@@ -140,7 +140,7 @@ final class QueryRequest {
     private void addVector(JsonNode vector, String columnKey, List<Query.Argument> arguments) {
         BiConsumer<String, Optional<?>> add =
                 (key, value) -> value.ifPresent(given -> arguments.add(Query.Argument.of(key, given)));
-        arguments.add(Query.Argument.of("query_vector", vector));
+        arguments.add(new Query.Argument("query_vector", new Expression.Json(vector)));
         arguments.add(Query.Argument.of("use_index", !body.flag("bypass_vector_index", false)));
         body.text("vector_column").ifPresent(name -> arguments.add(new Query.Argument(columnKey, column(name))));
         add.accept("metric", body.text("distance_type"));

@@ -1,0 +1,109 @@
+package io.squire.be.plan;
+
+import com.google.common.collect.Lists;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.squire.be.arrow.Cells;
+import io.squire.be.error.BackendException;
+import io.squire.be.lance.WithRowIds;
+import io.squire.common.index.FieldPath;
+import io.squire.common.plan.Filter;
+import io.squire.thrift.TColumnRef;
+import io.squire.thrift.TField;
+import io.squire.thrift.TTypeKind;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import org.apache.arrow.vector.ValueVector;
+import org.apache.arrow.vector.complex.StructVector;
+import org.jspecify.annotations.Nullable;
+
+/** Resolves a request's column references, and collects the top-level columns that Lance must read for them. */
+public final class Columns {
+
+    private final List<TField> schema;
+    private final List<TField> read = new ArrayList<>();
+
+    /** A column in a batch: the position of its top-level column, and the path from there. */
+    public record Output(int position, FieldPath path) {
+        /** The vector that holds a row's value; null if a struct around it is NULL. */
+        public @Nullable ValueVector in(Cells batches, int row) throws IOException {
+            ValueVector vector = batches.vector(position, row);
+            for (int depth = 1; depth < path.fields().size(); depth++) {
+                if (vector.isNull(batches.index(position, row))) {
+                    return null;
+                }
+                vector = ((StructVector) vector)
+                        .getChild(path.fields().get(depth).getName());
+            }
+            return vector;
+        }
+    }
+
+    /** @param added the columns of a search, and the row id */
+    Columns(List<TField> table, Collection<String> added) {
+        schema = new ArrayList<>(table);
+        added.forEach(name -> {
+            if (table.stream().anyMatch(field -> field.getName().equals(name))) {
+                throw BackendException.invalid("The table has a column " + name + " of its own; rename it to search");
+            }
+            schema.add(
+                    name.equals(WithRowIds.COLUMN)
+                            ? new TField(-1, name, true, TTypeKind.LARGEINT, "largeint", "uint<64>")
+                            : new TField(-1, name, true, TTypeKind.FLOAT, "float", "float32"));
+        });
+    }
+
+    /** Of all top-level columns, whether they are read or not. */
+    List<String> available() {
+        return Lists.transform(schema, TField::getName);
+    }
+
+    FieldPath resolve(TColumnRef column) {
+        FieldPath path = FieldPath.matching(schema, column.getPath()).stream()
+                .filter(candidate -> candidate.names().equals(column.getPath()))
+                .findFirst()
+                .orElseThrow(() -> BackendException.invalid(
+                        "Unknown column '" + String.join(".", column.getPath()) + "'; see DESC"));
+        if (path.leaf().getKind() == TTypeKind.UNSUPPORTED) {
+            throw BackendException.invalid(
+                    "Column " + path.dotted() + " has a type that cannot be read; list the other columns instead");
+        }
+        return path;
+    }
+
+    @CanIgnoreReturnValue
+    Output read(TColumnRef column) {
+        FieldPath path = resolve(column);
+        return new Output(position(path.fields().get(0)), path);
+    }
+
+    /** Also reads the columns that a filter needs. */
+    void readFor(Filter filter) {
+        for (TField field : schema) {
+            if (field.getKind() != TTypeKind.UNSUPPORTED && filter.reads(List.of(field.getName()))) {
+                position(field);
+            }
+        }
+    }
+
+    /** Without the row id, which is not read. */
+    List<TField> fields() {
+        return read.stream()
+                .filter(field -> !field.getName().equals(WithRowIds.COLUMN))
+                .toList();
+    }
+
+    /** Negative if it is not asked for. */
+    int positionOfRowId() {
+        return Lists.transform(read, TField::getName).indexOf(WithRowIds.COLUMN);
+    }
+
+    @CanIgnoreReturnValue
+    private int position(TField field) {
+        if (!read.contains(field)) {
+            read.add(field);
+        }
+        return read.indexOf(field);
+    }
+}

@@ -1,0 +1,156 @@
+package io.squire.be.plan;
+
+import com.google.common.collect.ImmutableList;
+import io.squire.be.exec.QueryContext;
+import io.squire.be.filter.Prefilter;
+import io.squire.be.lance.FilteredRead;
+import io.squire.be.lance.NestedColumns;
+import io.squire.be.lance.Snapshot;
+import io.squire.be.lance.Widths;
+import io.squire.be.search.Search;
+import io.squire.be.train.Share;
+import io.squire.common.Messages;
+import io.squire.common.index.FieldPath;
+import io.squire.thrift.TField;
+import io.squire.thrift.TScanRequest;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** How one scan request runs on one version. EXPLAIN prints the same object that a query executes. */
+public final class PhysicalPlan {
+    /** A scan that reads less than this may hold all of it while its client pauses. */
+    private static final long SMALL_RESULT_BYTES = 8 << 20;
+
+    private static final long WIDE_ROW_BYTES = 1024;
+
+    private final Snapshot snapshot;
+    private final ScanSpec spec;
+    private final AccessPath path;
+
+    /** Who takes the rows. */
+    public enum Consumer {
+        CLIENT,
+        ENGINE
+    }
+
+    private PhysicalPlan(Snapshot snapshot, ScanSpec spec, AccessPath path) {
+        this.snapshot = snapshot;
+        this.spec = spec;
+        this.path = path;
+    }
+
+    /**
+     * Chooses the access path. It reads no rows.
+     *
+     * @param residual in place of a search's filter
+     */
+    public static PhysicalPlan of(
+            Snapshot snapshot,
+            TScanRequest request,
+            Optional<Prefilter.Residual> residual,
+            Consumer consumer,
+            QueryContext context)
+            throws IOException {
+        Optional<Search> search =
+                Search.of(snapshot, request, new Columns(snapshot.schema(), List.of())::resolve, residual, context);
+        ScanSpec spec = ScanSpec.of(
+                request,
+                snapshot.schema(),
+                search.map(found -> found.ranks().columns().keySet().asList()).orElse(ImmutableList.of()));
+        if (search.isPresent()) {
+            return new PhysicalPlan(
+                    snapshot,
+                    spec,
+                    new SearchScan(snapshot, spec, search.get(), Share.of(request.getShare()), context));
+        }
+        Optional<FilteredRead> filter = spec.filter().isPresent()
+                ? Optional.of(new FilteredRead(snapshot, spec.filter().get()))
+                : Optional.empty();
+        if (!spec.order().isEmpty()) {
+            List<FieldPath> keys = new ArrayList<>(spec.sortColumns());
+            filter.ifPresent(read -> keys.addAll(read.columns()));
+            snapshot.nested().requireScannable(keys);
+        }
+        TableScan.Fetch fetch = !mayMisread(snapshot, spec) && !readsTooFarAhead(snapshot, spec, consumer)
+                ? TableScan.Fetch.WITH_THE_SCAN
+                : consumer == Consumer.CLIENT ? TableScan.Fetch.BY_PAGE : TableScan.Fetch.BY_BATCH;
+        return new PhysicalPlan(snapshot, spec, new TableScan(snapshot, spec, filter, fetch, context));
+    }
+
+    public AccessPath path() {
+        return path;
+    }
+
+    public List<Columns.Output> outputs() {
+        return spec.outputs();
+    }
+
+    public long limit() {
+        return spec.limit();
+    }
+
+    /** For a vector search: over how many backends its index must be split to be resident; zero if none will do. */
+    public int shares() throws IOException {
+        return path instanceof SearchScan hits ? hits.shares() : 0;
+    }
+
+    /** First step first. */
+    public List<String> explain() throws IOException {
+        List<String> lines = new ArrayList<>();
+        lines.add("Scan: version=%d, fragments=%d, rows=%d"
+                .formatted(
+                        snapshot.layout().stamp().getVersion(),
+                        snapshot.layout().fragments().size(),
+                        snapshot.rows()));
+        lines.addAll(path.describe());
+        if (!spec.order().isEmpty()) {
+            lines.add(spec.order().stream()
+                    .map(key -> name(key.column()) + (key.ascending() ? "" : " DESC"))
+                    .collect(Collectors.joining(", ", "Sort: ", "")));
+        }
+        if (spec.hasWindow()) {
+            lines.add(
+                    "Limit: " + (spec.limit() < Long.MAX_VALUE ? spec.limit() : "none") + ", offset=" + spec.offset());
+        }
+        lines.add(
+                spec.countOnly()
+                        ? "Count"
+                        : spec.outputs().stream()
+                                .map(output -> name(output.path()))
+                                .collect(Collectors.joining(", ", "Columns: ", "")));
+        return lines.stream().map(Messages::clean).toList();
+    }
+
+    private static String name(FieldPath column) {
+        return String.join(".", column.names());
+    }
+
+    /** Whether a scan that returned the columns itself could misread them. */
+    private static boolean mayMisread(Snapshot snapshot, ScanSpec spec) throws IOException {
+        boolean fetchesLate = spec.filter().isPresent() || !spec.order().isEmpty();
+        for (TField column : spec.columns().fields()) {
+            if ((fetchesLate && NestedColumns.hasParts(column))
+                    || snapshot.nested().needsTake(column)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Lance's scans read far ahead, and hold that for as long as a client pauses. The engine takes narrow rows as fast as they come. */
+    private static boolean readsTooFarAhead(Snapshot snapshot, ScanSpec spec, Consumer consumer) {
+        List<TField> columns = spec.columns().fields();
+        long width = 1 + Widths.atMost(snapshot.layout(), columns);
+        long rows = spec.filter().isPresent() && spec.limit() > TableScan.BATCH_ROWS
+                ? snapshot.rows()
+                : Math.min(spec.limit(), snapshot.rows());
+        return !spec.countOnly()
+                && rows > SMALL_RESULT_BYTES / width
+                && (consumer == Consumer.CLIENT || width > WIDE_ROW_BYTES)
+                // Lance cannot fetch a column without a name by address.
+                && columns.stream().noneMatch(column -> column.getName().isEmpty());
+    }
+}
