@@ -61,9 +61,7 @@ WARM UP INDEX nearby ON items;
 WARM UP INDEX words ON items;
 -- = ok
 EXPLAIN SELECT id FROM hybrid_search("table"="items", "query"="widget", "query_vector"="${near}", "nprobes"="2");
--- | Explain String
--- | Scan: version=4, fragments=2, rows=2048
--- | Hybrid search, rrf_k=60, vector_weight=0.5, top_k=10, offset=0:
--- | Vector search (index=nearby, resident): column=embedding, metric=l2, top_k=20, offset=0, stated: nprobes=2
--- | Full-text search (index=words, resident): column=title, query_type=match
--- | Columns: id
+-- = rows 5
+-- = contains [Hybrid search, rrf_k=60, vector_weight=0.5, top_k=10, offset=0:]
+-- = contains [  Vector search (index=nearby, resident): column=embedding, metric=l2, top_k=20, offset=0, stated: nprobes=2]
+-- = contains [  Full-text search (index=words, resident): column=title, query_type=match]

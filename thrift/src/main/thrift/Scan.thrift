@@ -30,6 +30,12 @@ struct TIntegerIn {
 struct TTextIn {
   1: required string column
   2: required list<string> values
+  3: required bool negated
+}
+
+struct TNullTest {
+  1: required string column
+  2: required bool negated
 }
 
 // A test that only Lance evaluates.
@@ -46,6 +52,7 @@ union TPredicate {
   4: TIntegerIn integer_in
   5: TTextIn text_in
   6: TOpaqueTest opaque
+  7: TNullTest is_null
 }
 
 enum TDistanceForm {

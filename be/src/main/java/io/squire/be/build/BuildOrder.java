@@ -48,7 +48,7 @@ record BuildOrder(
      */
     Index writeFilesThroughClone(IndexType type, IndexParams parameters) throws IOException {
         String directory = IndexEntry.directory(uuid);
-        // Under the segment's own directory, the clean-up of a killed build finds it.
+        // Under the segment's own directory, it is discarded with a killed build.
         Storage scratch = storage.workspace(directory + "/clone");
         try (Dataset clone = snapshot.dataset()
                 .shallowClone(

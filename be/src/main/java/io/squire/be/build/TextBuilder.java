@@ -46,7 +46,7 @@ final class TextBuilder implements IndexBuilder {
         IndexedText analysis = new IndexedText(settings);
         BufferAllocator allocator = order.snapshot().allocator();
         String directory = IndexEntry.directory(order.uuid());
-        // Under the segment's own directory, the clean-up of a killed build finds it.
+        // Under the segment's own directory, it is discarded with a killed build.
         Storage scratch = order.storage().workspace(directory + "/text");
         try (Batches rows = LanceScan.of(order.column())
                         .withRowIds(true)

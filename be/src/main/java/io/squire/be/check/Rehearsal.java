@@ -22,7 +22,7 @@ final class Rehearsal implements Closeable {
 
     Rehearsal(Snapshot snapshot, List<TIndexSegment> segments) throws IOException {
         Storage storage = snapshot.storage();
-        // Under a segment's own directory, the clean-up of a killed job finds it.
+        // Under a segment's own directory, it is discarded with a killed job.
         Storage scratch = storage.workspace(IndexEntry.directory(segments.get(0).getUuid()) + "/clone");
         resources.register(() -> scratch.delete(""));
         try {

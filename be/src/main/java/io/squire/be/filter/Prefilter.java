@@ -158,9 +158,12 @@ public final class Prefilter {
     private Optional<RowMask> withoutReading() throws IOException {
         if (known.isEmpty() && read.isPresent()) {
             known = masks.find();
-            if (known.isEmpty()) {
-                known = ResidentFilter.rows(read.get().filter().predicate(), snapshot, context);
-                known.ifPresent(masks::put);
+            Optional<ResidentFilter> resident = known.isEmpty()
+                    ? ResidentFilter.of(read.get().filter().predicate(), snapshot, context)
+                    : Optional.empty();
+            if (resident.isPresent()) {
+                known = Optional.of(resident.get().rows());
+                masks.put(known.get());
             }
         }
         return known;

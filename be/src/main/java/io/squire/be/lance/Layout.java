@@ -164,10 +164,14 @@ public final class Layout {
      */
     public IndexEligibility eligibility(List<IndexEntry> segments, SegmentFormats known, Duration maxAge)
             throws IOException {
+        return IndexEligibility.decide(this, segments, formats(segments, known, maxAge));
+    }
+
+    List<SegmentFormat> formats(List<IndexEntry> segments, SegmentFormats known, Duration maxAge) throws IOException {
         List<SegmentFormat> formats = new ArrayList<>();
         for (IndexEntry segment : segments) {
             formats.add(known.of(storage, manifest, segment, maxAge));
         }
-        return IndexEligibility.decide(this, segments, formats);
+        return formats;
     }
 }

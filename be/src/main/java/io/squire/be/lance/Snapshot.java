@@ -8,6 +8,7 @@ import io.squire.be.manifest.IndexEntry;
 import io.squire.be.manifest.Manifest;
 import io.squire.be.manifest.RowIds;
 import io.squire.be.segment.DataPages;
+import io.squire.be.segment.SegmentFormat;
 import io.squire.be.storage.Storage;
 import io.squire.common.Messages;
 import io.squire.thrift.TField;
@@ -46,6 +47,9 @@ public final class Snapshot implements Closeable {
     private record Sequence(List<FragmentEntry.DataFile> files, RowIds.Source source)
             implements DerivedCache.Key<RowIds> {}
 
+    /** It holds for as long as the index's files have these formats. */
+    private record Decision(List<SegmentFormat> formats, IndexEligibility eligibility) {}
+
     /** What is worked out once for all snapshots of a version. Thread-safe. */
     static final class Facts {
         private static final long UNCOUNTED = -1;
@@ -53,6 +57,7 @@ public final class Snapshot implements Closeable {
         final Layout layout;
         private final NestedColumns nested;
         private final String fingerprint;
+        private final Map<String, Decision> decisions = new ConcurrentHashMap<>();
         private final Map<String, IndexDetails> details = new ConcurrentHashMap<>();
         private volatile long rows = UNCOUNTED;
 
@@ -165,7 +170,14 @@ public final class Snapshot implements Closeable {
         List<IndexEligibility> found = new ArrayList<>();
         for (List<IndexEntry> segments : layout().indexes()) {
             if (wanted.test(segments.get(0))) {
-                found.add(layout().eligibility(segments, datasets.formats(), FILES_UNCHANGED));
+                List<SegmentFormat> formats = layout().formats(segments, datasets.formats(), FILES_UNCHANGED);
+                found.add(facts.decisions
+                        .compute(
+                                segments.get(0).name(),
+                                (name, last) -> last != null && last.formats().equals(formats)
+                                        ? last
+                                        : new Decision(formats, IndexEligibility.decide(layout(), segments, formats)))
+                        .eligibility());
             }
         }
         return found;

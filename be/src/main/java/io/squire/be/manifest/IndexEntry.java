@@ -12,14 +12,12 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.roaringbitmap.RoaringBitmap;
 
 /** An index segment in a manifest. */
 public record IndexEntry(IndexPb message) {
-    private static final Pattern TYPE = Pattern.compile("(\\w+)IndexDetails$");
+    private static final String DETAILS = "IndexDetails";
 
     /** Where a segment's files are, under its dataset. */
     public static String directory(String uuid) {
@@ -48,8 +46,11 @@ public record IndexEntry(IndexPb message) {
 
     /** The name in its details, such as BTree or Vector; empty if an old writer left none. */
     public String type() {
-        Matcher name = TYPE.matcher(message.getDetails().getType());
-        return name.find() ? name.group(1) : "";
+        String url = message.getDetails().getType();
+        return url.endsWith(DETAILS)
+                ? url.substring(
+                        Math.max(url.lastIndexOf('.'), url.lastIndexOf('/')) + 1, url.length() - DETAILS.length())
+                : "";
     }
 
     /** What its type records about it. */

@@ -3,6 +3,7 @@ package io.squire.be.plan;
 import com.google.common.collect.ImmutableList;
 import io.squire.be.exec.QueryContext;
 import io.squire.be.filter.Prefilter;
+import io.squire.be.filter.ResidentFilter;
 import io.squire.be.lance.FilteredRead;
 import io.squire.be.lance.NestedColumns;
 import io.squire.be.lance.Snapshot;
@@ -25,6 +26,9 @@ public final class PhysicalPlan {
     private static final long SMALL_RESULT_BYTES = 8 << 20;
 
     private static final long WIDE_ROW_BYTES = 1024;
+
+    /** In a larger table, an index or a limit saves more than testing every row in memory does. */
+    private static final long MOST_ROWS_TESTED = 2_000_000;
 
     private final Snapshot snapshot;
     private final ScanSpec spec;
@@ -65,6 +69,15 @@ public final class PhysicalPlan {
                     snapshot,
                     spec,
                     new SearchScan(snapshot, spec, search.get(), Share.of(request.getShare()), context));
+        }
+        Optional<ResidentFilter> resident = spec.filter().isPresent() && suitsResidentColumns(snapshot, spec, consumer)
+                ? ResidentFilter.of(spec.filter().get().predicate(), snapshot, context)
+                : Optional.empty();
+        if (resident.isPresent()) {
+            return new PhysicalPlan(
+                    snapshot,
+                    spec,
+                    new ResidentScan(resident.get(), new RowFetcher(snapshot, spec, Share.WHOLE, context)));
         }
         Optional<FilteredRead> filter = spec.filter().isPresent()
                 ? Optional.of(new FilteredRead(snapshot, spec.filter().get()))
@@ -128,6 +141,19 @@ public final class PhysicalPlan {
         return String.join(".", column.names());
     }
 
+    private static boolean suitsResidentColumns(Snapshot snapshot, ScanSpec spec, Consumer consumer) {
+        return consumer == Consumer.CLIENT
+                && spec.order().isEmpty()
+                && snapshot.layout().storedRows() <= MOST_ROWS_TESTED
+                && canFetchByAddress(spec);
+    }
+
+    /** Lance cannot fetch a column without a name so. */
+    private static boolean canFetchByAddress(ScanSpec spec) {
+        return spec.columns().fields().stream()
+                .noneMatch(column -> column.getName().isEmpty());
+    }
+
     /** Whether a scan that returned the columns itself could misread them. */
     private static boolean mayMisread(Snapshot snapshot, ScanSpec spec) throws IOException {
         boolean fetchesLate = spec.filter().isPresent() || !spec.order().isEmpty();
@@ -150,7 +176,6 @@ public final class PhysicalPlan {
         return !spec.countOnly()
                 && rows > SMALL_RESULT_BYTES / width
                 && (consumer == Consumer.CLIENT || width > WIDE_ROW_BYTES)
-                // Lance cannot fetch a column without a name by address.
-                && columns.stream().noneMatch(column -> column.getName().isEmpty());
+                && canFetchByAddress(spec);
     }
 }

@@ -27,7 +27,7 @@ final class SearchScan implements AccessPath {
     private final Snapshot snapshot;
     private final ScanSpec spec;
     private final Search search;
-    private final Share share;
+    private final RowFetcher fetcher;
     private final QueryContext context;
     private final List<String> warnings = new ArrayList<>();
 
@@ -35,7 +35,7 @@ final class SearchScan implements AccessPath {
         this.snapshot = snapshot;
         this.spec = spec;
         this.search = search;
-        this.share = share;
+        this.fetcher = new RowFetcher(snapshot, spec, share, context);
         this.context = context;
     }
 
@@ -46,23 +46,14 @@ final class SearchScan implements AccessPath {
 
     @Override
     public Rows rows(Closer resources) throws IOException {
-        return take(hits(), resources);
+        Hits hits = hits();
+        return fetcher.rows(hits.addresses(), ranks(hits), resources);
     }
 
     @Override
     public Cells cells(Closer resources) throws IOException {
         Hits hits = hits();
-        ResidentHits resident = ResidentHits.of(
-                        snapshot, hits.addresses(), ranks(hits), spec.columns().fields(), context.resident(), share)
-                .map(resources::register)
-                .orElse(null);
-        if (resident == null) {
-            return take(hits, resources);
-        }
-        if (spec.columns().positionOfRowId() >= 0) {
-            resident.addRowIds(snapshot, spec.columns().positionOfRowId(), spec.rowIds());
-        }
-        return resident;
+        return fetcher.cells(hits.addresses(), ranks(hits), resources);
     }
 
     @Override
@@ -125,20 +116,6 @@ final class SearchScan implements AccessPath {
                             .formatted(all.size() - kept.size(), all.size()));
         }
         return kept;
-    }
-
-    private Rows take(Hits hits, Closer resources) throws IOException {
-        Columns columns = spec.columns();
-        return spec.withRowIds(
-                snapshot,
-                Batches.ranked(
-                        snapshot,
-                        Addresses.of(hits.addresses()),
-                        ranks(hits),
-                        columns.fields(),
-                        columns.positionOfRowId() >= 0,
-                        PAGE_BYTES),
-                resources);
     }
 
     private Map<String, float[]> ranks(Hits hits) {

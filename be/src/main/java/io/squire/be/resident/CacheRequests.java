@@ -203,9 +203,10 @@ final class CacheRequests {
                 (version, earlier, allocator) -> ResidentColumn.read(version, fragment, column, allocator));
     }
 
-    /** A dictionary lives apart from its column. */
-    private static boolean canHold(Snapshot snapshot, FieldPath column) {
-        return snapshot.layout().fragments().stream().allMatch(fragment -> fragment.physicalRows() > 0)
+    /** A column is loaded by a plain scan, which misreads some nested ones. A dictionary lives apart from its column. */
+    private static boolean canHold(Snapshot snapshot, FieldPath column) throws IOException {
+        return !snapshot.nested().needsTake(column.fields().get(0))
+                && snapshot.layout().fragments().stream().allMatch(fragment -> fragment.physicalRows() > 0)
                 && !column.names().contains("")
                 && below(column.leaf())
                         .allMatch(field ->

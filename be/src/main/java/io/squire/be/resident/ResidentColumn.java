@@ -2,8 +2,8 @@ package io.squire.be.resident;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import com.google.common.collect.ImmutableSet;
 import com.google.common.primitives.Ints;
-import io.squire.be.arrow.MemberBatch;
 import io.squire.be.arrow.VectorBatch;
 import io.squire.be.lance.Batches;
 import io.squire.be.lance.LanceScan;
@@ -28,12 +28,14 @@ import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
 
 /** One column of one fragment in memory, with its deleted rows. Thread-safe until it is closed. */
 public final class ResidentColumn implements Part {
+    private static final ImmutableSet<String> EXACT_FLOATS = ImmutableSet.of("float16", "float32");
+
     private final List<Chunk> chunks = new ArrayList<>();
     private int[] starts = {0};
     private long bytes;
 
     /** Some rows, from the {@code first} of the fragment. The vector is the top-level column, as Lance reads it by its path. */
-    public record Chunk(int first, FieldVector vector, MemberBatch member, Optional<VectorBatch> floats) {}
+    public record Chunk(int first, FieldVector vector, Optional<ColumnKeys> keys, Optional<VectorBatch> floats) {}
 
     private ResidentColumn() {}
 
@@ -62,7 +64,7 @@ public final class ResidentColumn implements Part {
     /** Whether its rows are vectors that floats hold exactly. */
     public static boolean isOfFloats(TField column) {
         return column.isSetDimension()
-                && column.getChildren().get(0).getNative_type().matches("float(16|32)");
+                && EXACT_FLOATS.contains(column.getChildren().get(0).getNative_type());
     }
 
     static boolean varies(TField column) {
@@ -128,7 +130,7 @@ public final class ResidentColumn implements Part {
             chunks.add(new Chunk(
                     first,
                     copy,
-                    new MemberBatch(copy),
+                    ColumnKeys.of(copy),
                     ofFloats ? Optional.of(new VectorBatch(copy)) : Optional.empty()));
             starts = Ints.concat(starts, new int[] {first + source.getLength()});
             bytes += at;

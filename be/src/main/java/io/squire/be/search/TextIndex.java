@@ -1,6 +1,8 @@
 package io.squire.be.search;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.squire.be.error.BackendException;
+import io.squire.be.lance.DerivedCache;
 import io.squire.be.lance.IndexEligibility;
 import io.squire.be.lance.Snapshot;
 import io.squire.be.manifest.IndexEntry;
@@ -25,16 +27,34 @@ record TextIndex(
         FieldPath column,
         IndexEligibility eligibility,
         TextSettings settings,
+        boolean isSigned,
         RoaringBitmap searched,
         boolean onlyCovered) {
+    private static final long ANALYSIS_BYTES = 16 << 10;
+
+    private record AnalysisKey(String segment, boolean fromFiles) implements DerivedCache.Key<Analysis> {}
+
+    private record Analysis(TextSettings settings, boolean signed) {
+        static Analysis of(JsonNode stored) {
+            return new Analysis(new TextSettings(stored), TextSettings.isSigned(stored));
+        }
+    }
+
     /** Of several, the first by name, so that a rebuild does not change which. */
     static TextIndex of(Snapshot snapshot, FieldPath column, TTextSearch asked) throws IOException {
         IndexEligibility eligibility =
                 snapshot.eligibility(index -> columnOf(snapshot, index).equals(Optional.of(column))).stream()
                         .findFirst()
                         .orElseThrow(() -> lacking("Column " + column.dotted()));
-        TextSettings settings =
-                new TextSettings(SegmentFormats.tokenizer(eligibility.segments().get(0), eligibility.format()));
+        Analysis analysis = snapshot.derived()
+                .get(
+                        new AnalysisKey(
+                                eligibility.segments().get(0).uuid(),
+                                eligibility.format() instanceof SegmentFormat.Text),
+                        () -> Analysis.of(
+                                SegmentFormats.tokenizer(eligibility.segments().get(0), eligibility.format())),
+                        known -> ANALYSIS_BYTES);
+        TextSettings settings = analysis.settings();
         settings.unsupported().ifPresent(what -> {
             throw BackendException.invalid(
                     "Index '%s' uses %s, which Squire does not have; search with the program that built it, or define it anew with CREATE OR REPLACE INDEX"
@@ -50,6 +70,7 @@ record TextIndex(
                 column,
                 eligibility,
                 settings,
+                analysis.signed(),
                 asked.isIndex_only() ? eligibility.covered() : RoaringBitmap.or(eligibility.covered(), unindexed),
                 asked.isIndex_only());
     }
@@ -64,10 +85,6 @@ record TextIndex(
             throw lacking("The table");
         }
         return columns;
-    }
-
-    boolean isSigned() {
-        return eligibility.format() instanceof SegmentFormat.Text text && TextSettings.isSigned(text.tokenizer());
     }
 
     private static Optional<FieldPath> columnOf(Snapshot snapshot, IndexEntry index) {

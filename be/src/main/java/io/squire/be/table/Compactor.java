@@ -66,7 +66,7 @@ public final class Compactor {
                 .max()
                 .orElse(0);
         int batchRows = (int) Longs.constrainToRange(BATCH_BYTES / (widest + 1), 1, MAX_BATCH_ROWS);
-        // Inside the dataset the new file needs no copy, and under this name the clean-up of a killed job finds it.
+        // Inside the dataset the new file needs no copy, and under this name it is discarded with a killed job.
         String own = IndexEntry.directory(order.getUuid());
         try {
             Draft before = Draft.of(dataset.child(own + "/before"), dataset, table, old);

@@ -14,11 +14,13 @@ public final class Bm25 {
     private final double tokens;
     private final double[] documentFrequency;
     private final double[] weights;
+    private final double averageLength;
 
     /** @param documentFrequency for each slot of the query, the rows that hold it */
     public Bm25(double rows, double tokens, double[] documentFrequency) {
         this.rows = rows;
         this.tokens = tokens;
+        this.averageLength = tokens > 0 ? tokens / rows : 1;
         this.documentFrequency = documentFrequency;
         this.weights = Arrays.stream(documentFrequency)
                 .map(held -> Math.log(1 + (Math.max(0, rows - held) + 0.5) / (held + 0.5)))
@@ -68,25 +70,23 @@ public final class Bm25 {
     }
 
     public float score(int[] counts, int length) {
-        double damping = K1 * (1 - B + B * length / averageLength());
+        double damping = K1 * (1 - B + B * length / averageLength);
         double score = 0;
         for (int slot = 0; slot < counts.length; slot++) {
-            score += weights[slot] * counts[slot] * (K1 + 1) / (counts[slot] + damping);
+            if (counts[slot] > 0) {
+                score += weights[slot] * counts[slot] * (K1 + 1) / (counts[slot] + damping);
+            }
         }
         return (float) score;
     }
 
     /** No row's score here is more than so many times its score there, if it holds only terms that both have counted. */
     public double mostTimes(Bm25 other) {
-        return Math.max(1, averageLength() / other.averageLength())
+        return Math.max(1, averageLength / other.averageLength)
                 * IntStream.range(0, documentFrequency.length)
                         .filter(slot -> documentFrequency[slot] > 0 && other.documentFrequency[slot] > 0)
                         .mapToDouble(slot -> weights[slot] / other.weights[slot])
                         .max()
                         .orElse(1);
-    }
-
-    private double averageLength() {
-        return tokens > 0 ? tokens / rows : 1;
     }
 }

@@ -1,5 +1,6 @@
 package io.squire.be.text;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.Multimaps;
 import com.google.common.primitives.ImmutableIntArray;
@@ -10,7 +11,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.apache.lucene.util.automaton.Automaton;
 
 /** Some rows' texts as words. Immutable. */
 public final class Documents {
@@ -21,6 +24,7 @@ public final class Documents {
     private static final int GAP = 1 << 10;
 
     private final ImmutableListMultimap<String, Integer> byTerm;
+    private final Supplier<SortedTerms> sortedTerms;
     private final long[] addresses;
     private final long fragment;
 
@@ -47,6 +51,7 @@ public final class Documents {
     private Documents(Documents rows, int fragmentId) {
         fragment = RowAddress.of(fragmentId, 0);
         byTerm = rows.byTerm;
+        sortedTerms = rows.sortedTerms;
         addresses = rows.addresses;
         words = rows.words;
         starts = rows.starts;
@@ -62,6 +67,7 @@ public final class Documents {
         byTerm = Multimaps.index(
                 IntStream.range(0, words.size()).iterator(),
                 number -> words.get(number).term());
+        sortedTerms = Suppliers.memoize(() -> new SortedTerms(byTerm.keySet()));
         addresses = built.addresses.build().toArray();
         starts = built.starts.build().toArray();
         tokens = built.tokens.build().toArray();
@@ -104,6 +110,13 @@ public final class Documents {
 
     List<Integer> numbers(String term) {
         return byTerm.get(term);
+    }
+
+    /** The numbers of the words whose terms an automaton accepts. */
+    IntStream numbers(Automaton terms) {
+        return sortedTerms.get().acceptedBy(terms).stream()
+                .flatMap(term -> numbers(term).stream())
+                .mapToInt(Integer::intValue);
     }
 
     /** Collects rows. A row without a term can match nothing, and is left out. */

@@ -157,7 +157,7 @@ public final class TextQuery {
         return rows.size() / 16
                 + slots.stream()
                         .mapToLong(slot -> occurrences(rows.numbers(slot.word().term()), rows)
-                                + (slot.variants().isPresent() ? rows.words.size() : 0))
+                                + (slot.variants().isPresent() ? rows.words.size() / 16 : 0))
                         .sum();
     }
 
@@ -224,12 +224,12 @@ public final class TextQuery {
             return own;
         }
         Set<Integer> all = new HashSet<>(own);
-        for (int number = 0; number < rows.words.size(); number++) {
-            Documents.Word word = rows.words.get(number);
-            if (slot.variants().get().test().test(word) && Analyzer.isIndexed(word.term())) {
-                all.add(number);
-            }
-        }
+        slot.variants()
+                .get()
+                .wordsIn()
+                .apply(rows)
+                .filter(number -> Analyzer.isIndexed(rows.words.get(number).term()))
+                .forEach(all::add);
         return all;
     }
 

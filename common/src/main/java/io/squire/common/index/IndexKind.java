@@ -28,7 +28,10 @@ import static io.squire.common.index.IndexProperty.WITH_POSITION;
 import static io.squire.common.index.IndexProperty.ZONE_SIZE;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -94,6 +97,9 @@ public enum IndexKind {
         ADDRESSES
     }
 
+    private static final ImmutableMap<String, IndexKind> BY_PLAIN_NAME =
+            Maps.uniqueIndex(List.of(values()), kind -> plain(kind.name()));
+
     private final ColumnRule columns;
     private final Segments segments;
     private final RowIds rowIds;
@@ -130,10 +136,11 @@ public enum IndexKind {
 
     /** Ignores case and underscores, so that Lance's spellings match too. */
     public static Optional<IndexKind> named(String name) {
-        String plain = name.strip().replace("_", "");
-        return Stream.of(values())
-                .filter(kind -> kind.name().replace("_", "").equalsIgnoreCase(plain))
-                .findFirst();
+        return Optional.ofNullable(BY_PLAIN_NAME.get(plain(name)));
+    }
+
+    private static String plain(String name) {
+        return name.strip().replace("_", "").toUpperCase(Locale.ROOT);
     }
 
     public boolean isVector() {

@@ -4,6 +4,7 @@ import com.google.common.collect.Lists;
 import io.squire.thrift.TColumnRef;
 import io.squire.thrift.TIntegerIn;
 import io.squire.thrift.TIntegerRange;
+import io.squire.thrift.TNullTest;
 import io.squire.thrift.TOpaqueTest;
 import io.squire.thrift.TPredicate;
 import io.squire.thrift.TTextIn;
@@ -61,7 +62,9 @@ public record Filter(String sql, Predicate predicate) {
         } else if (predicate instanceof Predicate.IntegerIn in) {
             return TPredicate.integer_in(new TIntegerIn(in.column(), in.values(), in.negated()));
         } else if (predicate instanceof Predicate.TextIn in) {
-            return TPredicate.text_in(new TTextIn(in.column(), in.values()));
+            return TPredicate.text_in(new TTextIn(in.column(), in.values(), in.negated()));
+        } else if (predicate instanceof Predicate.IsNull test) {
+            return TPredicate.is_null(new TNullTest(test.column(), test.negated()));
         } else if (predicate instanceof Predicate.Opaque test) {
             return TPredicate.opaque(
                     new TOpaqueTest(test.paths().stream().map(TColumnRef::new).toList(), test.negated()));
@@ -82,9 +85,13 @@ public record Filter(String sql, Predicate predicate) {
                 TIntegerIn in = wire.getInteger_in();
                 yield new Predicate.IntegerIn(in.getColumn(), in.getValues(), in.isNegated());
             }
-            case TEXT_IN ->
-                new Predicate.TextIn(
-                        wire.getText_in().getColumn(), wire.getText_in().getValues());
+            case TEXT_IN -> {
+                TTextIn in = wire.getText_in();
+                yield new Predicate.TextIn(in.getColumn(), in.getValues(), in.isNegated());
+            }
+            case IS_NULL ->
+                new Predicate.IsNull(
+                        wire.getIs_null().getColumn(), wire.getIs_null().isNegated());
             case OPAQUE ->
                 new Predicate.Opaque(
                         List.copyOf(Lists.transform(wire.getOpaque().getColumns(), TColumnRef::getPath)),

@@ -5,7 +5,7 @@ import java.util.stream.Stream;
 
 /**
  * What a filter means, as far as a backend can use that. NOT has been pushed down into the single tests, and a row that is
- * NULL in a column fails every typed test of it.
+ * NULL in a column fails every test of its value.
  */
 public sealed interface Predicate {
     record All(List<Predicate> parts) implements Predicate {}
@@ -17,13 +17,16 @@ public sealed interface Predicate {
         String column();
     }
 
-    /** For a signed integer. Both bounds are included. */
+    /** On the {@linkplain #keyOf integer that a value is stored as}. Both bounds are included. */
     record IntegerRange(String column, long least, long most) implements ColumnTest {}
 
-    /** For a signed integer: IN, or NOT IN if it is negated. */
+    /** On the same integer: IN, or NOT IN if it is negated. */
     record IntegerIn(String column, List<Long> values, boolean negated) implements ColumnTest {}
 
-    record TextIn(String column, List<String> values) implements ColumnTest {}
+    record TextIn(String column, List<String> values, boolean negated) implements ColumnTest {}
+
+    /** IS NULL, or IS NOT NULL if it is negated. */
+    record IsNull(String column, boolean negated) implements ColumnTest {}
 
     /**
      * A test that only Lance evaluates.
@@ -31,6 +34,15 @@ public sealed interface Predicate {
      * @param paths the columns and struct members that it reads
      */
     record Opaque(List<List<String>> paths, boolean negated) implements Predicate {}
+
+    /**
+     * The integer that stands for a float. Those of integers, booleans, dates and timestamps are the stored ones. The order is
+     * the engine's: the two zeros are equal, and any NaN is above infinity.
+     */
+    static long keyOf(double number) {
+        long bits = Double.doubleToLongBits(number + 0.0);
+        return bits ^ ((bits >> (Long.SIZE - 1)) & Long.MAX_VALUE);
+    }
 
     /** The columns and struct members that it reads, in their stored spelling. */
     default List<List<String>> paths() {

@@ -191,7 +191,7 @@ public final class FeConfig {
             ValueType.seconds(),
             "10",
             "How long a statement waits for its UNKNOWN job to settle before it reports 5104.");
-    public static final ConfigKey<Duration> REFRESH_RETRY = live(
+    public static final ConfigKey<Duration> INVALIDATION_RETRY = live(
             "lance_index_job_refresh_retry_second",
             ValueType.seconds(),
             "300",
@@ -253,7 +253,7 @@ public final class FeConfig {
             NAMED_TABLES,
             AUTO_SETTLE,
             SETTLE_WAIT,
-            REFRESH_RETRY,
+            INVALIDATION_RETRY,
             KEEP_FINISHED,
             KEEP_FINISHED_COUNT,
             CLEAN_INTERVAL);

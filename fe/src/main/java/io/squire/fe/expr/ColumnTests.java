@@ -1,56 +1,106 @@
 package io.squire.fe.expr;
 
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
 import io.squire.common.index.FieldPath;
 import io.squire.common.plan.Predicate;
 import io.squire.fe.result.Value;
 import io.squire.fe.sql.Expression.Operator;
 import io.squire.thrift.TTypeKind;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.Optional;
 
-/** Recognises the comparisons with constants that a backend can evaluate on a resident column. */
-final class ColumnTests {
-    private ColumnTests() {}
+/** Gives the typed tests of one top-level column, which a backend can evaluate on a resident copy of it. */
+record ColumnTests(String name, TTypeKind kind, Domain domain) {
+    private static final ImmutableSet<TTypeKind> KINDS = Sets.immutableEnumSet(
+            TTypeKind.BOOLEAN,
+            TTypeKind.TINYINT,
+            TTypeKind.SMALLINT,
+            TTypeKind.INT,
+            TTypeKind.BIGINT,
+            TTypeKind.FLOAT,
+            TTypeKind.DOUBLE,
+            TTypeKind.DATE,
+            TTypeKind.DATETIME,
+            TTypeKind.TIMESTAMPTZ,
+            TTypeKind.TEXT);
 
-    static Optional<Predicate> comparing(FieldPath column, Operator operator, Value value) {
-        if (operator == Operator.EQUAL || operator == Operator.NOT_EQUAL) {
-            return listing(column, List.of(value), operator == Operator.EQUAL);
-        }
-        if (!isInteger(column) || !value.isBigint()) {
-            return Optional.empty();
-        }
-        String name = column.leaf().getName();
-        long bound = value.toNumber().longValueExact();
-        return Optional.ofNullable(
-                switch (operator) {
-                    case LESS ->
-                        bound == Long.MIN_VALUE ? null : new Predicate.IntegerRange(name, Long.MIN_VALUE, bound - 1);
-                    case GREATER ->
-                        bound == Long.MAX_VALUE ? null : new Predicate.IntegerRange(name, bound + 1, Long.MAX_VALUE);
-                    case AT_MOST -> new Predicate.IntegerRange(name, Long.MIN_VALUE, bound);
-                    default -> new Predicate.IntegerRange(name, bound, Long.MAX_VALUE);
-                });
+    /** Empty unless the term is the column as it is stored, in a type that has such tests. */
+    static Optional<ColumnTests> of(FieldPath column, Term term) {
+        return term.domain()
+                .filter(any -> column.fields().size() == 1
+                        && KINDS.contains(column.leaf().getKind())
+                        && term.sql().equals(LanceSql.column(column)))
+                .map(domain ->
+                        new ColumnTests(column.leaf().getName(), column.leaf().getKind(), domain));
     }
 
-    /** IN, or NOT IN if it is not wanted. */
-    static Optional<Predicate> listing(FieldPath column, List<Value> values, boolean wanted) {
-        String name = column.leaf().getName();
-        if (isInteger(column) && values.stream().allMatch(Value::isBigint)) {
-            return Optional.of(new Predicate.IntegerIn(
-                    name,
-                    values.stream()
-                            .map(value -> value.toNumber().longValueExact())
-                            .toList(),
-                    !wanted));
+    Optional<Predicate> comparing(Operator operator, Value value) {
+        if (operator == Operator.EQUAL || operator == Operator.NOT_EQUAL) {
+            return listing(List.of(value), operator == Operator.EQUAL);
         }
-        boolean isText = column.fields().size() == 1 && column.leaf().getKind() == TTypeKind.TEXT;
-        return isText && wanted && values.stream().allMatch(Value.Text.class::isInstance)
-                ? Optional.of(new Predicate.TextIn(
-                        name, values.stream().map(Value::text).toList()))
+        if (domain instanceof Domain.Floating floats) {
+            return Optional.of(
+                    range(operator, BigInteger.valueOf(Predicate.keyOf(Domains.floating(value, floats.single()))), 1));
+        }
+        if (domain instanceof Domain.Finer finer) {
+            Grid.Bound shown =
+                    Grid.signed(Long.SIZE).fit(operator, finer.stored().steps().apply(value));
+            return Optional.of(range(shown.operator(), shown.steps(), finer.width()));
+        }
+        return domain instanceof Domain.Stepped stepped
+                ? Optional.of(stepped.grid().fit(operator, stepped.steps().apply(value)))
+                        .map(bound -> range(bound.operator(), bound.steps(), 1))
                 : Optional.empty();
     }
 
-    private static boolean isInteger(FieldPath column) {
-        return column.fields().size() == 1 && column.leaf().getNative_type().startsWith("int<");
+    /** IN, or NOT IN if it is not wanted. No value is NULL. */
+    Optional<Predicate> listing(List<Value> values, boolean wanted) {
+        if (kind == TTypeKind.TEXT) {
+            return Optional.of(
+                    new Predicate.TextIn(name, values.stream().map(Value::text).toList(), !wanted));
+        }
+        if (domain instanceof Domain.Floating floats) {
+            return Optional.of(new Predicate.IntegerIn(
+                    name,
+                    values.stream()
+                            .map(value -> Predicate.keyOf(Domains.floating(value, floats.single())))
+                            .toList(),
+                    !wanted));
+        }
+        if (!(domain instanceof Domain.Stepped stepped)) {
+            return Optional.empty();
+        }
+        List<Long> keys = values.stream()
+                .flatMap(value -> stepped.grid().exactly(stepped.steps().apply(value)).stream())
+                .map(BigInteger::longValueExact)
+                .toList();
+        // Lance reads "= false" as a negation.
+        return Optional.of(
+                kind == TTypeKind.BOOLEAN && wanted && keys.equals(List.of(0L))
+                        ? isTrue(false)
+                        : new Predicate.IntegerIn(name, keys, !wanted));
+    }
+
+    Predicate isTrue(boolean wanted) {
+        return new Predicate.IntegerIn(name, List.of(1L), !wanted);
+    }
+
+    Predicate isNull(boolean wanted) {
+        return new Predicate.IsNull(name, !wanted);
+    }
+
+    /** The bound stands for so many stored integers. */
+    private Predicate range(Operator operator, BigInteger bound, long width) {
+        boolean after = operator == Operator.GREATER || operator == Operator.AT_MOST;
+        BigInteger border = bound.add(after ? BigInteger.ONE : BigInteger.ZERO).multiply(BigInteger.valueOf(width));
+        Grid longs = Grid.signed(Long.SIZE);
+        boolean above = operator == Operator.GREATER || operator == Operator.AT_LEAST;
+        BigInteger least = above ? border.max(longs.min()) : longs.min();
+        BigInteger most = above ? longs.max() : border.subtract(BigInteger.ONE).min(longs.max());
+        return least.compareTo(most) > 0
+                ? new Predicate.IntegerIn(name, List.of(), false)
+                : new Predicate.IntegerRange(name, least.longValueExact(), most.longValueExact());
     }
 }

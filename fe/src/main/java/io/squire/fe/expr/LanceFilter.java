@@ -1,7 +1,6 @@
 package io.squire.fe.expr;
 
 import com.google.common.collect.Lists;
-import io.squire.common.index.FieldPath;
 import io.squire.common.plan.Filter;
 import io.squire.common.plan.Predicate;
 import io.squire.fe.error.SqlException;
@@ -130,8 +129,12 @@ public final class LanceFilter {
                     wanted,
                     wanted);
         } else if (expression instanceof Expression.IsNull test) {
-            return opaque(
-                    Clause.of(terms.of(test.value()).sql() + (wanted ? " IS NULL" : " IS NOT NULL"), !wanted), test);
+            Term term = terms.of(test.value());
+            return typed(
+                    Clause.of(term.sql() + (wanted ? " IS NULL" : " IS NOT NULL"), !wanted),
+                    test.value(),
+                    term,
+                    column -> Optional.of(column.isNull(wanted)));
         } else if (expression instanceof Expression.In test) {
             return in(test, wanted);
         } else if (expression instanceof Expression.Like test) {
@@ -142,16 +145,24 @@ public final class LanceFilter {
             throw SqlException.generic(
                     "A filter needs a condition, but got " + term.label() + "; compare it with something");
         }
-        return opaque(Clause.of(wanted ? term.sql() : "(NOT " + term.sql() + ")", !wanted), expression);
+        return typed(
+                Clause.of(wanted ? term.sql() : "(NOT " + term.sql() + ")", !wanted),
+                expression,
+                term,
+                column -> Optional.of(column.isTrue(wanted)));
     }
 
     private Part comparison(Expression left, Operator operator, Expression right) {
         if (Expressions.isConstant(right)) {
             Term term = terms.of(left);
             Value value = constant(right);
-            Clause clause =
-                    value.isNull() ? NEVER : term.inDomain(domain -> domain.compare(term.sql(), operator, value));
-            return typed(clause, left, column -> ColumnTests.comparing(column, operator, value));
+            return value.isNull()
+                    ? opaque(NEVER, left)
+                    : typed(
+                            term.inDomain(domain -> domain.compare(term.sql(), operator, value)),
+                            left,
+                            term,
+                            column -> column.comparing(operator, value));
         }
         if (Expressions.isConstant(left)) {
             return comparison(right, operator.mirrored(), left);
@@ -169,12 +180,11 @@ public final class LanceFilter {
         }
         Term term = terms.of(test.value());
         List<Value> values = test.choices().stream().map(this::constant).toList();
-        Clause listed = term.inDomain(domain -> domain.in(
-                term.sql(), values.stream().filter(value -> !value.isNull()).toList(), wanted));
-        return typed(
-                !wanted && values.contains(Value.none()) ? NEVER : listed,
-                test.value(),
-                column -> ColumnTests.listing(column, values, wanted));
+        List<Value> present = values.stream().filter(value -> !value.isNull()).toList();
+        Clause listed = term.inDomain(domain -> domain.in(term.sql(), present, wanted));
+        return !wanted && present.size() < values.size()
+                ? opaque(NEVER, test.value())
+                : typed(listed, test.value(), term, column -> column.listing(present, wanted));
     }
 
     private Clause like(Expression.Like test, boolean wanted) {
@@ -201,9 +211,9 @@ public final class LanceFilter {
     }
 
     /** A test stays opaque if Lance gets it in another form, as when its constant is beyond the column's range. */
-    private Part typed(Clause clause, Expression subject, Function<FieldPath, Optional<Predicate>> test) {
+    private Part typed(Clause clause, Expression subject, Term term, Function<ColumnTests, Optional<Predicate>> test) {
         Optional<Predicate> typed = subject instanceof Expression.ColumnName column
-                ? test.apply(scope.resolve(column.name()))
+                ? ColumnTests.of(scope.resolve(column.name()), term).flatMap(test)
                 : Optional.empty();
         return typed.filter(predicate -> predicate.negated() == clause.negated())
                 .map(predicate -> new Part(clause, predicate))

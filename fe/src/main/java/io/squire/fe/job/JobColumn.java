@@ -3,8 +3,8 @@ package io.squire.fe.job;
 import com.google.common.collect.ImmutableList;
 import io.squire.common.index.SchemaContract;
 import io.squire.fe.state.Built;
-import io.squire.fe.state.CleanupState;
 import io.squire.fe.state.DatasetVersion;
+import io.squire.fe.state.DiscardState;
 import io.squire.fe.state.ForceRelease;
 import io.squire.fe.state.IndexPlan;
 import io.squire.fe.state.Invocation;
@@ -88,7 +88,7 @@ public record JobColumn(String name, BiFunction<JobView, ZoneId, String> text) {
                     optional(
                             "ColumnName",
                             job -> definition(job).map(definition -> String.join(".", definition.column()))),
-                    of("CleanupState", Job::cleanup),
+                    of("DiscardState", Job::cleanup),
                     of("StagedSegments", JobColumn::segments),
                     optional(
                             "Work",
@@ -109,7 +109,7 @@ public record JobColumn(String name, BiFunction<JobView, ZoneId, String> text) {
         return job.invocations().stream()
                 .filter(invocation -> invocation.segmentUuid() != null)
                 .map(invocation -> invocation.segmentUuid()
-                        + (job.cleanup() == CleanupState.NOT_REQUIRED
+                        + (job.cleanup() == DiscardState.NOT_REQUIRED
                                 ? ""
                                 : " (" + invocation.removedBytes() + " bytes removed)"))
                 .collect(Collectors.joining(", "));

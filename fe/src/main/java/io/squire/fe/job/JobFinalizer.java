@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.squire.fe.backend.BackendStatus;
 import io.squire.fe.backend.Replies;
 import io.squire.fe.config.FeConfig;
-import io.squire.fe.state.CleanupState;
+import io.squire.fe.state.DiscardState;
 import io.squire.fe.state.Invocation;
 import io.squire.fe.state.Job;
 import io.squire.fe.state.JobDraft;
@@ -66,14 +66,16 @@ final class JobFinalizer {
                             (now, done) -> terminate(now, invocation, done),
                             this::backoff));
         }
-        begin(job, new Task("clean", now -> now.cleanup() == CleanupState.REQUIRED, this::clean, this::backoff));
+        begin(job, new Task("discard", now -> now.cleanup() == DiscardState.REQUIRED, this::discard, this::backoff));
         begin(
                 job,
                 new Task(
                         "caches",
                         Job::needsCacheDrop,
                         this::dropCaches,
-                        tries -> services.config().get(FeConfig.REFRESH_RETRY).toMillis()));
+                        tries -> services.config()
+                                .get(FeConfig.INVALIDATION_RETRY)
+                                .toMillis()));
     }
 
     private void begin(Job job, Task task) {
@@ -155,10 +157,10 @@ final class JobFinalizer {
         }
     }
 
-    private void clean(Job job, Runnable done) {
+    private void discard(Job job, Runnable done) {
         Optional<TLocation> dataset = services.locate(job.plan());
         if (dataset.isEmpty()) {
-            writer.update(job.id(), JobDraft::abandonCleanUp, done);
+            writer.update(job.id(), JobDraft::abandonDiscarding, done);
             return;
         }
         long deadline = services.callDeadline();

@@ -28,7 +28,7 @@ public record Job(
         @Nullable DatasetVersion settleBase,
         @Nullable JobResult result,
         @JsonProperty("refresh") CacheState caches,
-        CleanupState cleanup,
+        DiscardState cleanup,
         @Nullable ForceRelease release,
         @Nullable Built built,
         @Nullable TableWork work,
@@ -53,7 +53,7 @@ public record Job(
                 null,
                 null,
                 CacheState.NOT_REQUIRED,
-                CleanupState.NOT_REQUIRED,
+                DiscardState.NOT_REQUIRED,
                 null,
                 null,
                 null,
@@ -85,7 +85,7 @@ public record Job(
 
     /** Whether nothing is left to do, so that the job may expire. */
     public boolean finished() {
-        return !unresolved() && holdingSlots().isEmpty() && !needsCacheDrop() && cleanup != CleanupState.REQUIRED;
+        return !unresolved() && holdingSlots().isEmpty() && !needsCacheDrop() && cleanup != DiscardState.REQUIRED;
     }
 
     public Optional<Invocation> commit() {

@@ -16,7 +16,7 @@ public final class JobDraft {
     private @Nullable DatasetVersion settleBase;
     private @Nullable JobResult result;
     private CacheState caches;
-    private CleanupState cleanup;
+    private DiscardState cleanup;
     private @Nullable ForceRelease release;
 
     private @Nullable Built built;
@@ -61,9 +61,9 @@ public final class JobDraft {
     public void workerEnded(String invocationId, TerminationProof proof) {
         invocations.replaceAll(
                 invocation -> invocation.id().equals(invocationId) ? invocation.ended(proof) : invocation);
-        // The worker may have written more files since an earlier clean-up.
-        if (cleanup == CleanupState.DONE) {
-            cleanup = CleanupState.REQUIRED;
+        // The worker may have written more files since some were discarded.
+        if (cleanup == DiscardState.DONE) {
+            cleanup = DiscardState.REQUIRED;
         }
     }
 
@@ -79,7 +79,7 @@ public final class JobDraft {
         if (!build(before.revision(), before.updateMs(), before.timeline())
                 .leftovers()
                 .isEmpty()) {
-            cleanup = CleanupState.REQUIRED;
+            cleanup = DiscardState.REQUIRED;
         }
     }
 
@@ -87,14 +87,14 @@ public final class JobDraft {
         caches = done ? CacheState.DONE : CacheState.FAILED;
     }
 
-    /** A clean-up is not complete if a worker may have written files that it did not see. */
+    /** Discarding is not complete if a worker may have written files that it did not see. */
     public void cleanedUp(Map<String, Long> bytesByUuid, boolean complete) {
         invocations.replaceAll(invocation -> invocation.removed(bytesByUuid));
-        cleanup = complete ? CleanupState.DONE : CleanupState.REQUIRED;
+        cleanup = complete ? DiscardState.DONE : DiscardState.REQUIRED;
     }
 
-    public void abandonCleanUp() {
-        cleanup = CleanupState.ABANDONED;
+    public void abandonDiscarding() {
+        cleanup = DiscardState.ABANDONED;
     }
 
     public void release(ForceRelease release) {

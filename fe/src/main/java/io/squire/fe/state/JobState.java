@@ -1,6 +1,6 @@
 package io.squire.fe.state;
 
-/** Where a job stands. Its refresh and clean-up are kept apart, and cannot change this. */
+/** Where a job stands. Invalidating caches and discarding staged files are tracked apart, and cannot change this. */
 public enum JobState {
     PENDING,
     RUNNING,

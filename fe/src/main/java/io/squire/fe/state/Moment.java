@@ -31,7 +31,7 @@ public record Moment(long timeMs, Step step) {
         if (after.release() != null && before.release() == null) {
             steps.add(Step.RELEASED);
         }
-        if (after.cleanup() == CleanupState.DONE && before.cleanup() != CleanupState.DONE) {
+        if (after.cleanup() == DiscardState.DONE && before.cleanup() != DiscardState.DONE) {
             steps.add(Step.CLEANED_UP);
         }
         return steps.build();

@@ -130,7 +130,7 @@ class LanceFilterTest {
                 .containsExactly(
                         new Predicate.IntegerRange("Id", 6, Long.MAX_VALUE),
                         new Predicate.IntegerIn("t8", List.of(3L), true),
-                        new Predicate.TextIn("s", List.of("a", "é")),
+                        new Predicate.TextIn("s", List.of("a", "é"), false),
                         new Predicate.IntegerRange("t8", Long.MIN_VALUE, 6),
                         new Predicate.Opaque(List.of(List.of("meta", "In ner")), false));
     }

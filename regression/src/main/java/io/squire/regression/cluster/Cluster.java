@@ -38,10 +38,16 @@ public final class Cluster implements AutoCloseable {
 
     /** With its frontend and backend inside this process. Tests that kill or measure a node need {@link #start}. */
     public static Cluster inProcess(Path root) throws IOException {
+        return inProcess(root, 0);
+    }
+
+    /** The same with another {@code resident_after_searches} than zero, with which nothing becomes resident by itself. */
+    public static Cluster inProcess(Path root, int residentAfter) throws IOException {
         InProcessNodes nodes = new InProcessNodes(
                 root.resolve("cluster"),
                 Files.createDirectories(root.resolve("warehouse")).toRealPath(),
-                Files.createDirectories(root.resolve("points")).toAbsolutePath());
+                Files.createDirectories(root.resolve("points")).toAbsolutePath(),
+                residentAfter);
         return new Cluster(root, nodes.queryPort(), nodes.console(), nodes);
     }
 

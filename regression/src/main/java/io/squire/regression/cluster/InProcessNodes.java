@@ -19,7 +19,7 @@ final class InProcessNodes implements Closeable {
     private final Backend backend;
     private final Frontend frontend;
 
-    InProcessNodes(Path root, Path warehouse, Path points) throws IOException {
+    InProcessNodes(Path root, Path warehouse, Path points, int residentAfter) throws IOException {
         backend = Backend.start(
                 Config.of(
                         BeConfig.KEYS,
@@ -29,7 +29,7 @@ final class InProcessNodes implements Closeable {
                                 "work_dir",
                                 root.resolve("be").toString(),
                                 "resident_after_searches",
-                                "0",
+                                String.valueOf(residentAfter),
                                 "debug_point_dir",
                                 points.toString())),
                 Clock.systemUTC());

@@ -2,6 +2,8 @@ package io.squire.regression.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.squire.regression.cluster.Cluster;
+import io.squire.regression.cluster.Sql;
 import io.squire.regression.data.Datasets;
 import io.squire.regression.e2e.EdgeValues.Family;
 import io.squire.regression.e2e.EdgeValues.Kind;
@@ -19,6 +21,7 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.lance.Dataset;
 import org.lance.index.IndexOptions;
 import org.lance.index.IndexParams;
@@ -26,8 +29,8 @@ import org.lance.index.IndexType;
 import org.lance.index.scalar.ScalarIndexParams;
 
 /**
- * A random condition must give the engine's rows or error in WHERE and in the filter of a search, with no index and with
- * each type. Nothing is pushed into a subquery, so one forces the engine.
+ * A random condition must give the engine's rows or error in WHERE and in the filter of a search, with no index, with
+ * each type, and on resident columns. Nothing is pushed into a subquery, so one forces the engine.
  */
 class ConditionAgreementTest extends SharedClusterTest {
     private static final int TESTS_A_ROUND = 4;
@@ -43,6 +46,7 @@ class ConditionAgreementTest extends SharedClusterTest {
     private final Map<String, Integer> counts = new TreeMap<>();
     private final List<String> disagreements = new ArrayList<>();
     private String zone = "";
+    private Sql resident;
 
     private record Outcome(boolean failed, String text) {
         String withoutValues() {
@@ -51,18 +55,25 @@ class ConditionAgreementTest extends SharedClusterTest {
     }
 
     @Test
-    void everyPathGivesWhatTheEngineDoes() throws Exception {
+    void everyPathGivesWhatTheEngineDoes(@TempDir Path root) throws Exception {
         createTables();
         int conditions = Integer.getInteger("squire.conditions", 80);
-        while (count("conditions") < conditions) {
-            zone = random.pick(ZONES);
-            sql.run("SET time_zone = '" + zone + "'");
-            round(random.kind());
+        try (Cluster eager = Cluster.inProcess(root, 1);
+                Sql connection = eager.connect()) {
+            resident = connection;
+            EdgeValues.write(eager.dataset(table), seed);
+            while (count("conditions") < conditions) {
+                zone = random.pick(ZONES);
+                sql.run("SET time_zone = '" + zone + "'");
+                resident.run("SET time_zone = '" + zone + "'");
+                round(random.kind());
+            }
         }
         System.out.println("Seed " + seed + ": " + counts);
         assertThat(disagreements).isEmpty();
         // Or the engine would only have been compared with itself.
         assertThat(count("applied by Lance")).isGreaterThan(conditions / 2);
+        assertThat(count("applied to resident columns")).isGreaterThan(conditions / 10);
         assertThat(count("applied in a search")).isGreaterThan(conditions / 2);
     }
 
@@ -110,6 +121,7 @@ class ConditionAgreementTest extends SharedClusterTest {
         if (plan(table, condition).filter(plan -> !plan.contains("Engine")).isPresent()) {
             tally("applied by Lance");
         }
+        checkResident(condition, expected);
         String type = random.pick(List.copyOf(tables.keySet()));
         if (plan(tables.get(type), condition)
                 .filter(plan -> plan.contains("index="))
@@ -124,6 +136,18 @@ class ConditionAgreementTest extends SharedClusterTest {
             tally("applied in a search");
         }
         return expected;
+    }
+
+    /** Without ORDER BY, since only such a query is answered from memory. */
+    private void checkResident(String condition, Outcome expected) {
+        String query = "SELECT id FROM " + table + " WHERE " + condition;
+        if (run(resident, "EXPLAIN " + query).text().contains("resident columns")) {
+            tally("applied to resident columns");
+            Outcome found = run(resident, query);
+            if (!found.equals(expected)) {
+                disagree(query, expected, found);
+            }
+        }
     }
 
     private Optional<String> plan(String name, String condition) {
@@ -146,6 +170,10 @@ class ConditionAgreementTest extends SharedClusterTest {
     }
 
     private Outcome run(String query) {
+        return run(sql, query);
+    }
+
+    private static Outcome run(Sql sql, String query) {
         try {
             return new Outcome(
                     false, String.join(" ", sql.column(query.startsWith("EXPLAIN") ? "Explain String" : "id", query)));

@@ -46,7 +46,7 @@ class LostBuildTest extends SharedClusterTest {
             Signals.thaw(backend);
         }
 
-        jobs.await("CleanupState", "DONE");
+        jobs.await("DiscardState", "DONE");
         assertThat(Datasets.version(dataset)).isEqualTo(1);
         assertThat(Datasets.indexDirectories(dataset)).isEmpty();
     }
@@ -71,7 +71,7 @@ class LostBuildTest extends SharedClusterTest {
         assertThat(answer.get().code()).isZero();
         assertThat(sql.row("SHOW BACKENDS").get("LastStartTime")).isGreaterThan(started);
         assertThat(Datasets.indexNames(dataset)).hasSize(1);
-        jobs.await("CleanupState", "DONE");
+        jobs.await("DiscardState", "DONE");
         assertThat(Datasets.indexDirectories(dataset))
                 .as("the lost attempt's files are gone")
                 .hasSize(1);
@@ -98,7 +98,7 @@ class LostBuildTest extends SharedClusterTest {
                 assertRejected(answer.get());
             }
 
-            assertThat(jobs.await("CleanupState", "DONE").get("StagedSegments"))
+            assertThat(jobs.await("DiscardState", "DONE").get("StagedSegments"))
                     .containsPattern(ours + "\\D+[1-9]\\d*");
             assertThat(Datasets.indexDirectories(dataset)).isEqualTo(others);
         }
@@ -131,7 +131,7 @@ class LostBuildTest extends SharedClusterTest {
             assertRejected(sql.attempt("WAIT LANCE INDEX JOB " + later.get("JobId")));
             Signals.awaitEnd(worker);
         }
-        assertThat(jobs.await("CleanupState", "DONE").get("State")).isEqualTo("NOT_COMMITTED");
+        assertThat(jobs.await("DiscardState", "DONE").get("State")).isEqualTo("NOT_COMMITTED");
         assertThat(Datasets.version(dataset)).isEqualTo(1);
         assertThat(Datasets.indexDirectories(dataset)).isEmpty();
     }

@@ -157,7 +157,7 @@ class NestedColumnsTest extends BesideLanceDbTest {
             sql.run("ALTER TABLE " + table + " SET UPKEEP ('compact'='true')");
             Waiting.forThe("reason").until(() -> state().get("STATUS").equals("left_alone"));
             assertThat(state().get("DETAIL")).contains("16 fragments are left alone", "column s");
-            assertThat(jobs.await("CleanupState", "DONE").get("ResultCode")).isEqualTo("IF_CONDITION_NOOP");
+            assertThat(jobs.await("DiscardState", "DONE").get("ResultCode")).isEqualTo("IF_CONDITION_NOOP");
         } finally {
             sql.run("ALTER TABLE " + table + " UNSET UPKEEP");
         }

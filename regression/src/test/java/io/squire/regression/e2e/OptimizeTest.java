@@ -156,7 +156,7 @@ class OptimizeTest extends UpkeepTest {
             outside.dropColumn("y");
         }
         assertRejected(answer.get());
-        jobs.await("CleanupState", "DONE");
+        jobs.await("DiscardState", "DONE");
         assertThat(files("data")).hasSize(3);
         assertThat(files("_indices")).isEmpty();
     }

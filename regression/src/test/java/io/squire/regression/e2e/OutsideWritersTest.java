@@ -70,7 +70,7 @@ class OutsideWritersTest extends SharedClusterTest {
         });
 
         assertRejected(answer);
-        jobs.await("CleanupState", "DONE");
+        jobs.await("DiscardState", "DONE");
         assertThat(Datasets.version(dataset)).isEqualTo(theirVersion.get());
         assertThat(Damage.in(dataset)).isEmpty();
     }

@@ -145,7 +145,7 @@ class TargetRecallTest extends UpkeepTest {
 
         assertRejected(answer);
         assertThat(answer.message()).containsPattern("recall of 0\\.[0-8]");
-        jobs.await("CleanupState", "DONE");
+        jobs.await("DiscardState", "DONE");
         assertThat(Datasets.indexDirectories(dataset)).containsExactlyElementsOf(good);
         assertThat(health().cells()).containsEntry("INDEX_TYPE", "IVF_FLAT").containsEntry("TARGET_RECALL", "0.900");
     }

@@ -102,7 +102,7 @@ class UnknownOutcomeTest extends SharedClusterTest {
 
         configure("lance_index_auto_settle", "true");
         jobs.await("State", "NOT_COMMITTED");
-        jobs.await("CleanupState", "DONE");
+        jobs.await("DiscardState", "DONE");
         sql.run(move);
         sql.run("DROP CATALOG pinned");
     }

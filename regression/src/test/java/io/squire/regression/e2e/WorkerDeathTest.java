@@ -113,7 +113,7 @@ class WorkerDeathTest {
             }
             assertThat(answer.code()).as(answer.message()).isEqualTo(5108);
             assertThat(cluster.backends().get(0).process()).isEqualTo(backend);
-            new Jobs(cluster, table).await("CleanupState", "DONE");
+            new Jobs(cluster, table).await("DiscardState", "DONE");
             assertThat(Datasets.version(cluster.dataset(table))).isEqualTo(1);
             assertThat(Datasets.indexDirectories(cluster.dataset(table))).isEmpty();
         }

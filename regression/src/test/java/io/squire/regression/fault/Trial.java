@@ -85,7 +85,7 @@ final class Trial {
             sinceFault.stop();
             job = awaitJob(
                     "clean-up",
-                    row -> !row.get("CleanupState").equals("REQUIRED")
+                    row -> !row.get("DiscardState").equals("REQUIRED")
                             && row.get("PossibleLive").equals("NO"),
                     answer);
         }

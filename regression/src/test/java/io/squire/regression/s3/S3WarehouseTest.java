@@ -307,7 +307,7 @@ class S3WarehouseTest extends S3ClusterTest {
 
         assertThat(sql.attempt(create()).code()).isIn(5104, 5108);
 
-        assertThat(jobs.await("CleanupState", "DONE").get("ResultCode")).isEqualTo("SEALED");
+        assertThat(jobs.await("DiscardState", "DONE").get("ResultCode")).isEqualTo("SEALED");
         assertThat(dataset.sizes("_indices")).isEmpty();
         assertThat(sql.rows("SHOW INDEX FROM " + table())).isEmpty();
     }
@@ -379,11 +379,11 @@ class S3WarehouseTest extends S3ClusterTest {
             assertRefused(answer.get(), 5108, "InvalidAccessKeyId");
         }
         String job =
-                "SHOW LANCE INDEX JOB " + jobs.await("CleanupState", "REQUIRED").get("JobId");
+                "SHOW LANCE INDEX JOB " + jobs.await("DiscardState", "REQUIRED").get("JobId");
         sql.run("DROP CATALOG " + name);
 
         Waiting.forThe("end of the clean-up")
-                .until(() -> sql.row(job).get("CleanupState").equals("ABANDONED"));
+                .until(() -> sql.row(job).get("DiscardState").equals("ABANDONED"));
         assertThat(dataset.sizes("_indices")).isNotEmpty();
     }
 

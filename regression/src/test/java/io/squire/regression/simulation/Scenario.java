@@ -64,7 +64,7 @@ final class Scenario {
                         "10",
                         FeConfig.ASYNC_DEADLINE.name(),
                         "25",
-                        FeConfig.REFRESH_RETRY.name(),
+                        FeConfig.INVALIDATION_RETRY.name(),
                         "5"));
         invariants = new Invariants(world, slots);
         storage = new SimStorage(world, invariants::landed, invariants::vacuumed);

@@ -1,7 +1,7 @@
 package io.squire.fe.state;
 
 /** Whether the files that a failed job staged have been deleted. */
-public enum CleanupState {
+public enum DiscardState {
     NOT_REQUIRED,
     REQUIRED,
     DONE,

@@ -1,0 +1,44 @@
+package io.squire.be.plan;
+
+import com.google.common.io.Closer;
+import io.squire.be.arrow.Cells;
+import io.squire.be.arrow.Rows;
+import io.squire.be.exec.QueryContext;
+import io.squire.be.lance.Addresses;
+import io.squire.be.lance.Batches;
+import io.squire.be.lance.Snapshot;
+import io.squire.be.train.Share;
+import java.io.IOException;
+import java.util.Map;
+
+/** Reads the columns of given rows, from memory if all of them are resident, and otherwise by their addresses. */
+record RowFetcher(Snapshot snapshot, ScanSpec spec, Share share, QueryContext context) {
+    /** @param ranks the columns that a search adds, in the order of the addresses */
+    Cells cells(long[] addresses, Map<String, float[]> ranks, Closer resources) throws IOException {
+        ResidentHits resident = ResidentHits.of(
+                        snapshot, addresses, ranks, spec.columns().fields(), context.resident(), share)
+                .map(resources::register)
+                .orElse(null);
+        if (resident == null) {
+            return rows(addresses, ranks, resources);
+        }
+        if (spec.columns().positionOfRowId() >= 0) {
+            resident.addRowIds(snapshot, spec.columns().positionOfRowId(), spec.rowIds());
+        }
+        return resident;
+    }
+
+    Rows rows(long[] addresses, Map<String, float[]> ranks, Closer resources) throws IOException {
+        Columns columns = spec.columns();
+        return spec.withRowIds(
+                snapshot,
+                Batches.ranked(
+                        snapshot,
+                        Addresses.of(addresses),
+                        ranks,
+                        columns.fields(),
+                        columns.positionOfRowId() >= 0,
+                        AccessPath.PAGE_BYTES),
+                resources);
+    }
+}
