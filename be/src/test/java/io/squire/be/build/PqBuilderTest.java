@@ -305,7 +305,7 @@ class PqBuilderTest {
 
     private Map<Integer, Float> search(Path table, int probes) throws IOException {
         FieldPath column = new FieldPath(List.of(new TField().setName(COLUMN)));
-        LanceScan scan = LanceScan.of(List.of("id"))
+        LanceScan scan = LanceScan.of(List.of("id", "_distance"))
                 .nearest(column, vector(-1), Metric.named(metric), 2 * rows, new TSearchSettings().setNprobes(probes));
         Map<Integer, Float> distances = new HashMap<>();
         try (Dataset dataset = Tables.open(table);
