@@ -36,6 +36,12 @@ public final class Tuner {
     /** So many neighbours of the ranked queries may be lost within the target, or a loss could not be seen. */
     private static final int VISIBLE_LOSS = 20;
 
+    /**
+     * Questions lie further from their neighbours than the table's own rows do, and so lose more of them. Without a query_table,
+     * the rows may lose only this share of what the target allows.
+     */
+    private static final double LOSS_LEFT_TO_ROWS = 0.5;
+
     private static final double LEAST_UNTIED = 0.9;
     private static final ImmutableList<Integer> WIDTHS = ImmutableList.of(160, SettingsChoice.MAX_WIDTH);
     private static final ImmutableList<Integer> GRAPH_WIDTHS =
@@ -80,22 +86,37 @@ public final class Tuner {
         BufferAllocator allocator = snapshot.dataset().allocator();
         Placement placement = new Placement(probes, metric, files, codebook.isPresent(), allocator);
         long rows = files.stream().mapToLong(VectorFiles::rows).sum();
+        Optional<Ranker> byCodes = codebook.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new CodeRanker(
+                        placement, first(untied, CODE_QUERIES, target), metric, codebook.get(), files, allocator));
+        if (spec.find(IndexProperty.QUERY_TABLE).isEmpty()) {
+            double aim = 1 - (1 - target) * LOSS_LEFT_TO_ROWS;
+            Tuned withMargin = choose(segments, placement, rows, byCodes, aim);
+            if (withMargin.recall() >= aim || withMargin.recall() < target) {
+                return withMargin;
+            }
+        }
+        return choose(segments, placement, rows, byCodes, target);
+    }
+
+    private Tuned choose(
+            List<TIndexSegment> segments, Placement placement, long rows, Optional<Ranker> byCodes, double target)
+            throws IOException {
         boolean graph = spec.find(IndexProperty.HNSW_M).isPresent();
         SettingsChoice choice = new SettingsChoice(placement, target, rows, graph);
         if (spec.kind() == IndexKind.IVF_FLAT) {
             return choice.exact();
         }
-        if (codebook.isPresent()) {
-            List<Integer> queries = first(untied, CODE_QUERIES, target);
-            return choice.among(
-                    new CodeRanker(placement, queries, metric, codebook.get(), files, allocator),
-                    List.of(SettingsChoice.MAX_WIDTH));
+        if (byCodes.isPresent()) {
+            return choice.among(byCodes.get(), List.of(SettingsChoice.MAX_WIDTH));
         }
         int searches = (int) Math.max(LEAST_SEARCHES, Math.min(MOST_SEARCHES, rows / ROWS_PER_SEARCH));
         try (Rehearsal rehearsal = new Rehearsal(snapshot, segments)) {
             ProbeSearch search = new ProbeSearch(rehearsal.dataset(), column, metric);
             return choice.among(
-                    new SearchRanker(search, first(probes, searches, target)), graph ? GRAPH_WIDTHS : WIDTHS);
+                    new SearchRanker(search, first(placement.probes(), searches, target)),
+                    graph ? GRAPH_WIDTHS : WIDTHS);
         }
     }
 
