@@ -29,6 +29,9 @@ import java.util.Set;
 record TableScan(Snapshot snapshot, ScanSpec spec, Optional<FilteredRead> filter, Fetch fetch, QueryContext context)
         implements AccessPath {
     static final int BATCH_ROWS = 1024;
+    /** Without a filter no row is read in vain, so a batch is as large as a page. */
+    private static final int UNFILTERED_BATCH_ROWS = 4096;
+
     private static final int SAMPLE_ROWS = 64;
     private static final long ENGINE_BATCH_BYTES = 8 << 20;
 
@@ -85,7 +88,9 @@ record TableScan(Snapshot snapshot, ScanSpec spec, Optional<FilteredRead> filter
         List<TField> fields = spec.columns().fields();
         return read(LanceScan.ofFields(fields)
                 .batchRows(Longs.constrainToRange(
-                        PAGE_BYTES / (1 + Widths.atMost(snapshot.layout(), fields)), 1, BATCH_ROWS))
+                        PAGE_BYTES / (1 + Widths.atMost(snapshot.layout(), fields)),
+                        1,
+                        filter.isEmpty() ? UNFILTERED_BATCH_ROWS : BATCH_ROWS))
                 // Lance needs something to return, and addresses to fetch columns after a sort.
                 .withAddresses(fields.isEmpty()
                         || !spec.order().isEmpty()

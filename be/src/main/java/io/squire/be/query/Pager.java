@@ -2,6 +2,7 @@ package io.squire.be.query;
 
 import com.google.common.primitives.Longs;
 import io.squire.be.arrow.Cells;
+import io.squire.be.arrow.Rows;
 import io.squire.be.error.BackendException;
 import io.squire.be.lance.Jsonb;
 import io.squire.be.lance.Widths;
@@ -13,9 +14,12 @@ import io.squire.common.arrow.ValueCopier;
 import io.squire.thrift.TScanPage;
 import java.io.IOException;
 import java.time.DateTimeException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import org.apache.arrow.vector.FieldVector;
 
-/** Cuts rows into pages, which are bounded in rows and bytes. */
+/** Cuts rows into pages, which are bounded in rows and bytes. A batch of a suitable size becomes a page as it is. */
 final class Pager {
     static final int PAGE_ROWS = 4096;
     private static final int MAX_ROW_BYTES = 64 << 20;
@@ -43,10 +47,22 @@ final class Pager {
     /** @param check throws if the query is no longer wanted */
     TScanPage next(Runnable check) throws IOException {
         boolean more = advance(check);
+        Optional<List<FieldVector>> whole = more ? wholeBatch() : Optional.empty();
+        if (whole.isPresent()) {
+            TScanPage page = format.encodeAsTheyAre(whole.get(), batchRows);
+            remaining -= batchRows;
+            row = batchRows;
+            return page.setLast(!advance(check));
+        }
         ValueCopier copier = new ValueCopier(batches.dictionaries(), Jsonb::text);
         try (Page page = format.allocate((int) Math.min(pageRows, Math.min(remaining, batchRows - row)))) {
             int rows = 0;
-            for (long bytes = 0; more && rows < pageRows && bytes < AccessPath.PAGE_BYTES; more = advance(check)) {
+            for (long bytes = 0;
+                    more
+                            && rows < pageRows
+                            && bytes < AccessPath.PAGE_BYTES
+                            && wholeBatch().isEmpty();
+                    more = advance(check)) {
                 bytes += copyRow(copier, page, rows++);
                 row++;
                 remaining--;
@@ -55,6 +71,22 @@ final class Pager {
         } catch (DateTimeException e) {
             throw BackendException.invalid(Messages.of(e));
         }
+    }
+
+    /** The columns of the batch, if it can be sent as one page without a copy of each value. */
+    private Optional<List<FieldVector>> wholeBatch() throws IOException {
+        if (row > 0
+                || batchRows > remaining
+                || batchRows < pageRows / 2
+                || !(batches instanceof Rows source)
+                || outputs.stream().anyMatch(output -> output.path().fields().size() > 1)) {
+            return Optional.empty();
+        }
+        List<FieldVector> columns = new ArrayList<>();
+        for (Columns.Output output : outputs) {
+            columns.add(source.column(output.position()));
+        }
+        return Optional.of(columns).filter(format::takesAsTheyAre);
     }
 
     private long copyRow(ValueCopier copier, Page page, int at) throws IOException {

@@ -13,6 +13,9 @@ final class SortedTerms {
     /** How many chars each term shares with the one before it. */
     private final int[] shared;
 
+    /** For each term, the next one that shares less with its predecessor. */
+    private final int[] after;
+
     private final int longest;
 
     SortedTerms(Collection<String> distinct) {
@@ -20,6 +23,14 @@ final class SortedTerms {
         shared = new int[terms.length];
         for (int i = 1; i < terms.length; i++) {
             shared[i] = Strings.commonPrefix(terms[i - 1], terms[i]).length();
+        }
+        after = new int[terms.length];
+        for (int i = terms.length - 1; i >= 0; i--) {
+            int next = i + 1;
+            while (next < terms.length && shared[next] >= shared[i]) {
+                next = after[next];
+            }
+            after[i] = next;
         }
         longest = distinct.stream().mapToInt(String::length).max().orElse(0);
     }
@@ -43,7 +54,7 @@ final class SortedTerms {
                 accepted.add(term);
             }
             while (state < 0 && i < terms.length && shared[i] >= depth) {
-                i++;
+                i = after[i];
             }
         }
         return accepted;

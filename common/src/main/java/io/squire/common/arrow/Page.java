@@ -63,6 +63,11 @@ public final class Page implements AutoCloseable {
     }
 
     public byte[] toBytes() {
+        return toBytes(batch);
+    }
+
+    /** Of vectors that have the types of a page. */
+    public static byte[] toBytes(VectorSchemaRoot batch) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream(SCHEMA_BYTES
                 + batch.getFieldVectors().stream()
                         .mapToInt(FieldVector::getBufferSize)
