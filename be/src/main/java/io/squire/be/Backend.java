@@ -13,22 +13,22 @@ import io.squire.be.query.ScanLimits;
 import io.squire.be.query.Scans;
 import io.squire.be.query.Sources;
 import io.squire.be.resident.Residents;
+import io.squire.be.resident.SegmentCache;
 import io.squire.be.service.Activity;
 import io.squire.be.service.BackendHandler;
 import io.squire.be.service.MutationService;
 import io.squire.be.service.Quarantine;
 import io.squire.be.service.RequestRules;
 import io.squire.be.service.ThriftServer;
-import io.squire.be.worker.WarmUp;
+import io.squire.be.train.KernelJvm;
+import io.squire.be.worker.SearchWarmUp;
 import io.squire.be.worker.WorkerPool;
 import io.squire.be.worker.WorkerSettings;
 import io.squire.common.DebugPoints;
+import io.squire.common.Messages;
 import io.squire.common.Release;
 import io.squire.common.config.Config;
 import io.squire.common.secret.ClusterSecret;
-import io.squire.thrift.TDescribeRequest;
-import io.squire.thrift.TLocation;
-import io.squire.thrift.TRefreshRequest;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -37,6 +37,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
+import org.apache.thrift.TException;
 import org.lance.JniLoader;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -116,8 +117,9 @@ public final class Backend implements AutoCloseable {
                         budget.engine(), work.emptySpill(), config.get(BeConfig.ENGINE_SPILL), memory::hasRoomFor)));
         RequestRules rules = new RequestRules(
                 epoch, clock, config.get(BeConfig.MAX_PARTITIONS), config.get(BeConfig.MAX_SUB_VECTORS));
-        Residents residents =
-                parts.register(new Residents(budget.resident(), config.get(BeConfig.RESIDENT_AFTER), clock, crashLog));
+        SegmentCache segments = SegmentCache.in(work.segments(), config.get(BeConfig.CACHE_DISK), clock);
+        Residents residents = parts.register(
+                new Residents(budget.resident(), segments, config.get(BeConfig.RESIDENT_AFTER), clock, crashLog));
         Scans scans = parts.register(new Scans(
                 new Sources(datasets, residents, engine, rules::storage),
                 clock,
@@ -137,6 +139,8 @@ public final class Backend implements AutoCloseable {
                         (long) slots,
                         "resident_bytes",
                         residents.bytes(),
+                        "segment_bytes",
+                        segments.bytes(),
                         "memory_bytes",
                         memory.used(),
                         "memory_limit_bytes",
@@ -156,8 +160,8 @@ public final class Backend implements AutoCloseable {
         BackendHandler handler = new BackendHandler(
                 epoch, slots, rules, datasets, scans, mutations, new Quarantine(crashLog, workers, clock));
         server.serve(activity.around(handler));
-        if (settings.debugPoints().isEmpty()) {
-            rehearse(handler, residents, settings.scratch());
+        if (settings.debugPoints().isEmpty() && KernelJvm.optimises()) {
+            warmUp(handler, residents, settings.scratch(), clock, activity);
         }
         // Stops taking requests before the parts behind it go.
         parts.register(server);
@@ -166,17 +170,20 @@ public final class Backend implements AutoCloseable {
                 parts, server.port(), () -> activity.drain(config.get(BeConfig.DRAIN_TIMEOUT), server::hasClients));
     }
 
-    /** So that the first statement does not pay for loading code. */
-    private static void rehearse(BackendHandler handler, Residents residents, Path scratch) {
+    /** So that the first searches do not pay for loading and compiling code. */
+    private static void warmUp(
+            BackendHandler handler, Residents residents, Path scratch, Clock clock, Activity activity) {
         new ThreadFactoryBuilder()
                 .setDaemon(true)
                 .setNameFormat("warm-up")
                 .build()
                 .newThread(() -> {
-                    String uri = WarmUp.emptyTable(scratch).uri();
-                    handler.lance_describe(new TDescribeRequest(new TLocation(uri)).setWith_indexes(true));
-                    handler.lance_refresh(new TRefreshRequest(uri));
                     residents.warmUpKernel();
+                    try {
+                        SearchWarmUp.run(handler, scratch, clock, activity::wasQueried);
+                    } catch (IOException | TException | RuntimeException e) {
+                        LOG.info("The warm-up ended early: {}", Messages.of(e));
+                    }
                 })
                 .start();
     }

@@ -30,7 +30,7 @@ public final class BeConfig {
     static final ConfigKey<Integer> PORT =
             ConfigKey.fixed("be_port", ValueType.port(), "9060", "The port for frontends; 0 takes a free one.");
     static final ConfigKey<Path> WORK_DIR = ConfigKey.fixed(
-            "work_dir", ValueType.path(), "be-work", "Holds the workers' temporary files. One per backend.");
+            "work_dir", ValueType.path(), "be-work", "Holds temporary files and cached vectors. One per backend.");
     public static final ConfigKey<Optional<Long>> MEMORY = ConfigKey.fixed(
             "memory_limit",
             ValueType.size(1024 * MIB).orEmpty(),
@@ -72,6 +72,11 @@ public final class BeConfig {
             ValueType.size(0).orEmpty(),
             "",
             "The memory for the vectors, terms and columns that are searched often. Empty: a quarter of memory_limit.");
+    static final ConfigKey<Optional<Long>> CACHE_DISK = ConfigKey.fixed(
+            "cache_disk_limit",
+            ValueType.size(0).orEmpty(),
+            "",
+            "The room in work_dir for the vectors that are searched often. With 0, they are only kept in memory. Empty: a fifth of that disk.");
     static final ConfigKey<Integer> RESIDENT_AFTER = ConfigKey.fixed(
             "resident_after_searches",
             ValueType.integer(0, 1_000_000),
@@ -129,6 +134,7 @@ public final class BeConfig {
             WARM_DATASETS,
             INDEX_CACHE,
             RESIDENT_MEMORY,
+            CACHE_DISK,
             RESIDENT_AFTER,
             MAX_OPEN_SCANS,
             SCAN_WAIT,

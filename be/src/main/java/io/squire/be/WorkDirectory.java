@@ -68,11 +68,20 @@ final class WorkDirectory implements Closeable {
 
     /** For what the engine cannot hold in memory. */
     Path emptySpill() throws IOException {
-        return Files.setPosixFilePermissions(empty("squire-spill"), PosixFilePermissions.fromString("rwx------"));
+        return ownerOnly(empty("squire-spill"));
+    }
+
+    /** For the segments of resident indexes, which a restart finds again. */
+    Path segments() throws IOException {
+        return ownerOnly(Files.createDirectories(root.resolve("squire-segments")));
     }
 
     CrashLog crashLog() throws IOException {
         return CrashLog.in(root.resolve("reads-under-way"));
+    }
+
+    private static Path ownerOnly(Path directory) throws IOException {
+        return Files.setPosixFilePermissions(directory, PosixFilePermissions.fromString("rwx------"));
     }
 
     private Path empty(String name) throws IOException {

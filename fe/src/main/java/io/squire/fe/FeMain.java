@@ -1,5 +1,6 @@
 package io.squire.fe;
 
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.squire.common.Messages;
 import io.squire.common.Release;
@@ -8,6 +9,7 @@ import io.squire.common.config.ConfigException;
 import io.squire.common.secret.SecretFile;
 import io.squire.fe.config.FeConfig;
 import io.squire.fe.journal.Backups;
+import io.squire.fe.query.QueryWarmUp;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -41,6 +43,14 @@ public final class FeMain {
         try {
             Config config = SecretFile.supply(Config.load(FeConfig.KEYS, conf), FeConfig.CLUSTER_SECRET, ownSecret);
             frontend = Frontend.start(config, Clock.systemUTC());
+            if (config.get(FeConfig.DEBUG_POINT_DIR).isEmpty()) {
+                new ThreadFactoryBuilder()
+                        .setDaemon(true)
+                        .setNameFormat("warm-up")
+                        .build()
+                        .newThread(QueryWarmUp::run)
+                        .start();
+            }
         } catch (ConfigException | IOException e) {
             System.err.println("squire fe: " + Messages.of(e));
             return 1;

@@ -12,16 +12,18 @@ import javax.management.ObjectName;
 
 /** What processes really hold, which Java's own figures miss for Lance and DuckDB. */
 public final class ProcessMemory {
-    private static final Pattern RESIDENT = Pattern.compile("VmRSS:\\s*(\\d+) kB");
+    private static final Pattern RESIDENT = Pattern.compile("(VmRSS|RssFile):\\s*(\\d+) kB");
 
     private ProcessMemory() {}
 
-    /** Zero for a process that is gone, and on other systems than Linux. */
+    /** Without mapped files, whose pages the system takes back by itself. Zero for a process that is gone, and on other systems than Linux. */
     public static long resident(long pid) {
         try {
             Matcher size = RESIDENT.matcher(
                     Files.readString(Path.of("/proc/" + pid + "/status"), StandardCharsets.ISO_8859_1));
-            return size.find() ? Long.parseLong(size.group(1)) << 10 : 0;
+            return size.results()
+                    .mapToLong(line -> (line.group(1).equals("VmRSS") ? 1024 : -1024) * Long.parseLong(line.group(2)))
+                    .sum();
         } catch (IOException e) {
             return 0;
         }

@@ -26,6 +26,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -70,6 +71,7 @@ final class CacheRequests {
                         () -> canHold(snapshot, column)
                                 ? Optional.of(new CacheRequest(
                                         new CacheRequest.Subject(uri, column.dotted(), ""),
+                                        committedNs(snapshot),
                                         WORTH_OF_A_COLUMN,
                                         fragments(snapshot, share)
                                                 .map(fragment -> columnItem(snapshot, fragment, column))
@@ -90,6 +92,7 @@ final class CacheRequests {
                         () -> canHold(snapshot, column)
                                 ? Optional.of(new CacheRequest(
                                         new CacheRequest.Subject(uri, column.dotted(), index.name()),
+                                        committedNs(snapshot),
                                         1,
                                         fragments(snapshot, Share.WHOLE)
                                                 .map(fragment -> new CacheRequest.Item(
@@ -97,12 +100,13 @@ final class CacheRequests {
                                                                         .key() + "/" + settings,
                                                         fragment.id(),
                                                         (long) (charge * fragment.physicalRows() * TYPICAL_TERM_BYTES),
-                                                        (version, earlier, allocator) -> ResidentText.read(
-                                                                version,
+                                                        (inputs, allocator) -> ResidentText.read(
+                                                                inputs.snapshot(),
                                                                 fragment,
                                                                 column,
                                                                 new Analyzer(settings),
-                                                                charge)))
+                                                                charge),
+                                                        Optional.empty()))
                                                 .toList()))
                                 : Optional.empty(),
                         request -> weight(snapshot));
@@ -152,17 +156,34 @@ final class CacheRequests {
             boolean partitioned = index.covered().contains(fragment.id())
                     && fragment.physicalRows() >= (long) LEAST_ROWS_A_PARTITION * space.centroids.count();
             items.add(vectors);
-            items.add(new CacheRequest.Item(
-                    vectors.key() + "/" + space.metric + "/" + (partitioned ? space.identity : ""),
-                    fragment.id(),
-                    Codes.bytes(fragment.physicalRows(), space),
-                    (version, earlier, allocator) ->
-                            new Codes((ResidentColumn) earlier.apply(vectors.key()), space, partitioned, allocator)));
+            items.add(codesItem(vectors, fragment, space, partitioned));
         });
         return Optional.of(new OfIndex(
                 new CacheRequest(
-                        new CacheRequest.Subject(snapshot.storage().uri(), column.dotted(), index.name()), 1, items),
+                        new CacheRequest.Subject(snapshot.storage().uri(), column.dotted(), index.name()),
+                        committedNs(snapshot),
+                        1,
+                        items),
                 space));
+    }
+
+    private static CacheRequest.Item codesItem(
+            CacheRequest.Item vectors, FragmentEntry fragment, Space space, boolean partitioned) {
+        Function<CacheRequest.Inputs, ResidentColumn> source =
+                inputs -> (ResidentColumn) inputs.earlier().apply(vectors.key());
+        return new CacheRequest.Item(
+                vectors.key() + "/" + space.metric + "/" + (partitioned ? space.identity : ""),
+                fragment.id(),
+                Codes.bytes(fragment.physicalRows(), space),
+                (inputs, allocator) -> new Codes(source.apply(inputs), space, partitioned, allocator),
+                vectors.segment()
+                        .map(alike -> new CacheRequest.Segment(
+                                (inputs, out) -> Codes.write(source.apply(inputs), space, partitioned, out),
+                                (schema, batches, allocator) -> new Codes(batches.get(0), space, partitioned))));
+    }
+
+    private static long committedNs(Snapshot snapshot) {
+        return snapshot.layout().stamp().getTimestamp_nanos();
     }
 
     private static Space space(Snapshot snapshot, IndexEligibility index) throws IOException {
@@ -200,7 +221,12 @@ final class CacheRequests {
                 key,
                 fragment.id(),
                 fragment.physicalRows() * width(column.leaf()),
-                (version, earlier, allocator) -> ResidentColumn.read(version, fragment, column, allocator));
+                (inputs, allocator) -> ResidentColumn.read(inputs.snapshot(), fragment, column, allocator),
+                ResidentColumn.isOfFloats(column.leaf())
+                        ? Optional.of(new CacheRequest.Segment(
+                                (inputs, out) -> ResidentColumn.write(inputs.snapshot(), fragment, column, out),
+                                ResidentColumn::ofVectors))
+                        : Optional.empty());
     }
 
     /** A column is loaded by a plain scan, which misreads some nested ones. A dictionary lives apart from its column. */

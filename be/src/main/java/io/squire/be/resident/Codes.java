@@ -1,17 +1,26 @@
 package io.squire.be.resident;
 
+import com.google.common.primitives.Floats;
 import com.google.common.primitives.ImmutableIntArray;
 import io.squire.be.train.CentroidSearch;
 import io.squire.be.train.Metric;
 import io.squire.be.train.Vectors;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.IntBuffer;
 import java.nio.ShortBuffer;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.ipc.WriteChannel;
+import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
+import org.apache.arrow.vector.ipc.message.MessageSerializer;
+import org.apache.arrow.vector.types.pojo.Schema;
 
 /**
  * A fragment's vectors in four bits for each dimension, in the order of their partitions. A code is taken of the rotated difference from a centre. Beside it stand what
@@ -53,16 +62,62 @@ final class Codes implements Part {
         this.outliers = tooLong.build();
         this.starts = new int[(partitioned ? space.centroids.count() : 1) + 1];
         int[] order = order(homes);
-        int wordBytes = order.length * (space.words() + TERMS) * Short.BYTES;
         this.memory = Slab.of(allocator, bytes(order.length, space));
-        this.places = memory.nioBuffer(0, order.length * Integer.BYTES)
-                .order(ByteOrder.nativeOrder())
-                .asIntBuffer()
-                .put(0, order);
-        this.words = memory.nioBuffer((long) order.length * Integer.BYTES, wordBytes)
-                .order(ByteOrder.nativeOrder())
-                .asShortBuffer();
+        this.places = places().put(0, order);
+        this.words = words();
         IntStream.range(0, starts.length - 1).parallel().forEach(partition -> fill(partition, vectors, order));
+    }
+
+    /** Of a segment, as {@link #write} left it. */
+    Codes(ArrowRecordBatch stored, Space space, boolean partitioned) {
+        this.space = space;
+        this.partitioned = partitioned;
+        IntBuffer header = bytesOf(stored.getBuffers().get(0)).asIntBuffer();
+        this.mean = new float[space.dimension()];
+        for (int d = 0; d < mean.length; d++) {
+            mean[d] = Float.intBitsToFloat(header.get());
+        }
+        this.starts = new int[(partitioned ? space.centroids.count() : 1) + 1];
+        int[] tooLong = new int[header.get(starts).remaining()];
+        header.get(tooLong);
+        this.outliers = ImmutableIntArray.copyOf(tooLong);
+        this.memory = stored.getBuffers().get(1);
+        this.places = places();
+        this.words = words();
+        memory.getReferenceManager().retain();
+    }
+
+    /** Encodes a fragment into a segment: one buffer with the mean, the starts and the outliers, and one with the rows. */
+    static void write(ResidentColumn vectors, Space space, boolean partitioned, WriteChannel out) throws IOException {
+        try (BufferAllocator allocator = new RootAllocator();
+                Codes codes = new Codes(vectors, space, partitioned, allocator);
+                ArrowBuf header = Slab.of(
+                        allocator,
+                        (long) Integer.BYTES * (codes.mean.length + codes.starts.length + codes.outliers.length()))) {
+            header.clear();
+            Floats.asList(codes.mean).forEach(header::writeFloat);
+            IntStream.concat(IntStream.of(codes.starts), codes.outliers.stream())
+                    .forEach(header::writeInt);
+            try (ArrowRecordBatch batch =
+                    new ArrowRecordBatch(0, List.of(), List.of(header, codes.memory.slice(0, codes.bytes())))) {
+                MessageSerializer.serialize(out, new Schema(List.of()));
+                MessageSerializer.serialize(out, batch);
+            }
+        }
+    }
+
+    private IntBuffer places() {
+        return bytesOf(memory).asIntBuffer();
+    }
+
+    private ShortBuffer words() {
+        return bytesOf(memory)
+                .position(starts[starts.length - 1] * Integer.BYTES)
+                .asShortBuffer();
+    }
+
+    private static ByteBuffer bytesOf(ArrowBuf buffer) {
+        return buffer.nioBuffer(0, (int) buffer.capacity()).order(ByteOrder.nativeOrder());
     }
 
     private void fill(int partition, ResidentColumn vectors, int[] order) {

@@ -1,7 +1,6 @@
 package io.squire.be.resident;
 
 import com.google.common.primitives.Longs;
-import io.squire.be.guard.CrashLog;
 import io.squire.be.lance.IndexEligibility;
 import io.squire.be.lance.Snapshot;
 import io.squire.be.resident.ResidentCache.Entry;
@@ -12,8 +11,6 @@ import io.squire.be.train.Share;
 import io.squire.common.index.FieldPath;
 import java.io.Closeable;
 import java.io.IOException;
-import java.time.Instant;
-import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -38,7 +35,7 @@ public final class Lease implements Closeable {
 
     /** For a process that keeps nothing resident. */
     public static Lease none() {
-        return new Residents(0, 0, InstantSource.fixed(Instant.EPOCH), CrashLog.none()).lease();
+        return Residents.none().lease();
     }
 
     /** Counts a search of a column, and gives the fragments in which it is held. */
@@ -163,8 +160,8 @@ public final class Lease implements Closeable {
         Map<Integer, T> parts = new HashMap<>();
         for (int i = 0; i < found.length; i++) {
             Entry entry = found[i];
-            if (entry != null && kind.isInstance(entry.part)) {
-                parts.put(request.items().get(i).fragment(), kind.cast(entry.part));
+            if (entry != null && kind.isInstance(entry.part.content())) {
+                parts.put(request.items().get(i).fragment(), kind.cast(entry.part.content()));
             }
         }
         return parts;

@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -44,6 +45,8 @@ final class ResidentCache {
         double searches;
         double worth;
         long searchedMs;
+        /** The commit time of the version that was last searched. */
+        long committedNs;
 
         double heat(long now) {
             return worth * searches(now);
@@ -60,6 +63,8 @@ final class ResidentCache {
         private final String key;
         private final AtomicInteger references = new AtomicInteger(2);
         private long askedMs;
+        /** The commit time of the newest version that has asked for it. */
+        private long committedNs;
 
         private Entry(String key, Part part) {
             this.key = key;
@@ -88,6 +93,7 @@ final class ResidentCache {
         Demand demand = demand(request);
         demand.searches = demand.searches(now) + searches;
         demand.searchedMs = now;
+        demand.committedNs = request.committedNs();
         return demand.searches;
     }
 
@@ -100,6 +106,7 @@ final class ResidentCache {
             if (entry != null) {
                 entry.references.incrementAndGet();
                 entry.askedMs = now;
+                entry.committedNs = Math.max(entry.committedNs, request.committedNs());
                 found[i] = entry;
             }
         }
@@ -115,6 +122,9 @@ final class ResidentCache {
         Demand own = demand(request);
         Set<String> wanted =
                 request.items().stream().map(CacheRequest.Item::key).collect(Collectors.toSet());
+        // A search of an earlier version takes nothing from a later one.
+        Predicate<Entry> spare = entry -> !wanted.contains(entry.key)
+                && !(own.parts.contains(entry) && entry.committedNs > request.committedNs());
         List<Demand> victims = new ArrayList<>();
         long left = bytes;
         for (Demand other : Iterables.concat(
@@ -127,11 +137,11 @@ final class ResidentCache {
                         .toList())) {
             victims.add(other);
             left -= other.parts.stream()
-                    .filter(entry -> !wanted.contains(entry.key))
-                    .mapToLong(entry -> entry.part.bytes())
+                    .filter(spare)
+                    .mapToLong(entry -> entry.part.memoryBytes())
                     .sum();
             if (left + needed <= budget) {
-                victims.forEach(victim -> drop(victim, entry -> !wanted.contains(entry.key)));
+                victims.forEach(victim -> drop(victim, spare.and(entry -> entry.part.memoryBytes() > 0)));
                 return true;
             }
         }
@@ -146,14 +156,15 @@ final class ResidentCache {
             parts.get(key).references.incrementAndGet();
             return Optional.of(parts.get(key));
         }
-        if (!makeRoom(request, part.bytes())) {
+        if (!makeRoom(request, part.memoryBytes())) {
             part.close();
             return Optional.empty();
         }
         entry.askedMs = clock.millis();
+        entry.committedNs = request.committedNs();
         parts.put(key, entry);
         demand(request).parts.add(entry);
-        bytes += part.bytes();
+        bytes += part.memoryBytes();
         return Optional.of(entry);
     }
 
@@ -166,7 +177,19 @@ final class ResidentCache {
         });
     }
 
-    /** Of the subjects that hold any. */
+    /** The same, and their segments are deleted. */
+    synchronized void discard(Predicate<CacheRequest.Subject> subjects) {
+        Maps.filterKeys(demands, subjects::test).values().forEach(demand -> discard(demand, entry -> true));
+    }
+
+    /** Deletes the segments that no search has asked for in so long. */
+    synchronized void discardIdleSegments(Duration idle) {
+        long since = clock.millis() - idle.toMillis();
+        demands.values()
+                .forEach(demand -> discard(demand, entry -> entry.part instanceof MappedPart && entry.askedMs < since));
+    }
+
+    /** Of the subjects that hold any, in memory or in segments. */
     synchronized Map<CacheRequest.Subject, Long> bytes() {
         return ImmutableMap.copyOf(Maps.transformValues(
                 Maps.filterValues(demands, demand -> !demand.parts.isEmpty()),
@@ -186,14 +209,23 @@ final class ResidentCache {
 
     private void sweep(long now) {
         sweptMs = now;
-        demands.values().forEach(demand -> drop(demand, entry -> demand.searchedMs - entry.askedMs > STALE_MS));
+        demands.values()
+                .forEach(demand -> discard(
+                        demand,
+                        entry -> demand.searchedMs - entry.askedMs > STALE_MS
+                                && entry.committedNs <= demand.committedNs));
+    }
+
+    private void discard(Demand owner, Predicate<Entry> which) {
+        owner.parts.stream().filter(which).forEach(entry -> entry.part.discard());
+        drop(owner, which);
     }
 
     private void drop(Demand owner, Predicate<Entry> which) {
         for (Entry entry : owner.parts.stream().filter(which).toList()) {
             owner.parts.remove(entry);
             parts.remove(entry.key);
-            bytes -= entry.part.bytes();
+            bytes -= entry.part.memoryBytes();
             entry.release();
         }
     }

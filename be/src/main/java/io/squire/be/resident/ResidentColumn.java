@@ -24,7 +24,11 @@ import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorLoader;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.VectorUnloader;
+import org.apache.arrow.vector.ipc.WriteChannel;
 import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
+import org.apache.arrow.vector.ipc.message.MessageSerializer;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
 
 /** One column of one fragment in memory, with its deleted rows. Thread-safe until it is closed. */
 public final class ResidentColumn implements Part {
@@ -41,6 +45,49 @@ public final class ResidentColumn implements Part {
 
     static ResidentColumn read(Snapshot snapshot, FragmentEntry fragment, FieldPath column, BufferAllocator allocator)
             throws IOException {
+        ResidentColumn held = new ResidentColumn();
+        try {
+            scan(
+                    snapshot,
+                    fragment,
+                    column,
+                    (vector, batch) -> held.addCopy(vector.getField(), batch, isOfFloats(column.leaf()), allocator));
+            return held;
+        } catch (IOException | RuntimeException e) {
+            held.close();
+            throw e;
+        }
+    }
+
+    /** Streams the column into a segment, one batch at a time. */
+    static void write(Snapshot snapshot, FragmentEntry fragment, FieldPath column, WriteChannel out)
+            throws IOException {
+        scan(snapshot, fragment, column, (vector, batch) -> {
+            if (out.getCurrentPosition() == 0) {
+                MessageSerializer.serialize(out, new Schema(List.of(vector.getField())));
+            }
+            MessageSerializer.serialize(out, batch);
+        });
+    }
+
+    /** Of a segment that holds vectors. */
+    static ResidentColumn ofVectors(Schema schema, List<ArrowRecordBatch> batches, BufferAllocator allocator) {
+        ResidentColumn held = new ResidentColumn();
+        try {
+            batches.forEach(batch -> held.add(schema.getFields().get(0), batch, true, allocator));
+            return held;
+        } catch (RuntimeException e) {
+            held.close();
+            throw e;
+        }
+    }
+
+    private interface BatchSink {
+        void accept(FieldVector vector, ArrowRecordBatch buffers) throws IOException;
+    }
+
+    private static void scan(Snapshot snapshot, FragmentEntry fragment, FieldPath column, BatchSink sink)
+            throws IOException {
         TField leaf = column.leaf();
         LanceScan scan = (column.fields().size() == 1 ? LanceScan.ofFields(column.fields()) : LanceScan.of(column))
                 .inFragments(List.of(fragment.id()))
@@ -48,17 +95,19 @@ public final class ResidentColumn implements Part {
                         leaf.isSetDimension()
                                 ? VectorBatch.batchRows(leaf.getDimension())
                                 : varies(leaf) ? 2048 : 1 << 16);
-        ResidentColumn held = new ResidentColumn();
+        long rows = 0;
         try (Batches batches = scan.open(snapshot.undeleted())) {
             while (batches.next()) {
-                held.add(batches.column(0), isOfFloats(leaf), allocator);
+                if (batches.rows() > 0) {
+                    try (ArrowRecordBatch buffers =
+                            new VectorUnloader(VectorSchemaRoot.of(batches.column(0))).getRecordBatch()) {
+                        sink.accept(batches.column(0), buffers);
+                    }
+                    rows += batches.rows();
+                }
             }
-            checkState(held.rows() == fragment.physicalRows(), "Lance did not return every row");
-            return held;
-        } catch (IOException | RuntimeException e) {
-            held.close();
-            throw e;
         }
+        checkState(rows == fragment.physicalRows(), "Lance did not return every row");
     }
 
     /** Whether its rows are vectors that floats hold exactly. */
@@ -102,16 +151,10 @@ public final class ResidentColumn implements Part {
     }
 
     /** Lance's buffers may be slices of much larger ones, so they are copied. */
-    private void add(FieldVector read, boolean ofFloats, BufferAllocator allocator) {
-        if (read.getValueCount() == 0) {
-            return;
-        }
-        try (ArrowRecordBatch source = new VectorUnloader(VectorSchemaRoot.of(read)).getRecordBatch();
-                ArrowBuf slab = Slab.of(
-                        allocator,
-                        source.getBuffers().stream()
-                                .mapToLong(ResidentColumn::padded)
-                                .sum())) {
+    private void addCopy(Field field, ArrowRecordBatch source, boolean ofFloats, BufferAllocator allocator) {
+        try (ArrowBuf slab = Slab.of(
+                allocator,
+                source.getBuffers().stream().mapToLong(ResidentColumn::padded).sum())) {
             List<ArrowBuf> buffers = new ArrayList<>();
             long at = 0;
             for (ArrowBuf buffer : source.getBuffers()) {
@@ -119,22 +162,28 @@ public final class ResidentColumn implements Part {
                 buffers.add(slab.slice(at, buffer.readableBytes()));
                 at += padded(buffer);
             }
-            FieldVector copy = read.getField().createVector(allocator);
-            try (ArrowRecordBatch batch = new ArrowRecordBatch(source.getLength(), source.getNodes(), buffers)) {
-                new VectorLoader(VectorSchemaRoot.of(copy)).load(batch);
-            } catch (RuntimeException e) {
-                copy.close();
-                throw e;
+            try (ArrowRecordBatch copy = new ArrowRecordBatch(source.getLength(), source.getNodes(), buffers)) {
+                add(field, copy, ofFloats, allocator);
             }
-            int first = rows();
-            chunks.add(new Chunk(
-                    first,
-                    copy,
-                    ColumnKeys.of(copy),
-                    ofFloats ? Optional.of(new VectorBatch(copy)) : Optional.empty()));
-            starts = Ints.concat(starts, new int[] {first + source.getLength()});
-            bytes += at;
         }
+    }
+
+    private void add(Field field, ArrowRecordBatch batch, boolean ofFloats, BufferAllocator allocator) {
+        FieldVector vector = field.createVector(allocator);
+        try {
+            new VectorLoader(VectorSchemaRoot.of(vector)).load(batch);
+        } catch (RuntimeException e) {
+            vector.close();
+            throw e;
+        }
+        int first = rows();
+        chunks.add(new Chunk(
+                first,
+                vector,
+                ColumnKeys.of(vector),
+                ofFloats ? Optional.of(new VectorBatch(vector)) : Optional.empty()));
+        starts = Ints.concat(starts, new int[] {first + batch.getLength()});
+        bytes += batch.getBuffers().stream().mapToLong(ResidentColumn::padded).sum();
     }
 
     private static long padded(ArrowBuf buffer) {

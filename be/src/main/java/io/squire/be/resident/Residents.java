@@ -1,7 +1,5 @@
 package io.squire.be.resident;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.primitives.Floats;
@@ -22,25 +20,22 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.HashMap;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
-import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.memory.OutOfMemoryException;
-import org.apache.arrow.memory.RootAllocator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps the vectors and columns that are searched often in a backend's memory, within one budget. Thread-safe. */
+/** Decides when the vectors, terms and columns that are searched often are loaded, into memory or as segments on disk. Thread-safe. */
 public final class Residents implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(Residents.class);
 
@@ -53,8 +48,7 @@ public final class Residents implements Closeable {
     /** What WARM UP INDEX counts for. */
     private static final int SEARCHES_OF_A_WARM_UP = 1000;
 
-    /** Loading reads whole columns, and so may meet a file on which Lance panics though no query does. One crash may have had another cause. */
-    private static final int CRASHES_TO_GIVE_UP = 2;
+    private static final Duration EXPIRY_INTERVAL = Duration.ofMinutes(10);
 
     private static final int WARM_UP_POINTS = 1000;
     private static final int WARM_UP_DIMENSION = 100;
@@ -71,30 +65,45 @@ public final class Residents implements Closeable {
     final SearchKernels kernels = new SearchKernels();
     private final int afterSearches;
     private final InstantSource clock;
-    private final CrashLog crashLog;
+
     private final ResidentCache cache;
-    private final BufferAllocator allocator;
+    private final PartLoader parts;
     private final Striped<Lock> loading = Striped.lazyWeakLock(1024);
     private final Set<CacheRequest.Subject> queued = ConcurrentHashMap.newKeySet();
     private final Cache<CacheRequest.Subject, Backoff> backoffs =
             CacheBuilder.newBuilder().maximumSize(MAX_BACKOFFS).build();
-    private final ExecutorService loader = Executors.newSingleThreadExecutor(new ThreadFactoryBuilder()
-            .setDaemon(true)
-            .setNameFormat("resident-loader")
-            .build());
+    private final ScheduledExecutorService loader =
+            Executors.newSingleThreadScheduledExecutor(new ThreadFactoryBuilder()
+                    .setDaemon(true)
+                    .setNameFormat("resident-loader")
+                    .build());
 
     /** A subject that did not fit, or could not be read, is tried ever more seldom. */
     private record Backoff(int count, Instant until) {}
 
     /** @param afterSearches so many recent searches have a table loaded; with zero, only a warm-up does */
-    public Residents(long budget, int afterSearches, InstantSource clock, CrashLog crashLog) {
-        this.crashLog = crashLog;
+    @SuppressWarnings("FutureReturnValueIgnored") // It runs until the executor is shut down.
+    public Residents(long budget, SegmentCache segments, int afterSearches, InstantSource clock, CrashLog crashLog) {
         this.budget = budget;
         this.afterSearches = afterSearches;
         this.clock = clock;
         this.cache = new ResidentCache(budget, clock);
-        // Also counts parts that are being made, and evicted ones that a query still holds.
-        this.allocator = new RootAllocator(budget);
+        this.parts = new PartLoader(budget, cache, segments, crashLog);
+        if (segments.limit() > 0) {
+            loader.scheduleWithFixedDelay(
+                    () -> {
+                        cache.discardIdleSegments(SegmentCache.EXPIRY);
+                        segments.expire();
+                    },
+                    EXPIRY_INTERVAL.toMinutes(),
+                    EXPIRY_INTERVAL.toMinutes(),
+                    TimeUnit.MINUTES);
+        }
+    }
+
+    /** For a process that keeps nothing resident. */
+    public static Residents none() {
+        return new Residents(0, SegmentCache.none(), 0, InstantSource.fixed(Instant.EPOCH), CrashLog.none());
     }
 
     /** For one query. */
@@ -104,7 +113,7 @@ public final class Residents implements Closeable {
 
     /** Of every table at or under a directory. */
     public void evict(String directoryUri) {
-        cache.evict(subject -> (subject.uri() + "/").startsWith(directoryUri + "/"));
+        cache.discard(subject -> (subject.uri() + "/").startsWith(directoryUri + "/"));
         backoffs.invalidateAll();
     }
 
@@ -117,7 +126,7 @@ public final class Residents implements Closeable {
     }
 
     public long bytes() {
-        return allocator.getAllocatedMemory();
+        return parts.allocatedBytes();
     }
 
     public List<TResidentIndex> indexes() {
@@ -143,16 +152,18 @@ public final class Residents implements Closeable {
     Entry[] borrow(Snapshot snapshot, CacheRequest request, boolean eager) throws IOException {
         double searches = cache.note(request, 1);
         @Nullable Entry[] found = cache.borrow(request);
-        long missing = missingBytes(request, found);
-        boolean due = eager || (afterSearches > 0 && searches > afterSearches - 1) || missing < request.bytes();
-        if (missing == 0
-                || !due
-                || request.bytes() > budget * request.worth()
+        if (!Arrays.asList(found).contains(null)
                 || queued.contains(request.subject())
-                || isBackingOff(request.subject())) {
+                || isBackingOff(request.subject())
+                || !parts.canHold(request)) {
             return found;
         }
-        if (missing <= SMALL_BYTES) {
+        long cost = parts.cost(request, found);
+        // What is partly held or stored was searched often before.
+        if (!eager && !(afterSearches > 0 && searches > afterSearches - 1) && cost == request.bytes()) {
+            return found;
+        }
+        if (cost <= SMALL_BYTES) {
             loadUnlessLoading(snapshot, request, found);
         } else if (queued.size() < MAX_QUEUED && queued.add(request.subject())) {
             loadLater(snapshot, request);
@@ -165,7 +176,7 @@ public final class Residents implements Closeable {
         cache.note(request, SEARCHES_OF_A_WARM_UP);
         @Nullable Entry[] found = cache.borrow(request);
         try {
-            return request.bytes() <= budget && fill(snapshot, request, found, check);
+            return parts.canHold(request) && fill(snapshot, request, found, Long.MAX_VALUE, check);
         } finally {
             release(found);
         }
@@ -214,7 +225,7 @@ public final class Residents implements Closeable {
             @Nullable Entry[] found = cache.borrow(request);
             try (Snapshot own = again.call().orElse(null)) {
                 if (own != null) {
-                    load(own, request, found);
+                    load(own, request, found, Long.MAX_VALUE);
                 }
             } catch (Exception e) {
                 backOff(request.subject());
@@ -230,7 +241,7 @@ public final class Residents implements Closeable {
         Lock lock = loading.get(request.subject());
         if (lock.tryLock()) {
             try {
-                load(snapshot, request, found);
+                load(snapshot, request, found, 2 * SMALL_BYTES);
             } finally {
                 lock.unlock();
             }
@@ -238,9 +249,9 @@ public final class Residents implements Closeable {
     }
 
     /** Searches do without what cannot be loaded, and report a fault of the table themselves. */
-    private void load(Snapshot snapshot, CacheRequest request, @Nullable Entry[] found) {
+    private void load(Snapshot snapshot, CacheRequest request, @Nullable Entry[] found, long mostCost) {
         try {
-            if (fill(snapshot, request, found, () -> {})) {
+            if (fill(snapshot, request, found, mostCost, () -> {})) {
                 return;
             }
         } catch (IOException | RuntimeException e) {
@@ -252,7 +263,8 @@ public final class Residents implements Closeable {
         backOff(request.subject());
     }
 
-    private boolean fill(Snapshot snapshot, CacheRequest request, @Nullable Entry[] found, Runnable check)
+    private boolean fill(
+            Snapshot snapshot, CacheRequest request, @Nullable Entry[] found, long mostCost, Runnable check)
             throws IOException {
         Lock lock = loading.get(request.subject());
         while (!Uninterruptibles.tryLockUninterruptibly(lock, CHECK_INTERVAL)) {
@@ -264,7 +276,7 @@ public final class Residents implements Closeable {
             release(found);
             System.arraycopy(now, 0, found, 0, now.length);
 
-            if (make(snapshot, request, found, check)) {
+            if (parts.load(snapshot, request, found, mostCost, check)) {
                 backoffs.invalidate(request.subject());
                 return true;
             }
@@ -274,55 +286,6 @@ public final class Residents implements Closeable {
         } finally {
             lock.unlock();
         }
-    }
-
-    private boolean make(Snapshot snapshot, CacheRequest request, @Nullable Entry[] found, Runnable check)
-            throws IOException {
-        Map<String, Part> earlier = new HashMap<>();
-        long missing = missingBytes(request, found);
-        double estimated = 1;
-        double actual = 1;
-        for (int i = 0; i < found.length; i++) {
-            CacheRequest.Item item = request.items().get(i);
-            Entry entry = found[i];
-            if (entry == null) {
-                check.run();
-                long needed = (long) (missing * actual / estimated);
-                if (actual + needed > budget * request.worth() || !cache.makeRoom(request, needed)) {
-                    return false;
-                }
-                if (crashLog.crashes(item.key().hashCode()) >= CRASHES_TO_GIVE_UP) {
-                    return false;
-                }
-                try (CrashLog.Entry unused = crashLog.begin(item.key().hashCode())) {
-                    entry = cache.put(
-                                    request,
-                                    item.key(),
-                                    item.maker().make(snapshot, key -> requireNonNull(earlier.get(key)), allocator))
-                            .orElse(null);
-                } catch (OutOfMemoryException e) {
-                    return false;
-                }
-                if (entry == null) {
-                    return false;
-                }
-                crashLog.clear(item.key().hashCode());
-                found[i] = entry;
-                missing -= item.bytes();
-            }
-            earlier.put(item.key(), entry.part);
-            estimated += item.bytes();
-            actual += entry.part.bytes();
-        }
-        return true;
-    }
-
-    private static long missingBytes(CacheRequest request, @Nullable Entry[] found) {
-        long missing = 0;
-        for (int i = 0; i < found.length; i++) {
-            missing += found[i] == null ? request.items().get(i).bytes() : 0;
-        }
-        return missing;
     }
 
     private boolean isBackingOff(CacheRequest.Subject subject) {

@@ -51,9 +51,7 @@ final class VectorSearch implements Ranking {
 
     /** Over how many backends the index must be split to be resident; zero if none will do. */
     int shares() throws IOException {
-        if (strategy instanceof ResidentSearch && query.share().equals(Share.WHOLE)) {
-            return 1;
-        }
+
         return cacheable.isPresent()
                 ? scan.context()
                         .resident()

@@ -44,6 +44,6 @@ public final class WarmUps {
         return held
                 ? result
                 : result.setObstacle(
-                        "it does not fit resident_memory_limit beside the tables that are searched more, or its vectors are not of up to 4,096 float16 or float32");
+                        "it does not fit resident_memory_limit and cache_disk_limit beside the tables that are searched more, or its vectors are not of up to 4,096 float16 or float32");
     }
 }

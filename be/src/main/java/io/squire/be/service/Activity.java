@@ -33,6 +33,7 @@ public final class Activity {
     private final Supplier<Map<String, Long>> moreGauges;
     private final AtomicLong openCalls = new AtomicLong();
     private volatile boolean draining;
+    private volatile boolean queried;
 
     public Activity(LongSupplier openScans, Supplier<Map<String, Long>> moreGauges) {
         this.openScans = openScans;
@@ -50,6 +51,9 @@ public final class Activity {
                         .setMethods(METHODS)
                         .setGauges(gauges);
             }
+            if (method.getName().endsWith("_open")) {
+                queried = true;
+            }
             openCalls.incrementAndGet();
             try {
                 return method.invoke(handler, arguments);
@@ -59,6 +63,11 @@ public final class Activity {
                 openCalls.decrementAndGet();
             }
         });
+    }
+
+    /** Whether any query has come since the start. */
+    public boolean wasQueried() {
+        return queried;
     }
 
     /** Returns once the frontends know and nothing runs, or no frontend is connected, or the limit is up. */

@@ -3,7 +3,6 @@ package io.squire.be.worker;
 import com.google.common.io.Closer;
 import io.squire.be.engine.Engine;
 import io.squire.be.exec.MemoryPool;
-import io.squire.be.guard.CrashLog;
 import io.squire.be.lance.Datasets;
 import io.squire.be.query.ScanLimits;
 import io.squire.be.query.Scans;
@@ -49,7 +48,7 @@ final class ReadRehearsal {
             Scans scans = parts.register(new Scans(
                     new Sources(
                             datasets,
-                            parts.register(new Residents(0, 0, clock, CrashLog.none())),
+                            parts.register(Residents.none()),
                             parts.register(new Engine(
                                     allocator,
                                     new Engine.Limits(

@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.squire.be.engine.Engine;
 import io.squire.be.exec.MemoryPool;
-import io.squire.be.guard.CrashLog;
 import io.squire.be.lance.Datasets;
 import io.squire.be.lance.FilterLimits;
 import io.squire.be.plan.AccessPath;
@@ -105,7 +104,7 @@ class ScanTest extends BackendTestBase {
                 Engine engine = new Engine(
                         Tables.ALLOCATOR, new Engine.Limits(1 << 26, table.resolveSibling("spill"), 0, bytes -> true));
                 Scans scans = new Scans(
-                        new Sources(datasets, new Residents(0, 0, now::get, CrashLog.none()), engine, location -> {
+                        new Sources(datasets, Residents.none(), engine, location -> {
                             duringOpening.getAndSet(() -> {}).run();
                             return storage;
                         }),

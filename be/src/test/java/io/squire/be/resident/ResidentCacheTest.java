@@ -53,6 +53,19 @@ class ResidentCacheTest {
         assertThat(freed).containsExactly("old", "new");
     }
 
+    @Test
+    void searchesOfAnEarlierVersionLeaveTheLatestInPlace() {
+        load(request("a", "latest", 2), 1, 60);
+        assertThat(load(request("a", "large", 1), 1, 60)).isFalse();
+        load(request("a", "earlier", 1), 1, 10);
+        for (int second = 1; second < 30; second++) {
+            millis.set(1000L * second);
+            cache.note(request("a", "earlier", 1), 1);
+            Residents.release(cache.borrow(request("a", "earlier", 1)));
+        }
+        assertThat(freed).containsExactly("large");
+    }
+
     @CanIgnoreReturnValue
     private boolean load(CacheRequest request, int searches, long bytes) {
         String key = request.items().get(0).key();
@@ -73,7 +86,14 @@ class ResidentCacheTest {
     }
 
     private static CacheRequest request(String table, String key) {
+        return request(table, key, 0);
+    }
+
+    private static CacheRequest request(String table, String key, long committedNs) {
         return new CacheRequest(
-                new CacheRequest.Subject(table, "v", "i"), 1, List.of(new CacheRequest.Item(key, 0, 1, null)));
+                new CacheRequest.Subject(table, "v", "i"),
+                committedNs,
+                1,
+                List.of(new CacheRequest.Item(key, 0, 1, null, Optional.empty())));
     }
 }

@@ -67,6 +67,7 @@ class MainBenchmark {
                 .put("restart", scratch -> new ReadTimes(table(), results, scratch, other).cold())
                 .put("builds", scratch -> BuildTimes.run(table(), results, scratch))
                 .put("upkeep", scratch -> UpkeepTimes.run(table(), results, scratch))
+                .put("large", scratch -> LargeTable.run(WordNet.cached(LargeTable.COPIES), results, scratch))
                 .put("fragments", scratch -> Compactions.smallFragments(scratch, 300))
                 .put("wide", scratch -> Compactions.wideRows(scratch, 1_000_000))
                 .put(

@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Times reads through SQL and {@code db://} beside LanceDB in process. All sides take turns, so that they meet the same machine. */
@@ -75,20 +76,39 @@ final class ReadTimes {
             theirs = driver.open(scratch.resolve("t.lance"))
                     .time(Lists.transform(reads, read -> read.with(settings)), 1, OWN_HANDLE);
         }
-        List<Timed> ours = new ArrayList<>();
-        for (Optional<Path> release : releases) {
-            try (Server squire = start(release, "")) {
-                ours.add(squire.timeSql(Lists.transform(reads, Read::sql), false));
+        // The first of these starts writes the segments that the second finds.
+        for (String when : List.of(" with an empty cache", " after a restart")) {
+            List<Timed> ours = new ArrayList<>();
+            for (Optional<Path> release : releases) {
+                try (Server squire = start(release, "")) {
+                    ours.add(squire.timeSql(Lists.transform(reads, Read::sql), false));
+                }
             }
+            add(
+                    "The first vector search" + when,
+                    "SQL",
+                    ours,
+                    theirs,
+                    timed -> timed.answers().get(0).millis(),
+                    "");
+            add(
+                    "The first thousand" + when,
+                    "SQL",
+                    ours,
+                    theirs,
+                    timed -> 1000 * timed.seconds(),
+                    progress(ours.get(0)));
         }
-        add(
-                "The first vector search after a restart",
-                "SQL",
-                ours,
-                theirs,
-                timed -> timed.answers().get(0).millis(),
-                "");
-        add("The first thousand after a restart", "SQL", ours, theirs, timed -> 1000 * timed.seconds(), "");
+    }
+
+    private static String progress(Timed searches) {
+        return Stream.of(10, 100, 300, FIRST_SEARCHES)
+                .map(count -> String.format(
+                        Locale.ROOT,
+                        "%.1f ms by search %d",
+                        new Timed(0, searches.answers().subList(count / 2, count)).medianMillis(),
+                        count))
+                .collect(Collectors.joining(", "));
     }
 
     private Server start(Optional<Path> release, String setting) throws IOException, SQLException {

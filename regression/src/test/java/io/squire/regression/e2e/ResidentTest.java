@@ -166,6 +166,7 @@ class ResidentTest extends BesideLanceDbTest {
                         root,
                         options -> options.backends(2)
                                 .be("resident_memory_limit", "300K")
+                                .be("cache_disk_limit", "0")
                                 .be("resident_after_searches", "8"));
                 Sql client = two.connect()) {
             LanceDbTable writer = lanceDb.create(

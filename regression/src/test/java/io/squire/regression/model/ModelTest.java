@@ -48,7 +48,9 @@ class ModelTest {
             // in between.
             Files.writeString(
                     dir.resolve("conf/be.conf"),
-                    "resident_after_searches = 0\ndebug_point_dir = " + Files.createDirectory(root.resolve("points")));
+                    // With so little memory, even these small fragments are kept as segments.
+                    "resident_memory_limit = 4M\nresident_after_searches = 0\ndebug_point_dir = "
+                            + Files.createDirectory(root.resolve("points")));
         }
         ExecutorService lanes = Executors.newFixedThreadPool(LANES);
         try (LocalProcess squire = LocalProcess.start(PREVIOUS, dir, warehouse, 2, QuickJvm.variable(PREVIOUS))) {

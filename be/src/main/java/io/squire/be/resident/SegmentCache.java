@@ -1,0 +1,264 @@
+package io.squire.be.resident;
+
+import com.google.common.hash.Hashing;
+import com.google.common.io.Closer;
+import io.squire.common.Messages;
+import io.squire.common.Release;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps segments on local disk, within a limit. A segment is a file that holds one {@link Part}, and outlives a restart.
+ * Whatever goes wrong with one, the caller is only told that there is none. Thread-safe.
+ */
+public final class SegmentCache {
+    private static final Logger LOG = LoggerFactory.getLogger(SegmentCache.class);
+    /** A segment that no search has used for so long is deleted. */
+    static final Duration EXPIRY = Duration.ofDays(7);
+    /** Raise it when the content of a segment changes between releases. Each release has segments of its own anyway. */
+    private static final int FORMAT = 1;
+    /** The tables may be on the same disk, so one part in so many stays free for their writers. */
+    private static final int FREE_SHARE = 10;
+
+    private static final int DEFAULT_SHARE = 5;
+    /** Linux allows a process 65,530 mappings, and the JVM needs some of them. */
+    private static final int MAX_MAPPINGS = 40_000;
+    /** A segment has one mapping for each batch, and every batch but its last is at least so large. */
+    private static final long BATCH_BYTES = 2 << 20;
+
+    private static final String SUFFIX = ".segment";
+
+    private final Path directory;
+    private final long limit;
+    private final InstantSource clock;
+    private final BufferAllocator allocator = new RootAllocator();
+    private final Map<String, Stored> segments = new HashMap<>();
+    /** Of the segments, and of those that are being written. */
+    private long bytes;
+
+    private long mappings;
+
+    private static final class Stored {
+        final String name;
+        final long bytes;
+        Instant used;
+        int users;
+        volatile boolean verified;
+
+        Stored(String name, long bytes, Instant used) {
+            this.name = name;
+            this.bytes = bytes;
+            this.used = used;
+        }
+
+        long mappings() {
+            return 1 + bytes / BATCH_BYTES;
+        }
+    }
+
+    private SegmentCache(Path directory, long limit, InstantSource clock) {
+        this.directory = directory;
+        this.limit = limit;
+        this.clock = clock;
+    }
+
+    /** Keeps nothing, and touches no disk. */
+    public static SegmentCache none() {
+        return new SegmentCache(Path.of(""), 0, InstantSource.fixed(Instant.EPOCH));
+    }
+
+    /**
+     * Takes over the segments in a directory that belongs to this process alone, and deletes any other file there.
+     *
+     * @param limit empty for a share of the disk
+     */
+    public static SegmentCache in(Path directory, Optional<Long> limit, InstantSource clock) throws IOException {
+        SegmentCache cache =
+                new SegmentCache(directory, limit.orElse(directory.toFile().getTotalSpace() / DEFAULT_SHARE), clock);
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, Files::isRegularFile)) {
+            for (Path file : files) {
+                String name = file.getFileName().toString();
+                if (name.endsWith(SUFFIX)) {
+                    cache.add(new Stored(
+                            name,
+                            Files.size(file),
+                            Files.getLastModifiedTime(file).toInstant()));
+                } else {
+                    Files.delete(file);
+                }
+            }
+        }
+        cache.expire();
+        return cache;
+    }
+
+    public synchronized long bytes() {
+        return bytes;
+    }
+
+    long limit() {
+        return limit;
+    }
+
+    boolean has(String key) {
+        String name = name(key);
+        synchronized (this) {
+            return segments.containsKey(name);
+        }
+    }
+
+    /** A segment from before a restart is read whole first, to verify it. A damaged one is deleted. */
+    Optional<Part> open(String key, SegmentFile.Reader reader) {
+        Stored segment = acquire(name(key));
+        if (segment == null) {
+            return Optional.empty();
+        }
+        Path file = directory.resolve(segment.name);
+        try {
+            if (!segment.verified && !SegmentFile.isIntact(file, segment.name)) {
+                throw new IOException("its checksum is wrong");
+            }
+            segment.verified = true;
+            return Optional.of(new MappedPart(
+                    SegmentFile.map(file, reader, allocator), () -> release(segment), () -> delete(segment)));
+        } catch (IOException | RuntimeException e) {
+            LOG.warn("Segment {} is unreadable, and will be built again: {}", file, Messages.of(e));
+            release(segment);
+            delete(segment);
+            return Optional.empty();
+        }
+    }
+
+    /** Deletes the least recently used segments that are not open, until so many more bytes fit. Returns whether they do. */
+    synchronized boolean makeRoom(long needed) {
+        long excess = excess(needed);
+        List<Stored> victims =
+                closed().sorted(Comparator.comparing(segment -> segment.used)).toList();
+        if (needed > 0
+                && excess > victims.stream().mapToLong(segment -> segment.bytes).sum()) {
+            return false;
+        }
+        for (int i = 0; i < victims.size() && excess > 0; i++) {
+            excess -= victims.get(i).bytes;
+            delete(victims.get(i));
+        }
+        return excess <= 0;
+    }
+
+    /** Returns false if there is no room for the estimated bytes. */
+    boolean write(String key, long estimate, SegmentFile.Content content) throws IOException {
+        synchronized (this) {
+            if (!makeRoom(estimate)) {
+                return false;
+            }
+            bytes += estimate;
+        }
+        String name = name(key);
+        try (Closer finish = Closer.create()) {
+            finish.register(() -> unreserve(estimate));
+            Path partial = Files.createTempFile(directory, "partial", "");
+            finish.register(() -> Files.deleteIfExists(partial));
+            SegmentFile.write(partial, name, content);
+            publish(partial, name);
+            return true;
+        }
+    }
+
+    /** Deletes what has expired or no longer fits, and records on disk that the open segments are in use. */
+    synchronized void expire() {
+        Instant now = clock.instant();
+        closed().filter(segment -> segment.used.plus(EXPIRY).isBefore(now))
+                .toList()
+                .forEach(this::delete);
+        if (!makeRoom(0)) {
+            LOG.info("The disk of {} is nearly full, and the segments that are left on it are in use", directory);
+        }
+        segments.values().stream().filter(segment -> segment.users > 0).forEach(this::touch);
+    }
+
+    private long excess(long needed) {
+        File disk = directory.toFile();
+        long shortage = disk.getTotalSpace() / FREE_SHARE - disk.getUsableSpace();
+        return needed + Math.max(bytes - limit, segments.isEmpty() && needed == 0 ? 0 : shortage);
+    }
+
+    private Stream<Stored> closed() {
+        return segments.values().stream().filter(segment -> segment.users == 0);
+    }
+
+    private synchronized void unreserve(long estimate) {
+        bytes -= estimate;
+    }
+
+    private synchronized void publish(Path partial, String name) throws IOException {
+        if (!segments.containsKey(name)) {
+            Stored segment = new Stored(name, Files.size(partial), clock.instant());
+            segment.verified = true;
+            Files.move(partial, directory.resolve(name), StandardCopyOption.ATOMIC_MOVE);
+            add(segment);
+            touch(segment);
+        }
+    }
+
+    private synchronized void add(Stored segment) {
+        segments.put(segment.name, segment);
+        bytes += segment.bytes;
+    }
+
+    private synchronized @Nullable Stored acquire(String name) {
+        Stored segment = segments.get(name);
+        if (segment == null || mappings + segment.mappings() > MAX_MAPPINGS) {
+            return null;
+        }
+        segment.users++;
+        mappings += segment.mappings();
+        touch(segment);
+        return segment;
+    }
+
+    private synchronized void release(Stored segment) {
+        segment.users--;
+        mappings -= segment.mappings();
+        segment.used = clock.instant();
+    }
+
+    private void touch(Stored segment) {
+        if (!directory.resolve(segment.name).toFile().setLastModified(clock.millis())) {
+            LOG.debug("Segment {} is gone", segment.name);
+        }
+    }
+
+    /** A search that has it mapped goes on with it. */
+    private synchronized void delete(Stored segment) {
+        if (segments.remove(segment.name, segment)) {
+            bytes -= segment.bytes;
+            try {
+                Files.deleteIfExists(directory.resolve(segment.name));
+            } catch (IOException e) {
+                LOG.warn("Segment {} was not deleted: {}", segment.name, Messages.of(e));
+            }
+        }
+    }
+
+    private static String name(String key) {
+        return Hashing.sha256().hashUnencodedChars(Release.VERSION + "/" + FORMAT + "/" + key) + SUFFIX;
+    }
+}
