@@ -18,7 +18,7 @@ import org.apache.arrow.memory.BufferAllocator;
 /** Where an index has put the true neighbours of some queries, and so how many partitions a search needs to meet them. */
 final class Placement {
     /** A neighbour is a near copy below this share of the query's squared distance from the nearest centroid. */
-    private static final double COPY_DISTANCE = 0.2;
+    private static final double COPY_DISTANCE = 0.5;
 
     private static final int LEAST_TELLING_SHARE = 5;
 

@@ -23,7 +23,8 @@ import java.util.stream.Stream;
 final class LargeTable {
     static final int COPIES = 24;
     private static final Pattern SETTINGS = Pattern.compile("nprobes=(\\d+), refine_factor=(\\d+)");
-    private static final int ROUNDS = 10;
+    private static final int WARM_UP_ROUNDS = 100;
+    private static final int ROUNDS = 20;
     private static final int TURN = 30;
 
     private LargeTable() {}
@@ -51,6 +52,9 @@ final class LargeTable {
             long before = backendMemory(squire);
             double loading = squire.time("WARM UP INDEX by_vector ON t");
             assertThat(squire.sql.rows("SHOW WARNINGS")).isEmpty();
+            for (int round = 0; round < WARM_UP_ROUNDS; round++) {
+                squire.timeSql(Lists.transform(turn.get(), Read::sql), false);
+            }
             Timed ours = new Timed(0, List.of());
             Timed theirs = ours;
             for (int round = 0; round < ROUNDS; round++) {
@@ -75,7 +79,8 @@ final class LargeTable {
                     theirs.medianMillis(),
                     String.format(
                             Locale.ROOT,
-                            "Recall %.3f; LanceDB's %.3f. Segments written in %.0f s. The backend held %d MiB before and %d after",
+                            "With %s, recall %.3f; LanceDB's %.3f. Segments written in %.0f s. The backend held %d MiB before and %d after",
+                            tuned.group(),
                             squire.timeSql(Lists.transform(judged, Read::sql), false)
                                     .recall(nearest),
                             lanceDb.time(
