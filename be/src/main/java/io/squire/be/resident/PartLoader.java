@@ -55,8 +55,13 @@ final class PartLoader {
 
     /** Whether the request could be held if it had the memory and the disk to itself. */
     boolean canHold(CacheRequest request) {
+        // A column by itself is not worth reading more than memory could hold.
         return budget > 0
-                && request.bytes() - (suitsDisk(request) ? segmentBytes(request) : 0) <= budget * request.worth();
+                && request.bytes()
+                                - (!request.subject().index().isEmpty() && suitsDisk(request)
+                                        ? segmentBytes(request)
+                                        : 0)
+                        <= budget * request.worth();
     }
 
     /** What loading the missing parts costs, in bytes read from the table. */
@@ -138,7 +143,7 @@ final class PartLoader {
     }
 
     private boolean suitsDisk(CacheRequest request) {
-        return segmentBytes(request) <= segments.limit();
+        return segmentBytes(request) <= segments.mostOpenBytes();
     }
 
     /** Empty if the disk has no room or fails. A fault of the table then shows when the part is read into memory. */

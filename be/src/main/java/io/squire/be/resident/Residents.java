@@ -89,7 +89,7 @@ public final class Residents implements Closeable {
         this.clock = clock;
         this.cache = new ResidentCache(budget, clock);
         this.parts = new PartLoader(budget, cache, segments, crashLog);
-        if (segments.limit() > 0) {
+        if (segments.mostOpenBytes() > 0) {
             loader.scheduleWithFixedDelay(
                     () -> {
                         cache.discardIdleSegments(SegmentCache.EXPIRY);

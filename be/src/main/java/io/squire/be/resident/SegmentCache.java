@@ -114,8 +114,8 @@ public final class SegmentCache {
         return bytes;
     }
 
-    long limit() {
-        return limit;
+    long mostOpenBytes() {
+        return Math.min(limit, MAX_MAPPINGS * BATCH_BYTES);
     }
 
     boolean has(String key) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.base.Splitter;
 import com.google.common.collect.Sets;
 import io.squire.be.lance.Batches;
 import io.squire.be.lance.Datasets;
@@ -304,7 +305,10 @@ class PqBuilderTest {
     }
 
     private Map<Integer, Float> search(Path table, int probes) throws IOException {
-        FieldPath column = new FieldPath(List.of(new TField().setName(COLUMN)));
+        FieldPath column = new FieldPath(Splitter.on('.')
+                .splitToStream(COLUMN)
+                .map(name -> new TField().setName(name))
+                .toList());
         LanceScan scan = LanceScan.of(List.of("id", "_distance"))
                 .nearest(column, vector(-1), Metric.named(metric), 2 * rows, new TSearchSettings().setNprobes(probes));
         Map<Integer, Float> distances = new HashMap<>();

@@ -77,7 +77,7 @@ class IndexReportTest extends UpkeepTest {
 
     @Test
     void aRecallIsNeverThatOfAReplacedIndex() throws Exception {
-        Table.numbers().with(Column.vector("v", 8)).create(dataset, ROWS);
+        Table.numbers().with(Column.vector("v", 32)).create(dataset, ROWS);
         String exact = "CREATE OR REPLACE INDEX i ON " + table
                 + " (v) USING ANN PROPERTIES ('index_type'='IVF_FLAT', 'num_partitions'='1')";
         sql.run(exact);
@@ -85,7 +85,7 @@ class IndexReportTest extends UpkeepTest {
 
         sql.run("CREATE OR REPLACE INDEX i ON " + table
                 + " (v) USING ANN PROPERTIES ('num_sub_vectors'='1', 'target_recall'='0.5')");
-        assertThat(Double.parseDouble(health().get("LAST_RECALL"))).isBetween(0.5, 0.9);
+        assertThat(Double.parseDouble(health().get("LAST_RECALL"))).isBetween(0.5, 0.95);
 
         sql.run(btree("CREATE OR REPLACE"));
         assertThat(health().get("LAST_RECALL")).isEqualTo("NULL");

@@ -206,7 +206,7 @@ class ResidentTest extends BesideLanceDbTest {
         }
     }
 
-    /** The rows lie in tight clusters, and the queries between them. */
+    /** The rows lie in tight clusters, and the queries between them. Without the queries, tuning errs on the safe side. */
     @Test
     void anIndexIsTunedForTheUsersOwnQueries() throws Exception {
         List<List<Double>> centres = Stream.generate(() -> point(0)).limit(200).toList();
@@ -228,6 +228,7 @@ class ResidentTest extends BesideLanceDbTest {
         String create = "CREATE OR REPLACE INDEX i ON " + table
                 + " (v) USING ANN PROPERTIES ('index_type'='IVF_FLAT', 'num_partitions'='50'%s)";
         List<Double> recalls = new ArrayList<>();
+        List<Integer> probes = new ArrayList<>();
         for (String property : List.of("", ", 'query_table'='" + table + "q'")) {
             sql.run(create.formatted(property));
             warmUp();
@@ -240,9 +241,11 @@ class ResidentTest extends BesideLanceDbTest {
                         .size();
             }
             recalls.add(found / 600);
+            probes.add(Integer.parseInt(health().get("SEARCH_SETTINGS").replace("nprobes=", "")));
         }
-        assertThat(recalls.get(0)).isLessThan(0.8);
+        assertThat(recalls.get(0)).isGreaterThan(0.95);
         assertThat(recalls.get(1)).isGreaterThan(0.88);
+        assertThat(probes.get(1)).isLessThan(probes.get(0));
         assertThat(sql.attempt(create.formatted(", 'query_table'='absent'")).message())
                 .contains("query_table must name");
     }
