@@ -138,7 +138,10 @@ class ClusterTest {
         stub.on("lance_index_stage", Behaviour.LACKS_METHOD);
         stub.on(MUTATE, Behaviour.MUTATE_NOT_IMPLEMENTED);
         try (Load load = new Load(cluster, "upgrade")) {
-            load.startReads();
+            // The stub drops the fields that this checkout has retired, and which the reads of an earlier release need.
+            if (PREVIOUS.isEmpty()) {
+                load.startReads();
+            }
             load.startDdl();
             int sent = stub.calls(MUTATE);
             Waiting.forThe("old backend to refuse").until(() -> stub.calls(MUTATE) > sent);
@@ -155,6 +158,10 @@ class ClusterTest {
             run("ALTER SYSTEM DECOMMISSION BACKEND '" + stub.address() + "'");
             Waiting.forThe("old backend to go").until(() -> run("SHOW BACKENDS").size() == 1);
             run("ALTER SYSTEM ADD BACKEND '" + cluster.backends().get(0).address() + "'");
+            if (PREVIOUS.isPresent()) {
+                cluster.awaitWhole();
+                load.startReads();
+            }
             Iterable<Node> restarted = EVERY_NODE
                     ? Iterables.concat(cluster.backends(), cluster.frontends())
                     : List.of(cluster.backends().get(1), cluster.frontends().get(cluster.awaitWhole()));

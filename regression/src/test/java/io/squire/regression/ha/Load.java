@@ -69,6 +69,9 @@ final class Load implements AutoCloseable {
                 for (int i = 0; i < 5; i++) {
                     assertThat(sql.column("id", "SELECT id FROM " + table + " WHERE x < 50"))
                             .hasSize(50);
+                    assertThat(sql.column("n", "SELECT count(*) AS n FROM " + table + " WHERE x < 50 GROUP BY y"))
+                            .hasSize(10)
+                            .containsOnly("5");
                     reads.incrementAndGet();
                 }
             } catch (SQLException e) {
