@@ -21,7 +21,6 @@
         <exclude>architecture.md</exclude>
         <exclude>performance.md</exclude>
         <exclude>testing.md</exclude>
-        <exclude>*.svg</exclude>
       </excludes>
     </fileSet>
   </fileSets>

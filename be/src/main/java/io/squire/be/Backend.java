@@ -180,7 +180,7 @@ public final class Backend implements AutoCloseable {
                 .newThread(() -> {
                     residents.warmUpKernel();
                     try {
-                        SearchWarmUp.run(handler, scratch, clock, activity::wasQueried);
+                        SearchWarmUp.run(handler, scratch, clock, activity::endsWarmUp);
                     } catch (IOException | TException | RuntimeException e) {
                         LOG.info("The warm-up ended early: {}", Messages.of(e));
                     }

@@ -65,9 +65,9 @@ public final class Activity {
         });
     }
 
-    /** Whether any query has come since the start. */
-    public boolean wasQueried() {
-        return queried;
+    /** Whether any query has come since the start, or the backend is stopping. */
+    public boolean endsWarmUp() {
+        return queried || draining;
     }
 
     /** Returns once the frontends know and nothing runs, or no frontend is connected, or the limit is up. */
