@@ -85,7 +85,7 @@ class IndexReportTest extends UpkeepTest {
 
         sql.run("CREATE OR REPLACE INDEX i ON " + table
                 + " (v) USING ANN PROPERTIES ('num_sub_vectors'='1', 'target_recall'='0.5')");
-        assertThat(Double.parseDouble(health().get("LAST_RECALL"))).isBetween(0.5, 0.95);
+        assertThat(Double.parseDouble(health().get("LAST_RECALL"))).isBetween(0.5, 0.9);
 
         sql.run(btree("CREATE OR REPLACE"));
         assertThat(health().get("LAST_RECALL")).isEqualTo("NULL");
