@@ -1,6 +1,5 @@
 package io.squire.fe;
 
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.squire.common.Messages;
 import io.squire.common.Release;
@@ -10,6 +9,7 @@ import io.squire.common.secret.SecretFile;
 import io.squire.fe.config.FeConfig;
 import io.squire.fe.journal.Backups;
 import io.squire.fe.query.QueryWarmUp;
+import io.squire.fe.time.Threads;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -44,12 +44,7 @@ public final class FeMain {
             Config config = SecretFile.supply(Config.load(FeConfig.KEYS, conf), FeConfig.CLUSTER_SECRET, ownSecret);
             frontend = Frontend.start(config, Clock.systemUTC());
             if (config.get(FeConfig.DEBUG_POINT_DIR).isEmpty()) {
-                new ThreadFactoryBuilder()
-                        .setDaemon(true)
-                        .setNameFormat("warm-up")
-                        .build()
-                        .newThread(QueryWarmUp::run)
-                        .start();
+                Threads.named("warm-up").newThread(QueryWarmUp::run).start();
             }
         } catch (ConfigException | IOException e) {
             System.err.println("squire fe: " + Messages.of(e));

@@ -20,7 +20,7 @@ import java.util.Optional;
  * Chooses the metric and the strategy of a vector search. In order of preference, the strategies are:
  *
  * <ol>
- *   <li>{@link ResidentSearch}, if the index for the metric is in memory;
+ *   <li>{@link ResidentSearch}, if the index for the metric is resident;
  *   <li>{@link LanceIndexSearch}, if Lance 7 reads that index rightly and sooner than the rows;
  *   <li>{@link ExactSearch}.
  * </ol>

@@ -51,7 +51,6 @@ final class VectorSearch implements Ranking {
 
     /** Over how many backends the index must be split to be resident; zero if none will do. */
     int shares() throws IOException {
-
         return cacheable.isPresent()
                 ? scan.context()
                         .resident()

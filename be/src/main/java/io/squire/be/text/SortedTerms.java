@@ -6,7 +6,7 @@ import java.util.Collection;
 import java.util.List;
 import org.apache.lucene.util.automaton.Automaton;
 
-/** The distinct terms of some rows in order, so that an automaton need only be run on the beginnings that it may accept. Immutable. */
+/** The distinct terms of some rows in order, so that an automaton need only be run on the prefixes that it may accept. Immutable. */
 final class SortedTerms {
     private final String[] terms;
 
@@ -38,7 +38,7 @@ final class SortedTerms {
     /** The automaton is a deterministic one over code points. */
     List<String> acceptedBy(Automaton automaton) {
         List<String> accepted = new ArrayList<>();
-        // The state after so many chars of the term in hand.
+        // The state after so many chars of the current term.
         int[] states = new int[longest + 1];
         for (int i = 0; i < terms.length; ) {
             String term = terms[i];

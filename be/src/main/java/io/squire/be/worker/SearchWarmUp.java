@@ -49,17 +49,14 @@ public final class SearchWarmUp {
             throws IOException, TException {
         Storage storage = new LocalStorage(scratch).child("searches.lance");
         try {
-            TLanceIndexMutationRequest index = RandomVectors.create(
-                    storage,
-                    ROWS,
-                    DIMENSION,
-                    IndexKind.IVF_FLAT,
-                    "{\"num_partitions\": \"16\", \"max_iterations\": \"1\"}");
+            RandomVectors.write(storage, ROWS, DIMENSION);
+            TLanceIndexMutationRequest index = WarmUp.indexRequest(
+                    storage, IndexKind.IVF_FLAT, "{\"num_partitions\": \"16\", \"max_iterations\": \"1\"}");
             if (queried.getAsBoolean()) {
                 return 0;
             }
-            TLanceIndexMutationResult built = new WorkerTasks(clock, Optional.empty(), () -> true)
-                    .mutate(index, new Progress(RandomVectors.NAME));
+            TLanceIndexMutationResult built =
+                    new WorkerTasks(clock, Optional.empty(), () -> true).mutate(index, new Progress(WarmUp.NAME));
             checkState(built.isSetCommitted_version(), "No index was built: %s", built);
             TLocation table = new TLocation(storage.uri());
             String fingerprint = backend.lance_describe(new TDescribeRequest(table).setWith_indexes(true))
@@ -68,13 +65,11 @@ public final class SearchWarmUp {
             int searches = 0;
             for (; searches < SEARCHES && !queried.getAsBoolean(); searches++) {
                 TScanRequest request = new TScanRequest(
-                                RandomVectors.NAME,
+                                WarmUp.NAME,
                                 clock.millis() + Duration.ofMinutes(1).toMillis(),
                                 table,
                                 fingerprint,
-                                List.of(
-                                        new TColumnRef(List.of(RandomVectors.NAME)),
-                                        new TColumnRef(List.of("_distance"))))
+                                List.of(new TColumnRef(List.of(WarmUp.NAME)), new TColumnRef(List.of("_distance"))))
                         .setSearch(search(random))
                         .setArrow(true);
                 TScanPage page = backend.lance_scan_open(request);
@@ -90,7 +85,7 @@ public final class SearchWarmUp {
     private static TVectorSearch search(SplittableRandom random) {
         ByteBuffer query = ByteBuffer.allocate(DIMENSION * Float.BYTES).order(ByteOrder.LITTLE_ENDIAN);
         random.doubles(DIMENSION, -0.5, 0.5).forEach(number -> query.putFloat((float) number));
-        return new TVectorSearch(new TColumnRef(List.of(RandomVectors.NAME)), HITS, 0, "l2", true, true, query.flip())
+        return new TVectorSearch(new TColumnRef(List.of(WarmUp.NAME)), HITS, 0, "l2", true, true, query.flip())
                 .setMetric_of_index(true);
     }
 }

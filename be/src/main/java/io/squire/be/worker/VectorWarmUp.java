@@ -20,11 +20,11 @@ import java.util.function.BooleanSupplier;
 
 /** Builds and tunes an index of random vectors while a worker is idle, so that its first real one runs compiled code. */
 final class VectorWarmUp {
-    /** A worker that is used at once has better things to do, and so have the cores of a backend that serves queries. */
+    /** A round starts only after the worker and its backend have been idle for so long. */
     private static final Duration QUIET = Duration.ofSeconds(1);
 
     private static final Duration IDLE_CPU_TIME = QUIET.dividedBy(10);
-    private static final String NAME = RandomVectors.NAME;
+
     private static final int ROWS = 30_000;
     private static final int DIMENSION = 100;
     private static final ImmutableList<String> METRICS = ImmutableList.of("l2", "cosine", "dot", "l2");
@@ -59,19 +59,17 @@ final class VectorWarmUp {
     static TLanceIndexStageResult round(Path scratch, InstantSource clock, String metric) throws IOException {
         Storage storage = new LocalStorage(scratch).child("vectors.lance");
         try {
-            TLanceIndexMutationRequest request = RandomVectors.create(
-                    storage,
-                    ROWS,
-                    DIMENSION,
-                    IndexKind.IVF_PQ,
-                    "{\"metric\": \"" + metric + "\", \"max_iterations\": \"6\"}");
+            RandomVectors.write(storage, ROWS, DIMENSION);
+            TLanceIndexMutationRequest request = WarmUp.indexRequest(
+                    storage, IndexKind.IVF_PQ, "{\"metric\": \"" + metric + "\", \"max_iterations\": \"6\"}");
             WorkerTasks tasks = new WorkerTasks(clock, Optional.empty(), () -> false);
-            TLanceIndexStageResult staged = tasks.stage(new TLanceIndexStageRequest(request), new Progress(NAME));
+            TLanceIndexStageResult staged =
+                    tasks.stage(new TLanceIndexStageRequest(request), new Progress(WarmUp.NAME));
             return staged.isSetSegments()
                     ? tasks.stage(
                             new TLanceIndexStageRequest(request.setStaged_segments(staged.getSegments()))
                                     .setTarget_recall(0.5),
-                            new Progress(NAME))
+                            new Progress(WarmUp.NAME))
                     : staged;
         } finally {
             storage.delete("");

@@ -26,7 +26,8 @@ import org.lance.Dataset;
 
 /** Builds and commits a tiny index, so that the first real statement does not pay for loading code. */
 public final class WarmUp {
-    private static final String NAME = "warm_up";
+    /** Of the column and the index of every scratch table. */
+    static final String NAME = "warm_up";
 
     private WarmUp() {}
 
@@ -44,6 +45,25 @@ public final class WarmUp {
         return storage;
     }
 
+    /** For an index on the only column of a scratch table. */
+    static TLanceIndexMutationRequest indexRequest(Storage storage, IndexKind kind, String properties)
+            throws IOException {
+        TField column = new Versions(storage).latest().schema().get(0);
+        return new TLanceIndexMutationRequest(
+                        NAME,
+                        0,
+                        Long.MAX_VALUE,
+                        TLanceIndexMutationType.CREATE,
+                        NAME,
+                        NAME,
+                        kind.name(),
+                        storage.uri(),
+                        1)
+                .setSchema_contract_json(SchemaContract.of(column).toJson())
+                .setProperties_json(properties)
+                .setSegment_uuid(UUID.randomUUID().toString());
+    }
+
     /** Stops early once real work is waiting. */
     static void run(Path scratch, InstantSource clock, BooleanSupplier wanted) throws IOException {
         if (wanted.getAsBoolean()) {
@@ -52,20 +72,7 @@ public final class WarmUp {
         Storage storage = emptyTable(scratch);
         if (!wanted.getAsBoolean()) {
 
-            TField column = new Versions(storage).latest().schema().get(0);
-            TLanceIndexMutationRequest request = new TLanceIndexMutationRequest(
-                            NAME,
-                            0,
-                            Long.MAX_VALUE,
-                            TLanceIndexMutationType.CREATE,
-                            NAME,
-                            NAME,
-                            IndexKind.BTREE.name(),
-                            storage.uri(),
-                            1)
-                    .setSchema_contract_json(SchemaContract.of(column).toJson())
-                    .setProperties_json("{}")
-                    .setSegment_uuid(UUID.randomUUID().toString());
+            TLanceIndexMutationRequest request = indexRequest(storage, IndexKind.BTREE, "{}");
             TLanceIndexMutationResult result = new WorkerTasks(clock, Optional.empty(), () -> true)
                     .mutate(
                             Frame.of(Frame.Kind.MUTATE, request).into(new TLanceIndexMutationRequest()),

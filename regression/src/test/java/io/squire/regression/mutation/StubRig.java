@@ -5,14 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.squire.be.Backend;
-import io.squire.be.BeConfig;
-import io.squire.common.config.Config;
 import io.squire.common.config.ConfigKey;
 import io.squire.fe.Frontend;
-import io.squire.fe.config.FeConfig;
 import io.squire.fe.state.Job;
 import io.squire.fe.state.JobTable;
 import io.squire.regression.cluster.Answer;
+import io.squire.regression.cluster.InProcessNodes;
 import io.squire.regression.cluster.Sql;
 import io.squire.regression.cluster.Waiting;
 import io.squire.regression.data.Table;
@@ -23,7 +21,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -57,31 +54,10 @@ final class StubRig implements BeforeAllCallback, BeforeEachCallback, AfterEachC
     @Override
     public void beforeAll(ExtensionContext context) throws IOException {
         root = Files.createTempDirectory("squire-stub").toRealPath();
-        backend = Backend.start(
-                Config.of(
-                        BeConfig.KEYS,
-                        Map.of("be_port", "0", "work_dir", root.resolve("be").toString())),
-                Clock.systemUTC());
+        backend = InProcessNodes.startBackend(root.resolve("be"), Map.of());
         stub = new StubBackend(backend.port());
-        frontend = Frontend.start(
-                Config.of(
-                        FeConfig.KEYS,
-                        Map.of(
-                                "query_port",
-                                "0",
-                                "http_port",
-                                "0",
-                                "edit_log_port",
-                                "0",
-                                "meta_dir",
-                                root.resolve("fe").toString(),
-                                "audit_log_dir",
-                                root.toString(),
-                                "backends",
-                                stub.address(),
-                                "heartbeat_timeout_second",
-                                "60")),
-                Clock.systemUTC());
+        frontend = InProcessNodes.startFrontend(
+                root.resolve("fe"), root, List.of(stub.address()), Map.of("heartbeat_timeout_second", "60"));
     }
 
     @Override

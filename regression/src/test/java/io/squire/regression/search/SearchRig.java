@@ -6,18 +6,15 @@ import com.google.common.collect.Lists;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.squire.be.Backend;
-import io.squire.be.BeConfig;
-import io.squire.common.config.Config;
 import io.squire.fe.Frontend;
-import io.squire.fe.config.FeConfig;
 import io.squire.regression.cluster.Answer;
+import io.squire.regression.cluster.InProcessNodes;
 import io.squire.regression.cluster.Sql;
 import io.squire.regression.stub.StubBackend;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -92,36 +89,20 @@ abstract class SearchRig {
     static final class Nodes implements AutoCloseable {
         final Path root = Files.createTempDirectory("squire-search").toRealPath();
         final AtomicInteger names = new AtomicInteger();
-        final Backend backend = Backend.start(
-                Config.of(
-                        BeConfig.KEYS,
-                        Map.of(
-                                "be_port",
-                                "0",
-                                "work_dir",
-                                root.resolve("be").toString(),
-                                "lance_scan_memory_limit",
-                                "4M")),
-                Clock.systemUTC());
+        final Backend backend =
+                InProcessNodes.startBackend(root.resolve("be"), Map.of("lance_scan_memory_limit", "4M"));
         final StubBackend stub = new StubBackend(backend.port());
         final Frontend frontend = frontendOf(List.of(stub));
 
         Nodes() throws IOException {}
 
         Frontend frontendOf(List<StubBackend> backends) throws IOException {
-            String home = root.resolve("fe" + names.incrementAndGet()).toString();
-            return Frontend.start(
-                    Config.of(
-                            FeConfig.KEYS,
-                            Map.of(
-                                    "query_port", "0",
-                                    "http_port", "0",
-                                    "edit_log_port", "0",
-                                    "meta_dir", home,
-                                    "audit_log_dir", home + "-log",
-                                    "backends", String.join(",", Lists.transform(backends, StubBackend::address)),
-                                    "heartbeat_timeout_second", "60")),
-                    Clock.systemUTC());
+            String home = "fe" + names.incrementAndGet();
+            return InProcessNodes.startFrontend(
+                    root.resolve(home),
+                    root.resolve(home + "-log"),
+                    Lists.transform(backends, StubBackend::address),
+                    Map.of("heartbeat_timeout_second", "60"));
         }
 
         @Override
