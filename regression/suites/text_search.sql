@@ -1,7 +1,12 @@
 -- full_text_search. A title is "widget <id>"; a note is "note <id>", or NULL for every third id.
 
-SELECT id FROM full_text_search("table"="${catalog}.default.items", "column"="title", "query"="widget 77");
+SELECT id FROM full_text_search("table"="${catalog}.default.items", "query"="widget 77");
 -- = error 1105 no full-text index
+SELECT id FROM full_text_search("table"="${catalog}.default.items", "column"="title", "query"="widget 77", "coverage_mode"="strict");
+-- = error 1105 no full-text index
+SELECT id FROM full_text_search("table"="${catalog}.default.items", "column"="title", "query"="Widgets 77", "operator"="and");
+-- = rows 1
+-- = contains 77
 CREATE INDEX words ON items (title) USING INVERTED PROPERTIES ("with_position"="true");
 -- = ok
 CREATE INDEX notes ON items (note) USING INVERTED;
@@ -59,7 +64,7 @@ SELECT id FROM full_text_search("table"="${catalog}.default.items", "column"="NO
 EXPLAIN SELECT id FROM full_text_search("table"="${catalog}.default.items", "column"="title", "query"="widget 77");
 -- = contains index=words
 -- = lacks index=notes
-SELECT id FROM full_text_search("table"="${catalog}.default.items", "column"="title", "query"="widget 77", "version"="1");
+SELECT id FROM full_text_search("table"="${catalog}.default.items", "column"="title", "query"="widget 77", "version"="1", "coverage_mode"="strict");
 -- = error 1105 no full-text index
 
 SELECT id FROM full_text_search("table"="${catalog}.default.items", "column"="id", "query"="widget 77");

@@ -19,6 +19,8 @@ struct TResidentIndex {
   1: required string uri
   2: required string name
   3: required i64 bytes
+  // Of a sample of real searches, once there have been enough.
+  4: optional double recall
 }
 
 struct THeartbeatResult {

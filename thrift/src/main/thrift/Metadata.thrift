@@ -195,6 +195,8 @@ struct TSearchSettings {
   5: optional i32 partitions
   // The rows of the table when the index was trained.
   6: optional i64 trained_rows
+  // The recall that they are to reach.
+  7: optional double target_recall
 }
 
 // What keeping a whole table goes by.
@@ -303,6 +305,10 @@ struct TRefreshRequest {
   1: required string uri
   // Only the handles go, and Lance's caches of index data stay.
   2: optional bool keep_indexes
+  // After a job: what is resident of this dataset is brought up to its latest version, in the background.
+  3: optional TLocation prepare
+  // The job deleted files, so no segment that was made from them is to stay.
+  4: optional bool vacuumed
 }
 
 // One of several backends' parts of some work. That of a search is the fragments whose id, divided by the count, leaves this number.

@@ -21,6 +21,14 @@ struct TIntegerRange {
   3: required i64 most
 }
 
+// The texts above or below a bound, by their bytes in UTF-8.
+struct TTextRange {
+  1: required string column
+  2: required string bound
+  3: required bool above
+  4: required bool included
+}
+
 struct TIntegerIn {
   1: required string column
   2: required list<i64> values
@@ -53,6 +61,7 @@ union TPredicate {
   5: TTextIn text_in
   6: TOpaqueTest opaque
   7: TNullTest is_null
+  8: TTextRange text_range
 }
 
 enum TDistanceForm {

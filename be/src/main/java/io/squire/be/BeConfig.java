@@ -76,7 +76,7 @@ public final class BeConfig {
             "cache_disk_limit",
             ValueType.size(0).orEmpty(),
             "",
-            "The room in work_dir for the vectors that are searched often. With 0, they are only kept in memory. Empty: a fifth of that disk.");
+            "The room in work_dir for the vectors, terms and columns that are searched often. With 0, they are only kept in memory. Empty: a fifth of that disk.");
     static final ConfigKey<Integer> RESIDENT_AFTER = ConfigKey.fixed(
             "resident_after_searches",
             ValueType.integer(0, 1_000_000),

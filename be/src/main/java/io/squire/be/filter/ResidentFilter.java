@@ -4,15 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.squire.be.exec.QueryContext;
 import io.squire.be.lance.Snapshot;
-import io.squire.be.resident.ColumnKeys;
-import io.squire.be.resident.ResidentColumn;
-import io.squire.be.train.Share;
+import io.squire.be.resident.SortedColumn;
 import io.squire.common.index.FieldPath;
 import io.squire.common.plan.Predicate;
 import io.squire.thrift.TField;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -20,25 +16,20 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.Function;
 import java.util.function.IntFunction;
-import java.util.stream.Collectors;
-import java.util.stream.LongStream;
-import org.apache.arrow.vector.VariableWidthFieldVector;
 
 /** Evaluates a predicate on resident columns, without Lance. */
 public final class ResidentFilter {
     private final Predicate predicate;
     private final Snapshot snapshot;
     private final QueryContext context;
-    private final Map<String, Map<Integer, ResidentColumn>> columns;
+    private final Map<String, Map<Integer, SortedColumn>> columns;
 
     private ResidentFilter(
             Predicate predicate,
             Snapshot snapshot,
             QueryContext context,
-            Map<String, Map<Integer, ResidentColumn>> columns) {
+            Map<String, Map<Integer, SortedColumn>> columns) {
         this.predicate = predicate;
         this.snapshot = snapshot;
         this.context = context;
@@ -51,13 +42,11 @@ public final class ResidentFilter {
         if (!predicate.tests().allMatch(Predicate.ColumnTest.class::isInstance)) {
             return Optional.empty();
         }
-        Map<String, Map<Integer, ResidentColumn>> columns = new HashMap<>();
+        Map<String, Map<Integer, SortedColumn>> columns = new HashMap<>();
         List<List<String>> paths = predicate.paths();
         for (TField field : snapshot.schema()) {
             if (paths.contains(List.of(field.getName()))) {
-                columns.put(
-                        field.getName(),
-                        context.resident().column(snapshot, new FieldPath(List.of(field)), Share.WHOLE));
+                columns.put(field.getName(), context.resident().sorted(snapshot, new FieldPath(List.of(field))));
             }
         }
         int fragments = snapshot.layout().fragments().size();
@@ -83,9 +72,8 @@ public final class ResidentFilter {
     /** Gives the passing rows of a fragment. */
     private IntFunction<BitSet> compile(Predicate part) {
         if (part instanceof Predicate.ColumnTest test) {
-            Function<ResidentColumn.Chunk, BitSet> inChunk = compileTest(test);
-            return fragment -> joined(
-                    requireNonNull(requireNonNull(columns.get(test.column())).get(fragment)), inChunk);
+            Map<Integer, SortedColumn> column = requireNonNull(columns.get(test.column()));
+            return fragment -> requireNonNull(column.get(fragment)).passing(test);
         }
         boolean any = part instanceof Predicate.Any;
         List<IntFunction<BitSet>> parts = (any ? part.parts() : withRangesMerged(part.parts()))
@@ -103,7 +91,7 @@ public final class ResidentFilter {
         };
     }
 
-    /** So that the two bounds of a column take one pass over it. */
+    /** So that the two bounds of a column make one range. */
     private static List<Predicate> withRangesMerged(List<Predicate> all) {
         Map<String, Predicate.IntegerRange> ranges = new LinkedHashMap<>();
         List<Predicate> others = new ArrayList<>();
@@ -122,69 +110,5 @@ public final class ResidentFilter {
         }
         others.addAll(0, ranges.values());
         return others;
-    }
-
-    private static Function<ResidentColumn.Chunk, BitSet> compileTest(Predicate.ColumnTest test) {
-        if (test instanceof Predicate.IntegerRange range) {
-            return chunk -> keys(chunk).between(range.least(), range.most());
-        }
-        if (test instanceof Predicate.IsNull) {
-            return chunk -> {
-                BitSet rows = keys(chunk).present();
-                rows.flip(0, test.negated() ? 0 : chunk.vector().getValueCount());
-                return rows;
-            };
-        }
-        Function<ResidentColumn.Chunk, BitSet> listed = test instanceof Predicate.IntegerIn in
-                ? among(in.values().stream().mapToLong(Long::longValue))
-                : amongTexts(((Predicate.TextIn) test).values());
-        return !test.negated()
-                ? listed
-                : chunk -> {
-                    BitSet rows = keys(chunk).present();
-                    rows.andNot(listed.apply(chunk));
-                    return rows;
-                };
-    }
-
-    private static Function<ResidentColumn.Chunk, BitSet> among(LongStream keys) {
-        long[] sorted = keys.sorted().toArray();
-        return chunk -> keys(chunk).among(sorted);
-    }
-
-    private static Function<ResidentColumn.Chunk, BitSet> amongTexts(List<String> values) {
-        Set<ByteBuffer> texts = values.stream()
-                .map(text -> ByteBuffer.wrap(text.getBytes(StandardCharsets.UTF_8)))
-                .collect(Collectors.toSet());
-        Function<ResidentColumn.Chunk, BitSet> byKey =
-                among(values.stream().mapToLong(text -> ColumnKeys.keyOf(text.getBytes(StandardCharsets.UTF_8))));
-        if (texts.stream().allMatch(text -> text.remaining() <= ColumnKeys.WHOLE_TEXT_BYTES)) {
-            return byKey;
-        }
-        return chunk -> {
-            BitSet rows = byKey.apply(chunk);
-            for (int row = rows.nextSetBit(0); row >= 0; row = rows.nextSetBit(row + 1)) {
-                rows.set(row, texts.contains(ByteBuffer.wrap(((VariableWidthFieldVector) chunk.vector()).get(row))));
-            }
-            return rows;
-        };
-    }
-
-    private static ColumnKeys keys(ResidentColumn.Chunk chunk) {
-        return chunk.keys().orElseThrow();
-    }
-
-    private static BitSet joined(ResidentColumn column, Function<ResidentColumn.Chunk, BitSet> test) {
-        long[] words = new long[column.rows() / Long.SIZE + 2];
-        for (ResidentColumn.Chunk chunk : column.chunks()) {
-            long[] some = test.apply(chunk).toLongArray();
-            int first = chunk.first() / Long.SIZE;
-            int shift = chunk.first() % Long.SIZE;
-            for (int word = 0; word < some.length; word++) {
-                words[first + word] |= some[word] << shift;
-                words[first + word + 1] |= shift == 0 ? 0 : some[word] >>> (Long.SIZE - shift);
-            }
-        }
-        return BitSet.valueOf(words);
     }
 }

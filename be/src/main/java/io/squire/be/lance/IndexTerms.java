@@ -14,10 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import org.apache.lucene.util.automaton.Automaton;
-import org.apache.lucene.util.automaton.ByteRunAutomaton;
 import org.apache.lucene.util.automaton.CompiledAutomaton;
-import org.apache.lucene.util.automaton.Operations;
 
 /** Finds terms in a text index, and how many rows hold them. */
 public final class IndexTerms {
@@ -56,13 +53,11 @@ public final class IndexTerms {
     }
 
     /** Empty if there are more, or the index keeps its terms in a form that cannot be read. */
-    Optional<Set<String>> accepted(Automaton wanted, int most) {
-        ByteRunAutomaton bytes =
-                new CompiledAutomaton(Operations.determinize(wanted, Integer.MAX_VALUE), false, false).runAutomaton;
+    Optional<Set<String>> accepted(CompiledAutomaton wanted, int most) {
         Set<String> terms = new TreeSet<>();
         try {
             for (Part part : parts()) {
-                part.vocabulary().collect(bytes, most, terms);
+                part.vocabulary().collect(wanted.runAutomaton, most, terms);
             }
         } catch (IOException | RuntimeException e) {
             // The rows are scanned, and show whether storage is at fault.

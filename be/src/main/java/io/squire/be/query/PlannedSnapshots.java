@@ -19,12 +19,15 @@ import java.io.IOException;
 final class PlannedSnapshots {
     private PlannedSnapshots() {}
 
-    static Snapshot open(Datasets datasets, Storage dataset, TScanRequest request) throws IOException {
+    static Snapshot open(Sources sources, TScanRequest request) throws IOException {
+        Datasets datasets = sources.datasets();
+        Storage dataset = sources.storages().apply(request.getDataset());
         if (request.isSetAddress()) {
             TTableAddress address = request.getAddress();
             Warehouse warehouse =
                     new Warehouse(dataset.sibling(address.getWarehouse().getUri()), datasets);
             if (!warehouse.names(address.getLevels(), address.getTable(), dataset)) {
+                sources.residents().evict(dataset.uri());
                 throw stale("The table was moved or removed");
             }
         }

@@ -87,8 +87,7 @@ final class QueryExecution {
         OpenScan.Fetch fetch = start;
         for (TScanRequest scan : Scans.withThoseOfFilters(scans)) {
             if (!snapshots.containsKey(new Version(scan))) {
-                Snapshot snapshot = resources.register(PlannedSnapshots.open(
-                        sources.datasets(), sources.storages().apply(scan.getDataset()), scan));
+                Snapshot snapshot = resources.register(PlannedSnapshots.open(sources, scan));
                 snapshots.put(new Version(scan), snapshot);
                 OpenScan.Fetch inner = fetch;
                 fetch = () -> PlannedSnapshots.confirmed(snapshot, inner);

@@ -6,8 +6,6 @@ import io.squire.be.train.CentroidSearch;
 import io.squire.be.train.Metric;
 import io.squire.be.train.Vectors;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.IntBuffer;
 import java.nio.ShortBuffer;
 import java.util.Arrays;
@@ -23,7 +21,7 @@ import org.apache.arrow.vector.ipc.message.MessageSerializer;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /**
- * A fragment's vectors in four bits for each dimension, in the order of their partitions. A code is taken of the rotated difference from a centre. Beside it stand what
+ * A group's vectors in four bits for each dimension, in the order of their partitions. A code is taken of the rotated difference from a centre. Beside it stand what
  * turns a product of codes into a distance, and how far that may be off, as in RaBitQ (Gao and Long, 2024). Thread-safe until it is closed.
  */
 final class Codes implements Part {
@@ -72,7 +70,7 @@ final class Codes implements Part {
     Codes(ArrowRecordBatch stored, Space space, boolean partitioned) {
         this.space = space;
         this.partitioned = partitioned;
-        IntBuffer header = bytesOf(stored.getBuffers().get(0)).asIntBuffer();
+        IntBuffer header = Slab.view(stored.getBuffers().get(0)).asIntBuffer();
         this.mean = new float[space.dimension()];
         for (int d = 0; d < mean.length; d++) {
             mean[d] = Float.intBitsToFloat(header.get());
@@ -87,7 +85,7 @@ final class Codes implements Part {
         memory.getReferenceManager().retain();
     }
 
-    /** Encodes a fragment into a segment: one buffer with the mean, the starts and the outliers, and one with the rows. */
+    /** Encodes a group into a segment: one buffer with the mean, the starts and the outliers, and one with the rows. */
     static void write(ResidentColumn vectors, Space space, boolean partitioned, WriteChannel out) throws IOException {
         try (BufferAllocator allocator = new RootAllocator();
                 Codes codes = new Codes(vectors, space, partitioned, allocator);
@@ -107,17 +105,13 @@ final class Codes implements Part {
     }
 
     private IntBuffer places() {
-        return bytesOf(memory).asIntBuffer();
+        return Slab.view(memory).asIntBuffer();
     }
 
     private ShortBuffer words() {
-        return bytesOf(memory)
+        return Slab.view(memory)
                 .position(starts[starts.length - 1] * Integer.BYTES)
                 .asShortBuffer();
-    }
-
-    private static ByteBuffer bytesOf(ArrowBuf buffer) {
-        return buffer.nioBuffer(0, (int) buffer.capacity()).order(ByteOrder.nativeOrder());
     }
 
     private void fill(int partition, ResidentColumn vectors, int[] order) {
@@ -168,7 +162,7 @@ final class Codes implements Part {
         return Float.intBitsToFloat(tile[at + 3 * rows] << Short.SIZE);
     }
 
-    /** A row's place in the fragment. */
+    /** A row's place in the group. */
     int place(int row) {
         return places.get(row);
     }

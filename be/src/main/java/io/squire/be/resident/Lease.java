@@ -1,10 +1,10 @@
 package io.squire.be.resident;
 
+import com.google.common.primitives.ImmutableIntArray;
 import com.google.common.primitives.Longs;
 import io.squire.be.lance.IndexEligibility;
 import io.squire.be.lance.Snapshot;
 import io.squire.be.resident.ResidentCache.Entry;
-import io.squire.be.text.Documents;
 import io.squire.be.text.TextSettings;
 import io.squire.be.train.Metric;
 import io.squire.be.train.Share;
@@ -12,12 +12,17 @@ import io.squire.common.index.FieldPath;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /** What one query has borrowed of the resident data. It stays valid until this is closed, even if it is evicted. Used by one thread at a time. */
 public final class Lease implements Closeable {
@@ -53,6 +58,23 @@ public final class Lease implements Closeable {
         return columns.get(request);
     }
 
+    /** Counts a filter on a scalar column, and gives the fragments in which it is held. */
+    public Map<Integer, SortedColumn> sorted(Snapshot snapshot, FieldPath column) throws IOException {
+        CacheRequest request = residents.budget == 0
+                ? null
+                : CacheRequests.ofFilter(snapshot, column).orElse(null);
+        if (request == null) {
+            return Map.of();
+        }
+        @Nullable Entry[] found = hold(residents.borrow(snapshot, request, hasIndex));
+        Map<Integer, RowOrder> orders = parts(request, found, RowOrder.class);
+        Map<Integer, SortedColumn> sorted = new HashMap<>();
+        parts(request, found, ResidentColumn.class)
+                .forEach((id, values) -> Optional.ofNullable(orders.get(id))
+                        .ifPresent(order -> sorted.put(id, new SortedColumn(values, order))));
+        return sorted;
+    }
+
     /** Counts a search of an index. Empty unless every fragment of the share that it covers is held. */
     public Optional<ResidentIndex> index(Snapshot snapshot, IndexEligibility index, FieldPath column, Share share)
             throws IOException {
@@ -66,16 +88,53 @@ public final class Lease implements Closeable {
         residents.expect(request.bytes());
         @Nullable Entry[] found = hold(residents.borrow(snapshot, request, false));
         Map<Integer, ResidentColumn> vectors = parts(request, found, ResidentColumn.class);
-        Map<Integer, Codes> codes = parts(request, found, Codes.class);
-        codes.keySet().retainAll(vectors.keySet());
-        vectors.keySet().retainAll(codes.keySet());
-        if (request.items().stream()
-                .anyMatch(item ->
-                        !codes.containsKey(item.fragment()) && index.covered().contains(item.fragment()))) {
-            return Optional.empty();
+        List<Held<Codes>> codes = groups(request, found, Codes.class);
+        if (Arrays.asList(found).contains(null)) {
+            codes = codes.stream()
+                    .map(held -> new Held<>(
+                            held.part(),
+                            held.group()
+                                    .as(member ->
+                                            vectors.containsKey(held.group().id(member))
+                                                    ? held.group().id(member)
+                                                    : FragmentGroup.GONE)))
+                    .toList();
+            RoaringBitmap encoded = Held.fragments(codes);
+            vectors.keySet().removeIf(id -> !encoded.contains(id));
+            if (index.covered().stream().anyMatch(id -> share.holds(id) && !encoded.contains(id))) {
+                return Optional.empty();
+            }
         }
         hasIndex = true;
-        return Optional.of(new ResidentIndex(wanted.space(), residents.kernels.best(), vectors, codes));
+        return Optional.of(
+                new ResidentIndex(request.subject(), wanted.space(), residents.kernels.best(), vectors, codes));
+    }
+
+    /** How many partitions real searches of an index have been found to need; zero if that is not known. */
+    public int measuredProbes(ResidentIndex index) {
+        return residents.recalls.sample(index.subject, index.space.identity).probes();
+    }
+
+    /**
+     * Has a search repeated in the background, if it is the turn of one.
+     *
+     * @param settingsProbes those of the index's own settings
+     * @param depths gives, for each true neighbour, the probes that it takes to find it. It may read what is lent now
+     */
+    public void sampleRecall(
+            ResidentIndex index, int settingsProbes, double target, Supplier<ImmutableIntArray> depths) {
+        if (residents.recalls.claimTurn()) {
+            Lease copy = new Lease(residents);
+            for (@Nullable Entry[] parts : borrowed) {
+                Stream.of(parts).filter(Objects::nonNull).forEach(Entry::retain);
+                copy.borrowed.add(parts);
+            }
+            residents.recalls.measure(
+                    index.subject,
+                    index.space.identity,
+                    copy,
+                    sample -> sample.with(depths.get(), settingsProbes, target));
+        }
     }
 
     /** Over how many backends like this one an index must be split to be held; zero if none will do. */
@@ -87,7 +146,12 @@ public final class Lease implements Closeable {
                         .orElse(List.of());
         for (int count = 1; count <= MAX_SHARES && !items.isEmpty(); count++) {
             long[] bytes = new long[count];
-            items.forEach(item -> bytes[item.fragment() % bytes.length] += item.bytes());
+            for (CacheRequest.Item item : items) {
+                for (int member = 0; member < item.group().size(); member++) {
+                    bytes[item.group().id(member) % count] +=
+                            item.bytes() / item.group().size();
+                }
+            }
             if (Longs.max(bytes) <= residents.budget) {
                 return count;
             }
@@ -104,23 +168,25 @@ public final class Lease implements Closeable {
                 .isPresent();
     }
 
-    /** Counts a search of a text index, and gives the terms by fragment. None unless every fragment that it covers is held. */
-    public Map<Integer, List<Documents>> text(
-            Snapshot snapshot, IndexEligibility index, FieldPath column, TextSettings settings) throws IOException {
+    /** Counts a search of a column's texts, and gives their terms. None unless every fragment that the index covers is held. */
+    public List<Held<ResidentText>> text(
+            Snapshot snapshot, Optional<IndexEligibility> index, FieldPath column, TextSettings settings)
+            throws IOException {
         CacheRequest request = residents.budget == 0
                 ? null
-                : CacheRequests.ofText(snapshot, index, column, settings, residents.budget)
-                        .orElse(null);
+                : CacheRequests.ofText(snapshot, index, column, settings).orElse(null);
         if (request == null) {
-            return Map.of();
+            return List.of();
         }
-        Map<Integer, List<Documents>> terms = new HashMap<>();
-        parts(request, hold(residents.borrow(snapshot, request, false)), ResidentText.class)
-                .forEach((id, held) -> terms.put(
-                        id, held.parts().stream().map(part -> part.in(id)).toList()));
-        boolean whole = !terms.isEmpty() && index.covered().stream().allMatch(terms::containsKey);
-        hasIndex |= whole;
-        return whole ? terms : Map.of();
+        @Nullable Entry[] found = hold(residents.borrow(snapshot, request, false));
+        List<Held<ResidentText>> terms = groups(request, found, ResidentText.class);
+        if (Arrays.asList(found).contains(null)
+                && index.isPresent()
+                && !Held.fragments(terms).contains(index.get().covered())) {
+            return List.of();
+        }
+        hasIndex |= !terms.isEmpty();
+        return terms;
     }
 
     /** Loads a vector index now, and returns whether it is held. */
@@ -135,7 +201,7 @@ public final class Lease implements Closeable {
     public boolean warmUp(
             Snapshot snapshot, IndexEligibility index, FieldPath column, TextSettings settings, Runnable check)
             throws IOException {
-        Optional<CacheRequest> request = CacheRequests.ofText(snapshot, index, column, settings, residents.budget);
+        Optional<CacheRequest> request = CacheRequests.ofText(snapshot, Optional.of(index), column, settings);
         return request.isPresent() && residents.warmUp(snapshot, request.get(), check);
     }
 
@@ -156,12 +222,41 @@ public final class Lease implements Closeable {
         return parts;
     }
 
+    /** While a new group is being built, the parts of its members' earlier groups answer for them. */
+    private <T> List<Held<T>> groups(CacheRequest request, @Nullable Entry[] found, Class<T> kind) {
+        List<Held<T>> groups = new ArrayList<>();
+        Map<String, Integer> missing = new HashMap<>();
+        for (int i = 0; i < found.length; i++) {
+            CacheRequest.Item item = request.items().get(i);
+            Entry entry = found[i];
+            if (entry == null) {
+                for (int member = 0; member < item.members().size(); member++) {
+                    missing.put(item.members().get(member), item.group().id(member));
+                }
+            } else if (!item.members().isEmpty()) {
+                groups.add(new Held<>(kind.cast(entry.part.content()), item.group()));
+            }
+        }
+        if (!missing.isEmpty()) {
+            Entry[] earlier = residents.borrowWith(request, missing.keySet());
+            borrowed.add(earlier);
+            for (Entry entry : earlier) {
+                FragmentGroup group = entry.group.as(member ->
+                        Objects.requireNonNullElse(missing.remove(entry.members.get(member)), FragmentGroup.GONE));
+                if (group.fragments().findAny().isPresent()) {
+                    groups.add(new Held<>(kind.cast(entry.part.content()), group));
+                }
+            }
+        }
+        return groups;
+    }
+
     private static <T> Map<Integer, T> parts(CacheRequest request, @Nullable Entry[] found, Class<T> kind) {
         Map<Integer, T> parts = new HashMap<>();
         for (int i = 0; i < found.length; i++) {
             Entry entry = found[i];
             if (entry != null && kind.isInstance(entry.part.content())) {
-                parts.put(request.items().get(i).fragment(), kind.cast(entry.part.content()));
+                parts.put(request.items().get(i).group().id(0), kind.cast(entry.part.content()));
             }
         }
         return parts;

@@ -6,6 +6,7 @@ import io.squire.be.error.Failures;
 import io.squire.be.guard.CrashLog;
 import io.squire.be.lance.Snapshot;
 import io.squire.be.resident.ResidentCache.Entry;
+import io.squire.be.storage.LocalStorage;
 import io.squire.common.Messages;
 import java.io.IOException;
 import java.time.Duration;
@@ -54,14 +55,11 @@ final class PartLoader {
     }
 
     /** Whether the request could be held if it had the memory and the disk to itself. */
-    boolean canHold(CacheRequest request) {
-        // A column by itself is not worth reading more than memory could hold.
+    boolean canHold(Snapshot snapshot, CacheRequest request) {
+        long onDisk = segmentBytes(snapshot, request);
         return budget > 0
-                && request.bytes()
-                                - (!request.subject().index().isEmpty() && suitsDisk(request)
-                                        ? segmentBytes(request)
-                                        : 0)
-                        <= budget * request.worth();
+                && request.bytes() <= mostBytes(request)
+                && request.bytes() - (onDisk <= segments.limit() ? onDisk : 0) <= budget * request.worth();
     }
 
     /** What loading the missing parts costs, in bytes read from the table. */
@@ -70,7 +68,7 @@ final class PartLoader {
         for (int i = 0; i < found.length; i++) {
             CacheRequest.Item item = request.items().get(i);
             if (found[i] == null) {
-                cost += suitsDisk(item) && segments.has(item.key()) ? item.bytes() / SPEED_OF_A_SEGMENT : item.bytes();
+                cost += segments.has(key(request, item)) ? item.bytes() / SPEED_OF_A_SEGMENT : item.bytes();
             }
         }
         return cost;
@@ -85,7 +83,8 @@ final class PartLoader {
             throws IOException {
         Map<String, Part> earlier = new HashMap<>();
         CacheRequest.Inputs inputs = new CacheRequest.Inputs(snapshot, key -> requireNonNull(earlier.get(key)));
-        boolean onDisk = suitsDisk(request);
+        boolean onDisk = segmentBytes(snapshot, request) <= segments.limit();
+        long room = mostBytes(request);
         long cost = 0;
         double estimated = 1;
         double actual = 1;
@@ -98,23 +97,23 @@ final class PartLoader {
                     return false;
                 }
                 try (CrashLog.Entry unused = crashLog.begin(item.key().hashCode())) {
-                    Optional<Part> part = item.segment().flatMap(form -> segments.open(item.key(), form.reader()));
+                    Optional<Part> part = segments.open(key(request, item), item.reader());
                     cost += part.isEmpty() ? item.bytes() : 0;
                     if (cost > mostCost) {
                         return false;
                     }
-                    if (part.isEmpty() && onDisk && suitsDisk(item)) {
-                        part = written(item, item.segment().orElseThrow(), inputs);
+                    if (part.isEmpty() && onDisk && suitsDisk(snapshot, item)) {
+                        part = written(key(request, item), item, room, inputs);
                         onDisk = part.isPresent();
                     }
                     if (part.isEmpty()) {
-                        long needed = (long) (missingMemory(request, found, onDisk) * actual / estimated);
+                        long needed = (long) (missingMemory(snapshot, request, found, onDisk) * actual / estimated);
                         if (actual + needed > budget * request.worth() || !cache.makeRoom(request, needed)) {
                             return false;
                         }
                         part = Optional.of(item.maker().make(inputs, allocator));
                     }
-                    entry = cache.put(request, item.key(), part.get()).orElse(null);
+                    entry = cache.put(request, item, part.get()).orElse(null);
                 } catch (OutOfMemoryException e) {
                     return false;
                 }
@@ -127,37 +126,48 @@ final class PartLoader {
             earlier.put(item.key(), entry.part.content());
             estimated += entry.part.memoryBytes() > 0 ? item.bytes() : 0;
             actual += entry.part.memoryBytes();
+            room -= entry.part.bytes();
         }
         return true;
     }
 
-    private long segmentBytes(CacheRequest request) {
+    /** A column of large values is not worth reading more than memory could hold. */
+    private long mostBytes(CacheRequest request) {
+        return request.subject().use() == CacheRequest.Use.WIDE_COLUMN
+                ? (long) (budget * request.worth())
+                : Long.MAX_VALUE;
+    }
+
+    private long segmentBytes(Snapshot snapshot, CacheRequest request) {
         return request.items().stream()
-                .filter(this::suitsDisk)
+                .filter(item -> suitsDisk(snapshot, item))
                 .mapToLong(CacheRequest.Item::bytes)
                 .sum();
     }
 
-    private boolean suitsDisk(CacheRequest.Item item) {
-        return item.segment().isPresent() && item.bytes() >= Math.min(SMALL_BYTES, budget / SMALL_SHARE);
+    /** Reading even a small part from an object store costs several requests. */
+    private boolean suitsDisk(Snapshot snapshot, CacheRequest.Item item) {
+        return !(snapshot.storage() instanceof LocalStorage)
+                || item.bytes() >= Math.min(SMALL_BYTES, budget / SMALL_SHARE);
     }
 
-    private boolean suitsDisk(CacheRequest request) {
-        return segmentBytes(request) <= segments.mostOpenBytes();
+    private static SegmentCache.Key key(CacheRequest request, CacheRequest.Item item) {
+        return new SegmentCache.Key(request.subject().uri(), item.key());
     }
 
     /** Empty if the disk has no room or fails. A fault of the table then shows when the part is read into memory. */
-    private Optional<Part> written(CacheRequest.Item item, CacheRequest.Segment form, CacheRequest.Inputs inputs) {
-        if (segments.has(item.key())) {
+    private Optional<Part> written(
+            SegmentCache.Key key, CacheRequest.Item item, long room, CacheRequest.Inputs inputs) {
+        if (segments.has(key)) {
             // Another load has just written it, or too many segments are open.
-            return segments.open(item.key(), form.reader());
+            return segments.open(key, item.reader());
         }
         if (!segments.makeRoom(item.bytes())) {
             cache.discardIdleSegments(IDLE);
         }
         try {
-            return segments.write(item.key(), item.bytes(), out -> form.writer().write(inputs, out))
-                    ? segments.open(item.key(), form.reader())
+            return segments.write(key, item.bytes(), room, out -> item.writer().write(inputs, out))
+                    ? segments.open(key, item.reader())
                     : Optional.empty();
         } catch (IOException e) {
             LOG.warn(
@@ -168,11 +178,11 @@ final class PartLoader {
         }
     }
 
-    private long missingMemory(CacheRequest request, @Nullable Entry[] found, boolean onDisk) {
+    private long missingMemory(Snapshot snapshot, CacheRequest request, @Nullable Entry[] found, boolean onDisk) {
         long missing = 0;
         for (int i = 0; i < found.length; i++) {
             CacheRequest.Item item = request.items().get(i);
-            missing += found[i] != null || (onDisk && suitsDisk(item)) ? 0 : item.bytes();
+            missing += found[i] != null || (onDisk && suitsDisk(snapshot, item)) ? 0 : item.bytes();
         }
         return missing;
     }

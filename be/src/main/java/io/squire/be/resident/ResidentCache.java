@@ -45,6 +45,7 @@ final class ResidentCache {
         double searches;
         double worth;
         long searchedMs;
+        CacheRequest.Renewal renewal = later -> Optional.empty();
         /** The commit time of the version that was last searched. */
         long committedNs;
 
@@ -60,15 +61,24 @@ final class ResidentCache {
     /** A part, which is freed when neither the cache nor a query holds it. */
     static final class Entry {
         final Part part;
+        final FragmentGroup group;
+        final List<String> members;
         private final String key;
         private final AtomicInteger references = new AtomicInteger(2);
         private long askedMs;
         /** The commit time of the newest version that has asked for it. */
         private long committedNs;
 
-        private Entry(String key, Part part) {
-            this.key = key;
+        private Entry(CacheRequest.Item item, Part part) {
+            this.key = item.key();
+            this.group = item.group();
+            this.members = item.members();
             this.part = part;
+        }
+
+        /** Only for one who holds it already. */
+        void retain() {
+            references.incrementAndGet();
         }
 
         void release() {
@@ -94,6 +104,7 @@ final class ResidentCache {
         demand.searches = demand.searches(now) + searches;
         demand.searchedMs = now;
         demand.committedNs = request.committedNs();
+        demand.renewal = request.renewal();
         return demand.searches;
     }
 
@@ -111,6 +122,36 @@ final class ResidentCache {
             }
         }
         return found;
+    }
+
+    /** The subject's parts that have any of these members, the largest first. The caller must release them. */
+    synchronized Entry[] borrowWith(CacheRequest request, Set<String> members) {
+        Entry[] found = demand(request).parts.stream()
+                .filter(entry -> entry.members.stream().anyMatch(members::contains))
+                .sorted(Comparator.comparingInt(entry -> -entry.group.rows()))
+                .toArray(Entry[]::new);
+        for (Entry entry : found) {
+            entry.retain();
+            entry.askedMs = clock.millis();
+        }
+        return found;
+    }
+
+    /** Of the subjects of a table that hold any parts. */
+    synchronized Map<CacheRequest.Subject, CacheRequest.Renewal> renewals(String uri) {
+        return ImmutableMap.copyOf(Maps.transformValues(
+                Maps.filterEntries(
+                        demands,
+                        each -> each.getKey().uri().equals(uri)
+                                && !each.getValue().parts.isEmpty()),
+                demand -> demand.renewal));
+    }
+
+    /** Deletes a subject's parts of versions up to a commit time, except for some. */
+    synchronized void discardBeside(CacheRequest.Subject subject, Set<String> kept, long committedNs) {
+        Optional.ofNullable(demands.get(subject))
+                .ifPresent(demand ->
+                        discard(demand, entry -> !kept.contains(entry.key) && entry.committedNs <= committedNs));
     }
 
     /** Frees so much for a request, if that takes only its own old parts and those of much colder subjects. Returns whether it did. */
@@ -149,8 +190,9 @@ final class ResidentCache {
     }
 
     /** The caller holds it too, and must release it. Empty, and the part is closed, if there is no room. */
-    synchronized Optional<Entry> put(CacheRequest request, String key, Part part) {
-        Entry entry = new Entry(key, part);
+    synchronized Optional<Entry> put(CacheRequest request, CacheRequest.Item item, Part part) {
+        String key = item.key();
+        Entry entry = new Entry(item, part);
         if (parts.containsKey(key)) {
             part.close();
             parts.get(key).references.incrementAndGet();

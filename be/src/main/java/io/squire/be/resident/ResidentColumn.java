@@ -30,7 +30,7 @@ import org.apache.arrow.vector.ipc.message.MessageSerializer;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 
-/** One column of one fragment in memory, with its deleted rows. Thread-safe until it is closed. */
+/** One column of one fragment in memory or in a segment, with its deleted rows. Thread-safe until it is closed. */
 public final class ResidentColumn implements Part {
     private static final ImmutableSet<String> EXACT_FLOATS = ImmutableSet.of("float16", "float32");
 
@@ -39,7 +39,7 @@ public final class ResidentColumn implements Part {
     private long bytes;
 
     /** Some rows, from the {@code first} of the fragment. The vector is the top-level column, as Lance reads it by its path. */
-    public record Chunk(int first, FieldVector vector, Optional<ColumnKeys> keys, Optional<VectorBatch> floats) {}
+    public record Chunk(int first, FieldVector vector, Optional<VectorBatch> floats) {}
 
     private ResidentColumn() {}
 
@@ -70,11 +70,19 @@ public final class ResidentColumn implements Part {
         });
     }
 
-    /** Of a segment that holds vectors. */
-    static ResidentColumn ofVectors(Schema schema, List<ArrowRecordBatch> batches, BufferAllocator allocator) {
+    /** The rows of several columns, one after the other. It borrows from them, and is not to be closed. */
+    static ResidentColumn joined(List<ResidentColumn> columns) {
+        ResidentColumn all = new ResidentColumn();
+        columns.forEach(column -> column.chunks.forEach(chunk -> all.append(chunk.vector(), chunk.floats())));
+        return all;
+    }
+
+    /** Of a segment. */
+    static ResidentColumn of(
+            Schema schema, List<ArrowRecordBatch> batches, FieldPath column, BufferAllocator allocator) {
         ResidentColumn held = new ResidentColumn();
         try {
-            batches.forEach(batch -> held.add(schema.getFields().get(0), batch, true, allocator));
+            batches.forEach(batch -> held.add(schema.getFields().get(0), batch, isOfFloats(column.leaf()), allocator));
             return held;
         } catch (RuntimeException e) {
             held.close();
@@ -176,14 +184,14 @@ public final class ResidentColumn implements Part {
             vector.close();
             throw e;
         }
-        int first = rows();
-        chunks.add(new Chunk(
-                first,
-                vector,
-                ColumnKeys.of(vector),
-                ofFloats ? Optional.of(new VectorBatch(vector)) : Optional.empty()));
-        starts = Ints.concat(starts, new int[] {first + batch.getLength()});
+        append(vector, ofFloats ? Optional.of(new VectorBatch(vector)) : Optional.empty());
         bytes += batch.getBuffers().stream().mapToLong(ResidentColumn::padded).sum();
+    }
+
+    private void append(FieldVector vector, Optional<VectorBatch> floats) {
+        int first = rows();
+        chunks.add(new Chunk(first, vector, floats));
+        starts = Ints.concat(starts, new int[] {first + vector.getValueCount()});
     }
 
     private static long padded(ArrowBuf buffer) {

@@ -12,14 +12,21 @@ import java.util.function.IntFunction;
 import org.apache.lucene.util.LongHeap;
 import org.jspecify.annotations.Nullable;
 
-/** The fragments of a table whose vectors and codes are in memory, lent to one query. */
+/** The fragments of a table whose vectors and codes are resident, lent to one query. */
 public final class ResidentIndex {
-    private final Space space;
+    final CacheRequest.Subject subject;
+    final Space space;
     private final SearchKernel kernel;
     private final Map<Integer, ResidentColumn> vectors;
-    private final Map<Integer, Codes> codes;
+    private final List<Held<Codes>> codes;
 
-    ResidentIndex(Space space, SearchKernel kernel, Map<Integer, ResidentColumn> vectors, Map<Integer, Codes> codes) {
+    ResidentIndex(
+            CacheRequest.Subject subject,
+            Space space,
+            SearchKernel kernel,
+            Map<Integer, ResidentColumn> vectors,
+            List<Held<Codes>> codes) {
+        this.subject = subject;
         this.space = space;
         this.kernel = kernel;
         this.vectors = vectors;
@@ -49,8 +56,9 @@ public final class ResidentIndex {
         }
         LongHeap partitions = nearestPartitions(query);
         space.rotate(query);
-        List<Shortlist.Unit> units = codes.entrySet().stream()
-                .map(entry -> new Shortlist.Unit(entry.getKey(), entry.getValue(), passing.apply(entry.getKey())))
+        List<Shortlist.Unit> units = codes.stream()
+                .map(held -> new Shortlist.Unit(
+                        held.group(), held.part(), held.group().mask(passing)))
                 .toList();
         return Optional.of(new Shortlist(space, kernel, query, wanted, manyExcluded, units, partitions));
     }

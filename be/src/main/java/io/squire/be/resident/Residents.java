@@ -22,6 +22,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
@@ -31,6 +32,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -63,6 +65,8 @@ public final class Residents implements Closeable {
 
     final long budget;
     final SearchKernels kernels = new SearchKernels();
+    final RecallMonitor recalls;
+    private final SegmentCache segments;
     private final int afterSearches;
     private final InstantSource clock;
 
@@ -70,6 +74,7 @@ public final class Residents implements Closeable {
     private final PartLoader parts;
     private final Striped<Lock> loading = Striped.lazyWeakLock(1024);
     private final Set<CacheRequest.Subject> queued = ConcurrentHashMap.newKeySet();
+    private final Set<Preparation> preparing = ConcurrentHashMap.newKeySet();
     private final Cache<CacheRequest.Subject, Backoff> backoffs =
             CacheBuilder.newBuilder().maximumSize(MAX_BACKOFFS).build();
     private final ScheduledExecutorService loader =
@@ -77,6 +82,8 @@ public final class Residents implements Closeable {
                     .setDaemon(true)
                     .setNameFormat("resident-loader")
                     .build());
+
+    private record Preparation(String uri, boolean vacuumed) {}
 
     /** A subject that did not fit, or could not be read, is tried ever more seldom. */
     private record Backoff(int count, Instant until) {}
@@ -87,9 +94,11 @@ public final class Residents implements Closeable {
         this.budget = budget;
         this.afterSearches = afterSearches;
         this.clock = clock;
+        this.segments = segments;
+        this.recalls = new RecallMonitor(clock);
         this.cache = new ResidentCache(budget, clock);
         this.parts = new PartLoader(budget, cache, segments, crashLog);
-        if (segments.mostOpenBytes() > 0) {
+        if (segments.limit() > 0) {
             loader.scheduleWithFixedDelay(
                     () -> {
                         cache.discardIdleSegments(SegmentCache.EXPIRY);
@@ -113,8 +122,58 @@ public final class Residents implements Closeable {
 
     /** Of every table at or under a directory. */
     public void evict(String directoryUri) {
-        cache.discard(subject -> (subject.uri() + "/").startsWith(directoryUri + "/"));
+        cache.discard(subject -> subject.isUnder(directoryUri));
+        segments.deleteClosed(directoryUri);
+        recalls.forget(directoryUri);
         backoffs.invalidateAll();
+    }
+
+    /**
+     * After a job: loads in the background what the latest version needs of the table's resident indexes and columns.
+     *
+     * @param vacuumed whether to delete all that only earlier versions need
+     */
+    public void prepare(String uri, Callable<Snapshot> latest, boolean vacuumed) {
+        if (vacuumed) {
+            segments.deleteClosed(uri);
+        }
+        Preparation task = new Preparation(uri, vacuumed);
+        if (cache.renewals(uri).isEmpty() || preparing.size() >= MAX_QUEUED || !preparing.add(task)) {
+            return;
+        }
+        loader.execute(() -> {
+            preparing.remove(task);
+            try (Snapshot snapshot = latest.call()) {
+                for (Map.Entry<CacheRequest.Subject, CacheRequest.Renewal> held :
+                        cache.renewals(uri).entrySet()) {
+                    renew(snapshot, held.getKey(), held.getValue().of(snapshot), vacuumed);
+                }
+            } catch (Exception e) {
+                // The next search loads what it needs, and reports a fault of the table.
+            }
+        });
+    }
+
+    private void renew(Snapshot latest, CacheRequest.Subject subject, Optional<CacheRequest> wanted, boolean vacuumed) {
+        wanted.filter(request ->
+                        cache.note(request, 0) >= 1 && !isBackingOff(subject) && parts.canHold(latest, request))
+                .ifPresent(request -> {
+                    @Nullable Entry[] found = cache.borrow(request);
+                    try {
+                        load(latest, request, found, Long.MAX_VALUE);
+                    } finally {
+                        release(found);
+                    }
+                });
+        if (vacuumed || wanted.isEmpty()) {
+            cache.discardBeside(
+                    subject,
+                    wanted.stream()
+                            .flatMap(request -> request.items().stream())
+                            .map(CacheRequest.Item::key)
+                            .collect(Collectors.toSet()),
+                    latest.layout().stamp().getTimestamp_nanos());
+        }
     }
 
     /** For a backend that is short of memory. What it evicts is loaded again only after a backoff. False if it holds nothing. */
@@ -132,14 +191,19 @@ public final class Residents implements Closeable {
     public List<TResidentIndex> indexes() {
         return cache.bytes().entrySet().stream()
                 .filter(held -> !held.getKey().index().isEmpty())
-                .map(held ->
-                        new TResidentIndex(held.getKey().uri(), held.getKey().index(), held.getValue()))
+                .map(held -> {
+                    TResidentIndex index = new TResidentIndex(
+                            held.getKey().uri(), held.getKey().index(), held.getValue());
+                    recalls.recall(held.getKey()).ifPresent(index::setRecall);
+                    return index;
+                })
                 .toList();
     }
 
     @Override
     public void close() {
         loader.shutdownNow();
+        recalls.close();
         cache.evict(subject -> true);
     }
 
@@ -155,7 +219,7 @@ public final class Residents implements Closeable {
         if (!Arrays.asList(found).contains(null)
                 || queued.contains(request.subject())
                 || isBackingOff(request.subject())
-                || !parts.canHold(request)) {
+                || !parts.canHold(snapshot, request)) {
             return found;
         }
         long cost = parts.cost(request, found);
@@ -171,12 +235,17 @@ public final class Residents implements Closeable {
         return found;
     }
 
+    /** See {@link ResidentCache#borrowWith}. */
+    Entry[] borrowWith(CacheRequest request, Set<String> members) {
+        return cache.borrowWith(request, members);
+    }
+
     /** Returns whether all of it is now held. */
     boolean warmUp(Snapshot snapshot, CacheRequest request, Runnable check) throws IOException {
         cache.note(request, SEARCHES_OF_A_WARM_UP);
         @Nullable Entry[] found = cache.borrow(request);
         try {
-            return parts.canHold(request) && fill(snapshot, request, found, Long.MAX_VALUE, check);
+            return parts.canHold(snapshot, request) && fill(snapshot, request, found, Long.MAX_VALUE, check);
         } finally {
             release(found);
         }

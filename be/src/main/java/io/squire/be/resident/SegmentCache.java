@@ -34,15 +34,13 @@ public final class SegmentCache {
     /** A segment that no search has used for so long is deleted. */
     static final Duration EXPIRY = Duration.ofDays(7);
     /** Raise it when the content of a segment changes between releases. Each release has segments of its own anyway. */
-    private static final int FORMAT = 1;
+    private static final int FORMAT = 2;
     /** The tables may be on the same disk, so one part in so many stays free for their writers. */
     private static final int FREE_SHARE = 10;
 
     private static final int DEFAULT_SHARE = 5;
     /** Linux allows a process 65,530 mappings, and the JVM needs some of them. */
     private static final int MAX_MAPPINGS = 40_000;
-    /** A segment has one mapping for each batch, and every batch but its last is at least so large. */
-    private static final long BATCH_BYTES = 2 << 20;
 
     private static final String SUFFIX = ".segment";
 
@@ -70,9 +68,12 @@ public final class SegmentCache {
         }
 
         long mappings() {
-            return 1 + bytes / BATCH_BYTES;
+            return 1 + 2 * bytes / SegmentFile.WINDOW_BYTES;
         }
     }
+
+    /** A part of the table at a URI. */
+    record Key(String uri, String part) {}
 
     private SegmentCache(Path directory, long limit, InstantSource clock) {
         this.directory = directory;
@@ -114,19 +115,19 @@ public final class SegmentCache {
         return bytes;
     }
 
-    long mostOpenBytes() {
-        return Math.min(limit, MAX_MAPPINGS * BATCH_BYTES);
+    long limit() {
+        return limit;
     }
 
-    boolean has(String key) {
+    boolean has(Key key) {
         String name = name(key);
         synchronized (this) {
             return segments.containsKey(name);
         }
     }
 
-    /** A segment from before a restart is read whole first, to verify it. A damaged one is deleted. */
-    Optional<Part> open(String key, SegmentFile.Reader reader) {
+    /** A segment that was closed, or is from before a restart, is read whole first to verify it. A damaged one is deleted. */
+    Optional<Part> open(Key key, SegmentFile.Reader reader) {
         Stored segment = acquire(name(key));
         if (segment == null) {
             return Optional.empty();
@@ -163,23 +164,29 @@ public final class SegmentCache {
         return excess <= 0;
     }
 
-    /** Returns false if there is no room for the estimated bytes. */
-    boolean write(String key, long estimate, SegmentFile.Content content) throws IOException {
-        synchronized (this) {
-            if (!makeRoom(estimate)) {
+    /**
+     * Returns false if there is no room for the estimated bytes.
+     *
+     * @param most it throws if the segment turns out larger than this, or than the room
+     */
+    boolean write(Key key, long estimate, long most, SegmentFile.Content content) throws IOException {
+        try (Reservation room = new Reservation();
+                Closer finish = Closer.create()) {
+            if (!room.growTo(estimate)) {
                 return false;
             }
-            bytes += estimate;
-        }
-        String name = name(key);
-        try (Closer finish = Closer.create()) {
-            finish.register(() -> unreserve(estimate));
             Path partial = Files.createTempFile(directory, "partial", "");
             finish.register(() -> Files.deleteIfExists(partial));
-            SegmentFile.write(partial, name, content);
-            publish(partial, name);
+            SegmentFile.write(partial, name(key), content, size -> size <= most && room.growTo(size));
+            publish(partial, name(key));
             return true;
         }
+    }
+
+    /** Deletes a table's segments that are not open. */
+    synchronized void deleteClosed(String uri) {
+        String prefix = prefix(uri);
+        closed().filter(segment -> segment.name.startsWith(prefix)).toList().forEach(this::delete);
     }
 
     /** Deletes what has expired or no longer fits, and records on disk that the open segments are in use. */
@@ -204,8 +211,30 @@ public final class SegmentCache {
         return segments.values().stream().filter(segment -> segment.users == 0);
     }
 
-    private synchronized void unreserve(long estimate) {
-        bytes -= estimate;
+    /** The room of a segment that is being written. */
+    private final class Reservation implements AutoCloseable {
+        private long reserved;
+
+        boolean growTo(long size) {
+            if (size <= reserved) {
+                return true;
+            }
+            synchronized (SegmentCache.this) {
+                if (!makeRoom(size - reserved)) {
+                    return false;
+                }
+                bytes += size - reserved;
+            }
+            reserved = size;
+            return true;
+        }
+
+        @Override
+        public void close() {
+            synchronized (SegmentCache.this) {
+                bytes -= reserved;
+            }
+        }
     }
 
     private synchronized void publish(Path partial, String name) throws IOException {
@@ -236,6 +265,8 @@ public final class SegmentCache {
 
     private synchronized void release(Stored segment) {
         segment.users--;
+        // It may lie closed for days.
+        segment.verified &= segment.users > 0;
         mappings -= segment.mappings();
         segment.used = clock.instant();
     }
@@ -258,7 +289,13 @@ public final class SegmentCache {
         }
     }
 
-    private static String name(String key) {
-        return Hashing.sha256().hashUnencodedChars(Release.VERSION + "/" + FORMAT + "/" + key) + SUFFIX;
+    private static String name(Key key) {
+        return prefix(key.uri())
+                + Hashing.sha256().hashUnencodedChars(Release.VERSION + "/" + FORMAT + "/" + key.part())
+                + SUFFIX;
+    }
+
+    private static String prefix(String uri) {
+        return Hashing.farmHashFingerprint64().hashUnencodedChars(uri) + "-";
     }
 }

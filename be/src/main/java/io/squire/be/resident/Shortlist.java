@@ -1,7 +1,6 @@
 package io.squire.be.resident;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.squire.be.manifest.RowAddress;
 import io.squire.be.train.Metric;
 import java.util.BitSet;
 import java.util.List;
@@ -46,6 +45,7 @@ public final class Shortlist {
     private final LongHeap excluded;
 
     private long[] addresses = new long[256];
+    private int[] depths = new int[256];
     private float threshold = Float.POSITIVE_INFINITY;
     private long met;
     private long nearer;
@@ -58,11 +58,11 @@ public final class Shortlist {
     private float margin;
 
     /**
-     * One fragment.
+     * One group of fragments.
      *
      * @param passing its rows that may be hits; null for all
      */
-    record Unit(int fragment, Codes codes, @Nullable BitSet passing) {}
+    record Unit(FragmentGroup group, Codes codes, @Nullable BitSet passing) {}
 
     /** @param query prepared and rotated */
     Shortlist(
@@ -133,6 +133,11 @@ public final class Shortlist {
     /** Whether a further row may be no further than a distance, as a search reports it. */
     public boolean hasWithin(float distance) {
         return floors.size() > 0 && !(space.metric.reported(boundIn(floors.top())) > distance);
+    }
+
+    /** How many partitions it took to find the row that {@link #next} will give. */
+    public int nextDepth() {
+        return depths[(int) floors.top()];
     }
 
     /** The address of the row that may be the nearest of those left. */
@@ -252,7 +257,9 @@ public final class Shortlist {
     private void keep(Unit unit, int row, float floor) {
         int place = floors.size();
         addresses = ArrayUtil.grow(addresses, place + 1);
-        addresses[place] = RowAddress.of(unit.fragment(), row);
+        addresses[place] = unit.group().address(row);
+        depths = ArrayUtil.grow(depths, place + 1);
+        depths[place] = unit.codes().isPartitioned() && floor > Float.NEGATIVE_INFINITY ? probed() : 0;
         floors.push(key(floor, place));
     }
 }

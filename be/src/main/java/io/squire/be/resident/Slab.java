@@ -1,5 +1,7 @@
 package io.squire.be.resident;
 
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.ForeignAllocation;
@@ -21,6 +23,11 @@ final class Slab extends ForeignAllocation {
             }
             return allocator.wrapForeignAllocation(new Slab(Math.max(1, bytes)));
         }
+    }
+
+    /** All of a buffer of under 2 GiB. */
+    static ByteBuffer view(ArrowBuf buffer) {
+        return buffer.nioBuffer(0, Math.toIntExact(buffer.capacity())).order(ByteOrder.nativeOrder());
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.squire.be.search;
 
+import com.google.common.primitives.ImmutableIntArray;
 import io.squire.be.exec.Hits;
 import io.squire.be.exec.TopK;
 import io.squire.be.filter.Prefilter;
@@ -8,13 +9,18 @@ import io.squire.be.lance.IndexEligibility;
 import io.squire.be.resident.ResidentIndex;
 import io.squire.be.resident.Shortlist;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.LongStream;
 
 /** Takes candidates from the codes of a resident index, and reranks them by the resident vectors. */
 final class ResidentSearch implements VectorStrategy {
     /** Comparing a row costs as much as reading the codes of so many. */
     private static final int COMPARISON_COST = 16;
+
+    private static final double LEAST_EVEN_SELECTIVITY = 0.05;
 
     private final VectorScan scan;
     private final IndexEligibility index;
@@ -31,13 +37,13 @@ final class ResidentSearch implements VectorStrategy {
         this.held = held;
         this.partitions = index.vectorFormat().partitions();
         this.fallback = fallback;
-        this.parameters = scan.query().parameters(scan.snapshot(), index, false);
+        this.parameters = parameters(false);
     }
 
     @Override
     public Hits nearest(int wanted, Prefilter filter, boolean drifted) throws IOException {
         if (drifted) {
-            parameters = scan.query().parameters(scan.snapshot(), index, true);
+            parameters = parameters(true);
         }
         Optional<Hits> resident = best(wanted, filter);
         if (resident.isEmpty()) {
@@ -45,6 +51,9 @@ final class ResidentSearch implements VectorStrategy {
             return fallback.nearest(wanted, filter, drifted);
         }
         scan.context().noteSearch(false);
+        if (!parameters.statedProbes() && !drifted) {
+            sampleRecall(filter.live());
+        }
         TopK best = TopK.lowest(wanted);
         best.offer(resident.get());
         scan.fragmentsBeside(held.vectors()::containsKey, filter, best);
@@ -65,6 +74,41 @@ final class ResidentSearch implements VectorStrategy {
     @Override
     public List<String> warnings() {
         return fellBack ? fallback.warnings() : List.of();
+    }
+
+    private SearchParameters parameters(boolean drifted) {
+        return scan.query()
+                .parameters(scan.snapshot(), index, drifted)
+                .withAtLeast(scan.context().resident().measuredProbes(held));
+    }
+
+    private void sampleRecall(RowMask live) {
+        SearchParameters own = scan.query().parameters(scan.snapshot(), index, false);
+        scan.context().resident().sampleRecall(held, own.probes(), own.targetRecall(), () -> depths(live));
+    }
+
+    /** For each true neighbour, the probes that it takes to find it. It runs on another thread, after the query. */
+    private ImmutableIntArray depths(RowMask live) {
+        float[] key = scan.query().key();
+        Distances distances = new Distances(scan.query().metric(), key, key.length);
+        TopK best = TopK.lowest(SearchParameters.USUAL_ROWS);
+        Map<Long, Integer> depths = new HashMap<>();
+        held.near(key, SearchParameters.USUAL_ROWS, 1, live::in).ifPresent(all -> {
+            all.probe(partitions, 0, () -> {});
+            all.complete();
+            float[] vector = new float[key.length];
+            while (all.hasWithin(best.threshold())) {
+                int depth = all.nextDepth();
+                long address = all.next();
+                float distance = held.read(address, vector) ? distances.to(vector) : Float.NaN;
+                if (Float.isFinite(distance)) {
+                    depths.put(address, depth);
+                    best.offer(address, distance);
+                }
+            }
+        });
+        return ImmutableIntArray.copyOf(
+                LongStream.of(best.hits().addresses()).mapToInt(address -> depths.getOrDefault(address, 0)));
     }
 
     private Optional<Hits> best(int wanted, Prefilter filter) throws IOException {
@@ -88,14 +132,21 @@ final class ResidentSearch implements VectorStrategy {
         if (wanted >= rows.size() || isSoonerCompared(selectivity, probes(wanted, selectivity))) {
             return Optional.of(compared(wanted, rows));
         }
+        // A filter that has nothing to do with the vectors excludes about so many rows before its last hit, and the
+        // probes allow for that.
+        double expected = parameters.rows(wanted) * (1 / Math.max(selectivity, LEAST_EVEN_SELECTIVITY) - 1);
         Shortlist shortlist = held.near(
-                        scan.query().key(), wanted, Widening.leastExcluded(parameters.rows(wanted)), rows::in)
+                        scan.query().key(),
+                        wanted,
+                        Widening.leastExcluded(
+                                (int) Math.max(parameters.rows(wanted), Math.min(expected, Search.MAX_ROWS))),
+                        rows::in)
                 .orElse(null);
         if (shortlist == null) {
             return Optional.empty();
         }
         // Under a rarer filter, widening finds out how many partitions it takes.
-        shortlist.probe(probes(wanted, Math.max(selectivity, 0.5)), wanted, scan.context()::check);
+        shortlist.probe(probes(wanted, Math.max(selectivity, LEAST_EVEN_SELECTIVITY)), wanted, scan.context()::check);
         boolean widens = !parameters.statedProbes() && shortlist.hasManyExcluded();
         while (widens && shortlist.probed() < partitions) {
             int probes = Widening.next(shortlist.probed(), partitions);
@@ -111,9 +162,8 @@ final class ResidentSearch implements VectorStrategy {
         return Optional.of(best.hits());
     }
 
-    /** Rows that pass a filter seldom lie evenly, and a further partition costs little here. */
     private int probes(int wanted, double selectivity) {
-        return Math.min(partitions, parameters.probes(parameters.rows(wanted) / Math.pow(selectivity, 1.5)));
+        return Math.min(partitions, parameters.probes(parameters.rows(wanted) / selectivity));
     }
 
     private boolean isSoonerCompared(double selectivity, int probes) {

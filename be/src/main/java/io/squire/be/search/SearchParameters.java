@@ -20,8 +20,16 @@ import java.util.Optional;
  * @param mayDrift whether the settings were measured on other rows than the index has now
  */
 record SearchParameters(
-        int probes, int refine, int beam, String origin, boolean statedProbes, boolean statedRefine, boolean mayDrift) {
+        int probes,
+        int refine,
+        int beam,
+        String origin,
+        boolean statedProbes,
+        boolean statedRefine,
+        boolean mayDrift,
+        double targetRecall) {
     static final int USUAL_ROWS = 10;
+    private static final double USUAL_RECALL = 0.95;
     private static final int USUAL_BEAM = 128;
     private static final int MOST_REFINE = 80;
 
@@ -74,7 +82,23 @@ record SearchParameters(
                 asked.isSetRefine_factor() || asked.isSetNprobes(),
                 !ruled
                         && !asked.isSetNprobes()
-                        && trained.filter(then -> then != rows).isPresent());
+                        && trained.filter(then -> then != rows).isPresent(),
+                least.isSetTarget_recall() ? least.getTarget_recall() : USUAL_RECALL);
+    }
+
+    /** With the probes that real searches were found to need, unless the user has stated some. */
+    SearchParameters withAtLeast(int measured) {
+        return statedProbes || measured <= probes
+                ? this
+                : new SearchParameters(
+                        measured,
+                        refine,
+                        beam,
+                        "raised for real searches",
+                        false,
+                        statedRefine,
+                        mayDrift,
+                        targetRecall);
     }
 
     boolean isByRule() {

@@ -18,14 +18,15 @@ import java.util.Optional;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * The index that serves the text searches of a column.
+ * How the text searches of a column are served.
  *
+ * @param eligibility its index, if it has one
  * @param searched the fragments in which rows are to be found
  * @param onlyCovered whether the user asked to skip the others
  */
 record TextIndex(
         FieldPath column,
-        IndexEligibility eligibility,
+        Optional<IndexEligibility> eligibility,
         TextSettings settings,
         boolean isSigned,
         RoaringBitmap searched,
@@ -45,7 +46,19 @@ record TextIndex(
         IndexEligibility eligibility =
                 snapshot.eligibility(index -> columnOf(snapshot, index).equals(Optional.of(column))).stream()
                         .findFirst()
-                        .orElseThrow(() -> lacking("Column " + column.dotted()));
+                        .orElse(null);
+        if (eligibility == null) {
+            if (!asked.isScan_unindexed()) {
+                throw lacking("Column " + column.dotted(), "");
+            }
+            return new TextIndex(
+                    column,
+                    Optional.empty(),
+                    TextSettings.ofDefaultIndex(),
+                    true,
+                    snapshot.layout().fragmentsBeside(new RoaringBitmap()),
+                    false);
+        }
         Analysis analysis = snapshot.derived()
                 .get(
                         new AnalysisKey(
@@ -68,7 +81,7 @@ record TextIndex(
         }
         return new TextIndex(
                 column,
-                eligibility,
+                Optional.of(eligibility),
                 settings,
                 analysis.signed(),
                 asked.isIndex_only() ? eligibility.covered() : RoaringBitmap.or(eligibility.covered(), unindexed),
@@ -82,7 +95,7 @@ record TextIndex(
                 .distinct()
                 .toList();
         if (columns.isEmpty()) {
-            throw lacking("The table");
+            throw lacking("The table", "name a column to search, or ");
         }
         return columns;
     }
@@ -94,8 +107,8 @@ record TextIndex(
         return snapshot.layout().columnOf(index).filter(column -> text);
     }
 
-    private static BackendException lacking(String subject) {
-        return BackendException.invalid(
-                subject + " has no full-text index in this version; make one with CREATE INDEX ... USING INVERTED");
+    private static BackendException lacking(String subject, String alternative) {
+        return BackendException.invalid(subject + " has no full-text index in this version; " + alternative
+                + "make one with CREATE INDEX ... USING INVERTED");
     }
 }

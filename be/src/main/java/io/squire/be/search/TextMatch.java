@@ -5,10 +5,12 @@ import io.squire.be.exec.Hits;
 import io.squire.be.exec.QueryContext;
 import io.squire.be.exec.TopK;
 import io.squire.be.filter.Prefilter;
+import io.squire.be.filter.RowMask;
 import io.squire.be.lance.IndexEligibility;
 import io.squire.be.lance.IndexTerms;
 import io.squire.be.lance.Snapshot;
 import io.squire.be.lance.TextLookup;
+import io.squire.be.manifest.RowAddress;
 import io.squire.be.text.Analyzer;
 import io.squire.be.text.Bm25;
 import io.squire.be.text.Cjk;
@@ -18,6 +20,7 @@ import io.squire.thrift.TTextMatch;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,14 +34,11 @@ import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /**
  * The rows whose text in one column matches some words, by BM25. The column's index says how text is cut into terms and
- * proposes some of the rows that it covers; all others are scanned.
+ * proposes some of the rows that it covers; all others are scanned. Resident terms answer in place of both.
  */
 final class TextMatch implements TextClause {
     /** The terms of so many rows are usually kept, and a scan of them is not worth a warning. */
     private static final int FEW_ROWS = 100_000;
-
-    /** Beyond so many postings, the index is quicker than resident terms, since it skips most. */
-    private static final long MOST_RESIDENT_WORK = 400_000;
 
     private final Snapshot snapshot;
     private final TTextMatch asked;
@@ -46,6 +46,7 @@ final class TextMatch implements TextClause {
     private final TextQuery query;
     private final TextScan scan;
     private final float boost;
+    private final ResidentMatch held;
     private final boolean resident;
     private final QueryContext context;
     private final List<String> warnings = new ArrayList<>();
@@ -73,18 +74,15 @@ final class TextMatch implements TextClause {
         this.index = index;
         this.context = context;
         this.query = new TextQuery(asked, analyzer);
-        Map<Integer, List<Documents>> held =
-                context.resident().text(snapshot, index.eligibility(), index.column(), index.settings());
-        this.resident = !held.isEmpty()
-                && (index.eligibility().ineligibility().isPresent()
-                        || held.values().stream()
-                                        .flatMap(List::stream)
-                                        .mapToLong(query::work)
-                                        .sum()
-                                <= MOST_RESIDENT_WORK);
-        this.scan = new TextScan(snapshot, index.column(), analyzer, context::check).with(resident ? held : Map.of());
+        this.held = new ResidentMatch(
+                query,
+                context.resident().text(snapshot, index.eligibility(), index.column(), index.settings()),
+                context::check);
+        this.resident = !held.fragments().isEmpty();
+        this.scan = new TextScan(snapshot, index.column(), analyzer, context::check);
         this.boost = asked.isSetBoost() ? (float) asked.getBoost() : 1;
-        this.whenNotResident = divide(analyzer);
+        this.whenNotResident =
+                index.eligibility().isPresent() ? divide(index.eligibility().get(), analyzer) : withoutIndex();
         this.rows = resident ? allScanned() : whenNotResident;
         if (resident) {
             warnings.clear();
@@ -108,7 +106,7 @@ final class TextMatch implements TextClause {
                 return best.hits();
             }
         } catch (CandidateSource.Failure e) {
-            warnings.add(index.eligibility().failureWarning());
+            warnings.add(index.eligibility().orElseThrow().failureWarning());
         }
         rows = allScanned();
         return best(wanted, filter);
@@ -117,8 +115,12 @@ final class TextMatch implements TextClause {
     @Override
     public float[] scores(long[] addresses) throws IOException {
         Map<Long, Float> scores = new HashMap<>();
-        for (int start = 0, step = TextCandidates.MAX_CHECKED_AT_ONCE; start < addresses.length; start += step) {
-            check(Arrays.copyOfRange(addresses, start, Math.min(addresses.length, start + step)), scores::put);
+        held.score(addresses, scorer(), boost, scores::put);
+        long[] others = LongStream.of(addresses)
+                .filter(address -> !held.fragments().contains(RowAddress.fragment(address)))
+                .toArray();
+        for (int start = 0, step = TextCandidates.MAX_CHECKED_AT_ONCE; start < others.length; start += step) {
+            check(Arrays.copyOfRange(others, start, Math.min(others.length, start + step)), scores::put);
         }
         return Floats.toArray(LongStream.of(addresses)
                 .mapToObj(address -> scores.getOrDefault(address, Float.NaN))
@@ -127,13 +129,17 @@ final class TextMatch implements TextClause {
 
     @Override
     public List<String> describe() {
-        int unindexed =
-                snapshot.layout().fragmentsBeside(index.eligibility().covered()).getCardinality();
+        int unindexed = index.eligibility()
+                .map(found -> snapshot.layout().fragmentsBeside(found.covered()).getCardinality())
+                .orElse(0);
         return List.of("Full-text search (%s): column=%s, query_type=%s"
                         .formatted(
-                                resident || rows.lookup().isPresent()
-                                        ? "index=" + index.eligibility().name() + (resident ? ", resident" : "")
-                                        : "no index",
+                                index.eligibility()
+                                                .filter(found -> resident
+                                                        || rows.lookup().isPresent())
+                                                .map(found -> "index=" + found.name())
+                                                .orElse("no index")
+                                        + (resident ? ", resident" : ""),
                                 index.column().dotted(),
                                 asked.isSetPhrase_slop() ? "phrase" : asked.isPrefix() ? "prefix" : "match")
                 + (unindexed == 0
@@ -147,9 +153,14 @@ final class TextMatch implements TextClause {
         return warnings;
     }
 
-    private Division divide(Analyzer analyzer) throws IOException {
-        IndexEligibility eligibility = index.eligibility();
-        Optional<String> reason = eligibility.warning().or(this::lackedWord);
+    private Division withoutIndex() {
+        warnIfMany("Column " + index.column().dotted()
+                + " has no full-text index, so the rows were scanned; make one with CREATE INDEX ... USING INVERTED");
+        return allScanned();
+    }
+
+    private Division divide(IndexEligibility eligibility, Analyzer analyzer) throws IOException {
+        Optional<String> reason = eligibility.warning().or(() -> lackedWord(eligibility));
         reason.ifPresent(warnings::add);
         // An index has a list's texts as one, so its whole values and n-grams are not those of each text.
         if (reason.isPresent()
@@ -161,7 +172,8 @@ final class TextMatch implements TextClause {
                 TextLookup.of(query, asked.getWords(), analyzer, index.column(), terms, !index.isSigned());
         if (lookup.isEmpty()) {
             warnIfMany(
-                    "Index '%s' cannot look up all the words that the query stands for, so the rows were scanned; give more letters, or allow fewer typos");
+                    "Index '%s' cannot look up all the words that the query stands for, so the rows were scanned; give more letters, or allow fewer typos"
+                            .formatted(eligibility.name()));
             return allScanned();
         }
         Optional<List<Bm25>> parts = terms.statistics(lookup.get().terms());
@@ -186,18 +198,18 @@ final class TextMatch implements TextClause {
 
     private void warnIfMany(String warning) {
         if (snapshot.rows() > FEW_ROWS) {
-            warnings.add(warning.formatted(index.eligibility().name()));
+            warnings.add(warning);
         }
     }
 
-    private Optional<String> lackedWord() {
+    private Optional<String> lackedWord(IndexEligibility eligibility) {
         return query.words().stream()
                 .filter(word -> !word.isIndexed() && !query.isServedByIndex())
                 .findFirst()
                 .map(word -> (word.presence() == Analyzer.Presence.LONG
                                 ? "Index '%s' may lack the word '%s' as too long, so the rows were scanned; an index from CREATE OR REPLACE INDEX has it"
                                 : "Lance 7 cannot ask index '%s' for the stem of '%s', so the rows were scanned; with ascii_folding it can")
-                        .formatted(index.eligibility().name(), word.typed()));
+                        .formatted(eligibility.name(), word.typed()));
     }
 
     /** It goes by the index's statistics wherever the search could use the index, so that a score is the same on every path. */
@@ -206,13 +218,8 @@ final class TextMatch implements TextClause {
             // An index has not counted the pieces of these scripts.
             Division counted =
                     index.settings().cutsAtSpaces() && Cjk.occursIn(asked.getWords()) ? allScanned() : whenNotResident;
-            scorer = TextStatistics.with(
-                    Bm25.sum(query, counted.parts()),
-                    counted.scanned(),
-                    snapshot,
-                    query,
-                    scan,
-                    resident ? Prefilter.none(snapshot, context).live()::contains : address -> true);
+            scorer = new TextStatistics(snapshot, query, scan, held, context)
+                    .addTo(Bm25.sum(query, counted.parts()), counted.scanned());
         }
         return scorer;
     }
@@ -224,11 +231,15 @@ final class TextMatch implements TextClause {
             answered.addLong(address);
             best.offer(address, score);
         });
-        scan(scan, rows.scanned(), filter, best::offer);
+        scan(scan, RoaringBitmap.andNot(rows.scanned(), held.fragments()), filter, best::offer);
+        if (resident) {
+            RowMask passing = filter.all();
+            held.offer(scorer(), boost, id -> index.searched().contains(id) ? passing.in(id) : new BitSet(), best);
+        }
         return rows.indexed().isEmpty()
                 || new TextCandidates(
                                 snapshot,
-                                index.eligibility(),
+                                index.eligibility().orElseThrow(),
                                 rows.lookup().orElseThrow(),
                                 rows.parts(),
                                 scorer(),
@@ -243,8 +254,8 @@ final class TextMatch implements TextClause {
             return;
         }
         Bm25 own = scorer();
-        // Resident terms are those of deleted rows too.
-        LongPredicate passes = resident ? filter.all()::contains : filter.within(fragments);
+
+        LongPredicate passes = filter.within(fragments);
         texts.fragments(fragments, some -> {
             score(some, own, (address, score) -> {
                 if (passes.test(address)) {

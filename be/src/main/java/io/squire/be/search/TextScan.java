@@ -16,7 +16,6 @@ import io.squire.common.index.FieldPath;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import org.apache.arrow.vector.UInt8Vector;
@@ -31,7 +30,6 @@ public final class TextScan {
     private final Analyzer analyzer;
     private final Runnable check;
     private final boolean onlyCjk;
-    private final Map<Integer, List<Documents>> resident;
 
     /** Is given some rows after the other, and returns whether it wants more. */
     interface Sink {
@@ -49,17 +47,10 @@ public final class TextScan {
 
     /** @param check throws if the query is no longer wanted */
     public TextScan(Snapshot snapshot, FieldPath column, Analyzer analyzer, Runnable check) {
-        this(snapshot, column, analyzer, check, false, Map.of());
+        this(snapshot, column, analyzer, check, false);
     }
 
-    private TextScan(
-            Snapshot snapshot,
-            FieldPath column,
-            Analyzer analyzer,
-            Runnable check,
-            boolean onlyCjk,
-            Map<Integer, List<Documents>> resident) {
-        this.resident = resident;
+    private TextScan(Snapshot snapshot, FieldPath column, Analyzer analyzer, Runnable check, boolean onlyCjk) {
         this.onlyCjk = onlyCjk;
         this.snapshot = snapshot;
         this.column = column;
@@ -69,12 +60,7 @@ public final class TextScan {
 
     /** The same, but passing over the rows without Chinese, Japanese or Korean. */
     TextScan ofCjk() {
-        return new TextScan(snapshot, column, analyzer, check, true, Map.of());
-    }
-
-    /** The same, but giving these for their fragments, whatever rows of them are deleted. */
-    TextScan with(Map<Integer, List<Documents>> held) {
-        return new TextScan(snapshot, column, analyzer, check, onlyCjk, held);
+        return new TextScan(snapshot, column, analyzer, check, true);
     }
 
     /** The live ones among at least one row, in the given order. */
@@ -85,8 +71,7 @@ public final class TextScan {
     void fragments(RoaringBitmap fragments, Sink sink) throws IOException {
         RoaringBitmap unread = new RoaringBitmap();
         for (int id : fragments) {
-            Optional<List<Documents>> kept = Optional.ofNullable(resident.get(id))
-                    .or(() -> snapshot.derived().find(key(id)));
+            Optional<List<Documents>> kept = snapshot.derived().find(key(id));
             if (kept.isEmpty()) {
                 unread.add(id);
             }

@@ -37,9 +37,9 @@ public final class WarmUps {
             held = lease.warmUp(snapshot, index, column.get(), share, check);
         } else if (index.format() instanceof SegmentFormat.Text) {
             TextIndex text = TextIndex.of(snapshot, column.get(), new TTextSearch().setScan_unindexed(true));
-            held = lease.warmUp(snapshot, text.eligibility(), column.get(), text.settings(), check);
+            held = lease.warmUp(snapshot, text.eligibility().orElseThrow(), column.get(), text.settings(), check);
         } else {
-            return result.setObstacle("only vector and text indexes are kept in memory");
+            return result.setObstacle("only vector and text indexes are kept resident");
         }
         return held
                 ? result

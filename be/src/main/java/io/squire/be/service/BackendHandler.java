@@ -114,6 +114,12 @@ public final class BackendHandler implements BackendService.Iface {
             if (!request.isKeep_indexes()) {
                 scans.residents().evict(Storages.spelling(location.getUri()));
                 quarantine.lift(Storages.spelling(location.getUri()));
+            } else if (request.isSetPrepare()) {
+                scans.residents()
+                        .prepare(
+                                Storages.spelling(location.getUri()),
+                                () -> datasets.open(rules.storage(request.getPrepare()), null),
+                                request.isVacuumed());
             }
             return Statuses.ok();
         });

@@ -70,14 +70,18 @@ public final class Bm25 {
     }
 
     public float score(int[] counts, int length) {
-        double damping = K1 * (1 - B + B * length / averageLength);
         double score = 0;
         for (int slot = 0; slot < counts.length; slot++) {
             if (counts[slot] > 0) {
-                score += weights[slot] * counts[slot] * (K1 + 1) / (counts[slot] + damping);
+                score += score(slot, counts[slot], length);
             }
         }
         return (float) score;
+    }
+
+    /** What one slot adds to a row's score. */
+    double score(int slot, double count, double length) {
+        return weights[slot] * count * (K1 + 1) / (count + K1 * (1 - B + B * length / averageLength));
     }
 
     /** No row's score here is more than so many times its score there, if it holds only terms that both have counted. */

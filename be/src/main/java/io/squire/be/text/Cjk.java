@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
 import org.apache.lucene.util.automaton.Automata;
-import org.apache.lucene.util.automaton.Automaton;
+import org.apache.lucene.util.automaton.CompiledAutomaton;
 import org.apache.lucene.util.automaton.Operations;
 
 /** Chinese, Japanese and Korean, in which no space marks where a word ends. Their letters are taken singly and in pairs. */
@@ -36,13 +36,15 @@ public final class Cjk {
     }
 
     /** Accepts the terms that hold such a letter. */
-    public static Automaton terms() {
-        return Operations.concatenate(List.of(
-                Automata.makeAnyString(),
-                Operations.union(IntStream.range(0, RANGES.length() / 2)
-                        .mapToObj(i -> Automata.makeCharRange(RANGES.get(2 * i), RANGES.get(2 * i + 1)))
-                        .toList()),
-                Automata.makeAnyString()));
+    public static CompiledAutomaton terms() {
+        return Variants.compile(
+                Operations.concatenate(List.of(
+                        Automata.makeAnyString(),
+                        Operations.union(IntStream.range(0, RANGES.length() / 2)
+                                .mapToObj(i -> Automata.makeCharRange(RANGES.get(2 * i), RANGES.get(2 * i + 1)))
+                                .toList()),
+                        Automata.makeAnyString())),
+                false);
     }
 
     /** Gives the pieces of a word, among them whole runs of other letters. Returns the next position. */

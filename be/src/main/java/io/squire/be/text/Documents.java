@@ -1,21 +1,17 @@
 package io.squire.be.text;
 
-import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.Multimaps;
 import com.google.common.primitives.ImmutableIntArray;
 import com.google.common.primitives.ImmutableLongArray;
-import io.squire.be.manifest.RowAddress;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import org.apache.lucene.util.automaton.Automaton;
 
-/** Some rows' texts as words. Immutable. */
+/** Some rows' texts as words, row by row. Immutable. */
 public final class Documents {
     private static final int NO_TERM = -1;
     private static final int WORD_BYTES = 192;
@@ -24,9 +20,8 @@ public final class Documents {
     private static final int GAP = 1 << 10;
 
     private final ImmutableListMultimap<String, Integer> byTerm;
-    private final Supplier<SortedTerms> sortedTerms;
+
     private final long[] addresses;
-    private final long fragment;
 
     /** By their numbers. */
     final List<Word> words;
@@ -39,53 +34,20 @@ public final class Documents {
 
     final int[] positions;
 
-    /** Word by word, the row of each of its tokens. */
-    final int[] postings;
-
-    /** Where each word's postings start, and where the last one's end. */
-    final int[] postingStarts;
-
     /** @param plain the word without its case and accents, but with its ending */
     record Word(String plain, String term) {}
 
-    private Documents(Documents rows, int fragmentId) {
-        fragment = RowAddress.of(fragmentId, 0);
-        byTerm = rows.byTerm;
-        sortedTerms = rows.sortedTerms;
-        addresses = rows.addresses;
-        words = rows.words;
-        starts = rows.starts;
-        tokens = rows.tokens;
-        positions = rows.positions;
-        postings = rows.postings;
-        postingStarts = rows.postingStarts;
-    }
-
     private Documents(Builder built) {
-        fragment = 0;
+
         words = List.copyOf(built.words);
         byTerm = Multimaps.index(
                 IntStream.range(0, words.size()).iterator(),
                 number -> words.get(number).term());
-        sortedTerms = Suppliers.memoize(() -> new SortedTerms(byTerm.keySet()));
+
         addresses = built.addresses.build().toArray();
         starts = built.starts.build().toArray();
         tokens = built.tokens.build().toArray();
         positions = built.positions.build().toArray();
-        postingStarts = new int[words.size() + 1];
-        for (int word : tokens) {
-            postingStarts[word + 1]++;
-        }
-        for (int word = 0; word < words.size(); word++) {
-            postingStarts[word + 1] += postingStarts[word];
-        }
-        postings = new int[tokens.length];
-        int[] next = postingStarts.clone();
-        for (int row = 0; row < addresses.length; row++) {
-            for (int at = starts[row]; at < starts[row + 1]; at++) {
-                postings[next[tokens[at]]++] = row;
-            }
-        }
     }
 
     public int size() {
@@ -93,18 +55,13 @@ public final class Documents {
     }
 
     public long address(int row) {
-        return fragment | addresses[row];
-    }
-
-    /** The same rows, whose addresses were their places in a fragment, in that fragment. */
-    public Documents in(int fragmentId) {
-        return new Documents(this, fragmentId);
+        return addresses[row];
     }
 
     /** About how much memory it holds. */
     public long bytes() {
         return (long) WORD_BYTES * words.size()
-                + 3L * Integer.BYTES * tokens.length
+                + 2L * Integer.BYTES * tokens.length
                 + (long) (Long.BYTES + Integer.BYTES) * addresses.length;
     }
 
@@ -112,11 +69,12 @@ public final class Documents {
         return byTerm.get(term);
     }
 
-    /** The numbers of the words whose terms an automaton accepts. */
-    IntStream numbers(Automaton terms) {
-        return sortedTerms.get().acceptedBy(terms).stream()
-                .flatMap(term -> numbers(term).stream())
-                .mapToInt(Integer::intValue);
+    int[] positions(int row, String term) {
+        List<Integer> wanted = numbers(term);
+        return IntStream.range(starts[row], starts[row + 1])
+                .filter(at -> wanted.contains(tokens[at]))
+                .map(at -> positions[at])
+                .toArray();
     }
 
     /** Collects rows. A row without a term can match nothing, and is left out. */
@@ -156,6 +114,10 @@ public final class Documents {
                 addresses.add(address);
                 starts.add(count);
             }
+        }
+
+        public int tokenCount() {
+            return count;
         }
 
         public Documents build() {

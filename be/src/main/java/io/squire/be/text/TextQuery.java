@@ -1,19 +1,19 @@
 package io.squire.be.text;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Streams;
+import com.google.common.primitives.Ints;
 import io.squire.be.error.BackendException;
 import io.squire.thrift.TTextMatch;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 
 /**
  * What a row must hold to be a hit of a text search. Each distinct term has a slot, in which its occurrences are counted. A
@@ -119,54 +119,80 @@ public final class TextQuery {
     }
 
     public void visit(Documents rows, Visitor visitor) {
-        List<Collection<Integer>> wordsOfSlot =
-                slots.stream().map(slot -> numbers(slot, rows)).toList();
-        int total = wordsOfSlot.stream()
-                .mapToInt(numbers -> occurrences(numbers, rows))
-                .sum();
-        // For each row, a chain of the slots of its tokens. Links count from one.
-        int[] lastLink = new int[total == 0 ? 0 : rows.size()];
-        int[] earlierLink = new int[total + 1];
-        int[] slotOfLink = new int[total + 1];
-        for (int slot = 0, link = 1; slot < slots.size(); slot++) {
-            for (int word : wordsOfSlot.get(slot)) {
-                for (int at = rows.postingStarts[word]; at < rows.postingStarts[word + 1]; at++, link++) {
-                    earlierLink[link] = lastLink[rows.postings[at]];
-                    slotOfLink[link] = slot;
-                    lastLink[rows.postings[at]] = link;
-                }
+        int[][] slotsOfWord = new int[rows.words.size()][];
+        boolean occurs = false;
+        for (int slot = 0; slot < slots.size(); slot++) {
+            for (int word : numbers(slots.get(slot), rows)) {
+                int[] own = {slot};
+                slotsOfWord[word] = slotsOfWord[word] == null ? own : Ints.concat(slotsOfWord[word], own);
+                occurs = true;
             }
         }
-        int terms = slotOfTerm.size();
         int[] counts = new int[slots.size()];
-        for (int row = 0; row < lastLink.length; row++) {
-            int distinct = 0;
-            for (int link = lastLink[row]; link != 0; link = earlierLink[link]) {
-                distinct += counts[slotOfLink[link]]++ == 0 && slotOfLink[link] < terms ? 1 : 0;
-            }
-            if (distinct > 0) {
-                boolean matches = mode == Mode.ANY || (distinct == terms && (mode == Mode.ALL || hasPhrase(rows, row)));
+        for (int row = 0; occurs && row < rows.size(); row++) {
+            if (count(rows, row, slotsOfWord, counts)) {
+                int own = row;
+                boolean matches = holdsWords(counts)
+                        && inOrder(slot ->
+                                rows.positions(own, slots.get(slot).word().term()));
                 visitor.visit(row, counts, rows.starts[row + 1] - rows.starts[row], matches);
                 Arrays.fill(counts, 0);
             }
         }
     }
 
-    /** About what a visit costs. */
-    public long work(Documents rows) {
-        return rows.size() / 16
-                + slots.stream()
-                        .mapToLong(slot -> occurrences(rows.numbers(slot.word().term()), rows)
-                                + (slot.variants().isPresent() ? rows.words.size() / 16 : 0))
-                        .sum();
+    /** Whether a row with these counts by slot holds enough of the words. */
+    boolean holdsWords(int[] counts) {
+        int held = 0;
+        for (int slot = 0; slot < slotOfTerm.size(); slot++) {
+            held += Integer.signum(counts[slot]);
+        }
+        return held >= (mode == Mode.ANY ? 1 : slotOfTerm.size());
     }
 
-    private static int occurrences(Collection<Integer> words, Documents rows) {
-        int count = 0;
-        for (int word : words) {
-            count += rows.postingStarts[word + 1] - rows.postingStarts[word];
+    /**
+     * Whether the words stand as the query asks. It follows, word by word, every place at which a phrase could have begun.
+     *
+     * @param positions of a slot's term in the row, ascending
+     */
+    boolean inOrder(IntFunction<int[]> positions) {
+        int[] shifts = {};
+        for (int i = 0; mode == Mode.PHRASE && i < words.size(); i++) {
+            int[] own =
+                    positions.apply(requireNonNull(slotOfTerm.get(words.get(i).term())));
+            int[] next = new int[own.length];
+            int kept = 0;
+            int earlier = -1;
+            for (int position : own) {
+                int shift = position - words.get(i).position();
+                while (earlier + 1 < shifts.length && shifts[earlier + 1] <= shift) {
+                    earlier++;
+                }
+                if (i == 0 || (earlier >= 0 && (long) shift - shifts[earlier] <= slop)) {
+                    next[kept++] = shift;
+                }
+            }
+            if (kept == 0) {
+                return false;
+            }
+            shifts = Arrays.copyOf(next, kept);
         }
-        return count;
+        return true;
+    }
+
+    /** Returns whether the row holds any of the terms. */
+    private static boolean count(Documents rows, int row, int[][] slotsOfWord, int[] counts) {
+        boolean any = false;
+        for (int at = rows.starts[row]; at < rows.starts[row + 1]; at++) {
+            int[] own = slotsOfWord[rows.tokens[at]];
+            if (own != null) {
+                any = true;
+                for (int slot : own) {
+                    counts[slot]++;
+                }
+            }
+        }
+        return any;
     }
 
     private List<Word> words(TTextMatch asked) {
@@ -206,7 +232,9 @@ public final class TextQuery {
 
     private Optional<Variants> variants(Word word, boolean isPrefix, TTextMatch asked) {
         String plain = analyzer.plain(word.typed());
-        if (plain.length() > MAX_VARIED_CHARS || (analyzer.settings().cutsAtSpaces() && Cjk.occursIn(plain))) {
+        if (mode == Mode.PHRASE
+                || plain.length() > MAX_VARIED_CHARS
+                || (analyzer.settings().cutsAtSpaces() && Cjk.occursIn(plain))) {
             return Optional.empty();
         }
         int edits = asked.getEdits() >= 0 ? asked.getEdits() : Math.min(2, plain.length() / 3);
@@ -217,42 +245,14 @@ public final class TextQuery {
                         : Optional.of(Variants.ofTypos(plain, word.term(), edits, asked.getFixed_letters()));
     }
 
-    /** A variant that an index may lack never counts, so that a scan finds what the index does. */
-    private Collection<Integer> numbers(Slot slot, Documents rows) {
-        List<Integer> own = rows.numbers(slot.word().term());
-        if (slot.variants().isEmpty()) {
-            return own;
-        }
-        Set<Integer> all = new HashSet<>(own);
-        slot.variants()
-                .get()
-                .wordsIn()
-                .apply(rows)
-                .filter(number -> Analyzer.isIndexed(rows.words.get(number).term()))
-                .forEach(all::add);
-        return all;
-    }
-
-    /** Follows, word by word, every place at which the phrase could have begun. */
-    private boolean hasPhrase(Documents rows, int row) {
-        NavigableSet<Long> shifts = new TreeSet<>();
-        for (int i = 0; i < words.size(); i++) {
-            List<Integer> numbers = rows.numbers(words.get(i).term());
-            NavigableSet<Long> next = new TreeSet<>();
-            for (int at = rows.starts[row]; at < rows.starts[row + 1]; at++) {
-                if (numbers.contains(rows.tokens[at])) {
-                    long shift = (long) rows.positions[at] - words.get(i).position();
-                    Long earlier = shifts.floor(shift);
-                    if (i == 0 || (earlier != null && shift - earlier <= slop)) {
-                        next.add(shift);
-                    }
-                }
-            }
-            if (next.isEmpty()) {
-                return false;
-            }
-            shifts = next;
-        }
-        return true;
+    private static List<Integer> numbers(Slot slot, Documents rows) {
+        String term = slot.word().term();
+        return slot.variants()
+                .map(variants -> IntStream.range(0, rows.words.size())
+                        .filter(number ->
+                                rows.words.get(number).term().equals(term) || variants.includes(rows.words.get(number)))
+                        .boxed()
+                        .toList())
+                .orElseGet(() -> rows.numbers(term));
     }
 }

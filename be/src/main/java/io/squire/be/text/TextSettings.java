@@ -1,10 +1,12 @@
 package io.squire.be.text;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableSet;
 import io.squire.common.index.IndexProperty;
+import io.squire.common.index.TextOptions;
 import java.util.List;
 import java.util.Optional;
 
@@ -77,6 +79,13 @@ public record TextSettings(
                 json.path("max_ngram_length").asInt(3),
                 json.path("prefix_only").asBoolean(false),
                 unsupported(json));
+    }
+
+    /** Those of an index that is made without properties. */
+    public static TextSettings ofDefaultIndex() {
+        return new TextSettings(JsonNodeFactory.instance
+                .objectNode()
+                .put(IndexProperty.MAX_TOKEN_LENGTH.key(), TextOptions.WORD_BYTES));
     }
 
     /** What a new index stores for its properties. It names its stop words, so that Lance 7 drops those of LanceDB. */

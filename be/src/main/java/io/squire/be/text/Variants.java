@@ -1,11 +1,12 @@
 package io.squire.be.text;
 
+import java.nio.charset.StandardCharsets;
 import java.util.List;
-import java.util.function.Function;
-import java.util.stream.IntStream;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.lucene.util.automaton.Automata;
 import org.apache.lucene.util.automaton.Automaton;
+import org.apache.lucene.util.automaton.CompiledAutomaton;
 import org.apache.lucene.util.automaton.LevenshteinAutomata;
 import org.apache.lucene.util.automaton.Operations;
 
@@ -13,16 +14,16 @@ import org.apache.lucene.util.automaton.Operations;
  * The words that one word of a query also stands for.
  *
  * @param terms accepts every term under which an index may hold one of them
- * @param wordsIn gives their numbers among the words of some rows
+ * @param prefix what they begin with, before they are stemmed; without it, they are just those terms
  */
-public record Variants(Automaton terms, Function<Documents, IntStream> wordsIn) {
+public record Variants(CompiledAutomaton terms, Optional<String> prefix) {
     /** An index holds only stems, so typos are counted against those: from the word's own stem, or from the word. */
     static Variants ofTypos(String plain, String term, int edits, int fixedLetters) {
-        Automaton near = whole(Stream.of(plain, term).distinct().map(word -> {
+        Automaton near = union(Stream.of(plain, term).distinct().map(word -> {
             int fixed = word.offsetByCodePoints(0, Math.min(fixedLetters, word.codePointCount(0, word.length())));
             return new LevenshteinAutomata(word.substring(fixed), false).toAutomaton(edits, word.substring(0, fixed));
         }));
-        return new Variants(near, rows -> rows.numbers(near));
+        return new Variants(compile(near, true), Optional.empty());
     }
 
     static Variants ofPrefix(String plain, TextSettings settings) {
@@ -35,14 +36,27 @@ public record Variants(Automaton terms, Function<Documents, IntStream> wordsIn) 
                     Operations.repeat(Automata.makeAnyChar(), 0, ownLetters), Automata.makeString("ie"));
             terms.add(Operations.concatenate(Automata.makeString(plain.substring(0, end)), ending));
         }
-        return new Variants(
-                whole(terms.build()),
-                rows -> IntStream.range(0, rows.words.size())
-                        .filter(number -> rows.words.get(number).plain().startsWith(plain)));
+        return new Variants(compile(union(terms.build()), false), Optional.of(plain));
     }
 
-    private static Automaton whole(Stream<Automaton> parts) {
+    /** A variant that an index may lack never counts, so that a scan finds what the index does. */
+    boolean includes(Documents.Word word) {
+        if (!Analyzer.isIndexed(word.term())) {
+            return false;
+        }
+        if (prefix.isPresent()) {
+            return word.plain().startsWith(prefix.get());
+        }
+        byte[] term = word.term().getBytes(StandardCharsets.UTF_8);
+        return terms.runAutomaton.run(term, 0, term.length);
+    }
+
+    static CompiledAutomaton compile(Automaton terms, boolean finite) {
+        return new CompiledAutomaton(terms, finite, false, Integer.MAX_VALUE, false);
+    }
+
+    private static Automaton union(Stream<Automaton> parts) {
         List<Automaton> all = parts.toList();
-        return Operations.determinize(all.size() == 1 ? all.get(0) : Operations.union(all), Integer.MAX_VALUE);
+        return all.size() == 1 ? all.get(0) : Operations.union(all);
     }
 }

@@ -70,7 +70,7 @@ class ResidentCacheTest {
     private boolean load(CacheRequest request, int searches, long bytes) {
         String key = request.items().get(0).key();
         cache.note(request, searches);
-        Optional<ResidentCache.Entry> entry = cache.put(request, key, new Part() {
+        Optional<ResidentCache.Entry> entry = cache.put(request, request.items().get(0), new Part() {
             @Override
             public long bytes() {
                 return bytes;
@@ -91,9 +91,10 @@ class ResidentCacheTest {
 
     private static CacheRequest request(String table, String key, long committedNs) {
         return new CacheRequest(
-                new CacheRequest.Subject(table, "v", "i"),
+                new CacheRequest.Subject(table, "v", CacheRequest.Use.VECTOR_SEARCH, "i"),
                 committedNs,
-                1,
-                List.of(new CacheRequest.Item(key, 0, 1, null, Optional.empty())));
+                List.of(new CacheRequest.Item(
+                        key, FragmentGroup.of(new int[] {0}, id -> 1), List.of(), 1, null, null, null)),
+                later -> Optional.empty());
     }
 }

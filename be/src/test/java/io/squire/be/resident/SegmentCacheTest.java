@@ -75,7 +75,8 @@ class SegmentCacheTest {
         assertThat(write(cache, "a", 1) && write(cache, "b", 2)).isTrue();
         assertThat(read(cache, "a")).contains(1L);
         assertThat(write(cache, "c", 3)).isTrue();
-        assertThat(List.of("a", "b", "c").stream().filter(cache::has)).containsExactly("a", "c");
+        assertThat(List.of("a", "b", "c").stream().filter(part -> cache.has(key(part))))
+                .containsExactly("a", "c");
 
         try (Part a = open(cache, "a").orElseThrow();
                 Part c = open(cache, "c").orElseThrow()) {
@@ -93,7 +94,7 @@ class SegmentCacheTest {
         try (Part unused = open(cache, "open").orElseThrow()) {
             now = now.plus(SegmentCache.EXPIRY).plusSeconds(1);
             cache.expire();
-            assertThat(cache.has("idle")).isFalse();
+            assertThat(cache.has(key("idle"))).isFalse();
             assertThat(read(start(), "open")).contains(2L);
         }
     }
@@ -101,13 +102,39 @@ class SegmentCacheTest {
     @Test
     void aFailedWriteLeavesNothing() throws IOException {
         SegmentCache cache = start();
-        assertThatThrownBy(() -> cache.write("a", BYTES, out -> {
+        assertThatThrownBy(() -> cache.write(key("a"), BYTES, Long.MAX_VALUE, out -> {
                     out.write(new byte[100]);
                     throw new IOException("No space left on device");
                 }))
                 .hasMessageContaining("No space");
         assertThat(files()).isEmpty();
         assertThat(cache.bytes()).isZero();
+    }
+
+    @Test
+    void aSegmentThatOutgrowsItsEstimateStopsAtTheLimit() throws IOException {
+        SegmentCache cache = start();
+        assertThatThrownBy(() ->
+                        cache.write(key("a"), 100, Long.MAX_VALUE, out -> out.write(new byte[(int) ROOM_FOR_TWO + 1])))
+                .hasMessageContaining("room");
+        assertThatThrownBy(() -> cache.write(key("a"), 100, 200, out -> out.write(new byte[201])))
+                .hasMessageContaining("room");
+        assertThat(files()).isEmpty();
+        assertThat(cache.bytes()).isZero();
+    }
+
+    @Test
+    void theSegmentsOfOneTableAreDeletedAfterARestartToo() throws IOException {
+        assertThat(write(start(), "a", 1)).isTrue();
+        SegmentCache restarted = start();
+        restarted.deleteClosed("other");
+        assertThat(files()).hasSize(1);
+        restarted.deleteClosed("table");
+        assertThat(files()).isEmpty();
+    }
+
+    private static SegmentCache.Key key(String part) {
+        return new SegmentCache.Key("table", part);
     }
 
     private SegmentCache start() throws IOException {
@@ -120,7 +147,7 @@ class SegmentCacheTest {
                 ArrowBuf buffer = Slab.of(allocator, BYTES)) {
             buffer.setLong(0, value);
             try (ArrowRecordBatch batch = new ArrowRecordBatch(0, List.of(), List.of(buffer.slice(0, BYTES)))) {
-                return cache.write(key, BYTES, out -> {
+                return cache.write(key(key), BYTES, Long.MAX_VALUE, out -> {
                     MessageSerializer.serialize(out, new Schema(List.of()));
                     MessageSerializer.serialize(out, batch);
                 });
@@ -131,7 +158,7 @@ class SegmentCacheTest {
     private Optional<Part> open(SegmentCache cache, String key) {
         now = now.plusSeconds(1);
         return cache.open(
-                key,
+                key(key),
                 (schema, batches, allocator) ->
                         new First(batches.get(0).getBuffers().get(0).getLong(0)));
     }

@@ -47,7 +47,7 @@ public final class TextOptions {
     private static final int NGRAM_LENGTH = 3;
 
     /** Lance counts bytes, and this holds forty letters of any script. */
-    private static final int WORD_BYTES = 161;
+    public static final int WORD_BYTES = 161;
 
     private TextOptions() {}
 

@@ -8,6 +8,7 @@ import io.squire.thrift.TNullTest;
 import io.squire.thrift.TOpaqueTest;
 import io.squire.thrift.TPredicate;
 import io.squire.thrift.TTextIn;
+import io.squire.thrift.TTextRange;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -63,6 +64,9 @@ public record Filter(String sql, Predicate predicate) {
             return TPredicate.integer_in(new TIntegerIn(in.column(), in.values(), in.negated()));
         } else if (predicate instanceof Predicate.TextIn in) {
             return TPredicate.text_in(new TTextIn(in.column(), in.values(), in.negated()));
+        } else if (predicate instanceof Predicate.TextRange range) {
+            return TPredicate.text_range(
+                    new TTextRange(range.column(), range.bound(), range.above(), range.included()));
         } else if (predicate instanceof Predicate.IsNull test) {
             return TPredicate.is_null(new TNullTest(test.column(), test.negated()));
         } else if (predicate instanceof Predicate.Opaque test) {
@@ -88,6 +92,10 @@ public record Filter(String sql, Predicate predicate) {
             case TEXT_IN -> {
                 TTextIn in = wire.getText_in();
                 yield new Predicate.TextIn(in.getColumn(), in.getValues(), in.isNegated());
+            }
+            case TEXT_RANGE -> {
+                TTextRange range = wire.getText_range();
+                yield new Predicate.TextRange(range.getColumn(), range.getBound(), range.isAbove(), range.isIncluded());
             }
             case IS_NULL ->
                 new Predicate.IsNull(

@@ -25,6 +25,9 @@ public sealed interface Predicate {
 
     record TextIn(String column, List<String> values, boolean negated) implements ColumnTest {}
 
+    /** The texts above or below a bound, by their bytes in UTF-8. */
+    record TextRange(String column, String bound, boolean above, boolean included) implements ColumnTest {}
+
     /** IS NULL, or IS NOT NULL if it is negated. */
     record IsNull(String column, boolean negated) implements ColumnTest {}
 
@@ -36,7 +39,7 @@ public sealed interface Predicate {
     record Opaque(List<List<String>> paths, boolean negated) implements Predicate {}
 
     /**
-     * The integer that stands for a float. Those of integers, booleans, dates and timestamps are the stored ones. The order is
+     * The integer that stands for a float. Those of integers, booleans, dates, timestamps and decimals are the stored ones. The order is
      * the engine's: the two zeros are equal, and any NaN is above infinity.
      */
     static long keyOf(double number) {

@@ -185,8 +185,8 @@ public final class Metadata {
     }
 
     /** Drops what the nodes hold of a dataset's earlier versions, but no index data. The result is what went wrong, if anything. */
-    public CompletableFuture<Optional<String>> afterCommit(String uri, long deadlineMs) {
-        return dropCaches(new TRefreshRequest(uri).setKeep_indexes(true), deadlineMs);
+    public CompletableFuture<Optional<String>> afterCommit(TRefreshRequest dataset, long deadlineMs) {
+        return dropCaches(dataset.setKeep_indexes(true), deadlineMs);
     }
 
     private CompletableFuture<Optional<String>> dropCaches(TRefreshRequest request, long deadlineMs) {

@@ -30,7 +30,8 @@ record ColumnTests(String name, TTypeKind kind, Domain domain) {
     static Optional<ColumnTests> of(FieldPath column, Term term) {
         return term.domain()
                 .filter(any -> column.fields().size() == 1
-                        && KINDS.contains(column.leaf().getKind())
+                        && (KINDS.contains(column.leaf().getKind())
+                                || (column.leaf().getKind() == TTypeKind.DECIMAL && fitsALong(any)))
                         && term.sql().equals(LanceSql.column(column)))
                 .map(domain ->
                         new ColumnTests(column.leaf().getName(), column.leaf().getKind(), domain));
@@ -39,6 +40,13 @@ record ColumnTests(String name, TTypeKind kind, Domain domain) {
     Optional<Predicate> comparing(Operator operator, Value value) {
         if (operator == Operator.EQUAL || operator == Operator.NOT_EQUAL) {
             return listing(List.of(value), operator == Operator.EQUAL);
+        }
+        if (kind == TTypeKind.TEXT) {
+            return Optional.of(new Predicate.TextRange(
+                    name,
+                    value.text(),
+                    operator == Operator.GREATER || operator == Operator.AT_LEAST,
+                    operator == Operator.AT_LEAST || operator == Operator.AT_MOST));
         }
         if (domain instanceof Domain.Floating floats) {
             return Optional.of(
@@ -89,6 +97,10 @@ record ColumnTests(String name, TTypeKind kind, Domain domain) {
 
     Predicate isNull(boolean wanted) {
         return new Predicate.IsNull(name, !wanted);
+    }
+
+    private static boolean fitsALong(Domain domain) {
+        return domain instanceof Domain.Stepped stepped && stepped.grid().max().bitLength() < Long.SIZE;
     }
 
     /** The bound stands for so many stored integers. */

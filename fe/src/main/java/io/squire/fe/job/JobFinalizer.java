@@ -10,12 +10,14 @@ import io.squire.fe.state.Invocation;
 import io.squire.fe.state.Job;
 import io.squire.fe.state.JobDraft;
 import io.squire.fe.state.Plan;
+import io.squire.fe.state.TablePlan;
 import io.squire.fe.state.TerminationProof;
 import io.squire.thrift.TLanceIndexDiscardRequest;
 import io.squire.thrift.TLanceIndexDiscardResult;
 import io.squire.thrift.TLanceIndexTerminateRequest;
 import io.squire.thrift.TLanceIndexTerminateResult;
 import io.squire.thrift.TLocation;
+import io.squire.thrift.TRefreshRequest;
 import io.squire.thrift.TStatusCode;
 import java.util.HashSet;
 import java.util.Map;
@@ -76,6 +78,11 @@ final class JobFinalizer {
                         tries -> services.config()
                                 .get(FeConfig.INVALIDATION_RETRY)
                                 .toMillis()));
+    }
+
+    /** Tells the backends of a commit whose statement does not wait for them. It is sent once, as their caches also expire. */
+    void announce(Job job) {
+        refresh(job, problem -> {});
     }
 
     private void begin(Job job, Task task) {
@@ -194,9 +201,13 @@ final class JobFinalizer {
     }
 
     private void dropCaches(Job job, Runnable done) {
-        services.loop()
-                .when(
-                        services.metadata().afterCommit(job.plan().uri(), Long.MAX_VALUE),
-                        problem -> writer.update(job.id(), draft -> draft.droppedCaches(problem.isEmpty()), done));
+        refresh(job, problem -> writer.update(job.id(), draft -> draft.droppedCaches(problem.isEmpty()), done));
+    }
+
+    private void refresh(Job job, Consumer<Optional<String>> then) {
+        TRefreshRequest request =
+                new TRefreshRequest(job.plan().uri()).setVacuumed(job.plan() instanceof TablePlan.Vacuum);
+        services.locate(job.plan()).ifPresent(request::setPrepare);
+        services.loop().when(services.metadata().afterCommit(request, Long.MAX_VALUE), then);
     }
 }

@@ -205,10 +205,11 @@ public final class Scheduler {
 
     @SuppressWarnings("FutureReturnValueIgnored") // Whoever waits for the statement is told if no sequel appears.
     private void saved(Job before, Job job) {
-        if (job.state() == JobState.COMMITTED
-                && before.state() != job.state()
-                && job.work() != null
-                && job.work().more()) {
+        boolean committed = job.state() == JobState.COMMITTED && before.state() != job.state();
+        if (committed && !job.plan().dropsCaches()) {
+            finalizer.announce(job);
+        }
+        if (committed && job.work() != null && job.work().more()) {
             job.plan().sequel(job.id()).ifPresent(next -> submit(next, job.creator(), job.deadlineMs()));
         }
         if (!job.state().isActive() && !job.finished()) {

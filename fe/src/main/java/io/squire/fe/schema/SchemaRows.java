@@ -15,6 +15,7 @@ import io.squire.fe.upkeep.TableSurvey;
 import io.squire.thrift.TDescribeResult;
 import io.squire.thrift.TField;
 import io.squire.thrift.TFragmentEntry;
+import io.squire.thrift.TResidentIndex;
 import io.squire.thrift.TTypeKind;
 import io.squire.thrift.TVersionEntry;
 import java.util.List;
@@ -94,11 +95,7 @@ final class SchemaRows {
                 .set("MAX_LAG_SECONDS", index.maxLag().map(time -> Value.of(time.toSeconds())))
                 .set("SEGMENTS", index.segments())
                 .set("SIZE_BYTES", index.sizeBytes())
-                .set(
-                        "LAST_RECALL",
-                        index.own()
-                                .flatMap(own -> own.lastRecall(index.condition().health()))
-                                .map(Value::ofShare))
+                .set("LAST_RECALL", index.lastRecall().map(Value::ofShare))
                 .set("TARGET_RECALL", policy.map(Policy::targetRecall).map(Value::ofShare))
                 .set(
                         "SEARCH_SETTINGS",
@@ -117,7 +114,9 @@ final class SchemaRows {
                 .set("DETAIL", index.condition().detail())
                 .set(
                         "RESIDENT_BYTES",
-                        index.resident().stream().mapToLong(bytes -> bytes).sum())
+                        index.resident().stream()
+                                .mapToLong(TResidentIndex::getBytes)
+                                .sum())
                 .set("RESIDENT_BACKENDS", index.resident().size());
     }
 

@@ -15,6 +15,7 @@ import io.squire.fe.state.Change;
 import io.squire.fe.state.IndexPlan;
 import io.squire.fe.state.KeptIndex;
 import io.squire.fe.time.Budget;
+import io.squire.thrift.TRefreshRequest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -106,7 +107,8 @@ public final class IndexStatements {
         if (plan.operation().isUpkeep()) {
             return;
         }
-        CompletableFuture<Optional<String>> refresh = services.metadata().afterCommit(plan.uri(), budget.deadlineMs());
+        CompletableFuture<Optional<String>> refresh =
+                services.metadata().afterCommit(new TRefreshRequest(plan.uri()), budget.deadlineMs());
         Optional<String> problem = budget.waitFor(refresh) ? refresh.join() : Optional.of("the statement ended first");
         problem.ifPresent(cause -> {
             throw JobAnswer.noOpRefreshFailed(cause);

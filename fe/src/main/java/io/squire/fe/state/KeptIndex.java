@@ -92,7 +92,8 @@ public record KeptIndex(
                     .toWire()
                     .setIndex_type(spec.kind().name())
                     .setPartitions(spec.get(IndexProperty.NUM_PARTITIONS))
-                    .setTrained_rows(built.trainedRows());
+                    .setTrained_rows(built.trainedRows())
+                    .setTarget_recall(found.target());
         });
     }
 

@@ -6,8 +6,10 @@ import io.squire.fe.state.ClusterState;
 import io.squire.fe.state.KeptIndex;
 import io.squire.fe.state.TableName;
 import io.squire.thrift.TIndexHealth;
+import io.squire.thrift.TResidentIndex;
 import io.squire.thrift.TSegmentHealth;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +21,7 @@ import java.util.OptionalInt;
  *
  * @param replaced whether another program has put a different index in the place of the kept one
  * @param maxLag its own, or that of its table's policy
- * @param resident its bytes in each backend that holds some
+ * @param resident as each backend that holds some of it reports it
  */
 public record IndexReport(
         TableName table,
@@ -31,7 +33,7 @@ public record IndexReport(
         boolean replaced,
         Condition condition,
         Optional<Duration> maxLag,
-        List<Long> resident) {
+        List<TResidentIndex> resident) {
     /** Of an index that the dataset cannot tell about. */
     static IndexReport fromJournal(TableName table, Observations.Sighting sighting, ClusterState state) {
         KeptIndex index = sighting.index();
@@ -64,6 +66,15 @@ public record IndexReport(
                     return new IndexSpec(spec.kind(), properties).propertiesJson();
                 })
                 .orElse(stored);
+    }
+
+    /** The lowest that a backend has measured on real searches, or else that of the last build or check. */
+    public Optional<Double> lastRecall() {
+        return resident.stream()
+                .filter(TResidentIndex::isSetRecall)
+                .map(TResidentIndex::getRecall)
+                .min(Comparator.naturalOrder())
+                .or(() -> own().flatMap(index -> index.lastRecall(condition.health())));
     }
 
     public long indexedRows() {

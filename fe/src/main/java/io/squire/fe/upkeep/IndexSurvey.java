@@ -101,11 +101,10 @@ public final class IndexSurvey {
         return Stream.concat(present, lost).toList();
     }
 
-    private List<Long> resident(String uri, String index) {
+    private List<TResidentIndex> resident(String uri, String index) {
         return services.link().alive().stream()
                 .flatMap(backend -> backend.load().resident().stream())
                 .filter(held -> held.getUri().equals(uri) && held.getName().equals(index))
-                .map(TResidentIndex::getBytes)
                 .toList();
     }
 }

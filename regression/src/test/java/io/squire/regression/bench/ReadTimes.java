@@ -232,8 +232,8 @@ final class ReadTimes {
             List<Read> reads = reads(ReadKind.VECTOR, JUDGED);
             List<List<Integer>> nearest = exact(reads);
             Map<Double, Map<String, ?>> byTime = new TreeMap<>();
-            for (int refine : List.of(5, 10, 20, 40)) {
-                for (int probes : List.of(6, 8, 12, 16, 24, 32, 48, 64, 96)) {
+            for (int refine : List.of(5, 10, 20, 40, 80, 160)) {
+                for (int probes : List.of(6, 8, 12, 16, 24, 32, 48, 64, 96, 128)) {
                     Map<String, ?> tried = Map.of("probes", probes, "refineFactor", refine);
                     Timed timed = lanceDb.time(Lists.transform(reads, read -> read.with(tried)), 1, OWN_HANDLE);
                     if (timed.recall(nearest) >= RECALL) {

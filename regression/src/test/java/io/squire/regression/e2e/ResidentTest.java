@@ -19,6 +19,8 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -248,6 +250,62 @@ class ResidentTest extends BesideLanceDbTest {
         assertThat(probes.get(1)).isLessThan(probes.get(0));
         assertThat(sql.attempt(create.formatted(", 'query_table'='absent'")).message())
                 .contains("query_table must name");
+    }
+
+    /** The rows vary mostly in the first dimension, and the queries far more in the others. */
+    @Test
+    void realSearchesThatMissTheTargetRaiseTheProbes() throws Exception {
+        lanceDb.create(dataset, "id int64, v vector(" + DIMENSION + ")", false, points(0, 3000, 0));
+        create("(v) USING ANN PROPERTIES ('index_type'='IVF_FLAT', 'num_partitions'='50')");
+        warmUp();
+        Supplier<List<Double>> queries = () -> Stream.generate(() -> 30 * random.nextGaussian())
+                .limit(DIMENSION)
+                .toList();
+        assertThat(plan(near(queries.get(), ""))).doesNotContain("raised");
+        Waiting.forThe("sample").until(() -> {
+            for (int search = 0; search < 20; search++) {
+                sql.rows(near(queries.get(), ""));
+            }
+            return plan(near(queries.get(), "")).contains("raised for real searches");
+        });
+        double found = 0;
+        for (int query = 0; query < 60; query++) {
+            List<Double> vector = queries.get();
+            found += Sets.intersection(
+                            Set.copyOf(sql.rows(near(vector, ""))),
+                            Set.copyOf(sql.rows(near(vector, "use_index=false"))))
+                    .size();
+        }
+        assertThat(found / 600).isGreaterThan(0.85);
+        assertThat(plan(near(queries.get(), "nprobes=2"))).doesNotContain("raised");
+    }
+
+    @Test
+    void smallFragmentsGiveTheSameHitsWhileTheirGroupsGrow() throws Exception {
+        IntFunction<Map<String, ?>> row = id -> Map.of("id", id, "v", point(0), "t", "w" + id % 5 + " w" + id % 7);
+        LanceDbTable writer =
+                lanceDb.create(dataset, "id int64, v vector(" + DIMENSION + "), t utf8", false, rows(0, 300, row));
+        create("(v) USING ANN PROPERTIES ('index_type'='IVF_FLAT', 'num_partitions'='2')");
+        sql.run("CREATE INDEX words ON " + table + " (t) USING INVERTED");
+        warmUp();
+        sql.run("WARM UP INDEX words ON " + table);
+        String text = search("full_text_search", "t", "query=w3; top_k=1000").replace("*", "id");
+        for (int fragment = 1; fragment < 20; fragment++) {
+            writer.append(rows(300 + 10 * fragment, 310 + 10 * fragment, row));
+            if (fragment % 3 == 0) {
+                // One whole fragment goes, and a few rows of the others.
+                writer.delete("id BETWEEN %d AND %d OR id %% 31 = %d"
+                        .formatted(280 + 10 * fragment, 289 + 10 * fragment, fragment));
+            }
+            List<Double> query = point(0);
+            for (String options : List.of("top_k=50", "top_k=50; filter=id > 290")) {
+                assertThat(sql.rows(near(query, options + "; nprobes=2")))
+                        .isEqualTo(sql.rows(near(query, options + "; use_index=false")));
+            }
+            assertThat(sql.column("id", text)).containsExactlyInAnyOrderElementsOf(ids("id % 5 = 3 OR id % 7 = 3"));
+        }
+        assertThat(plan(near(point(0), ""))).contains("index=i, resident");
+        assertThat(plan(text)).contains("index=words, resident");
     }
 
     @Test

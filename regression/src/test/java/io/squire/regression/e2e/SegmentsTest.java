@@ -21,9 +21,11 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -51,7 +53,8 @@ class SegmentsTest {
             sql.run("WARM UP INDEX i ON t");
             assertResidentAnswers(sql, exact);
             Map<Path, Object> first = segments();
-            assertThat(first).hasSize(6);
+            // Each fragment has vectors and codes. Columns follow as far as memory is short.
+            assertThat(first).hasSizeGreaterThanOrEqualTo(6);
             Path directory = first.keySet().iterator().next().getParent();
             assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(directory)))
                     .isEqualTo("rwx------");
@@ -59,7 +62,7 @@ class SegmentsTest {
             // Nothing becomes resident by itself on this cluster, unless it is stored.
             restart(cluster);
             assertResidentAnswers(sql, exact);
-            assertThat(segments()).isEqualTo(first);
+            assertThat(segments()).containsAllEntriesOf(first);
 
             Map<Path, byte[]> intact = new HashMap<>();
             for (Path file : first.keySet()) {
@@ -73,6 +76,13 @@ class SegmentsTest {
             intact.forEach((file, content) -> assertThat(file).hasBinaryContent(content));
 
             writer.delete("id % 2 = 0");
+            assertResidentAnswers(sql, search(sql, "'use_index'='false'"));
+            sql.run("OPTIMIZE t");
+            sql.run("VACUUM t RETAIN 0 HOURS FORCE");
+            Waiting.forThe("segments of the new files alone").until(() -> {
+                Set<Path> now = segments().keySet();
+                return !now.isEmpty() && Collections.disjoint(now, first.keySet());
+            });
             assertResidentAnswers(sql, search(sql, "'use_index'='false'"));
             sql.run("REFRESH TABLE t");
             assertThat(directory).isEmptyDirectory();

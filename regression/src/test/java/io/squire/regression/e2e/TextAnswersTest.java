@@ -178,6 +178,8 @@ class TextAnswersTest extends BesideLanceDbTest {
                     "query=hose wool; operator=and; filter=id % 2 = 1",
                     "query=item hose; query_type=phrase",
                     "query=item; must=wool",
+                    "query=hoze wol; max_fuzzy_distance=1",
+                    "query=item wool; query_type=phrase; slop=2",
                     "query=hos; query_type=prefix")) {
                 List<String> all = ranked(text(query + "; top_k=2000"));
                 assertThat(all).as(query).isEqualTo(whole.computeIfAbsent(query, first -> all));
