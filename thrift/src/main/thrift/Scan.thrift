@@ -97,6 +97,8 @@ struct TVectorSearch {
   // Little-endian. For a column of several vectors a row, this may be several vectors, one after the other.
   17: required binary query_floats
   18: optional TPredicate predicate
+  // Field 17 holds several vectors, and each is searched for by itself.
+  19: optional bool batch
 }
 
 struct TTextMatch {

@@ -3,6 +3,7 @@ package io.squire.be.lance;
 import com.google.common.primitives.Longs;
 import io.squire.be.arrow.Rows;
 import io.squire.be.error.BackendException;
+import io.squire.common.arrow.ArrowTypes;
 import io.squire.common.index.FieldPath;
 import io.squire.thrift.TField;
 import java.io.Closeable;
@@ -11,12 +12,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongPredicate;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.util.AutoCloseables;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.Float4Vector;
+import org.apache.arrow.vector.IntVector;
 import org.apache.arrow.vector.UInt8Vector;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -54,12 +56,22 @@ public final class Batches implements Rows, Closeable {
         return new Batches(() -> {}, new RankedReader(snapshot, addresses, ranks, columns, withAddresses, batchBytes));
     }
 
+    /** An empty vector for a column that a search adds. */
+    public static FieldVector rankColumn(TField column, BufferAllocator allocator) {
+        return ArrowTypes.field(column.getName(), column).createVector(allocator);
+    }
+
     /** Gives the column new memory, since its last may still be in use, and fills that. NaN is NULL. */
-    public static Float4Vector ranks(Float4Vector column, float[] values, int from, int to) {
-        column.allocateNew(to - from);
-        IntStream.range(from, to)
-                .filter(row -> !Float.isNaN(values[row]))
-                .forEach(row -> column.set(row - from, values[row]));
+    public static FieldVector ranks(FieldVector column, float[] values, int from, int to) {
+        column.setInitialCapacity(to - from);
+        column.allocateNew();
+        for (int row = from; row < to; row++) {
+            if (column instanceof IntVector places) {
+                places.set(row - from, (int) values[row]);
+            } else if (!Float.isNaN(values[row])) {
+                ((Float4Vector) column).set(row - from, values[row]);
+            }
+        }
         column.setValueCount(to - from);
         return column;
     }

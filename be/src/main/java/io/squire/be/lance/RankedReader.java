@@ -19,7 +19,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.FieldVector;
-import org.apache.arrow.vector.Float4Vector;
 import org.apache.arrow.vector.UInt8Vector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.Dictionary;
@@ -41,7 +40,7 @@ final class RankedReader extends ArrowReader {
     private final Map<String, float[]> ranks;
     private final List<TField> columns;
     private final List<FieldPath> stored;
-    private final Map<String, Float4Vector> rankColumns = new HashMap<>();
+    private final Map<String, FieldVector> rankColumns = new HashMap<>();
     private final Optional<UInt8Vector> addressColumn;
     private final Closer empty = Closer.create();
     private @Nullable ArrowReader taken;
@@ -126,7 +125,7 @@ final class RankedReader extends ArrowReader {
 
     @Override
     protected void closeReadSource() throws IOException {
-        rankColumns.values().forEach(Float4Vector::close);
+        rankColumns.values().forEach(FieldVector::close);
         addressColumn.ifPresent(UInt8Vector::close);
         if (taken != null) {
             taken.close();
@@ -139,7 +138,7 @@ final class RankedReader extends ArrowReader {
         addresses = next;
         Iterator<FieldVector> read = stored.isEmpty() ? Collections.emptyIterator() : take().iterator();
         List<FieldVector> all = new ArrayList<>();
-        columns.forEach(column -> all.add(ranks.containsKey(column.getName()) ? ranks(column.getName()) : read.next()));
+        columns.forEach(column -> all.add(ranks.containsKey(column.getName()) ? ranks(column) : read.next()));
         addressColumn.ifPresent(column -> {
             column.allocateNew(next.length);
             IntStream.range(0, next.length).forEach(row -> column.set(row, next[row]));
@@ -152,10 +151,10 @@ final class RankedReader extends ArrowReader {
                 batchBytes * next.length / (1 + bytes), 1, Math.min(MAX_BATCH_ROWS, GROWTH * batchRows));
     }
 
-    private Float4Vector ranks(String name) {
+    private FieldVector ranks(TField column) {
         return Batches.ranks(
-                rankColumns.computeIfAbsent(name, first -> new Float4Vector(name, allocator)),
-                requireNonNull(ranks.get(name)),
+                rankColumns.computeIfAbsent(column.getName(), first -> Batches.rankColumn(column, allocator)),
+                requireNonNull(ranks.get(column.getName())),
                 (int) start,
                 (int) start + addresses.length);
     }

@@ -7,6 +7,7 @@ import io.squire.be.error.BackendException;
 import io.squire.be.lance.WithRowIds;
 import io.squire.common.index.FieldPath;
 import io.squire.common.plan.Filter;
+import io.squire.common.plan.QueryBatch;
 import io.squire.thrift.TColumnRef;
 import io.squire.thrift.TField;
 import io.squire.thrift.TTypeKind;
@@ -50,7 +51,7 @@ public final class Columns {
             schema.add(
                     name.equals(WithRowIds.COLUMN)
                             ? new TField(-1, name, true, TTypeKind.LARGEINT, "largeint", "uint<64>")
-                            : new TField(-1, name, true, TTypeKind.FLOAT, "float", "float32"));
+                            : QueryBatch.addedColumn(-1, name));
         });
     }
 

@@ -23,7 +23,6 @@ import java.util.Optional;
 import java.util.stream.LongStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
-import org.apache.arrow.vector.Float4Vector;
 import org.apache.arrow.vector.UInt8Vector;
 import org.apache.arrow.vector.ValueVector;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
@@ -74,7 +73,7 @@ final class ResidentHits implements Cells, Closeable {
             columns.add(
                     rank == null
                             ? requireNonNull(stored.get(field.getName()))
-                            : new Added(Batches.ranks(new Float4Vector("", allocator), rank, 0, rank.length)));
+                            : new Added(Batches.ranks(Batches.rankColumn(field, allocator), rank, 0, rank.length)));
         }
         return Optional.of(new ResidentHits(addresses, columns));
     }

@@ -16,6 +16,11 @@ interface Ranking {
         return best(to, filter).slice(from, to);
     }
 
+    /** For so many queries it gives a page each. */
+    default int queries() {
+        return 1;
+    }
+
     /** For EXPLAIN: the kind of search, what serves it, and its settings. */
     List<String> describe();
 

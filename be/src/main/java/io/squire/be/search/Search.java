@@ -12,6 +12,7 @@ import io.squire.be.train.Share;
 import io.squire.common.Messages;
 import io.squire.common.index.FieldPath;
 import io.squire.common.plan.Filter;
+import io.squire.common.plan.QueryBatch;
 import io.squire.thrift.TColumnRef;
 import io.squire.thrift.TDistanceForm;
 import io.squire.thrift.TField;
@@ -97,7 +98,7 @@ public final class Search {
         Optional<Filter> pushed = Filter.fromWire(
                 window.filter(), window.predicate(), Lists.transform(snapshot.schema(), TField::getName));
         this.filter = pushed.isEmpty() ? Optional.empty() : Optional.of(new FilteredRead(snapshot, pushed.get()));
-        if (wanted() > MAX_ROWS) {
+        if (wanted() * ranking.queries() > MAX_ROWS) {
             throw BackendException.invalid(
                     "The search would rank more than " + MAX_ROWS + " rows; lower top_k or offset");
         }
@@ -125,6 +126,15 @@ public final class Search {
                             filter));
         }
         FieldPath column = columns.apply(near.getColumn());
+        if (near.isBatch()) {
+            return Optional.of(new Search(
+                    snapshot,
+                    context,
+                    new BatchSearch(snapshot, near, column, context),
+                    new Ranks(ImmutableMap.of(QueryBatch.INDEX_COLUMN, Hits::queries, DISTANCE, Hits::ranks), true),
+                    Window.of(near.getTop_k(), near.getOffset(), near),
+                    filter));
+        }
         VectorSearch vectors = VectorPlanner.plan(snapshot, near, column, Share.of(request.getShare()), context);
         TFusion fusion = request.getFusion();
         if (words == null || fusion == null) {
@@ -169,7 +179,7 @@ public final class Search {
 
     /** How many hits there can be. */
     public long mostHits() {
-        return Math.min(window.topK(), snapshot.rows());
+        return Math.min(window.topK(), snapshot.rows()) * ranking.queries();
     }
 
     /** Best first. */
@@ -229,6 +239,6 @@ public final class Search {
     }
 
     private long wanted() {
-        return Math.min(skipped() + mostHits(), snapshot.rows());
+        return Math.min(skipped() + Math.min(window.topK(), snapshot.rows()), snapshot.rows());
     }
 }

@@ -26,7 +26,7 @@ record Completion(Function<String, List<String>> names) implements Completer {
             Pattern.compile("(?is).*\\b(from|join|on|desc|describe|table|optimize|vacuum)[\\s\"'=]+\\S*");
     private static final int MOST_TABLES = 4;
     private static final ImmutableList<String> FUNCTIONS =
-            ImmutableList.of("vector_search", "full_text_search", "hybrid_search");
+            ImmutableList.of("vector_search", "batch_vector_search", "full_text_search", "hybrid_search");
 
     @Override
     public void complete(LineReader reader, ParsedLine line, List<Candidate> candidates) {

@@ -12,6 +12,9 @@ import java.util.Optional;
 public final class LimitPushdown {
     public static final long MAX_ROWS = 1_000_000;
     public static final long DEFAULT_TOP_K = 10;
+    /** Its top_k is for each query vector, so LIMIT says nothing about it. */
+    public static final String BATCH_SEARCH = "batch_vector_search";
+
     private static final String TOP_K = "top_k";
     private static final String OFFSET = "offset";
 
@@ -20,7 +23,8 @@ public final class LimitPushdown {
     /** The same query with a top_k, if it reads just a search that has none. */
     public static Query settled(Query query) {
         if (!(query.source().filter(Query.Source::isSearch).orElse(null) instanceof Query.TableFunction search)
-                || states(search, TOP_K)) {
+                || states(search, TOP_K)
+                || search.function().equals(BATCH_SEARCH)) {
             return query;
         }
         Selection rows = query.selection();

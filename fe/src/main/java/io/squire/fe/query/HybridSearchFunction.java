@@ -43,7 +43,7 @@ final class HybridSearchFunction implements SearchFunction {
     public void plan(Arguments arguments, TableScope table, SearchOptions options, TScanRequest request) {
         long candidates = arguments.get("candidates", SearchOptions.TOP_K).orElse(USUAL_CANDIDATES);
         SearchOptions each = new SearchOptions(candidates, 0, options.filter(), options.prefilter());
-        request.setSearch(VectorSearchFunction.search(arguments, "vector_column", table, each))
+        request.setSearch(VectorSearchFunction.search(arguments, "vector_column", table, each, false))
                 .setText_search(TextSearchFunction.search(arguments, "text_column", table, each))
                 .setFusion(new TFusion(
                         options.topK(),

@@ -120,7 +120,7 @@ final class OrderByDistance implements SearchFunction {
 
     @Override
     public void plan(Arguments arguments, TableScope table, SearchOptions options, TScanRequest request) {
-        request.setSearch(VectorSearchFunction.search(arguments, "column", table, options)
+        request.setSearch(VectorSearchFunction.search(arguments, "column", table, options, false)
                 .setForm(TDistanceForm.valueOf(arguments.required("form"))));
     }
 

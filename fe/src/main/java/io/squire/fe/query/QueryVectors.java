@@ -16,7 +16,7 @@ import java.nio.ByteOrder;
 import java.util.OptionalDouble;
 import java.util.stream.DoubleStream;
 
-/** Reads {@code query_vector}: a JSON array of numbers or, for a column of several vectors a row, an array of those. */
+/** Reads {@code query_vector}: a JSON array of numbers or, where several vectors are wanted, an array of those. */
 final class QueryVectors {
 
     private static final JsonFactory JSON = JsonFactory.builder()
@@ -27,26 +27,32 @@ final class QueryVectors {
                     JsonReadFeature.ALLOW_LEADING_PLUS_SIGN_FOR_NUMBERS)
             .build();
 
-    private QueryVectors() {}
+    private final VectorColumn column;
+    private final int most;
+
+    /** @param most how many vectors there may be; with more than one, they stand in an outer array */
+    QueryVectors(VectorColumn column, int most) {
+        this.column = column;
+        this.most = most;
+    }
 
     /** The numbers of all vectors, one after the other, as little-endian floats. */
-    static ByteBuffer parse(JsonNode given, VectorColumn column) {
+    ByteBuffer parse(JsonNode given) {
         try (JsonParser json = tokens(given)) {
-            ByteBuffer numbers = ByteBuffer.allocate(
-                            Float.BYTES * column.dimension() * (column.multiple() ? VectorColumn.MAX_QUERY_VECTORS : 1))
-                    .order(ByteOrder.LITTLE_ENDIAN);
+            ByteBuffer numbers =
+                    ByteBuffer.allocate(Float.BYTES * column.dimension() * most).order(ByteOrder.LITTLE_ENDIAN);
             json.nextToken();
-            if (column.multiple()) {
-                readMatrix(json, column, numbers);
+            if (most > 1) {
+                readMatrix(json, numbers);
             } else {
-                readVector(json, column, numbers);
+                readVector(json, numbers);
             }
             if (json.nextToken() != null) {
-                throw malformed(column);
+                throw malformed();
             }
             return numbers.flip();
         } catch (IOException e) {
-            throw new SqlException(ErrorCode.GENERIC, expected(column), e);
+            throw new SqlException(ErrorCode.GENERIC, expected(), e);
         }
     }
 
@@ -69,32 +75,32 @@ final class QueryVectors {
         return given.isTextual() ? JSON.createParser(given.textValue()) : given.traverse();
     }
 
-    private static void readMatrix(JsonParser json, VectorColumn column, ByteBuffer numbers) throws IOException {
+    private void readMatrix(JsonParser json, ByteBuffer numbers) throws IOException {
         if (!json.isExpectedStartArrayToken()) {
-            throw malformed(column);
+            throw malformed();
         }
         for (int count = 1; json.nextToken() != JsonToken.END_ARRAY; count++) {
-            if (count > VectorColumn.MAX_QUERY_VECTORS) {
-                throw malformed(column);
+            if (count > most) {
+                throw malformed();
             }
-            readVector(json, column, numbers);
+            readVector(json, numbers);
         }
         if (numbers.position() == 0) {
-            throw malformed(column);
+            throw malformed();
         }
     }
 
-    private static void readVector(JsonParser json, VectorColumn column, ByteBuffer numbers) throws IOException {
+    private void readVector(JsonParser json, ByteBuffer numbers) throws IOException {
         if (!json.isExpectedStartArrayToken()) {
-            throw malformed(column);
+            throw malformed();
         }
         int count = 0;
         for (JsonToken token = json.nextToken(); token != JsonToken.END_ARRAY; token = json.nextToken()) {
             if (token == null || !token.isNumeric()) {
-                throw malformed(column);
+                throw malformed();
             }
             if (++count <= column.dimension()) {
-                numbers.putFloat((float) element(json, column));
+                numbers.putFloat((float) element(json));
             }
         }
         if (count != column.dimension()) {
@@ -103,7 +109,7 @@ final class QueryVectors {
         }
     }
 
-    private static double element(JsonParser json, VectorColumn column) throws IOException {
+    private double element(JsonParser json) throws IOException {
         double number = json.getDoubleValue();
         if (!Float.isFinite((float) number)) {
             throw SqlException.generic(Value.of(json.getText()).quoted() + " is not a finite number that fits a float");
@@ -117,13 +123,13 @@ final class QueryVectors {
         return number;
     }
 
-    private static SqlException malformed(VectorColumn column) {
-        return SqlException.generic(expected(column));
+    private SqlException malformed() {
+        return SqlException.generic(expected());
     }
 
-    private static String expected(VectorColumn column) {
-        return column.multiple()
-                ? "expected a JSON array of 1 to " + VectorColumn.MAX_QUERY_VECTORS
+    private String expected() {
+        return most > 1
+                ? "expected a JSON array of 1 to " + most
                         + " arrays of finite numbers, such as [[0.1, 0.2], [0.3, 0.4]]"
                 : "expected a JSON array of finite numbers, such as [0.1, 0.2]";
     }

@@ -6,6 +6,7 @@ import io.squire.common.Spelling;
 import io.squire.common.config.ValueType;
 import io.squire.common.index.FieldPath;
 import io.squire.common.plan.Filter;
+import io.squire.common.plan.QueryBatch;
 import io.squire.fe.catalog.Metadata;
 import io.squire.fe.catalog.TableSnapshot;
 import io.squire.fe.error.SqlException;
@@ -44,7 +45,11 @@ final class ScanSource {
             .build();
 
     private static final ImmutableList<SearchFunction> SEARCHES = ImmutableList.of(
-            new VectorSearchFunction(), new TextSearchFunction(), new HybridSearchFunction(), new OrderByDistance());
+            new VectorSearchFunction(),
+            new BatchVectorSearchFunction(),
+            new TextSearchFunction(),
+            new HybridSearchFunction(),
+            new OrderByDistance());
 
     /** No top-level column of a table has it. */
     private static final int ADDED_ID = -1;
@@ -123,7 +128,7 @@ final class ScanSource {
                 throw SqlException.generic(
                         function.name() + ": the table has a column " + rank + " of its own; rename it");
             }
-            fields.add(new TField(ADDED_ID, rank, true, TTypeKind.FLOAT, "float", "float32").setLogical_type("float"));
+            fields.add(QueryBatch.addedColumn(ADDED_ID, rank));
         }));
         if (withRowId) {
             fields.add(new TField(ADDED_ID, ROW_ID, true, TTypeKind.LARGEINT, "largeint", "uint<64>")

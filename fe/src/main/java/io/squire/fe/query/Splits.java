@@ -140,6 +140,7 @@ final class Splits {
     private static boolean canSplit(TScanRequest request) {
         TVectorSearch search = request.getSearch();
         return search != null
+                && !search.isBatch()
                 && !request.isSetText_search()
                 && !request.isSetVersion()
                 && !request.isExplain()

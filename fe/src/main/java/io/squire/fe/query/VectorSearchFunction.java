@@ -6,6 +6,7 @@ import io.squire.common.config.ValueType;
 import io.squire.common.index.FieldPath;
 import io.squire.common.index.InvalidIndexException;
 import io.squire.common.index.VectorColumn;
+import io.squire.common.plan.QueryBatch;
 import io.squire.fe.expr.TableScope;
 import io.squire.fe.sql.Numbers;
 import io.squire.thrift.TColumnRef;
@@ -53,7 +54,7 @@ final class VectorSearchFunction implements SearchFunction {
 
     @Override
     public void plan(Arguments arguments, TableScope table, SearchOptions options, TScanRequest request) {
-        request.setSearch(search(arguments, "column", table, options));
+        request.setSearch(search(arguments, "column", table, options, false));
     }
 
     /** Without the key, the table's only column of vectors. */
@@ -71,7 +72,9 @@ final class VectorSearchFunction implements SearchFunction {
                 : arguments.parsed(key, text -> SearchOptions.column(text, table));
     }
 
-    static TVectorSearch search(Arguments arguments, String columnKey, TableScope table, SearchOptions options) {
+    /** @param batch whether query_vector holds several vectors, each of which is a search */
+    static TVectorSearch search(
+            Arguments arguments, String columnKey, TableScope table, SearchOptions options, boolean batch) {
         FieldPath path = column(arguments, columnKey, table);
         String metric = arguments.get("metric", METRIC).orElse("l2");
         VectorColumn column;
@@ -80,7 +83,11 @@ final class VectorSearchFunction implements SearchFunction {
         } catch (InvalidIndexException e) {
             throw arguments.refusal(Messages.of(e));
         }
-        ByteBuffer vector = arguments.parsedJson("query_vector", json -> QueryVectors.parse(json, column));
+        if (batch && column.multiple()) {
+            throw arguments.refusal(path.dotted() + " has several vectors in each row; search it with vector_search");
+        }
+        int most = batch ? QueryBatch.MAX_VECTORS : column.multiple() ? VectorColumn.MAX_QUERY_VECTORS : 1;
+        ByteBuffer vector = arguments.parsedJson("query_vector", json -> new QueryVectors(column, most).parse(json));
         TVectorSearch search = new TVectorSearch()
                 .setColumn(new TColumnRef(path.names()))
                 .setQuery_floats(vector.slice())
@@ -90,6 +97,9 @@ final class VectorSearchFunction implements SearchFunction {
                 .setMetric(metric)
                 .setMetric_of_index(!arguments.has("metric"))
                 .setUse_index(arguments.get("use_index", ValueType.bool()).orElse(true));
+        if (batch) {
+            search.setBatch(true);
+        }
         options.filter().ifPresent(filter -> search.setFilter(filter.sql()).setPredicate(filter.wirePredicate()));
         arguments.get("nprobes", ValueType.positive()).ifPresent(search::setNprobes);
         arguments.get("refine_factor", ValueType.positive()).ifPresent(search::setRefine_factor);

@@ -8,6 +8,7 @@ import io.squire.regression.data.Datasets;
 import io.squire.regression.data.Table;
 import io.squire.regression.lancedb.LanceDbTable;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -54,6 +55,55 @@ class VectorAnswersTest extends BesideLanceDbTest {
 
         assertThat(sql.rows(near(query, ""))).isEqualTo(exact);
         assertThat(warnings()).singleElement().asString().contains("too short", "CREATE OR REPLACE INDEX");
+    }
+
+    @Test
+    void aBatchGivesWhatEachOfItsSearchesWould() throws Exception {
+        lanceDb.create(dataset, WIDE, false, vectors(0, 1000)).append(vectors(1000, 1200));
+        create("(v) USING ANN PROPERTIES ('index_type'='IVF_FLAT', 'num_partitions'='8')");
+        // Two of them find the same rows.
+        List<String> queries = IntStream.of(5000, 1100, 5000)
+                .mapToObj(row -> Arrays.toString(Column.vectorAt(row, DIMENSION)))
+                .toList();
+
+        for (boolean resident : List.of(false, true)) {
+            sql.run((resident ? "WARM UP INDEX i ON " : "REFRESH TABLE ") + table);
+            for (String options :
+                    List.of("top_k=10", "use_index=false", "offset=3", "filter=id % 3 = 0", "filter=id < 0")) {
+                List<String> expected = new ArrayList<>();
+                for (int query = 0; query < queries.size(); query++) {
+                    for (Row hit : sql.rows(near(queries.get(query), options))) {
+                        expected.add(query + " " + hit.get("id") + " " + hit.get("_distance"));
+                    }
+                }
+                assertThat(sql.rows(batch("_query_index, id, _distance", queries, options)))
+                        .as(options)
+                        .map(hit -> hit.get("_query_index") + " " + hit.get("id") + " " + hit.get("_distance"))
+                        .isEqualTo(expected);
+            }
+            assertThat(sql.column(
+                            "_query_index",
+                            batch("_query_index", queries, "top_k=2") + " ORDER BY _distance, _query_index LIMIT 1"))
+                    .containsExactly("1");
+            assertThat(sql.column(
+                            "_query_index",
+                            batch("_query_index, v", queries, "top_k=2") + " WHERE _query_index > 0 LIMIT 3"))
+                    .containsExactly("1", "1", "2");
+            assertThat(sql.column("n", batch("count(*) AS n", queries, "top_k=4") + " GROUP BY _query_index"))
+                    .containsExactly("4", "4", "4");
+        }
+        assertThat(sql.attempt(batch("id", List.of("[1, 2]"), "top_k=1")).message())
+                .contains("has dimension 16");
+        assertThat(sql.attempt(batch("id", Collections.nCopies(1025, queries.get(0)), "top_k=1"))
+                        .message())
+                .contains("1 to 1024 arrays");
+        assertThat(sql.attempt(batch("id", Collections.nCopies(1000, queries.get(0)), "top_k=1200"))
+                        .message())
+                .contains("lower top_k");
+    }
+
+    private String batch(String columns, List<String> vectors, String option) {
+        return near(vectors.toString(), option).replaceFirst("SELECT .* FROM ", "SELECT " + columns + " FROM batch_");
     }
 
     @Test

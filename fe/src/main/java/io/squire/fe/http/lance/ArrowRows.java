@@ -29,39 +29,30 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.VectorUnloader;
 import org.apache.arrow.vector.ipc.ArrowFileWriter;
 import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
-import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** Streams the results of one or more queries with equal columns as one Arrow file. A backend's buffers are sent as they came. */
+/** Streams a result as one Arrow file. A backend's buffers are sent as they came. */
 final class ArrowRows implements RowSink, AutoCloseable {
     private static final String TYPE = "application/vnd.apache.arrow.file";
 
     private final BufferAllocator allocator;
     private final OutputStream out;
-    private final boolean numbered;
+
     private @Nullable Writer writer;
-    private int query = -1;
+
     private long count;
 
-    /** @param numbered whether a first column tells the queries apart */
-    ArrowRows(BufferAllocator allocator, Exchange exchange, boolean numbered) {
+    ArrowRows(BufferAllocator allocator, Exchange exchange) {
         this.allocator = allocator;
         this.out = exchange.stream(TYPE);
-        this.numbered = numbered;
     }
 
     @Override
     public void columns(List<Column> columns) {
-        if (++query == 0) {
-            List<Field> fields = new ArrayList<>(
-                    numbered
-                            ? List.of(Field.notNullable("query_index", new ArrowType.Int(Integer.SIZE, true)))
-                            : List.of());
-            columns.forEach(column -> fields.add(ArrowTypes.field(column.name(), column.asField())));
-            writer = new Writer(VectorSchemaRoot.create(new Schema(fields), allocator), out);
-        }
+        List<Field> fields = Lists.transform(columns, column -> ArrowTypes.field(column.name(), column.asField()));
+        writer = new Writer(VectorSchemaRoot.create(new Schema(fields), allocator), out);
     }
 
     @Override
@@ -72,11 +63,9 @@ final class ArrowRows implements RowSink, AutoCloseable {
     /** Blocks while the client is behind. */
     @Override
     public void batch(Batch batch) {
-        List<Batch.Source> columns =
-                new ArrayList<>(numbered ? List.of(new Batch.Constant(TValue.whole(query))) : List.of());
-        columns.addAll(batch.columns());
+
         try {
-            requireNonNull(writer).write(columns, batch.rows());
+            requireNonNull(writer).write(batch.columns(), batch.rows());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

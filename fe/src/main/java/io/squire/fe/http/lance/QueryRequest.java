@@ -3,8 +3,9 @@ package io.squire.fe.http.lance;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
 import io.squire.common.index.FieldPath;
-import io.squire.fe.catalog.TableSnapshot;
+import io.squire.common.plan.QueryBatch;
 import io.squire.fe.engine.LimitPushdown;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.expr.Expressions;
@@ -28,7 +29,7 @@ import java.util.stream.Stream;
 /** Turns the JSON of a query into SELECT's tree. No text of the client's becomes SQL. */
 final class QueryRequest {
     private static final String ROW_ID = "_rowid";
-    private static final int MAX_VECTORS = 128;
+
     private static final int MAX_COLUMNS = 1024;
 
     /** LanceDB sends so many probes when it is told none. */
@@ -54,32 +55,24 @@ final class QueryRequest {
                 new Selection(where, List.of(), 0, OptionalLong.empty()));
     }
 
-    /** Several vectors are several queries of one version, unless each row holds several too. */
-    List<Query> queries() {
+    /** Several vectors are a batch of searches, unless each row holds several too. */
+    Query query() {
         JsonNode vector = vector();
-        if (!vector.path(0).isArray()) {
-            return List.of(query(vector, travel()));
+        if (!vector.path(0).isArray() || holdsMultiVectors()) {
+            return query(vector, false);
         }
-        if (vector.size() > MAX_VECTORS) {
-            throw Fields.wrong("vector", "at most " + MAX_VECTORS + " vectors");
-        }
-        TableSnapshot table = call.describe(request -> request);
+        return vector.size() == 1 ? query(vector.get(0), false) : query(vector, true);
+    }
+
+    private boolean holdsMultiVectors() {
         Predicate<FieldPath> named = path -> body.text("vector_column")
                 .map(name -> DataFusionText.column(name).parts().equals(path.names()))
                 .orElse(true);
-        if (FieldPath.all(table.fields()).stream()
+        return FieldPath.all(call.describe(request -> request).fields()).stream()
                 .filter(named)
                 .map(FieldPath::leaf)
                 .anyMatch(field -> field.getKind() == TTypeKind.ARRAY
-                        && field.getChildren().get(0).isSetDimension())) {
-            return List.of(query(vector, travel()));
-        }
-        List<Property> travel = new ArrayList<>(travel());
-        if (body.count("version").isEmpty() && vector.size() > 1) {
-            travel.add(new Property(
-                    "version", Long.toString(table.described().getStamp().getVersion())));
-        }
-        return vector.valueStream().map(one -> query(one, travel)).toList();
+                        && field.getChildren().get(0).isSetDimension());
     }
 
     /** A search without a limit must not pass its first hits off as all. */
@@ -89,7 +82,7 @@ final class QueryRequest {
         }
     }
 
-    private Query query(JsonNode vector, List<Property> travel) {
+    private Query query(JsonNode vector, boolean batch) {
         Optional<Expression> filter = condition("filter");
         Optional<JsonNode> text = text();
         List<Selection.SortKey> order = body.list("order_by").stream()
@@ -114,7 +107,7 @@ final class QueryRequest {
                 Query.Argument.of("offset", offset),
                 Query.Argument.of("prefilter", body.flag("prefilter", true)),
                 Query.Argument.of("with_row_id", wantsRowIds())));
-        travel.forEach(property -> arguments.add(Query.Argument.of(property.key(), property.value())));
+        travel().forEach(property -> arguments.add(Query.Argument.of(property.key(), property.value())));
         // Inside AND, text is a value, and not SQL.
         filter.ifPresent(
                 condition -> arguments.add(new Query.Argument("filter", new Expression.And(List.of(condition)))));
@@ -123,18 +116,35 @@ final class QueryRequest {
         if (!vector.isEmpty()) {
             addVector(vector, text.isPresent() ? "vector_column" : "column", arguments);
         }
-        String function = text.isEmpty() ? "vector_search" : vector.isEmpty() ? "full_text_search" : "hybrid_search";
+        String function = text.isPresent()
+                ? (vector.isEmpty() ? "full_text_search" : "hybrid_search")
+                : batch ? LimitPushdown.BATCH_SEARCH : "vector_search";
         List<String> ranks = text.isEmpty()
                 ? List.of("_distance")
                 : vector.isEmpty() ? List.of("_score") : List.of("_relevance_score");
         return new Query(
-                items(ranks, wantsRowIds()),
+                batch ? numbered(items(ranks, wantsRowIds())) : items(ranks, wantsRowIds()),
                 Optional.of(new Query.TableFunction(function, arguments, Optional.empty())),
                 new Selection(
                         Optional.empty(),
-                        order,
+                        batch && !order.isEmpty()
+                                ? Lists.asList(
+                                        new Selection.SortKey(column(QueryBatch.INDEX_COLUMN), true, false),
+                                        order.toArray(Selection.SortKey[]::new))
+                                : order,
                         0,
                         limit.equals(Optional.of(0L)) ? OptionalLong.of(0) : OptionalLong.empty()));
+    }
+
+    /** Puts first the column by which LanceDB tells the queries of a batch apart. */
+    private static List<Query.Item> numbered(List<Query.Item> items) {
+        return Stream.concat(
+                        Stream.of(new Query.Value(column(QueryBatch.INDEX_COLUMN), "query_index")),
+                        items.stream()
+                                .map(item -> item instanceof Query.Star
+                                        ? new Query.Star(Optional.empty(), List.of(QueryBatch.INDEX_COLUMN))
+                                        : item))
+                .toList();
     }
 
     private void addVector(JsonNode vector, String columnKey, List<Query.Argument> arguments) {

@@ -8,7 +8,6 @@ import com.google.common.primitives.Ints;
 import io.squire.fe.sql.Query;
 import io.squire.fe.sql.Statement;
 import java.io.IOException;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.arrow.memory.BufferAllocator;
@@ -34,11 +33,9 @@ final class Reads {
                 .filter(millis -> millis > 0)
                 .ifPresent(millis -> call.set("query_timeout", 1 + millis / 1000));
         QueryRequest request = new QueryRequest(call, call.body());
-        List<Query> queries = request.queries();
-        try (ArrowRows rows = new ArrowRows(allocator.get(), call.exchange(), queries.size() > 1)) {
-            for (Query query : queries) {
-                call.run(new Statement.Select(query), rows);
-            }
+        Query query = request.query();
+        try (ArrowRows rows = new ArrowRows(allocator.get(), call.exchange())) {
+            call.run(new Statement.Select(query), rows);
             request.requireWhole(rows.count());
             rows.finish();
         }
@@ -53,9 +50,7 @@ final class Reads {
 
     private static void explain(ApiRequest call) throws IOException {
         Fields query = call.body().object("query").orElseThrow(() -> Fields.wrong("query", "an object"));
-        call.answer(new TextNode(String.join(
-                "\n",
-                call.firstColumn(new Statement.Explain(
-                        new QueryRequest(call, query).queries().get(0))))));
+        call.answer(new TextNode(
+                String.join("\n", call.firstColumn(new Statement.Explain(new QueryRequest(call, query).query())))));
     }
 }
