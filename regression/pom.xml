@@ -124,7 +124,8 @@
       </activation>
       <properties>
         <forkCount>1</forkCount>
-        <test.compiler/>
+        <!-- The case "kernels" searches in this process. -->
+        <test.compiler>--add-modules=jdk.incubator.vector</test.compiler>
         <test.timeout>2h</test.timeout>
         <without.lancedb>nothing</without.lancedb>
       </properties>

@@ -38,9 +38,10 @@ function batch(fields, rows) {
   return new arrow.Table(new arrow.RecordBatch(new arrow.Schema(fields), data));
 }
 
-function search(table, { text, phrase, operator, vector, column, metric, probes, refineFactor, words, exact, typos }) {
+function search(table, { text, phrase, operator, vector, column, metric, probes, refineFactor, words, exact, typos, more }) {
   if (vector) {
     const query = table.vectorSearch(vector).column(column);
+    for (const other of more ?? []) query.addQueryVector(other);
     if (words) query.fullTextSearch(words);
     if (metric) query.distanceType(metric);
     if (exact) query.bypassVectorIndex();

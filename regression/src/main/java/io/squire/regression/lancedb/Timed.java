@@ -10,6 +10,11 @@ import java.util.stream.Stream;
 public record Timed(double seconds, List<Found> answers) {
     public record Found(double millis, List<Integer> ids) {}
 
+    /** Of searches that ran one after the other. */
+    public static Timed of(List<Found> answers) {
+        return new Timed(answers.stream().mapToDouble(Found::millis).sum() / 1000, answers);
+    }
+
     public Timed plus(Timed later) {
         return new Timed(
                 seconds + later.seconds,

@@ -25,7 +25,9 @@ final class LargeTable {
     private static final Pattern SETTINGS = Pattern.compile("nprobes=(\\d+), refine_factor=(\\d+)");
     private static final int WARM_UP_ROUNDS = 100;
     private static final int ROUNDS = 20;
+    private static final int COLD_ROUNDS = 33;
     private static final int TURN = 30;
+    private static final String LIMIT = "memory_limit = 1G";
 
     private LargeTable() {}
 
@@ -38,7 +40,8 @@ final class LargeTable {
             table.copyTo(squire.warehouse, "t");
             squire.sql.run("CREATE INDEX by_vector ON t (vector)");
         }
-        try (Server squire = new Server(scratch, Optional.empty(), "memory_limit = 1G");
+        Map<String, ?> settings;
+        try (Server squire = new Server(scratch, Optional.empty(), LIMIT);
                 LanceDbDriver driver = new LanceDbDriver()) {
             MatchResult tuned = SETTINGS.matcher(squire.sql
                             .rows("EXPLAIN " + turn.get().get(0).sql())
@@ -46,7 +49,7 @@ final class LargeTable {
                     .results()
                     .findFirst()
                     .orElseThrow();
-            Map<String, ?> settings = Map.of(
+            settings = Map.of(
                     "probes", Integer.parseInt(tuned.group(1)), "refineFactor", Integer.parseInt(tuned.group(2)));
             LanceDbTable lanceDb = driver.open(squire.warehouse.resolve("t.lance"));
             long before = backendMemory(squire);
@@ -65,13 +68,7 @@ final class LargeTable {
             }
             long after = backendMemory(squire);
             List<Read> judged = turn.get();
-            List<List<Integer>> nearest = Lists.transform(
-                    squire.timeSql(
-                                    Lists.transform(
-                                            judged, read -> read.sql().replaceFirst("\\)$", ", 'use_index'='false')")),
-                                    false)
-                            .answers(),
-                    Timed.Found::ids);
+            List<List<Integer>> nearest = squire.nearest(judged);
             results.add(
                     "Vector, " + table.rows() + " rows under a limit of 1 GB",
                     "SQL",
@@ -92,6 +89,51 @@ final class LargeTable {
                             before >> 20,
                             after >> 20));
         }
+        fromDisk(Stream.generate(turn).limit(COLD_ROUNDS).flatMap(List::stream).toList(), settings, results, scratch);
+    }
+
+    /** As after a reboot: each side starts anew, and no file is in the operating system's cache. */
+    private static void fromDisk(List<Read> reads, Map<String, ?> settings, Results results, Path scratch)
+            throws Exception {
+        emptyFileCache(scratch);
+        Timed theirs;
+        try (LanceDbDriver driver = new LanceDbDriver()) {
+            theirs = driver.open(scratch.resolve("warehouse/t.lance"))
+                    .time(Lists.transform(reads, read -> read.with(settings)), 1, Map.of("options", Map.of()));
+        }
+        emptyFileCache(scratch);
+        try (Server squire = new Server(scratch, Optional.empty(), LIMIT)) {
+            results.add(
+                    "The first " + reads.size() + " of them with the file cache emptied",
+                    "SQL",
+                    1000
+                            * squire.timeSql(Lists.transform(reads, Read::sql), false)
+                                    .seconds(),
+                    1000 * theirs.seconds(),
+                    "");
+        }
+    }
+
+    private static void emptyFileCache(Path directory) throws Exception {
+        // Only pages that are on the disk can be dropped.
+        assertThat(new ProcessBuilder("sync").start().waitFor()).isZero();
+        assertThat(new ProcessBuilder(
+                                "find",
+                                directory.toString(),
+                                "-type",
+                                "f",
+                                "-size",
+                                "+0",
+                                "-exec",
+                                "dd",
+                                "if={}",
+                                "iflag=nocache",
+                                "count=0",
+                                "status=none",
+                                ";")
+                        .start()
+                        .waitFor())
+                .isZero();
     }
 
     private static long backendMemory(Server squire) {

@@ -68,6 +68,8 @@ class MainBenchmark {
                 .put("builds", scratch -> BuildTimes.run(table(), results, scratch))
                 .put("upkeep", scratch -> UpkeepTimes.run(table(), results, scratch))
                 .put("large", scratch -> LargeTable.run(WordNet.cached(LargeTable.COPIES), results, scratch))
+                .put("kernels", scratch -> new Kernels(WordNet.cached(1), scratch).run())
+                .put("scattered", scratch -> SmallFragments.run(table(), scratch))
                 .put("fragments", scratch -> Compactions.smallFragments(scratch, 300))
                 .put("wide", scratch -> Compactions.wideRows(scratch, 1_000_000))
                 .put(

@@ -1,6 +1,7 @@
 package io.squire.regression.bench;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.Arrays;
@@ -17,6 +18,7 @@ enum ReadKind {
     VECTOR_BY_PRICE("Vector, filter on a double"),
     VECTOR_BY_TIME("Vector, filter on a time and a text"),
     EXACT("Vector, without the index"),
+    BATCH("100 vectors in one request"),
     HYBRID("Hybrid"),
     TEXT("Text, a sentence"),
     PHRASE("Phrase"),
@@ -58,6 +60,11 @@ enum ReadKind {
         return this == SCALARS || this == VECTORS;
     }
 
+    /** Whether one read takes as long as many of another kind. */
+    boolean isLong() {
+        return isBulk() || this == BATCH;
+    }
+
     Read next(WordNet table, Random random) {
         WordNet.Question question =
                 table.questions().get(random.nextInt(table.questions().size()));
@@ -77,6 +84,23 @@ enum ReadKind {
                 new Read(
                         nearest(question, ", 'use_index'='false'"),
                         vector(question, "").with(Map.of("exact", true)));
+            case BATCH -> {
+                List<float[]> vectors = random.ints(100, 0, table.questions().size())
+                        .mapToObj(at -> table.questions().get(at).vector())
+                        .toList();
+                yield new Read(
+                        "SELECT id, _distance, _query_index FROM batch_vector_search('table'='t', 'query_vector'='%s')"
+                                .formatted(Lists.transform(vectors, Arrays::toString)),
+                        Map.of(
+                                "column",
+                                "vector",
+                                "vector",
+                                vectors.get(0),
+                                "more",
+                                vectors.subList(1, vectors.size()),
+                                "limit",
+                                10));
+            }
             case HYBRID ->
                 new Read(
                         "SELECT id FROM hybrid_search('table'='t', 'query'='%s', 'query_vector'='%s')"

@@ -23,6 +23,7 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Times reads through SQL and {@code db://} beside LanceDB in process. All sides take turns, so that they meet the same machine. */
@@ -31,6 +32,7 @@ final class ReadTimes {
     private static final int TURN = 20;
     private static final int JUDGED = 100;
     private static final int FIRST_SEARCHES = 1000;
+    private static final int FIRST_JUDGED = 300;
 
     /** For each kind of read and each Squire. */
     private static final Duration WARM_UP = Duration.ofSeconds(5);
@@ -76,12 +78,17 @@ final class ReadTimes {
             theirs = driver.open(scratch.resolve("t.lance"))
                     .time(Lists.transform(reads, read -> read.with(settings)), 1, OWN_HANDLE);
         }
+        List<List<Integer>> nearest = List.of();
+        List<Timed> curves = new ArrayList<>(List.of(theirs));
         // The first of these starts writes the segments that the second finds.
         for (String when : List.of(" with an empty cache", " after a restart")) {
             List<Timed> ours = new ArrayList<>();
             for (Optional<Path> release : releases) {
                 try (Server squire = start(release, "")) {
                     ours.add(squire.timeSql(Lists.transform(reads, Read::sql), false));
+                    if (nearest.isEmpty()) {
+                        nearest = squire.nearest(reads.subList(0, FIRST_JUDGED));
+                    }
                 }
             }
             add(
@@ -97,18 +104,33 @@ final class ReadTimes {
                     ours,
                     theirs,
                     timed -> 1000 * timed.seconds(),
-                    progress(ours.get(0)));
+                    String.format(
+                            Locale.ROOT,
+                            "Recall of the first %d: %.3f",
+                            FIRST_JUDGED,
+                            Timed.of(ours.get(0).answers().subList(0, FIRST_JUDGED))
+                                    .recall(nearest)));
+            curves.add(ours.get(0));
         }
+        System.out.println(plot(curves));
     }
 
-    private static String progress(Timed searches) {
-        return Stream.of(10, 100, 300, FIRST_SEARCHES)
-                .map(count -> String.format(
-                        Locale.ROOT,
-                        "%.1f ms by search %d",
-                        new Timed(0, searches.answers().subList(count / 2, count)).medianMillis(),
-                        count))
-                .collect(Collectors.joining(", "));
+    /** In Mermaid's syntax. Each point is the median of the searches since the one before. */
+    private static String plot(List<Timed> curves) {
+        List<Integer> counts = List.of(1, 2, 5, 10, 20, 50, 100, 200, 500, FIRST_SEARCHES);
+        return curves.stream()
+                .map(curve -> IntStream.range(0, counts.size())
+                        .mapToObj(i -> String.format(
+                                Locale.ROOT,
+                                "%.1f",
+                                Timed.of(curve.answers().subList(i == 0 ? 0 : counts.get(i - 1), counts.get(i)))
+                                        .medianMillis()))
+                        .toList())
+                .map(millis -> "  line " + millis)
+                .collect(Collectors.joining(
+                        "\n",
+                        "xychart-beta\n  x-axis \"Searches so far\" " + counts + "\n  y-axis \"Milliseconds\"\n",
+                        ""));
     }
 
     private Server start(Optional<Path> release, String setting) throws IOException, SQLException {
@@ -181,7 +203,7 @@ final class ReadTimes {
                     round < 2 || time.elapsed().compareTo(length.multipliedBy(squires.size())) < 0;
                     round++) {
                 for (int via = 0; via < INTERFACES.size(); via++) {
-                    List<Read> reads = reads(kind, kind.isBulk() ? 1 : TURN);
+                    List<Read> reads = reads(kind, kind.isLong() ? 1 : TURN);
                     Timed theirs = withLanceDb || round == 0 ? ofLanceDb(kind, reads) : NOTHING;
                     times[INTERFACES.size()][0] = times[INTERFACES.size()][0].plus(theirs);
                     for (int turn = 0; turn < squires.size(); turn++) {

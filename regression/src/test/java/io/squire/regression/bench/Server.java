@@ -1,6 +1,8 @@
 package io.squire.regression.bench;
 
+import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.squire.regression.bench.ReadKind.Read;
 import io.squire.regression.cluster.LocalProcess;
 import io.squire.regression.cluster.Sql;
 import io.squire.regression.lancedb.LanceDbDriver;
@@ -62,7 +64,18 @@ final class Server implements AutoCloseable {
             }
             answers.add(new Timed.Found((System.nanoTime() - start) / 1e6, bulk ? List.of(ids.size()) : ids));
         }
-        return new Timed(answers.stream().mapToDouble(Timed.Found::millis).sum() / 1000, answers);
+        return Timed.of(answers);
+    }
+
+    /** The true neighbours of some vector searches. */
+    List<List<Integer>> nearest(List<Read> reads) throws SQLException {
+        return Lists.transform(
+                timeSql(
+                                Lists.transform(
+                                        reads, read -> read.sql().replaceFirst("\\)$", ", 'use_index'='false')")),
+                                false)
+                        .answers(),
+                Timed.Found::ids);
     }
 
     /** The milliseconds that one statement takes. */

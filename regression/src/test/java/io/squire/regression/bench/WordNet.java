@@ -3,17 +3,25 @@ package io.squire.regression.bench;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.collect.Lists;
 import com.google.common.io.Resources;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.be.lance.NativeLibrary;
+import io.squire.regression.data.Datasets;
+import io.squire.regression.data.Scans;
 import io.squire.regression.lancedb.LanceDbDriver;
 import io.squire.regression.lancedb.LanceDbTable;
 import java.io.IOException;
+import java.nio.ByteOrder;
+import java.nio.FloatBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
+import org.lance.Dataset;
 
 /** The table of real text and embeddings that {@code lancedb/wordnet.mjs} writes, and its queries. Both are kept in the user's cache. */
 record WordNet(Path dataset, long rows, List<Question> questions) {
@@ -59,6 +67,26 @@ record WordNet(Path dataset, long rows, List<Question> questions) {
                 new ObjectMapper().readerForListOf(Question.class).readValue(queries.toFile()));
     }
 
+    List<Object> values(String column) {
+        try (Dataset table = Datasets.open(dataset)) {
+            return Scans.column(table, column);
+        }
+    }
+
+    /** Of the table without copies. They are mapped, and take no heap. */
+    List<float[]> vectors() throws IOException {
+        try (FileChannel file = FileChannel.open(dataset.resolveSibling("wordnet.f32"))) {
+            FloatBuffer all = file.map(FileChannel.MapMode.READ_ONLY, 0, file.size())
+                    .order(ByteOrder.LITTLE_ENDIAN)
+                    .asFloatBuffer();
+            return Lists.transform(IntStream.range(0, (int) DEFINITIONS).boxed().toList(), row -> {
+                float[] vector = new float[questions.get(0).vector().length];
+                all.get(row * vector.length, vector);
+                return vector;
+            });
+        }
+    }
+
     /** Makes a table without indexes in a warehouse. */
     @CanIgnoreReturnValue
     Path copyTo(Path warehouse, String table) throws IOException {
@@ -70,6 +98,11 @@ record WordNet(Path dataset, long rows, List<Question> questions) {
     /** Makes the table {@code t} with Squire's default indexes on the vectors, the text, the id and the price. */
     void indexIn(Server squire) throws IOException, SQLException {
         copyTo(squire.warehouse, "t");
+        index(squire);
+    }
+
+    /** Of the table {@code t} in the current database. */
+    static void index(Server squire) throws SQLException {
         for (String column : List.of("vector", "id", "price")) {
             squire.sql.run("CREATE INDEX by_%s ON t (%<s)".formatted(column));
         }

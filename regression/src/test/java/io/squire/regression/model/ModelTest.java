@@ -29,7 +29,10 @@ class ModelTest {
     private static final long FIRST_SEED = Long.getLong("squire.model.firstSeed", 0);
     private static final Optional<Path> PREVIOUS =
             Optional.ofNullable(System.getProperty("squire.previous")).map(Path::of);
-    private static final int LANES = Math.min(2, SEQUENCES);
+    private static final int CRASH_PERIOD = Integer.getInteger("squire.model.crashEvery", 0);
+
+    /** A crash would fail the jobs of another lane. */
+    private static final int LANES = CRASH_PERIOD > 0 ? 1 : Math.min(2, SEQUENCES);
 
     private final Summary summary = new Summary();
     private final AtomicLong nextSeed = new AtomicLong(FIRST_SEED);
@@ -54,10 +57,12 @@ class ModelTest {
         }
         ExecutorService lanes = Executors.newFixedThreadPool(LANES);
         try (LocalProcess squire = LocalProcess.start(PREVIOUS, dir, warehouse, 2, QuickJvm.variable(PREVIOUS))) {
-            Callable<Void> lane = () -> runSequences(squire, warehouse);
+            Crashes crashes = new Crashes(squire, dir, CRASH_PERIOD);
+            Callable<Void> lane = () -> runSequences(squire, warehouse, crashes);
             for (Future<Void> ended : lanes.invokeAll(Collections.nCopies(LANES, lane))) {
                 ended.get();
             }
+            System.out.println(crashes);
         } finally {
             lanes.shutdownNow();
             System.out.println(summary);
@@ -72,7 +77,7 @@ class ModelTest {
         }
     }
 
-    private Void runSequences(LocalProcess squire, Path warehouse) throws Exception {
+    private Void runSequences(LocalProcess squire, Path warehouse, Crashes crashes) throws Exception {
         try (LanceDbDriver driver = new LanceDbDriver();
                 Sql sql = squire.connect();
                 Sql other = squire.connect()) {
@@ -84,7 +89,7 @@ class ModelTest {
                         driver,
                         sql,
                         warehouse,
-                        new Residency(PREVIOUS.isEmpty() ? seed : 0, other));
+                        new Residency(PREVIOUS.isEmpty() ? seed : 0, other, crashes));
                 summary.add(result);
                 if (!result.faults().isEmpty()) {
                     System.out.println(Summary.story(result));

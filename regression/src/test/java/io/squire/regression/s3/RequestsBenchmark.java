@@ -5,11 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.squire.be.storage.Storage;
+import io.squire.cli.local.LocalNode;
+import io.squire.regression.cluster.Signals;
+import io.squire.regression.cluster.Waiting;
 import io.squire.regression.data.Column;
 import io.squire.regression.data.Table;
 import io.squire.regression.lancedb.LanceDbDriver;
 import io.squire.regression.lancedb.LanceDbTable;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -73,6 +77,7 @@ class RequestsBenchmark extends S3ClusterTest {
             searches(versions, "Search through Lance", ours);
             sql.run("WARM UP INDEX i ON t");
             searches(versions, "Resident search", ours);
+            afterARestart(versions, ours);
             once(
                     versions,
                     "FOR TIME AS OF",
@@ -105,6 +110,33 @@ class RequestsBenchmark extends S3ClusterTest {
                 (gateway.seen().size() - before) / (double) SEARCHES,
                 time.elapsed().toMillis() / SEARCHES);
         gateway.treat(request -> S3Gateway.Treatment.PASS);
+    }
+
+    private void afterARestart(int versions, Callable<?> search) throws Exception {
+        for (LocalNode backend : cluster.backends()) {
+            Signals.kill(backend.process());
+        }
+        Waiting.forThe("next backend")
+                .ignoreExceptionsInstanceOf(SQLException.class)
+                .until(() -> !sql.rows("DESC t").isEmpty());
+        int before = gateway.seen().size();
+        once(versions, "The first " + SEARCHES + " searches after a restart", () -> {
+            for (int i = 0; i < SEARCHES; i++) {
+                search.call();
+            }
+            return null;
+        });
+        System.out.printf(
+                "| %d | Those of them for data files | %d | |%n",
+                versions,
+                gateway.seen().stream()
+                        .skip(before)
+                        .filter(request -> request.head().contains(".lance/data/"))
+                        .count());
+        if (Boolean.getBoolean("dbg"))
+            gateway.seen().stream()
+                    .skip(before)
+                    .forEach(r -> System.out.println(r.head().lines().findFirst()));
     }
 
     private void once(int versions, String title, Callable<?> work) throws Exception {
