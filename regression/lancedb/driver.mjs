@@ -112,6 +112,7 @@ const operations = {
     return { seconds: (performance.now() - begun) / 1000, answers };
   },
   callTimed: (_, { address, options, method, parameters }, dataset) => timed.get(JSON.stringify([dataset, address, options]))[method](...parameters),
+  cleanUpTimed: (_, { address, options }, dataset) => operations.cleanUp(timed.get(JSON.stringify([dataset, address, options]))),
   appendNested: (table, { nested, rows }) => table.add(tableOf(arrow, nested, rows)),
   addNulls: (table, { column }) => table.addColumns([fieldOf(arrow, column)]),
   appendVaried: (table, request) => table.add(variedRows(arrow, request)),

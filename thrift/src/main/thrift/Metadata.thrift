@@ -130,6 +130,8 @@ struct TFragmentEntry {
   5: optional i32 files
   // Why it must not be rewritten, as a clause.
   6: optional string obstacle
+  // About how many of its bytes belong to columns that were dropped.
+  7: optional i64 dropped_bytes
 }
 
 struct TSegmentHealth {
@@ -160,6 +162,7 @@ struct TIndexHealth {
   9: optional string index_type
   // When its newest segment was made, by its writer's clock.
   10: optional i64 written_ms
+  11: optional i32 field_id
 }
 
 // Why a dataset lacks an index that it once had.
@@ -268,6 +271,8 @@ struct TDescribeRequest {
   11: optional bool with_versions
   12: optional bool with_tags
   13: optional bool with_metadata
+  // With manifest_only, which otherwise leaves the columns out.
+  14: optional bool with_fields
 }
 
 struct TDescribeResult {
@@ -298,6 +303,8 @@ struct TDescribeResult {
   19: optional map<string, TOverwrite> overwrites
   // Whether its data files are in the format that Lance calls legacy.
   20: optional bool oldest_file_format
+  // The table's lance.compaction settings, by the rest of their keys.
+  21: optional map<string, string> compaction_config
 }
 
 // Drops the warm handles of every dataset at or under a URI.

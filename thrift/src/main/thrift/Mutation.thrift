@@ -31,6 +31,8 @@ struct TIndexSegment {
   9: optional string format
   // Rows of its fragments that a vector index does not hold, since their vectors are not usable.
   10: optional i64 left_out_rows
+  // Rows whose values were indexed. The entries of its other rows come from the segments that it replaces. Unset: all.
+  11: optional i64 read_rows
 }
 
 // Some fragments whose live rows become one.
@@ -164,6 +166,8 @@ struct TLanceIndexStageRequest {
   8: optional bool with_neighbours
   // With target_recall: what such requests found. Other fragments are read.
   9: optional list<TNeighbours> neighbours
+  // Committed segments that this one replaces, and whose entries it may take over.
+  10: optional list<string> replaced_segments
 }
 
 // Any answer proves that the worker has ended.

@@ -22,18 +22,22 @@ import org.lance.operation.Delete;
 /**
  * One segment to build.
  *
+ * @param storage of the snapshot, which may be a draft
+ * @param home of the real dataset, where the files belong in the end
  * @param spec with all defaults filled in
  * @param fragmentIds what the segment covers, which may be a part of the table
  * @param rows in those fragments
  */
 record BuildOrder(
         Storage storage,
+        Storage home,
         Snapshot snapshot,
         FieldPath column,
         IndexSpec spec,
         List<Integer> fragmentIds,
         long rows,
         String uuid,
+        Carry carry,
         Progress progress) {
     /** Builds in place. Listing the fragments is what keeps Lance from committing. */
     Index writeFiles(IndexType type, IndexParams parameters, List<Integer> fragmentIds) {
@@ -71,7 +75,8 @@ record BuildOrder(
                 .filter(id -> !covered.contains(id))
                 .map(Integer::longValue)
                 .toList();
-        if (others.isEmpty()) {
+        // The first commit after an early Lance's would look for the new index among the committed ones.
+        if (others.isEmpty() && !snapshot.manifest().isFromEarlyLance()) {
             return clone.createIndex(options(column.dotted(), type, parameters).build());
         }
         try (Transaction deletion = new Transaction.Builder()

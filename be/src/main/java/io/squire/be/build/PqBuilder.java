@@ -4,10 +4,10 @@ import static com.google.common.base.Preconditions.checkState;
 
 import io.squire.be.arrow.VectorBatch;
 import io.squire.be.lance.Batches;
-import io.squire.be.lance.LanceScan;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.segment.PqSegment;
 import io.squire.be.segment.Shuffle;
+import io.squire.be.segment.VectorFiles;
 import io.squire.be.storage.LocalStorage;
 import io.squire.be.train.Encoder;
 import io.squire.be.train.Training;
@@ -18,6 +18,8 @@ import io.squire.common.index.VectorSizing;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
@@ -60,64 +62,118 @@ final class PqBuilder implements IndexBuilder {
         int runRows = (int) Math.min(order.rows(), RUN_BYTES / (Long.BYTES + codeBytes));
         Path scratch = Files.createTempDirectory("segment");
         try (Shuffle shuffle = new Shuffle(scratch, training.centroids().count(), codeBytes, runRows)) {
-            OptionalDouble loss = encode(order, shuffle);
-            return loss.isEmpty() || shuffle.rows() == 0
+            List<IndexEntry> earlier = sameTraining(order);
+            Carry.Moves moves = order.carry().moves(order, earlier);
+            OptionalDouble loss = encode(order, moves.pending, shuffle);
+            if (loss.isEmpty()) {
+                return Optional.empty();
+            }
+            double carriedLoss = 0;
+            for (IndexEntry segment : earlier) {
+                carriedLoss += carry(new VectorFiles(order.home(), segment.uuid()), moves, shuffle, order);
+            }
+            return shuffle.rows() == 0
                     ? Optional.empty()
-                    : Optional.of(write(order, shuffle, loss.getAsDouble(), scratch));
+                    : Optional.of(write(order, shuffle, loss.getAsDouble() + carriedLoss, scratch));
         } finally {
             new LocalStorage(scratch).delete("");
         }
     }
 
+    /** The replaced segments whose codes mean the same as those of this one. */
+    private List<IndexEntry> sameTraining(BuildOrder order) throws IOException {
+        List<IndexEntry> same = new ArrayList<>();
+        for (IndexEntry segment : order.carry().segments()) {
+            VectorFiles files = new VectorFiles(order.home(), segment.uuid());
+            if (files.codebook()
+                            .filter(codebook -> Arrays.equals(
+                                    codebook.values(),
+                                    training.codebook().orElseThrow().values()))
+                            .isPresent()
+                    && Arrays.equals(
+                            files.centroids().values(), training.centroids().values())) {
+                same.add(segment);
+            }
+        }
+        return same;
+    }
+
+    /** Takes over the codes of the rows that are left. Returns their share of the segment's loss. */
+    private static double carry(VectorFiles segment, Carry.Moves moves, Shuffle shuffle, BuildOrder order)
+            throws IOException {
+        int codeBytes = order.spec().get(IndexProperty.NUM_SUB_VECTORS);
+        long before = shuffle.rows();
+        segment.read(true, order.snapshot().allocator(), runs -> {
+            for (VectorFiles.Run run : runs) {
+                for (int row = 0; row < run.ids().length; row++) {
+                    long id = moves.newId(run.ids()[row]);
+                    if (id != Carry.GONE) {
+                        shuffle.add(run.partition(), id, run.codes(), row * codeBytes);
+                    }
+                }
+            }
+        });
+        return segment.loss() * (double) (shuffle.rows() - before) / (double) Math.max(1, segment.rows());
+    }
+
     /** Returns the loss, or nothing at a vector that only Lance can judge. */
-    private OptionalDouble encode(BuildOrder order, Shuffle shuffle) throws IOException {
-        Encoder encoder = new Encoder(training, order.spec().get(IndexProperty.METRIC), order.rows());
+    private OptionalDouble encode(BuildOrder order, PendingRows pending, Shuffle shuffle) throws IOException {
+        Encoder encoder = new Encoder(training, order.spec().get(IndexProperty.METRIC), pending.size());
         int dimension = training.centroids().dimension();
         int batchRows = (int) Math.min(order.rows(), VectorBatch.batchRows(dimension));
         Vectors vectors = new Vectors(new float[batchRows * dimension], dimension);
-        LanceScan scan = LanceScan.of(order.column())
-                .withRowIds(true)
-                .inFragments(order.fragmentIds())
-                .batchRows(batchRows);
+        long[] ids = new long[batchRows];
         double loss = 0;
         long seen = 0;
-        try (Batches batches = scan.open(order.snapshot().dataset())) {
+        long encoded = 0;
+        try (Batches batches = pending.scan(order, batchRows)) {
             while (batches.next()) {
-                int count = batches.rows();
-                Optional<Encoder.Codes> codes = read(new VectorBatch(batches.column(0)), count, vectors)
-                        ? encoder.encode(vectors, count)
-                        : Optional.empty();
+                int count = read(batches, pending, vectors, ids);
+                Optional<Encoder.Codes> codes = count < 0 ? Optional.empty() : encoder.encode(vectors, count);
                 if (codes.isEmpty()) {
                     return OptionalDouble.empty();
                 }
-                add(codes.get(), (UInt8Vector) batches.column(1), encoder.subVectors(), shuffle);
+                add(codes.get(), ids, encoder.subVectors(), shuffle);
                 loss += codes.get().loss();
-                seen += count;
+                seen += batches.rows();
+                encoded += count;
                 order.progress().at("encoding", between(ColumnTrainer.TRAINED, ENCODED, (double) seen / order.rows()));
             }
         }
-        checkState(seen == order.rows(), "Lance returned %s of %s rows", seen, order.rows());
+        long rows = pending.fragments().stream()
+                .mapToLong(id -> order.snapshot()
+                        .rowsOf(order.snapshot().layout().fragment(id).orElseThrow()))
+                .sum();
+        checkState(seen == rows, "Lance returned %s of %s rows", seen, rows);
+        order.carry().noteRead(encoded);
         return OptionalDouble.of(loss);
     }
 
-    /** Returns false if a vector has a NULL element. */
-    private static boolean read(VectorBatch column, int count, Vectors into) {
-        for (int row = 0; row < count; row++) {
+    /** Returns how many of the batch's rows are pending, or -1 if one of those has a NULL element. */
+    private static int read(Batches batch, PendingRows pending, Vectors into, long[] ids) throws IOException {
+        VectorBatch column = new VectorBatch(batch.column(0));
+        UInt8Vector rowIds = batch.rowIds();
+        UInt8Vector addresses = batch.addresses();
+        int count = 0;
+        for (int row = 0; row < rowIds.getValueCount(); row++) {
+            if (!pending.contains(addresses.get(row))) {
+                continue;
+            }
             if (column.isNull(row)) {
                 // The encoder leaves out what is not finite.
-                into.values()[row * into.dimension()] = Float.NaN;
-            } else if (!column.read(row, into.values(), row * into.dimension())) {
-                return false;
+                into.values()[count * into.dimension()] = Float.NaN;
+            } else if (!column.read(row, into.values(), count * into.dimension())) {
+                return -1;
             }
+            ids[count++] = rowIds.get(row);
         }
-        return true;
+        return count;
     }
 
-    private static void add(Encoder.Codes codes, UInt8Vector rowIds, int codeBytes, Shuffle shuffle)
-            throws IOException {
+    private static void add(Encoder.Codes codes, long[] rowIds, int codeBytes, Shuffle shuffle) throws IOException {
         for (int row = 0; row < codes.partitions.length; row++) {
             if (codes.partitions[row] != Encoder.LEFT_OUT) {
-                shuffle.add(codes.partitions[row], rowIds.get(row), codes.bytes, row * codeBytes);
+                shuffle.add(codes.partitions[row], rowIds[row], codes.bytes, row * codeBytes);
             }
         }
     }
@@ -130,7 +186,7 @@ final class PqBuilder implements IndexBuilder {
         segment.write(
                 scratch, shuffle, loss, done -> order.progress().at("writing", between(ENCODED, Progress.BUILT, done)));
         for (String file : PqSegment.FILES) {
-            order.storage().upload(scratch.resolve(file), IndexEntry.directory(order.uuid()) + "/" + file);
+            order.home().upload(scratch.resolve(file), IndexEntry.directory(order.uuid()) + "/" + file);
         }
         return Index.builder()
                 .uuid(UUID.fromString(order.uuid()))

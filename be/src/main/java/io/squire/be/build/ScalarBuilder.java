@@ -1,8 +1,13 @@
 package io.squire.be.build;
 
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
+import io.squire.be.manifest.IndexEntry;
+import io.squire.be.storage.Storage;
 import io.squire.common.index.IndexKind;
 import java.io.IOException;
-import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.lance.index.Index;
 import org.lance.index.IndexType;
 
@@ -10,6 +15,10 @@ import org.lance.index.IndexType;
 final class ScalarBuilder implements IndexBuilder {
     private static final double NANOS_PER_VALUE = 500;
     private static final double NANOS_PER_TOKENISED_TEXT = 20_000;
+
+    private static final ImmutableSet<IndexKind> BUILT_AS_PARTS =
+            Sets.immutableEnumSet(IndexKind.BTREE, IndexKind.BITMAP, IndexKind.ZONEMAP);
+    private static final Pattern PART_FILE = Pattern.compile("part_\\d+_(.+)");
 
     @Override
     public Index build(BuildOrder order) throws IOException {
@@ -20,21 +29,23 @@ final class ScalarBuilder implements IndexBuilder {
                         "building",
                         0,
                         order.rows() * (kind == IndexKind.NGRAM ? NANOS_PER_TOKENISED_TEXT : NANOS_PER_VALUE));
-        boolean commitsAsItBuilds = switch (kind) {
-            case BTREE, BITMAP, ZONEMAP -> false;
-            case LABEL_LIST, NGRAM, BLOOM_FILTER -> true;
-            case INVERTED, IVF_FLAT, IVF_SQ, IVF_PQ, IVF_RQ, IVF_HNSW_SQ, IVF_HNSW_PQ ->
-                throw new IllegalArgumentException(kind + " is no scalar index");
-        };
-        // Lance cannot build or merge a part without rows.
-        if (order.rows() == 0 || commitsAsItBuilds) {
+        // Lance builds the other types only with a commit, and no part without rows.
+        if (order.rows() == 0 || !BUILT_AS_PARTS.contains(kind)) {
             return order.writeFilesThroughClone(type, ScalarParameters.whole(order.spec()));
         }
         Index index = order.writeFiles(type, ScalarParameters.part(order.spec()), order.fragmentIds());
-        // So far the files are those of one part of a distributed build. A zone map has only one form.
-        if (kind != IndexKind.ZONEMAP) {
-            order.snapshot().dataset().mergeIndexMetadata(order.uuid(), type, Optional.empty());
-        }
+        promoteOnlyPart(order.storage(), IndexEntry.directory(order.uuid()));
         return index;
+    }
+
+    /** The only part of a build differs from a whole index just in its file names. Lance's merging of parts would double the time. */
+    private static void promoteOnlyPart(Storage dataset, String segment) throws IOException {
+        for (String file : dataset.list(segment)) {
+            Matcher part = PART_FILE.matcher(file);
+            if (part.matches()) {
+                dataset.link(segment + "/" + file, segment + "/" + part.group(1));
+                dataset.delete(segment + "/" + file);
+            }
+        }
     }
 }

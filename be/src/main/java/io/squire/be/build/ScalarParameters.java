@@ -33,7 +33,7 @@ final class ScalarParameters {
         return options;
     }
 
-    static IndexParams of(IndexSpec spec, ObjectNode options) {
+    private static IndexParams of(IndexSpec spec, ObjectNode options) {
         String name = spec.kind().name().replace("_", "").toLowerCase(Locale.ROOT);
         return IndexParams.builder()
                 .setScalarIndexParams(ScalarIndexParams.create(name, options.toString()))

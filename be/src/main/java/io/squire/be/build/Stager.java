@@ -1,6 +1,7 @@
 package io.squire.be.build;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import com.google.protobuf.ByteString;
 import io.squire.be.check.Tuner;
 import io.squire.be.error.BackendException;
@@ -37,18 +38,26 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import org.apache.arrow.memory.BufferAllocator;
 import org.lance.index.Index;
 
 /** Builds the index of one request at its admitted version, and commits nothing. */
 public final class Stager {
+    /** The directory of a draft, within that of the segment that is built on it. */
+    public static final String DRAFT = "draft";
+
     private final TLanceIndexMutationRequest request;
     private final BufferAllocator allocator;
     private final Storage storage;
+    private final Storage home;
     private final Versions versions;
     private final Manifest manifest;
 
-    public Stager(TLanceIndexMutationRequest request, Storage storage, BufferAllocator allocator) throws IOException {
+    /** @param storage the dataset at {@code home}, or a draft of it */
+    public Stager(TLanceIndexMutationRequest request, Storage storage, Storage home, BufferAllocator allocator)
+            throws IOException {
+        this.home = home;
         this.request = request;
         this.allocator = allocator;
         this.storage = storage;
@@ -140,8 +149,8 @@ public final class Stager {
         });
     }
 
-    public TVectorTraining trainingOf(Storage dataset, String segment) throws IOException {
-        return new SegmentFiles(dataset, segment)
+    public TVectorTraining trainingOf(String segment) throws IOException {
+        return new SegmentFiles(home, segment)
                 .training(spec().kind().properties().contains(IndexProperty.NUM_SUB_VECTORS));
     }
 
@@ -167,8 +176,10 @@ public final class Stager {
      *
      * @param chosen the fragments to cover; empty for all
      * @param shared stands in for training
+     * @param replaced the UUIDs of segments whose entries it may take over
      */
-    public TIndexSegment build(Optional<List<Integer>> chosen, Optional<TVectorTraining> shared, Progress progress)
+    public TIndexSegment build(
+            Optional<List<Integer>> chosen, Optional<TVectorTraining> shared, List<String> replaced, Progress progress)
             throws IOException {
         String directory = IndexEntry.directory(request.getSegment_uuid());
         // Lance would write into it, even if it holds a live index.
@@ -183,25 +194,45 @@ public final class Stager {
             long rows = chosen.isEmpty()
                     ? target.rows()
                     : fragments.stream()
-                            .mapToLong(id ->
-                                    target.snapshot().dataset().getFragment(id).countRows())
+                            .mapToLong(id -> target.snapshot()
+                                    .rowsOf(target.snapshot()
+                                            .layout()
+                                            .fragment(id)
+                                            .orElseThrow()))
                             .sum();
-            Index built = builder(target, shared, progress)
-                    .build(new BuildOrder(
-                            storage,
-                            target.snapshot(),
-                            target.column(),
-                            target.spec(),
-                            fragments,
-                            rows,
-                            request.getSegment_uuid(),
-                            progress));
-            storage.flush(directory);
-            progress.at("staged", Progress.BUILT);
-            TIndexSegment segment = segment(built, target.column()).setFiles(storage.sizes(directory));
-            return target.spec().kind().isVector()
-                    ? segment.setLeft_out_rows(rows - new VectorFiles(storage, segment.getUuid()).rows())
-                    : segment;
+            boolean onDraft = request.isSetDraft();
+            try (Snapshot original =
+                    onDraft ? Datasets.alone(home, new Versions(home).admitted(admitted()), allocator) : null) {
+                Carry carry = new Carry(
+                        original == null ? target.snapshot() : original,
+                        replaced,
+                        onDraft ? request.getDraft().getRewrites() : List.of());
+                Index built = builder(target, shared, progress)
+                        .build(new BuildOrder(
+                                storage,
+                                home,
+                                target.snapshot(),
+                                target.column(),
+                                target.spec(),
+                                fragments,
+                                rows,
+                                request.getSegment_uuid(),
+                                carry,
+                                progress));
+                if (onDraft) {
+                    home.copyFrom(storage, directory);
+                }
+                home.flush(directory);
+                progress.at("staged", Progress.BUILT);
+                // In an object store, a draft lies below the segment.
+                TIndexSegment segment = segment(built, target.column())
+                        .setFiles(new TreeMap<>(
+                                Maps.filterKeys(home.sizes(directory), file -> !file.startsWith(DRAFT + "/"))));
+                carry.rowsRead().ifPresent(segment::setRead_rows);
+                return target.spec().kind().isVector()
+                        ? segment.setLeft_out_rows(Math.max(0, rows - new VectorFiles(home, segment.getUuid()).rows()))
+                        : segment;
+            }
         });
     }
 
@@ -218,7 +249,7 @@ public final class Stager {
                         "Column " + request.getColumn_name()
                                 + " is not as the statement saw it; run the statement again"));
         try (Snapshot snapshot = open()) {
-            long rows = snapshot.dataset().countRows();
+            long rows = snapshot.rows();
             return work.on(new BuildTarget(snapshot, column, spec().resolve(column, rows), rows));
         } catch (Exception e) {
             // A dataset that vanished is a better explanation than whichever of its files Lance missed.

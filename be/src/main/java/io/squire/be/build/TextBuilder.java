@@ -1,94 +1,157 @@
 package io.squire.be.build;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Ordering;
+import com.google.common.primitives.Longs;
 import io.squire.be.arrow.MemberBatch;
 import io.squire.be.lance.Batches;
-import io.squire.be.lance.LanceScan;
+import io.squire.be.lance.Widths;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.proto.DetailsPb;
 import io.squire.be.proto.TextDetailsPb;
-import io.squire.be.segment.SegmentFiles;
-import io.squire.be.storage.Storage;
 import io.squire.be.text.IndexedText;
 import io.squire.be.text.TextSettings;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.stream.IntStream;
-import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.vector.LargeVarCharVector;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.UInt8Vector;
-import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.ipc.ArrowReader;
-import org.apache.arrow.vector.types.pojo.ArrowType;
-import org.apache.arrow.vector.types.pojo.Field;
-import org.apache.arrow.vector.types.pojo.Schema;
-import org.lance.Dataset;
 import org.lance.index.Index;
 import org.lance.index.IndexType;
 
 /**
- * Builds an INVERTED index with the terms that LanceDB would write. Squire analyses the rows into a scratch dataset, and
- * Lance 7 indexes that. The files then get the table's row ids and the index's true settings.
+ * Builds an INVERTED index with the terms that LanceDB would write. A segment consists of parts, and takes over those of
+ * the segment that it replaces, so only new rows are analysed.
  */
 final class TextBuilder implements IndexBuilder {
-    private static final double NANOS_PER_TEXT = 20_000;
-    private static final int BATCH_ROWS = 2048;
-    private static final String TEXT = "text";
-    private static final String ROW_ID = "row_id";
+    private static final long BATCH_BYTES = 8 << 20;
+    private static final int MAX_BATCH_ROWS = 8192;
+
+    /** Each thread builds parts of its own, and every part slows a search a little. */
+    private static final int ROWS_A_THREAD = 250_000;
+
+    private static final int MAX_THREADS = 8;
+
+    /** A new part takes in each old one that is at most so many times as large as what it has gathered, so parts stay few. */
+    private static final int RATIO = 4;
+
+    /** Parts are built in at most this share of the heap. */
+    private static final int HEAP_SHARE = 4;
+
+    private static final long MAX_PART_BYTES = 1 << 30;
+
+    /** Parts of so many rows are left as they are. Merging them would cost much, and might not give fewer. */
+    private static final int LARGE_PART_ROWS = 1 << 20;
+
+    private static final String DETAILS_TYPE = "/lance.table.InvertedIndexDetails";
 
     @Override
     public Index build(BuildOrder order) throws IOException {
-        order.progress().whileComputing("building", 0, order.rows() * NANOS_PER_TEXT);
-        ObjectNode settings = TextSettings.toStore(ScalarParameters.options(order.spec()));
-        IndexedText analysis = new IndexedText(settings);
-        BufferAllocator allocator = order.snapshot().allocator();
-        String directory = IndexEntry.directory(order.uuid());
-        // Under the segment's own directory, it is discarded with a killed build.
-        Storage scratch = order.storage().workspace(directory + "/text");
-        try (Batches rows = LanceScan.of(order.column())
-                        .withRowIds(true)
-                        .inFragments(order.fragmentIds())
-                        .batchRows(BATCH_ROWS)
-                        .open(order.snapshot().dataset());
-                Dataset analysed = Dataset.write()
-                        .allocator(allocator)
-                        .reader(new AnalysedRows(rows, order.column().leaf().isSetChildren(), analysis, allocator))
-                        .uri(scratch.lanceUri())
-                        .storageOptions(scratch.options())
-                        .dataStorageVersion(SegmentFiles.FORMAT)
-                        // In one fragment, a row's address is its position.
-                        .maxRowsPerFile(Integer.MAX_VALUE)
-                        .maxBytesPerFile(Long.MAX_VALUE)
-                        .execute()) {
-            Index built = analysed.createIndex(
-                    order.options(TEXT, IndexType.INVERTED, ScalarParameters.of(order.spec(), analysis.buildSettings()))
-                            .build());
-            SegmentFiles files = new SegmentFiles(scratch, order.uuid());
-            for (String file : files.sizes().keySet()) {
-                if (file.endsWith("docs.lance")) {
-                    files.rewrite(file, allocator, Map.of(), batch -> restoreRowIds(batch, analysed));
-                }
+        order.progress().at("building", 0);
+        ObjectNode stored = TextSettings.toStore(ScalarParameters.options(order.spec()));
+        TextSettings settings = new TextSettings(stored);
+        TextSegment files = new TextSegment(
+                order.home(), order.uuid(), stored, order.snapshot().allocator());
+        List<IndexEntry> earlier = order.carry().segments();
+        Optional<List<TextSegment.Stored>> parts =
+                earlier.size() == 1 ? files.partsOf(earlier.get(0).uuid()) : Optional.empty();
+        PendingRows pending = parts.isEmpty() ? PendingRows.all(order) : adopt(order, parts.get(), files);
+        order.carry().noteRead(analyse(order, pending, settings, files));
+        files.finish();
+        return Index.builder()
+                .uuid(UUID.fromString(order.uuid()))
+                .name(order.uuid())
+                .fields(List.of(order.column().leaf().getId()))
+                .fragments(order.fragmentIds())
+                .indexType(IndexType.INVERTED)
+                .indexVersion(TextSegment.INDEX_VERSION)
+                .indexDetails(DetailsPb.newBuilder()
+                        .setType(DETAILS_TYPE)
+                        .setContent(details(settings).toByteString())
+                        .build()
+                        .toByteArray())
+                .build();
+    }
+
+    /** Takes over the parts that are worth keeping and hold no row that is gone. Returns the rows that those lack. */
+    private static PendingRows adopt(BuildOrder order, List<TextSegment.Stored> parts, TextSegment files)
+            throws IOException {
+        Carry.Moves moves = order.carry().moves(order, order.carry().segments());
+        for (TextSegment.Stored part :
+                Ordering.<Integer>natural().onResultOf(TextSegment.Stored::rows).sortedCopy(parts)) {
+            boolean absorbed = part.rows() < LARGE_PART_ROWS && part.rows() <= RATIO * moves.pending.size();
+            if (!absorbed && moves.changesNothing()) {
+                files.adopt(part, Optional.empty());
+                continue;
             }
-            files.rewrite("metadata.lance", allocator, Map.of("params", settings.toString()), batch -> {});
-            order.storage().copyFrom(scratch, directory);
-            return Index.builder()
-                    .uuid(built.uuid())
-                    .name(built.name())
-                    .fields(List.of(order.column().leaf().getId()))
-                    .fragments(order.fragmentIds())
-                    .indexType(built.indexType())
-                    .indexVersion(built.indexVersion())
-                    .indexDetails(DetailsPb.parseFrom(built.indexDetails().orElseThrow()).toBuilder()
-                            .setContent(details(new TextSettings(settings)).toByteString())
-                            .build()
-                            .toByteArray())
-                    .build();
-        } finally {
-            scratch.delete("");
+            LongStream.Builder read = LongStream.builder();
+            part.forEachRowId(order.snapshot().allocator(), read);
+            long[] ids = read.build().toArray();
+            long[] newIds = LongStream.of(ids)
+                    .map(moves::newId)
+                    .filter(id -> id != Carry.GONE)
+                    .toArray();
+            if (absorbed || newIds.length < ids.length) {
+                moves.readAgain(newIds);
+            } else {
+                files.adopt(part, Arrays.equals(ids, newIds) ? Optional.empty() : Optional.of(moves::newId));
+            }
         }
+        return moves.pending;
+    }
+
+    /** Returns how many rows there were. */
+    private static long analyse(BuildOrder order, PendingRows pending, TextSettings settings, TextSegment files)
+            throws IOException {
+        int threads = (int) Longs.constrainToRange(
+                pending.size() / ROWS_A_THREAD,
+                1,
+                Math.min(MAX_THREADS, Runtime.getRuntime().availableProcessors()));
+        long mostHeap = Math.min(MAX_PART_BYTES, Runtime.getRuntime().maxMemory() / HEAP_SHARE / threads);
+        boolean lists = order.column().leaf().isSetChildren();
+        List<IndexedText> parts =
+                Stream.generate(() -> new IndexedText(settings)).limit(threads).toList();
+        long rows = 0;
+        try (Batches batches = pending.scan(order, batchRows(order))) {
+            while (batches.next()) {
+                MemberBatch texts = new MemberBatch(batches.column(0));
+                UInt8Vector ids = batches.rowIds();
+                UInt8Vector addresses = batches.addresses();
+                int[] wanted = IntStream.range(0, batches.rows())
+                        .filter(row -> pending.contains(addresses.get(row)))
+                        .toArray();
+                IntStream.range(0, threads).parallel().forEach(thread -> {
+                    for (int at = thread * wanted.length / threads; at < (thread + 1) * wanted.length / threads; at++) {
+                        // LanceDB takes a NULL list for an empty text, which the raw tokenizer indexes.
+                        if (lists || !texts.isNull(wanted[at])) {
+                            parts.get(thread).add(ids.get(wanted[at]), texts.texts(wanted[at]));
+                        }
+                    }
+                });
+                for (IndexedText part : parts) {
+                    if (part.heapBytes() > mostHeap) {
+                        files.add(part.finish());
+                    }
+                }
+                rows += wanted.length;
+                order.progress().at("building", Progress.BUILT * (double) rows / (double) pending.size());
+            }
+        }
+        for (IndexedText part : parts) {
+            files.add(part.finish());
+        }
+        return rows;
+    }
+
+    /** A part's size is looked at between batches, so those must be small beside the heap. */
+    private static int batchRows(BuildOrder order) {
+        long width = Widths.atMost(
+                order.snapshot().layout(), List.of(order.column().fields().get(0)));
+        return (int) Longs.constrainToRange(BATCH_BYTES / (1 + width), 1, MAX_BATCH_ROWS);
     }
 
     /** What the manifest keeps of a text index's settings. */
@@ -106,77 +169,5 @@ final class TextBuilder implements IndexBuilder {
                 .setMaxNgramLength(settings.maxNgram())
                 .setPrefixOnly(settings.prefixOnly())
                 .build();
-    }
-
-    private static void restoreRowIds(VectorSchemaRoot documents, Dataset analysed) throws IOException {
-        UInt8Vector ids = (UInt8Vector) documents.getVector("_rowid");
-        List<Long> positions =
-                IntStream.range(0, documents.getRowCount()).mapToObj(ids::get).toList();
-        try (ArrowReader taken = analysed.take(positions, List.of(ROW_ID))) {
-            for (int row = 0; taken.loadNextBatch(); ) {
-                UInt8Vector original = (UInt8Vector) taken.getVectorSchemaRoot().getVector(0);
-                for (int i = 0; i < original.getValueCount(); i++) {
-                    ids.set(row++, original.get(i));
-                }
-            }
-        }
-    }
-
-    /** Ends with a row of NULLs, since Lance writes no index files for a dataset without rows. */
-    private static final class AnalysedRows extends ArrowReader {
-        private final Batches source;
-        private final IndexedText analysis;
-        private final boolean lists;
-        private boolean ended;
-
-        AnalysedRows(Batches source, boolean lists, IndexedText analysis, BufferAllocator allocator) {
-            super(allocator);
-            this.source = source;
-            this.lists = lists;
-            this.analysis = analysis;
-        }
-
-        @Override
-        public boolean loadNextBatch() throws IOException {
-            if (ended) {
-                return false;
-            }
-            VectorSchemaRoot batch = getVectorSchemaRoot();
-            batch.allocateNew();
-            ended = !source.next();
-            if (!ended) {
-                fill((LargeVarCharVector) batch.getVector(TEXT), (UInt8Vector) batch.getVector(ROW_ID));
-            }
-            batch.setRowCount(ended ? 1 : source.rows());
-            return true;
-        }
-
-        private void fill(LargeVarCharVector analysed, UInt8Vector ids) throws IOException {
-            MemberBatch texts = new MemberBatch(source.column(0));
-            UInt8Vector sourceIds = source.rowIds();
-            for (int row = 0; row < source.rows(); row++) {
-                ids.setSafe(row, sourceIds.get(row));
-                // LanceDB takes a NULL list for an empty text, which the raw tokenizer indexes.
-                Optional<String> text = texts.isNull(row) && !lists ? Optional.empty() : analysis.of(texts.texts(row));
-                if (text.isPresent()) {
-                    analysed.setSafe(row, text.get().getBytes(StandardCharsets.UTF_8));
-                }
-            }
-        }
-
-        @Override
-        public long bytesRead() {
-            return 0;
-        }
-
-        @Override
-        protected Schema readSchema() {
-            return new Schema(List.of(
-                    Field.nullable(TEXT, ArrowType.LargeUtf8.INSTANCE),
-                    Field.nullable(ROW_ID, new ArrowType.Int(Long.SIZE, false))));
-        }
-
-        @Override
-        protected void closeReadSource() {}
     }
 }

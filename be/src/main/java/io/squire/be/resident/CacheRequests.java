@@ -1,6 +1,5 @@
 package io.squire.be.resident;
 
-import com.google.common.primitives.Floats;
 import io.squire.be.lance.DerivedCache;
 import io.squire.be.lance.IndexEligibility;
 import io.squire.be.lance.Snapshot;
@@ -21,6 +20,7 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -139,8 +139,8 @@ final class CacheRequests {
             return Optional.empty();
         }
         if (space.dimension() != column.leaf().getDimension()
-                || !(Floats.asList(space.centroids.values()).stream()
-                                .mapToDouble(value -> (double) value * value)
+                || !(IntStream.range(0, space.centroids.count())
+                                .mapToDouble(space.centroids::squaredLength)
                                 .sum()
                         <= Space.MAX_SQUARES)
                 || snapshot.layout().fragments().stream()

@@ -2,6 +2,8 @@ package io.squire.be.segment;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
 import com.google.protobuf.UnsafeByteOperations;
 import io.squire.be.error.BackendException;
 import io.squire.be.manifest.Manifest;
@@ -16,8 +18,10 @@ import io.squire.be.storage.Storage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** Reads from the metadata of data files what their pages hold. It is cached, as such files never change. Thread-safe. */
@@ -30,6 +34,9 @@ public final class DataPages {
     private static final int ENTRY_BYTES = 2 * Long.BYTES;
 
     private final Cache<Key, Facts> known =
+            CacheBuilder.newBuilder().maximumSize(MAX_FILES).build();
+
+    private final Cache<Key, Map<Integer, Long>> sizes =
             CacheBuilder.newBuilder().maximumSize(MAX_FILES).build();
 
     private record Key(String dataset, DataFilePb file) {}
@@ -58,6 +65,22 @@ public final class DataPages {
         return facts;
     }
 
+    /** What the pages of each field take, by its id. */
+    public Map<Integer, Long> bytes(Storage dataset, Manifest version, DataFilePb file) throws IOException {
+        Key key = new Key(dataset.uri(), file);
+        Map<Integer, Long> bytes = sizes.getIfPresent(key);
+        if (bytes == null) {
+            bytes = ImmutableMap.copyOf(Maps.transformValues(
+                    columns(directory(dataset, version, file), file),
+                    column -> column.getPagesList().stream()
+                            .flatMap(page -> page.getBufferSizesList().stream())
+                            .mapToLong(Long::longValue)
+                            .sum()));
+            sizes.put(key, bytes);
+        }
+        return bytes;
+    }
+
     private static Storage directory(Storage dataset, Manifest version, DataFilePb file) {
         if (!file.hasBase()) {
             return dataset.child("data");
@@ -71,12 +94,34 @@ public final class DataPages {
     }
 
     private static Facts read(Storage directory, DataFilePb file) throws IOException {
+        Set<Integer> underNullStruct = new HashSet<>();
+        Set<Integer> misdecoded = new HashSet<>();
+        columns(directory, file).forEach((field, column) -> {
+            for (ColumnPagesPb.Page page : column.getPagesList()) {
+                PageLayoutPb layout = Protos.parse(
+                        PageLayoutPb.parser(),
+                        Protos.parse(
+                                        DetailsPb.parser(),
+                                        page.getEncoding().getDirect().getDetails())
+                                .getContent());
+                if (isUnderNullStruct(layout)) {
+                    underNullStruct.add(field);
+                }
+                if (isMisdecoded(layout.getFullZip())) {
+                    misdecoded.add(field);
+                }
+            }
+        });
+        return new Facts(Set.copyOf(underNullStruct), Set.copyOf(misdecoded));
+    }
+
+    /** By the ids of their fields. */
+    private static Map<Integer, ColumnPagesPb> columns(Storage directory, DataFilePb file) throws IOException {
         long size = file.getSize() > 0 ? file.getSize() : directory.sizes("").getOrDefault(file.getPath(), 0L);
         ByteBuffer footer = range(directory, file, size - FOOTER_BYTES, size);
         long start = footer.getLong(0);
         ByteBuffer metadata = range(directory, file, start, size);
-        Set<Integer> underNullStruct = new HashSet<>();
-        Set<Integer> misdecoded = new HashSet<>();
+        Map<Integer, ColumnPagesPb> columns = new HashMap<>();
         try {
             for (int i = 0; i < Math.min(file.getFieldIdsCount(), file.getColumnsCount()); i++) {
                 int column = file.getColumns(i);
@@ -87,27 +132,14 @@ public final class DataPages {
                 ByteBuffer pages = metadata.slice(
                         Math.toIntExact(metadata.getLong(entry) - start),
                         Math.toIntExact(metadata.getLong(entry + Long.BYTES)));
-                for (ColumnPagesPb.Page page : Protos.parse(
-                                ColumnPagesPb.parser(), UnsafeByteOperations.unsafeWrap(pages))
-                        .getPagesList()) {
-                    PageLayoutPb layout = Protos.parse(
-                            PageLayoutPb.parser(),
-                            Protos.parse(
-                                            DetailsPb.parser(),
-                                            page.getEncoding().getDirect().getDetails())
-                                    .getContent());
-                    if (isUnderNullStruct(layout)) {
-                        underNullStruct.add(file.getFieldIds(i));
-                    }
-                    if (isMisdecoded(layout.getFullZip())) {
-                        misdecoded.add(file.getFieldIds(i));
-                    }
-                }
+                columns.put(
+                        file.getFieldIds(i),
+                        Protos.parse(ColumnPagesPb.parser(), UnsafeByteOperations.unsafeWrap(pages)));
             }
         } catch (IndexOutOfBoundsException | ArithmeticException e) {
             throw new IOException("Corrupt file " + file.getPath(), e);
         }
-        return new Facts(Set.copyOf(underNullStruct), Set.copyOf(misdecoded));
+        return columns;
     }
 
     private static boolean isUnderNullStruct(PageLayoutPb page) {

@@ -1,8 +1,8 @@
 package io.squire.be.segment;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import com.google.protobuf.Message;
 import io.squire.be.train.Encoder;
@@ -15,7 +15,6 @@ import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.DoubleConsumer;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
@@ -23,7 +22,6 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
-import org.apache.arrow.vector.types.pojo.Schema;
 import org.lance.file.LanceFileWriter;
 
 /** Writes the two files of an 8-bit IVF_PQ segment as Lance 7 stages them. Lance's file writer lays out the columns. */
@@ -108,25 +106,22 @@ public final class PqSegment {
                 LanceFileWriter::write);
     }
 
-    private interface Content {
-        void writeTo(LanceFileWriter writer, VectorSchemaRoot batch) throws IOException;
-    }
-
     /** @param buffers the first is the IVF message */
     private void writeFile(
-            Path path, List<Field> fields, Map<String, String> metadata, List<Message> buffers, Content content)
+            Path path,
+            List<Field> fields,
+            Map<String, String> metadata,
+            List<Message> buffers,
+            IndexFile.Content content)
             throws IOException {
-        try (VectorSchemaRoot batch = VectorSchemaRoot.create(new Schema(fields), allocator);
-                LanceFileWriter writer =
-                        LanceFileWriter.open(path.toString(), allocator, null, Optional.of(format), Map.of())) {
-            content.writeTo(writer, batch);
-            writer.addSchemaMetadata(metadata);
-            writer.addSchemaMetadata(Map.of("lance:ivf", "1"));
-        } catch (Exception e) {
-            Throwables.throwIfUnchecked(e);
-            Throwables.throwIfInstanceOf(e, IOException.class);
-            throw new IOException(e);
-        }
+        new IndexFile(path.toString(), Map.of(), format, allocator)
+                .write(
+                        fields,
+                        ImmutableMap.<String, String>builder()
+                                .putAll(metadata)
+                                .put("lance:ivf", "1")
+                                .buildOrThrow(),
+                        content);
         GlobalBuffers.add(path, buffers);
     }
 

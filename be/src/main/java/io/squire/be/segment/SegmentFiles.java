@@ -10,10 +10,8 @@ import io.squire.be.storage.Storage;
 import io.squire.thrift.TVectorTraining;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
@@ -22,7 +20,6 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.jspecify.annotations.Nullable;
 import org.lance.file.LanceFileReader;
-import org.lance.file.LanceFileWriter;
 import org.lance.util.Range;
 
 /**
@@ -30,8 +27,6 @@ import org.lance.util.Range;
  * segment through a compaction, and changes when another program replaces the index.
  */
 public final class SegmentFiles {
-    /** The file format in which {@link #rewrite} writes. */
-    public static final String FORMAT = "2.0";
 
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final String MAGIC = "LANC";
@@ -74,22 +69,21 @@ public final class SegmentFiles {
         });
     }
 
-    /** Replaces a file of an uncommitted segment, with some of its metadata changed, and each batch changed in place. */
-    public void rewrite(String file, BufferAllocator allocator, Map<String, String> changed, BatchSink edit)
-            throws IOException {
-        Map<String, String> metadata = new HashMap<>(tail(file).metadata());
-        metadata.putAll(changed);
-        // The new file takes the name only when it is closed.
-        try (LanceFileWriter writer =
-                LanceFileWriter.open(uri(file), allocator, null, Optional.of(FORMAT), storage.options())) {
-            read(file, allocator, batch -> {
-                edit.accept(batch);
-                writer.write(batch);
-            });
-            writer.addSchemaMetadata(metadata);
+    public int rows(String file, BufferAllocator allocator) throws IOException {
+        try (LanceFileReader reader = LanceFileReader.open(uri(file), storage.options(), allocator)) {
+            return Math.toIntExact(reader.numRows());
         } catch (Exception e) {
             throw asIoException(e);
         }
+    }
+
+    public Map<String, String> metadata(String file) throws IOException {
+        return tail(file).metadata();
+    }
+
+    /** From the dataset's directory. */
+    public String path(String file) {
+        return IndexEntry.directory(segment) + "/" + file;
     }
 
     @CanIgnoreReturnValue
@@ -113,10 +107,10 @@ public final class SegmentFiles {
     }
 
     private String uri(String file) {
-        return storage.lanceUri() + "/" + IndexEntry.directory(segment) + "/" + file;
+        return storage.lanceUri() + "/" + path(file);
     }
 
-    private static IOException asIoException(Exception failure) {
+    static IOException asIoException(Exception failure) {
         Throwables.throwIfUnchecked(failure);
         return failure instanceof IOException checked ? checked : new IOException(failure);
     }
@@ -126,8 +120,7 @@ public final class SegmentFiles {
         long size = sizes.getOrDefault(file, 0L);
         return size >= MAGIC.length()
                 && MAGIC.equals(new String(
-                        storage.readRange(
-                                IndexEntry.directory(segment) + "/" + file, size - MAGIC.length(), MAGIC.length()),
+                        storage.readRange(path(file), size - MAGIC.length(), MAGIC.length()),
                         StandardCharsets.ISO_8859_1));
     }
 

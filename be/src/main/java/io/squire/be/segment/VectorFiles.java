@@ -11,7 +11,7 @@ import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.util.Float16;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -36,6 +36,10 @@ public final class VectorFiles {
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     public record Run(int partition, long[] ids, byte[] codes) {}
 
+    public interface Sink {
+        void accept(List<Run> runs) throws IOException;
+    }
+
     public VectorFiles(Storage storage, String segment) throws IOException {
 
         this.files = new SegmentFiles(storage, segment);
@@ -45,6 +49,11 @@ public final class VectorFiles {
 
     public long rows() {
         return sizes.stream().mapToLong(Integer::toUnsignedLong).sum();
+    }
+
+    /** The sum of the rows' distances from their centroids. */
+    public double loss() throws IOException {
+        return files.tail("index.idx").partitions().getLoss();
     }
 
     public Vectors centroids() throws IOException {
@@ -66,7 +75,7 @@ public final class VectorFiles {
     }
 
     /** Hands over all rows, some runs at a time. Only a segment with a {@link #codebook} can give codes. */
-    public void read(boolean withCodes, BufferAllocator allocator, Consumer<List<Run>> sink) throws IOException {
+    public void read(boolean withCodes, BufferAllocator allocator, Sink sink) throws IOException {
 
         Splitter splitter = new Splitter(withCodes);
         files.read(ROWS_FILE, allocator, batch -> sink.accept(splitter.runs(batch)));
@@ -120,13 +129,12 @@ public final class VectorFiles {
 
         ByteBuffer bytes = tensor.getData().asReadOnlyByteBuffer().order(ByteOrder.LITTLE_ENDIAN);
         float[] values = new float[bytes.remaining() >> Ints.constrainToRange(tensor.getElementValue(), 1, 3)];
-        for (int i = 0; i < values.length; i++) {
-            values[i] = switch (tensor.getElement()) {
-                case FLOAT16 -> Float16.toFloat(bytes.getShort());
-                case FLOAT32 -> bytes.getFloat();
-                case FLOAT64 -> (float) bytes.getDouble();
-                case BFLOAT16, UNRECOGNIZED -> throw rows.unreadable();
-            };
+        switch (tensor.getElement()) {
+            case FLOAT32 -> bytes.asFloatBuffer().get(values);
+            case FLOAT16 ->
+                IntStream.range(0, values.length).forEach(i -> values[i] = Float16.toFloat(bytes.getShort()));
+            case FLOAT64 -> IntStream.range(0, values.length).forEach(i -> values[i] = (float) bytes.getDouble());
+            case BFLOAT16, UNRECOGNIZED -> throw rows.unreadable();
         }
         return values;
     }

@@ -81,4 +81,9 @@ interface Bucket {
     void copy(String source, long size, String key) throws IOException;
 
     void delete(String key) throws IOException;
+
+    /** Up to 1,000 objects in one request, where the store has that. Returns the keys that may be left. */
+    default List<String> deleteAtOnce(List<String> keys) {
+        return keys;
+    }
 }

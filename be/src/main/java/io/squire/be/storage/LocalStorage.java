@@ -6,6 +6,7 @@ import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.squire.be.error.BackendException;
 import io.squire.common.ObjectStore;
+import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
@@ -25,12 +26,14 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -159,24 +162,35 @@ public final class LocalStorage implements Storage {
     }
 
     @Override
-    public Map<String, File> files(String directory) throws IOException {
-        Map<String, File> files = new TreeMap<>();
+    public void eachFile(String directory, FileSink sink) throws IOException {
         for (String name : list(directory)) {
             Path entry = root.resolve(directory).resolve(name);
+            if (Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)) {
+                eachFile(root.relativize(entry).toString(), (path, file) -> sink.accept(name + "/" + path, file));
+                continue;
+            }
+            BasicFileAttributes file;
             try {
-                if (Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)) {
-                    files(root.relativize(entry).toString())
-                            .forEach((path, file) -> files.put(name + "/" + path, file));
-                } else {
-                    BasicFileAttributes file = Files.readAttributes(entry, BasicFileAttributes.class);
-                    files.put(
-                            name, new File(file.size(), file.lastModifiedTime().toMillis()));
-                }
+                file = Files.readAttributes(entry, BasicFileAttributes.class);
             } catch (NoSuchFileException e) {
                 // Another program has removed it since the listing.
+                continue;
+            }
+            sink.accept(name, new File(file.size(), file.lastModifiedTime().toMillis()));
+        }
+    }
+
+    @Override
+    public Set<String> deleteFiles(List<String> paths) {
+        Set<String> failed = new HashSet<>();
+        for (String path : paths) {
+            try {
+                Files.deleteIfExists(root.resolve(path));
+            } catch (IOException e) {
+                failed.add(path);
             }
         }
-        return files;
+        return failed;
     }
 
     @Override
@@ -193,16 +207,22 @@ public final class LocalStorage implements Storage {
     @Override
     public void link(String existing, String path) throws IOException {
         Files.createDirectories(root.resolve(path).getParent());
-        Files.createLink(root.resolve(path), root.resolve(existing));
+        // A clean-up takes an old file that no version names yet for debris.
+        Files.setLastModifiedTime(
+                root.resolve(existing),
+                Files.getLastModifiedTime(Files.createLink(root.resolve(path), root.resolve(existing))
+                        .getParent()));
         flush(path);
     }
 
     @Override
-    public void move(String existing, String path) throws IOException {
-        try {
-            Files.move(root.resolve(existing), root.resolve(path), StandardCopyOption.ATOMIC_MOVE);
-        } catch (NoSuchFileException e) {
-            // Another clean-up has taken it.
+    public void move(List<String> existing, UnaryOperator<String> newPath) throws IOException {
+        for (String path : existing) {
+            try {
+                Files.move(root.resolve(path), root.resolve(newPath.apply(path)), StandardCopyOption.ATOMIC_MOVE);
+            } catch (NoSuchFileException e) {
+                // Another clean-up has taken it.
+            }
         }
     }
 

@@ -3,7 +3,9 @@ package io.squire.be.storage;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
+import com.google.common.collect.Lists;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.ArrayList;
@@ -19,6 +21,26 @@ public final class Lookups {
 
     public interface Lookup<N, T> {
         T of(N name) throws IOException;
+    }
+
+    public interface Sink<N, T> {
+        /** False ends the look-ups. */
+        boolean accept(N name, T answer) throws IOException;
+    }
+
+    /** Hands the answers over in the order of the names, and holds only a few at a time. False if the sink ended it. */
+    @CanIgnoreReturnValue
+    public static <N, T> boolean each(Storage storage, List<N> names, Lookup<N, T> lookup, Sink<N, T> sink)
+            throws IOException {
+        for (List<N> some : Lists.partition(names, 4 * storage.parallelism())) {
+            List<T> answers = all(storage, some, lookup);
+            for (int i = 0; i < some.size(); i++) {
+                if (!sink.accept(some.get(i), answers.get(i))) {
+                    return false;
+                }
+            }
+        }
+        return true;
     }
 
     /** In the order of the names. */

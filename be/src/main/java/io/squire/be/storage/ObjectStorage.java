@@ -4,6 +4,7 @@ import com.google.common.base.Strings;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.squire.be.error.BackendException;
 import io.squire.common.ObjectStore;
@@ -20,15 +21,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 
 /** The objects under one prefix of a bucket. A directory exists while it holds an object. */
 final class ObjectStorage implements Storage {
-    private static final int MAX_LISTED = 1_000_000;
+    /** Of names that are held at once, as those of all versions are. */
+    private static final int MAX_LISTED = 10_000_000;
+
     private static final int MAX_DRAFT_BYTES = 256 << 20;
-    private static final int PARALLEL_REQUESTS = 16;
+    private static final int PARALLEL_REQUESTS = 64;
     private static final int FIRST_FILES = 32;
     private static final int PAGE = 1000;
     private static final Duration FIRST_PAUSE = Duration.ofMillis(25);
@@ -127,7 +130,7 @@ final class ObjectStorage implements Storage {
     private List<String> names(String directory, boolean withFiles) throws IOException {
         String prefix = address.prefix(directory);
         Set<String> names = new TreeSet<>();
-        listPages(prefix, true, PAGE, page -> {
+        listPages(prefix, true, PAGE, MAX_LISTED, page -> {
             page.objects().stream()
                     .filter(object -> withFiles)
                     .forEach(object -> names.add(object.key().substring(prefix.length())));
@@ -152,15 +155,36 @@ final class ObjectStorage implements Storage {
     }
 
     @Override
-    public Map<String, File> files(String directory) throws IOException {
+    public void eachFile(String directory, FileSink sink) throws IOException {
         String prefix = address.prefix(directory);
-        Map<String, File> files = new TreeMap<>();
-        for (Bucket.Entry object : under(prefix)) {
-            if (!object.directory()) {
-                files.put(object.key().substring(prefix.length()), new File(object.size(), object.modifiedMs()));
+        listPages(prefix, false, PAGE, Long.MAX_VALUE, page -> {
+            for (Bucket.Entry object : page.objects()) {
+                if (!object.directory()) {
+                    sink.accept(object.key().substring(prefix.length()), new File(object.size(), object.modifiedMs()));
+                }
             }
-        }
-        return files;
+            return true;
+        });
+    }
+
+    @Override
+    public Set<String> deleteFiles(List<String> paths) throws IOException {
+        Map<String, String> byKey = Maps.uniqueIndex(Set.copyOf(paths), address::key);
+        List<String> left =
+                Lookups.all(this, Lists.partition(List.copyOf(byKey.keySet()), PAGE), bucket::deleteAtOnce).stream()
+                        .flatMap(List::stream)
+                        .toList();
+        return Lookups.all(this, left, key -> {
+                    try {
+                        bucket.delete(key);
+                        return Optional.<String>empty();
+                    } catch (IOException e) {
+                        return Optional.ofNullable(byKey.get(key));
+                    }
+                })
+                .stream()
+                .flatMap(Optional::stream)
+                .collect(Collectors.toSet());
     }
 
     @Override
@@ -224,11 +248,17 @@ final class ObjectStorage implements Storage {
     public void flush(String directory) {}
 
     @Override
-    public void move(String existing, String path) throws IOException {
-        Optional<byte[]> content = read(existing, MAX_DRAFT_BYTES);
-        if (content.isPresent()) {
-            bucket.put(address.key(path), content.get());
-            bucket.delete(address.key(existing));
+    public void move(List<String> existing, UnaryOperator<String> newPath) throws IOException {
+        List<Optional<String>> copied = Lookups.all(this, existing, path -> {
+            Optional<byte[]> content = read(path, MAX_DRAFT_BYTES);
+            if (content.isPresent()) {
+                bucket.put(address.key(newPath.apply(path)), content.get());
+            }
+            return content.map(found -> path);
+        });
+        // Once more and alone, so that the failure names its cause.
+        for (String path : deleteFiles(copied.stream().flatMap(Optional::stream).toList())) {
+            bucket.delete(address.key(path));
         }
     }
 
@@ -304,7 +334,7 @@ final class ObjectStorage implements Storage {
     /** The first page that holds any object. */
     private List<Bucket.Entry> first(String prefix, int most) throws IOException {
         List<Bucket.Entry> objects = new ArrayList<>();
-        listPages(prefix, false, most, page -> {
+        listPages(prefix, false, most, MAX_LISTED, page -> {
             objects.addAll(page.objects());
             return objects.isEmpty();
         });
@@ -313,26 +343,30 @@ final class ObjectStorage implements Storage {
 
     private List<Bucket.Entry> under(String prefix) throws IOException {
         List<Bucket.Entry> objects = new ArrayList<>();
-        listPages(prefix, false, PAGE, page -> {
+        listPages(prefix, false, PAGE, MAX_LISTED, page -> {
             objects.addAll(page.objects());
             return true;
         });
         return objects;
     }
 
-    /** @param reader tells whether it wants another page */
-    private void listPages(String prefix, boolean byLevels, int pageSize, Predicate<Bucket.Page> reader)
+    private interface PageReader {
+        /** Whether it wants another. */
+        boolean read(Bucket.Page page) throws IOException;
+    }
+
+    private void listPages(String prefix, boolean byLevels, int pageSize, long limit, PageReader reader)
             throws IOException {
         String next = null;
-        int listed = 0;
+        long listed = 0;
         do {
             Bucket.Page page = bucket.list(prefix, byLevels, pageSize, next);
             listed += Math.max(1, page.objects().size() + page.prefixes().size());
-            if (listed > MAX_LISTED) {
-                throw new IOException(prefix + " in " + bucket + " holds more than the limit of " + MAX_LISTED
-                        + " objects; clean it up");
+            if (listed > limit) {
+                throw new IOException(
+                        prefix + " in " + bucket + " holds more than the limit of " + limit + " objects; clean it up");
             }
-            next = reader.test(page) ? page.next() : null;
+            next = reader.read(page) ? page.next() : null;
         } while (!Strings.isNullOrEmpty(next));
     }
 }

@@ -13,9 +13,12 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
@@ -32,11 +35,14 @@ import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
 import software.amazon.awssdk.profiles.ProfileFile;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.retries.api.BackoffStrategy;
+import software.amazon.awssdk.services.s3.LegacyMd5Plugin;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.CommonPrefix;
+import software.amazon.awssdk.services.s3.model.DeletedObject;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
+import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
 
 /** A bucket of S3, or of a store like it. */
 final class S3Bucket implements Bucket {
@@ -83,6 +89,7 @@ final class S3Bucket implements Bucket {
                         .addExecutionInterceptor(access.encryption())
                         .defaultProfileFile(ProfileFile.aggregator().build()))
                 // Many stores other than Amazon's know neither trailing checksums nor signed chunks.
+                .addPlugin(LegacyMd5Plugin.create())
                 .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
                 .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
                 .serviceConfiguration(settings -> settings.chunkedEncodingEnabled(false))
@@ -233,6 +240,29 @@ final class S3Bucket implements Bucket {
                 "delete",
                 key,
                 s3 -> s3.deleteObject(request -> request.bucket(name()).key(key)));
+    }
+
+    @Override
+    public List<String> deleteAtOnce(List<String> keys) {
+        try {
+            Set<String> deleted = call(
+                            "delete",
+                            keys.get(0),
+                            s3 -> s3.deleteObjects(request -> request.bucket(name())
+                                    .delete(all -> all.objects(Lists.transform(
+                                            keys,
+                                            key -> ObjectIdentifier.builder()
+                                                    .key(key)
+                                                    .build())))))
+                    .deleted()
+                    .stream()
+                    .map(DeletedObject::key)
+                    .collect(Collectors.toSet());
+            return keys.stream().filter(key -> !deleted.contains(key)).toList();
+        } catch (IOException e) {
+            // Not every store has this request. Any other cause shows when they are deleted one by one.
+            return keys;
+        }
     }
 
     @CanIgnoreReturnValue

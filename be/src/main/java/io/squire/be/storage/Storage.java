@@ -11,11 +11,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The files under one directory, such as a warehouse or a dataset. Paths are relative and use {@code /}. */
 public interface Storage {
+
+    int MAX_FILES_AT_ONCE = 1_000_000;
 
     static TLocation locationOf(TLanceIndexMutationRequest request) {
         return new TLocation(request.getDataset_uri()).setStorage_options(request.getStorage_options());
@@ -109,8 +113,25 @@ public interface Storage {
 
     record File(long size, long modifiedMs) {}
 
-    /** Every file under a directory, by its path from there. */
-    Map<String, File> files(String directory) throws IOException;
+    interface FileSink {
+        void accept(String path, File file) throws IOException;
+    }
+
+    /** Gives every file under a directory, however many there are, with its path from there. The sink may delete those that it has been given. */
+    void eachFile(String directory, FileSink sink) throws IOException;
+
+    /** The same at once. */
+    default Map<String, File> files(String directory) throws IOException {
+        Map<String, File> files = new TreeMap<>();
+        eachFile(directory, (path, file) -> {
+            files.put(path, file);
+            if (files.size() > MAX_FILES_AT_ONCE) {
+                throw new IOException(directory + " in " + uri() + " holds more than the limit of " + MAX_FILES_AT_ONCE
+                        + " files; clean it up");
+            }
+        });
+        return files;
+    }
 
     default Map<String, Long> sizes(String directory) throws IOException {
         return new TreeMap<>(Maps.transformValues(files(directory), File::size));
@@ -130,11 +151,11 @@ public interface Storage {
     /** Creates or replaces a small file in one step, so that no reader sees a part of it. */
     void replace(String path, byte[] content) throws IOException;
 
-    /** Durably gives a file of any size a second name, which is new. */
+    /** Durably gives a file of any size a second name, which is new. Under that name it counts as written now. */
     void link(String existing, String path) throws IOException;
 
-    /** Renames a manifest, unless it is gone. For a moment it may have both names. */
-    void move(String existing, String path) throws IOException;
+    /** Renames manifests, but for those that are gone. For a moment one may have both names. */
+    void move(List<String> existing, UnaryOperator<String> newPath) throws IOException;
 
     /** Empty if there is no such file. */
     Optional<byte[]> read(String path, int maxBytes) throws IOException;
@@ -174,6 +195,9 @@ public interface Storage {
 
     /** Copies a directory to the same path here, from a {@link #workspace} of this storage or into one. */
     void copyFrom(Storage workspace, String directory) throws IOException;
+
+    /** Deletes files, many at a time where that pays. Returns those that it could not. */
+    Set<String> deleteFiles(List<String> paths) throws IOException;
 
     /** Deletes a file, or a directory with all it holds. */
     void delete(String path) throws IOException;

@@ -26,11 +26,13 @@ final class Borrowers {
 
     private final Storage warehouse;
     private final Storage dataset;
+    private final KnownNeighbours neighbours;
 
     /** What one directory holds. */
     private record Found(Storage place, boolean borrows, List<String> below) {}
 
-    Borrowers(Storage warehouse, Storage dataset) {
+    Borrowers(Storage warehouse, Storage dataset, KnownNeighbours neighbours) {
+        this.neighbours = neighbours;
         this.warehouse = warehouse;
         this.dataset = dataset;
     }
@@ -91,31 +93,11 @@ final class Borrowers {
         boolean isDataset = names.contains(Versions.DIRECTORY);
         return new Found(
                 place,
-                isDataset && !place.uri().equals(dataset.uri()) && borrows(new Versions(place)),
+                isDataset && !place.uri().equals(dataset.uri()) && neighbours.borrows(place),
                 names.stream()
                         .filter(name -> !(isDataset && LANCES_OWN.contains(name)))
                         .map(name -> path.isEmpty() ? name : path + "/" + name)
                         .toList());
-    }
-
-    /** A clone may spell this dataset's place in another way, so any base counts. */
-    private static boolean borrows(Versions neighbour) throws IOException {
-        List<Long> numbers = neighbour.numbers();
-        return !numbers.isEmpty()
-                && (hasBase(neighbour, numbers.get(0)) || hasBase(neighbour, numbers.get(numbers.size() - 1)));
-    }
-
-    private static boolean hasBase(Versions neighbour, long number) throws IOException {
-        try {
-            // A version that a clean-up has just taken tells nothing, so all are read.
-            return neighbour
-                    .read(number)
-                    .map(version -> version.body().getBasesCount() > 0)
-                    .orElse(true);
-        } catch (Manifest.Damaged e) {
-            // One damaged table must not stop the clean-up of all others. A read that merely failed must.
-            return false;
-        }
     }
 
     /** A clone of another table must not stop this one's clean-up. However a base is spelled, it ends in the table's name. */

@@ -43,7 +43,8 @@ public final class Compactor {
                 .withTargetRowsPerFragment(Integer.MAX_VALUE)
                 .withMaxBytesPerFile(Long.MAX_VALUE)
                 .withMaterializeDeletions(true)
-                .withMaterializeDeletionsThreshold(0)
+                // Below zero, so that a lone fragment without deletions is rewritten too.
+                .withMaterializeDeletionsThreshold(-1)
                 .withBatchSize(batchRows)
                 .withNumThreads(1)
                 .build());

@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import io.squire.be.manifest.Manifest;
 import io.squire.be.manifest.Versions;
+import io.squire.be.storage.Lookups;
 import io.squire.be.storage.Storage;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -11,19 +12,26 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.regex.Pattern;
 
 /** Deletes the files of a dataset that no version needs. */
 final class Sweep {
     /** After so many deletions, the versions are listed again. */
-    private static final int BATCH = 1000;
+    private static final int BATCH = 4000;
+
+    private static final String TRANSACTIONS = "_transactions";
 
     /** By directory: the column that counts its files. */
     private static final ImmutableMap<String, String> COUNTED = ImmutableMap.of(
-            "data", "data_files_removed",
-            "_transactions", "transaction_files_removed",
-            "_indices", "index_files_removed",
-            "_deletions", "deletion_files_removed");
+            "data",
+            "data_files_removed",
+            TRANSACTIONS,
+            "transaction_files_removed",
+            "_indices",
+            "index_files_removed",
+            "_deletions",
+            "deletion_files_removed");
 
     private static final String UUID = "\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}";
 
@@ -42,6 +50,12 @@ final class Sweep {
     private final boolean dryRun;
     private final NamedFiles needed = new NamedFiles();
     private final Set<String> manifestsRead = new HashSet<>();
+    private final Borrowers borrowers;
+    private final Identity identity;
+    private final List<Candidate> batch = new ArrayList<>();
+    private boolean borrowersRead;
+    private boolean stopped;
+    private boolean complete = true;
 
     private record Candidate(String directory, String path, long bytes) {}
 
@@ -51,7 +65,15 @@ final class Sweep {
     }
 
     /** @param ignored manifests that count as removed, for a dry run */
-    Sweep(Storage dataset, Removals removals, boolean dryRun, Set<String> ignored) {
+    Sweep(
+            Storage dataset,
+            Removals removals,
+            boolean dryRun,
+            Set<String> ignored,
+            Borrowers borrowers,
+            Identity identity) {
+        this.borrowers = borrowers;
+        this.identity = identity;
         this.dataset = dataset;
         this.removals = removals;
         this.dryRun = dryRun;
@@ -64,79 +86,87 @@ final class Sweep {
      * @param released what the removed versions named
      * @param unnamedByMs any other file goes only if it is older, since a writer may be about to commit it
      */
-    boolean run(NamedFiles released, long unnamedByMs, Borrowers borrowers, Identity identity) throws IOException {
-        List<Candidate> candidates = new ArrayList<>();
+    boolean run(NamedFiles released, long unnamedByMs) throws IOException {
+        stopped = !readNewVersions();
         for (String directory :
                 Lists.asList(Versions.DIRECTORY, COUNTED.keySet().toArray(String[]::new))) {
-            dataset.files(directory).forEach((name, file) -> {
+            dataset.eachFile(directory, (name, file) -> {
                 String path = directory + "/" + name;
-                if (released.contains(path)
-                        || (file.modifiedMs() < unnamedByMs
-                                && OURS.matcher(path).matches())) {
-                    candidates.add(new Candidate(directory, path, file.size()));
+                if (!stopped
+                        && !needed.contains(path)
+                        && (released.contains(path)
+                                || (file.modifiedMs() < unnamedByMs
+                                        && OURS.matcher(path).matches()))) {
+                    batch.add(new Candidate(directory, path, file.size()));
+                }
+                if (batch.size() == BATCH) {
+                    deleteBatch();
                 }
             });
         }
-        if (!readNewVersions()) {
-            return false;
+        deleteBatch();
+        return complete && !stopped;
+    }
+
+    private void deleteBatch() throws IOException {
+        // A commit or a restore since the last look may name these files.
+        if (!batch.isEmpty()) {
+            stopped = !readBorrowers() || !readNewVersions() || !identity.holds();
         }
-        candidates.removeIf(file -> needed.contains(file.path()));
-        Optional<String> unknown = candidates.isEmpty() ? Optional.empty() : borrowers.addFilesTo(needed);
-        if (unknown.isPresent()) {
-            removals.note("No file was removed, because the clone or branch " + unknown.get()
-                    + " uses a feature of a later Lance, which may name files that Squire cannot see");
-            return false;
+        if (!stopped) {
+            delete(batch.stream().filter(file -> !needed.contains(file.path())).toList());
         }
-        boolean complete = true;
-        for (List<Candidate> batch : Lists.partition(candidates, BATCH)) {
-            // A restore since the last look may name old files again.
-            if (!readNewVersions() || !identity.holds()) {
-                return false;
-            }
-            complete &= delete(
-                    batch.stream().filter(file -> !needed.contains(file.path())).toList());
+        batch.clear();
+    }
+
+    /** Once, and only when a file is to go that another dataset could use. False if one of them is not understood. */
+    private boolean readBorrowers() throws IOException {
+        if (borrowersRead || batch.stream().allMatch(file -> file.directory().equals(TRANSACTIONS))) {
+            return true;
         }
-        return complete;
+        borrowersRead = true;
+        Optional<String> unknown = borrowers.addFilesTo(needed);
+        unknown.ifPresent(uri -> removals.note("No file was removed, because the clone or branch " + uri
+                + " uses a feature of a later Lance, which may name files that Squire cannot see"));
+        return unknown.isEmpty();
     }
 
     /** Every manifest counts, also one that is detached from the line of versions. False if one is not understood. */
     private boolean readNewVersions() throws IOException {
-        for (String path : new Versions(dataset).paths()) {
-            Optional<Manifest> version = manifestsRead.add(path) ? Manifest.read(dataset, path) : Optional.empty();
+        List<String> unread = new Versions(dataset)
+                .paths().stream().filter(manifestsRead::add).toList();
+        return Lookups.each(dataset, unread, path -> Manifest.read(dataset, path), (path, version) -> {
             Optional<String> objection = version.flatMap(Vacuum::objection);
-            if (objection.isPresent()) {
-                removals.note(objection.get());
-                return false;
-            }
-            version.ifPresent(needed::add);
-        }
-        return true;
+            objection.ifPresentOrElse(removals::note, () -> version.ifPresent(needed::add));
+            return objection.isEmpty();
+        });
     }
 
-    private boolean delete(List<Candidate> files) throws IOException {
-        boolean complete = true;
+    private void delete(List<Candidate> files) throws IOException {
+        Set<String> failed = dryRun ? Set.of() : dataset.deleteFiles(Lists.transform(files, Candidate::path));
         Set<String> folders = new HashSet<>();
         for (Candidate file : files) {
-            try {
-                if (!dryRun) {
-                    dataset.delete(file.path());
-                }
-                removals.add(file.path(), file.bytes());
-                Optional.ofNullable(COUNTED.get(file.directory())).ifPresent(removals::count);
-            } catch (IOException e) {
+            if (failed.contains(file.path())) {
                 removals.count("failed_deletes");
                 complete = false;
+            } else {
+                removals.add(file.path(), file.bytes());
+                Optional.ofNullable(COUNTED.get(file.directory())).ifPresent(removals::count);
             }
             int end = file.path().indexOf('/', file.directory().length() + 1);
             if (end > 0) {
                 folders.add(file.path().substring(0, end));
             }
         }
-        for (String folder : folders) {
-            if (!dryRun && dataset.files(folder).isEmpty()) {
-                dataset.delete(folder);
-            }
+        Lookups.each(
+                dataset, dryRun ? List.of() : List.copyOf(folders), this::deleteIfEmpty, (folder, deleted) -> true);
+    }
+
+    private boolean deleteIfEmpty(String folder) throws IOException {
+        boolean empty = dataset.files(folder).isEmpty();
+        if (empty) {
+            dataset.delete(folder);
         }
-        return complete;
+        return empty;
     }
 }

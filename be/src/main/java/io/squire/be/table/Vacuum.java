@@ -1,5 +1,7 @@
 package io.squire.be.table;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import io.squire.be.commit.CommitOutcome;
@@ -12,6 +14,7 @@ import io.squire.be.manifest.TransactionEntry;
 import io.squire.be.manifest.VersionHint;
 import io.squire.be.manifest.Versions;
 import io.squire.be.proto.TransactionPb;
+import io.squire.be.storage.Lookups;
 import io.squire.be.storage.Storage;
 import io.squire.common.DebugPoints;
 import io.squire.thrift.TStatusCode;
@@ -35,6 +38,8 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Removes the expired versions of one dataset, and then the files that no other needs.
@@ -53,10 +58,10 @@ public final class Vacuum {
     private static final String REMOVED = "-removed";
 
     /** After so many renames, the dataset's identity and its tags are read again. */
-    private static final int BATCH = 256;
+    private static final int BATCH = 500;
 
     private final Storage dataset;
-    private final Storage warehouse;
+    private final Borrowers borrowers;
     private final Versions versions;
     private final TTableRequest request;
     private final TVacuum order;
@@ -74,9 +79,15 @@ public final class Vacuum {
         private long guardedUpTo;
     }
 
-    public Vacuum(Storage dataset, Storage warehouse, TTableRequest request, InstantSource clock, DebugPoints points) {
+    public Vacuum(
+            Storage dataset,
+            Storage warehouse,
+            KnownNeighbours neighbours,
+            TTableRequest request,
+            InstantSource clock,
+            DebugPoints points) {
         this.dataset = dataset;
-        this.warehouse = warehouse;
+        this.borrowers = new Borrowers(warehouse, dataset, neighbours);
         this.versions = new Versions(dataset);
         this.request = request;
         this.order = request.getStep().getVacuum();
@@ -146,11 +157,12 @@ public final class Vacuum {
 
     private Survey survey(TVersionStamp latest) throws IOException {
         Survey survey = new Survey();
-        for (long number : versions.numbers()) {
-            Optional<Versions.Located> found =
-                    number > latest.getVersion() ? Optional.empty() : versions.locate(number);
+        List<Long> numbers = versions.numbers().stream()
+                .filter(number -> number <= latest.getVersion())
+                .toList();
+        Lookups.each(dataset, numbers, versions::locate, (number, found) -> {
             if (found.isEmpty()) {
-                continue;
+                return true;
             }
             Manifest version = found.get().manifest();
             Map.Entry<Long, Long> next = survey.committedMs.firstEntry();
@@ -169,7 +181,8 @@ public final class Vacuum {
             if (transaction.isGuard()) {
                 survey.guardVersions.add(number);
             }
-        }
+            return true;
+        });
         return survey;
     }
 
@@ -207,11 +220,11 @@ public final class Vacuum {
                 return;
             }
             Set<Long> pinned = pinned();
-            for (String path : batch) {
-                if (!pinned.contains(Versions.numberOf(path))) {
-                    dataset.move(path, path + REMOVED);
-                }
-            }
+            dataset.move(
+                    batch.stream()
+                            .filter(path -> !pinned.contains(Versions.numberOf(path)))
+                            .toList(),
+                    path -> path + REMOVED);
         }
         // A file must never go while a power cut could bring back a version that names it.
         dataset.flushNames(Versions.DIRECTORY);
@@ -221,7 +234,7 @@ public final class Vacuum {
     private List<String> setAside() throws IOException {
         return dataset.list(Versions.DIRECTORY).stream()
                 .filter(name -> name.endsWith(".manifest" + REMOVED))
-                .map(name -> Versions.DIRECTORY + "/" + name.substring(0, name.length() - REMOVED.length()))
+                .map(name -> Versions.DIRECTORY + "/" + formerPath(name))
                 .filter(path -> Versions.numberOf(path) < request.getAdmitted().getVersion())
                 .toList();
     }
@@ -235,30 +248,39 @@ public final class Vacuum {
         Set<Long> used = Sets.union(pinned(), Set.copyOf(order.getOpen_versions()));
         NamedFiles released = new NamedFiles();
         Map<String, Long> manifests = new TreeMap<>();
-        for (String path : Iterables.concat(pretended, renamed)) {
-            String file = pretended.contains(path) ? path : path + REMOVED;
-            if (!used.contains(Versions.numberOf(path))) {
-                Manifest.read(dataset, file).ifPresent(version -> {
-                    released.add(version);
-                    manifests.put(file, version.size());
-                });
-            } else if (!order.isDry_run()) {
-                dataset.move(file, path);
-            }
+        Map<Boolean, List<String>> byUse = Stream.concat(pretended.stream(), renamed.stream())
+                .collect(Collectors.partitioningBy(
+                        path -> used.contains(Versions.numberOf(path)),
+                        Collectors.mapping(
+                                path -> pretended.contains(path) ? path : path + REMOVED, Collectors.toList())));
+        if (!order.isDry_run()) {
+            dataset.move(requireNonNull(byUse.get(true)), Vacuum::formerPath);
         }
+        Lookups.each(dataset, requireNonNull(byUse.get(false)), file -> Manifest.read(dataset, file), (file, found) -> {
+            found.ifPresent(version -> {
+                released.add(version);
+                manifests.put(file, version.size());
+            });
+            return true;
+        });
         long unnamedByMs = Math.min(order.getSuperseded_by_ms(), clock.millis() - UNNAMED_FILES_STAY.toMillis());
-        boolean complete = new Sweep(dataset, removals, order.isDry_run(), pretended)
-                .run(released, unnamedByMs, new Borrowers(warehouse, dataset), () -> isSameDataset(latest));
-        if (!complete) {
+        if (!new Sweep(dataset, removals, order.isDry_run(), pretended, borrowers, () -> isSameDataset(latest))
+                .run(released, unnamedByMs)) {
             return;
         }
-        for (Map.Entry<String, Long> manifest : manifests.entrySet()) {
-            if (!order.isDry_run()) {
-                dataset.delete(manifest.getKey());
+        Set<String> failed = order.isDry_run() ? Set.of() : dataset.deleteFiles(List.copyOf(manifests.keySet()));
+        manifests.forEach((file, bytes) -> {
+            if (failed.contains(file)) {
+                removals.count("failed_deletes");
+            } else {
+                removals.add(file, bytes);
+                removals.count("old_versions");
             }
-            removals.add(manifest.getKey(), manifest.getValue());
-            removals.count("old_versions");
-        }
+        });
+    }
+
+    private static String formerPath(String renamed) {
+        return renamed.substring(0, renamed.length() - REMOVED.length());
     }
 
     private Set<Long> pinned() throws IOException {

@@ -58,9 +58,9 @@ public final class Analyzer {
         return settings;
     }
 
-    /** The term that an index holds for a word, before its accents are removed. Empty for a word that it leaves out. */
-    Optional<String> indexedStem(String word) {
-        return isTooLong(word) ? Optional.empty() : stem(word, stemmer);
+    /** The term that an index holds for a word. Empty for a word that it leaves out. */
+    Optional<String> indexedTerm(String word) {
+        return isTooLong(word) ? Optional.empty() : stem(word, stemmer).map(this::folded);
     }
 
     /** Empty for a word that matches nothing. */

@@ -1,6 +1,6 @@
 package io.squire.be.text;
 
-import com.google.common.hash.Hashing;
+import com.google.common.collect.Iterables;
 import com.google.common.primitives.Bytes;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -13,6 +13,8 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.function.IntPredicate;
+import java.util.zip.CRC32C;
 import org.apache.lucene.util.automaton.ByteRunAutomaton;
 
 /**
@@ -21,13 +23,13 @@ import org.apache.lucene.util.automaton.ByteRunAutomaton;
  */
 public final class Vocabulary {
     /** A node with one edge names these bytes by their place here, plus one. */
-    private static final String USUAL_BYTES = "te/oasripcnw.hlm-du012g=:bf3y5&_4v9678k%?xCDASFIBEjPTzRNM+LOqHG";
+    static final String USUAL_BYTES = "te/oasripcnw.hlm-du012g=:bf3y5&_4v9678k%?xCDASFIBEjPTzRNM+LOqHG";
 
-    private static final int FORMAT = 3;
+    static final int FORMAT = 3;
     private static final int TRAILER_BYTES = Long.BYTES + Integer.BYTES;
     private static final int CHECKSUM_MASK = 0xa282ead8;
-    private static final int LOW_BITS = 0x3f;
-    private static final int MOST_EDGES_WITHOUT_TABLE = 32;
+    static final int LOW_BITS = 0x3f;
+    static final int MOST_EDGES_WITHOUT_TABLE = 32;
 
     private final byte[] bytes;
     private final int root;
@@ -53,9 +55,13 @@ public final class Vocabulary {
 
     private static boolean hasItsChecksum(byte[] bytes) {
         int end = bytes.length - Integer.BYTES;
-        int sum = Hashing.crc32c().hashBytes(bytes, 0, end).asInt();
-        return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).getInt(end)
-                == Integer.rotateRight(sum, 15) + CHECKSUM_MASK;
+        return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).getInt(end) == checksum(bytes, end);
+    }
+
+    static int checksum(byte[] bytes, int length) {
+        CRC32C sum = new CRC32C();
+        sum.update(bytes, 0, length);
+        return Integer.rotateRight((int) sum.getValue(), 15) + CHECKSUM_MASK;
     }
 
     public long size() {
@@ -73,13 +79,11 @@ public final class Vocabulary {
             if (endsTerm(step.node()) && wanted.isAccept(step.state())) {
                 into.add(new String(term, 1, step.depth(), StandardCharsets.UTF_8));
             }
-            for (Edge edge : edges(step.node())) {
+            for (Edge edge : edges(step.node(), letter -> wanted.step(step.state(), letter) >= 0)) {
                 // Every edge leads backwards, which also ends the walk through a damaged file.
                 Objects.checkIndex(edge.target(), step.node());
-                int state = wanted.step(step.state(), edge.letter());
-                if (state >= 0) {
-                    open.push(new Step(edge.target(), state, step.depth() + 1, edge.letter()));
-                }
+                open.push(new Step(
+                        edge.target(), wanted.step(step.state(), edge.letter()), step.depth() + 1, edge.letter()));
             }
         }
     }
@@ -89,10 +93,7 @@ public final class Vocabulary {
         int node = root;
         int sum = 0;
         for (byte letter : term.getBytes(StandardCharsets.UTF_8)) {
-            Edge taken = null;
-            for (Edge edge : edges(node)) {
-                taken = edge.letter() == Byte.toUnsignedInt(letter) ? edge : taken;
-            }
+            Edge taken = Iterables.getFirst(edges(node, own -> own == Byte.toUnsignedInt(letter)), null);
             if (taken == null) {
                 return OptionalInt.empty();
             }
@@ -100,7 +101,8 @@ public final class Vocabulary {
             sum += taken.value();
         }
         return endsTerm(node)
-                ? OptionalInt.of(sum + (node == 0 ? 0 : branch(node).lastValue()))
+                ? OptionalInt.of(
+                        sum + (node == 0 ? 0 : branch(node, letter -> false).lastValue()))
                 : OptionalInt.empty();
     }
 
@@ -108,18 +110,22 @@ public final class Vocabulary {
         return node == 0 || at(node) >> 6 == 1;
     }
 
-    private List<Edge> edges(int node) {
+    /** Those whose letters are wanted. */
+    private List<Edge> edges(int node, IntPredicate wanted) {
         if (node == 0) {
             return List.of();
         }
         int kind = at(node) >> 6;
         if (kind < 2) {
-            return branch(node).edges();
+            return branch(node, wanted).edges();
         }
         int low = at(node) & LOW_BITS;
         // What the six low bits cannot hold has a byte of its own.
         int next = node - (low == 0 ? 2 : 1);
         int letter = low == 0 ? at(node - 1) : USUAL_BYTES.charAt(low - 1);
+        if (!wanted.test(letter)) {
+            return List.of();
+        }
         if (kind == 3) {
             return List.of(new Edge(letter, next, 0));
         }
@@ -129,7 +135,7 @@ public final class Vocabulary {
     }
 
     /** Below the byte with the widths lie a table for many edges, the letters, the targets and the values. */
-    private Branch branch(int node) {
+    private Branch branch(int node, IntPredicate wanted) {
         int low = at(node) & LOW_BITS;
         int count = low > 0 ? low : at(node - 1) == 1 ? 256 : at(node - 1);
         int widths = node - (low == 0 ? 2 : 1);
@@ -139,12 +145,14 @@ public final class Vocabulary {
         int targets = letters - count;
         int values = targets - count * width;
         int bottom = values - (count + (endsTerm(node) ? 1 : 0)) * valueWidth;
-        List<Edge> edges = new ArrayList<>(count);
+        List<Edge> edges = new ArrayList<>();
         for (int i = 1; i <= count; i++) {
-            edges.add(new Edge(
-                    at(letters - i),
-                    target(targets - i * width, width, bottom),
-                    number(values - i * valueWidth, valueWidth)));
+            if (wanted.test(at(letters - i))) {
+                edges.add(new Edge(
+                        at(letters - i),
+                        target(targets - i * width, width, bottom),
+                        number(values - i * valueWidth, valueWidth)));
+            }
         }
         return new Branch(edges, endsTerm(node) ? number(bottom, valueWidth) : 0);
     }

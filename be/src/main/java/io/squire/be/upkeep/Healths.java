@@ -57,6 +57,7 @@ public final class Healths {
         for (List<IndexEntry> segments : table.indexes()) {
             IndexEligibility eligibility = table.eligibility(segments, formats, maxAge);
             TIndexHealth health = coverage(segments)
+                    .setField_id(segments.get(0).fieldIds().stream().findFirst().orElse(-1))
                     .setFlaw(eligibility.corruption().orElse(null))
                     .setWritten_ms(segments.stream()
                             .mapToLong(segment -> segment.message().getCreatedMs())

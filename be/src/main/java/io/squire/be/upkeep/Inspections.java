@@ -34,6 +34,8 @@ public final class Inspections {
     /** Watching looks at a table many times a second, but at its indexes' files only so often. */
     private static final Duration FILES_WATCHED = Duration.ofSeconds(5);
 
+    private static final String COMPACTION_KEYS = "lance.compaction.";
+
     private final SegmentFormats formats;
     private final Shapes shapes;
 
@@ -45,7 +47,12 @@ public final class Inspections {
     /** Opens no Lance handle, so that watching many tables evicts no cache. */
     private TDescribeResult ofLatest(Storage dataset, TDescribeRequest request) throws IOException {
         Layout latest = new Layout(dataset, new Versions(dataset).latest());
-        return add(new TDescribeResult(Statuses.ok()).setStamp(latest.stamp()), latest, request);
+        return add(
+                new TDescribeResult(Statuses.ok())
+                        .setStamp(latest.stamp())
+                        .setFields(request.isWith_fields() ? latest.schema() : null),
+                latest,
+                request);
     }
 
     private TDescribeResult add(TDescribeResult result, Snapshot snapshot, TDescribeRequest request)
@@ -66,6 +73,11 @@ public final class Inspections {
         repairHint(table);
         result.setStable_row_ids(table.hasStableRowIds())
                 .setOldest_file_format(table.manifest().hasOldestFileFormat());
+        table.manifest().body().getConfigMap().forEach((key, value) -> {
+            if (key.startsWith(COMPACTION_KEYS)) {
+                result.putToCompaction_config(key.substring(COMPACTION_KEYS.length()), value);
+            }
+        });
         if (request.isWith_health()) {
             result.setHealth(new Healths(table)
                     .all(formats, request.isManifest_only() ? FILES_WATCHED : Duration.ZERO, request.isWith_sizes()));

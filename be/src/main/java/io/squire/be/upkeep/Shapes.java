@@ -12,6 +12,8 @@ import io.squire.be.manifest.Manifest;
 import io.squire.be.manifest.Refs;
 import io.squire.be.manifest.TransactionEntry;
 import io.squire.be.manifest.Versions;
+import io.squire.be.proto.ColumnPb;
+import io.squire.be.proto.DataFilePb;
 import io.squire.be.proto.TransactionPb.OperationCase;
 import io.squire.be.segment.DataPages;
 import io.squire.be.storage.Storage;
@@ -21,11 +23,15 @@ import io.squire.thrift.TTableShape;
 import io.squire.thrift.TVersionEntry;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BinaryOperator;
+import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 
 /** Tells without Lance how a table is laid out, and who else keeps it. Thread-safe. */
@@ -89,14 +95,14 @@ public final class Shapes {
                 .setObstacle(Compactability.obstacle(table.manifest()).orElse(null));
         supersededMs(versions, Lists.reverse(numbers)).ifPresent(shape::setSuperseded_ms);
         if (withSizes) {
-            shape.setStored_bytes(table.storage().sizes("").values().stream()
-                    .mapToLong(Long::longValue)
-                    .sum());
+            shape.setStored_bytes(0);
+            table.storage().eachFile("", (path, file) -> shape.setStored_bytes(shape.getStored_bytes() + file.size()));
         }
         result.setShape(shape);
         if (!result.isSetFragments() || !shape.isSetObstacle()) {
             Map<Integer, String> obstacles =
                     shape.isSetObstacle() ? Map.of() : new NestedColumns(table, pages).obstacles();
+            Map<List<Integer>, Double> dropped = shape.isSetObstacle() ? Map.of() : droppedShares(table);
             result.setFragments(table.fragments().stream()
                     .map(fragment -> {
                         long rows = fragment.rows().orElse(fragment.physicalRows());
@@ -104,11 +110,45 @@ public final class Shapes {
                                 .setDeleted_rows(fragment.physicalRows() - rows)
                                 .setObstacle(obstacles.get(fragment.id()))
                                 .setBytes(fragment.bytes())
+                                .setDropped_bytes(fragment.message().getFilesList().stream()
+                                        .mapToLong(file -> (long) Math.ceil((double) file.getSize()
+                                                * dropped.getOrDefault(file.getFieldIdsList(), 0.0)))
+                                        .sum())
                                 .setFiles(fragment.files().size()
                                         + (fragment.message().hasDeletions() ? 1 : 0));
                     })
                     .toList());
         }
+        if (!result.isSetRow_count()) {
+            result.setRow_count(result.getFragments().stream()
+                    .mapToLong(TFragmentEntry::getRows)
+                    .sum());
+        }
+    }
+
+    /** By the fields of a data file. The largest file with those fields stands for all. */
+    private Map<List<Integer>, Double> droppedShares(Layout table) throws IOException {
+        Set<Integer> present = table.manifest().body().getColumnsList().stream()
+                .map(ColumnPb::getId)
+                .collect(Collectors.toSet());
+        IntPredicate isDropped = field -> field >= 0 && !present.contains(field);
+        Map<List<Integer>, Double> shares = new HashMap<>();
+        for (DataFilePb file : table.fragments().stream()
+                .flatMap(fragment -> fragment.message().getFilesList().stream())
+                .filter(file ->
+                        file.getSize() > 0 && file.getFieldIdsList().stream().anyMatch(isDropped::test))
+                .collect(Collectors.toMap(
+                        DataFilePb::getFieldIdsList,
+                        file -> file,
+                        BinaryOperator.maxBy(Comparator.comparingLong(DataFilePb::getSize))))
+                .values()) {
+            long bytes = pages.bytes(table.storage(), table.manifest(), file).entrySet().stream()
+                    .filter(field -> isDropped.test(field.getKey()))
+                    .mapToLong(Map.Entry::getValue)
+                    .sum();
+            shares.put(file.getFieldIdsList(), (double) Math.max(1, bytes) / (double) file.getSize());
+        }
+        return shares;
     }
 
     /** When the oldest version that is no guard stopped being the latest. Guards stay until later ones replace them. */

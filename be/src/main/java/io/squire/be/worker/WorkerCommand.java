@@ -24,6 +24,7 @@ final class WorkerCommand {
     private static final int MIN_LANCE_THREADS = 2;
     private static final int READ_AHEAD_SHARE = 16;
     private static final long BYTES_A_LANE = 512 << 20;
+    private static final long FIRST_HEAP_MIB = 192;
     private static final long MAX_HEAP_MIB = 8192;
 
     private WorkerCommand() {}
@@ -39,7 +40,8 @@ final class WorkerCommand {
         command.addAll(List.of("/bin/sh", "-c", "ulimit -c 0; " + cap + "exec \"$@\" 3>&1 1>&2", "squire-worker"));
         command.addAll(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xms16m",
+                // In a smaller heap, collecting garbage takes a quarter of a text index's time.
+                "-Xms" + Math.min(FIRST_HEAP_MIB, (settings.memoryLimit() >> 20) / 16) + "m",
                 "-Xmx" + Math.min(MAX_HEAP_MIB, (settings.memoryLimit() >> 20) / 4) + "m",
                 "-XX:+UseSerialGC",
                 // Start-up code is not worth the optimising compiler's time. Hot loops still reach it.

@@ -1,5 +1,6 @@
 package io.squire.be.worker;
 
+import com.google.common.base.Ticker;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.squire.be.build.Progress;
 import io.squire.be.build.Stager;
@@ -14,10 +15,12 @@ import io.squire.be.dataset.Draft;
 import io.squire.be.error.BackendException;
 import io.squire.be.error.Failures;
 import io.squire.be.manifest.IndexEntry;
+import io.squire.be.manifest.LatestVersions;
 import io.squire.be.manifest.Manifest;
 import io.squire.be.manifest.Versions;
 import io.squire.be.storage.Storage;
 import io.squire.be.storage.Storages;
+import io.squire.be.table.KnownNeighbours;
 import io.squire.be.train.Share;
 import io.squire.common.DebugPoints;
 import io.squire.common.Statuses;
@@ -59,6 +62,7 @@ final class WorkerTasks {
 
     private final BufferAllocator allocator = new RootAllocator();
     private final Storages storages = new Storages();
+    private final KnownNeighbours neighbours = new KnownNeighbours(new LatestVersions(Ticker.systemTicker()));
     private final InstantSource clock;
 
     private final DebugPoints points;
@@ -94,7 +98,7 @@ final class WorkerTasks {
 
     private TLanceIndexStageResult stage(TLanceIndexStageRequest order, Storage storage, Progress progress)
             throws IOException {
-        Stager stager = new Stager(order.getMutation(), storage, allocator);
+        Stager stager = new Stager(order.getMutation(), storage, storageOf(order.getMutation()), allocator);
         TLanceIndexStageResult result = new TLanceIndexStageResult(Statuses.ok());
         if (order.isTrain_only()) {
             points.reach("worker.train.begin");
@@ -129,22 +133,18 @@ final class WorkerTasks {
                         request.getAdmitted_dataset_version(), request.getAdmitted_timestamp_nanos()));
         String own = IndexEntry.directory(
                 request.isSetSegment_uuid() ? request.getSegment_uuid() : request.getInvocation_id());
-        try (Draft draft = Draft.of(dataset.workspace(own + "/draft"), dataset, admitted, request.getDraft())) {
+        try (Draft draft =
+                Draft.of(dataset.workspace(own + "/" + Stager.DRAFT), dataset, admitted, request.getDraft())) {
             for (TIndexSegment staged :
                     Objects.requireNonNullElse(request.getStaged_segments(), List.<TIndexSegment>of())) {
                 draft.storage().copyFrom(dataset, IndexEntry.directory(staged.getUuid()));
             }
-            TLanceIndexStageResult result = stage(order, draft.storage(), progress);
-            if (result.isSetSegments()) {
-                dataset.copyFrom(draft.storage(), own);
-                dataset.flush(own);
-            }
-            return result;
+            return stage(order, draft.storage(), progress);
         }
     }
 
     TLanceIndexMutationResult step(TTableRequest request, Progress progress) {
-        return new TableSteps(allocator, storages, pacing, permission, request, progress).run();
+        return new TableSteps(allocator, storages, neighbours, pacing, permission, request, progress).run();
     }
 
     TLanceIndexMutationResult mutate(TLanceIndexMutationRequest request, Progress progress) {
@@ -187,7 +187,7 @@ final class WorkerTasks {
         if (!builds && request.isSetAdmitted_timestamp_nanos()) {
             return;
         }
-        Stager stager = new Stager(request, storageOf(request), allocator);
+        Stager stager = new Stager(request, storageOf(request), storageOf(request), allocator);
         request.setAdmitted_timestamp_nanos(stager.admitted().getTimestamp_nanos());
         if (builds && !stager.alreadyExists()) {
             request.setStaged_segments(build(stager, new TLanceIndexStageRequest(request), progress));
@@ -199,9 +199,13 @@ final class WorkerTasks {
         points.reach("worker.stage.begin");
 
         Optional<TVectorTraining> training = order.isSetTraining_segment()
-                ? Optional.of(stager.trainingOf(storageOf(order.getMutation()), order.getTraining_segment()))
+                ? Optional.of(stager.trainingOf(order.getTraining_segment()))
                 : Optional.ofNullable(order.getTraining());
-        TIndexSegment segment = stager.build(Optional.ofNullable(order.getFragment_ids()), training, progress);
+        TIndexSegment segment = stager.build(
+                Optional.ofNullable(order.getFragment_ids()),
+                training,
+                Objects.requireNonNullElse(order.getReplaced_segments(), List.of()),
+                progress);
         points.reach("worker.stage.built");
         return List.of(segment);
     }

@@ -344,12 +344,14 @@ class PqBuilderTest {
                     .sum();
             return builder.build(new BuildOrder(
                     new LocalStorage(table),
+                    new LocalStorage(table),
                     snapshot,
                     target.column(),
                     target.spec(),
                     fragments,
                     rows,
                     UUID.randomUUID().toString(),
+                    new Carry(snapshot, List.of(), List.of()),
                     new Progress("test")));
         }
     }

@@ -6,6 +6,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
 
 /** Real storage, of which a test replaces the one step that publishes a manifest. */
 abstract class Forwarding implements Storage {
@@ -81,13 +83,18 @@ abstract class Forwarding implements Storage {
     }
 
     @Override
-    public Map<String, File> files(String directory) throws IOException {
-        return real.files(directory);
+    public void eachFile(String directory, FileSink sink) throws IOException {
+        real.eachFile(directory, sink);
     }
 
     @Override
-    public void move(String existing, String path) throws IOException {
-        real.move(existing, path);
+    public Set<String> deleteFiles(List<String> paths) throws IOException {
+        return real.deleteFiles(paths);
+    }
+
+    @Override
+    public void move(List<String> existing, UnaryOperator<String> newPath) throws IOException {
+        real.move(existing, newPath);
     }
 
     @Override

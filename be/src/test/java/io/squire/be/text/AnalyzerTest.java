@@ -43,7 +43,7 @@ class AnalyzerTest {
     void aWordThatIsTooLongOnlyInBytesIsSearchedButNotIndexed() throws IOException {
         Analyzer analyzer = analyzer("{\"max_token_length\": 6}");
 
-        assertThat(analyzer.indexedStem("лампа")).isEmpty();
+        assertThat(analyzer.indexedTerm("лампа")).isEmpty();
         assertThat(Analyzer.isIndexed(analyzer.term("лампа").orElseThrow())).isFalse();
     }
 

@@ -70,6 +70,20 @@ class VocabularyTest extends BackendTestBase {
         }
     }
 
+    @Test
+    void whatSquireWritesIsReadBackWithEachTermsPlace() {
+        List<BytesRef> terms =
+                words.stream().map(BytesRef::new).distinct().sorted().toList();
+
+        Vocabulary vocabulary = Vocabulary.of(VocabularyWriter.write(terms)).orElseThrow();
+
+        assertThat(startingWith("", vocabulary)).isEqualTo(Set.copyOf(words));
+        assertThat(terms.stream()
+                        .map(term -> vocabulary.number(term.utf8ToString()).orElseThrow()))
+                .containsExactlyElementsOf(
+                        IntStream.range(0, terms.size()).boxed().toList());
+    }
+
     private String word() {
         return random.ints(1 + random.nextInt(8), 0, LETTERS.length())
                 .mapToObj(at -> LETTERS.substring(at, at + 1))

@@ -120,7 +120,7 @@ public final class VectorSizing {
     }
 
     /** The square root balances the cost of ranking partitions against that of scanning one. */
-    private static int defaultPartitions(IndexKind kind, long rows) {
+    public static int defaultPartitions(IndexKind kind, long rows) {
         long partitions = kind.properties().contains(HNSW_M)
                 ? (rows - 1) / ROWS_PER_GRAPH + 1
                 : Math.min(Math.round(Math.sqrt((double) rows)), rows / MIN_ROWS_PER_PARTITION);

@@ -1,6 +1,5 @@
 package io.squire.fe.cluster;
 
-import com.google.common.collect.Maps;
 import io.squire.fe.job.Services;
 import io.squire.fe.journal.RaftJournal;
 import io.squire.fe.journal.Voter;
@@ -10,7 +9,6 @@ import io.squire.fe.state.Journal;
 import io.squire.fe.state.Levelled;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -48,9 +46,9 @@ public final class Levels {
     synchronized void raiseIfAllRead(Journal term) {
         if (services.state().level() < Levelled.HIGHEST && turn.isDone() && services.now() >= askedMs + RETRY_MS) {
             askedMs = services.now();
-            turn = below(Levelled.HIGHEST, journal.group().members())
-                    .thenCompose(behind -> behind.isEmpty()
-                            ? term.append(new Change.LevelRaised(Levelled.HIGHEST))
+            turn = readByAll(journal.group().members())
+                    .thenCompose(level -> level > services.state().level()
+                            ? term.append(new Change.LevelRaised(level))
                             : CompletableFuture.completedFuture(Answer.done()));
         }
     }
@@ -61,11 +59,11 @@ public final class Levels {
         return turn;
     }
 
-    private CompletableFuture<List<String>> below(int level, List<Voter> members) {
-        Map<Voter, CompletableFuture<Integer>> levels = Maps.toMap(members, this::readBy);
-        return CompletableFuture.allOf(levels.values().toArray(CompletableFuture[]::new))
-                .thenApply(all -> Maps.filterValues(levels, read -> read.join() < level).keySet().stream()
-                        .map(Voter::address)
-                        .toList());
+    private CompletableFuture<Integer> readByAll(List<Voter> members) {
+        return members.stream()
+                .map(this::readBy)
+                .reduce(
+                        CompletableFuture.completedFuture(Levelled.HIGHEST),
+                        (some, next) -> some.thenCombine(next, Math::min));
     }
 }

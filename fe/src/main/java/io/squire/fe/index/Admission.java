@@ -6,13 +6,8 @@ import com.google.common.collect.Sets;
 import io.squire.common.Messages;
 import io.squire.common.Spelling;
 import io.squire.common.config.Config;
-import io.squire.common.config.ConfigKey;
 import io.squire.common.config.TypedProperties;
-import io.squire.common.index.FieldPath;
-import io.squire.common.index.IndexKind;
 import io.squire.common.index.IndexName;
-import io.squire.common.index.IndexProperty;
-import io.squire.common.index.IndexSpec;
 import io.squire.common.index.InvalidIndexException;
 import io.squire.fe.catalog.Metadata;
 import io.squire.fe.catalog.TableSnapshot;
@@ -30,15 +25,11 @@ import io.squire.fe.time.Budget;
 import io.squire.thrift.TAbsence;
 import io.squire.thrift.TDescribeResult;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Checks an index statement, in Doris's order, on a fresh snapshot. Thread-safe. */
 public final class Admission {
-    private static final String ANN = "ANN";
 
     private final ClusterState state;
     private final Metadata metadata;
@@ -223,24 +214,14 @@ public final class Admission {
                     command instanceof IndexCommand.Drop drop && drop.ifExists(),
                     null);
         }
-        Map<String, String> properties = TypedProperties.byKey(create.properties(), InvalidIndexException::new);
-        Optional<IndexKind> stated = create.using().map(using -> kind(using, properties));
-        if (create.columns().size() != 1) {
-            throw new InvalidIndexException("A Lance index covers exactly one column; create one index for each");
-        }
-        FieldPath column =
-                Decider.column(table.name(), table.fields(), create.columns().get(0));
-        IndexKind usual = IndexKind.usualFor(column);
-        IndexKind kind = stated.orElseGet(() -> usual.isVector() ? kind(ANN, properties) : usual);
-        kind.checkColumn(column);
-        IndexSpec spec = IndexSpec.parse(
-                kind,
-                Maps.filterKeys(properties, key -> !Policy.KEYS.contains(key)).entrySet());
-        Policy policy = Policy.NONE.with(
-                Maps.filterKeys(properties, Policy.KEYS::contains).entrySet(), kind);
-        checkCap(spec, IndexProperty.NUM_PARTITIONS, FeConfig.MAX_PARTITIONS);
-        checkCap(spec, IndexProperty.NUM_SUB_VECTORS, FeConfig.MAX_SUB_VECTORS);
-        if (!policy.equals(Policy.NONE)) {
+        IndexPlan.Definition definition = new Definitions(config)
+                .of(
+                        table.name(),
+                        table.fields(),
+                        create.columns(),
+                        create.using(),
+                        TypedProperties.byKey(create.properties(), InvalidIndexException::new));
+        if (!definition.policy().equals(Policy.NONE)) {
             state.kept().requireRoom(table.uri(), name.display());
         }
         return new IndexPlan(
@@ -250,52 +231,6 @@ public final class Admission {
                 operation(command),
                 name.display(),
                 create.ifNotExists(),
-                new IndexPlan.Definition(column.names(), spec, policy));
-    }
-
-    private static IndexKind kind(String using, Map<String, String> properties) {
-        if (using.equalsIgnoreCase(ANN)) {
-            String name = properties.getOrDefault(IndexSpec.INDEX_TYPE, IndexKind.IVF_PQ.name());
-            return named(name, properties)
-                    .filter(IndexKind::isVector)
-                    .orElseThrow(() -> new InvalidIndexException(
-                            "index_type '%s' is not supported; use one of %s".formatted(name, choices(true))));
-        }
-        IndexKind kind = named(using, properties)
-                .orElseThrow(
-                        () -> new InvalidIndexException("Index type %s is not supported; write USING and one of %s, %s"
-                                .formatted(using, ANN, choices(false))));
-        if (kind.isVector() && properties.containsKey(IndexSpec.INDEX_TYPE) && kind(ANN, properties) != kind) {
-            throw new InvalidIndexException("USING and index_type name different types; keep one of them");
-        }
-        return kind;
-    }
-
-    /** Also by the names that pgvector, Doris and LanceDB use. */
-    private static Optional<IndexKind> named(String name, Map<String, String> properties) {
-        return switch (name.strip().toUpperCase(Locale.ROOT)) {
-            case "FTS" -> Optional.of(IndexKind.INVERTED);
-            case "HNSW" ->
-                Optional.of(
-                        "dot".equalsIgnoreCase(properties.get(IndexProperty.METRIC.key()))
-                                ? IndexKind.IVF_HNSW_PQ
-                                : IndexKind.IVF_HNSW_SQ);
-            default -> IndexKind.named(name);
-        };
-    }
-
-    private static String choices(boolean vector) {
-        return Stream.of(IndexKind.values())
-                .filter(kind -> kind.isVector() == vector)
-                .map(IndexKind::name)
-                .collect(Collectors.joining(", "));
-    }
-
-    private void checkCap(IndexSpec spec, IndexProperty<Integer> property, ConfigKey<Integer> cap) {
-        int limit = config.get(cap);
-        spec.find(property).filter(value -> value > limit).ifPresent(value -> {
-            throw new InvalidIndexException("%s is %d, above the limit of %d; lower it, or raise %s"
-                    .formatted(property.key(), value, limit, cap.name()));
-        });
+                definition);
     }
 }

@@ -63,7 +63,8 @@ public sealed interface Decision {
             Optional<Extension> extension,
             String reason,
             Optional<Trained> fallback) {
-        static Build whole(FieldPath column, IndexPlan.Definition definition, TDescribeResult table, String reason) {
+        public static Build whole(
+                FieldPath column, IndexPlan.Definition definition, TDescribeResult table, String reason) {
             return whole(column, definition, table, reason, Optional.empty());
         }
 
@@ -116,14 +117,14 @@ public sealed interface Decision {
      * The part of an index that is built anew, while the rest stays.
      *
      * @param kept the UUIDs of the segments that stay
+     * @param replaced those of the segments that go, as far as their entries are right and may be taken over
      * @param training the segment whose training a vector index shares
      * @param earlier what Squire last committed
-     * @param newRows those of the fragments' rows that no segment covers yet
      */
     record Extension(
             List<TFragmentEntry> fragments,
             List<String> kept,
+            List<String> replaced,
             Optional<String> training,
-            Built earlier,
-            long newRows) {}
+            Built earlier) {}
 }

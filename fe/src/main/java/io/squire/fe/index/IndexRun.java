@@ -50,10 +50,12 @@ public final class IndexRun {
 
     private void preflight(TDescribeResult table, Optional<Overtaken> earlier) {
         try {
-            boolean calledOff = plan.isAutomatic()
-                    && services.state()
-                            .maxLag(plan.table(), plan.uri(), plan.name())
-                            .isEmpty();
+            boolean calledOff = plan.followsRule()
+                    ? !services.state().rules().asksFor(plan.table(), plan.name())
+                    : plan.isAutomatic()
+                            && services.state()
+                                    .maxLag(plan.table(), plan.uri(), plan.name())
+                                    .isEmpty();
             if (calledOff
                     || !(Decider.decide(plan, table, services.state().kept()) instanceof Decision.Mutate mutate)) {
                 run.stop(JobResult.of(

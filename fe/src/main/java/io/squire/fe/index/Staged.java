@@ -47,7 +47,7 @@ record Staged(
                 .map(old -> new Built(
                         build.definition(),
                         old.resolved(),
-                        old.format(),
+                        format,
                         old.trainedRows(),
                         false,
                         old.tuning(),
@@ -72,10 +72,12 @@ record Staged(
         long rows = extension.fragments().stream()
                 .mapToLong(TFragmentEntry::getRows)
                 .sum();
-        long merged = rows - extension.newRows();
-        return (leftOut() == 0 ? "Indexed " : "Read ") + extension.newRows() + " new rows"
-                + (merged > 0 ? ", and " + merged + " of smaller segments with them" : "")
-                + (leftOut() == 0 ? "" : ", and indexed " + (rows - leftOut()) + leftOutClause());
+        long read = segments.size() == 1 && segments.get(0).isSetRead_rows()
+                ? segments.get(0).getRead_rows()
+                : rows;
+        return (leftOut() == 0 ? "Indexed " : "Read ") + read + " rows"
+                + (read < rows ? ", and took over the entries of " + (rows - read) : "")
+                + (leftOut() == 0 ? "" : leftOutClause());
     }
 
     private String leftOutClause() {

@@ -1,6 +1,7 @@
 package io.squire.fe.index;
 
 import com.google.common.primitives.Bytes;
+import io.squire.common.index.IndexKind;
 import io.squire.common.index.IndexProperty;
 import io.squire.common.index.IndexSpec;
 import io.squire.fe.backend.BackendStatus;
@@ -62,8 +63,12 @@ final class Staging {
     /** @param training a segment whose training a whole build takes over */
     void start(Optional<String> training) {
         IndexSpec spec = decision.build().orElseThrow().spec();
-        int backends = spec.splittable() ? run.stagers().size() : 1;
         Optional<Decision.Extension> extension = decision.build().flatMap(Decision.Build::extension);
+        // One backend moves codes sooner than several compute them anew.
+        boolean movesCodes = spec.kind() == IndexKind.IVF_PQ
+                && decision.draft().isPresent()
+                && extension.filter(part -> !part.replaced().isEmpty()).isPresent();
+        int backends = spec.splittable() && !movesCodes ? run.stagers().size() : 1;
         List<List<Integer>> ranges = FragmentRanges.of(
                 extension
                         .map(Decision.Extension::fragments)
@@ -74,7 +79,9 @@ final class Staging {
             stageRanges(
                     ranges,
                     request -> request.setTraining_segment(
-                            extension.get().training().orElse(null)));
+                                    extension.get().training().orElse(null))
+                            .setReplaced_segments(
+                                    ranges.size() == 1 ? extension.get().replaced() : null));
         } else if (training.isPresent()) {
             stageRanges(ranges, request -> request.setTraining_segment(training.get()));
         } else if (ranges.size() == 1) {
@@ -232,7 +239,11 @@ final class Staging {
 
     /** Lance commits segments of unequal formats, and searches may then fail. */
     private boolean fitsTheRest(TLanceIndexStageResult result) {
-        return decision.build().flatMap(Decision.Build::extension).stream()
+        return decision
+                .build()
+                .flatMap(Decision.Build::extension)
+                .filter(extension -> !extension.kept().isEmpty())
+                .stream()
                 .allMatch(extension -> result.getSegments().stream()
                         .allMatch(segment -> extension.earlier().format().equals(segment.getFormat())));
     }

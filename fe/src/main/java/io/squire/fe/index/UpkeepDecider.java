@@ -1,5 +1,7 @@
 package io.squire.fe.index;
 
+import static java.util.Objects.requireNonNull;
+
 import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexKind;
 import io.squire.common.index.IndexProperty;
@@ -39,7 +41,16 @@ final class UpkeepDecider {
 
     Decision decide() {
 
-        return Decider.existing(plan, table.getIndexes()).map(this::update).orElseGet(this::bringBack);
+        Optional<TIndexEntry> existing = Decider.existing(plan, table.getIndexes());
+        if (plan.followsRule()) {
+            boolean mayHaveBeenDropped = Decider.absence(plan.name(), table)
+                    .filter(why -> why != TAbsence.OVERWRITTEN)
+                    .isPresent();
+            return existing.isPresent() || mayHaveBeenDropped
+                    ? new Decision.NoOp()
+                    : create(plan.name(), requireNonNull(plan.definition()), ", as a rule asks");
+        }
+        return existing.map(this::update).orElseGet(this::bringBack);
     }
 
     private Decision bringBack() {
@@ -52,15 +63,17 @@ final class UpkeepDecider {
                     "Index '%s' is gone, and the dataset's history does not show that nobody meant that; make it again with CREATE INDEX, or forget it with DROP INDEX IF EXISTS"
                             .formatted(plan.name()));
         }
-        IndexPlan.Definition definition = kept.get().definition();
+        return create(kept.get().name(), kept.get().definition(), ", because an overwrite removed the index");
+    }
+
+    private Decision create(String name, IndexPlan.Definition definition, String reason) {
         FieldPath column = Decider.column(plan.table(), table.getFields(), definition.column());
         return new Decision.Mutate(
                 plan,
                 table,
                 TLanceIndexMutationType.CREATE,
-                kept.get().name(),
-                Optional.of(
-                        Decision.Build.whole(column, definition, table, ", because an overwrite removed the index")));
+                name,
+                Optional.of(Decision.Build.whole(column, definition, table, reason)));
     }
 
     private Decision update(TIndexEntry index) {
@@ -124,10 +137,15 @@ final class UpkeepDecider {
             return Optional.of("another program wrote its segments");
         }
         IndexKind kind = own.resolved().kind();
-        if (kind.segments() != IndexKind.Segments.MANY) {
+        if (!kind.isVector() && kind != IndexKind.INVERTED && kind.segments() != IndexKind.Segments.MANY) {
             return Optional.of(kind + " is kept in one segment");
         }
-        if (table.getExamination().isSetObstacle()) {
+        // A training outlasts its entries, unless so many rows are new that they may be unlike it.
+        if (table.getExamination().isSetObstacle()
+                && (!kind.isVector()
+                        || health.isSetDoubt()
+                        || VectorSizing.outgrows(
+                                table.getRow_count(), table.getRow_count() - health.getUnindexed_rows()))) {
             return Optional.of(table.getExamination().getObstacle());
         }
         // Whatever a further segment runs into, such as a backend whose Lance writes another format, a whole build may
@@ -152,7 +170,10 @@ final class UpkeepDecider {
 
     private Decision.Build extend(Standing standing, TIndexHealth health) {
         Built own = standing.own().orElseThrow();
-        List<TSegmentHealth> staying = Consolidation.staying(health.getSegments(), health.getUnindexed_rows());
+        boolean entriesHold = !table.getExamination().isSetObstacle();
+        List<TSegmentHealth> staying = entriesHold && own.resolved().kind().segments() == IndexKind.Segments.MANY
+                ? Consolidation.staying(health.getSegments(), health.getUnindexed_rows())
+                : List.of();
         Set<Integer> covered = staying.stream()
                 .flatMap(segment -> segment.getFragment_ids().stream())
                 .collect(Collectors.toSet());
@@ -167,9 +188,12 @@ final class UpkeepDecider {
                 Optional.of(new Decision.Extension(
                         fragments,
                         staying.stream().map(TSegmentHealth::getUuid).toList(),
+                        health.getSegments().stream()
+                                .filter(segment -> entriesHold && !staying.contains(segment))
+                                .map(TSegmentHealth::getUuid)
+                                .toList(),
                         Optional.of(health.getSegments().get(0).getUuid()).filter(segment -> vector),
-                        own,
-                        health.getUnindexed_rows())),
+                        own)),
                 "",
                 Optional.empty());
     }

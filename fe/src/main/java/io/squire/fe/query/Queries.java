@@ -5,6 +5,7 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.common.Spelling;
+import io.squire.common.index.IndexKind;
 import io.squire.common.index.IndexName;
 import io.squire.fe.backend.BackendCall;
 import io.squire.fe.backend.BackendRpc;
@@ -23,11 +24,13 @@ import io.squire.fe.sql.Name;
 import io.squire.fe.sql.Query;
 import io.squire.fe.sql.Selection;
 import io.squire.fe.time.Budget;
+import io.squire.fe.upkeep.Observations;
 import io.squire.thrift.TEngineRequest;
 import io.squire.thrift.TIndexEntry;
 import io.squire.thrift.TScanPage;
 import io.squire.thrift.TScanRequest;
 import io.squire.thrift.TStatusCode;
+import io.squire.thrift.TTextMatch;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -51,11 +54,13 @@ public final class Queries {
     private final SearchRouter searches;
 
     private final Metrics metrics;
+    private final Observations observations;
 
     /** Arrow is loaded by the first query. */
     private final Supplier<BufferAllocator> allocator = Suppliers.memoize(RootAllocator::new);
 
-    public Queries(Services services, Metrics metrics) {
+    public Queries(Services services, Metrics metrics, Observations observations) {
+        this.observations = observations;
         this.metrics = metrics;
         this.services = services;
         this.rpc = new BackendRpc(services.link());
@@ -179,6 +184,7 @@ public final class Queries {
                 .setExplain(explain)
                 .setArrow(true)
                 .setDeadline_ms(context.budget().deadlineMs());
+        noteSearch(request);
         return new Planned(
                 id -> open(request.setScan_id(id), context.budget()),
                 plan.outputs(),
@@ -193,6 +199,19 @@ public final class Queries {
         AtomicBoolean sent = new AtomicBoolean();
         BackendCall<TScanPage> call = service -> service.lance_scan_open(request.setSuspect(sent.getAndSet(true)));
         return isSearch(request) ? searches.open(request, budget, call) : rpc.any(uri, budget, call);
+    }
+
+    private void noteSearch(TScanRequest request) {
+        String uri = request.getDataset().getUri();
+        if (request.isSetSearch() && request.getSearch().isUse_index()) {
+            observations.recordSearch(new Observations.SearchedColumn(
+                    uri, request.getSearch().getColumn().getPath(), IndexKind.IVF_PQ));
+        }
+        Optional.ofNullable(request.getText_search())
+                .map(text -> text.getClause().getMatch())
+                .map(TTextMatch::getColumn)
+                .ifPresent(column -> observations.recordSearch(
+                        new Observations.SearchedColumn(uri, column.getPath(), IndexKind.INVERTED)));
     }
 
     private static boolean isSearch(TScanRequest request) {

@@ -139,6 +139,11 @@ public final class InformationSchema {
                                 .map(version -> SchemaRows.version(place, name.table(), version))
                                 .toList());
             case LANCE_TABLE_HISTORY -> shapes(tables, user, new Narrowing(where, context));
+            case LANCE_INDEX_RULES ->
+                tables.rules().entrySet().stream()
+                        .filter(rule -> user.has(Privilege.SHOW, rule.getKey().scope()))
+                        .map(rule -> SchemaRows.rule(rule.getKey(), rule.getValue()))
+                        .toList();
             case COLLATIONS -> SchemaRows.collations();
             case LANCE_INDEXES -> health(user, where, context);
             case LANCE_INDEX_HISTORY -> history(user, new Narrowing(where, context));

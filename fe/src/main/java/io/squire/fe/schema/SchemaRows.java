@@ -1,15 +1,19 @@
 package io.squire.fe.schema;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.collect.Multiset;
 import io.squire.fe.catalog.TableSnapshot;
 import io.squire.fe.query.IndexListings;
 import io.squire.fe.result.Column;
 import io.squire.fe.result.ResultColumns;
 import io.squire.fe.result.Value;
+import io.squire.fe.state.IndexRule;
 import io.squire.fe.state.KeptIndex;
 import io.squire.fe.state.Policy;
 import io.squire.fe.state.TableName;
 import io.squire.fe.upkeep.IndexReport;
 import io.squire.fe.upkeep.Observations;
+import io.squire.fe.upkeep.RuleFinding;
 import io.squire.fe.upkeep.TableHistory;
 import io.squire.fe.upkeep.TableSurvey;
 import io.squire.thrift.TDescribeResult;
@@ -139,6 +143,23 @@ final class SchemaRows {
                 .set("MAX_LAG_SECONDS", found.upkeep().maxLag().map(time -> Value.of(time.toSeconds())))
                 .set("LAST_JOB", found.lastJob().map(job -> Value.of(job.id())))
                 .set("DETAIL", found.report().detail());
+    }
+
+    static Row rule(IndexRule rule, Multiset<RuleFinding.Status> tables) {
+        List<String> scope = rule.scope().path();
+        return new Row()
+                .set("TABLE_CATALOG", scope.get(0))
+                .set("TABLE_SCHEMA", scope.stream().skip(1).findFirst().map(Value::of))
+                .set("INDEX_NAME", rule.name())
+                .set("COLUMN_NAME", String.join(".", rule.column()))
+                .set("INDEX_TYPE", Optional.ofNullable(rule.using()).map(Value::of))
+                .set(
+                        "PROPERTIES",
+                        new ObjectMapper().valueToTree(rule.properties()).toString())
+                .set("INDEXED_TABLES", tables.count(RuleFinding.Status.INDEXED))
+                .set("PENDING_TABLES", tables.count(RuleFinding.Status.PENDING))
+                .set("DROPPED_TABLES", tables.count(RuleFinding.Status.DROPPED))
+                .set("UNFIT_TABLES", tables.count(RuleFinding.Status.UNFIT));
     }
 
     static Row shape(TableHistory.Point point) {

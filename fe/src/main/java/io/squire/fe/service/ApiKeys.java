@@ -44,7 +44,7 @@ public final class ApiKeys {
         random.nextBytes(bytes);
         String key = "sq_" + HexFormat.of().formatHex(bytes);
         editor.edit(caller, "CREATE API KEY " + name + " FOR " + user, "SHOW API KEYS", () -> {
-            TableStatements.requireLevel(services.state());
+            TableStatements.requireLevel(services.state(), 2);
             AccountTable users = services.state().users();
             if (!NAME.matcher(name).matches()) {
                 throw SqlException.generic("The name of a key has 1 to 64 letters, digits and _ . @ -");

@@ -56,7 +56,7 @@ public final class TablePolicies {
                     if (after.equals(before)) {
                         return Optional.empty();
                     }
-                    TableStatements.requireLevel(services.state());
+                    TableStatements.requireLevel(services.state(), 2);
                     if (before.equals(Upkeep.NONE) && rules.size() >= UpkeepRules.MAX_RULES) {
                         throw SqlException.generic("There are " + UpkeepRules.MAX_RULES
                                 + " policies, which is the limit; set one on the database or the catalog instead");

@@ -67,9 +67,9 @@ public final class TableStatements {
     public List<TRemoval> dryRun(Caller caller, TableCommand.Vacuum command, Consumer<String> warn) {
         Budget budget = jobs.capped(caller);
         TableSnapshot table = read(command, budget);
-        Delivery<TLanceIndexMutationResult> delivery = budget.await(new VacuumRun(command.plan(
-                        target(table), services.state().upkeepOf(table.name(), table.uri()), services.now()))
-                .dryRun(services, table.described().getStamp(), budget.deadlineMs()));
+        Delivery<TLanceIndexMutationResult> delivery = budget.await(
+                new VacuumRun(command.plan(target(table), table.described(), services.state(), services.now()))
+                        .dryRun(services, table.described().getStamp(), budget.deadlineMs()));
         TVacuumReport report = Replies.accepted(delivery, TLanceIndexMutationResult::getStatus)
                 .map(TLanceIndexMutationResult::getVacuum)
                 .orElseThrow(() -> SqlException.generic("Cannot tell what would go from " + table.name() + ": "
@@ -87,19 +87,20 @@ public final class TableStatements {
         Budget budget = jobs.capped(caller);
         TableSnapshot table = read(command, budget);
         Admission.requireEnabled(services.config());
-        requireLevel(services.state());
+        requireLevel(services.state(), 2);
         return jobs.submit(
-                command.plan(target(table), services.state().upkeepOf(table.name(), table.uri()), services.now()),
+                command.plan(target(table), table.described(), services.state(), services.now()),
                 caller,
                 budget,
                 jobDeadlineMs);
     }
 
-    static void requireLevel(ClusterState state) {
-        if (state.level() == 1) {
+    static void requireLevel(ClusterState state, int level) {
+        if (state.level() < level) {
             throw new SqlException(
                     ErrorCode.MUTATION_REJECTED,
-                    "Nothing was changed. This needs every frontend to be running this release; SHOW FRONTENDS has ReadsLevel 1 for each that is not");
+                    "Nothing was changed. This needs every frontend to be running this release; SHOW FRONTENDS has a ReadsLevel under "
+                            + level + " for each that is not");
         }
     }
 

@@ -137,7 +137,20 @@ final class Permissions implements Handlers.Family {
         rules.on(Statement.Vacuum.class, (statement, run) -> require(ALTER, statement.table(), run));
         rules.on(
                 Statement.AlterUpkeep.class,
-                (statement, run) -> run.user().require(ALTER, TableExecutor.scope(statement, run)));
+                (statement, run) ->
+                        run.user().require(ALTER, TableExecutor.scope(statement.depth(), statement.target(), run)));
+        rules.on(
+                Statement.CreateRule.class,
+                (rule, run) -> run.user()
+                        .require(
+                                ALTER,
+                                TableExecutor.scope(rule.depth(), rule.index().table(), run)));
+        rules.on(
+                Statement.DropRule.class,
+                (rule, run) -> run.user()
+                        .require(
+                                ALTER,
+                                TableExecutor.scope(rule.depth(), rule.index().table(), run)));
         // A finding can quote values of the table.
         rules.on(Statement.WarmUp.class, (statement, run) -> require(Privilege.SELECT, statement.table(), run));
         rules.on(Statement.CheckIndex.class, (statement, run) -> require(Privilege.SELECT, statement.table(), run));

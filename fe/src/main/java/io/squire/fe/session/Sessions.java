@@ -18,6 +18,7 @@ import io.squire.fe.service.IndexPolicies;
 import io.squire.fe.service.IndexStatements;
 import io.squire.fe.service.JobStatements;
 import io.squire.fe.service.Metrics;
+import io.squire.fe.service.RuleStatements;
 import io.squire.fe.service.TablePolicies;
 import io.squire.fe.service.TableStatements;
 import io.squire.fe.sql.Statement;
@@ -62,7 +63,7 @@ public final class Sessions implements ClientSession.Factory {
         JobStatements jobs = new JobStatements(services, leader);
         JobAccess jobAccess = new JobAccess(jobs, catalogs);
         this.permissions = new Handlers(List.of(new Permissions(jobAccess)));
-        this.queries = new Queries(services, metrics);
+        this.queries = new Queries(services, metrics, observations);
         this.handlers = new Handlers(List.of(
                 browser,
                 new AccountExecutor(new Accounts(services, editor), Collections.unmodifiableCollection(open.values())),
@@ -72,7 +73,10 @@ public final class Sessions implements ClientSession.Factory {
                 new UpkeepExecutor(
                         new IndexPolicies(services.state(), services.metadata(), editor),
                         new IndexChecks(services, leader)),
-                new TableExecutor(new TableStatements(services, leader), new TablePolicies(services, editor)),
+                new TableExecutor(
+                        new TableStatements(services, leader),
+                        new TablePolicies(services, editor),
+                        new RuleStatements(services, editor)),
                 new JobExecutor(jobs, catalogs, jobAccess),
                 new AdminExecutor(services, frontends, new BackendRoles(services.link(), editor)),
                 new ProcessExecutor(Collections.unmodifiableMap(open), services.clock()),

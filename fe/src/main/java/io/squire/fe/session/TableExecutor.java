@@ -3,18 +3,19 @@ package io.squire.fe.session;
 import com.google.common.collect.ImmutableList;
 import io.squire.fe.result.Listing;
 import io.squire.fe.result.Listing.Field;
+import io.squire.fe.service.RuleStatements;
 import io.squire.fe.service.TablePolicies;
 import io.squire.fe.service.TableStatements;
+import io.squire.fe.sql.Name;
 import io.squire.fe.sql.Property;
 import io.squire.fe.sql.Statement;
 import io.squire.fe.state.Scope;
-import io.squire.fe.state.Sizing;
 import io.squire.fe.table.TableCommand;
 import io.squire.thrift.TRemoval;
 import java.util.List;
 import java.util.Map;
 
-/** OPTIMIZE, VACUUM and the policies that run them. The result columns are lance-spark's. */
+/** OPTIMIZE, VACUUM, the policies that run them, and index rules. The result columns are lance-spark's. */
 final class TableExecutor implements Handlers.Family {
     private static final ImmutableList<String> OPTIMIZED =
             ImmutableList.of("fragments_removed", "fragments_added", "files_removed", "files_added");
@@ -29,8 +30,10 @@ final class TableExecutor implements Handlers.Family {
 
     private final TableStatements tables;
     private final TablePolicies policies;
+    private final RuleStatements rules;
 
-    TableExecutor(TableStatements tables, TablePolicies policies) {
+    TableExecutor(TableStatements tables, TablePolicies policies, RuleStatements rules) {
+        this.rules = rules;
         this.tables = tables;
         this.policies = policies;
     }
@@ -41,25 +44,39 @@ final class TableExecutor implements Handlers.Family {
                 Statement.Optimize.class,
                 (statement, run) -> job(
                         new TableCommand.Optimize(
-                                run.state().table(statement.table()), Sizing.of(Property.entries(statement.options()))),
+                                run.state().table(statement.table()),
+                                statement.full(),
+                                Property.entries(statement.options())),
                         OPTIMIZED,
                         run));
         handlers.on(Statement.Vacuum.class, this::vacuum);
         handlers.on(
+                Statement.CreateRule.class,
+                (rule, run) -> rules.create(
+                        run.caller(), scope(rule.depth(), rule.index().table(), run), rule.index()));
+        handlers.on(
+                Statement.DropRule.class,
+                (rule, run) -> rules.drop(
+                        run.caller(),
+                        scope(rule.depth(), rule.index().table(), run),
+                        rule.index().index(),
+                        rule.index().ifExists()));
+        handlers.on(
                 Statement.AlterUpkeep.class,
                 (statement, run) -> policies.alter(
                         run.caller(),
-                        scope(statement, run),
+                        scope(statement.depth(), statement.target(), run),
                         statement.properties().map(Property::entries),
                         statement.force(),
                         run::warn));
     }
 
-    static Scope scope(Statement.AlterUpkeep statement, Execution run) {
-        return switch (statement.depth()) {
-            case 1 -> Scope.of(String.join(".", statement.target().parts()));
-            case 2 -> run.state().database(statement.target()).scope();
-            default -> Scope.of(run.state().table(statement.target()));
+    /** @param depth 1 for a catalog, 2 for a database and 3 for a table */
+    static Scope scope(int depth, Name name, Execution run) {
+        return switch (depth) {
+            case 1 -> Scope.of(String.join(".", name.parts()));
+            case 2 -> run.state().database(name).scope();
+            default -> Scope.of(run.state().table(name));
         };
     }
 

@@ -61,9 +61,14 @@ public sealed interface Statement {
 
     record DropIndex(String index, Name table, boolean ifExists) implements Statement, Lasting {}
 
+    /** ON ALL TABLES. The index's table names a catalog at depth 1, and a database at depth 2. */
+    record CreateRule(int depth, CreateIndex index) implements Statement, Lasting {}
+
+    record DropRule(int depth, DropIndex index) implements Statement, Lasting {}
+
     record BuildIndex(String index, Name table) implements Statement, Lasting {}
 
-    record Optimize(Name table, List<Property> options) implements Statement, Lasting {}
+    record Optimize(Name table, boolean full, List<Property> options) implements Statement, Lasting {}
 
     record Vacuum(Name table, Optional<Duration> retention, boolean force, List<Property> options, boolean dryRun)
             implements Statement, Lasting {}

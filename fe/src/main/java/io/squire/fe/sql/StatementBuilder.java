@@ -108,7 +108,7 @@ final class StatementBuilder extends SqlBaseVisitor<Statement> {
         }
         List<Name> columns =
                 context.indexColumns().name().stream().map(Tokens::name).toList();
-        return new Statement.CreateIndex(
+        Statement.CreateIndex index = new Statement.CreateIndex(
                 context.index == null
                         ? String.join("_", columns.get(0).parts()) + "_idx"
                         : Tokens.identifier(context.index),
@@ -118,12 +118,18 @@ final class StatementBuilder extends SqlBaseVisitor<Statement> {
                 Pgvector.properties(context.indexColumns().operators, Tokens.properties(context.properties())),
                 context.REPLACE() != null,
                 context.ifNotExists() != null);
+        return context.allTables() == null ? index : new Statement.CreateRule(depth(context.allTables()), index);
     }
 
     @Override
     public Statement visitDropIndex(SqlParser.DropIndexContext context) {
-        return new Statement.DropIndex(
+        Statement.DropIndex index = new Statement.DropIndex(
                 Tokens.identifier(context.identifier()), Tokens.name(context.name()), context.ifExists() != null);
+        return context.allTables() == null ? index : new Statement.DropRule(depth(context.allTables()), index);
+    }
+
+    private static int depth(SqlParser.AllTablesContext context) {
+        return context.CATALOG() != null ? 1 : 2;
     }
 
     @Override
@@ -133,7 +139,8 @@ final class StatementBuilder extends SqlBaseVisitor<Statement> {
 
     @Override
     public Statement visitOptimize(SqlParser.OptimizeContext context) {
-        return new Statement.Optimize(Tokens.name(context.name()), Tokens.properties(context.properties()));
+        return new Statement.Optimize(
+                Tokens.name(context.name()), context.FULL() != null, Tokens.properties(context.properties()));
     }
 
     @Override

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.squire.fe.backend.BackendRole;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One record of the journal. The type names and members are part of the stored format. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type")
@@ -25,6 +26,9 @@ import java.util.List;
     @JsonSubTypes.Type(value = Change.UpkeepSet.class, name = "upkeep"),
     @JsonSubTypes.Type(value = Change.ApiKeySaved.class, name = "api_key"),
     @JsonSubTypes.Type(value = Change.ApiKeyDropped.class, name = "api_key_dropped"),
+    @JsonSubTypes.Type(value = Change.RuleSaved.class, name = "index_rule"),
+    @JsonSubTypes.Type(value = Change.RuleDropped.class, name = "index_rule_dropped"),
+    @JsonSubTypes.Type(value = Change.RuleExempted.class, name = "index_rule_exemption"),
     @JsonSubTypes.Type(value = Change.InTerm.class, name = "in_term"),
     @JsonSubTypes.Type(value = Change.Edit.class, name = "edit")
 })
@@ -51,6 +55,21 @@ public sealed interface Change extends Levelled {
             return 2;
         }
     }
+
+    /** A change of the index rules. */
+    sealed interface OfRules extends Change {
+        @Override
+        default int level() {
+            return 3;
+        }
+    }
+
+    record RuleSaved(IndexRule rule) implements OfRules {}
+
+    record RuleDropped(Scope scope, String name) implements OfRules {}
+
+    /** From an image: a user has dropped a rule's index from this table. */
+    record RuleExempted(TableName table, String index) implements OfRules {}
 
     record ApiKeySaved(ApiKey key) implements Change {
         @Override
@@ -107,8 +126,21 @@ public sealed interface Change extends Levelled {
 
     record IndexChecked(KeptIndex index, KeptIndex.Reading reading) implements Change {}
 
-    /** It counts only if the index is still kept exactly so, and no job holds its name. */
-    record IndexForgotten(KeptIndex index) implements Change {}
+    /**
+     * It counts only if the index is still kept exactly so, and no job holds its name.
+     *
+     * @param withTable true if the table is gone, and a rule is to index the next one of its name; otherwise absent
+     */
+    record IndexForgotten(KeptIndex index, @Nullable Boolean withTable) implements Change {
+        public IndexForgotten(KeptIndex index) {
+            this(index, null);
+        }
+
+        @Override
+        public int level() {
+            return withTable == null ? 1 : 3;
+        }
+    }
 
     record JobSaved(Job job) implements Change {
         @Override

@@ -21,6 +21,7 @@ public final class ClusterState {
         private final AccountTable users = new AccountTable();
         private final KeptIndexes kept = new KeptIndexes();
         private final UpkeepRules upkeep = new UpkeepRules();
+        private final IndexRules rules = new IndexRules();
         private final AtomicLong edits = new AtomicLong();
         private volatile ImmutableSortedMap<String, BackendRole> backends = ImmutableSortedMap.of();
         private volatile int level = 1;
@@ -55,6 +56,10 @@ public final class ClusterState {
 
     public UpkeepRules upkeep() {
         return now.upkeep;
+    }
+
+    public IndexRules rules() {
+        return now.rules;
     }
 
     public Aliases aliases() {
@@ -107,12 +112,14 @@ public final class ClusterState {
             if (moves(saved.catalog())) {
                 now.kept.removeWithin(saved.catalog().name());
                 now.upkeep.removeWithin(saved.catalog().name());
+                now.rules.removeWithin(saved.catalog().name());
             }
             now.catalogs.put(saved.catalog());
         } else if (change instanceof Change.CatalogDropped dropped) {
             now.users.revokeWithin(dropped.name());
             now.kept.removeWithin(dropped.name());
             now.upkeep.removeWithin(dropped.name());
+            now.rules.removeWithin(dropped.name());
             now.catalogs.remove(dropped.name());
         } else if (change instanceof Change.BackendSet set) {
             Map<String, BackendRole> next = new HashMap<>(now.backends);
@@ -129,6 +136,12 @@ public final class ClusterState {
             now.edits.set(counters.edits());
         } else if (change instanceof Change.UpkeepSet set) {
             now.upkeep.put(set.scope(), set.upkeep());
+        } else if (change instanceof Change.RuleSaved saved) {
+            now.rules.put(saved.rule());
+        } else if (change instanceof Change.RuleDropped dropped) {
+            now.rules.remove(dropped.scope(), dropped.name());
+        } else if (change instanceof Change.RuleExempted exempted) {
+            now.rules.noteDropped(exempted.table(), exempted.index());
         } else if (change instanceof Change.ApiKeySaved saved) {
             now.users.put(saved.key());
         } else if (change instanceof Change.ApiKeyDropped dropped) {
@@ -146,6 +159,12 @@ public final class ClusterState {
         } else if (change instanceof Change.IndexChecked checked) {
             now.kept.addReading(checked.index(), checked.reading());
         } else if (change instanceof Change.IndexForgotten forgotten) {
+            if (forgotten.withTable() == null) {
+                noteDropped(
+                        forgotten.index().table(),
+                        forgotten.index().uri(),
+                        forgotten.index().name());
+            }
             now.kept.remove(forgotten.index().uri(), forgotten.index().name());
         } else {
             ((Change.JobsExpired) change).ids().forEach(now.jobs::expire);
@@ -166,7 +185,8 @@ public final class ClusterState {
                 now.kept.list(),
                 level() == 1 ? null : (Integer) level(),
                 now.upkeep.size() == 0 ? null : now.upkeep.list(),
-                now.users.keys().isEmpty() ? null : now.users.keys());
+                now.users.keys().isEmpty() ? null : now.users.keys(),
+                now.rules.catalogs().isEmpty() ? null : now.rules.records());
     }
 
     /** Statements may be reading, so they see either all of the old state or all of the new. */
@@ -185,6 +205,11 @@ public final class ClusterState {
                         .filter(old -> old.state() != job.state())
                         .isPresent()) {
             if (job.plan() instanceof IndexPlan plan) {
+                if (job.state() == JobState.COMMITTED && plan.operation() == Operation.DROP) {
+                    noteDropped(plan.table(), plan.uri(), plan.name());
+                } else if (job.state() == JobState.COMMITTED) {
+                    now.rules.noteCreated(plan.table(), plan.name());
+                }
                 now.kept.decided(job, plan);
             } else if (job.state() == JobState.COMMITTED && job.work() != null) {
                 Target target = ((TablePlan) job.plan()).target();
@@ -194,6 +219,12 @@ public final class ClusterState {
             }
         }
         now.jobs.put(job);
+    }
+
+    /** A rule may have built the index under another catalog's name for the table. */
+    private void noteDropped(TableName table, String uri, String index) {
+        now.rules.noteDropped(table, index);
+        now.kept.find(uri, index).ifPresent(kept -> now.rules.noteDropped(kept.table(), index));
     }
 
     private boolean moves(Catalog catalog) {

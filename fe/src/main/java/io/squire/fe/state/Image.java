@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param raisedLevel absent at level 1, which has no such member
  * @param upkeep absent without a policy, and so always at level 1
  * @param apiKeys likewise
+ * @param indexRules absent without a rule, and so always below level 3
  */
 public record Image(
         List<Catalog> catalogs,
@@ -27,7 +28,8 @@ public record Image(
         List<KeptIndex> indexes,
         @Nullable Integer raisedLevel,
         @Nullable List<Change.UpkeepSet> upkeep,
-        @Nullable List<ApiKey> apiKeys)
+        @Nullable List<ApiKey> apiKeys,
+        @Nullable List<Change> indexRules)
         implements Levelled {
     private static final int JOBS_PER_RECORD = 200;
 
@@ -45,6 +47,7 @@ public record Image(
         backends.forEach((address, role) -> records.add(new Change.BackendSet(address, role)));
         indexes.forEach(index -> records.add(new Change.IndexRestored(index)));
         records.addAll(Objects.requireNonNullElse(upkeep, List.of()));
+        records.addAll(Objects.requireNonNullElse(indexRules, List.of()));
         records.add(new Change.JobsRestored(List.of(), lastJobId));
         Lists.partition(jobs, JOBS_PER_RECORD).forEach(part -> records.add(new Change.JobsRestored(part, 0)));
         records.add(new Change.CountersRestored(lastCatalogId, lastUserId, edits));

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * An admitted statement, as journalled.
  *
  * @param name the index name as typed
- * @param conditional IF EXISTS or IF NOT EXISTS
+ * @param conditional IF EXISTS or IF NOT EXISTS; for a refresh, that a rule asks for the index if it is missing
  * @param definition absent for a drop; a build or refresh decides it again when its turn comes
  */
 public record IndexPlan(
@@ -35,6 +35,10 @@ public record IndexPlan(
         return operation == Operation.REFRESH;
     }
 
+    public boolean followsRule() {
+        return operation == Operation.REFRESH && conditional;
+    }
+
     @Override
     public boolean dropsCaches() {
         return !operation.isUpkeep();
@@ -42,7 +46,7 @@ public record IndexPlan(
 
     @Override
     public int level() {
-        return 1;
+        return followsRule() ? 3 : 1;
     }
     /** The column in its stored spelling, and the properties that the user stated. */
     public record Definition(List<String> column, IndexSpec spec, Policy policy) {

@@ -1,10 +1,15 @@
 package io.squire.fe.state;
 
 import com.google.common.primitives.Doubles;
+import com.google.common.primitives.Longs;
 import io.squire.common.config.ValueType;
+import io.squire.thrift.TDescribeResult;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * What compaction aims at.
@@ -17,15 +22,51 @@ public record Sizing(long rows, long bytes, double deletions) {
     private static final String BYTES = "max_bytes_per_file";
     private static final String DELETIONS = "materialize_deletions_threshold";
 
-    /** From the options of OPTIMIZE. */
-    public static Sizing of(List<Map.Entry<String, String>> typed) {
-        Options options = new Options(typed, List.of(ROWS, BYTES, DELETIONS));
-        ValueType<Double> share = new ValueType<>(
-                "a number from 0 to 1",
-                text -> Optional.ofNullable(Doubles.tryParse(text)).filter(number -> number >= 0 && number <= 1));
+    private static final ValueType<Long> ROW_COUNT = ValueType.wholeNumber(1, 1 << 26);
+    private static final ValueType<Long> SIZE = ValueType.size(1024);
+    private static final ValueType<Double> SHARE = new ValueType<>(
+            "a number from 0 to 1",
+            text -> Optional.ofNullable(Doubles.tryParse(text)).filter(number -> number >= 0 && number <= 1));
+
+    /** A slow backend rewrites about twice as much in a second, which leaves half of max_lag to a refresh. */
+    private static final long BYTES_PER_SECOND_OF_LAG = 32 << 20;
+
+    private static final long LEAST_BYTES_UNDER_LAG = 128 << 20;
+
+    /** As the table's own config states it. A value that OPTIMIZE would refuse counts as none. */
+    public static Sizing of(TDescribeResult table) {
+        return of(table, DEFAULT.bytes);
+    }
+
+    /** No refresh runs during a compaction, so a short max_lag asks for fragments that are quickly written. */
+    public static Sizing forPolicy(TDescribeResult table, Upkeep upkeep, Collection<KeptIndex> indexes) {
+        return of(
+                table,
+                Stream.concat(
+                                upkeep.maxLag().stream(),
+                                indexes.stream().flatMap(index -> index.policy().maxLag().stream()))
+                        .mapToLong(lag -> Longs.constrainToRange(
+                                lag.toSeconds() * BYTES_PER_SECOND_OF_LAG, LEAST_BYTES_UNDER_LAG, DEFAULT.bytes))
+                        .min()
+                        .orElse(DEFAULT.bytes));
+    }
+
+    private static Sizing of(TDescribeResult table, long usualBytes) {
+        Map<String, String> config = Objects.requireNonNullElse(table.getCompaction_config(), Map.of());
         return new Sizing(
-                options.find(ROWS, ValueType.wholeNumber(1, 1 << 26)).orElse(DEFAULT.rows),
-                options.find(BYTES, ValueType.size(1024)).orElse(DEFAULT.bytes),
-                options.find(DELETIONS, share).orElse(DEFAULT.deletions));
+                ROW_COUNT.parse(config.getOrDefault(ROWS, "")).orElse(DEFAULT.rows),
+                SIZE.parse(config.getOrDefault(BYTES, "")).orElse(usualBytes),
+                "false".equalsIgnoreCase(config.get("materialize_deletions"))
+                        ? 1
+                        : SHARE.parse(config.getOrDefault(DELETIONS, "")).orElse(DEFAULT.deletions));
+    }
+
+    /** With the options of OPTIMIZE. */
+    public Sizing with(List<Map.Entry<String, String>> typed) {
+        Options options = new Options(typed, List.of(ROWS, BYTES, DELETIONS));
+        return new Sizing(
+                options.find(ROWS, ROW_COUNT).orElse(rows),
+                options.find(BYTES, SIZE).orElse(bytes),
+                options.find(DELETIONS, SHARE).orElse(deletions));
     }
 }

@@ -2,6 +2,7 @@ package io.squire.fe.state;
 
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A job that has its whole dataset to itself, as far as Squire's other jobs go. */
 public sealed interface TablePlan extends Plan {
@@ -47,9 +48,21 @@ public sealed interface TablePlan extends Plan {
     /**
      * One round of compaction.
      *
+     * @param sizing a policy's job takes that of the table's config instead
      * @param after the job of the statement's round before this one, or 0
+     * @param tiered true for a statement without FULL, and otherwise absent, as at level 2
      */
-    record Optimize(Target target, Sizing sizing, boolean byPolicy, long after) implements TablePlan {
+    record Optimize(
+            Target target,
+            Sizing sizing,
+            boolean byPolicy,
+            long after,
+            @Nullable Boolean tiered) implements TablePlan {
+        @Override
+        public int level() {
+            return tiered == null ? 2 : 3;
+        }
+
         @Override
         public <T> T match(Cases<T> cases) {
             return cases.optimize(this);
@@ -67,7 +80,7 @@ public sealed interface TablePlan extends Plan {
 
         @Override
         public Optional<Plan> sequel(long job) {
-            return byPolicy ? Optional.empty() : Optional.of(new Optimize(target, sizing, false, job));
+            return byPolicy ? Optional.empty() : Optional.of(new Optimize(target, sizing, false, job, tiered));
         }
     }
 

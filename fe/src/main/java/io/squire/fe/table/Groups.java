@@ -15,19 +15,53 @@ public final class Groups {
     /** A policy lets so many small fragments gather, since each compaction also costs builds of indexes. */
     private static final int FRAGMENTS_WORTH_A_ROUND = 16;
 
+    /** A statement merges a tier of so many. */
+    private static final int FRAGMENTS_OF_A_TIER = 4;
+
+    /** Rewriting so little costs less than the rest of a job. */
+    private static final long SMALL_TABLE_BYTES = 16 << 20;
+
+    private static final double DROPPED_SHARE = 0.1;
+    private static final long DROPPED_BYTES_WORTH_A_ROUND = 1 << 20;
     private static final int DELETIONS_WORTH_A_ROUND = 1000;
     private static final int MAX_FRAGMENTS_PER_GROUP = 10_000;
 
     private Groups() {}
 
-    /** All that a statement rewrites. Each group is in the order of its ids. */
+    /** What OPTIMIZE FULL rewrites. Each group is in the order of its ids. */
     public static List<List<TFragmentEntry>> all(List<TFragmentEntry> fragments, Sizing sizing) {
         return pack(
-                fragments.stream().filter(fragment -> isSmall(fragment, sizing) || isWorn(fragment, sizing)), sizing);
+                fragments.stream().filter(fragment -> isSmall(fragment, sizing) || isWasteful(fragment, sizing)),
+                sizing);
     }
 
-    /** What a policy rewrites. A small fragment waits until it at least doubles, so a row is rewritten only a few times in its life. */
+    /** What OPTIMIZE rewrites. */
+    static List<List<TFragmentEntry>> tiered(List<TFragmentEntry> fragments, Sizing sizing) {
+        if (fragments.stream().mapToLong(Groups::bytes).sum() <= SMALL_TABLE_BYTES) {
+            return all(fragments, sizing);
+        }
+        Stream<TFragmentEntry> wasteful = fragments.stream()
+                .filter(fragment -> isWorn(fragment, sizing) || droppedShare(fragment) > DROPPED_SHARE);
+        return pack(
+                Stream.concat(tier(fragments, sizing, FRAGMENTS_OF_A_TIER), wasteful)
+                        .distinct(),
+                sizing);
+    }
+
+    /** What a policy rewrites. */
     public static List<List<TFragmentEntry>> worthwhile(List<TFragmentEntry> fragments, Sizing sizing) {
+        Stream<TFragmentEntry> wasteful = fragments.stream()
+                .filter(fragment -> (isWorn(fragment, sizing) && fragment.getDeleted_rows() >= DELETIONS_WORTH_A_ROUND)
+                        || (droppedShare(fragment) > DROPPED_SHARE
+                                && fragment.getDropped_bytes() >= DROPPED_BYTES_WORTH_A_ROUND));
+        return pack(
+                Stream.concat(tier(fragments, sizing, FRAGMENTS_WORTH_A_ROUND), wasteful)
+                        .distinct(),
+                sizing);
+    }
+
+    /** A small fragment waits until it at least doubles, so a row is rewritten only a few times in its life. */
+    private static Stream<TFragmentEntry> tier(List<TFragmentEntry> fragments, Sizing sizing, int least) {
         List<TFragmentEntry> small = fragments.stream()
                 .filter(fragment -> isSmall(fragment, sizing))
                 .sorted(Comparator.comparingLong(TFragmentEntry::getRows))
@@ -38,15 +72,12 @@ public final class Groups {
             taken = small.get(i).getRows() <= smaller ? i + 1 : taken;
             smaller += small.get(i).getRows();
         }
-        Stream<TFragmentEntry> gathered = small.stream().limit(taken < FRAGMENTS_WORTH_A_ROUND ? 0 : taken);
-        Stream<TFragmentEntry> worn = fragments.stream()
-                .filter(fragment -> isWorn(fragment, sizing) && fragment.getDeleted_rows() >= DELETIONS_WORTH_A_ROUND);
-        return pack(Stream.concat(gathered, worn).distinct(), sizing);
+        return small.stream().limit(taken < least ? 0 : taken);
     }
 
-    /** Without those of deleted rows. */
+    /** Without those of deleted rows and dropped columns. */
     static long bytes(TFragmentEntry fragment) {
-        return (long) (fragment.getBytes() * (1 - deletedShare(fragment)));
+        return (long) ((fragment.getBytes() - fragment.getDropped_bytes()) * (1 - deletedShare(fragment)));
     }
 
     /** First fit, which leaves at most one group small. */
@@ -69,7 +100,7 @@ public final class Groups {
         }
         return groups.stream()
                 .map(group -> List.copyOf(group.fragments))
-                .filter(group -> group.size() > 1 || isWorn(group.get(0), sizing))
+                .filter(group -> group.size() > 1 || isWasteful(group.get(0), sizing))
                 .toList();
     }
 
@@ -79,6 +110,14 @@ public final class Groups {
 
     private static boolean isWorn(TFragmentEntry fragment, Sizing sizing) {
         return deletedShare(fragment) > sizing.deletions();
+    }
+
+    private static boolean isWasteful(TFragmentEntry fragment, Sizing sizing) {
+        return isWorn(fragment, sizing) || fragment.getDropped_bytes() > 0;
+    }
+
+    private static double droppedShare(TFragmentEntry fragment) {
+        return (double) fragment.getDropped_bytes() / (double) Math.max(1, fragment.getBytes());
     }
 
     private static double deletedShare(TFragmentEntry fragment) {

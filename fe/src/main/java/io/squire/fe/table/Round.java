@@ -1,6 +1,8 @@
 package io.squire.fe.table;
 
+import io.squire.fe.state.Sizing;
 import io.squire.fe.state.TablePlan;
+import io.squire.fe.state.Upkeep;
 import io.squire.thrift.TDescribeRequest;
 import io.squire.thrift.TDescribeResult;
 import io.squire.thrift.TFragmentEntry;
@@ -36,7 +38,7 @@ public record Round(List<List<TFragmentEntry>> groups, boolean more, List<String
     }
 
     /** A statement also brings up the indexes that compaction does not touch, in its last round. */
-    static Round of(TablePlan.Optimize plan, TableIndexes indexes) {
+    static Round of(TablePlan.Optimize plan, TableIndexes indexes, Upkeep upkeep) {
         TDescribeResult table = indexes.table();
         List<String> leftAlone = new ArrayList<>();
         Set<Integer> keptOut = new HashSet<>();
@@ -63,10 +65,15 @@ public record Round(List<List<TFragmentEntry>> groups, boolean more, List<String
                     "The table is not compacted, because " + table.getShape().getObstacle());
             free = List.of();
         }
-        List<List<TFragmentEntry>> all =
-                plan.byPolicy() ? Groups.worthwhile(free, plan.sizing()) : Groups.all(free, plan.sizing());
+        Sizing sizing =
+                plan.byPolicy() ? Sizing.forPolicy(table, upkeep, indexes.kept().in(plan.uri())) : plan.sizing();
+        List<List<TFragmentEntry>> all = plan.byPolicy()
+                ? Groups.worthwhile(free, sizing)
+                : plan.tiered() == null ? Groups.all(free, sizing) : Groups.tiered(free, sizing);
+        // A policy's round ends once it has about half a fragment, so that refreshes get their turn.
+        long mostBytes = plan.byPolicy() ? sizing.bytes() / 2 : MAX_BYTES;
         int taken = 0;
-        for (long bytes = 0; taken < Math.min(all.size(), MAX_GROUPS) && bytes < MAX_BYTES; taken++) {
+        for (long bytes = 0; taken < Math.min(all.size(), MAX_GROUPS) && bytes < mostBytes; taken++) {
             bytes += all.get(taken).stream().mapToLong(Groups::bytes).sum();
         }
         Set<Integer> rewritten = all.stream()

@@ -28,8 +28,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Decides how a table's indexes come through a compaction. None is remapped: the segments that cover a rewritten
- * fragment are built again on the new one, before it is committed.
+ * Decides how a table's indexes come through a compaction. The segments that cover a rewritten fragment are replaced
+ * before the new one is committed, by segments that take over their training and, where they can, their entries.
  */
 public record TableIndexes(Target target, TDescribeResult table, KeptIndexes kept) {
     /** Why Squire would not build an index again, as far as its health tells. */

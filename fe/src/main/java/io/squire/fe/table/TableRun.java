@@ -12,6 +12,7 @@ import io.squire.fe.state.JobResult;
 import io.squire.fe.state.ResultCode;
 import io.squire.fe.state.TablePlan;
 import io.squire.fe.state.TableWork;
+import io.squire.fe.state.Upkeep;
 import io.squire.thrift.TFragmentEntry;
 import io.squire.thrift.TIndexSwap;
 import io.squire.thrift.TLanceIndexMutationResult;
@@ -25,7 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 
 /** Takes one round from its plan, through rewritten fragments and their indexes, to its one commit. */
@@ -49,14 +50,14 @@ public final class TableRun {
     }
 
     public static JobKind of(TablePlan.Optimize plan) {
-        return deciding(plan, indexes -> Round.of(plan, indexes));
+        return deciding(plan, (indexes, upkeep) -> Round.of(plan, indexes, upkeep));
     }
 
     public static JobKind of(TablePlan.Refresh plan) {
-        return deciding(plan, indexes -> Round.of(plan, indexes));
+        return deciding(plan, (indexes, upkeep) -> Round.of(plan, indexes));
     }
 
-    private static JobKind deciding(TablePlan plan, Function<TableIndexes, Round> decide) {
+    private static JobKind deciding(TablePlan plan, BiFunction<TableIndexes, Upkeep, Round> decide) {
         return run -> run.describe(Round::ask, table -> {
             if (table.isSetUnwritable()) {
                 run.fail(
@@ -65,7 +66,8 @@ public final class TableRun {
             } else {
                 TableIndexes indexes = new TableIndexes(
                         plan.target(), table, run.services().state().kept());
-                new TableRun(run, indexes, decide.apply(indexes)).reserve();
+                Upkeep upkeep = run.services().state().upkeepOf(plan.table(), plan.uri());
+                new TableRun(run, indexes, decide.apply(indexes, upkeep)).reserve();
             }
         });
     }

@@ -7,6 +7,7 @@ import io.squire.fe.config.FeConfig;
 import io.squire.fe.job.Services;
 import io.squire.fe.state.Answer;
 import io.squire.fe.state.Claim;
+import io.squire.fe.state.IndexPlan;
 import io.squire.fe.state.Job;
 import io.squire.fe.state.JobResult;
 import io.squire.fe.state.JobState;
@@ -35,6 +36,7 @@ import java.util.stream.Collectors;
 final class MaintenanceScheduler {
     private static final String BY_MAX_LAG = "(max_lag)";
     private static final String BY_POLICY = "(upkeep)";
+    private static final String BY_RULE = "(rule)";
     /** Work on more rows than this leaves one of the policies' places to shorter work. */
     private static final long SHORT_ROWS = 100_000;
     /** With many tables waiting, each starts earlier by about the time that the others take. */
@@ -209,7 +211,9 @@ final class MaintenanceScheduler {
                                 .when(
                                         leader.serve(new Request.Submit(
                                                 plan,
-                                                first.index().isPresent() ? BY_MAX_LAG : BY_POLICY,
+                                                first.byRule().isPresent()
+                                                        ? BY_RULE
+                                                        : first.index().isPresent() ? BY_MAX_LAG : BY_POLICY,
                                                 startMs
                                                         + services.config()
                                                                 .get(FeConfig.ASYNC_DEADLINE)
@@ -220,6 +224,19 @@ final class MaintenanceScheduler {
 
     /** Empty if the policy has been withdrawn since the look. */
     private Optional<Plan> plan(Target target, List<MaintenanceTask> tasks) {
+        MaintenanceTask first = tasks.get(0);
+        if (first.byRule().isPresent()) {
+            return first.index()
+                    .filter(name -> services.state().rules().asksFor(target.table(), name))
+                    .map(name -> new IndexPlan(
+                            target.table(),
+                            target.catalogLocation(),
+                            target.uri(),
+                            Operation.REFRESH,
+                            name,
+                            true,
+                            first.byRule().get()));
+        }
         Upkeep upkeep = services.state().upkeepOf(target.table(), target.uri());
         List<String> indexes = tasks.stream()
                 .flatMap(task -> task.index().stream())
@@ -227,10 +244,10 @@ final class MaintenanceScheduler {
                         .maxLag(target.table(), target.uri(), name)
                         .isPresent())
                 .toList();
-        return switch (tasks.get(0).kind()) {
+        return switch (first.kind()) {
             case OPTIMIZE ->
                 upkeep.compacts()
-                        ? Optional.of(new TablePlan.Optimize(target, Sizing.DEFAULT, true, 0))
+                        ? Optional.of(new TablePlan.Optimize(target, Sizing.DEFAULT, true, 0, null))
                         : Optional.empty();
             case VACUUM ->
                 upkeep.retain()

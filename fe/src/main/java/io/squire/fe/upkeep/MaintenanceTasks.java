@@ -1,7 +1,6 @@
 package io.squire.fe.upkeep;
 
 import com.google.common.collect.Streams;
-import io.squire.common.index.IndexKind;
 import io.squire.common.index.IndexName;
 import io.squire.fe.index.Decider;
 import io.squire.fe.state.KeptIndex;
@@ -24,24 +23,28 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Decides what one look at a table calls for, in order: compact, bring the indexes up, clean up. */
-record MaintenanceTasks(Target target, Upkeep upkeep, Collection<KeptIndex> kept, TDescribeResult table, long nowMs) {
-    /** A text index is built whole. So a table's max_lag waits for this share of its rows, or this many, or so many max_lags. */
-    private static final int TEXT_SHARE = 20;
-
-    private static final int TEXT_ROWS = 20_000;
-    private static final int TEXT_PATIENCE = 10;
+record MaintenanceTasks(
+        Target target,
+        Upkeep upkeep,
+        Collection<KeptIndex> kept,
+        List<RuleFinding> rules,
+        TDescribeResult table,
+        long nowMs) {
 
     List<MaintenanceTask> all() {
         return Streams.concat(
                         compaction().stream(),
                         table.getHealth().stream().flatMap(index -> refresh(index).stream()),
                         kept.stream().flatMap(index -> comeback(index).stream()),
+                        rules.stream()
+                                .filter(found -> found.missing().isPresent())
+                                .map(this::creation),
                         cleanUp().stream())
                 .toList();
     }
 
     /** As far as a look can tell; the job decides again. */
-    static List<List<TFragmentEntry>> groups(TDescribeResult table) {
+    static List<List<TFragmentEntry>> groups(TDescribeResult table, Sizing sizing) {
         Set<Integer> keptOut = table.getHealth().stream()
                 .filter(index -> TableIndexes.evidentObstacle(index).isPresent())
                 .flatMap(index -> TableIndexes.covered(index).stream())
@@ -52,7 +55,7 @@ record MaintenanceTasks(Target target, Upkeep upkeep, Collection<KeptIndex> kept
                         table.getFragments().stream()
                                 .filter(fragment -> !keptOut.contains(fragment.getId()) && !fragment.isSetObstacle())
                                 .toList(),
-                        Sizing.DEFAULT);
+                        sizing);
     }
 
     static Optional<KeptIndex> keptAs(TIndexHealth index, Collection<KeptIndex> kept) {
@@ -62,7 +65,8 @@ record MaintenanceTasks(Target target, Upkeep upkeep, Collection<KeptIndex> kept
     }
 
     private Optional<MaintenanceTask> compaction() {
-        return !upkeep.compacts() || groups(table).isEmpty()
+        return !upkeep.compacts()
+                        || groups(table, Sizing.forPolicy(table, upkeep, kept)).isEmpty()
                 ? Optional.empty()
                 : Optional.of(new MaintenanceTask(
                         TablePlan.Kind.OPTIMIZE,
@@ -91,11 +95,9 @@ record MaintenanceTasks(Target target, Upkeep upkeep, Collection<KeptIndex> kept
         }
         long indexed =
                 index.getSegments().stream().mapToLong(TSegmentHealth::getRows).sum();
-        boolean waits = own.isEmpty()
-                && IndexKind.INVERTED.name().equals(index.getIndex_type())
-                && index.getUnindexed_rows() < Math.min(TEXT_ROWS, indexed / TEXT_SHARE);
+
         long since = index.isSetBehind_since_ms() ? Math.min(nowMs, index.getBehind_since_ms()) : nowMs;
-        long wanted = since + (waits ? TEXT_PATIENCE * maxLag.toMillis() : maxLag.toMillis() / 2);
+        long wanted = since + maxLag.toMillis() / 2;
         boolean lull = table.isSetShape() && Math.max(wanted, nowMs) < Peers.lullUntil(table.getShape(), nowMs);
         long due = mends ? nowMs : lull ? wanted : inPeace(wanted);
         return Optional.of(new MaintenanceTask(
@@ -103,7 +105,7 @@ record MaintenanceTasks(Target target, Upkeep upkeep, Collection<KeptIndex> kept
                 Optional.of(index.getName()),
                 due,
                 indexed + index.getUnindexed_rows(),
-                mends || waits || TableIndexes.evidentObstacle(index).isPresent()));
+                mends || TableIndexes.evidentObstacle(index).isPresent()));
     }
 
     private Optional<MaintenanceTask> comeback(KeptIndex index) {
@@ -113,6 +115,16 @@ record MaintenanceTasks(Target target, Upkeep upkeep, Collection<KeptIndex> kept
                 ? Optional.of(new MaintenanceTask(
                         TablePlan.Kind.REFRESH, Optional.of(index.name()), nowMs, Long.MAX_VALUE, true))
                 : Optional.empty();
+    }
+
+    private MaintenanceTask creation(RuleFinding found) {
+        return new MaintenanceTask(
+                TablePlan.Kind.REFRESH,
+                Optional.of(found.rule().name()),
+                inPeace(nowMs),
+                table.getRow_count(),
+                true,
+                found.missing());
     }
 
     private Optional<MaintenanceTask> cleanUp() {

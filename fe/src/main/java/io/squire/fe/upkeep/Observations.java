@@ -1,10 +1,15 @@
 package io.squire.fe.upkeep;
 
+import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.EvictingQueue;
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.squire.common.index.IndexKind;
 import io.squire.common.index.IndexName;
 import io.squire.fe.index.Decider;
 import io.squire.fe.state.ClusterState;
+import io.squire.fe.state.IndexRule;
 import io.squire.fe.state.KeptIndex;
 import io.squire.fe.state.KeptIndexes;
 import io.squire.fe.state.TableName;
@@ -13,6 +18,7 @@ import io.squire.thrift.TDescribeResult;
 import io.squire.thrift.TIndexHealth;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,9 +26,11 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** What this frontend last saw of each watched table and kept index, and the lag over time. None of it is durable. Thread-safe. */
 public final class Observations {
+    private static final int MAX_SEARCHED = 10_000;
     private static final int MAX_SAMPLES = 240;
     private static final long SAMPLE_SPACING_MS = 1000;
 
@@ -32,6 +40,15 @@ public final class Observations {
 
     private final Map<String, TableHistory> histories = new HashMap<>();
     private final Map<String, Long> overdue = new HashMap<>();
+
+    private final Map<String, List<RuleFinding>> rules = new HashMap<>();
+    private final Set<SearchedColumn> searched = Collections.newSetFromMap(CacheBuilder.newBuilder()
+            .maximumSize(MAX_SEARCHED)
+            .<SearchedColumn, Boolean>build()
+            .asMap());
+
+    /** A column that a search has named, and the type of index that would serve it. */
+    public record SearchedColumn(String uri, List<String> path, IndexKind kind) {}
 
     public record Sample(long timeMs, long lagMs) {}
 
@@ -104,6 +121,29 @@ public final class Observations {
         }
     }
 
+    synchronized void recordRules(String uri, List<RuleFinding> findings) {
+        rules.put(uri, findings);
+    }
+
+    /** For each rule, how many tables were last seen in each state. */
+    synchronized Map<IndexRule, Multiset<RuleFinding.Status>> ruleCounts() {
+        return rules.values().stream()
+                .flatMap(List::stream)
+                .collect(Collectors.groupingBy(
+                        RuleFinding::rule,
+                        Collectors.mapping(RuleFinding::status, Collectors.toCollection(HashMultiset::create))));
+    }
+
+    public void recordSearch(SearchedColumn column) {
+        if (!searched.contains(column)) {
+            searched.add(column);
+        }
+    }
+
+    boolean wasSearched(SearchedColumn column) {
+        return searched.contains(column);
+    }
+
     synchronized void recordOverdue(String uri, long indexes) {
         overdue.put(uri, indexes);
     }
@@ -126,6 +166,7 @@ public final class Observations {
         tables.keySet().retainAll(uris);
         histories.keySet().retainAll(uris);
         overdue.keySet().retainAll(uris);
+        rules.keySet().retainAll(uris);
     }
 
     public synchronized List<TableReport> tables() {

@@ -10,9 +10,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 
-/** Finds the tables that policies reach, new ones too. Used by the job loop. */
+/** Finds the tables that policies and index rules reach, new ones too. Used by the job loop. */
 final class Reach {
 
     private final Services services;
@@ -28,7 +29,8 @@ final class Reach {
     /** Metadata's cache decides how often storage is asked. A catalog that cannot be listed keeps its last listing. */
     void update() {
 
-        Set<String> catalogs = services.state().upkeep().catalogs();
+        Set<String> catalogs = new TreeSet<>(Sets.union(
+                services.state().upkeep().catalogs(), services.state().rules().catalogs()));
         byCatalog.keySet().retainAll(catalogs);
         for (String name : catalogs) {
             services.state()
@@ -42,19 +44,27 @@ final class Reach {
                                         name,
                                         targets.stream()
                                                 .filter(target ->
-                                                        !stated(target).equals(Upkeep.NONE))
+                                                        !stated(target).equals(Upkeep.NONE) || hasRules(target))
                                                 .toList()));
                             }));
         }
         services.state().aliases().replace(listed().toList());
-        unlisted = Sets.difference(catalogs, byCatalog.keySet()).stream()
+        unlisted = Sets.difference(services.state().upkeep().catalogs(), byCatalog.keySet()).stream()
                 .flatMap(name -> services.state().catalogs().find(name).stream())
                 .map(Catalog::warehouse)
                 .toList();
     }
 
     Stream<Target> targets() {
-        return listed().filter(target -> stated(target).asksForWork());
+        // Of several names for one dataset, the watcher takes the first. Policies hold under any of them, but rules do
+        // not.
+        return Stream.concat(
+                listed().filter(this::hasRules),
+                listed().filter(target -> stated(target).asksForWork()));
+    }
+
+    private boolean hasRules(Target target) {
+        return !services.state().rules().of(target.table()).isEmpty();
     }
 
     /** Nothing is deleted while a catalog that may ask for a longer retention has yet to be listed. */

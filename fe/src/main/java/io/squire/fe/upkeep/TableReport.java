@@ -39,6 +39,7 @@ public record TableReport(TableName table, Status status, String detail, String 
         FRAGMENTED,
         BEHIND,
         OLD_VERSIONS,
+        UNINDEXED,
         OK;
 
         @Override
@@ -86,10 +87,12 @@ public record TableReport(TableName table, Status status, String detail, String 
                 && job.state() != JobState.COMMITTED
                 && job.result().code() != ResultCode.IF_CONDITION_NOOP
                 && job.result().code() != ResultCode.CANCELLED);
-        int rewritable =
-                MaintenanceTasks.groups(table).stream().mapToInt(List::size).sum();
+        Sizing sizing = Sizing.forPolicy(table, upkeep, kept);
+        int rewritable = MaintenanceTasks.groups(table, sizing).stream()
+                .mapToInt(List::size)
+                .sum();
         int worthwhile = table.isSetFragments()
-                ? Groups.worthwhile(table.getFragments(), Sizing.DEFAULT).size()
+                ? Groups.worthwhile(table.getFragments(), sizing).size()
                 : 0;
         if (rewritable == 0 && worthwhile > 0) {
             String reason = Optional.ofNullable(shape.getObstacle())
@@ -133,7 +136,7 @@ public record TableReport(TableName table, Status status, String detail, String 
             found = new TableReport(
                     name,
                     Status.FRAGMENTED,
-                    rewritable + " fragments are small, or hold many deleted rows",
+                    rewritable + " fragments are small, or hold many deleted rows or dropped columns",
                     "OPTIMIZE " + quoted);
         } else if (behind > 0) {
             found = new TableReport(

@@ -1,11 +1,19 @@
 package io.squire.fe.upkeep;
 
 import com.google.common.base.Suppliers;
+import com.google.common.collect.ImmutableMultiset;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Multiset;
+import io.squire.common.Spelling;
+import io.squire.common.index.FieldPath;
+import io.squire.common.index.IndexKind;
 import io.squire.fe.catalog.TableSnapshot;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.job.Services;
+import io.squire.fe.state.IndexRule;
 import io.squire.fe.state.Job;
 import io.squire.fe.state.Plan;
+import io.squire.fe.state.Scope;
 import io.squire.fe.state.TableName;
 import io.squire.fe.state.TablePlan;
 import io.squire.fe.state.Upkeep;
@@ -21,6 +29,9 @@ import java.util.stream.Collectors;
 
 /** Reads the state of whole tables from storage, for one statement. Errors throw {@link SqlException}. */
 public final class TableSurvey {
+    /** A smaller table is searched quickly enough without an index. */
+    private static final int ROWS_WORTH_AN_INDEX = 10_000;
+
     private final Services services;
     private final Observations observations;
     private final Supplier<Map<String, Job>> lastJobs;
@@ -53,23 +64,51 @@ public final class TableSurvey {
                         request -> request.setManifest_only(true)
                                 .setWith_health(true)
                                 .setWith_shape(true)
+                                .setWith_fields(true)
                                 .setWith_sizes(true),
                         budget);
         Upkeep upkeep = services.state().upkeepOf(name, table.uri());
         Optional<Job> lastJob = Optional.ofNullable(lastJobs.get().get(table.uri()));
+        TableReport report = TableReport.of(
+                name,
+                upkeep,
+                services.state().kept().in(table.uri()),
+                table.described(),
+                Optional.ofNullable(lastTasks.get().get(table.uri()))
+                        .filter(job -> job.plan().isAutomatic()),
+                Optional.ofNullable(lastCompactions.get().get(table.uri())),
+                services.now());
         return new Finding(
                 table.described(),
                 upkeep,
                 lastJob,
-                TableReport.of(
-                        name,
-                        upkeep,
-                        services.state().kept().in(table.uri()),
-                        table.described(),
-                        Optional.ofNullable(lastTasks.get().get(table.uri()))
-                                .filter(job -> job.plan().isAutomatic()),
-                        Optional.ofNullable(lastCompactions.get().get(table.uri())),
-                        services.now()));
+                report.status() == TableReport.Status.OK ? missingIndex(table).orElse(report) : report);
+    }
+
+    /** Goes by the searches that this frontend has seen since its start. */
+    private Optional<TableReport> missingIndex(TableSnapshot table) {
+        return FieldPath.all(table.fields()).stream()
+                .filter(column -> table.described().getRow_count() >= ROWS_WORTH_AN_INDEX)
+                .filter(column -> observations.wasSearched(new Observations.SearchedColumn(
+                                table.uri(), column.names(), IndexKind.usualFor(column)))
+                        && !RuleFinding.hasLike(IndexKind.usualFor(column), column, table.described()))
+                .findFirst()
+                .map(column -> new TableReport(
+                        table.name(),
+                        TableReport.Status.UNINDEXED,
+                        "Column " + column.dotted() + " is searched, and has no index for that",
+                        "CREATE INDEX ON %s (%s)"
+                                .formatted(
+                                        Scope.of(table.name()),
+                                        column.names().stream()
+                                                .map(Spelling::quoted)
+                                                .collect(Collectors.joining(".")))));
+    }
+
+    /** Every rule, with the states of its tables as this frontend last saw them. */
+    public Map<IndexRule, Multiset<RuleFinding.Status>> rules() {
+        Map<IndexRule, Multiset<RuleFinding.Status>> counts = observations.ruleCounts();
+        return Maps.toMap(services.state().rules().list(), rule -> counts.getOrDefault(rule, ImmutableMultiset.of()));
     }
 
     /** Newest first. */

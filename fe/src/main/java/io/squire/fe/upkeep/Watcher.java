@@ -10,6 +10,7 @@ import io.squire.fe.config.FeConfig;
 import io.squire.fe.index.Decider;
 import io.squire.fe.job.Services;
 import io.squire.fe.state.Change;
+import io.squire.fe.state.IndexRule;
 import io.squire.fe.state.KeptIndex;
 import io.squire.fe.state.KeptIndexes;
 import io.squire.fe.state.Policy;
@@ -70,6 +71,7 @@ public final class Watcher {
         private final Target target;
         private Upkeep upkeep = Upkeep.NONE;
         private List<KeptIndex> indexes = List.of();
+        private List<IndexRule> rules = List.of();
         private long probedMs;
         private long lookedMs;
         private long foundMs;
@@ -150,14 +152,17 @@ public final class Watcher {
             Watch watch = watches.computeIfAbsent(target.uri(), first -> new Watch(target, services.now()));
             Upkeep upkeep = reach.upkeepOf(target);
             List<KeptIndex> indexes = List.copyOf(kept.in(target.uri()));
-            if (!upkeep.equals(watch.upkeep) || !policies(indexes).equals(policies(watch.indexes))) {
+            List<IndexRule> rules = services.state().rules().of(target.table());
+            boolean changed = !upkeep.equals(watch.upkeep) || !rules.equals(watch.rules);
+            if (changed || !policies(indexes).equals(policies(watch.indexes))) {
                 maintenance.reset(target.uri());
             }
-            if (!upkeep.equals(watch.upkeep) || !indexes.equals(watch.indexes)) {
+            if (changed || !indexes.equals(watch.indexes)) {
                 watch.settled = Optional.empty();
             }
             watch.upkeep = upkeep;
             watch.indexes = indexes;
+            watch.rules = rules;
             watch.pauseMs = pauseMs(watch);
         }
     }
@@ -178,7 +183,7 @@ public final class Watcher {
                 .map(lag -> watch.stuck
                         ? LONGEST_PAUSE_MS
                         : lag / (idleMs > lag ? LOOKS_PER_MAX_LAG_WHEN_IDLE : LOOKS_PER_MAX_LAG));
-        LongStream forPolicy = watch.upkeep.asksForWork()
+        LongStream forPolicy = watch.upkeep.asksForWork() || !watch.rules.isEmpty()
                 ? LongStream.of(Math.max(POLICY_PAUSE_MS, idleMs / LOOKS_PER_MAX_LAG))
                 : LongStream.empty();
         return LongStream.concat(forLags, forPolicy)
@@ -239,6 +244,7 @@ public final class Watcher {
                 .kept()
                 .expecting(new TDescribeRequest(dataset)
                         .setManifest_only(true)
+                        .setWith_fields(!watch.rules.isEmpty())
                         .setWith_health(true)
                         .setWith_shape(true));
         watch.lookedMs = services.now();
@@ -269,7 +275,8 @@ public final class Watcher {
         if (!gone) {
             watch.foundMs = now;
         } else if (now - watch.foundMs > MISSING_TO_FORGET.toMillis()) {
-            indexes.forEach(this::forget);
+            indexes.forEach(index -> forget(new Change.IndexForgotten(
+                    index, services.state().rules().covers(index.table(), index.name()) ? Boolean.TRUE : null)));
         }
         observations.recordOverdue(watch.target.uri(), 0);
         Condition unreadable = gone
@@ -287,7 +294,14 @@ public final class Watcher {
             watch.pauseMs = pauseMs(watch);
         }
         observations.record(indexes, table, now);
-        MaintenanceTasks tasks = new MaintenanceTasks(watch.target, watch.upkeep, indexes, table, now);
+        // A rule may have come while the look was under way.
+        boolean judged = table.isSetFields() || watch.rules.isEmpty();
+        List<RuleFinding> rules = watch.rules.stream()
+                .filter(rule -> judged)
+                .map(rule -> RuleFinding.of(rule, watch.target, table, services.state(), services.config()))
+                .toList();
+        observations.recordRules(watch.target.uri(), rules);
+        MaintenanceTasks tasks = new MaintenanceTasks(watch.target, watch.upkeep, indexes, rules, table, now);
         observations.recordTable(
                 watch.target.uri(),
                 TableReport.of(
@@ -300,6 +314,7 @@ public final class Watcher {
         boolean noted = maintenance.note(tasks, watch.lookedMs);
         // The lag of an index that is behind grows by itself, and the journal may refuse to forget one for a while.
         if (noted
+                && judged
                 && lags.isEmpty()
                 && indexes.stream()
                         .noneMatch(index -> isBehind(index, table) || isAbsent(index, table, TAbsence.DROPPED))) {
@@ -307,6 +322,7 @@ public final class Watcher {
         }
         indexes.stream()
                 .filter(index -> isAbsent(index, table, TAbsence.DROPPED))
+                .map(Change.IndexForgotten::new)
                 .forEach(this::forget);
         // Explaining an absence reads history, and the answer will not change by itself.
         watch.stuck = !watch.upkeep.asksForWork()
@@ -320,8 +336,8 @@ public final class Watcher {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The next look tries again.
-    private void forget(KeptIndex index) {
-        leader.serve(new Request.Append(new Change.IndexForgotten(index)));
+    private void forget(Change.IndexForgotten change) {
+        leader.serve(new Request.Append(change));
     }
 
     private static boolean isAbsent(KeptIndex index, TDescribeResult table, TAbsence why) {

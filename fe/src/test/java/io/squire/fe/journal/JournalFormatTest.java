@@ -8,7 +8,9 @@ import io.squire.fe.config.FeConfig;
 import io.squire.fe.state.Change;
 import io.squire.fe.state.ClusterState;
 import io.squire.fe.state.Image;
+import io.squire.fe.state.IndexRule;
 import io.squire.fe.state.KeptIndex;
+import io.squire.fe.state.TableName;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -76,6 +78,31 @@ class JournalFormatTest {
     @MethodSource("records")
     void aRecordOpensWhole(String json) throws IOException {
         assertThat(text(read(json, Change.class))).isEqualTo("squire 1\n" + json);
+    }
+
+    @Test
+    void indexRulesOpenWholeFromRecordsAndFromASnapshot() throws IOException {
+        ClusterState state = new ClusterState();
+        for (String json : List.of(
+                "{\"type\":\"index_rule\",\"rule\":{\"scope\":{\"path\":[\"c\"]},\"name\":\"Vec\",\"column\":[\"v\"],\"using\":\"ANN\",\"properties\":{\"metric\":\"dot\"}}}",
+                "{\"type\":\"index_rule\",\"rule\":{\"scope\":{\"path\":[\"c\",\"d\"]},\"name\":\"x\",\"column\":[\"x\"],\"properties\":{}}}",
+                "{\"type\":\"index_rule_dropped\",\"scope\":{\"path\":[\"c\",\"d\"]},\"name\":\"X\"}",
+                "{\"type\":\"index_rule_exemption\",\"table\":{\"catalog\":\"c\",\"database\":\"d\",\"table\":\"t\"},\"index\":\"vec\"}")) {
+            Change change = JournalFormat.read(
+                    new ByteArrayInputStream(("squire 3\n" + json).getBytes(StandardCharsets.UTF_8)), Change.class);
+            assertThat(text(change)).isEqualTo("squire 3\n" + json);
+            state.apply(change);
+        }
+
+        ClusterState restored = new ClusterState();
+        restored.restore(JournalFormat.read(
+                new ByteArrayInputStream(text(state.image()).getBytes(StandardCharsets.UTF_8)), Image.class));
+
+        assertThat(restored.rules().list()).extracting(IndexRule::name).containsExactly("Vec");
+        assertThat(restored.rules().asksFor(new TableName("c", "d", "t"), "VEC"))
+                .isFalse();
+        assertThat(restored.rules().asksFor(new TableName("c", "d", "u"), "VEC"))
+                .isTrue();
     }
 
     @Test

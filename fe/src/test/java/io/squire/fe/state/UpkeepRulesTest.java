@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.squire.fe.journal.JournalFormat;
+import io.squire.thrift.TDescribeResult;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -49,6 +50,16 @@ class UpkeepRulesTest {
     }
 
     @ParameterizedTest
+    @CsvSource({"off, '', 1024", "1s, '', 128", "10s, '', 320", "1h, '', 1024", "10s, 2G, 2048", "10s, many, 320"})
+    void aShortMaxLagKeepsAPolicysFragmentsQuickToWrite(String maxLag, String configured, long megabytes) {
+        set(Scope.of("c"), "max_lag", maxLag);
+        TDescribeResult table = new TDescribeResult().setCompaction_config(Map.of("max_bytes_per_file", configured));
+
+        assertThat(Sizing.forPolicy(table, state.upkeep().of(TABLE), List.of()).bytes())
+                .isEqualTo(megabytes << 20);
+    }
+
+    @ParameterizedTest
     @CsvSource({
         "retain, 59m, FORCE",
         "retain, 7, such as",
@@ -64,7 +75,7 @@ class UpkeepRulesTest {
     void eachKindOfPlanIsReadBackAsItself() throws IOException {
         Target target = new Target(TABLE, List.of("/w"), "/w/t.lance");
         for (Plan plan : List.of(
-                new TablePlan.Optimize(target, Sizing.DEFAULT, true, 3),
+                new TablePlan.Optimize(target, Sizing.DEFAULT, true, 3, null),
                 new TablePlan.Refresh(target, List.of("i")),
                 new TablePlan.Vacuum(target, 1, 2, true),
                 target.index(Operation.REFRESH, "i"))) {

@@ -76,6 +76,32 @@ class GroupsTest {
         assertThat(rewritten).isBetween(100_000L, 10 * 100_000L);
     }
 
+    @Test
+    void aStatementMergesTiersOfALargeTableAndAllOfASmallOne() {
+        List<TFragmentEntry> table = new ArrayList<>(List.of(fragment(0, 200_000, 0, 300_000_000)));
+        long rewritten = 0;
+        for (int append = 1; append <= 100; append++) {
+            table.add(fragment(append, 1000, 0, 1_500_000));
+            rewritten += compact(table, Groups.tiered(table, Sizing.DEFAULT));
+            assertThat(table).hasSizeLessThan(9);
+            assertThat(Groups.tiered(table, Sizing.DEFAULT)).isEmpty();
+        }
+        assertThat(rewritten).isBetween(100_000L, 400_000L);
+        assertThat(ids(Groups.tiered(
+                        List.of(fragment(0, 9000, 0, 15_000_000), fragment(1, 1, 0, 1500)), Sizing.DEFAULT)))
+                .containsExactly(List.of(0, 1));
+    }
+
+    @Test
+    void aNarrowDroppedColumnWaitsForFull() {
+        List<TFragmentEntry> table = List.of(
+                fragment(0, 900_000, 0, 900_000_000).setDropped_bytes(1000),
+                fragment(1, 900_000, 0, 900_000_000).setDropped_bytes(100_000_000));
+        assertThat(ids(Groups.all(table, Sizing.DEFAULT))).containsExactly(List.of(0), List.of(1));
+        assertThat(ids(Groups.tiered(table, Sizing.DEFAULT))).containsExactly(List.of(1));
+        assertThat(ids(Groups.worthwhile(table, Sizing.DEFAULT))).containsExactly(List.of(1));
+    }
+
     @CanIgnoreReturnValue
     private static long compact(List<TFragmentEntry> table, List<List<TFragmentEntry>> groups) {
         long all = 0;

@@ -42,6 +42,7 @@ class MaintenanceTasksTest {
                                         .toList(),
                                 false),
                         List.of(),
+                        List.of(),
                         table,
                         NOW)
                 .all();
@@ -61,10 +62,8 @@ class MaintenanceTasksTest {
     }
 
     @Test
-    void aTextIndexWaitsForEnoughRows() {
+    void aTextIndexIsDueAsSoonAsAnyOther() {
         index.setIndex_type("INVERTED");
-        assertThat(tasks("max_lag=10s")).extracting(MaintenanceTask::dueMs).containsExactly(NOW + 99_000);
-        index.setUnindexed_rows(500);
         assertThat(tasks("max_lag=10s")).extracting(MaintenanceTask::dueMs).containsExactly(NOW + 4000);
     }
 

@@ -162,6 +162,11 @@ public final class LanceDbTable {
                         .buildOrThrow());
     }
 
+    /** {@link #cleanUp}, on the handle that {@link #time} has opened with the same settings. */
+    public JsonNode cleanUpAt(Map<String, ?> handle) {
+        return send("cleanUpTimed", handle);
+    }
+
     /** Compacts, and removes every version but the latest. */
     public void cleanUp() {
         send("cleanUp", Map.of());

@@ -26,7 +26,7 @@ class MainBenchmark {
     private static final List<String> SHORT = List.of("reads", "restart", "builds", "upkeep");
 
     /** The first is an option, and the others have test classes of their own. */
-    private static final List<String> HANDLED_APART = List.of("tenfold", "requests", "scale");
+    private static final List<String> HANDLED_APART = List.of("tenfold", "requests", "vacuum", "scale");
 
     private final List<String> words = Splitter.on(',').splitToList(System.getProperty("bench", ""));
     private final Optional<Path> other = words.stream()
@@ -47,7 +47,7 @@ class MainBenchmark {
                 .flatMap(word -> word.equals("short") ? SHORT.stream() : Stream.of(word))
                 .toList();
         assertThat(chosen)
-                .as("Give short, requests, scale or some of %s", cases.keySet())
+                .as("Give short, requests, vacuum, scale or some of %s", cases.keySet())
                 .isSubsetOf(cases.keySet());
         for (String name : chosen) {
             // Copies of a table are hard links, so they stay on the file system of the cache.
@@ -81,13 +81,9 @@ class MainBenchmark {
                                 120_000,
                                 80))
                 .put("ingest", scratch -> Ingest.run(scratch, Duration.ofMinutes(2)))
-                .put(
-                        "soak",
-                        scratch -> withPolicies(scratch, (policies, squire) -> policies.soak(Duration.ofMinutes(15))))
-                .put("peace", scratch -> withPolicies(scratch, (policies, squire) -> policies.peace(40)))
-                .put(
-                        "tables",
-                        scratch -> withPolicies(scratch, (policies, squire) -> policies.manyTables(200, 1000, squire)))
+                .put("soak", scratch -> withPolicies(scratch, policies -> policies.soak(Duration.ofMinutes(15))))
+                .put("peace", scratch -> withPolicies(scratch, policies -> policies.peace(40)))
+                .put("tables", Fleet::run)
                 .put("memory", scratch -> MemoryPressure.run(scratch, 250_000))
                 .put("stream", MainBenchmark::stream)
                 .buildOrThrow();
@@ -98,13 +94,13 @@ class MainBenchmark {
     }
 
     private interface PolicyCase {
-        void run(Policies policies, ProcessHandle squire) throws Exception;
+        void run(Policies policies) throws Exception;
     }
 
     private static void withPolicies(Path scratch, PolicyCase measure) throws Exception {
         try (Server squire = new Server(scratch, Optional.empty(), "");
                 LanceDbDriver driver = new LanceDbDriver()) {
-            measure.run(new Policies(squire.warehouse, squire.sql, driver), squire.nodes.process());
+            measure.run(new Policies(squire.warehouse, squire.sql, driver));
         }
     }
 

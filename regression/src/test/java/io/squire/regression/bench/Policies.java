@@ -2,7 +2,6 @@ package io.squire.regression.bench;
 
 import static com.google.common.base.Verify.verify;
 
-import com.google.common.base.Stopwatch;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.TreeMultiset;
@@ -11,7 +10,6 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.regression.cluster.Answer;
 import io.squire.regression.cluster.Row;
 import io.squire.regression.cluster.Sql;
-import io.squire.regression.cluster.Waiting;
 import io.squire.regression.lancedb.LanceDbDriver;
 import io.squire.regression.lancedb.LanceDbException;
 import io.squire.regression.lancedb.LanceDbTable;
@@ -129,50 +127,6 @@ final class Policies {
         } catch (LanceDbException e) {
             return false;
         }
-    }
-
-    void manyTables(int busy, int idle, ProcessHandle squire) throws Exception {
-        indexed("first", 1000, 0, "");
-        sql.run("CREATE INDEX i ON lance.default.first (x) USING BTREE");
-        for (int table = 1; table < idle; table++) {
-            Copies.linked(warehouse.resolve("first.lance"), warehouse.resolve("t" + table + ".lance"));
-        }
-        sql.run("ALTER CATALOG lance SET UPKEEP ('compact'='true', 'retain'='7d', 'max_lag'='10s')");
-        sql.run("REFRESH CATALOG lance");
-        Thread.sleep(Duration.ofSeconds(60).toMillis());
-        Duration before = processorTime(squire);
-        Thread.sleep(Duration.ofSeconds(30).toMillis());
-        System.out.printf(
-                Locale.ROOT,
-                "%d idle tables take %.1f%% of a core%n",
-                idle,
-                processorTime(squire).minus(before).toMillis() / 300.0);
-
-        Stopwatch writing = Stopwatch.createStarted();
-        for (int table = 1; table <= busy; table++) {
-            driver.open(warehouse.resolve("t" + table + ".lance")).append(rows(1000, 10));
-        }
-        writing.stop();
-        Waiting.forThe("refreshes")
-                .pollInterval(Duration.ofSeconds(1))
-                .until(() -> sql.rows("SHOW LANCE INDEX JOBS WHERE Operation = 'REFRESH' AND State = 'COMMITTED'")
-                                .size()
-                        >= busy);
-        long longest = sql.row(
-                        "SELECT max(lag) AS ms FROM (SELECT max(TIME_MS) - max(CASE WHEN VERSION = 3 THEN TIME_MS END) AS lag FROM information_schema.lance_versions GROUP BY TABLE_NAME) AS lags")
-                .number("ms");
-        System.out.printf(
-                Locale.ROOT,
-                "%d tables, appended to within %s, were each fresh within %.1f s%n",
-                busy,
-                writing,
-                longest / 1e3);
-    }
-
-    private static Duration processorTime(ProcessHandle squire) {
-        return squire.descendants()
-                .flatMap(process -> process.info().totalCpuDuration().stream())
-                .reduce(Duration.ZERO, Duration::plus);
     }
 
     private void printJobs() throws SQLException {

@@ -1,23 +1,32 @@
 package io.squire.regression.bench;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.io.MoreFiles;
 import com.google.common.math.Quantiles;
-import io.squire.be.storage.LocalStorage;
+import com.google.common.math.Stats;
 import io.squire.regression.lancedb.LanceDbDriver;
 import io.squire.regression.lancedb.LanceDbTable;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Times upkeep beside LanceDB's {@code optimize()}, on two copies of a table that get the same writes from LanceDB. */
 final class UpkeepTimes {
-    private static final int ROUNDS = 3;
+    private static final int ROUNDS = 30;
+    private static final int SEARCHES = 200;
     private static final int WRITTEN_ROWS = 1000;
     private static final int VERSIONS = 300;
 
@@ -50,18 +59,27 @@ final class UpkeepTimes {
     }
 
     private void measure() throws Exception {
-        List<String> optimize = List.of("OPTIMIZE t");
-        rounds("Upkeep after 1,000 upserted rows", optimize, () -> {
-            List<Map<String, ?>> rows = rows(random.nextLong(table.rows() - WRITTEN_ROWS), WRITTEN_ROWS);
-            write(copy -> copy.upsert(rows));
+        // Each side first settles the table as it likes.
+        squire.time("OPTIMIZE t");
+        copies.get(1).optimize();
+        rounds("Upkeep after 1,000 appended or upserted rows", ROUNDS, List.of("OPTIMIZE t"), round -> {
+            if (round % 2 == 0) {
+                append(WRITTEN_ROWS);
+            } else {
+                List<Map<String, ?>> rows = rows(random.nextLong(table.rows() - WRITTEN_ROWS), WRITTEN_ROWS);
+                write(copy -> copy.upsert(rows));
+            }
         });
-        rounds("Upkeep after 1,000 appended rows", optimize, () -> append(WRITTEN_ROWS));
+        assertThat(squire.sql.column("UNINDEXED_ROWS", "SELECT UNINDEXED_ROWS FROM information_schema.lance_indexes"))
+                .containsExactly("0", "0", "0", "0");
+        searches();
         rounds(
                 "Indexing one appended row",
+                5,
                 Stream.of("vector", "text", "id", "price")
                         .map("BUILD INDEX by_%s ON t"::formatted)
                         .toList(),
-                () -> append(1));
+                round -> append(1));
         squire.time("OPTIMIZE t");
         copies.get(1).optimize();
         // A commit that changes no row, so that LanceDB's call has nothing to compact.
@@ -74,26 +92,51 @@ final class UpkeepTimes {
                 "");
     }
 
-    private void rounds(String work, List<String> statements, Runnable writes) throws Exception {
-        double[] ours = new double[ROUNDS];
-        double[] theirs = new double[ROUNDS];
-        long[] before = {bytes(0), bytes(1)};
-        for (int round = 0; round < ROUNDS; round++) {
-            writes.run();
+    /** The mean counts, since some rounds do far more than others. */
+    private void rounds(String work, int rounds, List<String> statements, IntConsumer writes) throws Exception {
+        double[] ours = new double[rounds];
+        double[] theirs = new double[rounds];
+        long[] written = new long[datasets.size()];
+        for (int round = 0; round < rounds; round++) {
+            writes.accept(round);
+            long[] before = {bytes(0), bytes(1)};
             for (String statement : statements) {
                 ours[round] += squire.time(statement);
             }
             theirs[round] = millis(copies.get(1)::optimize);
+            written[0] += bytes(0) - before[0];
+            written[1] += bytes(1) - before[1];
         }
         results.add(
                 work,
                 "SQL",
-                Quantiles.median().compute(ours),
-                Quantiles.median().compute(theirs),
-                "%d MB written a round; LanceDB %d MB"
-                        .formatted(
-                                (bytes(0) - before[0]) / ROUNDS / 1_000_000,
-                                (bytes(1) - before[1]) / ROUNDS / 1_000_000));
+                Stats.meanOf(ours),
+                Stats.meanOf(theirs),
+                String.format(
+                        Locale.ROOT,
+                        "Medians %.0f ms and %.0f ms. %.1f MB written a round; LanceDB %.1f MB",
+                        Quantiles.median().compute(ours),
+                        Quantiles.median().compute(theirs),
+                        (double) written[0] / rounds / 1e6,
+                        (double) written[1] / rounds / 1e6));
+    }
+
+    /** LanceDB searches both copies, with the same settings. */
+    private void searches() {
+        for (ReadKind kind : List.of(ReadKind.VECTOR, ReadKind.TEXT, ReadKind.KEY)) {
+            List<Map<String, ?>> reads = Stream.<Map<String, ?>>generate(
+                            () -> kind.next(table, random).request())
+                    .limit(SEARCHES)
+                    .toList();
+            double[] millis = new double[copies.size()];
+            for (int turn = 0; turn < 2 * copies.size(); turn++) {
+                millis[turn % 2] = copies.get(turn % 2)
+                        .time(reads, 1, Map.of("options", Map.of()))
+                        .medianMillis();
+            }
+            results.add(
+                    "Afterwards, in the table that each has kept: " + kind.label, "LanceDB", millis[0], millis[1], "");
+        }
     }
 
     private void append(int count) {
@@ -131,9 +174,14 @@ final class UpkeepTimes {
                 .toList();
     }
 
+    /** A file with several names counts once. */
     private long bytes(int copy) throws IOException {
-        return new LocalStorage(datasets.get(copy))
-                .sizes("").values().stream().mapToLong(Long::longValue).sum();
+        Map<Object, Long> sizes = new HashMap<>();
+        for (Path file : MoreFiles.fileTraverser().depthFirstPreOrder(datasets.get(copy))) {
+            BasicFileAttributes facts = Files.readAttributes(file, BasicFileAttributes.class);
+            sizes.put(facts.fileKey(), facts.isDirectory() ? 0 : facts.size());
+        }
+        return sizes.values().stream().mapToLong(Long::longValue).sum();
     }
 
     private static double millis(Runnable work) {

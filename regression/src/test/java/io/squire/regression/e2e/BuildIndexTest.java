@@ -27,20 +27,20 @@ import org.lance.index.IndexType;
 class BuildIndexTest extends UpkeepTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
-      (x) USING BTREE | false
-      (y) USING BITMAP | false
-      (x) USING ZONEMAP | true
-      (t) USING INVERTED | false
-      (v) USING ANN PROPERTIES ('index_type'='IVF_FLAT', 'num_partitions'='4') | true
-      (v) USING ANN PROPERTIES ('index_type'='IVF_PQ', 'metric'='l2', 'num_partitions'='4') | true
-      (v) USING ANN PROPERTIES ('index_type'='IVF_PQ', 'metric'='cosine', 'num_bits'='4', 'num_sub_vectors'='8') | true
-      (v) USING ANN PROPERTIES ('index_type'='IVF_PQ', 'metric'='dot', 'num_partitions'='4') | true
-      (v) USING ANN PROPERTIES ('index_type'='IVF_SQ') | false
-      (v) USING ANN PROPERTIES ('index_type'='IVF_HNSW_SQ') | false
-      (t) USING NGRAM | false
-      (x) USING BLOOM_FILTER | false
+      (x) USING BTREE | 1 | kept in one segment
+      (y) USING BITMAP | 1 | kept in one segment
+      (x) USING ZONEMAP | 2 | Indexed 40 rows
+      (t) USING INVERTED | 1 | Indexed 40 rows, and took over the entries of 600
+      (v) USING ANN PROPERTIES ('index_type'='IVF_FLAT', 'num_partitions'='4') | 2 | Indexed 40 rows
+      (v) USING ANN PROPERTIES ('index_type'='IVF_PQ', 'metric'='l2', 'num_partitions'='4') | 2 | Indexed 40 rows
+      (v) USING ANN PROPERTIES ('index_type'='IVF_PQ', 'metric'='cosine', 'num_bits'='4', 'num_sub_vectors'='8') | 2 | Indexed 40 rows
+      (v) USING ANN PROPERTIES ('index_type'='IVF_PQ', 'metric'='dot', 'num_partitions'='4') | 2 | Indexed 40 rows
+      (v) USING ANN PROPERTIES ('index_type'='IVF_SQ') | 1 | Indexed 640 rows
+      (v) USING ANN PROPERTIES ('index_type'='IVF_HNSW_SQ') | 1 | Indexed 640 rows
+      (t) USING NGRAM | 1 | kept in one segment
+      (x) USING BLOOM_FILTER | 1 | kept in one segment
       """)
-    void onlyNewRowsAreIndexedWhereTheTypeAllows(String definition, boolean extended) throws Exception {
+    void onlyNewRowsAreIndexedWhereTheTypeAllows(String definition, int segments, String work) throws Exception {
         OutsideWriter outside = Table.numbers()
                 .with(Column.text("t", row -> "word" + row % 50 + " row" + row))
                 .with(Column.vector("v", 8))
@@ -51,13 +51,13 @@ class BuildIndexTest extends UpkeepTest {
         outside.append(600, 640);
         assertThat(health().cells()).containsEntry("STATUS", "behind").containsEntry("UNINDEXED_ROWS", "40");
 
-        assertThat(built()).contains(extended ? "Indexed 40 new rows" : "kept in one segment");
+        assertThat(built()).endsWith(work);
 
-        assertThat(segments().contains(first)).isEqualTo(extended);
+        assertThat(segments().contains(first)).isEqualTo(segments == 2);
         assertThat(health().cells())
                 .containsEntry("STATUS", "fresh")
                 .containsEntry("INDEXED_ROWS", "640")
-                .containsEntry("SEGMENTS", extended ? "2" : "1");
+                .containsEntry("SEGMENTS", String.valueOf(segments));
         assertThat(sql.column(
                         "id",
                         "SELECT id FROM vector_search('table'='lance.default.%s', 'column'='v', 'query_vector'='[1,0,0,0,0,0,0,0]', 'metric'='%s', 'filter'='id IN (5, 620)')"
@@ -112,7 +112,7 @@ class BuildIndexTest extends UpkeepTest {
 
             assertThat(found("running")).containsExactly("1", "2");
             assertThat(health().cells()).containsEntry("MAX_LAG_SECONDS", "86400");
-            assertThat(health().number("FORMAT_VERSION")).isEqualTo(1);
+            assertThat(health().number("FORMAT_VERSION")).isEqualTo(2);
         }
     }
 
@@ -152,7 +152,7 @@ class BuildIndexTest extends UpkeepTest {
         outside.append(1000, 1010);
         assertThat(built()).contains("another program");
         outside.append(1010, 1020);
-        assertThat(built()).isEqualTo("Indexed 10 new rows");
+        assertThat(built()).isEqualTo("Indexed 10 rows");
     }
 
     @Test
@@ -170,11 +170,12 @@ class BuildIndexTest extends UpkeepTest {
         OutsideWriter outside = rows.withStableRowIds().create(dataset, 1000);
         create("(v) USING ANN PROPERTIES ('index_type'='IVF_FLAT')");
         outside.append(1000, 1010);
-        assertThat(built()).isEqualTo("Indexed 10 new rows");
+        assertThat(built()).isEqualTo("Indexed 10 rows");
 
         outside.update(rows, 5, 10);
 
-        assertThat(built()).contains("stable ids");
+        assertThat(built()).as("every row, with the earlier training").isEqualTo("Indexed 1010 rows");
+        assertSound();
     }
 
     @ParameterizedTest

@@ -145,7 +145,7 @@ class IndexReportTest extends UpkeepTest {
                 .startsWith("Indexed %d of 1200 rows; %d have no usable vector".formatted(usable, 1200 - usable));
         if (type.equals("IVF_PQ")) {
             outside.append(1200, 1208);
-            assertThat(built()).startsWith("Read 8 new rows, and indexed 4; 4 have no usable vector");
+            assertThat(built()).startsWith("Read 8 rows; 4 have no usable vector");
         }
     }
 

@@ -69,7 +69,7 @@ class MendingTest extends UpkeepTest {
         outside.append(ROWS + DRIFTED, ROWS + DRIFTED + 5);
 
         Waiting.forThe("refresh").until(() -> health().get("UNINDEXED_ROWS").equals("0"));
-        assertThat(jobs.latest().orElseThrow().get("Work")).startsWith("Indexed 5 new rows");
+        assertThat(jobs.latest().orElseThrow().get("Work")).startsWith("Indexed 5 rows");
         assertThat(health().get("STATUS")).isEqualTo("failing");
     }
 
@@ -88,7 +88,7 @@ class MendingTest extends UpkeepTest {
         create("(v) USING ANN PROPERTIES ('index_type'='IVF_FLAT', 'target_recall'='0.99', 'num_partitions'='"
                 + DIMENSION + "')");
         outside.append(ROWS, ROWS + DRIFTED);
-        assertThat(built()).isEqualTo("Indexed " + DRIFTED + " new rows");
+        assertThat(built()).isEqualTo("Indexed " + DRIFTED + " rows");
         Row found = check();
         assertThat(found.get("Status")).as(found.toString()).isEqualTo("low_recall");
         return outside;

@@ -32,7 +32,11 @@ import org.apache.arrow.memory.RootAllocator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.lance.CommitBuilder;
 import org.lance.Dataset;
+import org.lance.Transaction;
+import org.lance.operation.UpdateConfig;
+import org.lance.operation.UpdateMap;
 
 class OptimizeTest extends UpkeepTest {
     private static final Table SHAPE = Table.numbers()
@@ -195,6 +199,51 @@ class OptimizeTest extends UpkeepTest {
         } finally {
             sql.run("ALTER TABLE " + table + " UNSET UPKEEP");
         }
+    }
+
+    @Test
+    void theSpaceOfADroppedColumnIsReclaimed() throws Exception {
+        SHAPE.inFragmentsOf(5000).create(dataset, 5000).dropColumn("v");
+        long before = state().number("DATA_BYTES");
+
+        assertThat(sql.row("OPTIMIZE " + table).number("fragments_removed")).isEqualTo(1);
+
+        assertThat(state().number("DATA_BYTES")).isLessThan(before - 5000 * 8 * Float.BYTES / 2);
+        assertThat(ids("t = 'word3' AND id < 20")).containsExactly("3", "10", "17");
+        assertThat(sql.row("OPTIMIZE " + table + " FULL").number("fragments_removed"))
+                .isZero();
+    }
+
+    @Test
+    void theTablesOwnConfigSizesItsFragmentsUnlessTheStatementDoes() throws Exception {
+        Table.numbers().inFragmentsOf(10).create(dataset, 200);
+        try (Dataset latest = Datasets.open(dataset);
+                Transaction change = new Transaction(
+                        latest.version(),
+                        UpdateConfig.builder()
+                                .configUpdates(UpdateMap.builder()
+                                        .updates(Map.of("lance.compaction.target_rows_per_fragment", "50"))
+                                        .build())
+                                .build())) {
+            new CommitBuilder(latest).execute(change).close();
+        }
+
+        assertThat(sql.row("OPTIMIZE " + table).number("fragments_added")).isEqualTo(4);
+        assertThat(sql.row("OPTIMIZE " + table + " WITH (target_rows_per_fragment = 100)")
+                        .number("fragments_added"))
+                .isEqualTo(2);
+    }
+
+    @Test
+    void aLargeFragmentWaitsForItsTierUnlessFullIsAskedFor() throws Exception {
+        Table wide = Table.of(Column.bigint("id", row -> row), Column.vector("v", 1024));
+        wide.inFragmentsOf(5000).create(dataset, 5000);
+        new OutsideWriter(dataset, wide.inFragmentsOf(10)).append(5000, 5050);
+
+        assertThat(sql.row("OPTIMIZE " + table).number("fragments_removed")).isEqualTo(5);
+        assertThat(sql.row("OPTIMIZE " + table + " FULL").number("fragments_removed"))
+                .isEqualTo(2);
+        assertThat(ids("true")).hasSize(5050);
     }
 
     @Test

@@ -70,6 +70,8 @@ class PrivilegesTest extends SharedClusterTest {
             new Case("REFRESH TABLE {c}.db.t", "SHOW", TABLE, 0),
             new Case("CREATE INDEX IF NOT EXISTS i ON {c}.db.t (x) USING BTREE", "ALTER", TABLE, 0),
             new Case("DROP INDEX IF EXISTS absent ON {c}.db.t", "ALTER", TABLE, 0),
+            new Case("CREATE INDEX r ON ALL TABLES IN CATALOG {c} (x, y)", "ALTER", CATALOG, 5100),
+            new Case("DROP INDEX IF EXISTS r ON ALL TABLES IN DATABASE {c}.db", "ALTER", DATABASE, 0),
             new Case("BUILD INDEX i ON {c}.db.t", "ALTER", TABLE, 0),
             new Case("ALTER INDEX i ON {c}.db.t SET PROPERTIES ('max_lag'='')", "ALTER", TABLE, 0),
             new Case("OPTIMIZE {c}.db.t", "ALTER", TABLE, 0),

@@ -159,7 +159,7 @@ class TargetRecallTest extends UpkeepTest {
         assertThat(built()).contains("target_recall is new");
         String settings = health().get("SEARCH_SETTINGS");
         outside.append(500, 510);
-        assertThat(built()).isEqualTo("Indexed 10 new rows");
+        assertThat(built()).isEqualTo("Indexed 10 rows");
         assertThat(health().get("SEARCH_SETTINGS")).startsWith("nprobes").isEqualTo(settings);
 
         sql.run(alter("'target_recall'=''"));

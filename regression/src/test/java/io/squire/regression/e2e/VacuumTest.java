@@ -3,12 +3,15 @@ package io.squire.regression.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.base.Ticker;
 import com.google.common.collect.Sets;
 import com.google.common.reflect.Reflection;
 import io.squire.be.commit.CommitOutcome;
+import io.squire.be.manifest.LatestVersions;
 import io.squire.be.manifest.Versions;
 import io.squire.be.storage.LocalStorage;
 import io.squire.be.storage.Storage;
+import io.squire.be.table.KnownNeighbours;
 import io.squire.be.table.Vacuum;
 import io.squire.common.DebugPoints;
 import io.squire.regression.cluster.Answer;
@@ -350,9 +353,14 @@ class VacuumTest extends UpkeepTest {
                 .setAdmitted(new Versions(source).latest().stamp())
                 .setStep(TTableStep.vacuum(new TVacuum(Long.MAX_VALUE, Long.MAX_VALUE, List.of(), new TLocation(""))));
 
-        assertThatThrownBy(
-                        () -> new Vacuum(source, around, request, InstantSource.fixed(Instant.EPOCH), DebugPoints.NONE)
-                                .run(() -> true, guard -> new CommitOutcome.Committed(3)))
+        assertThatThrownBy(() -> new Vacuum(
+                                source,
+                                around,
+                                new KnownNeighbours(new LatestVersions(Ticker.systemTicker())),
+                                request,
+                                InstantSource.fixed(Instant.EPOCH),
+                                DebugPoints.NONE)
+                        .run(() -> true, guard -> new CommitOutcome.Committed(3)))
                 .hasMessage("no answer from storage");
         assertThat(source.list("data")).hasSize(2);
     }

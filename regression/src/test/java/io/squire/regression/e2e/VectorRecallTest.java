@@ -86,7 +86,7 @@ class VectorRecallTest extends BesideLanceDbTest {
         LanceDbTable writer = lanceDb.create(dataset, ClusteredRows.COLUMNS, false, data.rows(0, 5000));
         create("(v) USING ANN");
         writer.append(data.rows(5000, 6000));
-        assertThat(built()).contains("1000 new rows");
+        assertThat(built()).contains("Indexed 1000 rows");
 
         assertRecall(data, new Filter("", id -> true, 2));
     }

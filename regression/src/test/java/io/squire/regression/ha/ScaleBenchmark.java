@@ -180,6 +180,7 @@ class ScaleBenchmark {
                         image.indexes(),
                         null,
                         null,
+                        null,
                         null),
                 home,
                 Instant.EPOCH);

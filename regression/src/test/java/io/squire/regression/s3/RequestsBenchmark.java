@@ -41,30 +41,11 @@ class RequestsBenchmark extends S3ClusterTest {
         try (S3Gateway opened = new S3Gateway(store);
                 LanceDbDriver driver = new LanceDbDriver()) {
             gateway = opened;
-            sql.run("CREATE CATALOG %s PROPERTIES ('type'='lance', 'warehouse'='s3://%s/%1$s', %s, %s)"
-                    .formatted(name, S3Server.BUCKET, S3Server.addressProperties(gateway.port()), key.properties()));
+            sql.run(catalog(gateway, key));
             sql.run("USE " + name + ".`default`");
             sql.run("CREATE INDEX i ON t (v) USING ANN");
             addVersions(dataset, versions);
-            Map<String, ?> handle = Map.of(
-                    "address",
-                    "s3://" + S3Server.BUCKET + "/" + name,
-                    "options",
-                    Map.of(
-                            "readConsistencyInterval",
-                            0,
-                            "storageOptions",
-                            Map.of(
-                                    "endpoint",
-                                    "http://127.0.0.1:" + gateway.port(),
-                                    "region",
-                                    "us-east-1",
-                                    "allow_http",
-                                    "true",
-                                    "aws_access_key_id",
-                                    key.access(),
-                                    "aws_secret_access_key",
-                                    key.secret())));
+            Map<String, ?> handle = lanceDbHandle(gateway, key);
             LanceDbTable peer = driver.open(Path.of("t.lance"));
             float[] vector = Column.vectorAt(7, 32);
             String search = "SELECT id FROM t ORDER BY v <-> '" + Arrays.toString(vector) + "' LIMIT 10";
@@ -133,10 +114,6 @@ class RequestsBenchmark extends S3ClusterTest {
                         .skip(before)
                         .filter(request -> request.head().contains(".lance/data/"))
                         .count());
-        if (Boolean.getBoolean("dbg"))
-            gateway.seen().stream()
-                    .skip(before)
-                    .forEach(r -> System.out.println(r.head().lines().findFirst()));
     }
 
     private void once(int versions, String title, Callable<?> work) throws Exception {

@@ -25,9 +25,11 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.LongFunction;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
@@ -87,6 +89,10 @@ abstract class S3ClusterTest {
 
     /** Copies of the latest one, up to this number. Version n is from n seconds after 2100 began. */
     static void addVersions(Storage dataset, int last) throws IOException {
+        addVersions(dataset, last, Instant.parse("2100-01-01T00:00:00Z")::plusSeconds);
+    }
+
+    static void addVersions(Storage dataset, int last, LongFunction<Instant> time) throws IOException {
         Versions versions = new Versions(dataset);
         Manifest latest = versions.latest();
         String path = versions.locate(1).orElseThrow().path();
@@ -104,10 +110,36 @@ abstract class S3ClusterTest {
                                     latest.indexes().stream()
                                             .map(IndexEntry::message)
                                             .toList(),
-                                    Instant.parse("2100-01-01T00:00:00Z").plusSeconds(version))
+                                    time.apply(version))
                             .toByteArray());
             latest = versions.read(version).orElseThrow();
         }
+    }
+
+    /** The statement that makes the test's catalog, behind a gateway. */
+    String catalog(S3Gateway gateway, S3Server.Key key) {
+        return "CREATE CATALOG %s PROPERTIES ('type'='lance', 'warehouse'='s3://%s/%1$s', %s, %s)"
+                .formatted(name, S3Server.BUCKET, S3Server.addressProperties(gateway.port()), key.properties());
+    }
+
+    /** How LanceDB reaches the same place. */
+    Map<String, ?> lanceDbHandle(S3Gateway gateway, S3Server.Key key) {
+        Map<String, String> storage = Map.of(
+                "endpoint",
+                "http://127.0.0.1:" + gateway.port(),
+                "region",
+                "us-east-1",
+                "allow_http",
+                "true",
+                "aws_access_key_id",
+                key.access(),
+                "aws_secret_access_key",
+                key.secret());
+        return Map.of(
+                "address",
+                "s3://" + S3Server.BUCKET + "/" + name,
+                "options",
+                Map.of("readConsistencyInterval", 0, "storageOptions", storage));
     }
 
     void keepSecret(String secret) {

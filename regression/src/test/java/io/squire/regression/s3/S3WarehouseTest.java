@@ -23,6 +23,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -65,8 +66,7 @@ class S3WarehouseTest extends S3ClusterTest {
                 .create(dataset, 2000);
         jobs = new Jobs(cluster, name);
 
-        sql.run("CREATE CATALOG %s PROPERTIES ('type'='lance', 'warehouse'='s3://%s/%1$s', %s, %s)"
-                .formatted(name, S3Server.BUCKET, S3Server.addressProperties(gateway.port()), key.properties()));
+        sql.run(catalog(gateway, key));
         sql.run("SWITCH " + name);
     }
 
@@ -130,7 +130,7 @@ class S3WarehouseTest extends S3ClusterTest {
 
         sql.run("BUILD INDEX i ON " + table());
 
-        assertThat(jobs.latest().orElseThrow().get("Work")).isEqualTo("Indexed 50 new rows");
+        assertThat(jobs.latest().orElseThrow().get("Work")).isEqualTo("Indexed 50 rows");
         Row finding = sql.row("CHECK INDEX i ON " + table());
         assertThat(finding.get("Status")).as(finding.get("Detail")).isEqualTo("ok");
         assertThat(dataset.sizes("").keySet()).noneMatch(file -> file.contains("/clone/"));
@@ -443,6 +443,29 @@ class S3WarehouseTest extends S3ClusterTest {
         assertThat(gateway.seen().stream().flatMap(request -> request.listedPrefix().stream()))
                 .isNotEmpty()
                 .allMatch(prefix -> prefix.endsWith("/"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aVacuumDeletesInBatchesWhereTheStoreCan(boolean batches) throws Exception {
+        Storage old = store.directory(name + "/old.lance");
+        Table.numbers().create(old, 10);
+        addVersions(old, 40, version -> Instant.now());
+        gateway.treat(
+                request -> !batches && request.head().startsWith("POST ") ? Treatment.NOT_IMPLEMENTED : Treatment.PASS);
+
+        Row report = sql.row("VACUUM " + name + ".default.old RETAIN 0 HOURS FORCE");
+
+        assertThat(report.number("old_versions")).isEqualTo(39);
+        assertThat(report.number("failed_deletes")).isZero();
+        assertThat(old.list("_versions"))
+                .noneMatch(file -> file.endsWith("-removed"))
+                .hasSizeLessThan(4);
+        assertThat(gateway.seen().stream()
+                                .filter(request -> request.head().startsWith("DELETE "))
+                                .count()
+                        < 39)
+                .isEqualTo(batches);
     }
 
     private String table() {

@@ -2,6 +2,7 @@ package io.squire.regression.simulation;
 
 import io.squire.fe.backend.BackendLoad;
 import io.squire.fe.state.Change;
+import io.squire.fe.state.IndexRule;
 import io.squire.fe.state.Invocation;
 import io.squire.fe.state.Job;
 import io.squire.fe.state.JobState;
@@ -65,6 +66,10 @@ final class Invariants {
                 world.note(
                         "table " + job.plan().operation() + " " + job.result().code());
             }
+        }
+
+        if (job.state() == JobState.COMMITTED) {
+            world.note(job.creator() + " " + job.plan().operation());
         }
         if (job.release() != null) {
             world.note("release");
@@ -194,6 +199,18 @@ final class Invariants {
                                             health.getName().equals(index.name()) && health.getUnindexed_rows() == 0),
                     "max_lag is kept",
                     index);
+        }
+    }
+
+    /** At the same time. The simulated table has one column, so any index on it is like the rule's. */
+    void everyRuleIsFollowed(SimFrontend frontend) {
+        for (IndexRule rule : frontend.state.rules().of(SimStorage.NAME)) {
+            require(
+                    !storage.latest().segments().isEmpty()
+                            || storage.absences.containsKey(rule.name())
+                            || !frontend.state.rules().asksFor(SimStorage.NAME, rule.name()),
+                    "a rule is followed",
+                    rule);
         }
     }
 

@@ -10,19 +10,23 @@ import io.squire.fe.state.Answer;
 import io.squire.fe.state.Catalog;
 import io.squire.fe.state.Change;
 import io.squire.fe.state.IndexPlan;
+import io.squire.fe.state.IndexRule;
 import io.squire.fe.state.Job;
 import io.squire.fe.state.Operation;
 import io.squire.fe.state.Plan;
 import io.squire.fe.state.Policy;
+import io.squire.fe.state.Scope;
 import io.squire.fe.state.Sizing;
-import io.squire.fe.state.TableName;
 import io.squire.fe.state.TablePlan;
 import io.squire.fe.state.Target;
+import io.squire.fe.state.Upkeep;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** One seeded run: users, outside writers and faults for a while, then calm, then a look at what is left. */
 final class Scenario {
@@ -41,7 +45,7 @@ final class Scenario {
     private final SimStorage storage;
     private final SimNetwork network;
     private final List<Change> journal =
-            new ArrayList<>(List.of(new Change.LevelRaised(2), new Change.CatalogSaved(CATALOG)));
+            new ArrayList<>(List.of(new Change.LevelRaised(3), new Change.CatalogSaved(CATALOG)));
     private final List<Long> acknowledged = new ArrayList<>();
     private SimFrontend frontend;
 
@@ -82,6 +86,16 @@ final class Scenario {
         for (int i = world.random.nextInt(12); i > 0; i--) {
             world.after(world.random.nextLong(BUSY_MS), () -> storage.outsideWrite(NAMES));
         }
+        if (world.random.nextInt(3) == 0) {
+            for (int i = world.random.nextInt(1, 5); i > 0; i--) {
+                world.after(
+                        world.random.nextLong(BUSY_MS),
+                        () -> frontend.when(frontend.append(policyOrRule()), done -> {}));
+            }
+            // Enough fragments for a policy to compact.
+            world.after(
+                    world.random.nextLong(BUSY_MS), () -> IntStream.range(0, 20).forEach(i -> storage.append()));
+        }
         world.runFor(2 * BUSY_MS);
         world.endFaults();
         world.runFor(CALM_MS);
@@ -90,6 +104,7 @@ final class Scenario {
         List.copyOf(invariants.jobs()).stream().filter(Job::unresolved).forEach(job -> release(job.id()));
         world.runFor(CALM_MS / 2);
         invariants.everyIndexWithAMaxLagIsFresh(frontend);
+        invariants.everyRuleIsFollowed(frontend);
         invariants.nothingLeftBehind(frontend);
         acknowledged.forEach(id ->
                 Invariants.require(frontend.state.jobs().find(id).isPresent(), "no acknowledged job is lost", id));
@@ -129,6 +144,26 @@ final class Scenario {
         }
     }
 
+    private Change policyOrRule() {
+        Scope scope = world.oneOf(List.of(Scope.of("c"), Scope.of("c", "default")));
+        return switch (world.random.nextInt(6)) {
+            case 0 -> new Change.RuleDropped(scope, world.oneOf(NAMES));
+            case 1, 2 ->
+                new Change.RuleSaved(new IndexRule(scope, world.oneOf(NAMES), List.of("x"), "IVF_PQ", Map.of()));
+            default ->
+                new Change.UpkeepSet(
+                        scope,
+                        Upkeep.NONE.with(
+                                Stream.of(
+                                                Map.entry("compact", "true"),
+                                                Map.entry("max_lag", "16s"),
+                                                Map.entry("retain", "10s"))
+                                        .filter(any -> world.random.nextInt(3) > 0)
+                                        .toList(),
+                                true));
+        };
+    }
+
     private void wholePoolIsUsable() {
         List<Long> ids = new ArrayList<>();
         NAMES.subList(0, POOL + QUEUE).forEach(name -> submit(plan(name, Operation.REPLACE), 25_000, ids::add));
@@ -141,10 +176,15 @@ final class Scenario {
     }
 
     private Plan tablePlan() {
-        Target target = new Target(new TableName("c", "default", "t"), CATALOG.location(), SimStorage.URI);
+        Target target = new Target(SimStorage.NAME, CATALOG.location(), SimStorage.URI);
         return world.random.nextInt(3) == 0
                 ? new TablePlan.Vacuum(target, world.millis(), Long.MAX_VALUE, false)
-                : new TablePlan.Optimize(target, new Sizing(world.oneOf(List.of(100, 2000, 10_000)), 1, 1), false, 0);
+                : new TablePlan.Optimize(
+                        target,
+                        new Sizing(world.oneOf(List.of(100, 2000, 10_000)), 1, 1),
+                        false,
+                        0,
+                        world.random.nextBoolean() ? Boolean.TRUE : null);
     }
 
     private Plan plan(String name, Operation operation) {
@@ -159,13 +199,7 @@ final class Scenario {
         boolean conditional =
                 (operation == Operation.CREATE || operation == Operation.DROP) && world.random.nextBoolean();
         return new IndexPlan(
-                new TableName("c", "default", "t"),
-                CATALOG.location(),
-                SimStorage.URI,
-                operation,
-                name,
-                conditional,
-                definition);
+                SimStorage.NAME, CATALOG.location(), SimStorage.URI, operation, name, conditional, definition);
     }
 
     private void submit(Plan plan, long budgetMs, Consumer<Long> onAccepted) {

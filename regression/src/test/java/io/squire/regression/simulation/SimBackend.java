@@ -20,12 +20,16 @@ import io.squire.thrift.TLanceIndexStageRequest;
 import io.squire.thrift.TLanceIndexStageResult;
 import io.squire.thrift.TLanceIndexTerminateRequest;
 import io.squire.thrift.TLanceIndexTerminateResult;
+import io.squire.thrift.TListRequest;
+import io.squire.thrift.TListResult;
+import io.squire.thrift.TNamespaceEntry;
 import io.squire.thrift.TProbe;
 import io.squire.thrift.TProbeRequest;
 import io.squire.thrift.TProbeResult;
 import io.squire.thrift.TSearchSettings;
 import io.squire.thrift.TStatus;
 import io.squire.thrift.TStatusCode;
+import io.squire.thrift.TTableEntry;
 import io.squire.thrift.TTableRequest;
 import io.squire.thrift.TTableStep;
 import io.squire.thrift.TTerminationProof;
@@ -83,6 +87,10 @@ final class SimBackend {
             return mutate(mutation);
         } else if (request instanceof TTableRequest step) {
             return step(step);
+        } else if (request instanceof TListRequest) {
+            return new TListResult(Statuses.ok())
+                    .setNamespaces(
+                            List.of(new TNamespaceEntry(List.of(), List.of(new TTableEntry("t", SimStorage.URI)))));
         } else if (request instanceof TProbeRequest) {
             return new TProbeResult(Statuses.ok())
                     .setProbes(List.of(

@@ -9,6 +9,7 @@ import io.squire.be.commit.VersionSummary.Origin;
 import io.squire.be.commit.VersionSummary.Reach;
 import io.squire.be.commit.VersionSummary.Segment;
 import io.squire.common.Statuses;
+import io.squire.fe.state.TableName;
 import io.squire.thrift.TAbsence;
 import io.squire.thrift.TDescribeRequest;
 import io.squire.thrift.TDescribeResult;
@@ -44,6 +45,7 @@ import java.util.stream.IntStream;
 
 /** One dataset's files, the outside programs that change them, and the truth about what was committed. */
 final class SimStorage {
+    static final TableName NAME = new TableName("c", "default", "t");
     static final String URI = "/warehouse/t.lance";
     static final TField COLUMN = new TField(0, "x", false, TTypeKind.ARRAY, "array<float>", "fixed_size_list")
             .setDimension(8)
@@ -75,6 +77,8 @@ final class SimStorage {
 
     /** The rows of each rewritten fragment. */
     private final Map<Integer, Long> sizes = new HashMap<>();
+
+    private final Map<Long, Long> writtenMs = new HashMap<>();
 
     private long ticks;
     private int nextFragment = FIRST_FRAGMENTS;
@@ -154,6 +158,7 @@ final class SimStorage {
                         rewrite);
             });
             data.put(number, fragments);
+            writtenMs.put(number, world.millis());
             indexes.forEach(index -> absences.put(index.indexName(), TAbsence.DROPPED));
             if (number == versions.lastKey()) {
                 landed.put(change.transactionId(), number);
@@ -181,7 +186,9 @@ final class SimStorage {
                 .headMap(request.getStep().getVacuum().getBefore_version())
                 .values()
                 .stream()
-                .filter(version -> version.number() < versions.lastKey())
+                .filter(version -> version.number() < versions.lastKey()
+                        && writtenMs.get(versions.higherKey(version.number()))
+                                <= request.getStep().getVacuum().getSuperseded_by_ms())
                 .map(VersionSummary::stamp)
                 .filter(stamp ->
                         stamp.getTimestamp_nanos() < request.getAdmitted().getTimestamp_nanos())
@@ -213,9 +220,14 @@ final class SimStorage {
             absences.put(name, TAbsence.DROPPED);
             add(segments, Reach.CONTAINED, Set.of(name), fragments);
         } else {
-            fragments.put(takeIds(1), "data" + ticks);
-            add(segments, Reach.CONTAINED, Set.of(), fragments);
+            append();
         }
+    }
+
+    void append() {
+        Map<Integer, String> fragments = new TreeMap<>(fragments(latest().number()));
+        fragments.put(takeIds(1), "data" + ticks);
+        add(latest().segments(), Reach.CONTAINED, Set.of(), fragments);
     }
 
     private void recreate() {
@@ -236,6 +248,7 @@ final class SimStorage {
 
     private void add(List<Segment> segments, Reach reach, Set<String> indexNames, Map<Integer, String> fragments) {
         long number = versions.isEmpty() ? 1 : versions.lastKey() + 1;
+        writtenMs.put(number, world.millis());
         versions.put(
                 number, version(number, segments, new Origin("outside" + ticks, Optional.empty(), reach, indexNames)));
         data.put(number, fragments);
@@ -259,6 +272,8 @@ final class SimStorage {
                 .setHealth(new ArrayList<>())
                 .setShape(new TTableShape(versions.size(), List.of(), List.of()))
                 .setExamination(new TIndexExamination().setProperties_json("{\"metric\": \"l2\"}"));
+        Optional.ofNullable(versions.higherKey(versions.firstKey()))
+                .ifPresent(second -> table.getShape().setSuperseded_ms(writtenMs.get(second)));
         Multimaps.index(latest.segments(), Segment::name).asMap().forEach((name, segments) -> {
             List<TSegmentHealth> parts = segments.stream()
                     .map(segment -> {

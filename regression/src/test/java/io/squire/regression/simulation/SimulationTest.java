@@ -61,6 +61,10 @@ class SimulationTest {
                             .toList())
                     .contains(
                             "range staged again",
+                            "(rule) REFRESH",
+                            "(upkeep) OPTIMIZE",
+                            "(upkeep) VACUUM",
+                            "(max_lag) REFRESH",
                             "table OPTIMIZE NATIVE_OK",
                             "table OPTIMIZE FOUND_IN_HISTORY",
                             "table OPTIMIZE SEALED",

@@ -24,15 +24,15 @@ statement
     | SHOW FULL? (COLUMNS | FIELDS) tableIn rowFilter?                                   # showColumns
     | REFRESH kind=(CATALOG | DATABASE | TABLE) name                                     # refresh
 
-    | CREATE (OR REPLACE)? INDEX ifNotExists? index=identifier? ON target=name
+    | CREATE (OR REPLACE)? INDEX ifNotExists? index=identifier? ON allTables? target=name
         (USING using=identifier indexColumns | indexColumns (USING using=identifier)?)
         ((PROPERTIES | WITH) properties)? (COMMENT STRING)?                              # createIndex
-    | DROP INDEX ifExists? identifier ON name                                            # dropIndex
+    | DROP INDEX ifExists? identifier ON allTables? name                                 # dropIndex
     | BUILD INDEX identifier ON name                                                     # buildIndex
     | CHECK INDEX identifier ON name                                                     # checkIndex
     | WARM UP INDEX identifier ON name                                                   # warmUp
     | ALTER INDEX identifier ON name SET PROPERTIES properties                           # alterIndex
-    | OPTIMIZE TABLE? name (WITH properties)?                                                            # optimize
+    | OPTIMIZE TABLE? name FULL? (WITH properties)?                                                      # optimize
     | VACUUM TABLE? name retention? (WITH properties)? (DRY RUN)?                                        # vacuum
     | ALTER kind=(CATALOG | DATABASE | TABLE) name (SET UPKEEP properties FORCE? | UNSET UPKEEP)         # alterUpkeep
     | ALTER TABLE name (ADD | DROP) (INDEX | KEY) ~';'*                                  # alterTableIndex
@@ -97,6 +97,7 @@ property : (STRING | identifier) '=' propertyValue ;
 propertyValue : STRING | '-'? (INTEGER | DECIMAL) | TRUE | FALSE ;
 
 scope : GLOBAL | SESSION | LOCAL ;
+allTables : ALL TABLES IN (CATALOG | DATABASE) ;
 transactionMode
     : ISOLATION LEVEL isolation
     | READ (ONLY | WRITE)
