@@ -2,8 +2,8 @@ package io.squire.common;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.io.ByteStreams;
-import com.google.common.io.CountingInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -17,17 +17,17 @@ public final class TextFiles {
     /** The message of a failure says what is wrong with the file, without naming it. */
     public static String read(Path file, long maxBytes) throws IOException {
         StringWriter text = new StringWriter();
-        long bytes;
-        try (CountingInputStream in =
-                new CountingInputStream(ByteStreams.limit(Files.newInputStream(file), maxBytes + 1))) {
-            XmlStreamReader.builder().setInputStream(in).get().transferTo(text);
-            bytes = in.getCount();
+        byte[] bytes;
+        // Read first, because the decoder would ask how many bytes are left, which a pipe cannot tell.
+        try (InputStream in = Files.newInputStream(file)) {
+            bytes = ByteStreams.toByteArray(ByteStreams.limit(in, maxBytes + 1));
+            XmlStreamReader.builder().setByteArray(bytes).get().transferTo(text);
         } catch (IOException e) {
             throw new IOException(
                     e instanceof NoSuchFileException ? "no such file; check the path" : "cannot be read (" + e + ")",
                     e);
         }
-        if (bytes > maxBytes) {
+        if (bytes.length > maxBytes) {
             throw new IOException("larger than the limit of " + maxBytes + " bytes");
         }
         if (CharMatcher.anyOf("\0\uFFFD").matchesAnyOf(text.getBuffer())) {
