@@ -14,7 +14,7 @@ export const svg = (tag, attributes, ...children) =>
 
 const TONES = {
   good: ["ok", "fresh", "done", "alive"],
-  wait: ["behind", "fragmented", "old versions", "waiting", "running", "draining"],
+  wait: ["behind", "fragmented", "old versions", "unindexed", "waiting", "running", "draining"],
   faint: ["cancelled", "nothing to do", "released", "left alone", "standing back"],
 };
 

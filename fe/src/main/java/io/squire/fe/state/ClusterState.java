@@ -14,6 +14,7 @@ public final class ClusterState {
     private static final String OVERTAKEN = "Another change came first; run the statement again";
 
     private volatile Tables now = new Tables();
+    private long revision;
 
     private static final class Tables {
         private final CatalogTable catalogs = new CatalogTable();
@@ -40,6 +41,11 @@ public final class ClusterState {
     /** Read it before deciding a {@link Change.Edit}. */
     public long edits() {
         return now.edits.get();
+    }
+
+    /** What is derived from this state holds while the number stays the same. It waits for a change that is under way. */
+    public synchronized long revision() {
+        return revision;
     }
 
     public AccountTable users() {
@@ -92,6 +98,7 @@ public final class ClusterState {
 
     /** Depends only on earlier changes, so that every replay refuses the same ones. */
     public synchronized Answer apply(Change change) {
+        revision++;
         if (change instanceof Change.InTerm decided) {
             return apply(decided.change());
         }
@@ -194,6 +201,7 @@ public final class ClusterState {
         ClusterState restored = new ClusterState();
         image.records().forEach(restored::apply);
         now = restored.now;
+        revision++;
     }
 
     /** The index comes first: whoever sees the outcome must also see what it did. */

@@ -64,6 +64,9 @@ final class MaintenanceScheduler {
         private boolean busy;
         private long endedMs;
 
+        /** No task is due before it. */
+        private long earliestMs;
+
         Table(Target target) {
             this.target = target;
         }
@@ -109,8 +112,16 @@ final class MaintenanceScheduler {
                 table.turn(task).dueMs = standsBack ? task.dueMs() : Math.min(table.turn(task).dueMs, task.dueMs()));
         table.tasks =
                 tasks.stream().map(task -> task.dueAt(table.turn(task).dueMs)).toList();
+        table.earliestMs =
+                table.tasks.stream().mapToLong(MaintenanceTask::dueMs).min().orElse(Long.MAX_VALUE);
         waiting.add(table);
         return true;
+    }
+
+    /** Most tables have only a clean-up that is days away. */
+    boolean mayBeDue(String dataset) {
+        Table table = tables.get(dataset);
+        return table != null && table.earliestMs <= services.now() + headStartMs();
     }
 
     void keepOnly(Set<String> datasets) {
@@ -130,7 +141,9 @@ final class MaintenanceScheduler {
         int places = services.config().get(FeConfig.MAX_REFRESHES);
         while (!waiting.isEmpty() && running < places && leader.leads() && hasRoom()) {
             boolean longOnes = runningLong < Math.max(1, places - 1);
+            long horizonMs = services.now() + headStartMs();
             Optional<Map.Entry<Table, MaintenanceTask>> next = waiting.stream()
+                    .filter(table -> table.earliestMs <= horizonMs)
                     .flatMap(table -> table.tasks.stream()
                             .filter(task -> isDue(table, task)
                                     && (longOnes || task.rows() <= SHORT_ROWS)
@@ -147,8 +160,12 @@ final class MaintenanceScheduler {
     }
 
     private boolean isDue(Table table, MaintenanceTask task) {
-        long early = task.alone() ? 0 : SHORT_JOB_MS * (waiting.size() - 1);
+        long early = task.alone() ? 0 : headStartMs();
         return task.dueMs() - early <= services.now() && isRested(table, task);
+    }
+
+    private long headStartMs() {
+        return SHORT_JOB_MS * Math.max(0, waiting.size() - 1);
     }
 
     private boolean isRested(Table table, MaintenanceTask task) {

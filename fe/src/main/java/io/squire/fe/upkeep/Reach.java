@@ -5,9 +5,11 @@ import io.squire.fe.job.Services;
 import io.squire.fe.state.Catalog;
 import io.squire.fe.state.Target;
 import io.squire.fe.state.Upkeep;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -18,41 +20,57 @@ final class Reach {
 
     private final Services services;
     private final Map<String, List<Target>> byCatalog = new TreeMap<>();
+    private final Map<String, List<Target>> listings = new HashMap<>();
     private final Set<String> asking = new HashSet<>();
     /** The warehouses of the catalogs that have a policy and no listing. */
     private List<String> unlisted = List.of();
+
+    /** That of the state which {@link #byCatalog} was derived from, unless a listing has changed since. */
+    private OptionalLong derivedAt = OptionalLong.empty();
 
     Reach(Services services) {
         this.services = services;
     }
 
-    /** Metadata's cache decides how often storage is asked. A catalog that cannot be listed keeps its last listing. */
-    void update() {
-
+    /**
+     * False if neither the journal nor a listing has changed since the last call. Metadata's cache decides how often storage
+     * is asked. A catalog that cannot be listed keeps its last listing.
+     */
+    boolean update() {
+        OptionalLong revision = OptionalLong.of(services.state().revision());
         Set<String> catalogs = new TreeSet<>(Sets.union(
                 services.state().upkeep().catalogs(), services.state().rules().catalogs()));
-        byCatalog.keySet().retainAll(catalogs);
-        for (String name : catalogs) {
-            services.state()
-                    .catalogs()
-                    .find(name)
-                    .filter(catalog -> asking.add(name))
-                    .ifPresent(catalog -> services.loop()
-                            .when(services.metadata().targets(catalog), listed -> {
-                                asking.remove(name);
-                                listed.ifPresent(targets -> byCatalog.put(
-                                        name,
-                                        targets.stream()
-                                                .filter(target ->
-                                                        !stated(target).equals(Upkeep.NONE) || hasRules(target))
-                                                .toList()));
-                            }));
+        listings.keySet().retainAll(catalogs);
+        catalogs.forEach(name -> services.state()
+                .catalogs()
+                .find(name)
+                .filter(catalog -> asking.add(name))
+                .ifPresent(this::list));
+        if (revision.equals(derivedAt)) {
+            return false;
         }
+        derivedAt = revision;
+        byCatalog.clear();
+        listings.forEach((name, targets) -> byCatalog.put(
+                name,
+                targets.stream()
+                        .filter(target -> !stated(target).equals(Upkeep.NONE) || hasRules(target))
+                        .toList()));
         services.state().aliases().replace(listed().toList());
         unlisted = Sets.difference(services.state().upkeep().catalogs(), byCatalog.keySet()).stream()
                 .flatMap(name -> services.state().catalogs().find(name).stream())
                 .map(Catalog::warehouse)
                 .toList();
+        return true;
+    }
+
+    private void list(Catalog catalog) {
+        services.loop().when(services.metadata().targets(catalog), listed -> {
+            asking.remove(catalog.name());
+            if (listed.isPresent() && !listed.get().equals(listings.put(catalog.name(), listed.get()))) {
+                derivedAt = OptionalLong.empty();
+            }
+        });
     }
 
     Stream<Target> targets() {

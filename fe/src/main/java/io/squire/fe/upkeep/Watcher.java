@@ -33,6 +33,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -49,6 +50,7 @@ public final class Watcher {
     /** Files can break without a new version. The longer a table has been idle, the less often they are looked at. */
     private static final long SHORTEST_TRUST_MS = 5000;
 
+    private static final int TRUST_PER_IDLE_TIME = 4;
     private static final long LONGEST_TRUST_MS = 300_000;
     private static final int MAX_LOOKS_AT_ONCE = 32;
     private static final int MAX_PROBES_PER_CALL = 256;
@@ -76,7 +78,8 @@ public final class Watcher {
         private long lookedMs;
         private long foundMs;
         private long changedMs;
-        private long pauseMs;
+        /** Empty for the configured one. */
+        private OptionalLong pauseMs = OptionalLong.empty();
         /** The version last seen, as long as a look would show nothing new without another. */
         private Optional<TVersionStamp> settled = Optional.empty();
 
@@ -110,19 +113,23 @@ public final class Watcher {
 
     private void tick() {
         services.loop().schedule(TICK_MS, this::tick);
-        if (ticks % TICKS_PER_CENSUS == 0) {
+        if (ticks % TICKS_PER_CENSUS == 0 && reach.update()) {
             census();
         }
         long now = services.now();
+        long usualPauseMs = services.config().get(FeConfig.WATCH_INTERVAL).toMillis();
         List<Watch> toProbe = new ArrayList<>();
         for (Watch watch : watches.values()) {
-            if (!watch.busy && watch.probedMs + watch.pauseMs <= now) {
+            if (!watch.busy && watch.probedMs + watch.pauseMs.orElse(usualPauseMs) <= now) {
                 watch.busy = true;
                 watch.probedMs = now;
+                watch.pauseMs = pauseMs(watch);
                 boolean trusted = watch.settled.isPresent()
                         && now - watch.lookedMs
                                 < Longs.constrainToRange(
-                                        watch.lookedMs - watch.changedMs, SHORTEST_TRUST_MS, LONGEST_TRUST_MS);
+                                        TRUST_PER_IDLE_TIME * (watch.lookedMs - watch.changedMs),
+                                        SHORTEST_TRUST_MS,
+                                        LONGEST_TRUST_MS);
                 (trusted ? toProbe : toLookAt).add(watch);
             }
         }
@@ -136,7 +143,6 @@ public final class Watcher {
 
     /** Takes in which tables there are to watch, and what the journal asks for each. */
     private void census() {
-        reach.update();
         KeptIndexes kept = services.state().kept();
         Map<String, Target> targets = new LinkedHashMap<>();
         reach.targets().forEach(target -> targets.putIfAbsent(target.uri(), target));
@@ -174,7 +180,7 @@ public final class Watcher {
                 .toList();
     }
 
-    private long pauseMs(Watch watch) {
+    private OptionalLong pauseMs(Watch watch) {
         long idleMs = services.now() - watch.changedMs;
         LongStream forLags = Stream.concat(
                         watch.indexes.stream().flatMap(index -> index.policy().maxLag().stream()),
@@ -188,8 +194,7 @@ public final class Watcher {
                 : LongStream.empty();
         return LongStream.concat(forLags, forPolicy)
                 .map(pause -> Math.min(LONGEST_PAUSE_MS, pause))
-                .min()
-                .orElse(services.config().get(FeConfig.WATCH_INTERVAL).toMillis());
+                .min();
     }
 
     private Optional<TLocation> locate(Watch watch) {
@@ -291,7 +296,6 @@ public final class Watcher {
         if (!watch.latest.equals(Optional.of(table.getStamp()))) {
             watch.latest = Optional.of(table.getStamp());
             watch.changedMs = now;
-            watch.pauseMs = pauseMs(watch);
         }
         observations.record(indexes, table, now);
         // A rule may have come while the look was under way.
@@ -327,7 +331,10 @@ public final class Watcher {
         // Explaining an absence reads history, and the answer will not change by itself.
         watch.stuck = !watch.upkeep.asksForWork()
                 && indexes.stream().allMatch(index -> isAbsent(index, table, TAbsence.UNKNOWN));
-        maintenance.startNext();
+        watch.pauseMs = pauseMs(watch);
+        if (maintenance.mayBeDue(watch.target.uri())) {
+            maintenance.startNext();
+        }
     }
 
     private static boolean isBehind(KeptIndex index, TDescribeResult table) {
