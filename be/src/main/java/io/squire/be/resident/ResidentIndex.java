@@ -54,8 +54,8 @@ public final class ResidentIndex {
         if (!(squares <= Space.MAX_SQUARES) || (squares > 0 && squares < 1 / Space.MAX_SQUARES)) {
             return Optional.empty();
         }
-        LongHeap partitions = nearestPartitions(query);
         space.rotate(query);
+        LongHeap partitions = nearestPartitions(query);
         List<Shortlist.Unit> units = codes.stream()
                 .map(held -> new Shortlist.Unit(
                         held.group(), held.part(), held.group().mask(passing)))
@@ -63,14 +63,15 @@ public final class ResidentIndex {
         return Optional.of(new Shortlist(space, kernel, query, wanted, manyExcluded, units, partitions));
     }
 
+    /** It reads the rotated centroids, which are then in the processor's cache for the partitions that are probed. */
     private LongHeap nearestPartitions(float[] query) {
-        float[] centroids = space.centroids.values();
         LongHeap nearest = new LongHeap(space.centroids.count());
-        for (int partition = 0, at = 0; at < centroids.length; partition++, at += query.length) {
+        for (int partition = 0; partition < space.centroids.count(); partition++) {
+            float[] centroid = space.rotatedCentroid(partition);
             nearest.push(Shortlist.key(
                     space.metric == Metric.DOT
-                            ? -kernel.product(query, centroids, at)
-                            : kernel.squaredDistance(query, centroids, at),
+                            ? -kernel.product(query, centroid, 0)
+                            : kernel.squaredDistance(query, centroid, 0),
                     partition));
         }
         return nearest;

@@ -91,12 +91,18 @@ final class SimdSearchKernel implements SearchKernel {
     public float squaredDistance(float[] query, float[] values, int at) {
         FloatVector sums = FloatVector.zero(FLOATS);
         int d = 0;
-        for (; d < FLOATS.loopBound(query.length); d += FLOATS.length()) {
+        // Two sums, so that an addition need not wait for the one before.
+        FloatVector others = sums;
+        for (; d + 2 * FLOATS.length() <= query.length; d += 2 * FLOATS.length()) {
+            int next = d + FLOATS.length();
+            FloatVector other =
+                    FloatVector.fromArray(FLOATS, query, next).sub(FloatVector.fromArray(FLOATS, values, at + next));
+            others = others.add(other.mul(other));
             FloatVector difference =
                     FloatVector.fromArray(FLOATS, query, d).sub(FloatVector.fromArray(FLOATS, values, at + d));
             sums = sums.add(difference.mul(difference));
         }
-        float sum = sums.reduceLanes(VectorOperators.ADD);
+        float sum = sums.add(others).reduceLanes(VectorOperators.ADD);
         for (; d < query.length; d++) {
             sum += (query[d] - values[at + d]) * (query[d] - values[at + d]);
         }
