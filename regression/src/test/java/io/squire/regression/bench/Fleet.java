@@ -91,7 +91,8 @@ final class Fleet {
 
     private double idleShare() throws InterruptedException {
         Duration period = Duration.ofSeconds(30);
-        Thread.sleep(period.toMillis());
+        // A table counts as idle two minutes after its last change. Until then it is looked at more often.
+        Thread.sleep(Duration.ofSeconds(105).toMillis());
         Duration before = processorTime();
         Thread.sleep(period.toMillis());
         return (double) processorTime().minus(before).toMillis() / (double) period.toMillis();

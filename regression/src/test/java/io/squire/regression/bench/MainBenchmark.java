@@ -49,16 +49,20 @@ class MainBenchmark {
         assertThat(chosen)
                 .as("Give short, requests, vacuum, scale or some of %s", cases.keySet())
                 .isSubsetOf(cases.keySet());
-        for (String name : chosen) {
-            // Copies of a table are hard links, so they stay on the file system of the cache.
-            Path scratch = Files.createTempDirectory(WordNet.cache(), name);
-            try {
-                cases.get(name).run(scratch);
-            } finally {
-                MoreFiles.deleteRecursively(scratch, RecursiveDeleteOption.ALLOW_INSECURE);
+        try {
+            for (String name : chosen) {
+                // Copies of a table are hard links, so they stay on the file system of the cache.
+                Path scratch = Files.createTempDirectory(WordNet.cache(), name);
+                try {
+                    cases.get(name).run(scratch);
+                } finally {
+                    MoreFiles.deleteRecursively(scratch, RecursiveDeleteOption.ALLOW_INSECURE);
+                }
             }
+        } finally {
+            // What was measured before a failure still counts.
+            System.out.print(results);
         }
-        System.out.print(results);
     }
 
     private Map<String, Case> cases() {

@@ -10,8 +10,6 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Stream;
-import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.lance.Dataset;
 import org.lance.ipc.LanceScanner;
@@ -62,12 +60,11 @@ final class SmallFragments {
     }
 
     private static void scatter(WordNet table, Path copy) throws Exception {
-        try (BufferAllocator allocator = new RootAllocator();
-                Dataset source = Datasets.open(table.dataset());
+        try (Dataset source = Datasets.open(table.dataset());
                 LanceScanner scanner = source.newScan();
                 ArrowReader rows = scanner.scanBatches()) {
             Dataset.write()
-                    .allocator(allocator)
+                    .allocator(source.allocator())
                     .reader(rows)
                     .uri(copy.toString())
                     .maxRowsPerFile((int) (table.rows() / FRAGMENTS))
