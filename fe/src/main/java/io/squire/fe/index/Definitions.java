@@ -28,7 +28,7 @@ import java.util.stream.Stream;
 public record Definitions(Config config) {
     private static final String ANN = "ANN";
 
-    /** @param properties by their lower-cased keys */
+    /** The keys of the properties are in lower case. */
     public IndexPlan.Definition of(
             TableName table,
             List<TField> schema,
