@@ -10,7 +10,6 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Stream;
-import org.apache.arrow.vector.ipc.ArrowReader;
 import org.lance.Dataset;
 import org.lance.ipc.LanceScanner;
 
@@ -61,11 +60,11 @@ final class SmallFragments {
 
     private static void scatter(WordNet table, Path copy) throws Exception {
         try (Dataset source = Datasets.open(table.dataset());
-                LanceScanner scanner = source.newScan();
-                ArrowReader rows = scanner.scanBatches()) {
+                LanceScanner scanner = source.newScan()) {
+            // The write closes the reader.
             Dataset.write()
                     .allocator(source.allocator())
-                    .reader(rows)
+                    .reader(scanner.scanBatches())
                     .uri(copy.toString())
                     .maxRowsPerFile((int) (table.rows() / FRAGMENTS))
                     .execute()
