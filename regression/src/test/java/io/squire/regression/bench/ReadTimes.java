@@ -157,7 +157,7 @@ final class ReadTimes {
         private final LanceDbDriver driver = new LanceDbDriver();
         private final LanceDbTable lanceDb = table.indexedByLanceDb(driver, scratch);
         private final List<Server> squires = new ArrayList<>();
-        private final Map<String, ?> settings = cheapestSettings();
+        private Map<String, ?> settings = Map.of();
 
         Sides(String setting) throws IOException, SQLException {
             for (Optional<Path> release : releases) {
@@ -169,6 +169,7 @@ final class ReadTimes {
             for (Server squire : squires) {
                 table.indexIn(squire);
             }
+            settings = cheapestSettings();
         }
 
         /** The bulk reads come last, since they empty the processor's caches and fill the heap. */
@@ -245,12 +246,13 @@ final class ReadTimes {
                     ofLanceDb(kind, reads).recall(nearest));
         }
 
-        private List<List<Integer>> exact(List<Read> reads) {
-            return ids(lanceDb.time(Lists.transform(reads, read -> read.with(Map.of("exact", true))), 1, OWN_HANDLE));
+        /** By Squire's exact search. On a large table, LanceDB's takes seconds for each query. */
+        private List<List<Integer>> exact(List<Read> reads) throws SQLException {
+            return squires.get(0).nearest(reads);
         }
 
         /** The quickest that reach the recall, on queries that are not timed later. */
-        private Map<String, ?> cheapestSettings() {
+        private Map<String, ?> cheapestSettings() throws SQLException {
             List<Read> reads = reads(ReadKind.VECTOR, JUDGED);
             List<List<Integer>> nearest = exact(reads);
             Map<Double, Map<String, ?>> byTime = new TreeMap<>();
