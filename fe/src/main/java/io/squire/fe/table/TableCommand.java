@@ -42,7 +42,7 @@ public sealed interface TableCommand {
                     Sizing.of(described).with(options),
                     false,
                     0,
-                    full || state.level() < 3 ? null : Boolean.TRUE);
+                    (full || state.level() < 3) ? null : Boolean.TRUE);
         }
     }
 
