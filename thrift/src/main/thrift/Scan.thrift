@@ -156,6 +156,7 @@ struct TFusion {
 enum TRowIds {
   // The stable ones if the table has them, as Lance gives them.
   LANCE = 0,
+  // For a frontend that does not ask for _rowaddr.
   ADDRESSES = 1
 }
 
@@ -188,8 +189,10 @@ struct TScanRequest {
   // With both searches. It adds the column _relevance_score before theirs.
   18: optional TFusion fusion
   // In place of the search's filter, where Lance cannot apply that: a query for the addresses of the rows that pass.
+  // Without a search it chooses the rows of the scan, which then has no filter and no order.
   19: optional TEngineRequest search_filter
-  // Adds the column _rowid, which no filter or order may name.
+  // Adds the column _rowid, which no filter or order may name. The same holds for _rowaddr and _rowoffset, which need
+  // only be named among the columns.
   20: optional TRowIds row_ids
   // For a vector search: only the hits in these fragments, those before its offset too, in the order of its pages.
   21: optional Metadata.TShare share

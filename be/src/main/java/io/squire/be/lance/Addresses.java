@@ -11,7 +11,11 @@ public interface Addresses {
     long[] next(int most) throws IOException;
 
     static Addresses of(long[] all) {
-        PrimitiveIterator.OfLong each = Arrays.stream(all).iterator();
+        return of(Arrays.stream(all));
+    }
+
+    static Addresses of(LongStream all) {
+        PrimitiveIterator.OfLong each = all.iterator();
         return most -> {
             LongStream.Builder some = LongStream.builder();
             for (int i = 0; i < most && each.hasNext(); i++) {

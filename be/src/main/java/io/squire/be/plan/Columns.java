@@ -1,10 +1,14 @@
 package io.squire.be.plan;
 
+import io.squire.common.plan.RowColumn;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
 import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.be.arrow.Cells;
 import io.squire.be.error.BackendException;
-import io.squire.be.lance.WithRowIds;
 import io.squire.common.index.FieldPath;
 import io.squire.common.plan.Filter;
 import io.squire.common.plan.QueryBatch;
@@ -21,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Resolves a request's column references, and collects the top-level columns that Lance must read for them. */
 public final class Columns {
+    private static final int ADDED_ID = -1;
 
     private final List<TField> schema;
     private final List<TField> read = new ArrayList<>();
@@ -41,7 +46,7 @@ public final class Columns {
         }
     }
 
-    /** @param added the columns of a search, and the row id */
+    /** @param added the columns of a search, and those that number the rows */
     Columns(List<TField> table, Collection<String> added) {
         schema = new ArrayList<>(table);
         added.forEach(name -> {
@@ -49,9 +54,7 @@ public final class Columns {
                 throw BackendException.invalid("The table has a column " + name + " of its own; rename it to search");
             }
             schema.add(
-                    name.equals(WithRowIds.COLUMN)
-                            ? new TField(-1, name, true, TTypeKind.LARGEINT, "largeint", "uint<64>")
-                            : QueryBatch.addedColumn(-1, name));
+RowColumn.named(name).map(kind -> kind.field(ADDED_ID)).orElseGet(() -> QueryBatch.addedColumn(ADDED_ID, name)));
         });
     }
 
@@ -88,16 +91,24 @@ public final class Columns {
         }
     }
 
-    /** Without the row id, which is not read. */
+    /** Without those that number the rows, which are not read. */
     List<TField> fields() {
-        return read.stream()
-                .filter(field -> !field.getName().equals(WithRowIds.COLUMN))
-                .toList();
+        return read.stream().filter(field -> rowColumn(field).isEmpty()).toList();
     }
 
-    /** Negative if it is not asked for. */
-    int positionOfRowId() {
-        return Lists.transform(read, TField::getName).indexOf(WithRowIds.COLUMN);
+    /** Those that are asked for, by their positions. */
+    SortedMap<Integer, RowColumn> rowColumns() {
+        SortedMap<Integer, RowColumn> found = new TreeMap<>();
+        IntStream.range(0, read.size()).forEach(i -> rowColumn(read.get(i)).ifPresent(kind -> found.put(i, kind)));
+        return found;
+    }
+
+    boolean needsAddresses() {
+        return !rowColumns().isEmpty();
+    }
+
+    private static Optional<RowColumn> rowColumn(TField field) {
+        return field.getId() == ADDED_ID ? RowColumn.named(field.getName()) : Optional.empty();
     }
 
     @CanIgnoreReturnValue

@@ -49,7 +49,7 @@ public final class PhysicalPlan {
     /**
      * Chooses the access path. It reads no rows.
      *
-     * @param residual in place of a search's filter
+     * @param residual in place of the filter of a search or a scan
      */
     public static PhysicalPlan of(
             Snapshot snapshot,
@@ -69,6 +69,10 @@ public final class PhysicalPlan {
                     snapshot,
                     spec,
                     new SearchScan(snapshot, spec, search.get(), Share.of(request.getShare()), context));
+        }
+        if (residual.isPresent()) {
+            return new PhysicalPlan(
+                    snapshot, spec, new ResidualScan(residual.get(), new RowFetcher(snapshot, spec, Share.WHOLE, context)));
         }
         Optional<ResidentFilter> resident = spec.filter().isPresent() && suitsResidentColumns(snapshot, spec, consumer)
                 ? ResidentFilter.of(spec.filter().get().predicate(), snapshot, context)

@@ -2,10 +2,12 @@ package io.squire.be.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import io.squire.common.plan.RowColumn;
+import java.util.SortedMap;
 import io.squire.be.arrow.Cells;
 import io.squire.be.lance.Batches;
 import io.squire.be.lance.Snapshot;
-import io.squire.be.lance.WithRowIds;
+import io.squire.be.lance.RowNumbers;
 import io.squire.be.manifest.RowAddress;
 import io.squire.be.resident.Lease;
 import io.squire.be.resident.ResidentColumn;
@@ -78,11 +80,12 @@ final class ResidentHits implements Cells, Closeable {
         return Optional.of(new ResidentHits(addresses, columns));
     }
 
-    void addRowIds(Snapshot snapshot, int position, TRowIds kind) throws IOException {
-        BufferAllocator allocator = snapshot.allocator();
-        UInt8Vector ids = new UInt8Vector(WithRowIds.COLUMN, allocator);
-        columns.add(position, new Added(ids));
-        WithRowIds.fill(ids, snapshot, kind, addresses.length, row -> addresses[row]);
+    void addRowColumns(Snapshot snapshot, SortedMap<Integer, RowColumn> kinds) throws IOException {
+        for (Map.Entry<Integer, RowColumn> kind : kinds.entrySet()) {
+            UInt8Vector numbers = new UInt8Vector(kind.getValue().column(), snapshot.allocator());
+            columns.add(kind.getKey(), new Added(numbers));
+            new RowNumbers(snapshot).fill(numbers, kind.getValue(), addresses.length, row -> addresses[row]);
+        }
     }
 
     @Override

@@ -22,22 +22,24 @@ record RowFetcher(Snapshot snapshot, ScanSpec spec, Share share, QueryContext co
         if (resident == null) {
             return rows(addresses, ranks, resources);
         }
-        if (spec.columns().positionOfRowId() >= 0) {
-            resident.addRowIds(snapshot, spec.columns().positionOfRowId(), spec.rowIds());
-        }
+        resident.addRowColumns(snapshot, spec.rowColumns());
         return resident;
     }
 
     Rows rows(long[] addresses, Map<String, float[]> ranks, Closer resources) throws IOException {
+        return rows(Addresses.of(addresses), ranks, resources);
+    }
+
+    Rows rows(Addresses addresses, Map<String, float[]> ranks, Closer resources) throws IOException {
         Columns columns = spec.columns();
-        return spec.withRowIds(
+        return spec.withRowColumns(
                 snapshot,
                 Batches.ranked(
                         snapshot,
-                        Addresses.of(addresses),
+                        addresses,
                         ranks,
                         columns.fields(),
-                        columns.positionOfRowId() >= 0,
+                        columns.needsAddresses(),
                         AccessPath.PAGE_BYTES),
                 resources);
     }

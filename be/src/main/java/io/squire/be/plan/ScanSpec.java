@@ -1,5 +1,8 @@
 package io.squire.be.plan;
 
+import io.squire.common.plan.RowColumn;
+import java.util.SortedMap;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Lists;
 import com.google.common.io.Closer;
 import io.squire.be.arrow.Rows;
@@ -8,7 +11,7 @@ import io.squire.be.lance.Batches;
 import io.squire.be.lance.FilterLimits;
 import io.squire.be.lance.LanceScan;
 import io.squire.be.lance.Snapshot;
-import io.squire.be.lance.WithRowIds;
+import io.squire.be.lance.WithRowColumns;
 import io.squire.common.index.FieldPath;
 import io.squire.common.plan.Filter;
 import io.squire.thrift.TColumnRef;
@@ -46,7 +49,12 @@ record ScanSpec(
         if (request.getOffset() < 0 || request.getLimit() < 0) {
             throw BackendException.invalid("LIMIT and OFFSET cannot be negative");
         }
-        List<String> added = new ArrayList<>(request.isSetRow_ids() ? List.of(WithRowIds.COLUMN) : List.of());
+        List<String> added = new ArrayList<>();
+        for (RowColumn kind : RowColumn.values()) {
+            if (kind == RowColumn.ID ? request.isSetRow_ids() : isAdded(kind.column(), request, schema)) {
+                added.add(kind.column());
+            }
+        }
         added.addAll(ranks);
         Columns columns = new Columns(schema, added);
         Optional<Filter> filter = Filter.fromWire(request.getFilter(), request.getPredicate(), columns.available());
@@ -81,11 +89,23 @@ record ScanSpec(
         return Lists.transform(order, LanceScan.SortKey::column);
     }
 
-    /** Puts the row ids among the columns of a read, if they are asked for. */
-    Rows withRowIds(Snapshot snapshot, Batches read, Closer resources) {
+    /** What the columns that number the rows hold, by their positions. */
+    SortedMap<Integer, RowColumn> rowColumns() {
+        return Maps.transformValues(
+                columns.rowColumns(),
+                kind -> kind == RowColumn.ID && rowIds == TRowIds.ADDRESSES ? RowColumn.ADDRESS : kind);
+    }
+
+    /** Puts those among the columns of a read, if they are asked for. */
+    Rows withRowColumns(Snapshot snapshot, Batches read, Closer resources) {
         resources.register(read);
-        int position = columns.positionOfRowId();
-        return position < 0 ? read : resources.register(new WithRowIds(snapshot, read, position, rowIds));
+        return columns.needsAddresses() ? resources.register(new WithRowColumns(snapshot, read, rowColumns())) : read;
+    }
+
+    private static boolean isAdded(String name, TScanRequest request, List<TField> schema) {
+        return request.isSetColumns()
+                && request.getColumns().contains(new TColumnRef(List.of(name)))
+                && schema.stream().noneMatch(field -> field.getName().equals(name));
     }
 
     private static LanceScan.SortKey sortKey(TOrdering asked, Columns columns) {

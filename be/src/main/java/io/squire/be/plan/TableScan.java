@@ -52,7 +52,7 @@ record TableScan(Snapshot snapshot, ScanSpec spec, Optional<FilteredRead> filter
 
     @Override
     public Rows rows(Closer resources) throws IOException {
-        return spec.withRowIds(snapshot, fetch == Fetch.WITH_THE_SCAN ? scan() : fetchByAddress(), resources);
+        return spec.withRowColumns(snapshot, fetch == Fetch.WITH_THE_SCAN ? scan() : fetchByAddress(), resources);
     }
 
     /** Lance 7 applies a limit rightly only without a filter, or after a sort. */
@@ -94,7 +94,7 @@ record TableScan(Snapshot snapshot, ScanSpec spec, Optional<FilteredRead> filter
                 // Lance needs something to return, and addresses to fetch columns after a sort.
                 .withAddresses(fields.isEmpty()
                         || !spec.order().isEmpty()
-                        || spec.columns().positionOfRowId() >= 0));
+                        || spec.columns().needsAddresses()));
     }
 
     /** Left to fetch the columns after its sort, Lance would fetch those of all rows at once. */
@@ -106,7 +106,7 @@ record TableScan(Snapshot snapshot, ScanSpec spec, Optional<FilteredRead> filter
                         : Addresses.of(read(LanceScan.ofAddresses()).allAddresses(context::check)),
                 Map.of(),
                 spec.columns().fields(),
-                spec.columns().positionOfRowId() >= 0,
+                spec.columns().needsAddresses(),
                 fetch == Fetch.BY_PAGE ? PAGE_BYTES : ENGINE_BATCH_BYTES);
     }
 

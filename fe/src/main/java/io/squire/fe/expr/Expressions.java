@@ -1,5 +1,9 @@
 package io.squire.fe.expr;
 
+import io.squire.common.plan.RowColumn;
+import java.util.Set;
+import java.util.Collection;
+import com.google.common.collect.Sets;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.sql.Expression;
 import io.squire.fe.sql.Query;
@@ -22,6 +26,16 @@ public final class Expressions {
             all.addAll(parts(all.get(i)));
         }
         return all;
+    }
+
+    /** Those that any of the expressions names. */
+    public static Set<RowColumn> rowColumns(Collection<Expression> expressions) {
+        return expressions.stream()
+                .flatMap(expression -> flatten(expression).stream())
+                .flatMap(part -> part instanceof Expression.ColumnName column
+                        ? RowColumn.named(column.name().last()).stream()
+                        : Stream.empty())
+                .collect(Sets.toImmutableEnumSet());
     }
 
     public static boolean hasSubquery(Expression expression) {

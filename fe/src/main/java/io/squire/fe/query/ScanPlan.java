@@ -1,5 +1,6 @@
 package io.squire.fe.query;
 
+import io.squire.common.plan.RowColumn;
 import com.google.common.collect.Lists;
 import io.squire.common.index.FieldPath;
 import io.squire.common.plan.Filter;
@@ -108,7 +109,7 @@ record ScanPlan(TScanRequest request, List<Output> outputs) {
         TField field = new TableScope(scope.fields(), List.of())
                 .resolve(new Name(column.getPath()))
                 .leaf();
-        return !field.getName().equals(ScanSource.ROW_ID)
+        return RowColumn.named(field.getName()).isEmpty()
                 && (ScanSource.isAdded(field) || StoredTerms.sortsAlike(field, lastKey));
     }
 

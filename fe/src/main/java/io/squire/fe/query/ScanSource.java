@@ -1,5 +1,7 @@
 package io.squire.fe.query;
 
+import io.squire.common.plan.RowColumn;
+import com.google.common.math.LongMath;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import io.squire.common.Spelling;
@@ -36,12 +38,10 @@ import java.util.stream.Stream;
 
 /** What a query reads on a backend: a table at some version, or a search of one. */
 final class ScanSource {
-    static final String ROW_ID = "_rowid";
-
     /** Those that a table takes, as every search does. */
     static final ImmutableList<String> KEYS = ImmutableList.<String>builder()
             .addAll(TimeTravel.KEYS)
-            .add("with_row_id")
+            .addAll(Lists.transform(List.of(RowColumn.values()), RowColumn::key))
             .build();
 
     private static final ImmutableList<SearchFunction> SEARCHES = ImmutableList.of(
@@ -61,7 +61,7 @@ final class ScanSource {
     private final Optional<TVersionSelector> version;
     private final Arguments arguments;
     private final Optional<SearchFunction> search;
-    private final boolean withRowId;
+    private final List<RowColumn> rowColumns;
 
     private ScanSource(
             KeptIndexes kept,
@@ -77,7 +77,9 @@ final class ScanSource {
         this.version = TimeTravel.of(arguments, context.environment().zone());
         this.arguments = arguments;
         this.search = search;
-        this.withRowId = arguments.get("with_row_id", ValueType.bool()).orElse(false);
+        this.rowColumns = Stream.of(RowColumn.values())
+                .filter(kind -> arguments.get(kind.key(), ValueType.bool()).orElse(false))
+                .toList();
     }
 
     /** Reads no metadata. The arguments of a search are checked later, against a schema. */
@@ -91,12 +93,17 @@ final class ScanSource {
             return new ScanSource(kept, context, table.name(), table.alias(), travel, Optional.empty());
         }
         Query.TableFunction call = (Query.TableFunction) source;
+        if (call.function().equals(Query.TableFunction.FILTERED)) {
+            Arguments arguments =
+                    new Arguments(call.function(), call.arguments(), SearchOptions.keysWith(List.of()), context.environment());
+            return new ScanSource(kept, context, arguments.table(), call.alias(), arguments, Optional.empty());
+        }
         SearchFunction search = search(call.function());
         Arguments arguments = new Arguments(search.name(), call.arguments(), search.keys(), context.environment());
         return new ScanSource(kept, context, arguments.table(), call.alias(), arguments, Optional.of(search));
     }
 
-    /** Whether it is one that a search adds, or the row id. */
+    /** Whether it is one that a search adds, or one that numbers the rows. */
     static boolean isAdded(TField column) {
         return column.getId() == ADDED_ID;
     }
@@ -130,21 +137,16 @@ final class ScanSource {
             }
             fields.add(QueryBatch.addedColumn(ADDED_ID, rank));
         }));
-        if (withRowId) {
-            fields.add(new TField(ADDED_ID, ROW_ID, true, TTypeKind.LARGEINT, "largeint", "uint<64>")
-                    .setLogical_type("uint64"));
-        }
+        rowColumns.stream()
+                .filter(kind -> FieldPath.matching(snapshot.fields(), List.of(kind.column())).isEmpty())
+                .forEach(kind -> fields.add(kind.field(ADDED_ID)));
         return new TableScope(fields, qualifier());
     }
 
     /** Whether Lance can filter and sort the source's rows by these values. Row ids are added after it. */
     boolean leavesToLance(Collection<Expression> values) {
-        return !withRowId
-                || values.stream()
-                        .flatMap(value -> Expressions.flatten(value).stream())
-                        .noneMatch(part -> search.isPresent()
-                                || (part instanceof Expression.ColumnName column
-                                        && column.name().last().equalsIgnoreCase(ROW_ID)));
+        return rowColumns.isEmpty()
+                || (search.isPresent() ? values.isEmpty() : Expressions.rowColumns(values).isEmpty());
     }
 
     /**
@@ -153,43 +155,45 @@ final class ScanSource {
      * @param engine compiles a query
      */
     TScanRequest complete(TScanRequest request, TableSnapshot snapshot, Function<Query, TEngineRequest> engine) {
+        Optional<Expression> condition = arguments.condition("filter");
+        Optional<Filter> filter = Optional.empty();
         if (search.isPresent()) {
             TableScope stored = new TableScope(snapshot.fields(), qualifier());
-            Optional<Expression> condition = arguments.condition("filter");
-            Optional<Filter> filter =
-                    condition.flatMap(given -> LanceFilter.exact(given, stored, context.environment()));
+            filter = condition
+                    .filter(given -> Expressions.rowColumns(List.of(given)).isEmpty())
+                    .flatMap(given -> LanceFilter.exact(given, stored, context.environment()));
             search.get().plan(arguments, stored, SearchOptions.of(arguments, filter), request);
-            if (condition.isPresent() && filter.isEmpty()) {
-                request.setSearch_filter(arguments.naming("filter", () -> passing(condition.get(), engine)));
-            }
+        }
+        if (condition.isPresent() && filter.isEmpty()) {
+            // A scan needs only the first rows that pass, and a search all of them.
+            OptionalLong needed = search.isEmpty() && request.isSetLimit()
+                    ? OptionalLong.of(LongMath.saturatedAdd(request.getOffset(), request.getLimit()))
+                    : OptionalLong.empty();
+            request.setSearch_filter(arguments.naming("filter", () -> passing(condition.get(), needed, engine)));
         }
         version.ifPresent(request::setVersion);
         // An earlier version may hold another index of the name.
         if (request.isSetSearch() && version.isEmpty()) {
             kept.searchSettings(snapshot.uri()).forEach(request.getSearch()::putToTuned);
         }
-        return request.setRow_ids(withRowId ? TRowIds.LANCE : null)
+        return request.setRow_ids(rowColumns.contains(RowColumn.ID) ? TRowIds.LANCE : null)
                 .setDataset(snapshot.location())
                 .setAddress(snapshot.address())
                 .setSchema_fingerprint(snapshot.schemaFingerprint());
     }
 
     /** The query for the addresses of the rows that meet a condition. */
-    private TEngineRequest passing(Expression condition, Function<Query, TEngineRequest> engine) {
-        if (Expressions.flatten(condition).stream()
-                .anyMatch(part -> part instanceof Expression.ColumnName column
-                        && column.name().last().equalsIgnoreCase(ROW_ID))) {
-            throw SqlException.generic("a search cannot filter by " + ROW_ID + "; use a key of the table");
-        }
-        List<Property> options = new ArrayList<>(List.of(new Property("with_row_id", "true")));
+    private TEngineRequest passing(Expression condition, OptionalLong limit, Function<Query, TEngineRequest> engine) {
+        Expression address = new Expression.Cast(
+                new Expression.ColumnName(Name.of(RowColumn.ADDRESS.column())), "bigint", List.of(), false);
+        List<Property> options = new ArrayList<>();
+        Expressions.rowColumns(List.of(address, condition))
+                .forEach(kind -> options.add(new Property(kind.key(), "true")));
         TimeTravel.KEYS.forEach(key -> arguments.text(key).ifPresent(value -> options.add(new Property(key, value))));
-        Expression address =
-                new Expression.Cast(new Expression.ColumnName(Name.of(ROW_ID)), "bigint", List.of(), false);
         TEngineRequest request = engine.apply(new Query(
-                List.of(new Query.Value(address, ROW_ID)),
+                List.of(new Query.Value(address, RowColumn.ADDRESS.column())),
                 Optional.of(new Query.Table(Name.of(table.catalog(), table.database(), table.table()), options, alias)),
-                new Selection(Optional.of(condition), List.of(), 0, OptionalLong.empty())));
-        request.getScans().get(0).setRow_ids(TRowIds.ADDRESSES);
+                new Selection(Optional.of(condition), List.of(), 0, limit)));
         request.unsetExplain();
         return request.setScan_id("").setDeadline_ms(0);
     }

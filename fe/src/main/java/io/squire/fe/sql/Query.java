@@ -92,7 +92,10 @@ public record Query(
     public record Table(Name name, List<Property> travel, Optional<String> alias) implements Source {}
 
     /** The function's name is in lower case. */
-    public record TableFunction(String function, List<Argument> arguments, Optional<String> alias) implements Source {}
+    public record TableFunction(String function, List<Argument> arguments, Optional<String> alias) implements Source {
+        /** The rows of a table that the engine finds to pass "filter", in their stored types. No typed name has capitals. */
+        public static final String FILTERED = "Scan";
+    }
 
     /** One {@code "key" = value} of a table function. */
     public record Argument(String key, Expression value) {

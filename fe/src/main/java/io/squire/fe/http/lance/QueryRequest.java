@@ -1,5 +1,10 @@
 package io.squire.fe.http.lance;
 
+import io.squire.common.plan.RowColumn;
+import java.util.Set;
+import com.google.common.collect.Sets;
+import com.google.common.collect.Streams;
+import io.squire.fe.expr.LanceFilter;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.google.common.collect.ImmutableList;
@@ -28,8 +33,6 @@ import java.util.stream.Stream;
 
 /** Turns the JSON of a query into SELECT's tree. No text of the client's becomes SQL. */
 final class QueryRequest {
-    private static final String ROW_ID = "_rowid";
-
     private static final int MAX_COLUMNS = 1024;
 
     /** LanceDB sends so many probes when it is told none. */
@@ -51,7 +54,7 @@ final class QueryRequest {
         Optional<Expression> where = condition("predicate");
         return new Query(
                 List.of(new Query.Value(new Expression.CountAll(), "count")),
-                Optional.of(table(where.filter(QueryRequest::namesRowId).isPresent())),
+                Optional.of(table(Expressions.rowColumns(where.stream().toList()))),
                 new Selection(where, List.of(), 0, OptionalLong.empty()));
     }
 
@@ -93,24 +96,14 @@ final class QueryRequest {
                         key.flag("nulls_first", false)))
                 .toList();
         if (vector.isEmpty() && text.isEmpty()) {
-            boolean rowIds =
-                    wantsRowIds() || filter.filter(QueryRequest::namesRowId).isPresent();
-            return new Query(
-                    items(List.of(), rowIds),
-                    Optional.of(table(rowIds)),
-                    new Selection(
-                            filter, order, offset, limit.map(OptionalLong::of).orElse(OptionalLong.empty())));
+            return scan(filter, order);
         }
-        List<Query.Argument> arguments = new ArrayList<>(List.of(
-                new Query.Argument("table", new Expression.ColumnName(call.table())),
+        Set<RowColumn> rowColumns = rowColumns(Optional.empty(), order);
+        List<Query.Argument> arguments = arguments(filter, rowColumns);
+        arguments.addAll(List.of(
                 Query.Argument.of("top_k", Math.max(1, limit.orElse(LimitPushdown.MAX_ROWS - offset))),
                 Query.Argument.of("offset", offset),
-                Query.Argument.of("prefilter", body.flag("prefilter", true)),
-                Query.Argument.of("with_row_id", wantsRowIds())));
-        travel().forEach(property -> arguments.add(Query.Argument.of(property.key(), property.value())));
-        // Inside AND, text is a value, and not SQL.
-        filter.ifPresent(
-                condition -> arguments.add(new Query.Argument("filter", new Expression.And(List.of(condition)))));
+                Query.Argument.of("prefilter", body.flag("prefilter", true))));
         text.ifPresent(json -> arguments.addAll(List.of(
                 Query.Argument.of("query_type", "json"), new Query.Argument("query", new Expression.Json(json)))));
         if (!vector.isEmpty()) {
@@ -123,7 +116,7 @@ final class QueryRequest {
                 ? List.of("_distance")
                 : vector.isEmpty() ? List.of("_score") : List.of("_relevance_score");
         return new Query(
-                batch ? numbered(items(ranks, wantsRowIds())) : items(ranks, wantsRowIds()),
+                batch ? numbered(items(ranks, rowColumns)) : items(ranks, rowColumns),
                 Optional.of(new Query.TableFunction(function, arguments, Optional.empty())),
                 new Selection(
                         Optional.empty(),
@@ -136,13 +129,46 @@ final class QueryRequest {
                         limit.equals(Optional.of(0L)) ? OptionalLong.of(0) : OptionalLong.empty()));
     }
 
+    private Query scan(Optional<Expression> filter, List<Selection.SortKey> order) {
+        OptionalLong most = limit.map(OptionalLong::of).orElse(OptionalLong.empty());
+        // The engine has few types, and would read every column of every row. So it only chooses the rows.
+        if (filter.filter(QueryRequest::needsEngine).isPresent()
+                && order.isEmpty()
+                && chosen().values().stream().allMatch(Expression.ColumnName.class::isInstance)) {
+            Set<RowColumn> rowColumns = rowColumns(Optional.empty(), order);
+            return new Query(
+                    items(List.of(), rowColumns),
+                    Optional.of(new Query.TableFunction(
+                            Query.TableFunction.FILTERED, arguments(filter, rowColumns), Optional.empty())),
+                    new Selection(Optional.empty(), order, offset, most));
+        }
+        Set<RowColumn> rowColumns = rowColumns(filter, order);
+        return new Query(
+                items(List.of(), rowColumns), Optional.of(table(rowColumns)), new Selection(filter, order, offset, most));
+    }
+
+    private static boolean needsEngine(Expression filter) {
+        return !LanceFilter.mayRender(filter) || !Expressions.rowColumns(List.of(filter)).isEmpty();
+    }
+
+    /** Those that every function of a table takes. */
+    private List<Query.Argument> arguments(Optional<Expression> filter, Set<RowColumn> rowColumns) {
+        List<Query.Argument> arguments =
+                new ArrayList<>(List.of(new Query.Argument("table", new Expression.ColumnName(call.table()))));
+        options(rowColumns).forEach(option -> arguments.add(Query.Argument.of(option.key(), option.value())));
+        // Inside AND, text is a value, and not SQL.
+        filter.ifPresent(
+                condition -> arguments.add(new Query.Argument("filter", new Expression.And(List.of(condition)))));
+        return arguments;
+    }
+
     /** Puts first the column by which LanceDB tells the queries of a batch apart. */
     private static List<Query.Item> numbered(List<Query.Item> items) {
         return Stream.concat(
                         Stream.of(new Query.Value(column(QueryBatch.INDEX_COLUMN), "query_index")),
                         items.stream()
-                                .map(item -> item instanceof Query.Star
-                                        ? new Query.Star(Optional.empty(), List.of(QueryBatch.INDEX_COLUMN))
+                                .map(item -> item instanceof Query.Star star
+                                        ? new Query.Star(Optional.empty(), Lists.asList(QueryBatch.INDEX_COLUMN, star.except().toArray(String[]::new)))
                                         : item))
                 .toList();
     }
@@ -186,13 +212,15 @@ final class QueryRequest {
                         : ApiRequest.object().set("multi_match", inner.json()));
     }
 
-    private List<Query.Item> items(List<String> ranks, boolean withRowIds) {
+    /** @param rowColumns those that the source has */
+    private List<Query.Item> items(List<String> ranks, Set<RowColumn> rowColumns) {
         Map<String, Expression> chosen = chosen();
         if (body.get("columns").isMissingNode()) {
-            return List.of(
-                    new Query.Star(Optional.empty(), withRowIds && !wantsRowIds() ? List.of(ROW_ID) : List.of()));
+            return List.of(new Query.Star(
+                    Optional.empty(),
+                    Sets.difference(rowColumns, flagged()).stream().map(RowColumn::column).toList()));
         }
-        Stream.concat(ranks.stream(), Stream.of(ROW_ID).filter(any -> wantsRowIds()))
+        Stream.concat(ranks.stream(), flagged().stream().map(RowColumn::column))
                 .forEach(name -> chosen.putIfAbsent(name, column(name)));
         if (chosen.isEmpty() || chosen.size() > MAX_COLUMNS) {
             throw Fields.wrong("columns", "1 to " + MAX_COLUMNS + " columns");
@@ -221,24 +249,29 @@ final class QueryRequest {
         return chosen;
     }
 
-    private boolean wantsRowIds() {
-        return body.flag("with_row_id", false) || chosen().values().stream().anyMatch(QueryRequest::namesRowId);
+    /** Those that the result has without being chosen. */
+    private Set<RowColumn> flagged() {
+        return body.flag("with_row_id", false) ? Set.of(RowColumn.ID) : Set.of();
     }
 
-    private Query.Table table(boolean withRowIds) {
-        return new Query.Table(
-                call.table(),
-                ImmutableList.<Property>builder()
-                        .addAll(travel())
-                        .add(new Property("with_row_id", String.valueOf(withRowIds)))
-                        .build(),
-                Optional.empty());
+    /** Those that the source must have. */
+    private Set<RowColumn> rowColumns(Optional<Expression> where, List<Selection.SortKey> order) {
+        return Sets.union(
+                flagged(),
+                Expressions.rowColumns(Streams.concat(
+                                chosen().values().stream(), where.stream(), order.stream().map(Selection.SortKey::value))
+                        .toList()));
     }
 
-    private List<Property> travel() {
-        return Stream.concat(
+    private Query.Table table(Set<RowColumn> rowColumns) {
+        return new Query.Table(call.table(), options(rowColumns), Optional.empty());
+    }
+
+    private List<Property> options(Set<RowColumn> rowColumns) {
+        return Streams.concat(
                         body.count("version").map(version -> new Property("version", version.toString())).stream(),
-                        body.text("branch").map(branch -> new Property("branch", branch)).stream())
+                        body.text("branch").map(branch -> new Property("branch", branch)).stream(),
+                        rowColumns.stream().map(kind -> new Property(kind.key(), "true")))
                 .toList();
     }
 
@@ -248,9 +281,5 @@ final class QueryRequest {
 
     private static Expression column(String name) {
         return new Expression.ColumnName(DataFusionText.column(name));
-    }
-
-    private static boolean namesRowId(Expression expression) {
-        return Expressions.flatten(expression).contains(new Expression.ColumnName(Name.of(ROW_ID)));
     }
 }
