@@ -36,6 +36,14 @@ public record VectorColumn(FieldPath path, String element, int dimension, boolea
         return new VectorColumn(path, element, vector.getDimension(), multiple);
     }
 
+    /** That of a column's vectors, be it one or several in a row. Zero if it holds none. */
+    public static int dimensionOf(FieldPath column) {
+        TField field = column.leaf();
+        return field.getKind() == TTypeKind.ARRAY && !field.isSetDimension()
+                ? field.getChildren().get(0).getDimension()
+                : field.getDimension();
+    }
+
     public boolean holdsFloats() {
         return FLOATS.contains(element);
     }

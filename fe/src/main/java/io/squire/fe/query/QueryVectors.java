@@ -1,5 +1,6 @@
 package io.squire.fe.query;
 
+import java.util.OptionalInt;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
@@ -69,6 +70,19 @@ final class QueryVectors {
             return OptionalDouble.empty();
         }
         return magnitudes.build().max();
+    }
+
+    /** How many numbers the first vector has. Empty if there are none, or the text is malformed. */
+    static OptionalInt dimension(JsonNode given) {
+        int numbers = 0;
+        try (JsonParser json = tokens(given)) {
+            for (JsonToken token = json.nextToken(); token != null && token != JsonToken.END_ARRAY; token = json.nextToken()) {
+                numbers += token.isNumeric() ? 1 : 0;
+            }
+        } catch (IOException e) {
+            return OptionalInt.empty();
+        }
+        return numbers == 0 ? OptionalInt.empty() : OptionalInt.of(numbers);
     }
 
     private static JsonParser tokens(JsonNode given) throws IOException {

@@ -57,25 +57,10 @@ final class VectorSearchFunction implements SearchFunction {
         request.setSearch(search(arguments, "column", table, options, false));
     }
 
-    /** Without the key, the table's only column of vectors. */
-    private static FieldPath column(Arguments arguments, String key, TableScope table) {
-        if (arguments.bareName(key).isPresent()) {
-            return table.resolve(arguments.bareName(key).get());
-        }
-        List<FieldPath> all = FieldPath.all(table.fields()).stream()
-                .filter(path -> path.leaf().isSetDimension()
-                        || (path.leaf().getKind() == TTypeKind.ARRAY
-                                && path.leaf().getChildren().get(0).isSetDimension()))
-                .toList();
-        return all.size() == 1 && !arguments.has(key)
-                ? all.get(0)
-                : arguments.parsed(key, text -> SearchOptions.column(text, table));
-    }
-
     /** @param batch whether query_vector holds several vectors, each of which is a search */
     static TVectorSearch search(
             Arguments arguments, String columnKey, TableScope table, SearchOptions options, boolean batch) {
-        FieldPath path = column(arguments, columnKey, table);
+        FieldPath path = VectorColumns.meant(arguments, columnKey, table);
         String metric = arguments.get("metric", METRIC).orElse("l2");
         VectorColumn column;
         try {

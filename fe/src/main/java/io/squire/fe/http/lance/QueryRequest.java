@@ -1,5 +1,6 @@
 package io.squire.fe.http.lance;
 
+import io.squire.common.index.VectorColumn;
 import io.squire.common.plan.RowColumn;
 import java.util.Set;
 import com.google.common.collect.Sets;
@@ -61,21 +62,20 @@ final class QueryRequest {
     /** Several vectors are a batch of searches, unless each row holds several too. */
     Query query() {
         JsonNode vector = vector();
-        if (!vector.path(0).isArray() || holdsMultiVectors()) {
+        if (!vector.path(0).isArray() || holdsMultiVectors(vector.get(0).size())) {
             return query(vector, false);
         }
         return vector.size() == 1 ? query(vector.get(0), false) : query(vector, true);
     }
 
-    private boolean holdsMultiVectors() {
-        Predicate<FieldPath> named = path -> body.text("vector_column")
-                .map(name -> DataFusionText.column(name).parts().equals(path.names()))
-                .orElse(true);
-        return FieldPath.all(call.describe(request -> request).fields()).stream()
-                .filter(named)
-                .map(FieldPath::leaf)
-                .anyMatch(field -> field.getKind() == TTypeKind.ARRAY
-                        && field.getChildren().get(0).isSetDimension());
+    private boolean holdsMultiVectors(int dimension) {
+        Optional<String> named = body.text("vector_column");
+        List<FieldPath> all = FieldPath.all(call.describe(request -> request).fields());
+        Predicate<FieldPath> meant = path -> named.map(name -> DataFusionText.column(name).parts().equals(path.names()))
+                .orElseGet(() -> VectorColumn.dimensionOf(path) == dimension);
+        return all.stream()
+                .filter(meant)
+                .anyMatch(path -> !path.leaf().isSetDimension() && VectorColumn.dimensionOf(path) > 0);
     }
 
     /** A search without a limit must not pass its first hits off as all. */
