@@ -99,6 +99,8 @@ struct TVectorSearch {
   18: optional TPredicate predicate
   // Field 17 holds several vectors, and each is searched for by itself.
   19: optional bool batch
+  // No more partitions are probed, even if that leaves fewer hits.
+  20: optional i32 max_nprobes
 }
 
 struct TTextMatch {

@@ -97,12 +97,14 @@ public final class Shortlist {
     /**
      * Reads on until it has probed so many partitions in all, and has met so many rows that may be hits. Returns how
      * many of the rows that it has now read seem nearer than the last hit before.
+     *
+     * @param mostProbes it stops there in any case
      */
     @CanIgnoreReturnValue
-    public long probe(int probes, long rows, Runnable check) {
+    public long probe(int probes, long rows, int mostProbes, Runnable check) {
         earlierBar = threshold;
         nearer = 0;
-        while (partitions.size() > 0 && !partitioned.isEmpty() && (probed() < probes || met < rows)) {
+        while (partitions.size() > 0 && !partitioned.isEmpty() && probed() < mostProbes && (probed() < probes || met < rows)) {
             if (probed() % Long.SIZE == Long.SIZE - 1) {
                 check.run();
             }

@@ -55,16 +55,18 @@ final class Probing {
         TopK best = TopK.lowest(rows);
         boolean widened = false;
         boolean measured = !parameters.isByRule();
+        int reach = Math.min(partitions, parameters.mostProbes());
         // A row that is fetched costs several that are scanned.
         for (long most = Math.min(Search.MAX_ROWS, live); asked <= most; most = Math.min(Search.MAX_ROWS, live / 4)) {
+            probes = Math.min(probes, parameters.mostProbes());
             CandidateSource.Proposal proposal = candidateSource.ask(
                     scan.query().candidates((int) asked, probes, Math.min(parameters.beam(), Search.MAX_ROWS)));
             int nearer = check(proposal.rows(), filter, rows, best);
             boolean exhausted = proposal.entries() < asked;
             boolean tooFew = distances.size() < rows
                     || (distances.size() < desired * 2 / 3 && !(exhausted && parameters.statedProbes()));
-            if (exhausted && probes >= partitions) {
-                return distances.size() < rows ? Optional.empty() : Optional.of(best.hits());
+            if (exhausted && probes >= reach) {
+                return distances.size() < rows && reach == partitions ? Optional.empty() : Optional.of(best.hits());
             } else if (tooFew && exhausted) {
                 probes *= 2;
             } else if (tooFew) {
@@ -79,7 +81,7 @@ final class Probing {
                 // The further partitions hold excluded rows too, which take the places of candidates.
                 asked *= 2;
                 probes = Widening.next(probes, partitions);
-            } else if (widened && probes < partitions && Widening.continues(nearer, rows)) {
+            } else if (widened && probes < reach && Widening.continues(nearer, rows)) {
                 probes = Widening.next(probes, partitions);
             } else {
                 return Optional.of(best.hits());

@@ -51,7 +51,7 @@ final class ResidentSearch implements VectorStrategy {
             return fallback.nearest(wanted, filter, drifted);
         }
         scan.context().noteSearch(false);
-        if (!parameters.statedProbes() && !drifted) {
+        if (!parameters.statedProbes() && !parameters.limitsProbes() && !drifted) {
             sampleRecall(filter.live());
         }
         TopK best = TopK.lowest(wanted);
@@ -68,7 +68,7 @@ final class ResidentSearch implements VectorStrategy {
     @Override
     public String describe() {
         return scan.query().describe("index=" + index.name() + ", resident") + ", " + parameters.origin() + ": nprobes="
-                + parameters.probes();
+                + parameters.probes() + parameters.describeLimit();
     }
 
     @Override
@@ -94,7 +94,7 @@ final class ResidentSearch implements VectorStrategy {
         TopK best = TopK.lowest(SearchParameters.USUAL_ROWS);
         Map<Long, Integer> depths = new HashMap<>();
         held.near(key, SearchParameters.USUAL_ROWS, 1, live::in).ifPresent(all -> {
-            all.probe(partitions, 0, () -> {});
+            all.probe(partitions, 0, partitions, () -> {});
             all.complete();
             float[] vector = new float[key.length];
             while (all.hasWithin(best.threshold())) {
@@ -145,16 +145,17 @@ final class ResidentSearch implements VectorStrategy {
         if (shortlist == null) {
             return Optional.empty();
         }
+        int reach = Math.min(partitions, parameters.mostProbes());
         // Under a rarer filter, widening finds out how many partitions it takes.
-        shortlist.probe(probes(wanted, Math.max(selectivity, LEAST_EVEN_SELECTIVITY)), wanted, scan.context()::check);
+        shortlist.probe(probes(wanted, Math.max(selectivity, LEAST_EVEN_SELECTIVITY)), wanted, reach, scan.context()::check);
         boolean widens = !parameters.statedProbes() && shortlist.hasManyExcluded();
-        while (widens && shortlist.probed() < partitions) {
+        while (widens && shortlist.probed() < reach) {
             int probes = Widening.next(shortlist.probed(), partitions);
             if (isSoonerCompared(selectivity, probes)) {
                 return Optional.of(compared(wanted, rows));
             }
             // Partitions in which no row passes tell nothing of those beyond them.
-            widens = Widening.continues(shortlist.probe(probes, 2 * shortlist.met(), scan.context()::check), wanted);
+            widens = Widening.continues(shortlist.probe(probes, 2 * shortlist.met(), reach, scan.context()::check), wanted);
         }
         shortlist.complete();
         TopK best = TopK.lowest(wanted);

@@ -13,6 +13,7 @@ import java.util.Optional;
 /**
  * How hard a vector index is searched for ten rows.
  *
+ * @param mostProbes the limit for a search that goes on to further partitions
  * @param refine candidates for each row wanted
  * @param beam HNSW's, where it has one
  * @param origin for EXPLAIN
@@ -21,6 +22,7 @@ import java.util.Optional;
  */
 record SearchParameters(
         int probes,
+        int mostProbes,
         int refine,
         int beam,
         String origin,
@@ -73,8 +75,10 @@ record SearchParameters(
                 least.getRefine_factor(),
                 ruled ? refineByRule(index, dimension, (double) rows * probes / index.partitions()) : 1);
         int beam = Math.max(least.getEf(), ruled || !least.isSetEf() ? USUAL_BEAM : 0);
+        int mostProbes = asked.isSetMax_nprobes() ? asked.getMax_nprobes() : Integer.MAX_VALUE;
         return new SearchParameters(
-                asked.isSetNprobes() ? asked.getNprobes() : probes,
+                Math.min(mostProbes, asked.isSetNprobes() ? asked.getNprobes() : probes),
+                mostProbes,
                 asked.isSetRefine_factor() ? asked.getRefine_factor() : asked.isSetNprobes() ? 1 : refine,
                 asked.isSetEf() ? asked.getEf() : beam,
                 asked.isSetNprobes() ? "stated" : ruled ? BY_RULE : "tuned",
@@ -91,7 +95,8 @@ record SearchParameters(
         return statedProbes || measured <= probes
                 ? this
                 : new SearchParameters(
-                        measured,
+                        Math.min(mostProbes, measured),
+                        mostProbes,
                         refine,
                         beam,
                         "raised for real searches",
@@ -99,6 +104,15 @@ record SearchParameters(
                         statedRefine,
                         mayDrift,
                         targetRecall);
+    }
+
+    boolean limitsProbes() {
+        return mostProbes < Integer.MAX_VALUE;
+    }
+
+    /** For EXPLAIN, after the other settings. */
+    String describeLimit() {
+        return limitsProbes() ? ", max_nprobes=" + mostProbes : "";
     }
 
     boolean isByRule() {
@@ -118,7 +132,7 @@ record SearchParameters(
 
     /** The neighbours that a filter leaves, like those of a long result, lie in more partitions. */
     int probes(double nearestRows) {
-        return statedProbes ? probes : (int) Math.ceil(probes * Math.pow(Math.max(1, nearestRows / USUAL_ROWS), 0.35));
+        return statedProbes ? probes : (int) Math.min(mostProbes, Math.ceil(probes * Math.pow(Math.max(1, nearestRows / USUAL_ROWS), 0.35)));
     }
 
     /** Whether the codes rank so badly that the candidates would take longer than all rows. */
@@ -132,7 +146,7 @@ record SearchParameters(
     }
 
     String describe(boolean graph) {
-        return origin + ": " + new SearchSettings(probes, refine > 1 ? refine : 0, graph ? beam : 0);
+        return origin + ": " + new SearchSettings(probes, refine > 1 ? refine : 0, graph ? beam : 0) + describeLimit();
     }
 
     /** The fewer bits a code has for each dimension, the further down it puts a true neighbour. */

@@ -26,9 +26,10 @@ record VectorQuery(TVectorSearch asked, VectorColumn column, Metric metric, floa
         query.checkVector();
         require(
                 (!asked.isSetNprobes() || asked.getNprobes() >= 1)
+                        && (!asked.isSetMax_nprobes() || asked.getMax_nprobes() >= 1)
                         && (!asked.isSetRefine_factor() || asked.getRefine_factor() >= 1)
                         && (!asked.isSetEf() || asked.getEf() >= 1),
-                "nprobes, refine_factor and ef must be at least 1");
+                "nprobes, max_nprobes, refine_factor and ef must be at least 1");
         require(
                 Double.isFinite(asked.getDistance_lower_bound()) && Double.isFinite(asked.getDistance_upper_bound()),
                 "Distance bounds must be finite");

@@ -25,6 +25,7 @@ final class VectorSearchFunction implements SearchFunction {
             "metric",
             "use_index",
             "nprobes",
+            "max_nprobes",
             "refine_factor",
             "ef",
             "distance_lower_bound",
@@ -87,6 +88,10 @@ final class VectorSearchFunction implements SearchFunction {
         }
         options.filter().ifPresent(filter -> search.setFilter(filter.sql()).setPredicate(filter.wirePredicate()));
         arguments.get("nprobes", ValueType.positive()).ifPresent(search::setNprobes);
+        arguments.get("max_nprobes", ValueType.positive()).ifPresent(search::setMax_nprobes);
+        if (search.isSetMax_nprobes() && search.getMax_nprobes() < search.getNprobes()) {
+            throw arguments.refusal("max_nprobes must not be below nprobes");
+        }
         arguments.get("refine_factor", ValueType.positive()).ifPresent(search::setRefine_factor);
         arguments.get("ef", ValueType.positive()).ifPresent(search::setEf);
         arguments.get("distance_lower_bound", FINITE).ifPresent(search::setDistance_lower_bound);

@@ -180,11 +180,10 @@ final class QueryRequest {
         arguments.add(Query.Argument.of("use_index", !body.flag("bypass_vector_index", false)));
         body.text("vector_column").ifPresent(name -> arguments.add(new Query.Argument(columnKey, column(name))));
         add.accept("metric", body.text("distance_type"));
-        add.accept(
-                "nprobes",
-                body.count("minimum_nprobes")
-                        .or(() -> body.count("nprobes"))
-                        .filter(probes -> probes != UNSTATED_PROBES));
+        Optional<Long> least = body.count("minimum_nprobes").or(() -> body.count("nprobes"));
+        add.accept("nprobes", least.filter(probes -> probes != UNSTATED_PROBES));
+        // Zero is no limit.
+        add.accept("max_nprobes", body.count("maximum_nprobes").filter(probes -> probes > 0 && probes != UNSTATED_PROBES));
         add.accept("refine_factor", body.count("refine_factor"));
         add.accept("ef", body.count("ef"));
         add.accept("distance_lower_bound", body.number("lower_bound"));
