@@ -108,6 +108,8 @@ struct TField {
 struct TSegmentEntry {
   1: required string uuid
   2: required i64 dataset_version
+  // By its writer's clock. Unset if that did not record it.
+  3: optional i64 created_ms
 }
 
 // All physical entries that share one exact name.
@@ -119,6 +121,10 @@ struct TIndexEntry {
   4: optional string index_type
   // The Properties column of SHOW INDEX: compact JSON with sorted keys, {} when empty.
   5: required string properties_json
+  // All that Lance tells of its settings, as JSON. Unset if they cannot be read.
+  6: optional string details_json
+  // The Protocol Buffers type of those settings in the manifest.
+  7: optional string type_url
 }
 
 struct TFragmentEntry {
@@ -163,6 +169,8 @@ struct TIndexHealth {
   // When its newest segment was made, by its writer's clock.
   10: optional i64 written_ms
   11: optional i32 field_id
+  // With sizes, for a text index: the settings in its files, as JSON. The manifest lacks some, such as its own stop words.
+  12: optional string tokenizer_json
 }
 
 // Why a dataset lacks an index that it once had.

@@ -1,5 +1,7 @@
 package io.squire.be.dataset;
 
+import com.google.common.base.Strings;
+import io.squire.be.manifest.IndexEntry;
 import io.squire.be.lance.IndexDetails;
 import io.squire.be.lance.Snapshot;
 import io.squire.common.Statuses;
@@ -43,12 +45,20 @@ public final class Descriptions {
                     name,
                     segments.get(0).fieldIds(),
                     segments.stream()
-                            .map(segment -> new TSegmentEntry(segment.uuid(), segment.datasetVersion()))
+                            .map(Descriptions::segment)
                             .toList(),
                     details.propertiesJson());
             details.type().ifPresent(entry::setIndex_type);
+            entry.setDetails_json(details.json().isObject() ? details.json().toString() : null)
+                    .setType_url(Strings.emptyToNull(segments.get(0).message().getDetails().getType()));
             entries.add(entry);
         });
         return entries;
+    }
+
+    private static TSegmentEntry segment(IndexEntry segment) {
+        TSegmentEntry entry = new TSegmentEntry(segment.uuid(), segment.datasetVersion());
+        long created = segment.message().getCreatedMs();
+        return created > 0 ? entry.setCreated_ms(created) : entry;
     }
 }

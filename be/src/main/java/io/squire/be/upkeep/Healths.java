@@ -73,6 +73,9 @@ public final class Healths {
             if (health.getMissing_fragment_idsSize() > 0) {
                 health.setBehind_since_ms(behindSince(segments, Set.copyOf(health.getMissing_fragment_ids())));
             }
+            if (withSizes && eligibility.format() instanceof SegmentFormat.Text text) {
+                health.setTokenizer_json(text.tokenizer().toString());
+            }
             all.add(withSizes ? health.setSize_bytes(size(segments)) : health);
         }
         return all;

@@ -1,5 +1,8 @@
 package io.squire.fe.http.lance;
 
+import io.squire.fe.state.ResultCode;
+import io.squire.thrift.TSegmentEntry;
+import java.time.Instant;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -88,14 +91,25 @@ record Indexes(Services services) {
     }
 
     private void list(ApiRequest call) throws IOException {
-        TableSnapshot table = describe(call);
+        TableSnapshot table = call.describe(request -> request.setWith_indexes(true).setWith_health(true).setWith_sizes(true));
         ObjectNode answer = ApiRequest.object();
         ArrayNode all = answer.putArray("indexes");
         for (TIndexEntry index : table.indexes()) {
+            TIndexHealth health = health(table, index);
             ObjectNode entry = stats(call, table, index)
                     .put("index_name", index.getName())
                     .put("index_uuid", index.getSegments().get(0).getUuid())
-                    .put("status", isBeingMade(table, index) ? "indexing" : "done");
+                    .put("status", isBeingMade(table, index) ? "indexing" : "done")
+                    .put("num_segments", index.getSegmentsSize())
+                    .put("size_bytes", health.getSize_bytes())
+                    .put("index_version", health.getSegments().get(0).getFormat_version())
+                    .put("type_url", index.getType_url())
+                    .put("index_details", health.isSetTokenizer_json() ? health.getTokenizer_json() : index.getDetails_json());
+            index.getSegments().stream()
+                    .filter(TSegmentEntry::isSetCreated_ms)
+                    .mapToLong(TSegmentEntry::getCreated_ms)
+                    .min()
+                    .ifPresent(millis -> entry.put("created_at", Instant.ofEpochMilli(millis).toString()));
             ArrayNode columns = entry.putArray("columns");
             index.getField_ids()
                     .forEach(
@@ -112,10 +126,7 @@ record Indexes(Services services) {
 
     /** An index that is being replaced counts as empty, so that a client which waits for the new one does. */
     private ObjectNode stats(ApiRequest call, TableSnapshot table, TIndexEntry index) throws IOException {
-        TIndexHealth health = table.described().getHealth().stream()
-                .filter(other -> other.getName().equals(index.getName()))
-                .findFirst()
-                .orElseThrow();
+        TIndexHealth health = health(table, index);
         long rows = table.described().getRow_count();
         long unindexed = isBeingMade(table, index) ? rows : health.getUnindexed_rows();
         String type = Objects.requireNonNullElse(
@@ -132,6 +143,13 @@ record Indexes(Services services) {
         JsonNode metric =
                 new ObjectMapper().readTree(index.getProperties_json()).path("metric_type");
         return metric.isTextual() ? stats.put("distance_type", metric.asText().toLowerCase(Locale.ROOT)) : stats;
+    }
+
+    private static TIndexHealth health(TableSnapshot table, TIndexEntry index) {
+        return table.described().getHealth().stream()
+                .filter(other -> other.getName().equals(index.getName()))
+                .findFirst()
+                .orElseThrow();
     }
 
     private boolean isBeingMade(TableSnapshot table, TIndexEntry index) {
@@ -231,7 +249,7 @@ record Indexes(Services services) {
         JsonNode job = call.rows(new Statement.ShowJob(jobId(call))).get(0);
         String state = switch (JobState.valueOf(job.path("State").asText())) {
             case COMMITTED -> "DONE";
-            case NOT_COMMITTED -> "FAILED";
+            case NOT_COMMITTED -> job.path("ResultCode").asText().equals(ResultCode.CANCELLED.name()) ? "CANCELLED" : "FAILED";
             default -> "IN_PROGRESS";
         };
         ObjectNode answer = ApiRequest.object()

@@ -1,5 +1,8 @@
 package io.squire.fe.http.lance;
 
+import com.google.common.base.Stopwatch;
+import java.util.Locale;
+import java.util.concurrent.TimeUnit;
 import com.fasterxml.jackson.databind.node.LongNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.base.Suppliers;
@@ -25,13 +28,12 @@ final class Reads {
                 "table/*/count_rows",
                 Reads::count,
                 "table/*/explain_plan",
-                Reads::explain);
+                Reads::explain,
+ "table/*/analyze_plan", Reads::analyze);
     }
 
     private void query(ApiRequest call) throws IOException {
-        Optional.ofNullable(Ints.tryParse(call.exchange().header("x-request-timeout-ms")))
-                .filter(millis -> millis > 0)
-                .ifPresent(millis -> call.set("query_timeout", 1 + millis / 1000));
+        limitTime(call);
         QueryRequest request = new QueryRequest(call, call.body());
         Query query = request.query();
         try (ArrowRows rows = new ArrowRows(allocator.get(), call.exchange())) {
@@ -50,7 +52,32 @@ final class Reads {
 
     private static void explain(ApiRequest call) throws IOException {
         Fields query = call.body().object("query").orElseThrow(() -> Fields.wrong("query", "an object"));
+        call.answer(new TextNode(plan(call, new QueryRequest(call, query).query())));
+    }
+
+    /** Runs the query, and gives its plan with what came of it. */
+    private static void analyze(ApiRequest call) throws IOException {
+        limitTime(call);
+        QueryRequest request = new QueryRequest(call, call.body());
+        Query query = request.query();
+        // First, since running a search may change how the next one runs.
+        String plan = plan(call, query);
+        RowCounter rows = new RowCounter();
+        Stopwatch time = Stopwatch.createStarted();
+        call.run(new Statement.Select(query), rows);
+        double millis = time.elapsed(TimeUnit.MICROSECONDS) / 1000.0;
+        request.requireWhole(rows.count());
         call.answer(new TextNode(
-                String.join("\n", call.firstColumn(new Statement.Explain(new QueryRequest(call, query).query())))));
+                plan + String.format(Locale.ROOT, "\nResult: rows=%d, elapsed=%.3f ms", rows.count(), millis)));
+    }
+
+    private static String plan(ApiRequest call, Query query) {
+        return String.join("\n", call.firstColumn(new Statement.Explain(query)));
+    }
+
+    private static void limitTime(ApiRequest call) {
+        Optional.ofNullable(Ints.tryParse(call.exchange().header("x-request-timeout-ms")))
+                .filter(millis -> millis > 0)
+                .ifPresent(millis -> call.set("query_timeout", 1 + millis / 1000));
     }
 }
