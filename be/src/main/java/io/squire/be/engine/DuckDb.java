@@ -53,6 +53,7 @@ final class DuckDb {
             statement.execute("SET lock_configuration = true");
             RoomCheck.register(database, limits.hasRoom());
             JsonKeys.register(database);
+            LanceJsonFunctions.register(database);
         } catch (SQLException e) {
             database.close();
             throw e;

@@ -85,24 +85,7 @@ final class JsonKeys {
     }
 
     private static void register(Connection database, String name, Function<JsonNode, String> key) throws SQLException {
-        try (DuckDBScalarFunctionBuilder function = DuckDBFunctions.scalarFunction()) {
-            function.withName(name)
-                    .withParameter(DuckDBColumnType.VARCHAR)
-                    .withReturnType(DuckDBColumnType.VARCHAR)
-                    .withVectorizedFunction((rows, result) -> apply(key, rows.vector(0), result))
-                    .register(database);
-        }
-    }
-
-    private static void apply(Function<JsonNode, String> key, DuckDBReadableVector texts, DuckDBWritableVector result) {
-        for (long row = 0; row < texts.rowCount(); row++) {
-            Optional<JsonNode> value = texts.isNull(row) ? Optional.empty() : parse(texts.getString(row));
-            if (value.isPresent()) {
-                result.setString(row, key.apply(value.get()));
-            } else {
-                result.setNull(row);
-            }
-        }
+        TextFunction.register(database, name, 1, arguments -> parse(arguments.get(0)).map(key));
     }
 
     private static Optional<JsonNode> parse(String text) {

@@ -255,6 +255,8 @@ final class ExpressionCompiler {
                 .orElseThrow(() -> SqlException.generic("Function " + function + " is not supported"
                         + Spelling.suggestion(
                                 function,
-                                List.copyOf(Sets.union(Functions.SCALAR.names(), Aggregates.OF_GROUPS.names())))));
+                                Sets.union(Functions.SCALAR.names(), Aggregates.OF_GROUPS.names()).stream()
+                                        .filter(name -> !name.endsWith(Expression.Call.ofLanceDb("")))
+                                        .toList())));
     }
 }

@@ -1,5 +1,6 @@
 package io.squire.fe.engine;
 
+import io.squire.fe.sql.Expression;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableListMultimap;
 import java.util.List;
@@ -42,6 +43,11 @@ final class FunctionTable<T> {
 
         void add(String names, int min, int max, Function<FunctionCall, T> body) {
             Splitter.on(' ').split(names).forEach(name -> entries.put(name, new Overload<>(min, max, body)));
+        }
+
+        /** Under a name that no statement can spell, since a typed one has no capitals once it is parsed. */
+        void addOfLanceDb(String name, int arguments, Function<FunctionCall, T> body) {
+            entries.put(Expression.Call.ofLanceDb(name), new Overload<>(arguments, arguments, body));
         }
 
         FunctionTable<T> build() {

@@ -36,6 +36,8 @@ final class Functions extends FunctionTable.Builder<Typed> {
         TimeFunctions.addTo(this);
         NestedFunctions.addTo(this);
         DistanceFunctions.addTo(this);
+        LanceDbJsonFunctions.addTo(this);
+        LanceDbTimeFunctions.addTo(this);
     }
 
     /** A function whose arguments are converted to fixed types. */

@@ -94,6 +94,9 @@ final class Operators {
         if (Json.isAmong(values)) {
             return values.stream().map(Json::scalar).map(Json::sortKey).toList();
         }
+        if (values.stream().anyMatch(value -> value.type().clock().comparedInStoredZone())) {
+            return onOneClock(values);
+        }
         boolean timed = values.stream()
                 .anyMatch(value ->
                         value.type().is(TTypeKind.TIMESTAMPTZ) || value.type().is(TTypeKind.TIME));
@@ -116,6 +119,23 @@ final class Operators {
         SqlType type = single && anchor.isNumeric() ? SqlType.FLOAT : Casts.common(read);
         Collation collation = Collation.of(values);
         return casts.all(read, type).stream().map(collation::key).toList();
+    }
+
+    /** As DataFusion compares times: what has no zone takes that of the first timestamptz. */
+    private List<Typed> onOneClock(List<Typed> values) {
+        SqlType type = values.stream()
+                .map(Typed::type)
+                .filter(other -> other.is(TTypeKind.TIMESTAMPTZ))
+                .findFirst()
+                .orElse(SqlType.DATETIME);
+        Operators zoned = new Operators(new Casts(type.zone()));
+        return zoned.casts.all(
+                values.stream()
+                        .map(value -> value.type().isText() || value.literal().orElse(null) instanceof Value.Moment
+                                ? zoned.readAs(value, type)
+                                : value)
+                        .toList(),
+                type);
     }
 
     Typed like(Typed value, Typed pattern) {

@@ -1,5 +1,9 @@
 package io.squire.fe.engine;
 
+import java.time.ZoneId;
+import java.time.DateTimeException;
+import io.squire.common.arrow.ArrowTypes;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.result.Column;
 import io.squire.fe.result.Value;
@@ -16,7 +20,7 @@ import java.util.stream.IntStream;
  * @param scale decimal places of a decimal or of a time's seconds
  * @param members a struct's members, an array's element, or a map's key and value
  */
-record SqlType(TTypeKind kind, int precision, int scale, List<Member> members) {
+record SqlType(TTypeKind kind, int precision, int scale, List<Member> members, Clock clock) {
     static final int MAX_DIGITS = Value.MAX_DIGITS;
     static final int MICROS = 6;
 
@@ -35,16 +39,31 @@ record SqlType(TTypeKind kind, int precision, int scale, List<Member> members) {
 
     record Member(String name, SqlType type) {}
 
+    /**
+     * What LanceDB's functions need to know of a time. SQL goes by the session's zone alone.
+     *
+     * @param comparedInStoredZone whether a time without a zone meets a timestamptz on the clock of that one's column
+     */
+    record Clock(String storedZone, boolean comparedInStoredZone) {
+        static final Clock NONE = new Clock("UTC", false);
+
+        static Clock of(TField field) {
+            return field.getKind() == TTypeKind.TIMESTAMPTZ && ArrowTypes.type(field) instanceof ArrowType.Timestamp stored
+                    ? new Clock(stored.getTimezone(), false)
+                    : NONE;
+        }
+    }
+
     static SqlType of(TTypeKind kind) {
-        return new SqlType(kind, 0, 0, List.of());
+        return new SqlType(kind, 0, 0, List.of(), Clock.NONE);
     }
 
     static SqlType decimal(int precision, int scale) {
-        return new SqlType(TTypeKind.DECIMAL, Math.min(Math.max(precision, scale + 1), MAX_DIGITS), scale, List.of());
+        return new SqlType(TTypeKind.DECIMAL, Math.min(Math.max(precision, scale + 1), MAX_DIGITS), scale, List.of(), Clock.NONE);
     }
 
     static SqlType array(SqlType element) {
-        return new SqlType(TTypeKind.ARRAY, 0, 0, List.of(new Member("item", element)));
+        return new SqlType(TTypeKind.ARRAY, 0, 0, List.of(new Member("item", element)), Clock.NONE);
     }
 
     /** Refuses a type that the engine cannot hold. */
@@ -70,7 +89,7 @@ record SqlType(TTypeKind kind, int precision, int scale, List<Member> members) {
                                 ? field.getChildren().stream()
                                         .map(child -> new Member(child.getName(), of(child)))
                                         .toList()
-                                : List.of());
+                                : List.of(), Clock.of(field));
         };
     }
 
@@ -106,7 +125,20 @@ record SqlType(TTypeKind kind, int precision, int scale, List<Member> members) {
     }
 
     SqlType withScale(int places) {
-        return new SqlType(kind, precision, places, members);
+        return new SqlType(kind, precision, places, members, clock);
+    }
+
+    SqlType comparedInStoredZone() {
+        return new SqlType(kind, precision, scale, members, new Clock(clock.storedZone(), true));
+    }
+
+    /** That of the column which a timestamptz comes from, and otherwise UTC. */
+    ZoneId zone() {
+        try {
+            return ZoneId.of(clock.storedZone()).normalized();
+        } catch (DateTimeException e) {
+            throw SqlException.generic("A column has the unknown time zone '" + clock.storedZone() + "'; query it in SQL");
+        }
     }
 
     SqlType member(int position) {

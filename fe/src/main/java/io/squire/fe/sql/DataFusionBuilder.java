@@ -1,5 +1,9 @@
 package io.squire.fe.sql;
 
+import com.google.common.base.Ascii;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
+import java.util.Set;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
 import io.squire.common.Spelling;
@@ -20,6 +24,7 @@ import org.antlr.v4.runtime.tree.TerminalNode;
 /** Turns DataFusion's SQL into an {@link Expression}. What Squire would compute differently is respelt or refused. */
 final class DataFusionBuilder extends DataFusionBaseVisitor<Expression> {
     private static final int MAX_OPERATORS = 16;
+    private static final int MAX_NAME_CHARS = 40;
     private static final Pattern INTERVAL = Pattern.compile("(?i)\\s*(-?\\d+)\\s*([a-z]+?)s?\\s*");
 
     /** DataFusion's names and Squire's, for the functions that agree. */
@@ -34,12 +39,17 @@ final class DataFusionBuilder extends DataFusionBaseVisitor<Expression> {
                                     + "array_has=array_has,array_contains=array_has,list_has=array_has,list_contains=array_has,array_has_any=array_has_any,"
                                     + "list_has_any=array_has_any,array_has_all=array_has_all,list_has_all=array_has_all,array_length=size"));
 
+    /** These have no equal in SQL, or one that means something else. */
+    private static final ImmutableSet<String> OWN_FUNCTIONS = ImmutableSet.of(
+            "json_get", "json_get_string", "json_get_int", "json_get_float", "json_get_bool", "json_extract", "json_exists",
+            "json_array_contains", "json_array_length", "date_part", "date_trunc", "to_timestamp");
+
     private static final ImmutableMap<String, String> TYPES = ImmutableMap.copyOf(
             Splitter.on(',')
                     .withKeyValueSeparator('=')
                     .split(
                             "string=string,text=string,varchar=string,float=float,real=float,double=double,decimal=decimal,date=date,boolean=boolean,"
-                                    + "tinyint=tinyint,smallint=smallint,int=int,integer=int,bigint=bigint,timestamp=datetime"));
+                                    + "tinyint=tinyint,smallint=smallint,int=int,integer=int,bigint=bigint,timestamp=datetime,datetime=datetime,binary=binary"));
 
     static Name name(DataFusionParser.NameContext context) {
         return new Name(context.identifier().stream()
@@ -168,7 +178,12 @@ final class DataFusionBuilder extends DataFusionBaseVisitor<Expression> {
                         "concat_ws",
                         Stream.concat(Stream.of(new Expression.Text("")), arguments.stream())
                                 .toList());
-            default -> new Expression.Call(known(FUNCTIONS, "function", context.IDENTIFIER()), arguments);
+            default ->
+                new Expression.Call(
+                        OWN_FUNCTIONS.contains(function)
+                                ? Expression.Call.ofLanceDb(function)
+                                : known(FUNCTIONS, "function", context.IDENTIFIER(), Sets.union(FUNCTIONS.keySet(), OWN_FUNCTIONS)),
+                        arguments);
         };
     }
 
@@ -184,6 +199,12 @@ final class DataFusionBuilder extends DataFusionBaseVisitor<Expression> {
 
     private Expression test(Expression left, DataFusionParser.TestContext test) {
         List<Expression> operands = all(test.getRuleContexts(DataFusionParser.SumContext.class));
+        if (!(test instanceof DataFusionParser.IsContext)
+                && Stream.concat(Stream.of(left), operands.stream()).anyMatch(DataFusionBuilder::isJsonGet)) {
+            throw SyntaxErrors.at(
+                    test.getStart(),
+                    "LanceDB compares the bytes in which it stores a result of json_get; use json_get_string, json_get_int or the like");
+        }
         // Squire compares constants with each other ignoring case.
         Expression value =
                 left instanceof Expression.Text && operands.stream().noneMatch(Expression.ColumnName.class::isInstance)
@@ -211,6 +232,10 @@ final class DataFusionBuilder extends DataFusionBaseVisitor<Expression> {
         return negated ? new Expression.Not(plain) : plain;
     }
 
+    private static boolean isJsonGet(Expression value) {
+        return value instanceof Expression.Call call && call.function().equals(Expression.Call.ofLanceDb("json_get"));
+    }
+
     private static Expression chain(List<Expression> operands, List<Token> operators) {
         if (operators.size() > MAX_OPERATORS) {
             throw SyntaxErrors.at(
@@ -231,7 +256,7 @@ final class DataFusionBuilder extends DataFusionBaseVisitor<Expression> {
 
     /** DataFusion cuts a fraction off, where Squire would round it. */
     private static Expression cast(Expression value, DataFusionParser.TypeContext context) {
-        String type = known(TYPES, "type", context.IDENTIFIER());
+        String type = known(TYPES, "type", context.IDENTIFIER(), TYPES.keySet());
         List<Long> sizes = type.equals("datetime")
                 ? List.of(6L)
                 : context.NUMBER().stream()
@@ -244,12 +269,12 @@ final class DataFusionBuilder extends DataFusionBaseVisitor<Expression> {
                 false);
     }
 
-    private static String known(Map<String, String> table, String kind, TerminalNode name) {
+    private static String known(Map<String, String> table, String kind, TerminalNode name, Set<String> suggested) {
         return Optional.ofNullable(table.get(word(name)))
                 .orElseThrow(() -> SyntaxErrors.at(
                         name.getSymbol(),
-                        "Squire does not have this " + kind + " of DataFusion's"
-                                + Spelling.suggestion(word(name), table.keySet()) + "; leave it out, or query in SQL"));
+                        "Squire does not have the " + kind + " " + Ascii.truncate(word(name), MAX_NAME_CHARS, "...") + " of DataFusion's SQL"
+                                + Spelling.suggestion(word(name), suggested) + "; leave it out, or query in SQL"));
     }
 
     private static Expression call(String function, Expression... arguments) {

@@ -29,6 +29,11 @@ public sealed interface Expression {
     record Call(String function, List<Expression> arguments) implements Expression {
         /** Whole numbers give a whole number, as in DataFusion. */
         public static final String DIVIDED_IN_KIND = "/";
+
+        /** The name of a function that has LanceDB's meaning, which may differ from that of SQL's namesake. */
+        public static String ofLanceDb(String function) {
+            return function + " of LanceDB";
+        }
     }
 
     record CountAll() implements Expression {}

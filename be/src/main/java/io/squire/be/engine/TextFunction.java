@@ -1,0 +1,47 @@
+package io.squire.be.engine;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.duckdb.DuckDBColumnType;
+import org.duckdb.DuckDBFunctions;
+import org.duckdb.DuckDBReadableVector;
+import org.duckdb.DuckDBScalarFunctionBuilder;
+
+/** An SQL function from texts to a text, written in Java. It is NULL if an argument is. */
+@FunctionalInterface
+interface TextFunction {
+    /** Empty for NULL. */
+    Optional<String> apply(List<String> arguments);
+
+    static void register(Connection database, String name, int parameters, TextFunction body) throws SQLException {
+        try (DuckDBScalarFunctionBuilder function = DuckDBFunctions.scalarFunction()) {
+            for (int i = 0; i < parameters; i++) {
+                function.withParameter(DuckDBColumnType.VARCHAR);
+            }
+            function.withName(name)
+                    .withReturnType(DuckDBColumnType.VARCHAR)
+                    .withVectorizedFunction((rows, result) -> {
+                        for (long row = 0; row < rows.rowCount(); row++) {
+                            List<String> arguments = new ArrayList<>(parameters);
+                            for (int i = 0; i < parameters; i++) {
+                                DuckDBReadableVector texts = rows.vector(i);
+                                if (!texts.isNull(row)) {
+                                    arguments.add(texts.getString(row));
+                                }
+                            }
+                            Optional<String> value =
+                                    arguments.size() < parameters ? Optional.empty() : body.apply(arguments);
+                            if (value.isPresent()) {
+                                result.setString(row, value.get());
+                            } else {
+                                result.setNull(row);
+                            }
+                        }
+                    })
+                    .register(database);
+        }
+    }
+}
