@@ -1,0 +1,124 @@
+package io.squire.regression.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.squire.regression.cluster.Hold;
+import io.squire.regression.data.Table;
+import io.squire.regression.lancedb.LanceDbDriver;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.charset.StandardCharsets;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** LanceDB's client asks the same of a folder and of Squire. Where a question begins with "lacking", the answers may differ. */
+class LanceReadsTest extends BesideLanceDbTest {
+    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final String REFUSED = "refused: ";
+
+    private record Answers(String question, String folder, String squire) {
+        boolean agree() {
+            return question.startsWith("lacking") || folder.equals(squire);
+        }
+    }
+
+    @Test
+    void functionsAndCastsMeanWhatTheyDoInLanceDb() throws Exception {
+        List<Answers> all = ask("functions.mjs", "");
+
+        assertThat(all).hasSizeGreaterThan(300).allMatch(Answers::agree);
+        Map.of(
+                        "levenshtein(text, 'a')", "the function levenshtein",
+                        "cast(id as uuid)", "the type uuid",
+                        "json_get(j, 'k') = 'x'", "use json_get_string",
+                        "json_extract(j, '$.k[last]')", "cannot follow this path",
+                        "date_part('nanosecond', naive)", "lacks this unit",
+                        "to_timestamp(text, '%Y-%m-%d')", "takes 1 argument",
+                        "to_timestamp(text || 'x')", "text that is no time",
+                        "json_get_string(text, 'k')", "must be of type json")
+                .forEach((question, cause) ->
+                        assertThat(lacking(all, question)).startsWith(REFUSED).contains(cause));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void rowNumbersVectorColumnsProbesAndIndexesAreThoseOfTheFolder(boolean stableRowIds) throws Exception {
+        List<Answers> all = ask("reads.mjs", String.valueOf(stableRowIds));
+
+        assertThat(all).hasSizeGreaterThan(20).allMatch(Answers::agree);
+        assertThat(lacking(all, "dimension 4"))
+                .contains("More than one vector column", "four (dimension 4), rival (dimension 4)")
+                .doesNotContain("two (");
+        assertThat(lacking(all, "dimension 6"))
+                .contains("No vector column", "two (dimension 2), image.three (dimension 3)", "several (dimension 5)");
+        assertThat(lacking(all, "analysis"))
+                .contains("index=two_idx")
+                .containsPattern("Result: rows=3, elapsed=\\d+\\.\\d+ ms");
+    }
+
+    @Test
+    void aCancelledJobIsNoFailedOne() throws Exception {
+        Table.numbers().create(dataset, 100);
+        String key = key();
+        sql.run("SET lance_index_async = true");
+        try (Hold hold = cluster.hold("worker.stage.built")) {
+            String job = sql.row(btree("CREATE")).get("JobId");
+            hold.awaitReached();
+            assertThat(post("describe", key, job).path("job_state").asText()).isEqualTo("IN_PROGRESS");
+
+            post("cancel", key, job);
+
+            assertThat(post("describe", key, job).path("job_state").asText()).isEqualTo("CANCELLED");
+        }
+    }
+
+    private static String lacking(List<Answers> all, String question) {
+        return all.stream()
+                .filter(answers -> answers.question().equals("lacking " + question))
+                .findFirst()
+                .orElseThrow()
+                .squire();
+    }
+
+    private List<Answers> ask(String script, String argument) throws Exception {
+        String options = JSON.writeValueAsString(
+                Map.of("apiKey", key(), "hostOverride", cluster.console().replaceFirst("/$", "")));
+        Process node = LanceDbDriver.script(script, cluster.warehouse().toString(), table, options, argument)
+                .start();
+        List<Answers> all = new ArrayList<>();
+        for (String line : node.inputReader(StandardCharsets.UTF_8).lines().toList()) {
+            JsonNode parts = JSON.readTree(line);
+            all.add(new Answers(
+                    parts.get(0).asText(), parts.get(1).asText(), parts.get(2).asText()));
+        }
+        assertThat(node.waitFor()).isZero();
+        return all;
+    }
+
+    private String key() throws SQLException {
+        return sql.row("CREATE API KEY " + table + " FOR root").get("ApiKey");
+    }
+
+    private JsonNode post(String action, String key, String job) throws Exception {
+        HttpResponse<String> answer = HttpClient.newHttpClient()
+                .send(
+                        HttpRequest.newBuilder(URI.create(cluster.console()).resolve("/v1/jobs/" + action))
+                                .version(HttpClient.Version.HTTP_1_1)
+                                .header("x-api-key", key)
+                                .header("x-lancedb-database", "lance")
+                                .POST(HttpRequest.BodyPublishers.ofString("{\"job_id\": \"" + job + "\"}"))
+                                .build(),
+                        HttpResponse.BodyHandlers.ofString());
+        assertThat(answer.statusCode()).as(answer.body()).isEqualTo(200);
+        return JSON.readTree(answer.body());
+    }
+}
