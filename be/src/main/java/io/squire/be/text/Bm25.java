@@ -7,8 +7,8 @@ import java.util.stream.IntStream;
 
 /** Scores rows as Lance does, from how common the query's terms are among some rows. Immutable. */
 public final class Bm25 {
-    private static final double K1 = 1.2;
-    private static final double B = 0.75;
+    static final double K1 = 1.2;
+    static final double B = 0.75;
 
     private final double rows;
     private final double tokens;

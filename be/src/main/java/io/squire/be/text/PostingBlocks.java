@@ -18,8 +18,9 @@ public final class PostingBlocks {
     /** Lance unpacks with registers of four integers, so the words of every fourth value form one sequence of bits. */
     private static final int LANES = 4;
 
-    private static final float K1 = 1.2f;
-    private static final float B = 0.75f;
+    // Lance computes the bounds in single precision.
+    private static final float K1 = (float) Bm25.K1;
+    private static final float B = (float) Bm25.B;
 
     private final int[] lengths;
     private final int partRows;
@@ -184,12 +185,9 @@ public final class PostingBlocks {
     }
 
     private static void appendVarints(int[] values, int count, BytesRefBuilder out) {
+        out.grow(out.length() + count * Varints.MAX_BYTES);
         for (int i = 0; i < count; i++) {
-            int rest = values[i];
-            for (; rest >= 0x80; rest >>>= 7) {
-                out.append((byte) (rest | 0x80));
-            }
-            out.append((byte) rest);
+            out.setLength(Varints.put(out.bytes(), out.length(), values[i]));
         }
     }
 }

@@ -17,8 +17,6 @@ public final class TextPart {
     /** Of a term's objects, beside its letters and occurrences. */
     private static final int TERM_BYTES = 200;
 
-    private static final int MAX_VARINT_BYTES = 5;
-
     private final boolean withPositions;
     private final Map<String, Term> terms = new HashMap<>();
     private long[] rowIds = new long[0];
@@ -40,11 +38,7 @@ public final class TextPart {
         }
 
         private void append(int value) {
-            int rest = value;
-            for (; rest >= 0x80; rest >>>= 7) {
-                occurrences[used++] = (byte) (rest | 0x80);
-            }
-            occurrences[used++] = (byte) rest;
+            used = Varints.put(occurrences, used, value);
         }
     }
 
@@ -62,8 +56,8 @@ public final class TextPart {
     /** To the row that {@link #endRow} will name. */
     void add(Term term, int position) {
         int room = term.occurrences.length;
-        if (term.used + 2 * MAX_VARINT_BYTES > room) {
-            term.occurrences = Arrays.copyOf(term.occurrences, room + room / 2 + 3 * MAX_VARINT_BYTES);
+        if (term.used + 2 * Varints.MAX_BYTES > room) {
+            term.occurrences = Arrays.copyOf(term.occurrences, room + room / 2 + 3 * Varints.MAX_BYTES);
             heapBytes += term.occurrences.length - room;
         }
         term.append(rows - term.lastRow);

@@ -96,6 +96,11 @@ public final class Decider {
         return Optional.ofNullable(table.getAbsences()).map(all -> all.get(IndexName.normalise(index)));
     }
 
+    /** Whether a kept index is gone, and not by an overwrite. Where history does not show why, somebody may have meant it. */
+    public static boolean mayHaveBeenDropped(String index, TDescribeResult table) {
+        return absence(index, table).filter(why -> why != TAbsence.OVERWRITTEN).isPresent();
+    }
+
     static FieldPath column(TableName table, List<TField> schema, List<String> path) {
         List<FieldPath> matches = FieldPath.matching(schema, path);
         String typed = String.join(".", path);

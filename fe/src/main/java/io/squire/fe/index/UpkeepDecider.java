@@ -43,10 +43,7 @@ final class UpkeepDecider {
 
         Optional<TIndexEntry> existing = Decider.existing(plan, table.getIndexes());
         if (plan.followsRule()) {
-            boolean mayHaveBeenDropped = Decider.absence(plan.name(), table)
-                    .filter(why -> why != TAbsence.OVERWRITTEN)
-                    .isPresent();
-            return existing.isPresent() || mayHaveBeenDropped
+            return existing.isPresent() || Decider.mayHaveBeenDropped(plan.name(), table)
                     ? new Decision.NoOp()
                     : create(plan.name(), requireNonNull(plan.definition()), ", as a rule asks");
         }

@@ -12,19 +12,19 @@ import java.util.stream.Stream;
  * so what a compaction has filled is not rewritten for the sake of a few more rows.
  */
 public final class Groups {
-    /** A policy lets so many small fragments gather, since each compaction also costs builds of indexes. */
-    private static final int FRAGMENTS_WORTH_A_ROUND = 16;
+    /** A policy lets more gather, since each compaction also costs builds of indexes. */
+    private static final Thresholds FOR_A_POLICY = new Thresholds(16, 1000, 1 << 20);
 
-    /** A statement merges a tier of so many. */
-    private static final int FRAGMENTS_OF_A_TIER = 4;
+    private static final Thresholds FOR_A_STATEMENT = new Thresholds(4, 0, 0);
 
     /** Rewriting so little costs less than the rest of a job. */
     private static final long SMALL_TABLE_BYTES = 16 << 20;
 
     private static final double DROPPED_SHARE = 0.1;
-    private static final long DROPPED_BYTES_WORTH_A_ROUND = 1 << 20;
-    private static final int DELETIONS_WORTH_A_ROUND = 1000;
     private static final int MAX_FRAGMENTS_PER_GROUP = 10_000;
+
+    /** The least that is worth a rewrite: the fragments of a tier, and the waste in one fragment. */
+    private record Thresholds(int smallFragments, long deletedRows, long droppedBytes) {}
 
     private Groups() {}
 
@@ -40,22 +40,21 @@ public final class Groups {
         if (fragments.stream().mapToLong(Groups::bytes).sum() <= SMALL_TABLE_BYTES) {
             return all(fragments, sizing);
         }
-        Stream<TFragmentEntry> wasteful = fragments.stream()
-                .filter(fragment -> isWorn(fragment, sizing) || droppedShare(fragment) > DROPPED_SHARE);
-        return pack(
-                Stream.concat(tier(fragments, sizing, FRAGMENTS_OF_A_TIER), wasteful)
-                        .distinct(),
-                sizing);
+        return due(fragments, sizing, FOR_A_STATEMENT);
     }
 
     /** What a policy rewrites. */
     public static List<List<TFragmentEntry>> worthwhile(List<TFragmentEntry> fragments, Sizing sizing) {
+        return due(fragments, sizing, FOR_A_POLICY);
+    }
+
+    private static List<List<TFragmentEntry>> due(List<TFragmentEntry> fragments, Sizing sizing, Thresholds least) {
         Stream<TFragmentEntry> wasteful = fragments.stream()
-                .filter(fragment -> (isWorn(fragment, sizing) && fragment.getDeleted_rows() >= DELETIONS_WORTH_A_ROUND)
+                .filter(fragment -> (isWorn(fragment, sizing) && fragment.getDeleted_rows() >= least.deletedRows())
                         || (droppedShare(fragment) > DROPPED_SHARE
-                                && fragment.getDropped_bytes() >= DROPPED_BYTES_WORTH_A_ROUND));
+                                && fragment.getDropped_bytes() >= least.droppedBytes()));
         return pack(
-                Stream.concat(tier(fragments, sizing, FRAGMENTS_WORTH_A_ROUND), wasteful)
+                Stream.concat(tier(fragments, sizing, least.smallFragments()), wasteful)
                         .distinct(),
                 sizing);
     }

@@ -39,11 +39,7 @@ public record RuleFinding(IndexRule rule, Status status, Optional<IndexPlan.Defi
                 .anyMatch(index -> IndexName.normalise(index.getName()).equals(IndexName.normalise(rule.name())))) {
             return without(rule, Status.INDEXED);
         }
-        // Where history does not show why an index is gone, somebody may have meant it.
-        if (!state.rules().asksFor(target.table(), rule.name())
-                || Decider.absence(rule.name(), table)
-                        .filter(why -> why != TAbsence.OVERWRITTEN)
-                        .isPresent()) {
+        if (!state.rules().asksFor(target.table(), rule.name()) || Decider.mayHaveBeenDropped(rule.name(), table)) {
             return without(rule, Status.DROPPED);
         }
         Status failure = Status.UNFIT;
