@@ -166,7 +166,7 @@ struct TLanceIndexStageRequest {
   8: optional bool with_neighbours
   // With target_recall: what such requests found. Other fragments are read.
   9: optional list<TNeighbours> neighbours
-  // Committed segments that this one replaces, and whose entries it may take over.
+  // Committed segments that this one replaces, and whose entries it may reuse.
   10: optional list<string> replaced_segments
 }
 

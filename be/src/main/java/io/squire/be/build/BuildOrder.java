@@ -37,7 +37,7 @@ record BuildOrder(
         List<Integer> fragmentIds,
         long rows,
         String uuid,
-        Carry carry,
+        ReplacedSegments replaced,
         Progress progress) {
     /** Builds in place. Listing the fragments is what keeps Lance from committing. */
     Index writeFiles(IndexType type, IndexParams parameters, List<Integer> fragmentIds) {

@@ -63,18 +63,18 @@ final class PqBuilder implements IndexBuilder {
         Path scratch = Files.createTempDirectory("segment");
         try (Shuffle shuffle = new Shuffle(scratch, training.centroids().count(), codeBytes, runRows)) {
             List<IndexEntry> earlier = sameTraining(order);
-            Carry.Moves moves = order.carry().moves(order, earlier);
+            ReplacedSegments.Moves moves = order.replaced().moves(order, earlier);
             OptionalDouble loss = encode(order, moves.pending, shuffle);
             if (loss.isEmpty()) {
                 return Optional.empty();
             }
-            double carriedLoss = 0;
+            double reusedLoss = 0;
             for (IndexEntry segment : earlier) {
-                carriedLoss += carry(new VectorFiles(order.home(), segment.uuid()), moves, shuffle, order);
+                reusedLoss += reuse(new VectorFiles(order.home(), segment.uuid()), moves, shuffle, order);
             }
             return shuffle.rows() == 0
                     ? Optional.empty()
-                    : Optional.of(write(order, shuffle, loss.getAsDouble() + carriedLoss, scratch));
+                    : Optional.of(write(order, shuffle, loss.getAsDouble() + reusedLoss, scratch));
         } finally {
             new LocalStorage(scratch).delete("");
         }
@@ -83,7 +83,7 @@ final class PqBuilder implements IndexBuilder {
     /** The replaced segments whose codes mean the same as those of this one. */
     private List<IndexEntry> sameTraining(BuildOrder order) throws IOException {
         List<IndexEntry> same = new ArrayList<>();
-        for (IndexEntry segment : order.carry().segments()) {
+        for (IndexEntry segment : order.replaced().segments()) {
             VectorFiles files = new VectorFiles(order.home(), segment.uuid());
             if (files.codebook()
                             .filter(codebook -> Arrays.equals(
@@ -98,8 +98,8 @@ final class PqBuilder implements IndexBuilder {
         return same;
     }
 
-    /** Takes over the codes of the rows that are left. Returns their share of the segment's loss. */
-    private static double carry(VectorFiles segment, Carry.Moves moves, Shuffle shuffle, BuildOrder order)
+    /** Reuses the codes of the rows that are left. Returns their share of the segment's loss. */
+    private static double reuse(VectorFiles segment, ReplacedSegments.Moves moves, Shuffle shuffle, BuildOrder order)
             throws IOException {
         int codeBytes = order.spec().get(IndexProperty.NUM_SUB_VECTORS);
         long before = shuffle.rows();
@@ -107,7 +107,7 @@ final class PqBuilder implements IndexBuilder {
             for (VectorFiles.Run run : runs) {
                 for (int row = 0; row < run.ids().length; row++) {
                     long id = moves.newId(run.ids()[row]);
-                    if (id != Carry.GONE) {
+                    if (id != ReplacedSegments.GONE) {
                         shuffle.add(run.partition(), id, run.codes(), row * codeBytes);
                     }
                 }
@@ -145,7 +145,7 @@ final class PqBuilder implements IndexBuilder {
                         .rowsOf(order.snapshot().layout().fragment(id).orElseThrow()))
                 .sum();
         checkState(seen == rows, "Lance returned %s of %s rows", seen, rows);
-        order.carry().noteRead(encoded);
+        order.replaced().noteRead(encoded);
         return OptionalDouble.of(loss);
     }
 

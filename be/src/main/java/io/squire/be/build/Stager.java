@@ -176,7 +176,7 @@ public final class Stager {
      *
      * @param chosen the fragments to cover; empty for all
      * @param shared stands in for training
-     * @param replaced the UUIDs of segments whose entries it may take over
+     * @param replaced the UUIDs of segments whose entries it may reuse
      */
     public TIndexSegment build(
             Optional<List<Integer>> chosen, Optional<TVectorTraining> shared, List<String> replaced, Progress progress)
@@ -203,7 +203,7 @@ public final class Stager {
             boolean onDraft = request.isSetDraft();
             try (Snapshot original =
                     onDraft ? Datasets.alone(home, new Versions(home).admitted(admitted()), allocator) : null) {
-                Carry carry = new Carry(
+                ReplacedSegments earlier = new ReplacedSegments(
                         original == null ? target.snapshot() : original,
                         replaced,
                         onDraft ? request.getDraft().getRewrites() : List.of());
@@ -217,7 +217,7 @@ public final class Stager {
                                 fragments,
                                 rows,
                                 request.getSegment_uuid(),
-                                carry,
+                                earlier,
                                 progress));
                 if (onDraft) {
                     home.copyFrom(storage, directory);
@@ -228,7 +228,7 @@ public final class Stager {
                 TIndexSegment segment = segment(built, target.column())
                         .setFiles(new TreeMap<>(
                                 Maps.filterKeys(home.sizes(directory), file -> !file.startsWith(DRAFT + "/"))));
-                carry.rowsRead().ifPresent(segment::setRead_rows);
+                earlier.rowsRead().ifPresent(segment::setRead_rows);
                 return target.spec().kind().isVector()
                         ? segment.setLeft_out_rows(Math.max(0, rows - new VectorFiles(home, segment.getUuid()).rows()))
                         : segment;

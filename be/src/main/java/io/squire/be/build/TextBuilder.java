@@ -24,7 +24,7 @@ import org.lance.index.Index;
 import org.lance.index.IndexType;
 
 /**
- * Builds an INVERTED index with the terms that LanceDB would write. A segment consists of parts, and takes over those of
+ * Builds an INVERTED index with the terms that LanceDB would write. A segment consists of parts, and reuses those of
  * the segment that it replaces, so only new rows are analysed.
  */
 final class TextBuilder implements IndexBuilder {
@@ -56,11 +56,11 @@ final class TextBuilder implements IndexBuilder {
         TextSettings settings = new TextSettings(stored);
         TextSegment files = new TextSegment(
                 order.home(), order.uuid(), stored, order.snapshot().allocator());
-        List<IndexEntry> earlier = order.carry().segments();
+        List<IndexEntry> earlier = order.replaced().segments();
         Optional<List<TextSegment.Stored>> parts =
                 earlier.size() == 1 ? files.partsOf(earlier.get(0).uuid()) : Optional.empty();
         PendingRows pending = parts.isEmpty() ? PendingRows.all(order) : adopt(order, parts.get(), files);
-        order.carry().noteRead(analyse(order, pending, settings, files));
+        order.replaced().noteRead(analyse(order, pending, settings, files));
         files.finish();
         return Index.builder()
                 .uuid(UUID.fromString(order.uuid()))
@@ -77,10 +77,10 @@ final class TextBuilder implements IndexBuilder {
                 .build();
     }
 
-    /** Takes over the parts that are worth keeping and hold no row that is gone. Returns the rows that those lack. */
+    /** Reuses the parts that are worth keeping and hold no row that is gone. Returns the rows that those lack. */
     private static PendingRows adopt(BuildOrder order, List<TextSegment.Stored> parts, TextSegment files)
             throws IOException {
-        Carry.Moves moves = order.carry().moves(order, order.carry().segments());
+        ReplacedSegments.Moves moves = order.replaced().moves(order, order.replaced().segments());
         for (TextSegment.Stored part :
                 Ordering.<Integer>natural().onResultOf(TextSegment.Stored::rows).sortedCopy(parts)) {
             boolean absorbed = part.rows() < LARGE_PART_ROWS && part.rows() <= RATIO * moves.pending.size();
@@ -93,7 +93,7 @@ final class TextBuilder implements IndexBuilder {
             long[] ids = read.build().toArray();
             long[] newIds = LongStream.of(ids)
                     .map(moves::newId)
-                    .filter(id -> id != Carry.GONE)
+                    .filter(id -> id != ReplacedSegments.GONE)
                     .toArray();
             if (absorbed || newIds.length < ids.length) {
                 moves.readAgain(newIds);

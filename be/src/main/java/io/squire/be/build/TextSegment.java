@@ -102,7 +102,7 @@ final class TextSegment {
         return Optional.of(stored);
     }
 
-    /** Takes a part over as it is, or with the new ids of its rows. */
+    /** Reuses a part as it is, or with the new ids of its rows. */
     void adopt(Stored part, Optional<LongUnaryOperator> newIds) throws IOException {
         int number = next();
         for (String kind : newIds.isEmpty() ? List.of(ROWS, TERMS, POSTINGS) : List.of(TERMS, POSTINGS)) {

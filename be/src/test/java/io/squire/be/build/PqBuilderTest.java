@@ -351,7 +351,7 @@ class PqBuilderTest {
                     fragments,
                     rows,
                     UUID.randomUUID().toString(),
-                    new Carry(snapshot, List.of(), List.of()),
+                    new ReplacedSegments(snapshot, List.of(), List.of()),
                     new Progress("test")));
         }
     }

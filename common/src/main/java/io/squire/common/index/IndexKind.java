@@ -37,12 +37,12 @@ import java.util.stream.Stream;
 
 /** The index types that Squire builds. A constant's name is the {@code index_type} of a mutation request. */
 public enum IndexKind {
-    BTREE(ColumnRule.ORDERED, Segments.ONE_FOR_SAFETY, RowIds.ANY, 2, 0, ZONE_SIZE),
-    BITMAP(ColumnRule.DISCRETE, Segments.ONE_FOR_SAFETY, RowIds.ANY, 2, 0),
+    BTREE(ColumnRule.ORDERED, Segments.ONE_FOR_SAFETY, RowIds.ANY, Entries.REBUILT, 2, 0, ZONE_SIZE),
+    BITMAP(ColumnRule.DISCRETE, Segments.ONE_FOR_SAFETY, RowIds.ANY, Entries.REBUILT, 2, 0),
     INVERTED(
             ColumnRule.TEXTS,
             Segments.ONE,
-            RowIds.ANY,
+            RowIds.ANY, Entries.REUSED,
             Integer.MAX_VALUE,
             2,
             BASE_TOKENIZER,
@@ -57,19 +57,19 @@ public enum IndexKind {
             MIN_NGRAM_LENGTH,
             MAX_NGRAM_LENGTH,
             PREFIX_ONLY),
-    LABEL_LIST(ColumnRule.LABELS, Segments.ONE_FOR_SAFETY, RowIds.ANY, 1, 1),
-    NGRAM(ColumnRule.TEXT, Segments.ONE, RowIds.ANY, 1, 0),
-    ZONEMAP(ColumnRule.PLAIN, Segments.MANY, RowIds.ADDRESSES, 2, 0, ROWS_PER_ZONE),
-    BLOOM_FILTER(ColumnRule.PLAIN, Segments.ONE, RowIds.ADDRESSES, 1, 0, NUMBER_OF_ITEMS, PROBABILITY),
-    IVF_FLAT(ColumnRule.VECTOR, Segments.MANY, RowIds.ANY, Integer.MAX_VALUE, 1),
-    IVF_SQ(ColumnRule.VECTOR, Segments.ONE, RowIds.ANY, Integer.MAX_VALUE, 1, NUM_BITS),
-    IVF_PQ(ColumnRule.VECTOR, Segments.MANY, RowIds.ANY, Integer.MAX_VALUE, 1, NUM_SUB_VECTORS, NUM_BITS),
-    IVF_RQ(ColumnRule.VECTOR, Segments.ONE, RowIds.ANY, Integer.MAX_VALUE, 2, NUM_BITS),
-    IVF_HNSW_SQ(ColumnRule.VECTOR, Segments.ONE, RowIds.ANY, Integer.MAX_VALUE, 1, NUM_BITS, HNSW_M, EF_CONSTRUCTION),
+    LABEL_LIST(ColumnRule.LABELS, Segments.ONE_FOR_SAFETY, RowIds.ANY, Entries.REBUILT, 1, 1),
+    NGRAM(ColumnRule.TEXT, Segments.ONE, RowIds.ANY, Entries.REBUILT, 1, 0),
+    ZONEMAP(ColumnRule.PLAIN, Segments.MANY, RowIds.ADDRESSES, Entries.REBUILT, 2, 0, ROWS_PER_ZONE),
+    BLOOM_FILTER(ColumnRule.PLAIN, Segments.ONE, RowIds.ADDRESSES, Entries.REBUILT, 1, 0, NUMBER_OF_ITEMS, PROBABILITY),
+    IVF_FLAT(ColumnRule.VECTOR, Segments.MANY, RowIds.ANY, Entries.REBUILT, Integer.MAX_VALUE, 1),
+    IVF_SQ(ColumnRule.VECTOR, Segments.ONE, RowIds.ANY, Entries.REBUILT, Integer.MAX_VALUE, 1, NUM_BITS),
+    IVF_PQ(ColumnRule.VECTOR, Segments.MANY, RowIds.ANY, Entries.REUSED, Integer.MAX_VALUE, 1, NUM_SUB_VECTORS, NUM_BITS),
+    IVF_RQ(ColumnRule.VECTOR, Segments.ONE, RowIds.ANY, Entries.REBUILT, Integer.MAX_VALUE, 2, NUM_BITS),
+    IVF_HNSW_SQ(ColumnRule.VECTOR, Segments.ONE, RowIds.ANY, Entries.REBUILT, Integer.MAX_VALUE, 1, NUM_BITS, HNSW_M, EF_CONSTRUCTION),
     IVF_HNSW_PQ(
             ColumnRule.VECTOR,
             Segments.ONE,
-            RowIds.ANY,
+            RowIds.ANY, Entries.REBUILT,
             Integer.MAX_VALUE,
             1,
             NUM_SUB_VECTORS,
@@ -97,12 +97,20 @@ public enum IndexKind {
         ADDRESSES
     }
 
+    /** What a new segment does with the entries of those that it replaces. */
+    public enum Entries {
+        /** Squire writes the files itself, so it can keep the entries and read only the other rows. */
+        REUSED,
+        REBUILT
+    }
+
     private static final ImmutableMap<String, IndexKind> BY_PLAIN_NAME =
             Maps.uniqueIndex(List.of(values()), kind -> plain(kind.name()));
 
     private final ColumnRule columns;
     private final Segments segments;
     private final RowIds rowIds;
+    private final Entries entries;
     private final int depth;
     private final int formatVersion;
 
@@ -117,11 +125,13 @@ public enum IndexKind {
             ColumnRule columns,
             Segments segments,
             RowIds rowIds,
+            Entries entries,
             int depth,
             int formatVersion,
             IndexProperty<?>... properties) {
         this.segments = segments;
         this.rowIds = rowIds;
+        this.entries = entries;
         this.depth = depth;
         this.formatVersion = formatVersion;
         this.columns = columns;
@@ -154,6 +164,10 @@ public enum IndexKind {
 
     public Segments segments() {
         return segments;
+    }
+
+    public boolean reusesEntries() {
+        return entries == Entries.REUSED;
     }
 
     public RowIds rowIds() {

@@ -117,7 +117,7 @@ public sealed interface Decision {
      * The part of an index that is built anew, while the rest stays.
      *
      * @param kept the UUIDs of the segments that stay
-     * @param replaced those of the segments that go, as far as their entries are right and may be taken over
+     * @param replaced those of the segments that go, as far as their entries are right and may be reused
      * @param training the segment whose training a vector index shares
      * @param earlier what Squire last committed
      */

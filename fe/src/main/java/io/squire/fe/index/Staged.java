@@ -76,7 +76,7 @@ record Staged(
                 ? segments.get(0).getRead_rows()
                 : rows;
         return (leftOut() == 0 ? "Indexed " : "Read ") + read + " rows"
-                + (read < rows ? ", and took over the entries of " + (rows - read) : "")
+                + (read < rows ? ", and reused the entries of " + (rows - read) : "")
                 + (leftOut() == 0 ? "" : leftOutClause());
     }
 

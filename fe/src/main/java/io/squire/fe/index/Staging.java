@@ -60,15 +60,15 @@ final class Staging {
         this.staged = Staged.nothing(decision.admitted().getStamp());
     }
 
-    /** @param training a segment whose training a whole build takes over */
+    /** @param training a segment whose training a whole build reuses */
     void start(Optional<String> training) {
         IndexSpec spec = decision.build().orElseThrow().spec();
         Optional<Decision.Extension> extension = decision.build().flatMap(Decision.Build::extension);
-        // One backend moves codes sooner than several compute them anew.
-        boolean movesCodes = spec.kind() == IndexKind.IVF_PQ
+        // One backend reuses entries sooner than several compute them anew.
+        boolean reuses = spec.kind().reusesEntries()
                 && decision.draft().isPresent()
                 && extension.filter(part -> !part.replaced().isEmpty()).isPresent();
-        int backends = spec.splittable() && !movesCodes ? run.stagers().size() : 1;
+        int backends = spec.splittable() && !reuses ? run.stagers().size() : 1;
         List<List<Integer>> ranges = FragmentRanges.of(
                 extension
                         .map(Decision.Extension::fragments)

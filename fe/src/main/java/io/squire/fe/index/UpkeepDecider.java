@@ -134,7 +134,7 @@ final class UpkeepDecider {
             return Optional.of("another program wrote its segments");
         }
         IndexKind kind = own.resolved().kind();
-        if (!kind.isVector() && kind != IndexKind.INVERTED && kind.segments() != IndexKind.Segments.MANY) {
+        if (!kind.isVector() && !kind.reusesEntries() && kind.segments() != IndexKind.Segments.MANY) {
             return Optional.of(kind + " is kept in one segment");
         }
         // A training outlasts its entries, unless so many rows are new that they may be unlike it.

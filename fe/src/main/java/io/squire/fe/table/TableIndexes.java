@@ -29,7 +29,7 @@ import java.util.stream.Stream;
 
 /**
  * Decides how a table's indexes come through a compaction. The segments that cover a rewritten fragment are replaced
- * before the new one is committed, by segments that take over their training and, where they can, their entries.
+ * before the new one is committed, by segments that reuse their training and, where they can, their entries.
  */
 public record TableIndexes(Target target, TDescribeResult table, KeptIndexes kept) {
     /** Why Squire would not build an index again, as far as its health tells. */

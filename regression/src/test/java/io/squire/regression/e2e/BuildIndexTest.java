@@ -30,7 +30,7 @@ class BuildIndexTest extends UpkeepTest {
       (x) USING BTREE | 1 | kept in one segment
       (y) USING BITMAP | 1 | kept in one segment
       (x) USING ZONEMAP | 2 | Indexed 40 rows
-      (t) USING INVERTED | 1 | Indexed 40 rows, and took over the entries of 600
+      (t) USING INVERTED | 1 | Indexed 40 rows, and reused the entries of 600
       (v) USING ANN PROPERTIES ('index_type'='IVF_FLAT', 'num_partitions'='4') | 2 | Indexed 40 rows
       (v) USING ANN PROPERTIES ('index_type'='IVF_PQ', 'metric'='l2', 'num_partitions'='4') | 2 | Indexed 40 rows
       (v) USING ANN PROPERTIES ('index_type'='IVF_PQ', 'metric'='cosine', 'num_bits'='4', 'num_sub_vectors'='8') | 2 | Indexed 40 rows

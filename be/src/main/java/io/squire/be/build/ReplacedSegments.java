@@ -22,11 +22,11 @@ import org.roaringbitmap.RoaringBitmap;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /**
- * The committed segments that a new one replaces. A builder may take over their entries, and then reads only the rows
+ * The committed segments that a new one replaces. A builder may reuse their entries, and then reads only the rows
  * that they lack.
  */
-final class Carry {
-    /** In place of the id of a row whose entry must not be taken over. */
+final class ReplacedSegments {
+    /** In place of the id of a row whose entry must not be reused. */
     static final long GONE = -1;
 
     private final Snapshot before;
@@ -35,7 +35,7 @@ final class Carry {
     private long rowsRead = -1;
 
     /** @param before the version that has the segments, and the fragments that the rewrites replace */
-    Carry(Snapshot before, List<String> uuids, List<TRewrite> rewrites) {
+    ReplacedSegments(Snapshot before, List<String> uuids, List<TRewrite> rewrites) {
         this.before = before;
         this.segments = before.manifest().indexes().stream()
                 .filter(segment ->
@@ -55,7 +55,7 @@ final class Carry {
                 order, RoaringBitmap.or(used.stream().map(IndexEntry::fragments).iterator()));
     }
 
-    /** For a builder that has taken entries over, and read only so many rows. */
+    /** For a builder that has reused entries, and read only so many rows. */
     void noteRead(long rows) {
         rowsRead = rows;
     }

@@ -18,8 +18,8 @@ import org.assertj.core.data.Percentage;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** An index that took over the entries of its earlier self must answer LanceDB as one that was built afresh. */
-class CarriedEntriesTest extends BesideLanceDbTest {
+/** An index that reused the entries of its earlier self must answer LanceDB as one that was built afresh. */
+class ReusedEntriesTest extends BesideLanceDbTest {
     private static final String COLUMNS = "id int64, t utf8, v vector(16)";
     private static final int FIRST_ROWS = 3000;
     private static final List<Map<String, ?>> QUERIES = List.of(
@@ -39,10 +39,10 @@ class CarriedEntriesTest extends BesideLanceDbTest {
         create("(t) USING INVERTED PROPERTIES ('with_position'='true')");
 
         kept.append(rows(FIRST_ROWS, 10));
-        assertThat(built()).startsWith("Indexed 10 rows, and took over the entries of 3000");
+        assertThat(built()).startsWith("Indexed 10 rows, and reused the entries of 3000");
         kept.call("checkoutLatest");
         kept.append(rows(FIRST_ROWS + 10, 200));
-        assertThat(optimized()).contains("Indexed 210 rows, and took over the entries of 3000");
+        assertThat(optimized()).contains("Indexed 210 rows, and reused the entries of 3000");
         assertTextAsIfBuiltAfresh(kept, "appended");
 
         kept.upsert(rows(5, 20));
@@ -76,7 +76,7 @@ class CarriedEntriesTest extends BesideLanceDbTest {
         kept.delete("id % 7 = 0");
         live.keySet().removeIf(id -> id % 7 == 0);
         kept.append(rows(FIRST_ROWS, 100));
-        assertThat(optimized()).contains("Indexed 100 rows, and took over the entries of 2571");
+        assertThat(optimized()).contains("Indexed 100 rows, and reused the entries of 2571");
 
         kept.call("checkoutLatest");
         Map<Long, Double> after = values(kept.query(search), "_distance");
