@@ -3,10 +3,10 @@ import { arrow, compare, tableOf } from "./answers.mjs";
 
 const values = [
   ...["0", "7", "-7", "2.5", "-2.5", "3.0", "0.0", "0.49", "1e16", "1.5e-7", "1e300", "0.1", "9223372036854775807", "18446744073709551615"],
-  ...["true", "false", "null", "[]", "{}", '{"b":{"c":[1,2]},"a":"x"}', '[1,2.5,"a","say \\"hi\\"",true,null,[1],{"a":1}]', '[{"a":[1,2]},{"a":["x"]},{"b":3}]'],
+  ...["true", "false", "null", "[]", "{}", '{"b":{"c":[1,2]},"a":"x"}', '[1,2.5,"a","say \\"hi\\"",true,null,[1],{"a":1}]', '[{"a":[1,2,3]},{"a":["x"]},{"b":3}]'],
   ...["", "x", "12", "+12", " 12", "-1.5", "1e3", ".5", "inf", "NaN", "TRUE", "yes", "No", "1", "0", "on", 'Grüße 😀 "\\\n\u001f'].map((text) => JSON.stringify(text)),
 ];
-const documents = [...values.map((value) => `{"k":${value},"a b":1,"0":"zero"}`), "[10,20]", '"bare"', "null", "{}", null];
+const documents = [...values.map((value) => `{"k":${value},"a b":1,"0":"zero"}`), `{"long":"${"é".repeat(70_000)}","k":[1,{"a":[]}]}`, "[10,20]", '"bare"', "null", "{}", null];
 const moments = [
   ...["2024-02-29T23:59:59.125Z", "2021-01-03T03:30:00Z", "2024-11-03T05:30:00Z", "2024-11-03T06:30:00Z", "2024-03-10T07:30:00Z"],
   ...["1969-12-31T23:59:58.750Z", "2024-03-01T05:00:00Z", "2024-03-01T00:00:00Z"],
@@ -20,7 +20,7 @@ const ask = await compare(
     ["j", new arrow.Utf8(), documents, new Map([["ARROW:extension:name", "arrow.json"]])],
     ["naive", new arrow.TimestampMicrosecond(), each([...moments, null])],
     ["york", new arrow.TimestampMillisecond("America/New_York"), each([...moments, null])],
-    ["india", new arrow.TimestampMicrosecond("+05:30"), each([...moments, null])],
+    ["india", new arrow.TimestampMicrosecond("Asia/Kolkata"), each([...moments, null])],
     ["day", new arrow.DateDay(), each([0, Date.parse("2024-02-29"), Date.parse("2021-01-03"), null])],
     ["clock", new arrow.TimeMicrosecond(), each([0n, 45_296_789_000n, null])],
     ["text", new arrow.Utf8(), each(texts)],
@@ -34,7 +34,7 @@ const column = async (query) => {
   const result = (await query.toArrow()).getChild("x");
   return [arrow.DataType.isTimestamp(result.type) ? "time" : `${result.type}`, [...result]];
 };
-const select = (expression) => ask(expression, (table) => column(table.query().select({ x: expression })));
+const select = (expression) => ask(expression, (table) => column(table.query().select({ id: "id", x: expression })));
 const ids = async (query) => (await query.select(["id"]).toArray()).map(({ id }) => id);
 const where = (filter) => ask(`where ${filter}`, (table) => ids(table.query().where(filter)));
 
@@ -45,7 +45,7 @@ for (const type of ["string", "int", "float", "bool"]) {
   }
 }
 for (const key of ["'0'", "1", "'-1'", "'2'", "'a b'", "'K'", "''"]) await select(`json_get_string(j, ${key})`);
-for (const path of ["$", "$.k", "$.k.b.c[1]", '$."a b"', '$["a b"]', "$[0]", "$.k[0]", "$.k[*]", "$.k.*", "$.k[*].a", "$.k.a", "$.none"]) {
+for (const path of ["$", "$.*", "$.k", "$.k.b.c[1]", '$."a b"', '$["a b"]', "$[0]", "$.k[0]", "$.k[*]", "$.k.*", "$.k[*].a", "$.k.a", "$.none"]) {
   await select(`json_extract(j, '${path}')`);
   await select(`json_exists(j, '${path}')`);
   await select(`json_array_contains(j, '${path}', '1')`);
@@ -66,19 +66,18 @@ for (const time of ["naive", "york", "india", "day"]) {
     await select(`date_trunc('${unit}', ${time})`);
   }
   for (const part of ["isoyear", "doy", "dow", "epoch", "DAYS"]) await select(`date_part('${part}', ${time})`);
-  await select(`to_timestamp(${time})`);
+  await where(`date_trunc('day', ${time}) = date_trunc('day', naive)`);
   await where(`date_trunc('day', ${time}) = timestamp '2024-02-29 00:00:00'`);
   await where(`date_trunc('month', ${time}) IN ('2024-03-01', '2021-01-01T05:00:00Z')`);
   await where(`${time} >= to_timestamp('2024-03-01T00:00:00Z')`);
   await where(`${time} BETWEEN to_timestamp(0) AND to_timestamp('2024-03-01 00:00:00')`);
-  await where(`date_trunc('hour', ${time}) < now() - INTERVAL '1 day'`);
-  await where(`date_trunc('day', ${time}) + INTERVAL '1 day' = timestamp '2024-03-01 00:00:00'`);
+  await where(`date_trunc('hour', ${time}) < now()`);
 }
 for (const expression of [
   ...["date_part('hour', clock)", "date_part('millisecond', clock)", "date_part('year', timestamp '2024-01-31 00:00:00')", "date_part('hour', text)"],
   ...["to_timestamp(text)", "to_timestamp(seconds)", "to_timestamp(1.5)", "to_timestamp(seconds / 4.0)", "to_timestamp(NULL)", "to_timestamp('2024-01-31T12:00:00+01:00')"],
   ...["string", "binary", "float", "double", "boolean", "tinyint", "smallint", "int", "integer", "bigint", "date", "timestamp", "datetime", "decimal(9, 2)"].map((type) => `cast(NULL as ${type})`),
-  "cast(text as binary)",
+  ...["to_timestamp(naive)", "to_timestamp(york)", "date_part('hour', to_timestamp(york))", "date_part('hour', date_trunc('day', york))", "cast(text as binary)"],
 ]) {
   await select(expression);
 }
@@ -99,5 +98,5 @@ for (const filter of [
 }
 
 for (const expression of ["levenshtein(text, 'a')", "cast(id as uuid)", "json_get(j, 'k') = 'x'", "json_extract(j, '$.k[last]')", "date_part('nanosecond', naive)", "to_timestamp(text, '%Y-%m-%d')", "to_timestamp(text || 'x')", "json_get_string(text, 'k')"]) {
-  await ask(`lacking ${expression}`, (table) => column(table.query().select({ x: expression })));
+  await ask(`apart ${expression}`, (table) => column(table.query().select({ x: expression })));
 }

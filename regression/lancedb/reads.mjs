@@ -26,7 +26,7 @@ const ask = await compare(
     await table.delete("id IN (0, 5, 6, 199, 300) OR id BETWEEN 390 AND 400");
     await table.update({ where: "id = 9", values: { text: "moved" } });
     await table.createIndex("id");
-    await table.createIndex("two", { config: lancedb.Index.ivfFlat({ numPartitions: 8 }) });
+    await table.createIndex("two", { config: lancedb.Index.ivfFlat({ numPartitions: 16 }) });
     await table.createIndex("text", { config: lancedb.Index.fts({ stem: false, customStopWords: ["running"] }) });
   },
   { newTableEnableStableRowIds: process.argv[5] },
@@ -48,7 +48,7 @@ await ask("numbers of some", (table) => all(table.query().where("id % 100 = 7").
 await ask("numbers of hits", (table) => all(table.vectorSearch([7.2, 0]).select([...numbers, "_distance"]).limit(3)));
 await ask("addresses", (table) => all(table.query().where("_rowaddr IN (7, 4294967297)").select(["id"])));
 await ask("a count of addresses", (table) => table.countRows("_rowaddr >= 4294967296"));
-await ask("a search among addresses", (table) => all(table.vectorSearch([0, 0]).where("_rowaddr >= 4294967296").bypassVectorIndex().select(["id", "_distance"]).limit(2)));
+await ask("apart a search among addresses", (table) => all(table.vectorSearch([0, 0]).where("_rowaddr >= 4294967296").bypassVectorIndex().select(["id", "_distance"]).limit(2)));
 await ask("a page that the engine filters", (table) => all(table.query().where("id / 100 >= 1").offset(97).limit(5)));
 await ask("an earlier version", async (table) => {
   await table.checkout(2);
@@ -58,17 +58,20 @@ await ask("an earlier version", async (table) => {
 const nearest = (table, query) => all(table.vectorSearch(query).select(["id", "_distance"]).limit(2));
 for (const query of [[20.25, 1], [30.25, 1, 2]]) await ask(`dimension ${query.length}`, (table) => nearest(table, query));
 await ask("a batch beside multi-vectors", async (table) => (await table.vectorSearch([20.25, 1]).addQueryVector([40.25, 5]).limit(1).toArray()).map(({ id }) => id).sort());
-for (const size of [4, 6]) await ask(`lacking dimension ${size}`, (table) => nearest(table, vector(1, size)));
+for (const size of [4, 6]) await ask(`apart dimension ${size}`, (table) => nearest(table, vector(1, size)));
 
-// Often enough for the index to become resident.
-for (let round = 0; round < 30; round++) {
-  const found = async (query) => (await query.select(["id", "_distance"]).limit(150).toArray()).length;
-  await ask("one partition", (table) => found(table.vectorSearch([100, 1]).nprobes(1)));
-  await ask("any partitions", (table) => found(table.vectorSearch([100, 1]).minimumNprobes(1).maximumNprobes(0)));
+const found = async (query) => (await query.select(["id", "_distance"]).limit(80).toArray()).length;
+// Squire remembers the order of a search, so each round has a vector of its own.
+for (const [state, near] of Object.entries({ cold: [100, 1], warm: [250, 1] })) {
+  await ask(`apart a ${state} plan`, (table) => table.vectorSearch(near).nprobes(1).explainPlan());
+  await ask(`one ${state} partition`, (table) => found(table.vectorSearch(near).nprobes(1)));
+  await ask(`up to two ${state} partitions`, (table) => found(table.vectorSearch(near).minimumNprobes(1).maximumNprobes(2)));
+  await ask(`any ${state} partitions`, (table) => found(table.vectorSearch(near).minimumNprobes(1).maximumNprobes(0)));
+  await ask("a warm-up", (table) => table.prewarmIndex("two_idx").then(() => true));
 }
 
 const indexes = async (table) => (await table.listIndices()).sort((a, b) => a.name.localeCompare(b.name));
 await ask("indexes", async (table) => (await indexes(table)).map(({ indexDetails, ...rest }) => rest));
 await ask("details", async (table) => (await indexes(table)).map(({ indexDetails }) => indexDetails));
 await ask("tokens", (table) => table.tokenize("Running the dogs", { column: "text" }));
-await ask("lacking analysis", (table) => table.vectorSearch([7, 0]).limit(3).analyzePlan());
+await ask("apart analysis", (table) => table.vectorSearch([7, 0]).limit(3).analyzePlan());

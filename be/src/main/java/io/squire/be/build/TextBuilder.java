@@ -80,7 +80,8 @@ final class TextBuilder implements IndexBuilder {
     /** Reuses the parts that are worth keeping and hold no row that is gone. Returns the rows that those lack. */
     private static PendingRows adopt(BuildOrder order, List<TextSegment.Stored> parts, TextSegment files)
             throws IOException {
-        ReplacedSegments.Moves moves = order.replaced().moves(order, order.replaced().segments());
+        ReplacedSegments.Moves moves =
+                order.replaced().moves(order, order.replaced().segments());
         for (TextSegment.Stored part :
                 Ordering.<Integer>natural().onResultOf(TextSegment.Stored::rows).sortedCopy(parts)) {
             boolean absorbed = part.rows() < LARGE_PART_ROWS && part.rows() <= RATIO * moves.pending.size();

@@ -1,9 +1,9 @@
 package io.squire.be.dataset;
 
 import com.google.common.base.Strings;
-import io.squire.be.manifest.IndexEntry;
 import io.squire.be.lance.IndexDetails;
 import io.squire.be.lance.Snapshot;
+import io.squire.be.manifest.IndexEntry;
 import io.squire.common.Statuses;
 import io.squire.thrift.TDescribeResult;
 import io.squire.thrift.TFragmentEntry;
@@ -44,13 +44,12 @@ public final class Descriptions {
             TIndexEntry entry = new TIndexEntry(
                     name,
                     segments.get(0).fieldIds(),
-                    segments.stream()
-                            .map(Descriptions::segment)
-                            .toList(),
+                    segments.stream().map(Descriptions::segment).toList(),
                     details.propertiesJson());
             details.type().ifPresent(entry::setIndex_type);
             entry.setDetails_json(details.json().isObject() ? details.json().toString() : null)
-                    .setType_url(Strings.emptyToNull(segments.get(0).message().getDetails().getType()));
+                    .setType_url(Strings.emptyToNull(
+                            segments.get(0).message().getDetails().getType()));
             entries.add(entry);
         });
         return entries;

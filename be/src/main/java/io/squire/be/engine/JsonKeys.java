@@ -17,11 +17,6 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.duckdb.DuckDBColumnType;
-import org.duckdb.DuckDBFunctions;
-import org.duckdb.DuckDBReadableVector;
-import org.duckdb.DuckDBScalarFunctionBuilder;
-import org.duckdb.DuckDBWritableVector;
 
 /**
  * Two SQL functions of JSON text, which DuckDB would compare as text. {@code json_sort_key} gives text that sorts as MySQL
@@ -85,7 +80,8 @@ final class JsonKeys {
     }
 
     private static void register(Connection database, String name, Function<JsonNode, String> key) throws SQLException {
-        TextFunction.register(database, name, 1, arguments -> parse(arguments.get(0)).map(key));
+        TextFunction.register(
+                database, name, 1, arguments -> parse(arguments.get(0)).map(key));
     }
 
     private static Optional<JsonNode> parse(String text) {

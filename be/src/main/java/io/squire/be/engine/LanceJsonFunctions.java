@@ -1,22 +1,25 @@
 package io.squire.be.engine;
 
-import java.util.function.Function;
-import com.google.common.primitives.Doubles;
 import com.google.common.math.DoubleMath;
-import java.math.RoundingMode;
+import com.google.common.primitives.Doubles;
 import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
 import io.squire.common.plan.JsonPath;
+import java.math.RoundingMode;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** The JSON functions of LanceDB's filters, with Lance's meaning. Each gives text, which the frontend's SQL casts. */
+/**
+ * The JSON functions of LanceDB's filters, with Lance's meaning. Each gives text, which the frontend's SQL casts. A value
+ * that cannot be converted is NULL, as in later releases of Lance, where LanceDB 0.39 fails the query.
+ */
 final class LanceJsonFunctions {
     private static final Pattern INTEGER = Pattern.compile("[+-]?\\d+");
 
@@ -35,7 +38,11 @@ final class LanceJsonFunctions {
         byPath(database, "lance_json_extract", 2, (found, rest) -> extract(found));
         byPath(database, "lance_json_exists", 2, (found, rest) -> Optional.of(String.valueOf(!found.isEmpty())));
         byPath(database, "lance_json_array_length", 2, (found, rest) -> length(found));
-        byPath(database, "lance_json_array_contains", 3, (found, rest) -> Optional.of(String.valueOf(contains(found, rest.get(0)))));
+        byPath(
+                database,
+                "lance_json_array_contains",
+                3,
+                (found, rest) -> Optional.of(String.valueOf(contains(found, rest.get(0)))));
     }
 
     private static void byKey(Connection database, String name, Function<JsonText, Optional<String>> convert)
@@ -44,8 +51,8 @@ final class LanceJsonFunctions {
                 database,
                 name,
                 2,
-                arguments -> member(new JsonText(arguments.get(0)), arguments.get(1))
-                        .flatMap(convert));
+                arguments ->
+                        member(new JsonText(arguments.get(0)), arguments.get(1)).flatMap(convert));
     }
 
     /** @param answer gets what the path leads to, and the arguments after the path */
@@ -96,7 +103,8 @@ final class LanceJsonFunctions {
                 .filter(FLOAT.asMatchPredicate())
                 .map(Doubles::tryParse)
                 .filter(number -> Math.abs(number) <= 0x1p63)
-                .map(number -> String.valueOf((long) DoubleMath.roundToBigInteger(number, RoundingMode.HALF_UP).doubleValue()));
+                .map(number -> String.valueOf((long) DoubleMath.roundToBigInteger(number, RoundingMode.HALF_UP)
+                        .doubleValue()));
     }
 
     private static Optional<String> real(JsonText value) {
@@ -128,17 +136,18 @@ final class LanceJsonFunctions {
                 : found.stream().findFirst().map(JsonText::text);
     }
 
+    /** Zero for anything but an array. */
     private static Optional<String> length(List<JsonText> found) {
         return found.stream()
                 .findFirst()
-                .filter(value -> value.kind() == JsonText.Kind.ARRAY)
-                .map(array -> String.valueOf(array.elements().size()));
+                .map(value -> String.valueOf(value.elements().size()));
     }
 
     private static boolean contains(List<JsonText> found, String wanted) {
         return found.stream()
                 .flatMap(value -> value.elements().stream())
-                .anyMatch(element -> element.text().equals(wanted) || element.text().equals('"' + wanted + '"'));
+                .anyMatch(element ->
+                        element.text().equals(wanted) || element.text().equals('"' + wanted + '"'));
     }
 
     private static String digit(JsonText truth) {

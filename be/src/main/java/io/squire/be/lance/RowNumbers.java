@@ -73,11 +73,14 @@ public final class RowNumbers {
     private RoaringBitmap deletedIn(int fragment) throws IOException {
         RoaringBitmap live = new RoaringBitmap();
         if (snapshot.layout().fragment(fragment).orElseThrow().deletionFile().isPresent()) {
-            LanceScan.ofAddresses().inFragments(List.of(fragment)).open(snapshot).forEachAddress(() -> {}, address -> {
-                live.add(RowAddress.offset(address));
-                return true;
-            });
+            LanceScan.ofAddresses()
+                    .inFragments(List.of(fragment))
+                    .open(snapshot)
+                    .forEachAddress(() -> {}, address -> {
+                        live.add(RowAddress.offset(address));
+                        return true;
+                    });
         }
-        return live.isEmpty() ? live : RoaringBitmap.flip(live, 0L, Integer.toUnsignedLong(live.last()));
+        return live.isEmpty() ? live : RoaringBitmap.flip(live, 0L, Integer.toUnsignedLong(live.last()) + 1);
     }
 }

@@ -1,10 +1,5 @@
 package io.squire.be.plan;
 
-import io.squire.common.plan.RowColumn;
-import java.util.Optional;
-import java.util.SortedMap;
-import java.util.TreeMap;
-import java.util.stream.IntStream;
 import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.be.arrow.Cells;
@@ -12,6 +7,7 @@ import io.squire.be.error.BackendException;
 import io.squire.common.index.FieldPath;
 import io.squire.common.plan.Filter;
 import io.squire.common.plan.QueryBatch;
+import io.squire.common.plan.RowColumn;
 import io.squire.thrift.TColumnRef;
 import io.squire.thrift.TField;
 import io.squire.thrift.TTypeKind;
@@ -19,6 +15,10 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.apache.arrow.vector.ValueVector;
 import org.apache.arrow.vector.complex.StructVector;
 import org.jspecify.annotations.Nullable;
@@ -53,8 +53,9 @@ public final class Columns {
             if (table.stream().anyMatch(field -> field.getName().equals(name))) {
                 throw BackendException.invalid("The table has a column " + name + " of its own; rename it to search");
             }
-            schema.add(
-RowColumn.named(name).map(kind -> kind.field(ADDED_ID)).orElseGet(() -> QueryBatch.addedColumn(ADDED_ID, name)));
+            schema.add(RowColumn.named(name)
+                    .map(kind -> kind.field(ADDED_ID))
+                    .orElseGet(() -> QueryBatch.addedColumn(ADDED_ID, name)));
         });
     }
 

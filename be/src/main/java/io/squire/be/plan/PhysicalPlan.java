@@ -72,7 +72,9 @@ public final class PhysicalPlan {
         }
         if (residual.isPresent()) {
             return new PhysicalPlan(
-                    snapshot, spec, new ResidualScan(residual.get(), new RowFetcher(snapshot, spec, Share.WHOLE, context)));
+                    snapshot,
+                    spec,
+                    new ResidualScan(residual.get(), new RowFetcher(snapshot, spec, Share.WHOLE, context)));
         }
         Optional<ResidentFilter> resident = spec.filter().isPresent() && suitsResidentColumns(snapshot, spec, consumer)
                 ? ResidentFilter.of(spec.filter().get().predicate(), snapshot, context)

@@ -35,12 +35,7 @@ record RowFetcher(Snapshot snapshot, ScanSpec spec, Share share, QueryContext co
         return spec.withRowColumns(
                 snapshot,
                 Batches.ranked(
-                        snapshot,
-                        addresses,
-                        ranks,
-                        columns.fields(),
-                        columns.needsAddresses(),
-                        AccessPath.PAGE_BYTES),
+                        snapshot, addresses, ranks, columns.fields(), columns.needsAddresses(), AccessPath.PAGE_BYTES),
                 resources);
     }
 }

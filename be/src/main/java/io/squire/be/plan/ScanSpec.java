@@ -1,9 +1,7 @@
 package io.squire.be.plan;
 
-import io.squire.common.plan.RowColumn;
-import java.util.SortedMap;
-import com.google.common.collect.Maps;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import com.google.common.io.Closer;
 import io.squire.be.arrow.Rows;
 import io.squire.be.error.BackendException;
@@ -14,6 +12,7 @@ import io.squire.be.lance.Snapshot;
 import io.squire.be.lance.WithRowColumns;
 import io.squire.common.index.FieldPath;
 import io.squire.common.plan.Filter;
+import io.squire.common.plan.RowColumn;
 import io.squire.thrift.TColumnRef;
 import io.squire.thrift.TField;
 import io.squire.thrift.TOrdering;
@@ -24,6 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.SortedMap;
 import java.util.stream.Stream;
 
 /**

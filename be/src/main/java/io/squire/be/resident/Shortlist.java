@@ -104,7 +104,10 @@ public final class Shortlist {
     public long probe(int probes, long rows, int mostProbes, Runnable check) {
         earlierBar = threshold;
         nearer = 0;
-        while (partitions.size() > 0 && !partitioned.isEmpty() && probed() < mostProbes && (probed() < probes || met < rows)) {
+        while (partitions.size() > 0
+                && !partitioned.isEmpty()
+                && probed() < mostProbes
+                && (probed() < probes || met < rows)) {
             if (probed() % Long.SIZE == Long.SIZE - 1) {
                 check.run();
             }

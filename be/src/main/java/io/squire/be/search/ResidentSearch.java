@@ -147,7 +147,8 @@ final class ResidentSearch implements VectorStrategy {
         }
         int reach = Math.min(partitions, parameters.mostProbes());
         // Under a rarer filter, widening finds out how many partitions it takes.
-        shortlist.probe(probes(wanted, Math.max(selectivity, LEAST_EVEN_SELECTIVITY)), wanted, reach, scan.context()::check);
+        shortlist.probe(
+                probes(wanted, Math.max(selectivity, LEAST_EVEN_SELECTIVITY)), wanted, reach, scan.context()::check);
         boolean widens = !parameters.statedProbes() && shortlist.hasManyExcluded();
         while (widens && shortlist.probed() < reach) {
             int probes = Widening.next(shortlist.probed(), partitions);
@@ -155,7 +156,8 @@ final class ResidentSearch implements VectorStrategy {
                 return Optional.of(compared(wanted, rows));
             }
             // Partitions in which no row passes tell nothing of those beyond them.
-            widens = Widening.continues(shortlist.probe(probes, 2 * shortlist.met(), reach, scan.context()::check), wanted);
+            widens = Widening.continues(
+                    shortlist.probe(probes, 2 * shortlist.met(), reach, scan.context()::check), wanted);
         }
         shortlist.complete();
         TopK best = TopK.lowest(wanted);

@@ -132,7 +132,9 @@ record SearchParameters(
 
     /** The neighbours that a filter leaves, like those of a long result, lie in more partitions. */
     int probes(double nearestRows) {
-        return statedProbes ? probes : (int) Math.min(mostProbes, Math.ceil(probes * Math.pow(Math.max(1, nearestRows / USUAL_ROWS), 0.35)));
+        return statedProbes
+                ? probes
+                : (int) Math.min(mostProbes, Math.ceil(probes * Math.pow(Math.max(1, nearestRows / USUAL_ROWS), 0.35)));
     }
 
     /** Whether the codes rank so badly that the candidates would take longer than all rows. */

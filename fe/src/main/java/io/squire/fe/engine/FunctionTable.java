@@ -1,8 +1,8 @@
 package io.squire.fe.engine;
 
-import io.squire.fe.sql.Expression;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableListMultimap;
+import io.squire.fe.sql.Expression;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;

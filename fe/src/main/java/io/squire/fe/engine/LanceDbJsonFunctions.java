@@ -28,7 +28,8 @@ final class LanceDbJsonFunctions {
     private static void byPath(Functions table, String name, int arguments, SqlType result) {
         table.addOfLanceDb(name, arguments, call -> {
             if (JsonPath.parse(call.constantText(1)).isEmpty()) {
-                throw call.refusal("Squire cannot follow this path; write $ and then any of .name, .\"name\", [0], .* and [*]");
+                throw call.refusal(
+                        "Squire cannot follow this path; write $ and then any of .name, .\"name\", [0], .* and [*]");
             }
             return render(name, result, call);
         });

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
-import io.squire.common.Spelling;
 import io.squire.fe.expr.TimeText;
 import io.squire.thrift.TTypeKind;
 import java.time.ZoneOffset;
@@ -44,12 +43,13 @@ final class LanceDbTimeFunctions {
     private static final String RFC_3339 =
             "'^(\\d{4}-\\d\\d-\\d\\d(?:[ T]\\d\\d:\\d\\d:\\d\\d(?:\\.\\d+)?)?) ?(?:Z|([+-])(\\d\\d):?(\\d\\d)?)?\\z'";
 
-    private static final String PARSED = ("CASE WHEN NOT regexp_matches($1, @) THEN error('to_timestamp met text that is no time;"
-                    + " it takes the form 2025-01-31T12:00:00Z, and the time and the offset may be left out')"
-                    + " ELSE CAST(regexp_extract($1, @, 1) AS TIMESTAMP)"
-                    + " - to_minutes(CAST(regexp_extract($1, @, 2) || '1' AS INT)"
-                    + " * (60 * CAST('0' || regexp_extract($1, @, 3) AS INT) + CAST('0' || regexp_extract($1, @, 4) AS INT))) END")
-            .replace("@", RFC_3339);
+    private static final String PARSED =
+            ("CASE WHEN NOT regexp_matches($1, @) THEN error('to_timestamp met text that is no time;"
+                            + " it takes the form 2025-01-31T12:00:00Z, and the time and the offset may be left out')"
+                            + " ELSE CAST(regexp_extract($1, @, 1) AS TIMESTAMP)"
+                            + " - to_minutes(CAST(regexp_extract($1, @, 2) || '1' AS INT)"
+                            + " * (60 * CAST('0' || regexp_extract($1, @, 3) AS INT) + CAST('0' || regexp_extract($1, @, 4) AS INT))) END")
+                    .replace("@", RFC_3339);
 
     private LanceDbTimeFunctions() {}
 
@@ -79,7 +79,8 @@ final class LanceDbTimeFunctions {
         }
         // An hour that the clock shows twice keeps its offset.
         return SHORT_UNITS.contains(unit)
-                ? Typed.of(time.type(), "make_timestamp(epoch_us($1) - epoch_us($2) + epoch_us($3))", time, local, start)
+                ? Typed.of(
+                        time.type(), "make_timestamp(epoch_us($1) - epoch_us($2) + epoch_us($3))", time, local, start)
                 : new Casts(time.type().zone()).to(start, time.type());
     }
 
@@ -90,7 +91,8 @@ final class LanceDbTimeFunctions {
             return Typed.of(NAIVE, "make_timestamp($1 * 1000000)", call.integer(0));
         }
         if (value.type().isFloating() || value.type().is(TTypeKind.DECIMAL)) {
-            return Typed.of(NAIVE, "make_timestamp(CAST(floor(trunc($1 * 1e9) / 1000) AS BIGINT))", call.as(0, SqlType.DOUBLE));
+            return Typed.of(
+                    NAIVE, "make_timestamp(CAST(floor(trunc($1 * 1e9) / 1000) AS BIGINT))", call.as(0, SqlType.DOUBLE));
         }
         return Typed.of(NAIVE, "$1", moment(call, 0));
     }

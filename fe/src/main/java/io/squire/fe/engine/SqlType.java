@@ -1,18 +1,18 @@
 package io.squire.fe.engine;
 
-import java.time.ZoneId;
-import java.time.DateTimeException;
 import io.squire.common.arrow.ArrowTypes;
-import org.apache.arrow.vector.types.pojo.ArrowType;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.result.Column;
 import io.squire.fe.result.Value;
 import io.squire.thrift.TField;
 import io.squire.thrift.TTypeKind;
+import java.time.DateTimeException;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 
 /**
  * The type of a value in the engine.
@@ -48,7 +48,8 @@ record SqlType(TTypeKind kind, int precision, int scale, List<Member> members, C
         static final Clock NONE = new Clock("UTC", false);
 
         static Clock of(TField field) {
-            return field.getKind() == TTypeKind.TIMESTAMPTZ && ArrowTypes.type(field) instanceof ArrowType.Timestamp stored
+            return field.getKind() == TTypeKind.TIMESTAMPTZ
+                            && ArrowTypes.type(field) instanceof ArrowType.Timestamp stored
                     ? new Clock(stored.getTimezone(), false)
                     : NONE;
         }
@@ -59,7 +60,8 @@ record SqlType(TTypeKind kind, int precision, int scale, List<Member> members, C
     }
 
     static SqlType decimal(int precision, int scale) {
-        return new SqlType(TTypeKind.DECIMAL, Math.min(Math.max(precision, scale + 1), MAX_DIGITS), scale, List.of(), Clock.NONE);
+        return new SqlType(
+                TTypeKind.DECIMAL, Math.min(Math.max(precision, scale + 1), MAX_DIGITS), scale, List.of(), Clock.NONE);
     }
 
     static SqlType array(SqlType element) {
@@ -89,7 +91,8 @@ record SqlType(TTypeKind kind, int precision, int scale, List<Member> members, C
                                 ? field.getChildren().stream()
                                         .map(child -> new Member(child.getName(), of(child)))
                                         .toList()
-                                : List.of(), Clock.of(field));
+                                : List.of(),
+                        Clock.of(field));
         };
     }
 
@@ -137,7 +140,8 @@ record SqlType(TTypeKind kind, int precision, int scale, List<Member> members, C
         try {
             return ZoneId.of(clock.storedZone()).normalized();
         } catch (DateTimeException e) {
-            throw SqlException.generic("A column has the unknown time zone '" + clock.storedZone() + "'; query it in SQL");
+            throw SqlException.generic(
+                    "A column has the unknown time zone '" + clock.storedZone() + "'; query it in SQL");
         }
     }
 

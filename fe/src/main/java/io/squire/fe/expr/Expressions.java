@@ -1,16 +1,16 @@
 package io.squire.fe.expr;
 
-import io.squire.common.plan.RowColumn;
-import java.util.Set;
-import java.util.Collection;
 import com.google.common.collect.Sets;
+import io.squire.common.plan.RowColumn;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.sql.Expression;
 import io.squire.fe.sql.Query;
 import io.squire.fe.sql.Selection;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;

@@ -1,7 +1,6 @@
 package io.squire.fe.index;
 
 import com.google.common.primitives.Bytes;
-import io.squire.common.index.IndexKind;
 import io.squire.common.index.IndexProperty;
 import io.squire.common.index.IndexSpec;
 import io.squire.fe.backend.BackendStatus;

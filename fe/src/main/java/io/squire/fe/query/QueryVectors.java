@@ -1,6 +1,5 @@
 package io.squire.fe.query;
 
-import java.util.OptionalInt;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
@@ -15,6 +14,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.OptionalDouble;
+import java.util.OptionalInt;
 import java.util.stream.DoubleStream;
 
 /** Reads {@code query_vector}: a JSON array of numbers or, where several vectors are wanted, an array of those. */
@@ -76,7 +76,9 @@ final class QueryVectors {
     static OptionalInt dimension(JsonNode given) {
         int numbers = 0;
         try (JsonParser json = tokens(given)) {
-            for (JsonToken token = json.nextToken(); token != null && token != JsonToken.END_ARRAY; token = json.nextToken()) {
+            for (JsonToken token = json.nextToken();
+                    token != null && token != JsonToken.END_ARRAY;
+                    token = json.nextToken()) {
                 numbers += token.isNumeric() ? 1 : 0;
             }
         } catch (IOException e) {

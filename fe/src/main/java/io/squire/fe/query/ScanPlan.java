@@ -1,9 +1,9 @@
 package io.squire.fe.query;
 
-import io.squire.common.plan.RowColumn;
 import com.google.common.collect.Lists;
 import io.squire.common.index.FieldPath;
 import io.squire.common.plan.Filter;
+import io.squire.common.plan.RowColumn;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.expr.Environment;
 import io.squire.fe.expr.Evaluator;

@@ -1,14 +1,14 @@
 package io.squire.fe.query;
 
-import io.squire.common.plan.RowColumn;
-import com.google.common.math.LongMath;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
+import com.google.common.math.LongMath;
 import io.squire.common.Spelling;
 import io.squire.common.config.ValueType;
 import io.squire.common.index.FieldPath;
 import io.squire.common.plan.Filter;
 import io.squire.common.plan.QueryBatch;
+import io.squire.common.plan.RowColumn;
 import io.squire.fe.catalog.Metadata;
 import io.squire.fe.catalog.TableSnapshot;
 import io.squire.fe.error.SqlException;
@@ -26,7 +26,6 @@ import io.squire.thrift.TEngineRequest;
 import io.squire.thrift.TField;
 import io.squire.thrift.TRowIds;
 import io.squire.thrift.TScanRequest;
-import io.squire.thrift.TTypeKind;
 import io.squire.thrift.TVersionSelector;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -94,8 +93,8 @@ final class ScanSource {
         }
         Query.TableFunction call = (Query.TableFunction) source;
         if (call.function().equals(Query.TableFunction.FILTERED)) {
-            Arguments arguments =
-                    new Arguments(call.function(), call.arguments(), SearchOptions.keysWith(List.of()), context.environment());
+            Arguments arguments = new Arguments(
+                    call.function(), call.arguments(), SearchOptions.keysWith(List.of()), context.environment());
             return new ScanSource(kept, context, arguments.table(), call.alias(), arguments, Optional.empty());
         }
         SearchFunction search = search(call.function());
@@ -138,7 +137,8 @@ final class ScanSource {
             fields.add(QueryBatch.addedColumn(ADDED_ID, rank));
         }));
         rowColumns.stream()
-                .filter(kind -> FieldPath.matching(snapshot.fields(), List.of(kind.column())).isEmpty())
+                .filter(kind -> FieldPath.matching(snapshot.fields(), List.of(kind.column()))
+                        .isEmpty())
                 .forEach(kind -> fields.add(kind.field(ADDED_ID)));
         return new TableScope(fields, qualifier());
     }
@@ -146,7 +146,9 @@ final class ScanSource {
     /** Whether Lance can filter and sort the source's rows by these values. Row ids are added after it. */
     boolean leavesToLance(Collection<Expression> values) {
         return rowColumns.isEmpty()
-                || (search.isPresent() ? values.isEmpty() : Expressions.rowColumns(values).isEmpty());
+                || (search.isPresent()
+                        ? values.isEmpty()
+                        : Expressions.rowColumns(values).isEmpty());
     }
 
     /**

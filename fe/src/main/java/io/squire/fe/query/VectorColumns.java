@@ -1,10 +1,8 @@
 package io.squire.fe.query;
 
-import io.squire.common.index.VectorColumn;
 import io.squire.common.index.FieldPath;
+import io.squire.common.index.VectorColumn;
 import io.squire.fe.expr.TableScope;
-import io.squire.thrift.TField;
-import io.squire.thrift.TTypeKind;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.stream.Collectors;
@@ -39,7 +37,8 @@ final class VectorColumns {
                     + "; give a vector for one of " + listed(all));
         }
         if (fitting.size() > 1) {
-            throw arguments.refusal("More than one vector column fits the query; give '" + key + "' as one of " + listed(fitting));
+            throw arguments.refusal(
+                    "More than one vector column fits the query; give '" + key + "' as one of " + listed(fitting));
         }
         return fitting.get(0);
     }

@@ -11,7 +11,6 @@ import io.squire.fe.expr.TableScope;
 import io.squire.fe.sql.Numbers;
 import io.squire.thrift.TColumnRef;
 import io.squire.thrift.TScanRequest;
-import io.squire.thrift.TTypeKind;
 import io.squire.thrift.TVectorSearch;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;

@@ -1,11 +1,10 @@
 package io.squire.fe.sql;
 
 import com.google.common.base.Ascii;
-import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.Sets;
-import java.util.Set;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
 import io.squire.common.Spelling;
 import io.squire.fe.sql.grammar.DataFusionBaseVisitor;
 import io.squire.fe.sql.grammar.DataFusionParser;
@@ -14,6 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -41,8 +41,18 @@ final class DataFusionBuilder extends DataFusionBaseVisitor<Expression> {
 
     /** These have no equal in SQL, or one that means something else. */
     private static final ImmutableSet<String> OWN_FUNCTIONS = ImmutableSet.of(
-            "json_get", "json_get_string", "json_get_int", "json_get_float", "json_get_bool", "json_extract", "json_exists",
-            "json_array_contains", "json_array_length", "date_part", "date_trunc", "to_timestamp");
+            "json_get",
+            "json_get_string",
+            "json_get_int",
+            "json_get_float",
+            "json_get_bool",
+            "json_extract",
+            "json_exists",
+            "json_array_contains",
+            "json_array_length",
+            "date_part",
+            "date_trunc",
+            "to_timestamp");
 
     private static final ImmutableMap<String, String> TYPES = ImmutableMap.copyOf(
             Splitter.on(',')
@@ -182,7 +192,11 @@ final class DataFusionBuilder extends DataFusionBaseVisitor<Expression> {
                 new Expression.Call(
                         OWN_FUNCTIONS.contains(function)
                                 ? Expression.Call.ofLanceDb(function)
-                                : known(FUNCTIONS, "function", context.IDENTIFIER(), Sets.union(FUNCTIONS.keySet(), OWN_FUNCTIONS)),
+                                : known(
+                                        FUNCTIONS,
+                                        "function",
+                                        context.IDENTIFIER(),
+                                        Sets.union(FUNCTIONS.keySet(), OWN_FUNCTIONS)),
                         arguments);
         };
     }
@@ -273,8 +287,9 @@ final class DataFusionBuilder extends DataFusionBaseVisitor<Expression> {
         return Optional.ofNullable(table.get(word(name)))
                 .orElseThrow(() -> SyntaxErrors.at(
                         name.getSymbol(),
-                        "Squire does not have the " + kind + " " + Ascii.truncate(word(name), MAX_NAME_CHARS, "...") + " of DataFusion's SQL"
-                                + Spelling.suggestion(word(name), suggested) + "; leave it out, or query in SQL"));
+                        "Squire does not have the " + kind + " " + Ascii.truncate(word(name), MAX_NAME_CHARS, "...")
+                                + " of DataFusion's SQL" + Spelling.suggestion(word(name), suggested)
+                                + "; leave it out, or query in SQL"));
     }
 
     private static Expression call(String function, Expression... arguments) {

@@ -12,7 +12,6 @@ import io.squire.fe.state.ClusterState;
 import io.squire.fe.state.IndexPlan;
 import io.squire.fe.state.IndexRule;
 import io.squire.fe.state.Target;
-import io.squire.thrift.TAbsence;
 import io.squire.thrift.TDescribeResult;
 import java.util.List;
 import java.util.Optional;

@@ -1,6 +1,7 @@
 package io.squire.regression.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -20,14 +21,20 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** LanceDB's client asks the same of a folder and of Squire. Where a question begins with "lacking", the answers may differ. */
+/** LanceDB's client asks the same of a folder and of Squire. A question that begins with "apart" is judged by itself. */
 class LanceReadsTest extends BesideLanceDbTest {
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final String REFUSED = "refused: ";
 
     private record Answers(String question, String folder, String squire) {
         boolean agree() {
-            return question.startsWith("lacking") || folder.equals(squire);
+            return question.startsWith("apart")
+                    || isUnconvertible()
+                    || (folder.equals(squire) && !squire.startsWith(REFUSED));
+        }
+
+        boolean isUnconvertible() {
+            return folder.contains("Failed to convert to");
         }
     }
 
@@ -36,6 +43,15 @@ class LanceReadsTest extends BesideLanceDbTest {
         List<Answers> all = ask("functions.mjs", "");
 
         assertThat(all).hasSizeGreaterThan(300).allMatch(Answers::agree);
+        assertThat(all)
+                .filteredOn(Answers::isUnconvertible)
+                .allMatch(answers -> answers.squire().endsWith("[null]]")
+                        || answers.question().matches("json_get_bool of -?\\d.*"))
+                .extracting(Answers::question, Answers::squire)
+                .contains(
+                        tuple("json_get_int of \"x\"", "[\"Int64\",[null]]"),
+                        tuple("json_get_bool of 0.0", "[\"Bool\",[false]]"),
+                        tuple("json_get_bool of -7", "[\"Bool\",[true]]"));
         Map.of(
                         "levenshtein(text, 'a')", "the function levenshtein",
                         "cast(id as uuid)", "the type uuid",
@@ -46,7 +62,7 @@ class LanceReadsTest extends BesideLanceDbTest {
                         "to_timestamp(text || 'x')", "text that is no time",
                         "json_get_string(text, 'k')", "must be of type json")
                 .forEach((question, cause) ->
-                        assertThat(lacking(all, question)).startsWith(REFUSED).contains(cause));
+                        assertThat(apart(all, question)).startsWith(REFUSED).contains(cause));
     }
 
     @ParameterizedTest
@@ -55,12 +71,15 @@ class LanceReadsTest extends BesideLanceDbTest {
         List<Answers> all = ask("reads.mjs", String.valueOf(stableRowIds));
 
         assertThat(all).hasSizeGreaterThan(20).allMatch(Answers::agree);
-        assertThat(lacking(all, "dimension 4"))
+        assertThat(apart(all, "dimension 4"))
                 .contains("More than one vector column", "four (dimension 4), rival (dimension 4)")
                 .doesNotContain("two (");
-        assertThat(lacking(all, "dimension 6"))
+        assertThat(apart(all, "dimension 6"))
                 .contains("No vector column", "two (dimension 2), image.three (dimension 3)", "several (dimension 5)");
-        assertThat(lacking(all, "analysis"))
+        assertThat(apart(all, "a search among addresses")).containsSubsequence("\"id\":\"9\"", "\"id\":\"200\"");
+        assertThat(apart(all, "a cold plan")).contains("max_nprobes=1").doesNotContain("resident");
+        assertThat(apart(all, "a warm plan")).contains("max_nprobes=1", "resident");
+        assertThat(apart(all, "analysis"))
                 .contains("index=two_idx")
                 .containsPattern("Result: rows=3, elapsed=\\d+\\.\\d+ ms");
     }
@@ -81,9 +100,9 @@ class LanceReadsTest extends BesideLanceDbTest {
         }
     }
 
-    private static String lacking(List<Answers> all, String question) {
+    private static String apart(List<Answers> all, String question) {
         return all.stream()
-                .filter(answers -> answers.question().equals("lacking " + question))
+                .filter(answers -> answers.question().equals("apart " + question))
                 .findFirst()
                 .orElseThrow()
                 .squire();

@@ -1,8 +1,5 @@
 package io.squire.fe.http.lance;
 
-import io.squire.fe.state.ResultCode;
-import io.squire.thrift.TSegmentEntry;
-import java.time.Instant;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -23,9 +20,12 @@ import io.squire.fe.sql.Statement;
 import io.squire.fe.state.Claim;
 import io.squire.fe.state.IndexPlan;
 import io.squire.fe.state.JobState;
+import io.squire.fe.state.ResultCode;
 import io.squire.thrift.TIndexEntry;
 import io.squire.thrift.TIndexHealth;
+import io.squire.thrift.TSegmentEntry;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -91,7 +91,8 @@ record Indexes(Services services) {
     }
 
     private void list(ApiRequest call) throws IOException {
-        TableSnapshot table = call.describe(request -> request.setWith_indexes(true).setWith_health(true).setWith_sizes(true));
+        TableSnapshot table = call.describe(
+                request -> request.setWith_indexes(true).setWith_health(true).setWith_sizes(true));
         ObjectNode answer = ApiRequest.object();
         ArrayNode all = answer.putArray("indexes");
         for (TIndexEntry index : table.indexes()) {
@@ -104,12 +105,15 @@ record Indexes(Services services) {
                     .put("size_bytes", health.getSize_bytes())
                     .put("index_version", health.getSegments().get(0).getFormat_version())
                     .put("type_url", index.getType_url())
-                    .put("index_details", health.isSetTokenizer_json() ? health.getTokenizer_json() : index.getDetails_json());
+                    .put(
+                            "index_details",
+                            health.isSetTokenizer_json() ? health.getTokenizer_json() : index.getDetails_json());
             index.getSegments().stream()
                     .filter(TSegmentEntry::isSetCreated_ms)
                     .mapToLong(TSegmentEntry::getCreated_ms)
                     .min()
-                    .ifPresent(millis -> entry.put("created_at", Instant.ofEpochMilli(millis).toString()));
+                    .ifPresent(millis ->
+                            entry.put("created_at", Instant.ofEpochMilli(millis).toString()));
             ArrayNode columns = entry.putArray("columns");
             index.getField_ids()
                     .forEach(
@@ -249,7 +253,8 @@ record Indexes(Services services) {
         JsonNode job = call.rows(new Statement.ShowJob(jobId(call))).get(0);
         String state = switch (JobState.valueOf(job.path("State").asText())) {
             case COMMITTED -> "DONE";
-            case NOT_COMMITTED -> job.path("ResultCode").asText().equals(ResultCode.CANCELLED.name()) ? "CANCELLED" : "FAILED";
+            case NOT_COMMITTED ->
+                job.path("ResultCode").asText().equals(ResultCode.CANCELLED.name()) ? "CANCELLED" : "FAILED";
             default -> "IN_PROGRESS";
         };
         ObjectNode answer = ApiRequest.object()

@@ -1,33 +1,30 @@
 package io.squire.fe.http.lance;
 
-import io.squire.common.index.VectorColumn;
-import io.squire.common.plan.RowColumn;
-import java.util.Set;
-import com.google.common.collect.Sets;
-import com.google.common.collect.Streams;
-import io.squire.fe.expr.LanceFilter;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
+import com.google.common.collect.Streams;
 import io.squire.common.index.FieldPath;
+import io.squire.common.index.VectorColumn;
 import io.squire.common.plan.QueryBatch;
+import io.squire.common.plan.RowColumn;
 import io.squire.fe.engine.LimitPushdown;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.expr.Expressions;
+import io.squire.fe.expr.LanceFilter;
 import io.squire.fe.sql.DataFusionText;
 import io.squire.fe.sql.Expression;
-import io.squire.fe.sql.Name;
 import io.squire.fe.sql.Property;
 import io.squire.fe.sql.Query;
 import io.squire.fe.sql.Selection;
-import io.squire.thrift.TTypeKind;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -71,8 +68,9 @@ final class QueryRequest {
     private boolean holdsMultiVectors(int dimension) {
         Optional<String> named = body.text("vector_column");
         List<FieldPath> all = FieldPath.all(call.describe(request -> request).fields());
-        Predicate<FieldPath> meant = path -> named.map(name -> DataFusionText.column(name).parts().equals(path.names()))
-                .orElseGet(() -> VectorColumn.dimensionOf(path) == dimension);
+        Predicate<FieldPath> meant =
+                path -> named.map(name -> DataFusionText.column(name).parts().equals(path.names()))
+                        .orElseGet(() -> VectorColumn.dimensionOf(path) == dimension);
         return all.stream()
                 .filter(meant)
                 .anyMatch(path -> !path.leaf().isSetDimension() && VectorColumn.dimensionOf(path) > 0);
@@ -144,11 +142,14 @@ final class QueryRequest {
         }
         Set<RowColumn> rowColumns = rowColumns(filter, order);
         return new Query(
-                items(List.of(), rowColumns), Optional.of(table(rowColumns)), new Selection(filter, order, offset, most));
+                items(List.of(), rowColumns),
+                Optional.of(table(rowColumns)),
+                new Selection(filter, order, offset, most));
     }
 
     private static boolean needsEngine(Expression filter) {
-        return !LanceFilter.mayRender(filter) || !Expressions.rowColumns(List.of(filter)).isEmpty();
+        return !LanceFilter.mayRender(filter)
+                || !Expressions.rowColumns(List.of(filter)).isEmpty();
     }
 
     /** Those that every function of a table takes. */
@@ -168,7 +169,11 @@ final class QueryRequest {
                         Stream.of(new Query.Value(column(QueryBatch.INDEX_COLUMN), "query_index")),
                         items.stream()
                                 .map(item -> item instanceof Query.Star star
-                                        ? new Query.Star(Optional.empty(), Lists.asList(QueryBatch.INDEX_COLUMN, star.except().toArray(String[]::new)))
+                                        ? new Query.Star(
+                                                Optional.empty(),
+                                                Lists.asList(
+                                                        QueryBatch.INDEX_COLUMN,
+                                                        star.except().toArray(String[]::new)))
                                         : item))
                 .toList();
     }
@@ -183,7 +188,8 @@ final class QueryRequest {
         Optional<Long> least = body.count("minimum_nprobes").or(() -> body.count("nprobes"));
         add.accept("nprobes", least.filter(probes -> probes != UNSTATED_PROBES));
         // Zero is no limit.
-        add.accept("max_nprobes", body.count("maximum_nprobes").filter(probes -> probes > 0 && probes != UNSTATED_PROBES));
+        add.accept(
+                "max_nprobes", body.count("maximum_nprobes").filter(probes -> probes > 0 && probes != UNSTATED_PROBES));
         add.accept("refine_factor", body.count("refine_factor"));
         add.accept("ef", body.count("ef"));
         add.accept("distance_lower_bound", body.number("lower_bound"));
@@ -217,7 +223,9 @@ final class QueryRequest {
         if (body.get("columns").isMissingNode()) {
             return List.of(new Query.Star(
                     Optional.empty(),
-                    Sets.difference(rowColumns, flagged()).stream().map(RowColumn::column).toList()));
+                    Sets.difference(rowColumns, flagged()).stream()
+                            .map(RowColumn::column)
+                            .toList()));
         }
         Stream.concat(ranks.stream(), flagged().stream().map(RowColumn::column))
                 .forEach(name -> chosen.putIfAbsent(name, column(name)));
@@ -258,7 +266,9 @@ final class QueryRequest {
         return Sets.union(
                 flagged(),
                 Expressions.rowColumns(Streams.concat(
-                                chosen().values().stream(), where.stream(), order.stream().map(Selection.SortKey::value))
+                                chosen().values().stream(),
+                                where.stream(),
+                                order.stream().map(Selection.SortKey::value))
                         .toList()));
     }
 

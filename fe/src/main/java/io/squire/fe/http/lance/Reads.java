@@ -1,17 +1,17 @@
 package io.squire.fe.http.lance;
 
-import com.google.common.base.Stopwatch;
-import java.util.Locale;
-import java.util.concurrent.TimeUnit;
 import com.fasterxml.jackson.databind.node.LongNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import com.google.common.base.Stopwatch;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.primitives.Ints;
 import io.squire.fe.sql.Query;
 import io.squire.fe.sql.Statement;
 import java.io.IOException;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
@@ -29,7 +29,8 @@ final class Reads {
                 Reads::count,
                 "table/*/explain_plan",
                 Reads::explain,
- "table/*/analyze_plan", Reads::analyze);
+                "table/*/analyze_plan",
+                Reads::analyze);
     }
 
     private void query(ApiRequest call) throws IOException {
