@@ -31,6 +31,11 @@ record JsonText(String text) {
         NUMBER
     }
 
+    /** An old writer stored JSON as it was typed, and Lance reads an empty value as null. */
+    static JsonText of(String stored) {
+        return new JsonText(stored.isBlank() ? "null" : stored.strip());
+    }
+
     Kind kind() {
         return switch (text.charAt(0)) {
             case '{' -> Kind.OBJECT;

@@ -52,7 +52,7 @@ final class LanceJsonFunctions {
                 name,
                 2,
                 arguments ->
-                        member(new JsonText(arguments.get(0)), arguments.get(1)).flatMap(convert));
+                        member(JsonText.of(arguments.get(0)), arguments.get(1)).flatMap(convert));
     }
 
     /** @param answer gets what the path leads to, and the arguments after the path */
@@ -67,7 +67,7 @@ final class LanceJsonFunctions {
                 name,
                 parameters,
                 arguments -> answer.apply(
-                        new JsonText(arguments.get(0))
+                        JsonText.of(arguments.get(0))
                                 .at(JsonPath.parse(arguments.get(1)).orElseThrow()),
                         arguments.subList(2, parameters)));
     }
