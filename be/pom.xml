@@ -34,6 +34,12 @@
       <version>1.5.6.0</version>
     </dependency>
     <dependency>
+      <!-- Clients send rows in LZ4, and Lance writes lists of deleted rows in Zstandard. -->
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-compression</artifactId>
+      <version>${arrow.version}</version>
+    </dependency>
+    <dependency>
       <groupId>com.google.protobuf</groupId>
       <artifactId>protobuf-java</artifactId>
       <version>${protobuf.version}</version>

@@ -6,6 +6,7 @@ include "Check.thrift"
 include "Mutation.thrift"
 include "Scan.thrift"
 include "Table.thrift"
+include "Write.thrift"
 
 struct TTaskProgress {
   1: required string invocation_id
@@ -38,6 +39,8 @@ struct THeartbeatResult {
   // Shown as metrics. While open_calls or open_scans is above 0, the backend is busy.
   8: optional map<string, i64> gauges
   9: optional list<TResidentIndex> resident
+  // Those that it has written of late.
+  10: optional list<Write.TWrittenTable> written
 }
 
 // Binary protocol on an unframed socket. Every call blocks until it has its answer.
@@ -68,4 +71,7 @@ service BackendService {
 
   Metadata.TProbeResult lance_probe(1: Metadata.TProbeRequest request)
   Mutation.TLanceIndexMutationResult lance_table_step(1: Table.TTableRequest request)
+
+  Status.TStatus lance_upload(1: Write.TUploadRequest request)
+  Write.TWriteResult lance_write(1: Write.TWriteRequest request)
 }

@@ -233,6 +233,15 @@ struct TVersionEntry {
   5: optional string manifest_path
 }
 
+struct TBranchEntry {
+  1: required string name
+  // Unset for the main line.
+  2: optional string parent_branch
+  3: required i64 parent_version
+  4: required i64 created_seconds
+  5: required i64 manifest_bytes
+}
+
 struct TTagEntry {
   1: required string name
   2: required i64 version
@@ -304,6 +313,8 @@ struct TDescribeResult {
   14: optional map<string, TIndexExamination> examinations
   15: optional list<TVersionEntry> versions
   16: optional list<TTagEntry> tags
+  // With the tags.
+  30: optional list<TBranchEntry> branches
   // Arrow's metadata of the schema, and that of each field which has some, by its id.
   17: optional map<string, string> schema_metadata
   18: optional map<i32, map<string, string>> field_metadata

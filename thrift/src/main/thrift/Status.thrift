@@ -18,7 +18,15 @@ enum TStatusCode {
   INVALID_ARGUMENT = 33,
   IO_ERROR = 37,
   // Storage no longer matches the snapshot that the request was planned on.
-  STALE_SNAPSHOT = 100
+  STALE_SNAPSHOT = 100,
+  // A table, database, tag or branch has the name.
+  ALREADY_EXISTS = 101,
+  DUPLICATE_KEY = 102,
+  // A write may or may not have been committed.
+  OUTCOME_UNKNOWN = 103,
+  // The table that was to be written, or its database, does not exist.
+  NO_SUCH_TABLE = 104,
+  NO_SUCH_DATABASE = 105
 }
 
 struct TStatus {

@@ -73,8 +73,7 @@ arguments
         (AS castType | FROM expression (FOR expression)? | (',' expression)* orderBy? (SEPARATOR STRING)?)
     ;
 castType : scalarType | array=IDENTIFIER '<' scalarType '>' ;
-scalarType
-    : (identifier | BINARY) IDENTIFIER? ('(' INTEGER (',' INTEGER)? ')')? ((CHARACTER SET | CHARSET) word)?
+scalarType : (identifier | BINARY) second=(IDENTIFIER | PRECISION)? ('(' INTEGER (',' INTEGER)? ')')? ((CHARACTER SET | CHARSET) word)?
     ;
 window
     : OVER '(' (PARTITION BY expression (',' expression)*)? orderBy?
@@ -130,6 +129,7 @@ CLOSE_BRACKET : ']' ;
 OPEN : '(' ;
 CLOSE : ')' ;
 COMMA : ',' ;
+GREATER : '>' ;
 SEMICOLON : ';' ;
 PARAMETER : '?' ;
 STRING : '\'' (~['\\] | '\\' . | '\'\'')* '\'' | '"' (~["\\] | '\\' . | '""')* '"' ;

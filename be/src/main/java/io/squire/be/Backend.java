@@ -14,6 +14,7 @@ import io.squire.be.query.Scans;
 import io.squire.be.query.Sources;
 import io.squire.be.resident.Residents;
 import io.squire.be.resident.SegmentCache;
+import io.squire.be.rows.Spool;
 import io.squire.be.service.Activity;
 import io.squire.be.service.BackendHandler;
 import io.squire.be.service.MutationService;
@@ -24,6 +25,8 @@ import io.squire.be.train.KernelJvm;
 import io.squire.be.worker.SearchWarmUp;
 import io.squire.be.worker.WorkerPool;
 import io.squire.be.worker.WorkerSettings;
+import io.squire.be.write.WriteServices;
+import io.squire.be.write.Writes;
 import io.squire.common.DebugPoints;
 import io.squire.common.Messages;
 import io.squire.common.Release;
@@ -120,8 +123,9 @@ public final class Backend implements AutoCloseable {
         SegmentCache segments = SegmentCache.in(work.segments(), config.get(BeConfig.CACHE_DISK), clock);
         Residents residents = parts.register(
                 new Residents(budget.resident(), segments, config.get(BeConfig.RESIDENT_AFTER), clock, crashLog));
+        Sources sources = new Sources(datasets, residents, engine, rules::storage);
         Scans scans = parts.register(new Scans(
-                new Sources(datasets, residents, engine, rules::storage),
+                sources,
                 clock,
                 new ScanLimits(
                         config.get(BeConfig.MAX_OPEN_SCANS),
@@ -129,7 +133,17 @@ public final class Backend implements AutoCloseable {
                         config.get(BeConfig.SCAN_IDLE),
                         MemoryPool.of(budget.scan(), budget.scans()))));
 
-        MutationService mutations = new MutationService(rules, workers, clock, DebugPoints.in(settings.debugPoints()));
+        DebugPoints points = DebugPoints.in(settings.debugPoints());
+        Path spool = work.emptySpool();
+        Writes writes = new Writes(new WriteServices(
+                sources,
+                scans,
+                allocator.newChildAllocator("writes", 0, budget.writes()),
+                spool,
+                new Spool.Factory(spool),
+                clock,
+                points));
+        MutationService mutations = new MutationService(rules, workers, clock, points, writes::yieldToJob);
         Activity activity = new Activity(
                 scans::openCount,
                 () -> Map.of(
@@ -158,7 +172,7 @@ public final class Backend implements AutoCloseable {
                 new MemoryWatch.Remedy("closed a query whose client had stopped reading", scans::endStalled),
                 new MemoryWatch.Remedy("stopped the query that had run longest", scans::endBusiest)));
         BackendHandler handler = new BackendHandler(
-                epoch, slots, rules, datasets, scans, mutations, new Quarantine(crashLog, workers, clock));
+                epoch, slots, rules, datasets, scans, mutations, writes, new Quarantine(crashLog, workers, clock));
         server.serve(activity.around(handler));
         if (settings.debugPoints().isEmpty() && KernelJvm.optimises()) {
             warmUp(handler, residents, settings.scratch(), clock, activity);

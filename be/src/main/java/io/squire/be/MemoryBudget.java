@@ -35,6 +35,11 @@ public record MemoryBudget(
         return Math.max(scan, total / 12);
     }
 
+    /** For the rows of all writes together. */
+    public long writes() {
+        return total / 8;
+    }
+
     long heap() {
         return total / HEAP_SHARE;
     }

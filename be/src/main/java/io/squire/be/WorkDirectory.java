@@ -71,6 +71,11 @@ final class WorkDirectory implements Closeable {
         return ownerOnly(empty("squire-spill"));
     }
 
+    /** For the rows of large writes, until they are committed. */
+    Path emptySpool() throws IOException {
+        return ownerOnly(empty("squire-writes"));
+    }
+
     /** For the segments of resident indexes, which a restart finds again. */
     Path segments() throws IOException {
         return ownerOnly(Files.createDirectories(root.resolve("squire-segments")));

@@ -84,6 +84,8 @@ class ArchitectureTest {
             "upkeep",
             "engine plan",
             "query",
+            "rows",
+            "write",
             "worker",
             "service");
 

@@ -1,5 +1,6 @@
 package io.squire.be.commit;
 
+import io.squire.thrift.TVersionStamp;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -32,6 +33,81 @@ public final class Committer {
         }
         return new CommitOutcome.Refused("Other writers took the next version " + Pacing.MAX_ATTEMPTS
                 + " times in a row; run the statement again when the dataset is quieter");
+    }
+
+    /**
+     * Publishes a version that was made for exactly one base. Empty if that is not the latest, so that the writes must be
+     * planned again.
+     */
+    public Optional<CommitOutcome> commit(VersionedDataset dataset, WriteChange change) {
+        WriteResult result;
+        try {
+            result = dataset.write(change, () -> gate(dataset, change));
+        } catch (IOException e) {
+            return afterDoubt(dataset, change, e);
+        }
+        if (result instanceof WriteResult.Refused refused) {
+            return Optional.of(new CommitOutcome.Refused(refused.reason()));
+        }
+        if (result instanceof WriteResult.Taken) {
+            return Optional.empty();
+        }
+        pacing.points().reach("be.write.written");
+        return Optional.of(confirm(dataset, change));
+    }
+
+    /** Whether a version is the latest, of the same dataset. Without one, whether there is no dataset. */
+    public static boolean isLatest(VersionedDataset dataset, Optional<TVersionStamp> stamp) throws IOException {
+        long number = stamp.map(TVersionStamp::getVersion).orElse(0L);
+        return (stamp.isEmpty()
+                        || dataset.read(number).map(VersionSummary::stamp).equals(stamp))
+                && dataset.latestVersion() == number;
+    }
+
+    private Optional<WriteResult> gate(VersionedDataset dataset, WriteChange change) throws IOException {
+        pacing.points().reach("be.write.staged");
+        if (pacing.isPast(change.deadline()) || !permission.getAsBoolean()) {
+            return Optional.of(new WriteResult.Refused("The write ran out of time before its commit"));
+        }
+        boolean current = isLatest(dataset, change.base());
+        pacing.points().reach("be.write.checked");
+        return current ? Optional.empty() : Optional.of(new WriteResult.Taken());
+    }
+
+    private static Optional<CommitOutcome> afterDoubt(VersionedDataset dataset, WriteChange change, IOException doubt) {
+        try {
+            Optional<VersionSummary> found = dataset.read(change.onto() + 1);
+            if (found.isPresent()) {
+                // If it is ours, the failure may have been that of making it durable.
+                return found.get().origin().transactionId().equals(change.transactionId())
+                        ? Optional.of(new CommitOutcome.Unknown(Obstacle.reason(doubt)))
+                        : Optional.empty();
+            }
+        } catch (IOException e) {
+            doubt.addSuppressed(e);
+        }
+        return Optional.of(new CommitOutcome.Unknown(Obstacle.reason(doubt)));
+    }
+
+    /** After a long stall, the number may have been one that a clean-up had freed, or one of another dataset. */
+    private static CommitOutcome confirm(VersionedDataset dataset, WriteChange change) {
+        long version = change.onto() + 1;
+        try {
+            long latest = dataset.latestVersion();
+            if (change.base().isPresent()
+                    && dataset.read(change.onto())
+                            .filter(base -> !base.stamp().equals(change.base().get()))
+                            .isPresent()) {
+                throw new Obstacle("The dataset was deleted, and another was created at its path");
+            }
+            if (latest != version) {
+                History.requireSuccessor(dataset, version, change.addedFragments());
+            }
+            return new CommitOutcome.Committed(version);
+        } catch (IOException | Obstacle e) {
+            return new CommitOutcome.Unknown(
+                    "The commit was written but could not be confirmed. " + Obstacle.reason(e));
+        }
     }
 
     /** Empty if another writer took the version. */

@@ -8,7 +8,9 @@ import io.squire.common.index.IndexName;
 import io.squire.thrift.TVersionStamp;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -109,9 +111,14 @@ final class History {
      * it, and a late write can then fill the gap without being part of the dataset.
      */
     void confirm(long version) throws IOException, Obstacle {
-        if (version == latest.number()) {
-            return;
+        if (version != latest.number()) {
+            requireSuccessor(dataset, version, Set.of());
         }
+    }
+
+    /** The same for a version that is not the latest. Another that had its number would have given those fragments other files. */
+    static void requireSuccessor(VersionedDataset dataset, long version, Set<Integer> addedFragments)
+            throws IOException, Obstacle {
         VersionSummary next = require(dataset, version + 1);
         if (next.origin().reach() != Reach.CONTAINED) {
             return;
@@ -120,10 +127,23 @@ final class History {
         for (Segment changed : Sets.symmetricDifference(before, Set.copyOf(next.segments()))) {
             if (!next.origin().indexNames().contains(changed.name())
                     && !changed.name().startsWith(IndexName.RESERVED_PREFIX)) {
-                throw new Obstacle("Version %d does not follow from version %d, whose number a clean-up may have freed"
-                        .formatted(version + 1, version));
+                throw unrelated(version);
             }
         }
+        if (!addedFragments.isEmpty()) {
+            Map<Integer, List<String>> ours = dataset.dataFiles(version, VersionedDataset.ANY_FIELD);
+            Map<Integer, List<String>> theirs = dataset.dataFiles(version + 1, VersionedDataset.ANY_FIELD);
+            if (addedFragments.stream()
+                    .anyMatch(id -> theirs.containsKey(id)
+                            && Collections.disjoint(theirs.get(id), ours.getOrDefault(id, List.of())))) {
+                throw unrelated(version);
+            }
+        }
+    }
+
+    private static Obstacle unrelated(long version) {
+        return new Obstacle("Version %d does not follow from version %d, whose number a clean-up may have freed"
+                .formatted(version + 1, version));
     }
 
     private OptionalLong first(Predicate<VersionSummary.Origin> wanted) {

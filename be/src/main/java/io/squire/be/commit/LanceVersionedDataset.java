@@ -99,7 +99,7 @@ public final class LanceVersionedDataset implements VersionedDataset {
         if (result instanceof WriteResult.Written) {
             points.reach("worker.commit.published");
             try {
-                hint.advance();
+                hint.advance(change.onto() + 1);
             } catch (IOException | RuntimeException e) {
                 // The hint is missing, which is safe, and this must not change the outcome.
                 LOG.warn("Cannot write the version hint: {}", Failures.scrub(Failures.explain(e), storage.options()));
@@ -109,6 +109,9 @@ public final class LanceVersionedDataset implements VersionedDataset {
     }
 
     private WriteResult publish(Transaction given, Gate gate) throws IOException {
+        if (given instanceof WriteChange write) {
+            return publishWhole(write, gate);
+        }
         if (!(given instanceof IndexChange change)) {
             Instant now = clock.instant();
             return new ManifestWrite(storage, now)
@@ -132,6 +135,24 @@ public final class LanceVersionedDataset implements VersionedDataset {
         return result instanceof WriteResult.Written ? new WriteResult.Taken() : result;
     }
 
+    private WriteResult publishWhole(WriteChange change, Gate gate) throws IOException {
+        try {
+            Optional<WriteResult> objection = gate.check();
+            if (objection.isPresent()) {
+                return objection.get();
+            }
+        } catch (IOException | RuntimeException e) {
+            return new WriteResult.Refused(Obstacle.reason(e));
+        }
+        try {
+            return storage.create(change.path(), change.file().toByteArray())
+                    ? new WriteResult.Written()
+                    : new WriteResult.Taken();
+        } catch (RuntimeException e) {
+            throw new IOException(Failures.explain(e), e);
+        }
+    }
+
     private static ManifestWrite.Content unchanged(Manifest latest, Guard guard) {
         return new ManifestWrite.Content(
                 guard.operation().apply(latest).setReadVersion(latest.stamp().getVersion()),
@@ -147,7 +168,7 @@ public final class LanceVersionedDataset implements VersionedDataset {
                 : switch (transaction.operation()) {
                     case APPEND, DELETE, UPDATE, CREATE_INDEX, RESERVE_FRAGMENTS, UPDATE_CONFIG -> Reach.CONTAINED;
                     case OVERWRITE, RESTORE -> Reach.REPLACES;
-                    case REWRITE, MERGE, DATA_REPLACEMENT, OPERATION_NOT_SET -> Reach.RESHAPES;
+                    case REWRITE, MERGE, PROJECT, DATA_REPLACEMENT, OPERATION_NOT_SET -> Reach.RESHAPES;
                 };
         return new VersionSummary(
                 manifest.stamp(),

@@ -1,5 +1,7 @@
 package io.squire.be.dataset;
 
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Utf8;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableList;
 import com.google.common.hash.Hasher;
@@ -14,6 +16,7 @@ import io.squire.common.Statuses;
 import io.squire.thrift.TListRequest;
 import io.squire.thrift.TListResult;
 import io.squire.thrift.TNamespaceEntry;
+import io.squire.thrift.TStatusCode;
 import io.squire.thrift.TTableEntry;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -25,6 +28,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Lists a warehouse's namespaces and tables. It only reads, and leaves out whatever a link puts outside the warehouse. */
 public final class Warehouse {
@@ -32,7 +36,11 @@ public final class Warehouse {
 
     private static final int MAX_ENTRIES = 200_000;
     private static final String SUFFIX = ".lance";
+    private static final int MAX_NAME_BYTES = 200;
+    private static final CharMatcher UNSAFE = CharMatcher.javaIsoControl().or(CharMatcher.anyOf("\\%?#"));
     private static final String DEREGISTERED = "/.lance-deregistered";
+    /** The file that makes a directory without tables a database. An object store has no empty directories. */
+    private static final String DATABASE_MARKER = ".squire-database";
 
     private final Storage root;
     private final Datasets datasets;
@@ -91,6 +99,88 @@ public final class Warehouse {
         return found;
     }
 
+    /** The dataset that has the name, or else the place for a new one. Throws if there is a dataset that the name does not reach. */
+    public Storage locate(List<String> levels, String table) throws IOException {
+        String path = ownPath(levels, table);
+        if (names(levels, table, root.child(path))) {
+            return root.child(path);
+        }
+        Optional<String> elsewhere = find(levels, table);
+        // A table that another writer has created since the look is no reason to refuse.
+        if (elsewhere.isEmpty() && isDataset(path) && find(levels, table).isEmpty()) {
+            throw new BackendException(
+                    TStatusCode.NO_SUCH_TABLE, "The table is deregistered, or outside what the catalog lists");
+        }
+        return elsewhere.map(root::sibling).orElseGet(() -> root.child(path));
+    }
+
+    /** Where a table of this name is, unless a link or Lance's list of namespaces puts it elsewhere. */
+    public static String ownPath(List<String> levels, String table) {
+        Stream.concat(levels.stream(), Stream.of(table)).forEach(Warehouse::requireName);
+        return pathOf(levels, table + SUFFIX);
+    }
+
+    /** Whether the name is no link, and Lance's list of namespaces does not have it. */
+    public boolean isAtOwnPath(List<String> levels, String table) throws IOException {
+        String path = ownPath(levels, table);
+        return root.child(path).uri().equals(CharMatcher.is('/').trimTrailingFrom(root.uri()) + "/" + path)
+                && !root.exists(path + DEREGISTERED)
+                && recorded().stream()
+                        .noneMatch(row ->
+                                row.namespace().equals(levels) && row.table().equals(Optional.of(table)));
+    }
+
+    /** The root is one even before it holds anything. */
+    public boolean hasDatabase(List<String> levels) throws IOException {
+        return levels.isEmpty() || (isSearched(levels) && !list(levels).isEmpty());
+    }
+
+    public void createDatabase(List<String> levels) throws IOException {
+        levels.forEach(Warehouse::requireName);
+        for (int depth = 1; depth <= levels.size(); depth++) {
+            String path = String.join("/", levels.subList(0, depth));
+            if (depth > MAX_DEPTH
+                    || path.endsWith(SUFFIX)
+                    || isDataset(path)
+                    || inside(path).isEmpty()) {
+                throw BackendException.invalid(
+                        "A database is a directory in the warehouse, at most %d levels deep, outside any table and not named *%s; choose another name"
+                                .formatted(MAX_DEPTH, SUFFIX));
+            }
+        }
+        if (hasDatabase(levels) || !root.create(pathOf(levels, DATABASE_MARKER), new byte[0])) {
+            throw new BackendException(TStatusCode.ALREADY_EXISTS, "The database already exists");
+        }
+    }
+
+    /** Deletes nothing but its marker, so a table that is created meanwhile is not lost. */
+    public void dropDatabase(List<String> levels) throws IOException {
+        if (!hasDatabase(levels)) {
+            throw new BackendException(TStatusCode.NO_SUCH_DATABASE, "The database does not exist; see SHOW DATABASES");
+        }
+        walk(levels, MAX_DEPTH - levels.size());
+        if (levels.isEmpty()
+                || !tables(levels).isEmpty()
+                || found.keySet().stream()
+                        .anyMatch(other -> other.size() > levels.size()
+                                && other.subList(0, levels.size()).equals(levels))
+                || !root.exists(pathOf(levels, DATABASE_MARKER))) {
+            throw BackendException.invalid(
+                    "Only an empty database that Squire created can be dropped; drop its tables and the databases within it first");
+        }
+        root.delete(pathOf(levels, DATABASE_MARKER));
+        root.flushNames(String.join("/", levels));
+    }
+
+    /** Lance takes a path for a URL, in which some signs have a meaning. */
+    private static void requireName(String name) {
+        if (!isPlainName(name) || Utf8.encodedLength(name) > MAX_NAME_BYTES || UNSAFE.matchesAnyOf(name)) {
+            throw BackendException.invalid(
+                    "The name of a table or database that is written has at most %d bytes, does not start with a dot, and has no control character and none of / \\ %% ? #; choose another"
+                            .formatted(MAX_NAME_BYTES));
+        }
+    }
+
     private List<TNamespaceEntry> listAll() throws IOException {
         readRoot();
         walk(List.of(), MAX_DEPTH);
@@ -141,6 +231,9 @@ public final class Warehouse {
             throw BackendException.invalid(
                     "The warehouse %s holds more than %d files and directories outside its datasets; choose one closer to them"
                             .formatted(root.uri(), MAX_ENTRIES));
+        }
+        if (names.contains(DATABASE_MARKER)) {
+            tables(levels);
         }
         Predicate<String> isTableName = name -> name.endsWith(SUFFIX) && isPlainName(name);
         List<String> candidates = names.stream().filter(isTableName).toList();

@@ -51,6 +51,8 @@ public final class Datasets implements AutoCloseable {
     private final DerivedCache derived = new DerivedCache(Runtime.getRuntime().maxMemory() / 8);
     private final DerivedCache pageOrders =
             new DerivedCache(Runtime.getRuntime().maxMemory() / 32);
+    private final DerivedCache writeCache =
+            new DerivedCache(Runtime.getRuntime().maxMemory() / 8);
     private final long indexCacheBytes;
     private final Cache<Key, WarmDataset> warm;
     private final Multiset<Reading> reading = ConcurrentHashMultiset.create();
@@ -145,6 +147,11 @@ public final class Datasets implements AutoCloseable {
 
     DerivedCache derived() {
         return derived;
+    }
+
+    /** For the keys and the deleted rows of fragments, apart from what searches need. */
+    public DerivedCache writeCache() {
+        return writeCache;
     }
 
     DerivedCache pageOrders() {

@@ -16,6 +16,13 @@ public final class Compactability {
 
     /** As a clause. */
     public static Optional<String> obstacle(Manifest table) {
+        return obstacleToRows(table)
+                .or(() -> Optional.of("it may keep files in other places, as a shallow clone does")
+                        .filter(reason -> table.body().getBasesCount() > 0));
+    }
+
+    /** What stands in the way of adding and deleting rows too. */
+    public static Optional<String> obstacleToRows(Manifest table) {
         ManifestPb body = table.body();
         if (table.objectionToWriting().isPresent()) {
             return Optional.of("it uses a feature of a later Lance");
@@ -23,9 +30,7 @@ public final class Compactability {
         if (!FILE_FORMATS.contains(body.getFileFormat().getVersion())) {
             return Optional.of("its files are not of format 2.0, 2.1 or 2.2");
         }
-        if (body.getBasesCount() > 0) {
-            return Optional.of("it may keep files in other places, as a shallow clone does");
-        }
+
         if (table.indexes().stream().anyMatch(IndexEntry::isInternal)) {
             return Optional.of("it has a write-ahead log, or a compaction has put off remapping its indexes");
         }

@@ -25,7 +25,7 @@ public record FragmentEntry(FragmentPb message) {
     }
 
     /** Whether a file under {@code data} has such a name. Lance's own have had no hyphens for years. */
-    static boolean isSquires(String fileName) {
+    public static boolean isSquires(String fileName) {
         return fileName.matches("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}\\.lance");
     }
 

@@ -51,6 +51,10 @@ public final class Manifest {
         body = section(ManifestPb.parser(), file.getLong(bytes.length - FOOTER_BYTES));
     }
 
+    public static Manifest of(byte[] file) throws IOException {
+        return new Manifest(file);
+    }
+
     /** Empty if there is no such file. */
     public static Optional<Manifest> read(Storage dataset, String path) throws IOException {
         Optional<byte[]> bytes = dataset.read(path, MAX_BYTES);

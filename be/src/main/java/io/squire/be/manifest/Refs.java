@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import io.squire.be.storage.Storage;
+import io.squire.thrift.TBranchEntry;
 import io.squire.thrift.TTagEntry;
 import java.io.IOException;
 import java.util.List;
@@ -37,6 +38,21 @@ public final class Refs {
                                 tag.getValue().path("version").asLong(),
                                 tag.getValue().path("manifestSize").asLong())
                         .setBranch(tag.getValue().path("branch").textValue()))
+                .toList();
+    }
+
+    public static List<TBranchEntry> allBranches(Storage dataset) throws IOException {
+        return files(dataset, "_refs/branches", "parentVersion").entrySet().stream()
+                .map(branch -> new TBranchEntry(
+                                // Lance escapes the slashes of a name, and its object store escapes those again.
+                                branch.getKey().replace("%252F", "/").replace("%2F", "/"),
+                                branch.getValue().path("parentVersion").asLong(),
+                                branch.getValue().path("createAt").asLong(),
+                                branch.getValue().path("manifestSize").asLong())
+                        .setParent_branch(Optional.ofNullable(
+                                        branch.getValue().path("parentBranch").textValue())
+                                .filter(parent -> !parent.equals("main"))
+                                .orElse(null)))
                 .toList();
     }
 

@@ -170,26 +170,41 @@ public final class Rewrites {
             List<IndexPb> indexes,
             Instant now) {
         ManifestPb body = manifest.body();
-        int deletions = fragments.stream().anyMatch(FragmentPb::hasDeletions) ? HAS_DELETIONS : 0;
         // In the oldest file format, a column points to its dictionary in the manifest's own file.
         ByteString kept = body.getColumnsList().stream()
                         .anyMatch(column -> !column.getDictionary().isEmpty())
                 ? manifest.sections()
                 : ByteString.EMPTY;
+        ManifestPb.Builder next = body.toBuilder()
+                .setVersion(body.getVersion() + 1)
+                .setLastFragmentId(manifest.lastFragmentId()
+                        + transaction.getReserveFragments().getFragments());
+        return version(kept, next, transaction, fragments, indexes, now);
+    }
+
+    /**
+     * The file of a version whose number, columns and counters the body has.
+     *
+     * @param kept the start of the file, into which the body may point
+     */
+    public static ByteString version(
+            ByteString kept,
+            ManifestPb.Builder body,
+            TransactionPb transaction,
+            List<FragmentPb> fragments,
+            List<IndexPb> indexes,
+            Instant now) {
+        int deletions = fragments.stream().anyMatch(FragmentPb::hasDeletions) ? HAS_DELETIONS : 0;
         return file(
                 kept.concat(section(transaction)),
                 IndexListPb.newBuilder().addAllSegments(indexes).build(),
-                body.toBuilder()
-                        .setVersion(body.getVersion() + 1)
-                        .clearTag()
+                body.clearTag()
                         .clearAuxPosition()
                         .setTime(TimePb.newBuilder()
                                 .setSeconds(now.getEpochSecond())
                                 .setNanos(now.getNano()))
                         .clearFragments()
                         .addAllFragments(Lists.transform(fragments, FragmentPb::toByteString))
-                        .setLastFragmentId(manifest.lastFragmentId()
-                                + transaction.getReserveFragments().getFragments())
                         .setReaderFlags(body.getReaderFlags() | deletions)
                         .setWriterFlags(body.getWriterFlags() | deletions)
                         .clearTransactionPosition()

@@ -1,6 +1,7 @@
 package io.squire.be.manifest;
 
 import com.google.common.collect.Lists;
+import com.google.common.primitives.Longs;
 import com.google.protobuf.ByteString;
 import io.squire.be.proto.FilePartPb;
 import io.squire.be.proto.RowIdsPb;
@@ -50,6 +51,39 @@ public final class RowIds {
         RowIds ids = new RowIds();
         Protos.parse(RowIdsPb.parser(), sequence).getRunsList().forEach(ids::add);
         return ids;
+    }
+
+    /** The inline form of some ids. */
+    public static ByteString encode(long[] ids) {
+        RowIdsPb.Builder sequence = RowIdsPb.newBuilder();
+        if (IntStream.range(1, ids.length).allMatch(i -> ids[i] == ids[i - 1] + 1)) {
+            return sequence.addRuns(range(ids[0], ids[0] + ids.length)).build().toByteString();
+        }
+        long least = Longs.min(ids);
+        boolean narrow = Longs.max(ids) - least <= Integer.MAX_VALUE;
+        ByteBuffer steps = ByteBuffer.allocate(ids.length * (narrow ? Integer.BYTES : Long.BYTES))
+                .order(ByteOrder.LITTLE_ENDIAN);
+        RowIdsPb.Numbers.Builder numbers = sequence.addRunsBuilder().getUnsortedBuilder();
+        if (narrow) {
+            LongStream.of(ids).forEach(id -> steps.putInt((int) (id - least)));
+            numbers.getOfFourBuilder().setBase(least).setSteps(ByteString.copyFrom(steps.flip()));
+        } else {
+            LongStream.of(ids).forEach(steps::putLong);
+            numbers.getOfEightBuilder().setSteps(ByteString.copyFrom(steps.flip()));
+        }
+        return sequence.build().toByteString();
+    }
+
+    static RowIdsPb.Run range(long first, long end) {
+        return RowIdsPb.Run.newBuilder()
+                .setRange(RowIdsPb.Range.newBuilder().setFirst(first).setEnd(end))
+                .build();
+    }
+
+    static int count(RowIdsPb.Run run) {
+        RowIds ids = new RowIds();
+        ids.add(run);
+        return ids.rows;
     }
 
     /** About how much memory it holds. */

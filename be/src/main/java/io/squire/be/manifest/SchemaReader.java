@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Builds the tree of columns from a manifest's flat list of fields. */
-final class SchemaReader {
+public final class SchemaReader {
     /** Deeper types are unsupported. It keeps a schema within Thrift's limit on nesting. */
     private static final int MAX_DEPTH = 24;
 
@@ -19,7 +19,7 @@ final class SchemaReader {
         byParent = Multimaps.index(fields, ColumnPb::getParentId);
     }
 
-    static List<TField> read(List<ColumnPb> fields) {
+    public static List<TField> read(List<ColumnPb> fields) {
         return new SchemaReader(fields).children(-1, 0);
     }
 

@@ -20,6 +20,9 @@ public record TransactionEntry(TransactionPb message) {
     /** Its value for a version that changes nothing, and exists to conflict with the writes of old handles. */
     public static final String GUARD = "guard";
 
+    /** Its value for a version that holds clients' writes. */
+    public static final String WRITE = "write";
+
     /** The property with which the last guard of a set names the newest version that may be removed behind it. */
     public static final String GUARDS_UP_TO = "squire.guards_up_to";
 

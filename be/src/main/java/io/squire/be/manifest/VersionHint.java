@@ -35,12 +35,15 @@ public final class VersionHint {
 
     /** Makes the hint name the latest version. */
     public void advance() throws IOException {
-        Versions versions = new Versions(dataset);
-        long latest = dataset.listsInOrder() ? 0 : versions.latestNumber();
-        if (latest > 0) {
+        advance(dataset.listsInOrder() ? 0 : new Versions(dataset).latestNumber());
+    }
+
+    /** The same, for whoever has just published a version. */
+    public void advance(long latest) throws IOException {
+        if (latest > 0 && !dataset.listsInOrder()) {
             dataset.replace(PATH, JSON.writeValueAsBytes(Map.of(KEY, latest)));
             // This write may have replaced the newer hint of a writer that committed meanwhile.
-            if (versions.latestNumber() != latest) {
+            if (new Versions(dataset).latestNumber() != latest) {
                 remove();
             }
         }

@@ -6,6 +6,7 @@ import io.squire.be.storage.Storage;
 import io.squire.thrift.TStatusCode;
 import io.squire.thrift.TVersionStamp;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -52,9 +53,20 @@ public final class Versions {
     /** Zero if there is no dataset. */
     public long latestNumber() throws IOException {
         Optional<Storage.Tagged> newest = newest();
-        return numbersIn(newest.isPresent() ? List.of(newest.get().name()) : dataset.list(DIRECTORY))
-                .max(Comparator.naturalOrder())
-                .orElse(0L);
+        List<String> names = newest.isPresent() ? List.of(newest.get().name()) : dataset.list(DIRECTORY);
+        // Of the names that count down, only the first in order needs parsing. There may be very many.
+        List<String> candidates = new ArrayList<>();
+        String first = null;
+        for (String name : names) {
+            if (name.indexOf('.') != INVERTED_LENGTH) {
+                candidates.add(name);
+            } else if ((first == null || name.compareTo(first) < 0)
+                    && NAME.matcher(name).matches()) {
+                first = name;
+            }
+        }
+        Optional.ofNullable(first).ifPresent(candidates::add);
+        return numbersIn(candidates).max(Comparator.naturalOrder()).orElse(0L);
     }
 
     /** Empty unless one request tells. */
@@ -103,6 +115,11 @@ public final class Versions {
     public static String path(long version, String like) {
         boolean inverted = like.length() == (DIRECTORY + "/.manifest").length() + INVERTED_LENGTH;
         return DIRECTORY + "/" + (inverted ? Long.toUnsignedString(~version) : Long.toString(version)) + ".manifest";
+    }
+
+    /** That of a new dataset's first version. */
+    public static String firstPath() {
+        return DIRECTORY + "/" + Long.toUnsignedString(~1L) + ".manifest";
     }
 
     /** The version with this stamp. Throws if the dataset no longer has it. */

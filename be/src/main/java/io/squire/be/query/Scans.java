@@ -76,7 +76,7 @@ public final class Scans implements Closeable {
     }
 
     /** The scans, each before those that its search's filter needs. */
-    static List<TScanRequest> withThoseOfFilters(List<TScanRequest> scans) {
+    public static List<TScanRequest> withThoseOfFilters(List<TScanRequest> scans) {
         return ImmutableList.copyOf(Traverser.<TScanRequest>forTree(scan ->
                         scan.isSetSearch_filter() ? scan.getSearch_filter().getScans() : List.of())
                 .depthFirstPreOrder(scans));

@@ -8,6 +8,7 @@ import io.squire.be.lance.Datasets;
 import io.squire.be.query.Scans;
 import io.squire.be.storage.Storages;
 import io.squire.be.upkeep.Inspections;
+import io.squire.be.write.Writes;
 import io.squire.common.Release;
 import io.squire.common.Statuses;
 import io.squire.thrift.BackendService;
@@ -39,8 +40,11 @@ import io.squire.thrift.TScanRequest;
 import io.squire.thrift.TStatus;
 import io.squire.thrift.TStatusCode;
 import io.squire.thrift.TTableRequest;
+import io.squire.thrift.TUploadRequest;
 import io.squire.thrift.TWarmUpRequest;
 import io.squire.thrift.TWarmUpResult;
+import io.squire.thrift.TWriteRequest;
+import io.squire.thrift.TWriteResult;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -59,6 +63,7 @@ public final class BackendHandler implements BackendService.Iface {
     private final Inspections inspections;
     private final Scans scans;
     private final MutationService mutations;
+    private final Writes writes;
     private final Quarantine quarantine;
 
     public BackendHandler(
@@ -68,7 +73,9 @@ public final class BackendHandler implements BackendService.Iface {
             Datasets datasets,
             Scans scans,
             MutationService mutations,
+            Writes writes,
             Quarantine quarantine) {
+        this.writes = writes;
         this.quarantine = quarantine;
         this.epoch = epoch;
         this.slots = slots;
@@ -84,7 +91,8 @@ public final class BackendHandler implements BackendService.Iface {
         return new THeartbeatResult(Statuses.ok(), epoch, Release.VERSION)
                 .setTasks(mutations.progress())
                 .setWorker_slots(slots)
-                .setResident(scans.residents().indexes());
+                .setResident(scans.residents().indexes())
+                .setWritten(writes.written());
     }
 
     @Override
@@ -212,6 +220,20 @@ public final class BackendHandler implements BackendService.Iface {
     @Override
     public TLanceIndexMutationResult lance_table_step(TTableRequest request) {
         return mutations.step(request);
+    }
+
+    @Override
+    public TStatus lance_upload(TUploadRequest request) {
+        return answer(new TLocation(""), status -> status, () -> {
+            writes.upload(request);
+            return Statuses.ok();
+        });
+    }
+
+    @Override
+    public TWriteResult lance_write(TWriteRequest request) {
+        // Not through answer(), for the same reason as a commit.
+        return writes.write(request);
     }
 
     private TProbe probe(TLocation location) {

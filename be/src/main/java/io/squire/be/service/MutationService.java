@@ -35,6 +35,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -52,8 +53,16 @@ public final class MutationService {
     private final InstantSource clock;
     private final DebugPoints points;
     private final Invocations invocations;
+    private final Consumer<String> beforeCommit;
 
-    public MutationService(RequestRules rules, WorkerPool workers, InstantSource clock, DebugPoints points) {
+    /** @param beforeCommit is told the URI of a dataset to which a worker is about to commit */
+    public MutationService(
+            RequestRules rules,
+            WorkerPool workers,
+            InstantSource clock,
+            DebugPoints points,
+            Consumer<String> beforeCommit) {
+        this.beforeCommit = beforeCommit;
         this.rules = rules;
         this.workers = workers;
         this.clock = clock;
@@ -106,8 +115,11 @@ public final class MutationService {
         } catch (RuntimeException e) {
             return refusal(Failures.status(e, secrets));
         }
-        TLanceIndexMutationResult result = task.map(
-                        admitted -> run(admitted, secrets, () -> workers.step(admitted, request)))
+        TLanceIndexMutationResult result = task.map(admitted -> run(
+                        admitted,
+                        secrets,
+                        () -> workers.step(
+                                announcing(admitted, request.getDataset().getUri()), request)))
                 .orElseGet(() -> indeterminate(LanceErrorCode.INTERNAL, REPEATED));
         if (request.getStep().isSetRewrite() && task.filter(Task::panicked).isPresent()) {
             result = new TLanceIndexMutationResult(Statuses.ok())
@@ -131,7 +143,11 @@ public final class MutationService {
     TLanceIndexSettleResult settle(TLanceIndexSettleRequest request) {
         RequestRules.checkId("invocation id", request.getInvocation_id());
         rules.storage(request.getDataset());
-        return workers.settle(new Task(request.getInvocation_id(), rules.deadline(request.getDeadline_ms())), request);
+        return workers.settle(
+                announcing(
+                        new Task(request.getInvocation_id(), rules.deadline(request.getDeadline_ms())),
+                        request.getDataset().getUri()),
+                request);
     }
 
     TIndexCheckResult check(TIndexCheckRequest request) {
@@ -169,6 +185,10 @@ public final class MutationService {
                         rules.deadline(request.getDeadline_ms()));
     }
 
+    private Task announcing(Task task, String uri) {
+        return task.beforeWrite(() -> beforeCommit.accept(uri));
+    }
+
     private static void log(TLanceIndexMutationRequest request, String step, Object ending) {
         LOG.info(
                 "Job {}: {} {} ended as {}",
@@ -189,8 +209,10 @@ public final class MutationService {
             return indeterminate(LanceErrorCode.INTERNAL, REPEATED);
         }
         TLanceIndexMutationRequest order = withSegmentUuid(request);
-        TLanceIndexMutationResult result =
-                run(task.get(), order.getStorage_options(), () -> workers.mutate(task.get(), order));
+        TLanceIndexMutationResult result = run(
+                task.get(),
+                order.getStorage_options(),
+                () -> workers.mutate(announcing(task.get(), order.getDataset_uri()), order));
         boolean provenNotCommitted = !Statuses.isOk(result.getStatus())
                 || result.getLance_error_code() == LanceErrorCode.COMMIT_CONFLICT.number();
         if (provenNotCommitted && !order.equals(request)) {

@@ -23,6 +23,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
@@ -271,6 +272,35 @@ public final class LocalStorage implements Storage {
     }
 
     @Override
+    public void write(String path, byte[] content) throws IOException {
+        Path file = root.resolve(path);
+        createDurably(requireNonNull(file.getParent()));
+        force(Files.write(file, content, StandardOpenOption.CREATE_NEW));
+        force(requireNonNull(file.getParent()));
+    }
+
+    @Override
+    public boolean create(String path, byte[] content) throws IOException {
+        // Named as Lance names its own drafts, so that a clean-up removes what a crash leaves behind.
+        String draft = path + "-" + UUID.randomUUID();
+        createDurably(requireNonNull(root.resolve(path).getParent()));
+        try {
+            Files.write(root.resolve(draft), content, StandardOpenOption.CREATE_NEW);
+            return publish(draft, path);
+        } finally {
+            Files.deleteIfExists(root.resolve(draft));
+        }
+    }
+
+    /** Atomically and durably gives a directory a name that is free. */
+    public void rename(String directory, String newPath) throws IOException {
+        // It replaces an empty directory, and fails on any other.
+        Files.move(root.resolve(directory), root.resolve(newPath), StandardCopyOption.ATOMIC_MOVE);
+        force(requireNonNull(root.resolve(newPath).getParent()));
+        force(requireNonNull(root.resolve(directory).getParent()));
+    }
+
+    @Override
     public void flush(String directory) throws IOException {
         Path top = root.resolve(directory);
         try (Stream<Path> entries = Files.walk(top)) {
@@ -279,6 +309,18 @@ public final class LocalStorage implements Storage {
             }
         }
         force(requireNonNull(top.getParent()));
+    }
+
+    /** Durably, with those above it. */
+    public void createDirectory(String path) throws IOException {
+        createDurably(root.resolve(path));
+    }
+
+    private static void createDurably(Path directory) throws IOException {
+        if (!Files.isDirectory(directory)) {
+            createDurably(requireNonNull(directory.getParent()));
+            force(requireNonNull(Files.createDirectories(directory).getParent()));
+        }
     }
 
     private static void force(Path path) throws IOException {

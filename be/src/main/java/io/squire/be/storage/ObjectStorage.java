@@ -8,6 +8,7 @@ import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.squire.be.error.BackendException;
 import io.squire.common.ObjectStore;
+import java.io.File;
 import java.io.IOException;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
@@ -214,7 +215,7 @@ final class ObjectStorage implements Storage {
         if (present.isEmpty()) {
             bucket.put(key, content);
         }
-        Bucket.Creation answer = create(key, content);
+        Bucket.Creation answer = putIfAbsent(key, content);
         if (present.isEmpty()) {
             bucket.delete(key);
         }
@@ -228,15 +229,22 @@ final class ObjectStorage implements Storage {
     @Override
     public boolean publish(String draft, String path) throws IOException {
         Optional<byte[]> content = read(draft, MAX_DRAFT_BYTES);
-        if (content.isEmpty()) {
-            return false;
-        }
-        return switch (create(address.key(path), content.get())) {
+        return content.isPresent() && create(path, content.get());
+    }
+
+    @Override
+    public void write(String path, byte[] content) throws IOException {
+        bucket.put(address.key(path), content);
+    }
+
+    @Override
+    public boolean create(String path, byte[] content) throws IOException {
+        return switch (putIfAbsent(address.key(path), content)) {
             case CREATED -> true;
             // A proxy that resends the request collides with its own write.
             case EXISTS ->
                 Arrays.equals(
-                        content.get(),
+                        content,
                         read(path, MAX_DRAFT_BYTES)
                                 .orElseThrow(() -> new IOException(path + " was written and removed again")));
             case UNSUPPORTED -> throw new IOException("The bucket " + bucket + " stopped honouring conditional writes");
@@ -311,7 +319,7 @@ final class ObjectStorage implements Storage {
      * It is repeated within a second, which keeps it close to the check before it, and only if the object is not there. The
      * condition lets at most one of the requests take effect.
      */
-    private Bucket.Creation create(String key, byte[] bytes) throws IOException {
+    private Bucket.Creation putIfAbsent(String key, byte[] bytes) throws IOException {
         for (int attempt = 1; ; attempt++) {
             try {
                 return bucket.create(key, bytes);

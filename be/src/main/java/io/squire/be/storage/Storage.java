@@ -4,7 +4,6 @@ import com.google.common.collect.Maps;
 import io.squire.thrift.TLanceIndexMutationRequest;
 import io.squire.thrift.TLocation;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -138,15 +137,7 @@ public interface Storage {
     }
 
     /** Durably, to a path that is new. */
-    default void write(String path, byte[] content) throws IOException {
-        Path file = Files.write(Files.createTempFile("upload", null), content);
-        try {
-            upload(file, path);
-            flush(path);
-        } finally {
-            Files.delete(file);
-        }
-    }
+    void write(String path, byte[] content) throws IOException;
 
     /** Creates or replaces a small file in one step, so that no reader sees a part of it. */
     void replace(String path, byte[] content) throws IOException;
@@ -176,6 +167,13 @@ public interface Storage {
      * @return false if this call certainly created nothing because the name was taken or the file is gone
      */
     boolean publish(String draft, String path) throws IOException;
+
+    /**
+     * Durably and atomically creates a small file, unless its name is taken.
+     *
+     * @return false if this call certainly created nothing
+     */
+    boolean create(String path, byte[] content) throws IOException;
 
     /** Makes the files under a directory survive a power cut, which Lance's own writes do not. */
     void flush(String directory) throws IOException;

@@ -19,7 +19,7 @@ import java.util.Set;
  * Finds the datasets of a warehouse that may use another's files: shallow clones and branches. It looks in every
  * directory, also in those that a listing of tables leaves out.
  */
-final class Borrowers {
+public final class Borrowers {
     private static final int MAX_DIRECTORIES = 1_000_000;
     private static final ImmutableSet<String> LANCES_OWN =
             ImmutableSet.of(Versions.DIRECTORY, "data", "_indices", "_deletions", "_transactions", "_refs", "_mem_wal");
@@ -31,7 +31,7 @@ final class Borrowers {
     /** What one directory holds. */
     private record Found(Storage place, boolean borrows, List<String> below) {}
 
-    Borrowers(Storage warehouse, Storage dataset, KnownNeighbours neighbours) {
+    public Borrowers(Storage warehouse, Storage dataset, KnownNeighbours neighbours) {
         this.neighbours = neighbours;
         this.warehouse = warehouse;
         this.dataset = dataset;
@@ -48,6 +48,18 @@ final class Borrowers {
                     return Optional.of(borrower.uri());
                 }
                 version.ifPresent(needed::add);
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** The URI of a clone outside the dataset, which would lose files with it. */
+    public Optional<String> anyClone() throws IOException {
+        for (Storage borrower : find()) {
+            for (String path : borrower.isInside(dataset) ? List.<String>of() : new Versions(borrower).paths()) {
+                if (Manifest.read(borrower, path).filter(this::mayNameOurs).isPresent()) {
+                    return Optional.of(borrower.uri());
+                }
             }
         }
         return Optional.empty();

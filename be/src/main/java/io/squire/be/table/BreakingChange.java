@@ -58,7 +58,8 @@ final class BreakingChange {
             case OVERWRITE, RESTORE ->
                 columns.size() != former.size()
                         || columns.stream().anyMatch(column -> !same(former.get(column.getId()), column));
-            case MERGE, OPERATION_NOT_SET -> columns.stream().anyMatch(column -> isNewlyRequired(column, former));
+            case MERGE, PROJECT, OPERATION_NOT_SET ->
+                columns.stream().anyMatch(column -> isNewlyRequired(column, former));
             default -> false;
         };
     }

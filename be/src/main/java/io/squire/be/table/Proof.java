@@ -2,6 +2,7 @@ package io.squire.be.table;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
+import io.squire.be.arrow.Ranges;
 import io.squire.be.lance.Batches;
 import io.squire.be.lance.LanceScan;
 import io.squire.be.lance.Snapshot;
@@ -10,11 +11,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongConsumer;
-import org.apache.arrow.vector.BaseFixedWidthVector;
-import org.apache.arrow.vector.ValueVector;
-import org.apache.arrow.vector.compare.Range;
-import org.apache.arrow.vector.compare.RangeEqualsVisitor;
-import org.apache.arrow.vector.complex.FixedSizeListVector;
 
 /** Reads some fragments and their replacement side by side. */
 final class Proof {
@@ -38,7 +34,8 @@ final class Proof {
             long compared = 0;
             for (int count = Math.min(old.left(), made.left()); count > 0; count = Math.min(old.left(), made.left())) {
                 for (int column = 0; column < columns.size(); column++) {
-                    if (!same(old.batches.column(column), old.row, made.batches.column(column), made.row, count)) {
+                    if (!Ranges.same(
+                            old.batches.column(column), old.row, made.batches.column(column), made.row, count)) {
                         throw differs("column " + columns.get(column));
                     }
                 }
@@ -51,23 +48,6 @@ final class Proof {
                 throw differs("the number of rows");
             }
         }
-    }
-
-    /** Arrow compares value by value, which is slow for vectors. */
-    private static boolean same(ValueVector old, int from, ValueVector made, int to, int count) {
-        if (old.getNullCount() + made.getNullCount() == 0) {
-            if (old instanceof FixedSizeListVector first && made instanceof FixedSizeListVector second) {
-                int size = first.getListSize();
-                return same(first.getDataVector(), from * size, second.getDataVector(), to * size, count * size);
-            }
-            if (old instanceof BaseFixedWidthVector fixed && fixed.getTypeWidth() > 0) {
-                int width = fixed.getTypeWidth();
-                return old.getDataBuffer()
-                        .nioBuffer((long) from * width, count * width)
-                        .equals(made.getDataBuffer().nioBuffer((long) to * width, count * width));
-            }
-        }
-        return new RangeEqualsVisitor(old, made).rangeEquals(new Range(from, to, count));
     }
 
     private static NotRewritableException differs(String what) {

@@ -27,7 +27,11 @@ import java.util.stream.Collectors;
 public final class Examiner {
     private static final int MAX_STEPS = 10_000;
     private static final ImmutableSet<OperationCase> UPDATES = Sets.immutableEnumSet(
-            OperationCase.UPDATE, OperationCase.MERGE, OperationCase.DATA_REPLACEMENT, OperationCase.OPERATION_NOT_SET);
+            OperationCase.UPDATE,
+            OperationCase.MERGE,
+            OperationCase.PROJECT,
+            OperationCase.DATA_REPLACEMENT,
+            OperationCase.OPERATION_NOT_SET);
 
     /** The field id that Lance leaves in a data file whose column has moved to another. */
     private static final int TOMBSTONE = -2;

@@ -92,7 +92,7 @@ public final class Inspections {
             addMetadata(result, table.manifest().body());
         }
         if (request.isWith_tags()) {
-            result.setTags(Refs.allTags(table.storage()));
+            result.setTags(Refs.allTags(table.storage())).setBranches(Refs.allBranches(table.storage()));
         }
         return request.isWith_versions() ? result.setVersions(Shapes.history(table.storage())) : result;
     }

@@ -25,6 +25,7 @@ public final class Task {
     private boolean cancelled;
     private boolean mayHaveWritten;
     private boolean panicked;
+    private Runnable beforeWrite = () -> {};
 
     public Task(String id, Instant deadline) {
         this.id = id;
@@ -71,7 +72,14 @@ public final class Task {
         return cancelled;
     }
 
+    /** @param listener is told whenever the worker is about to write a manifest */
+    public synchronized Task beforeWrite(Runnable listener) {
+        beforeWrite = listener;
+        return this;
+    }
+
     synchronized boolean permitWrite() {
+        beforeWrite.run();
         mayHaveWritten |= !cancelled;
         return !cancelled;
     }

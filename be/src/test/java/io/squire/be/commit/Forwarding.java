@@ -23,6 +23,16 @@ abstract class Forwarding implements Storage {
     }
 
     @Override
+    public void write(String path, byte[] content) throws IOException {
+        real.write(path, content);
+    }
+
+    @Override
+    public boolean create(String path, byte[] content) throws IOException {
+        return real.create(path, content);
+    }
+
+    @Override
     public Map<String, String> options() {
         return real.options();
     }

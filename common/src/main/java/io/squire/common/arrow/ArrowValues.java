@@ -84,7 +84,7 @@ public record ArrowValues(ZoneId zone) {
         return map ? TValue.entries(parts) : TValue.items(parts);
     }
 
-    static byte[] content(ValueVector vector, int index) {
+    public static byte[] content(ValueVector vector, int index) {
         return vector instanceof VariableWidthFieldVector values ? values.get(index) : (byte[]) vector.getObject(index);
     }
 
@@ -104,7 +104,7 @@ public record ArrowValues(ZoneId zone) {
     }
 
     /** Of a date, a time of day or a timestamp. */
-    static Instant instant(ValueVector vector, int index) {
+    public static Instant instant(ValueVector vector, int index) {
         long ticks = integer(vector, index);
         ArrowType stored = vector.getField().getType();
         if (stored instanceof ArrowType.Date date) {

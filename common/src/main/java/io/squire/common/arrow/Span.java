@@ -22,7 +22,7 @@ public record Span(ValueVector elements, int start, int end) {
     }
 
     /** Adds a list of so many elements, which are yet to be set. */
-    static Span append(ValueVector lists, int index, int size) {
+    public static Span append(ValueVector lists, int index, int size) {
         if (lists instanceof FixedSizeListVector fixed) {
             fixed.startNewValue(index);
         } else if (lists instanceof LargeListVector large) {

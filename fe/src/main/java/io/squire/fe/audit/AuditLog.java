@@ -6,6 +6,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.common.Messages;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
+import io.squire.fe.result.Written;
 import io.squire.fe.state.ForceRelease;
 import io.squire.fe.state.Job;
 import io.squire.fe.state.JobResult;
@@ -42,6 +43,25 @@ public final class AuditLog {
             ErrorCode code = e instanceof SqlException known ? known.code() : ErrorCode.GENERIC;
             write(about("reply", caller, statement).put("error", code.number()).put("message", Messages.of(e)));
             throw e;
+        }
+    }
+
+    /** The same for a write, whose error is left without its message: that may quote the values of rows. */
+    public Written change(Caller caller, String statement, String id, Supplier<Written> run) {
+        write(about("statement", caller, statement).put("write", id));
+        ObjectNode reply =
+                JsonNodeFactory.instance.objectNode().put("write", id).put("error", ErrorCode.GENERIC.number());
+        try {
+            Written outcome = run.get();
+            reply.put("error", 0)
+                    .put("version", outcome.version())
+                    .put("rows", outcome.inserted() + outcome.updated() + outcome.deleted());
+            return outcome;
+        } catch (SqlException e) {
+            reply.put("error", e.code().number());
+            throw e;
+        } finally {
+            write(about("reply", caller, statement).setAll(reply));
         }
     }
 

@@ -41,6 +41,11 @@ public interface BackendLink {
                 backend -> !backend.load().draining());
     }
 
+    /** The order in which a table's writes are offered, which is the same on every frontend. */
+    default List<BackendStatus> writersOf(String uri) {
+        return Routing.byAffinity(alive(), uri.hashCode());
+    }
+
     private static List<BackendStatus> preferring(List<BackendStatus> backends, Predicate<BackendStatus> better) {
         return backends.stream().anyMatch(better)
                 ? backends.stream().filter(better).toList()

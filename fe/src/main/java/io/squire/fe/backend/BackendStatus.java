@@ -38,6 +38,6 @@ public record BackendStatus(
                 lastHeartbeatMs,
                 error,
                 tasks,
-                new BackendLoad(true, load.methods(), load.gauges(), load.resident()));
+                new BackendLoad(true, load.methods(), load.gauges(), load.resident(), load.written()));
     }
 }

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
 /**
@@ -22,31 +23,38 @@ import java.util.function.Supplier;
 final class ListingCache {
     private final InstantSource clock;
     private final Supplier<Duration> interval;
+    private final LongSupplier changes;
     private final Function<TListRequest, CompletableFuture<TListResult>> backend;
     private final Map<String, Load> loads = new HashMap<>();
 
-    private record Load(Catalog catalog, long startMs, CompletableFuture<TListResult> result) {
+    private record Load(Catalog catalog, long startMs, long changes, CompletableFuture<TListResult> result) {
         Optional<TListResult> listing() {
             return Optional.ofNullable(result.getNow(null)).filter(done -> Statuses.isOk(done.getStatus()));
         }
     }
 
-    /** @param backend its futures never fail */
+    /**
+     * @param changes differs once Squire itself has changed a listing
+     * @param backend its futures never fail
+     */
     ListingCache(
             InstantSource clock,
             Supplier<Duration> interval,
+            LongSupplier changes,
             Function<TListRequest, CompletableFuture<TListResult>> backend) {
         this.clock = clock;
         this.interval = interval;
+        this.changes = changes;
         this.backend = backend;
     }
 
     /** Callers share the future, and must not cancel it. A failure is not kept. */
     synchronized CompletableFuture<TListResult> get(Catalog catalog) {
         long now = clock.millis();
+        long changed = changes.getAsLong();
         Optional<Load> last = Optional.ofNullable(loads.get(catalog.name()))
                 .filter(load -> load.catalog().equals(catalog));
-        if (last.isPresent() && serves(last.get(), now)) {
+        if (last.isPresent() && last.get().changes() == changed && serves(last.get(), now)) {
             return last.get().result();
         }
         Optional<TListResult> known = last.flatMap(Load::listing);
@@ -55,7 +63,7 @@ final class ListingCache {
         CompletableFuture<TListResult> result = backend.apply(request)
                 .thenApply(answer ->
                         Statuses.isOk(answer.getStatus()) && !answer.isSetNamespaces() ? known.orElse(answer) : answer);
-        loads.put(catalog.name(), new Load(catalog, now, result));
+        loads.put(catalog.name(), new Load(catalog, now, changed, result));
         return result;
     }
 

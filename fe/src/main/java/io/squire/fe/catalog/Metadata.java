@@ -59,8 +59,11 @@ public final class Metadata {
         this.clock = clock;
         this.vended = new VendedKeys(clock);
         this.rest = new RestNamespaces(new RestClient(() -> config.get(FeConfig.METADATA_TIMEOUT)), vended);
-        this.listings =
-                new ListingCache(clock, () -> config.get(FeConfig.LISTING_CHECK_INTERVAL), this::listInBackground);
+        this.listings = new ListingCache(
+                clock,
+                () -> config.get(FeConfig.LISTING_CHECK_INTERVAL),
+                state::listingChanges,
+                this::listInBackground);
     }
 
     /** Sorted, and at most one check interval old. */
@@ -116,6 +119,11 @@ public final class Metadata {
     /** From storage, whatever {@link #tables} says. */
     public boolean exists(TableName name, Budget budget) {
         return find(state.catalogs().get(name.catalog()), name, budget).isPresent();
+    }
+
+    /** The URI of a table's dataset, from storage. */
+    public Optional<String> find(TableName name, Budget budget) {
+        return find(state.catalogs().get(name.catalog()), name, budget);
     }
 
     /** The latest version with its indexes, from storage. Throws 1049 or 1051 if there is no such database or table. */

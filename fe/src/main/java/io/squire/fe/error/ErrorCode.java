@@ -2,6 +2,7 @@ package io.squire.fe.error;
 
 /** Every error that a client can get. Numbers are never reused; 5103 is retired. */
 public enum ErrorCode {
+    DATABASE_EXISTS(1007, "HY000"),
     TOO_MANY_CONNECTIONS(1040, "08004"),
     BAD_HANDSHAKE(1043, "08S01"),
     DATABASE_ACCESS_DENIED(1044, "42000"),
@@ -9,7 +10,9 @@ public enum ErrorCode {
     NO_DATABASE_SELECTED(1046, "3D000"),
     UNKNOWN_COMMAND(1047, "08S01"),
     UNKNOWN_DATABASE(1049, "42000"),
+    TABLE_EXISTS(1050, "42S01"),
     UNKNOWN_TABLE(1051, "42S02"),
+    DUPLICATE_KEY(1062, "23000"),
     PARSE_ERROR(1064, "42000"),
     NO_SUCH_THREAD(1094, "HY000"),
     KILL_DENIED(1095, "HY000"),
@@ -19,6 +22,7 @@ public enum ErrorCode {
     TABLE_ACCESS_DENIED(1142, "42000"),
     PACKET_TOO_LARGE(1153, "08S01"),
     UNKNOWN_SYSTEM_VARIABLE(1193, "HY000"),
+    NOT_ROLLED_BACK(1196, "HY000"),
     WRONG_ARGUMENTS(1210, "HY000"),
     PRIVILEGE_NEEDED(1227, "42000"),
     WRONG_VALUE_FOR_VARIABLE(1231, "42000"),
@@ -27,6 +31,7 @@ public enum ErrorCode {
     USER_OPERATION_FAILED(1396, "HY000"),
     NO_OPEN_CURSOR(1421, "HY000"),
     TOO_MANY_PREPARED_STATEMENTS(1461, "42000"),
+    READ_ONLY_TRANSACTION(1792, "25006"),
     QUERY_TIMEOUT(3024, "HY000"),
     TLS_REQUIRED(3159, "HY000"),
     ACCOUNT_LOCKED(3955, "HY000"),
@@ -41,7 +46,9 @@ public enum ErrorCode {
     /** Proven: nothing was committed, and nothing will be. */
     MUTATION_REJECTED(5108, "HY000"),
     JOB_NOT_FOUND(5109, "42000"),
-    JOB_WRONG_STATE(5110, "HY000");
+    JOB_WRONG_STATE(5110, "HY000"),
+    /** Proven: nothing was written, and the same write may well succeed later. */
+    WRITE_UNAVAILABLE(5111, "HY000");
 
     private final int number;
     private final String sqlState;
@@ -72,7 +79,10 @@ public enum ErrorCode {
         return switch (this) {
             case TOO_MANY_CONNECTIONS, TOO_MANY_PREPARED_STATEMENTS, QUERY_TIMEOUT, MUTATION_BUSY -> Blame.LIMIT;
             case MUTATION_REJECTED -> Blame.JOB;
-            case MUTATION_INDETERMINATE, MUTATION_COMMITTED_REFRESH_INCOMPLETE, MUTATION_REFRESH_FAILED -> Blame.SERVER;
+            case MUTATION_INDETERMINATE,
+                    MUTATION_COMMITTED_REFRESH_INCOMPLETE,
+                    MUTATION_REFRESH_FAILED,
+                    WRITE_UNAVAILABLE -> Blame.SERVER;
             default -> Blame.USER;
         };
     }

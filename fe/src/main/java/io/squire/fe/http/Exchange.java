@@ -17,11 +17,13 @@ import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.SequenceInputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.eclipse.jetty.io.Content;
@@ -102,6 +104,16 @@ public final class Exchange {
 
     public Optional<String> parameter(String name) {
         return Optional.ofNullable(Request.extractQueryParameters(request).getValue(name));
+    }
+
+    /** Of one that may be repeated. */
+    public List<String> parameters(String name) {
+        return Request.extractQueryParameters(request).getValuesOrEmpty(name);
+    }
+
+    /** For a handler that reads nothing ahead. */
+    public InputStream bodyStream() {
+        return Request.asInputStream(request);
     }
 
     /** Empty text if there is none. */

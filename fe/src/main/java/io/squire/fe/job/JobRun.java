@@ -190,7 +190,7 @@ public final class JobRun {
             return;
         }
         // A call goes to a backend that failed an earlier call only if there is no other.
-        Predicate<BackendStatus> sound = call.eligible().and(this::isNotLost);
+        Predicate<BackendStatus> sound = call.eligible().and(this::isNotLost).and(besideWrites(call));
         Predicate<BackendStatus> eligible =
                 slots.candidates(call.kind()).stream().anyMatch(sound) ? sound : call.eligible();
         Optional<Invocation> slot =
@@ -271,6 +271,17 @@ public final class JobRun {
                     .schedule(
                             SLOT_RETRY_MS, unlessConcluded(() -> awaitBackend(failed, eligible, sinceMs, found, none)));
         }
+    }
+
+    /** Only the backend that takes a busy table's writes can make them wait for a job's commit. */
+    private Predicate<BackendStatus> besideWrites(Call<?> call) {
+        String uri = job.plan().uri();
+        Optional<String> writer = services.link().writersOf(uri).stream()
+                .filter(backend -> backend.load().writes(uri)
+                        && (call.kind() == Invocation.Kind.COMMIT || call.segmentUuid() == null))
+                .map(BackendStatus::address)
+                .findFirst();
+        return backend -> writer.map(backend.address()::equals).orElse(true);
     }
 
     /** Heartbeats take a while to show that a backend is gone. */

@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkState;
 import io.netty.buffer.ByteBuf;
 import io.squire.fe.result.Column;
 import io.squire.fe.result.RowSink;
+import io.squire.fe.result.Written;
 import io.squire.fe.session.ClientSession;
 import io.squire.thrift.TValue;
 import java.util.Collections;
@@ -31,6 +32,7 @@ final class Reply implements RowSink {
     private boolean hasColumns;
     private boolean binary;
     private int cursorStatus;
+    private long affectedRows;
     private List<Column> header = List.of();
 
     Reply(PacketWriter writer, Handshake.Request client, ClientSession session) {
@@ -125,6 +127,11 @@ final class Reply implements RowSink {
         return writer.flush();
     }
 
+    @Override
+    public void written(Written outcome) {
+        affectedRows = outcome.affected();
+    }
+
     /** The answer to COM_FIELD_LIST: definitions with a default value each, and no count. */
     void fields(List<Column> columns) {
         hasColumns = true;
@@ -139,8 +146,9 @@ final class Reply implements RowSink {
             if (hasColumns) {
                 eof(out, warnings);
             } else {
-                // No affected rows and no insert id.
-                out.writeByte(OK).writeZero(2).writeShortLE(status()).writeShortLE(warnings);
+                Wire.writeLength(out.writeByte(OK), affectedRows);
+                // No insert id.
+                out.writeZero(1).writeShortLE(status()).writeShortLE(warnings);
             }
         });
     }

@@ -1,6 +1,7 @@
 package io.squire.fe.query;
 
 import io.squire.fe.backend.Delivery;
+import io.squire.thrift.TRead;
 import io.squire.thrift.TScanPage;
 import java.util.Collection;
 import java.util.List;
@@ -15,6 +16,7 @@ import java.util.function.Function;
  * @param warnings complete once it has run
  */
 record Planned(
+        TRead request,
         Function<String, Delivery.Answered<TScanPage>> opening,
         List<ScanPlan.Output> outputs,
         boolean keepsRows,

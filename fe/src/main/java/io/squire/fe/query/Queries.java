@@ -15,10 +15,12 @@ import io.squire.fe.engine.Compilation;
 import io.squire.fe.engine.LimitPushdown;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
+import io.squire.fe.expr.Expressions;
 import io.squire.fe.job.Services;
 import io.squire.fe.result.Column;
 import io.squire.fe.result.Listing;
 import io.squire.fe.result.ResultColumns;
+import io.squire.fe.result.RowSink;
 import io.squire.fe.service.Metrics;
 import io.squire.fe.sql.Name;
 import io.squire.fe.sql.Query;
@@ -26,17 +28,22 @@ import io.squire.fe.sql.Selection;
 import io.squire.fe.time.Budget;
 import io.squire.fe.upkeep.Observations;
 import io.squire.thrift.TEngineRequest;
+import io.squire.thrift.TField;
 import io.squire.thrift.TIndexEntry;
+import io.squire.thrift.TRead;
 import io.squire.thrift.TScanPage;
 import io.squire.thrift.TScanRequest;
 import io.squire.thrift.TStatusCode;
 import io.squire.thrift.TTextMatch;
+import io.squire.thrift.TValue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
@@ -104,6 +111,82 @@ public final class Queries {
                 scan(inputs.asSearch(query), tables, inputs, context, explain).orElseGet(() -> engine.apply(inputs));
         if (!stream(tables, context, mayScan ? cheapest : engine)) {
             stream(tables, context, engine);
+        }
+    }
+
+    /** Of a query without a table. */
+    List<TValue> onlyRow(Query query, StatementContext context) {
+        List<TValue> found = new ArrayList<>();
+        run(
+                query,
+                context.sendingTo(new RowSink() {
+                    @Override
+                    public void columns(List<Column> columns) {}
+
+                    @Override
+                    public void row(List<TValue> values) {
+                        found.addAll(values);
+                    }
+
+                    @Override
+                    public CompletableFuture<Void> flush() {
+                        return CompletableFuture.completedFuture(null);
+                    }
+                }),
+                false);
+        return found;
+    }
+
+    BufferAllocator allocator() {
+        return allocator.get();
+    }
+
+    /**
+     * A query for a backend to run as part of a write.
+     *
+     * @param columns those of its pages
+     * */
+    record Embedded(TRead request, List<TField> columns) {}
+
+    /** @param engine whether it must be a query for the engine */
+    Embedded embed(Query given, StatementContext context, boolean fresh, boolean engine) {
+        Query query = LimitPushdown.settled(given);
+        StatementTables tables =
+                new StatementTables(services.metadata(), services.state().kept(), context);
+        Inputs inputs = new Inputs(
+                tables, services.metadata(), context, fresh ? Inputs.Purpose.RERUN : Inputs.Purpose.FIRST_RUN);
+        try {
+            // Constants and repeated columns are not in a scan's pages, and only the engine can sort beyond memory.
+            Planned planned = Optional.of(query)
+                    .filter(plain -> !engine
+                            && query.isPlain()
+                            && query.selection().order().isEmpty()
+                            && !Expressions.counts(query)
+                            && tables.listing(query).isEmpty())
+                    .flatMap(plain -> scan(plain, tables, inputs, context, false))
+                    .filter(scan -> IntStream.range(0, scan.outputs().size())
+                            .allMatch(i ->
+                                    scan.outputs().get(i) instanceof ScanPlan.Scanned column && column.index() == i))
+                    .orElseGet(() -> inEngine(query, inputs, context, false));
+            planned.warnings().forEach(context::warn);
+            if (planned.request().isSetScan()) {
+                planned.request().getScan().setScan_id("");
+            } else {
+                planned.request().getEngine().setScan_id("");
+            }
+            return new Embedded(
+                    planned.request(),
+                    planned.outputs().stream()
+                            .map(output -> output.column()
+                                    .asField()
+                                    .deepCopy()
+                                    .setName(output.column().name()))
+                            .toList());
+        } catch (SqlException e) {
+            if (inputs.usedCache() && e.code() == ErrorCode.GENERIC) {
+                return embed(given, context, true, engine);
+            }
+            throw e;
         }
     }
 
@@ -186,6 +269,7 @@ public final class Queries {
                 .setDeadline_ms(context.budget().deadlineMs());
         noteSearch(request);
         return new Planned(
+                TRead.scan(request),
                 id -> open(request.setScan_id(id), context.budget()),
                 plan.outputs(),
                 !request.isCount_only() || query.selection().keepsFirstRow(),
@@ -231,6 +315,7 @@ public final class Queries {
                         outputs.add(new ScanPlan.Scanned(ResultColumns.of(field.getName(), field), outputs.size())));
         AtomicBoolean sent = new AtomicBoolean();
         return new Planned(
+                TRead.engine(request),
                 id -> rpc.any(
                         request.getScans().isEmpty()
                                 ? ""

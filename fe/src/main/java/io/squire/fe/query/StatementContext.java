@@ -17,6 +17,9 @@ public interface StatementContext {
 
     RowSink rows();
 
+    /** The same, for a query whose result is not the statement's. */
+    StatementContext sendingTo(RowSink rows);
+
     /** Completes a name with the current catalog and database, and checks that the user may read the table's rows. */
     TableName table(Name name);
 

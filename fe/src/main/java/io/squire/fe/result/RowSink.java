@@ -3,26 +3,37 @@ package io.squire.fe.result;
 import io.squire.thrift.TValue;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /** Takes the result of one statement. A statement that never names columns is answered with a plain OK. */
 public interface RowSink {
     /** For statements that give no rows. */
-    RowSink NONE = new RowSink() {
-        @Override
-        public void columns(List<Column> columns) {
-            throw new IllegalStateException("no result was expected");
-        }
+    RowSink NONE = ofWrite(outcome -> {});
 
-        @Override
-        public void row(List<TValue> values) {
-            throw new IllegalStateException("no result was expected");
-        }
+    /** For a statement that gives no rows, and may write. */
+    static RowSink ofWrite(Consumer<Written> listener) {
+        return new RowSink() {
+            @Override
+            public void written(Written outcome) {
+                listener.accept(outcome);
+            }
 
-        @Override
-        public CompletableFuture<Void> flush() {
-            return CompletableFuture.completedFuture(null);
-        }
-    };
+            @Override
+            public void columns(List<Column> columns) {
+                throw new IllegalStateException("no result was expected");
+            }
+
+            @Override
+            public void row(List<TValue> values) {
+                throw new IllegalStateException("no result was expected");
+            }
+
+            @Override
+            public CompletableFuture<Void> flush() {
+                return CompletableFuture.completedFuture(null);
+            }
+        };
+    }
 
     void columns(List<Column> columns);
 
@@ -33,6 +44,9 @@ public interface RowSink {
             row(batch.row(row));
         }
     }
+
+    /** Says what a write has done. */
+    default void written(Written outcome) {}
 
     /** Sends the rows so far. A producer waits for this future, so that a slow client slows it down. */
     CompletableFuture<Void> flush();

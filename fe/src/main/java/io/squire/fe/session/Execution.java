@@ -47,6 +47,11 @@ record Execution(
     }
 
     @Override
+    public StatementContext sendingTo(RowSink other) {
+        return new Execution(state, warnings, caller, user, confirmedUser, system, other);
+    }
+
+    @Override
     public TableName table(Name name) {
         Account reader = confirmedUser.get();
         TableName table = state.table(name);

@@ -9,6 +9,7 @@ import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.sql.Name;
 import io.squire.fe.sql.Statement;
+import io.squire.fe.sql.Write;
 import io.squire.fe.state.Account;
 import io.squire.fe.state.Privilege;
 import io.squire.fe.state.Scope;
@@ -52,6 +53,7 @@ final class Permissions implements Handlers.Family {
                         Statement.ShowVariables.class,
                         Statement.ShowWarnings.class,
                         Statement.NoOp.class,
+                        Statement.Transaction.class,
                         Statement.Prepare.class,
                         Statement.Execute.class,
                         Statement.Deallocate.class,
@@ -69,6 +71,20 @@ final class Permissions implements Handlers.Family {
         browsing(rules);
         indexes(rules);
         users(rules);
+        rules.on(Statement.Modify.class, Permissions::requireWrite);
+    }
+
+    private static void requireWrite(Statement.Modify statement, Execution run) {
+        Write write = statement.write();
+        TableName target = WriteExecutor.target(statement, run);
+        Scope scope =
+                write instanceof Write.OfDatabase ? Scope.of(target.catalog(), target.database()) : Scope.of(target);
+        write.privileges().forEach(privilege -> run.user().require(privilege, scope));
+        if (write instanceof Write.RenameTable rename) {
+            require(Privilege.CREATE, rename.to(), run);
+        } else if (write instanceof Write.CloneTable clone) {
+            require(Privilege.SELECT, clone.source(), run);
+        }
     }
 
     private static void browsing(Handlers rules) {
@@ -137,20 +153,13 @@ final class Permissions implements Handlers.Family {
         rules.on(Statement.Vacuum.class, (statement, run) -> require(ALTER, statement.table(), run));
         rules.on(
                 Statement.AlterUpkeep.class,
-                (statement, run) ->
-                        run.user().require(ALTER, TableExecutor.scope(statement.depth(), statement.target(), run)));
+                (statement, run) -> requireAlter(statement.depth(), statement.target(), run));
         rules.on(
                 Statement.CreateRule.class,
-                (rule, run) -> run.user()
-                        .require(
-                                ALTER,
-                                TableExecutor.scope(rule.depth(), rule.index().table(), run)));
+                (rule, run) -> requireAlter(rule.depth(), rule.index().table(), run));
         rules.on(
                 Statement.DropRule.class,
-                (rule, run) -> run.user()
-                        .require(
-                                ALTER,
-                                TableExecutor.scope(rule.depth(), rule.index().table(), run)));
+                (rule, run) -> requireAlter(rule.depth(), rule.index().table(), run));
         // A finding can quote values of the table.
         rules.on(Statement.WarmUp.class, (statement, run) -> require(Privilege.SELECT, statement.table(), run));
         rules.on(Statement.CheckIndex.class, (statement, run) -> require(Privilege.SELECT, statement.table(), run));
@@ -186,6 +195,10 @@ final class Permissions implements Handlers.Family {
 
     private static void require(Privilege privilege, Name table, Execution run) {
         run.user().require(privilege, Scope.of(run.state().table(table)));
+    }
+
+    private static void requireAlter(int depth, Name target, Execution run) {
+        run.user().require(ALTER, TableExecutor.scope(depth, target, run));
     }
 
     private static void requireAdminForOthers(Optional<String> user, Execution run) {

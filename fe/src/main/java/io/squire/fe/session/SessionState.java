@@ -44,6 +44,8 @@ final class SessionState implements Environment {
     private NamedValues own = NO_USER_VARIABLES;
     private volatile @Nullable Database current;
 
+    private boolean wrote;
+
     /** A database's full name. */
     record Database(String catalog, String name) {
         static Database of(TableName table) {
@@ -184,7 +186,19 @@ final class SessionState implements Environment {
         return statements;
     }
 
+    void noteWrite() {
+        wrote = true;
+    }
+
+    /** Tells whether the session has written since the last BEGIN, COMMIT or ROLLBACK. */
+    boolean endTransaction() {
+        boolean written = wrote;
+        wrote = false;
+        return written;
+    }
+
     void reset() {
+        wrote = false;
         statements.clear();
         own = NO_USER_VARIABLES;
         changed = Map.of();

@@ -19,6 +19,7 @@ import io.squire.fe.service.IndexStatements;
 import io.squire.fe.service.JobStatements;
 import io.squire.fe.service.Metrics;
 import io.squire.fe.service.RuleStatements;
+import io.squire.fe.service.TableNames;
 import io.squire.fe.service.TablePolicies;
 import io.squire.fe.service.TableStatements;
 import io.squire.fe.sql.Statement;
@@ -81,6 +82,7 @@ public final class Sessions implements ClientSession.Factory {
                 new AdminExecutor(services, frontends, new BackendRoles(services.link(), editor)),
                 new ProcessExecutor(Collections.unmodifiableMap(open), services.clock()),
                 new VariableExecutor(),
+                new WriteExecutor(services, queries, new TableNames(services, leader)),
                 new QueryExecutor(queries)));
     }
 
@@ -103,6 +105,9 @@ public final class Sessions implements ClientSession.Factory {
         try {
             leader.catchUp(budget);
         } catch (SqlException e) {
+            if (statement instanceof Statement.Modify) {
+                throw new SqlException(ErrorCode.WRITE_UNAVAILABLE, "Nothing was written. " + e.getMessage(), e);
+            }
             throw statement instanceof Statement.CreateIndex
                             || statement instanceof Statement.DropIndex
                             || statement instanceof Statement.BuildIndex

@@ -21,8 +21,7 @@ final class CallBuilder {
             throw SyntaxErrors.at(context.array, "only ARRAY takes a type in angle brackets");
         }
         SqlParser.ScalarTypeContext type = context.scalarType();
-        String name = type.getStart().getText()
-                + (type.IDENTIFIER() == null ? "" : " " + type.IDENTIFIER().getText());
+        String name = type.getStart().getText() + (type.second == null ? "" : " " + type.second.getText());
         return new Expression.Cast(
                 value,
                 name.toLowerCase(Locale.ROOT),

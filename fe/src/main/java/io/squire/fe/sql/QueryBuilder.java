@@ -63,7 +63,7 @@ final class QueryBuilder {
         return new RowFilter(Optional.empty(), selection(where, order, limit));
     }
 
-    private Selection selection(
+    Selection selection(
             SqlParser.@Nullable ExpressionContext where,
             SqlParser.@Nullable OrderByContext order,
             SqlParser.@Nullable LimitContext limit) {

@@ -2,9 +2,11 @@ package io.squire.fe.sql;
 
 import com.google.common.collect.ImmutableSet;
 import io.squire.fe.sql.grammar.SqlLexer;
+import io.squire.fe.sql.grammar.SqlParser;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -18,6 +20,7 @@ final class Spellings {
     /** That of the MySQL which clients are told. */
     private static final int VERSION = 80_033;
 
+    private static final int MAX_TYPE_DEPTH = 8;
     private static final Pattern OPENING = Pattern.compile("/\\*!(\\d{5,6})?");
 
     /** In these statements, two strings in a row lack a comma or an equals sign. */
@@ -47,7 +50,7 @@ final class Spellings {
     /** Strings in a row are one, and a word such as _binary before them names their character set. */
     static List<Token> joined(List<Token> tokens) {
         if (WITHOUT_EXPRESSIONS.contains(tokens.get(0).getType())) {
-            return tokens;
+            return withNestedTypes(tokens);
         }
         List<Token> joined = new ArrayList<>(tokens.size());
         for (int first = 0, end; first < tokens.size(); first = end) {
@@ -70,6 +73,39 @@ final class Spellings {
             }
         }
         return joined;
+    }
+
+    /** Marks the signs that open a type such as ARRAY&lt;INT&gt;, and splits one that closes two. Types come before any AS. */
+    private static List<Token> withNestedTypes(List<Token> tokens) {
+        List<Token> marked = new ArrayList<>(tokens.size());
+        int depth = 0;
+        for (int i = 0; i < tokens.size(); i++) {
+            Token token = tokens.get(i);
+            String text = token.getText();
+            if (token.getType() == SqlLexer.AS) {
+                marked.addAll(tokens.subList(i, tokens.size()));
+                break;
+            }
+            if (text.equals("<") && tokens.get(i - 1).getText().matches("(?i)array|struct|map")) {
+                if (++depth > MAX_TYPE_DEPTH) {
+                    throw SyntaxErrors.at(token, "types nest deeper than the limit of " + MAX_TYPE_DEPTH);
+                }
+                marked.add(retyped(token, SqlParser.OPEN_TYPE, text));
+            } else if (depth >= text.length() && text.matches(">>?")) {
+                depth -= text.length();
+                marked.addAll(Collections.nCopies(text.length(), retyped(token, SqlLexer.GREATER, ">")));
+            } else {
+                marked.add(token);
+            }
+        }
+        return marked;
+    }
+
+    private static Token retyped(Token original, int type, String text) {
+        CommonToken token = new CommonToken(original);
+        token.setType(type);
+        token.setText(text);
+        return token;
     }
 
     static String hex(byte[] bytes) {

@@ -162,8 +162,23 @@ public sealed interface Statement {
 
     record ShowWarnings(boolean errorsOnly, RowFilter filter) implements Statement, Local {}
 
-    /** An empty statement, or one that starts or ends a transaction. */
+    /** An empty statement. */
     record NoOp() implements Statement, Local {}
+
+    /** BEGIN, COMMIT or ROLLBACK. */
+    record Transaction(boolean rollback) implements Statement, Local {}
+
+    /**
+     * Its text holds the values of rows.
+     *
+     * @param idempotencyKey of several statements with one, only the first takes effect
+     */
+    record Modify(Name target, Optional<String> branch, Write write, Optional<String> idempotencyKey)
+            implements Statement, Lasting, Secret {
+        public static Modify of(Name target, Write write) {
+            return new Modify(target, Optional.empty(), write, Optional.empty());
+        }
+    }
 
     /** It waits for the leader only once it names a table. */
     record Select(Query query) implements Statement, Local {}

@@ -344,7 +344,12 @@ final class StatementBuilder extends SqlBaseVisitor<Statement> {
 
     @Override
     public Statement visitTransaction(SqlParser.TransactionContext context) {
-        return new Statement.NoOp();
+        return new Statement.Transaction(context.ROLLBACK() != null);
+    }
+
+    @Override
+    public Statement visitWriteStatement(SqlParser.WriteStatementContext context) {
+        return new WriteBuilder().visit(context.write());
     }
 
     @Override

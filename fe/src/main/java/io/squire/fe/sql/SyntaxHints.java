@@ -18,9 +18,10 @@ final class SyntaxHints {
 
     /** By patterns over the last words, in which ^ is the statement's start, and a string is just a quote. */
     private static final ImmutableMap<Pattern, String> ADVICE = ImmutableMap.<Pattern, String>builder()
+            .put(words("^LOAD|^COPY"), "Squire reads no files; load rows with INSERT, or with a LanceDB client")
             .put(
-                    words("^(INSERT|UPDATE|DELETE|TRUNCATE|REPLACE|LOAD)|^(CREATE|DROP) TABLE"),
-                    "Squire changes only indexes; write tables and rows with a Lance client")
+                    words("\\) ON"),
+                    "To insert or replace rows by their primary key, use REPLACE INTO; to keep those that exist, INSERT IGNORE")
             .put(
                     words(" (AGAINST|AGAINST \\(|MATCH|MATCH_ANY|MATCH '|MATCH_ANY '|@@)"),
                     TEXT_SEARCH.formatted("some words", ""))

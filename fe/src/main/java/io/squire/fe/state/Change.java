@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(value = Change.RuleSaved.class, name = "index_rule"),
     @JsonSubTypes.Type(value = Change.RuleDropped.class, name = "index_rule_dropped"),
     @JsonSubTypes.Type(value = Change.RuleExempted.class, name = "index_rule_exemption"),
+    @JsonSubTypes.Type(value = Change.ListingsChanged.class, name = "listings_changed"),
     @JsonSubTypes.Type(value = Change.InTerm.class, name = "in_term"),
     @JsonSubTypes.Type(value = Change.Edit.class, name = "edit")
 })
@@ -115,7 +116,22 @@ public sealed interface Change extends Levelled {
         }
     }
 
-    record UserSaved(Account user) implements Change {}
+    record UserSaved(Account user) implements Change {
+        @Override
+        public int level() {
+            return user.grants().stream()
+                    .mapToInt(grant -> grant.privilege().level())
+                    .reduce(1, Math::max);
+        }
+    }
+
+    /** A table or database was created, renamed or dropped, so that no frontend's listing holds any longer. */
+    record ListingsChanged() implements Change {
+        @Override
+        public int level() {
+            return 3;
+        }
+    }
 
     record UserDropped(String name) implements Change {}
 

@@ -1,15 +1,19 @@
 package io.squire.fe.state;
 
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.ImmutableSortedMap;
 import io.squire.fe.backend.BackendRole;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Everything durable. It changes only through {@link #apply}, on one thread. A snapshot replaces the tables, so nobody keeps one. */
 public final class ClusterState {
+    private final AtomicLong listingChanges = new AtomicLong();
+    private volatile ImmutableSet<String> writtenUris = ImmutableSet.of();
     private final Aliases aliases = new Aliases();
     private static final String OVERTAKEN = "Another change came first; run the statement again";
 
@@ -82,7 +86,18 @@ public final class ClusterState {
                         .map(Catalog::store)
                         .equals(store))
                 .map(alias -> upkeep().of(alias.table()))
-                .reduce(upkeep().of(table), Upkeep::and);
+                .reduce(upkeep().of(table), Upkeep::and)
+                .compactingByDefault(writtenUris.contains(uri));
+    }
+
+    /** Takes the datasets in which the backends' writes have left small fragments. It is not journalled. */
+    public void setWritten(Set<String> uris) {
+        writtenUris = ImmutableSet.copyOf(uris);
+    }
+
+    /** Differs once a statement on any frontend has changed which tables there are. */
+    public long listingChanges() {
+        return listingChanges.get();
     }
 
     /** An index's own wins over that of its table. */
@@ -155,6 +170,8 @@ public final class ClusterState {
             now.users.removeKey(dropped.name());
         } else if (change instanceof Change.UserSaved saved) {
             now.users.put(saved.user());
+        } else if (change instanceof Change.ListingsChanged) {
+            listingChanges.incrementAndGet();
         } else if (change instanceof Change.UserDropped dropped) {
             now.users.remove(dropped.name());
         } else if (change instanceof Change.JobSaved saved) {
@@ -201,6 +218,7 @@ public final class ClusterState {
         ClusterState restored = new ClusterState();
         image.records().forEach(restored::apply);
         now = restored.now;
+        listingChanges.incrementAndGet();
         revision++;
     }
 

@@ -70,6 +70,11 @@ public record Upkeep(Map<String, String> properties) {
         return new Upkeep(both);
     }
 
+    /** For a table whose small fragments Squire has written itself. */
+    Upkeep compactingByDefault(boolean written) {
+        return written ? new Upkeep(Map.of(COMPACT, "true")).overruledBy(this) : this;
+    }
+
     public Upkeep withoutCleanUp() {
         return new Upkeep(Maps.filterKeys(properties, key -> !key.equals(RETAIN)));
     }

@@ -1,8 +1,10 @@
 package io.squire.fe.upkeep;
 
 import com.google.common.collect.Sets;
+import com.google.common.collect.Streams;
 import io.squire.fe.job.Services;
 import io.squire.fe.state.Catalog;
+import io.squire.fe.state.TableName;
 import io.squire.fe.state.Target;
 import io.squire.fe.state.Upkeep;
 import java.util.HashMap;
@@ -13,6 +15,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Finds the tables that policies and index rules reach, new ones too. Used by the job loop. */
@@ -22,6 +25,7 @@ final class Reach {
     private final Map<String, List<Target>> byCatalog = new TreeMap<>();
     private final Map<String, List<Target>> listings = new HashMap<>();
     private final Set<String> asking = new HashSet<>();
+    private Set<Target> written = Set.of();
     /** The warehouses of the catalogs that have a policy and no listing. */
     private List<String> unlisted = List.of();
 
@@ -46,9 +50,12 @@ final class Reach {
                 .find(name)
                 .filter(catalog -> asking.add(name))
                 .ifPresent(this::list));
-        if (revision.equals(derivedAt)) {
+        Set<Target> nowWritten = written();
+        if (revision.equals(derivedAt) && nowWritten.equals(written)) {
             return false;
         }
+        written = nowWritten;
+        services.state().setWritten(written.stream().map(Target::uri).collect(Collectors.toSet()));
         derivedAt = revision;
         byCatalog.clear();
         listings.forEach((name, targets) -> byCatalog.put(
@@ -64,6 +71,19 @@ final class Reach {
         return true;
     }
 
+    /** The tables that the backends' own writes have left small fragments in. */
+    private Set<Target> written() {
+        return services.link().alive().stream()
+                .flatMap(backend -> backend.load().written().stream())
+                .flatMap(table -> services.state().catalogs().find(table.getCatalog()).stream()
+                        .filter(catalog -> catalog.location().equals(table.getCatalog_location()))
+                        .map(catalog -> new Target(
+                                new TableName(catalog.name(), table.getDatabase(), table.getTable()),
+                                catalog.location(),
+                                table.getUri())))
+                .collect(Collectors.toSet());
+    }
+
     private void list(Catalog catalog) {
         services.loop().when(services.metadata().targets(catalog), listed -> {
             asking.remove(catalog.name());
@@ -76,9 +96,10 @@ final class Reach {
     Stream<Target> targets() {
         // Of several names for one dataset, the watcher takes the first. Policies hold under any of them, but rules do
         // not.
-        return Stream.concat(
+        return Streams.concat(
                 listed().filter(this::hasRules),
-                listed().filter(target -> stated(target).asksForWork()));
+                listed().filter(target -> stated(target).asksForWork()),
+                written.stream());
     }
 
     private boolean hasRules(Target target) {

@@ -45,6 +45,7 @@ class RoutingTest {
                         false,
                         Set.of(),
                         Map.of("cores", 2L),
-                        holds ? List.of(new TResidentIndex("/t", "i", 1)) : List.of()));
+                        holds ? List.of(new TResidentIndex("/t", "i", 1)) : List.of(),
+                        List.of()));
     }
 }

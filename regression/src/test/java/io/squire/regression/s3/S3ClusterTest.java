@@ -104,7 +104,7 @@ abstract class S3ClusterTest {
                                     TransactionPb.newBuilder()
                                             .setReadVersion(version - 1)
                                             .setUuid(UUID.randomUUID().toString())
-                                            .setAppend(TransactionPb.Opaque.getDefaultInstance())
+                                            .setAppend(TransactionPb.Append.getDefaultInstance())
                                             .build(),
                                     Lists.transform(latest.fragments(), FragmentEntry::message),
                                     latest.indexes().stream()

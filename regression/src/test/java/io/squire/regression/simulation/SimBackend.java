@@ -194,7 +194,9 @@ final class SimBackend {
     }
 
     BackendLoad load() {
-        return canStage ? new BackendLoad(false, Set.of("lance_table_step"), Map.of(), List.of()) : BackendLoad.UNKNOWN;
+        return canStage
+                ? new BackendLoad(false, Set.of("lance_table_step"), Map.of(), List.of(), List.of())
+                : BackendLoad.UNKNOWN;
     }
 
     private List<TIndexSegment> build(SimWorker worker, TLanceIndexMutationRequest request, List<Integer> fragments) {

@@ -3,7 +3,10 @@ grammar Sql;
 
 options { caseInsensitive = true; }
 
-import Select;
+import Write, Select;
+
+// The < that opens a nested type. Spellings tells it from a comparison, and bounds how deep types nest.
+tokens { OPEN_TYPE }
 
 singleStatement : statement? ';'* EOF ;
 singleExpression : expression EOF ;
@@ -56,7 +59,8 @@ statement
 
     | account                                                                            # accountStatement
 
-    | SET scope? TRANSACTION transactionMode (',' transactionMode)*                      # setTransaction
+    | write                                                                              # writeStatement
+  | SET scope? TRANSACTION transactionMode (',' transactionMode)*                      # setTransaction
     | SET assignment (',' assignment)*                                                   # setVariables
     | PREPARE identifier FROM (STRING | variable)                                    # prepare
     | EXECUTE identifier (USING expression (',' expression)*)?                           # execute
@@ -112,7 +116,8 @@ variable : '@@' (scope '.')? identifier | own='@' identifier ;
 statementWord
     : BACKEND | BACKUP | DEALLOCATE | DECOMMISSION | EXECUTE | FOLLOWER | JOURNAL | PREPARE | SYSTEM
     | BUILD | CHECK | GRANT | GRANTS | IDENTIFIED | PASSWORD | PRIVILEGES | REVOKE | TO | USER
-    | DRY | FORCE | OPTIMIZE | RETAIN | RUN | UNSET | UPKEEP | VACUUM | API | UP | WARM | COLLATION ;
+    | DRY | FORCE | OPTIMIZE | RETAIN | RUN | UNSET | UPKEEP | VACUUM | API | UP | WARM | COLLATION
+  | writeWord ;
 
 API: 'API'; BACKEND: 'BACKEND'; BACKUP: 'BACKUP'; JOURNAL: 'JOURNAL'; DECOMMISSION: 'DECOMMISSION'; FOLLOWER: 'FOLLOWER'; SYSTEM: 'SYSTEM';
 BUILD: 'BUILD'; CHECK: 'CHECK'; DEALLOCATE: 'DEALLOCATE'; EXECUTE: 'EXECUTE'; PREPARE: 'PREPARE';

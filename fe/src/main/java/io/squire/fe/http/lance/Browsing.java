@@ -44,6 +44,7 @@ final class Browsing {
                 .put("table/*/version/list", Browsing::versions)
                 .put("table/*/tags/list", Browsing::tags)
                 .put("table/*/tags/version", Browsing::tag)
+                .put("table/*/branches/list", Browsing::branches)
                 .buildOrThrow();
     }
 
@@ -189,12 +190,28 @@ final class Browsing {
                 .orElseThrow(() -> Refusal.noTag(name))));
     }
 
+    private static void branches(ApiRequest call) throws IOException {
+        ObjectNode answer = ApiRequest.object();
+        ObjectNode branches = answer.putObject("branches");
+        references(call)
+                .getBranches()
+                .forEach(branch -> branches.putObject(branch.getName())
+                        .put("parentBranch", branch.getParent_branch())
+                        .put("parentVersion", branch.getParent_version())
+                        .put("createAt", branch.getCreated_seconds())
+                        .put("manifestSize", branch.getManifest_bytes()));
+        call.answer(answer);
+    }
+
     private static List<TTagEntry> allTags(ApiRequest call) {
+        return references(call).getTags();
+    }
+
+    private static TDescribeResult references(ApiRequest call) {
         return call.session()
                 .describe(
                         call.table(), request -> request.setManifest_only(true).setWith_tags(true))
-                .described()
-                .getTags();
+                .described();
     }
 
     private static ObjectNode json(TTagEntry tag) {

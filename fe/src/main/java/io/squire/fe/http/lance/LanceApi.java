@@ -19,7 +19,6 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Semaphore;
-import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,9 +32,6 @@ public final class LanceApi implements Exchange.Handler {
 
     /** From this version on, a client sends structured text queries. */
     private static final String PROTOCOL = "0.3.0";
-
-    private static final Pattern WRITES = Pattern.compile(
-            ".*/(create|declare|register|deregister|insert|merge_insert|update|delete|drop|rename|restore|refresh|\\w+_columns?|update_\\w+|multipart_write/\\w+)");
 
     private final Semaphore room = new Semaphore(MAX_REQUESTS);
     private final Services services;
@@ -55,6 +51,8 @@ public final class LanceApi implements Exchange.Handler {
         this.routes = ImmutableMap.<String, Route>builder()
                 .putAll(Browsing.routes())
                 .putAll(new Reads().routes())
+                .putAll(RowWrites.routes())
+                .putAll(TableWrites.routes())
                 .putAll(new Indexes(services).routes())
                 .buildOrThrow();
     }
@@ -74,9 +72,9 @@ public final class LanceApi implements Exchange.Handler {
         try {
             serve(exchange);
         } catch (Refusal e) {
-            e.send(exchange);
+            refuse(e, exchange);
         } catch (SqlException e) {
-            Refusal.of(e).send(exchange);
+            refuse(Refusal.of(e), exchange);
         } catch (UncheckedIOException e) {
             throw e;
         } catch (RuntimeException e) {
@@ -87,22 +85,28 @@ public final class LanceApi implements Exchange.Handler {
         }
     }
 
+    private static void refuse(Refusal refusal, Exchange exchange) throws IOException {
+        if (refusal.followsLogin()) {
+            exchange.skipBody(MAX_SKIPPED_BYTES);
+        }
+        refusal.send(exchange);
+    }
+
     private void serve(Exchange exchange) throws IOException {
         Account user = user(exchange);
         Address address = Address.of(exchange.path().substring(ROOT.length()));
         Route route = routes.get(address.route());
         if (route == null) {
-            exchange.skipBody(MAX_SKIPPED_BYTES);
-            throw Refusal.unsupported(
-                    WRITES.matcher(address.route()).matches()
-                            ? "Squire only reads tables and keeps their indexes; to write, connect to the table's storage, such as its folder or s3:// address"
-                            : "Squire does not serve this route; connect to the table's storage for it");
+            throw Refusal.unsupported("Squire does not serve this route; connect to the table's storage for it");
         }
         if (!exchange.method().equals("POST")
-                && !(exchange.method().equals("GET") && !Indexes.changes(address.route()))) {
+                && !(exchange.method().equals("GET")
+                        && !Indexes.changes(address.route())
+                        && !RowWrites.routes().containsKey(address.route())
+                        && !TableWrites.routes().containsKey(address.route()))) {
             throw Refusal.unsupported("Send a POST");
         }
-        JsonNode body = exchange.body(MAX_BODY_BYTES);
+        JsonNode body = RowWrites.takesArrow(address.route()) ? ApiRequest.object() : exchange.body(MAX_BODY_BYTES);
         ClientSession session = sessions.open(user, exchange.address());
         try {
             route.serve(new ApiRequest(exchange, address, new Fields(body), user, catalog(exchange, user), session));

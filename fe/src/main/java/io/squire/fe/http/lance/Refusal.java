@@ -23,7 +23,10 @@ final class Refusal extends RuntimeException {
     private enum Kind {
         UNSUPPORTED(406, 0),
         NO_NAMESPACE(404, 1),
+        NAMESPACE_EXISTS(400, 2),
         NO_TABLE(404, 4),
+        // LanceDB knows an existing table only by this status, where the specification has 409.
+        TABLE_EXISTS(400, 5),
         NO_INDEX(404, 6),
         NO_TAG(404, 8),
         INVALID(400, 13),
@@ -58,6 +61,9 @@ final class Refusal extends RuntimeException {
             case UNKNOWN_TABLE -> Kind.NO_TABLE;
             case PACKET_TOO_LARGE -> Kind.TOO_LARGE;
             case MUTATION_BUSY -> Kind.CONFLICT;
+            case TABLE_EXISTS -> Kind.TABLE_EXISTS;
+            case DATABASE_EXISTS -> Kind.NAMESPACE_EXISTS;
+            case WRITE_UNAVAILABLE -> Kind.UNAVAILABLE;
             case MUTATION_INDETERMINATE -> Kind.UNKNOWN_OUTCOME;
             case GENERIC ->
                 Stream.of(BackendLink.NONE_ALIVE, LeaderLink.NO_LEADER).anyMatch(e.getMessage()::endsWith)
@@ -91,6 +97,11 @@ final class Refusal extends RuntimeException {
     static Refusal internal() {
         return new Refusal(
                 Kind.UNKNOWN_OUTCOME, ErrorCode.GENERIC, "Internal error; the frontend's log has the details");
+    }
+
+    /** Whether the client has shown a key, and did not send too much. Only then does a thread wait for the rest of its body. */
+    boolean followsLogin() {
+        return kind != Kind.NO_KEY && kind != Kind.TOO_LARGE && number != ErrorCode.TLS_REQUIRED.number();
     }
 
     void send(Exchange exchange) throws IOException {
