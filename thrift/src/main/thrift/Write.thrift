@@ -25,7 +25,7 @@ struct TMerge {
   1: required list<string> key
   2: required bool update_matched
   3: required bool insert_unmatched
-  // Reads the new rows and then the rows that they match, joined by _rowid. It gives that for a pair to update, else NULL.
+  // Reads the new rows and then the rows that they match, joined by _rowaddr. It gives that for a pair to update, else NULL.
   4: optional Scan.TEngineRequest update_if
   // Gives the addresses of the rows that are deleted unless a new row matches them.
   5: optional Scan.TRead delete_unmatched

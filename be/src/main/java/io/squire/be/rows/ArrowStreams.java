@@ -1,11 +1,20 @@
 package io.squire.be.rows;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
+import io.squire.common.arrow.Span;
 import java.io.IOException;
 import java.nio.channels.ReadableByteChannel;
+import java.util.List;
 import org.apache.arrow.compression.CommonsCompressionFactory;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
+import org.apache.arrow.vector.BaseFixedWidthVector;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.FloatingPointVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.complex.FixedSizeListVector;
+import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.dictionary.Dictionary;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.ipc.ArrowStreamReader;
@@ -75,14 +84,46 @@ public final class ArrowStreams {
         validated = true;
     }
 
+    /** Arrow's own check refuses every fixed-size list and float16, so it gets only the other innermost vectors. */
+    private static void validate(FieldVector vector) {
+        List<FieldVector> children = vector.getChildrenFromFields();
+        int rows = vector.getValueCount();
+        if (children.isEmpty() && !(vector instanceof FloatingPointVector)) {
+            ValueVectorUtility.validateFull(vector);
+            return;
+        }
+        checkArgument(rows >= 0 && vector.getValidityBuffer().capacity() * Byte.SIZE >= rows);
+        long needed = rows;
+        if (vector instanceof BaseFixedWidthVector floats) {
+            checkArgument(floats.getDataBuffer().capacity() >= needed * floats.getTypeWidth());
+        } else if (vector instanceof FixedSizeListVector fixed) {
+            needed *= fixed.getListSize();
+        } else if (!(vector instanceof StructVector)) {
+            needed = 0;
+            for (int row = 0; row < rows; row++) {
+                Span span = Span.of(vector, row);
+                checkArgument(span.start() >= needed && span.size() >= 0);
+                needed = span.end();
+            }
+        }
+        for (FieldVector child : children) {
+            checkArgument(child.getValueCount() >= needed);
+            validate(child);
+        }
+    }
+
     /** Lance trusts the offsets and the UTF-8 of what it is given. */
     private boolean load(ArrowStreamReader reader) {
         try {
             boolean more = reader.loadNextBatch();
             if (more && !validated) {
-                ValueVectorUtility.validateFull(reader.getVectorSchemaRoot());
+                for (FieldVector column : reader.getVectorSchemaRoot().getFieldVectors()) {
+                    checkArgument(column.getValueCount()
+                            == reader.getVectorSchemaRoot().getRowCount());
+                    validate(column);
+                }
                 for (Dictionary dictionary : reader.getDictionaryVectors().values()) {
-                    ValueVectorUtility.validateFull(dictionary.getVector());
+                    validate(dictionary.getVector());
                 }
             }
             return more;

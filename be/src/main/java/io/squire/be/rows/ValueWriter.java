@@ -27,6 +27,7 @@ import org.apache.arrow.vector.Decimal256Vector;
 import org.apache.arrow.vector.DecimalVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.FixedSizeBinaryVector;
+import org.apache.arrow.vector.Float2Vector;
 import org.apache.arrow.vector.FloatingPointVector;
 import org.apache.arrow.vector.ValueVector;
 import org.apache.arrow.vector.VariableWidthFieldVector;
@@ -142,7 +143,11 @@ record ValueWriter(ZoneId zone) {
     }
 
     private static void writeFloat(ValueVector target, int at, double value) {
-        ((FloatingPointVector) target).setSafeWithPossibleTruncate(at, value);
+        if (target instanceof Float2Vector halves) {
+            halves.setSafeWithPossibleTruncate(at, (float) value);
+        } else {
+            ((FloatingPointVector) target).setSafeWithPossibleTruncate(at, value);
+        }
         if (Double.isFinite(value) && Double.isInfinite(((FloatingPointVector) target).getValueAsDouble(at))) {
             throw new Misfit("it is out of range");
         }
@@ -215,7 +220,7 @@ record ValueWriter(ZoneId zone) {
         try {
             ObjectReader reader =
                     holdsOnlyFloats(column) ? JSON : JSON.with(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
-            return Objects.requireNonNullElse(reader.readValue(text), text);
+            return Objects.<Object>requireNonNullElse(reader.readValue(text), text);
         } catch (IOException e) {
             throw new Misfit("it is not JSON, as in [1, 2] or {\"a\": 1}");
         }

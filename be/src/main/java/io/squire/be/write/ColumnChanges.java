@@ -179,7 +179,7 @@ final class ColumnChanges {
     /** A fragment's new file has a row for each of its rows. A deleted one repeats a neighbour, which fits any column. */
     private void addFiles(Write write, NextVersion next) throws IOException {
         List<Field> fields = next.columns().findAll(computed);
-        WriteInputs.Addressed values = inputs.addressed(write, write.request().getQuery(), fields, stored);
+        WriteInputs.Addressed values = inputs.addressed(write, write.request().getQuery(), fields);
         List<FragmentEntry> fragments = base.fragments().values().asList();
         Picks.Builder picks = new Picks.Builder();
         BitSet breaks = new BitSet();
@@ -194,7 +194,7 @@ final class ColumnChanges {
                                 && (live == values.addresses().length
                                         || values.addresses()[live++] != RowAddress.of(fragment.id(), offset)))) {
                     throw BackendException.invalid(
-                            "The new values do not come in the order of the table's rows; do not compute them from _rowid");
+                            "The new values do not come in the order of the table's rows; compute them without a subquery or a window");
                 }
                 picks.add(Math.max(0, live - 1), Picks.NEW);
             }

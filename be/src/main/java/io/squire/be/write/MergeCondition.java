@@ -7,6 +7,7 @@ import io.squire.be.engine.EngineQuery;
 import io.squire.be.error.BackendException;
 import io.squire.be.rows.HeldRows;
 import io.squire.be.rows.RowSource;
+import io.squire.common.plan.RowColumn;
 import io.squire.thrift.TEngineRequest;
 import io.squire.thrift.TField;
 import io.squire.thrift.TScanRequest;
@@ -29,7 +30,7 @@ import org.apache.arrow.vector.types.pojo.Schema;
 
 /** Asks the engine which pairs of a new row and a stored one meet the condition of a merge. */
 final class MergeCondition {
-    private static final String ORDINAL = "_rowid";
+    private static final String ORDINAL = RowColumn.ADDRESS.column();
 
     private MergeCondition() {}
 
@@ -89,7 +90,7 @@ final class MergeCondition {
                 names(scan).stream().filter(name -> !name.equals(ORDINAL)).toList());
     }
 
-    /** One side of the pairs, with their positions for row ids. */
+    /** One side of the pairs, with their positions for addresses. */
     private static final class Side implements Rows, Closeable {
         private final Iterator<VectorSchemaRoot> batches;
         private final List<String> names;

@@ -13,6 +13,7 @@ import io.squire.thrift.TRefChange;
 import io.squire.thrift.TStatusCode;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.arrow.memory.BufferAllocator;
 import org.lance.Dataset;
@@ -73,7 +74,10 @@ final class References {
             Ref target = target(write, change);
             return () -> {
                 try (Dataset table = open(write.table())) {
-                    table.createBranch(name, target, write.table().options()).close();
+                    Map<String, String> options = write.table().options();
+                    // Lance takes an empty map for a missing one.
+                    (options.isEmpty() ? table.createBranch(name, target) : table.createBranch(name, target, options))
+                            .close();
                 }
                 write.table().flush(directory);
                 write.table().flush("_refs");

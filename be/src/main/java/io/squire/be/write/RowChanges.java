@@ -62,7 +62,7 @@ final class RowChanges {
         }
         if (change.isSetDelete_rows()) {
             Roaring64NavigableMap gone =
-                    live(inputs.addressed(write, query, List.of(), stored).addresses());
+                    live(inputs.addressed(write, query, List.of()).addresses());
             pending.apply(gone, Optional.empty());
             return Optional.of(Results.changed(0, 0, gone.getLongCardinality()));
         }
@@ -81,7 +81,7 @@ final class RowChanges {
 
     private TWriteResult update(Write write) throws IOException {
         List<Field> assigned = columns.findAll(write.request().getColumns());
-        WriteInputs.Addressed rows = inputs.addressed(write, write.request().getQuery(), assigned, stored);
+        WriteInputs.Addressed rows = inputs.addressed(write, write.request().getQuery(), assigned);
         Picks.Builder picks = new Picks.Builder();
         IntStream.range(0, rows.addresses().length).forEach(row -> picks.add(row, rows.addresses()[row]));
         replace(
@@ -131,7 +131,7 @@ final class RowChanges {
         Roaring64NavigableMap gone = new Roaring64NavigableMap();
         if (merge.isSetDelete_unmatched()) {
             Roaring64NavigableMap spared = live(matched.replaced().toArray());
-            gone = live(LongStream.of(inputs.addressed(write, merge.getDelete_unmatched(), List.of(), stored)
+            gone = live(LongStream.of(inputs.addressed(write, merge.getDelete_unmatched(), List.of())
                             .addresses())
                     .filter(address -> !spared.contains(address))
                     .toArray());
@@ -214,6 +214,10 @@ final class RowChanges {
             boolean keepsOld,
             boolean mayRepeatKey)
             throws IOException {
+        if (picks.map(some -> keepsOld ? some.replaced().contains(Picks.NEW) : some.size() > 0)
+                .orElse(true)) {
+            columns.requireAmong(given.rows());
+        }
         RowSource rows = inputs.heldIfSmall(columns.checked(new AssembledRows(
                 given.rows(),
                 picks,

@@ -25,14 +25,12 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.apache.arrow.compression.CommonsCompressionFactory;
 import org.apache.arrow.vector.BaseIntVector;
 import org.apache.arrow.vector.FieldVector;
@@ -156,23 +154,6 @@ final class StoredRows implements Closeable {
                                 fragment.id(),
                                 id -> new RowVersions(fragment.message().getCreatedAt()))
                         .at(offset));
-    }
-
-    /** Of the live rows with these distinct stable ids. */
-    long[] addressesOf(long[] ids) throws IOException {
-        long[] sorted = LongStream.of(ids).sorted().toArray();
-        long[] found = new long[ids.length];
-        for (FragmentEntry fragment : version.fragments().values()) {
-            RoaringBitmap gone = deleted(fragment);
-            rowIds(fragment).locate(sorted, (position, offset) -> {
-                if (!gone.contains(offset)) {
-                    found[position] = RowAddress.of(fragment.id(), offset);
-                }
-            });
-        }
-        return LongStream.of(ids)
-                .map(id -> found[Arrays.binarySearch(sorted, id)])
-                .toArray();
     }
 
     /** One batch, in the order of the addresses. */

@@ -70,6 +70,16 @@ final class TableColumns {
                         .toList());
     }
 
+    /** Throws if new rows lack a column that cannot be NULL. */
+    void requireAmong(RowSource rows) {
+        for (Field column : stored.values()) {
+            if (!column.isNullable() && rows.rows() > 0 && !rows.fields().contains(column)) {
+                throw BackendException.invalid("Append with different schema: the rows lack column " + column.getName()
+                        + ", which is NOT NULL; send it too, or allow NULL there");
+            }
+        }
+    }
+
     TField type(Field column) {
         return requireNonNull(types.get(column.getName()));
     }

@@ -11,7 +11,6 @@ import io.squire.be.rows.HeldRows;
 import io.squire.be.rows.RowSource;
 import io.squire.be.rows.Spool;
 import io.squire.thrift.TRead;
-import io.squire.thrift.TRowIds;
 import io.squire.thrift.TScanPage;
 import io.squire.thrift.TScanRequest;
 import io.squire.thrift.TStatusCode;
@@ -26,7 +25,6 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.vector.BaseIntVector;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /** Gets the rows of writes for one attempt to commit them: those that were uploaded, and those that their queries give. */
@@ -116,9 +114,8 @@ final class WriteInputs {
     }
 
     /** Of a query whose first column tells the stored row, and whose others are for some columns. */
-    Addressed addressed(Write write, TRead query, List<Field> fields, StoredRows stored) throws IOException {
-        TScanRequest scan = scans(query).get(0);
-        if (!readsTarget(write, scan)) {
+    Addressed addressed(Write write, TRead query, List<Field> fields) throws IOException {
+        if (!readsTarget(write, scans(query).get(0))) {
             throw new BackendException(
                     TStatusCode.STALE_SNAPSHOT, "The table was moved after the write was planned; run it again");
         }
@@ -126,11 +123,8 @@ final class WriteInputs {
         requireFewEnough(fields.isEmpty() ? pages.rows() / Long.BYTES : pages.rows());
         LongStream.Builder ids = LongStream.builder();
         pages.each((batch, dictionaries) -> IntStream.range(0, batch.getRowCount())
-                .forEach(row -> ids.add(((BaseIntVector) batch.getVector(0)).getValueAsLong(row))));
-        boolean stable = scan.getRow_ids() == TRowIds.LANCE
-                && stored.version().manifest().hasStableRowIds();
-        long[] found = ids.build().toArray();
-        return new Addressed(given(write, pages, 1, fields), stable ? stored.addressesOf(found) : found);
+                .forEach(row -> ids.add(((Number) batch.getVector(0).getObject(row)).longValue())));
+        return new Addressed(given(write, pages, 1, fields), ids.build().toArray());
     }
 
     private Given given(Write write, ArrowStreams pages, int skipped, List<Field> fields) throws IOException {

@@ -2,8 +2,8 @@ package io.squire.fe.query;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
-import com.google.common.collect.Streams;
 import io.squire.common.arrow.ArrowTypes;
+import io.squire.common.plan.RowColumn;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.expr.Expressions;
 import io.squire.fe.sql.ColumnTypes;
@@ -20,7 +20,6 @@ import io.squire.thrift.TCreateTable;
 import io.squire.thrift.TField;
 import io.squire.thrift.TInsert;
 import io.squire.thrift.TMerge;
-import io.squire.thrift.TRowIds;
 import io.squire.thrift.TTypeKind;
 import io.squire.thrift.TWrite;
 import io.squire.thrift.TWriteRequest;
@@ -158,20 +157,20 @@ public final class WritePlanner {
         merge.update()
                 .filter(condition -> !condition.equals(new Expression.Bool(true)))
                 .ifPresent(condition -> {
-                    Expression position = new Expression.ColumnName(Name.of("source", ScanSource.ROW_ID));
+                    Expression position = new Expression.ColumnName(Name.of("source", RowColumn.ADDRESS.column()));
                     // In the select list, so that no part of it is handed to a scan.
                     Expression passing = new Expression.Case(
                             Optional.empty(),
                             List.of(new Expression.Branch(condition, position)),
                             new Expression.Null());
                     Query.Join pairs = new Query.Join(
-                            table(Optional.of("source")),
+                            table(Optional.of("source"), List.of()),
                             Query.Join.Kind.INNER,
-                            table(Optional.of("target")),
+                            table(Optional.of("target"), List.of()),
                             Optional.of(new Expression.Comparison(
                                     position,
                                     Expression.Operator.EQUAL,
-                                    new Expression.ColumnName(Name.of("target", ScanSource.ROW_ID)))),
+                                    new Expression.ColumnName(Name.of("target", RowColumn.ADDRESS.column())))),
                             List.of(),
                             false);
                     change.setUpdate_if(queries.embed(
@@ -253,32 +252,28 @@ public final class WritePlanner {
     /** The query that tells some of the table's rows, and gives values for each. */
     private Queries.Embedded addressed(List<Expression> values, Selection rows) {
         List<Query.Item> items = Stream.concat(
-                        Stream.of(new Expression.ColumnName(Name.of(ScanSource.ROW_ID))), values.stream())
+                        Stream.of(new Expression.ColumnName(Name.of(RowColumn.ADDRESS.column()))), values.stream())
                 .<Query.Item>map(value -> new Query.Value(value, "?"))
                 .toList();
-        Queries.Embedded query =
-                queries.embed(new Query(items, Optional.of(table(Optional.empty())), rows), context, fresh, false);
-        // Addresses save the backend a search, unless the statement itself reads row ids.
-        if (Streams.concat(
-                        values.stream(),
-                        rows.where().stream(),
-                        rows.order().stream().map(Selection.SortKey::value))
-                .flatMap(value -> Expressions.flatten(value).stream())
-                .noneMatch(part -> part instanceof Expression.Subquery
-                        || part instanceof Expression.Exists
-                        || part instanceof Expression.InQuery
-                        || (part instanceof Expression.ColumnName column
-                                && column.name().last().equalsIgnoreCase(ScanSource.ROW_ID)))) {
-            (query.request().isSetScan()
-                            ? query.request().getScan()
-                            : query.request().getEngine().getScans().get(0))
-                    .setRow_ids(TRowIds.ADDRESSES);
-        }
-        return query;
+        return queries.embed(
+                new Query(
+                        items,
+                        Optional.of(table(
+                                Optional.empty(),
+                                Stream.concat(values.stream(), rows.where().stream())
+                                        .toList())),
+                        rows),
+                context,
+                fresh,
+                false);
     }
 
-    private Query.Table table(Optional<String> alias) {
-        List<Property> options = new ArrayList<>(List.of(new Property("with_row_id", "true")));
+    /** With the rows' addresses, and any other numbers of theirs that some values name. */
+    private Query.Table table(Optional<String> alias, List<Expression> values) {
+        List<Property> options = new ArrayList<>();
+        Stream.concat(Stream.of(RowColumn.ADDRESS), Expressions.rowColumns(values).stream())
+                .distinct()
+                .forEach(kind -> options.add(new Property(kind.key(), "true")));
         statement.branch().ifPresent(branch -> options.add(new Property("branch", branch)));
         return new Query.Table(statement.target(), options, alias);
     }
