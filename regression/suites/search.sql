@@ -46,7 +46,7 @@ SELECT * FROM vector_search("table"="${catalog}.default.items", "column"="embedd
 -- = rows 2
 
 SELECT id FROM vector_search("table"="${catalog}.default.items", "column"="embedding", "query_vector"="[1, 2, 3]");
--- = error 1105 dimension 16
+-- = error 1105 vector dim(16)
 SELECT id FROM vector_search("table"="${catalog}.default.tiny", "column"="v", "query_vector"="[0,0,0,0,0,0,0,NaN]");
 -- = error 1105 finite
 SELECT id FROM vector_search("table"="${catalog}.default.tiny", "column"="v", "query_vector"="[0,0,0,0,0,0,0,0]", "metric"="cosine");

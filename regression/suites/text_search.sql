@@ -73,7 +73,7 @@ SELECT id FROM full_text_search("table"="${catalog}.default.items", "column"="ti
 -- = rows 0
 SELECT id FROM full_text_search("table"="${catalog}.default.items", "column"="title", "query"="a\0b");
 -- = error 1105 NUL
-SELECT id FROM full_text_search("table"="${catalog}.default.items", "column"="title", "query"="widget 77", "max_fuzzy_distance"="3");
+SELECT id FROM full_text_search("table"="${catalog}.default.items", "column"="title", "query"="widget 77", "max_fuzzy_distance"="9");
 -- = error 1105 'max_fuzzy_distance' must be
 SELECT id FROM full_text_search("table"="${catalog}.default.items", "column"="title", "query"="widget 77", "slop"="1");
 -- = error 1105 'slop' does not apply

@@ -101,6 +101,8 @@ struct TVectorSearch {
   19: optional bool batch
   // No more partitions are probed, even if that leaves fewer hits.
   20: optional i32 max_nprobes
+  // Skip the fragments that the index for the metric does not cover, which without such an index are all.
+  21: optional bool index_only
 }
 
 struct TTextMatch {
@@ -140,7 +142,7 @@ struct TTextSearch {
   6: required bool prefilter
   // Skip the fragments that the index does not cover, instead of failing.
   9: optional bool index_only
-  // Scan those fragments, instead of failing.
+  // Scan those fragments, instead of failing. With field 9 they are still skipped, and a column may lack an index.
   10: optional bool scan_unindexed
   11: required TTextClause clause
   12: optional TPredicate predicate

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import org.apache.lucene.util.automaton.CompiledAutomaton;
 
 /** Finds terms in a text index, and how many rows hold them. */
@@ -48,16 +49,16 @@ public final class IndexTerms {
         return snapshot.derived()
                 .get(
                         new HoldsCjk(index.segments()),
-                        () -> accepted(Cjk.terms(), 0).isEmpty(),
+                        () -> accepted(Cjk.terms(), any -> true, 0).isEmpty(),
                         known -> 0);
     }
 
     /** Empty if there are more, or the index keeps its terms in a form that cannot be read. */
-    Optional<Set<String>> accepted(CompiledAutomaton wanted, int most) {
+    Optional<Set<String>> accepted(CompiledAutomaton wanted, Predicate<String> test, int most) {
         Set<String> terms = new TreeSet<>();
         try {
             for (Part part : parts()) {
-                part.vocabulary().collect(wanted.runAutomaton, most, terms);
+                part.vocabulary().collect(wanted.runAutomaton, test, most, terms);
             }
         } catch (IOException | RuntimeException e) {
             // The rows are scanned, and show whether storage is at fault.

@@ -55,7 +55,10 @@ public record TextLookup(
         for (TextQuery.Slot slot : query.slots()) {
             Optional<Set<String>> terms = slot.variants().isEmpty()
                     ? Optional.of(Set.of())
-                    : index.accepted(slot.variants().get().terms(), MAX_VARIANTS)
+                    : index.accepted(
+                                    slot.variants().get().terms(),
+                                    slot.variants().get().isMeant(),
+                                    MAX_VARIANTS)
                             .filter(any -> analyzer.settings().cutsAtSpaces());
             List<String> words = terms.orElse(Set.of()).stream()
                     .flatMap(term -> analyzer.spelling(term).stream())

@@ -22,6 +22,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.roaringbitmap.RoaringBitmap;
 
 /** What one index proposes by itself, before any hit is checked. It is for telling whether the index is sound. */
 public final class IndexReach {
@@ -89,7 +90,8 @@ public final class IndexReach {
         return new VectorScan(
                 snapshot,
                 VectorQuery.of(asked.setQuery_floats(PackedFloats.pack(vector)), column, metric(), Share.WHOLE),
-                context);
+                context,
+                new RoaringBitmap());
     }
 
     private Found ask(LanceScan search, int limit) throws IOException {

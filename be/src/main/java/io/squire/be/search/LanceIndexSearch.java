@@ -41,7 +41,7 @@ final class LanceIndexSearch implements VectorStrategy {
         try {
             for (int depth = wanted; ; depth = Math.min(Search.MAX_ROWS, 4 * depth)) {
                 Optional<Hits> all = new Probing(scan, index, parameters).best(depth, filter);
-                Optional<Hits> own = all.map(hits -> hits.where(i -> scan.isInShare(hits.addresses()[i])));
+                Optional<Hits> own = all.map(hits -> hits.where(i -> scan.searchesRow(hits.addresses()[i])));
                 if (all.isEmpty()
                         || own.orElseThrow().size() >= wanted
                         || all.get().size() < depth

@@ -140,7 +140,7 @@ final class ResidentSearch implements VectorStrategy {
                         wanted,
                         Widening.leastExcluded(
                                 (int) Math.max(parameters.rows(wanted), Math.min(expected, Search.MAX_ROWS))),
-                        rows::in)
+                        id -> scan.searchedIn(id, rows))
                 .orElse(null);
         if (shortlist == null) {
             return Optional.empty();

@@ -56,8 +56,10 @@ record TextIndex(
                     Optional.empty(),
                     TextSettings.ofDefaultIndex(),
                     true,
-                    snapshot.layout().fragmentsBeside(new RoaringBitmap()),
-                    false);
+                    asked.isIndex_only()
+                            ? new RoaringBitmap()
+                            : snapshot.layout().fragmentsBeside(new RoaringBitmap()),
+                    asked.isIndex_only());
         }
         Analysis analysis = snapshot.derived()
                 .get(

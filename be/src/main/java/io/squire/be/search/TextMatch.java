@@ -84,7 +84,7 @@ final class TextMatch implements TextClause {
         this.whenNotResident =
                 index.eligibility().isPresent() ? divide(index.eligibility().get(), analyzer) : withoutIndex();
         this.rows = resident ? allScanned() : whenNotResident;
-        if (resident) {
+        if (resident && (index.eligibility().isPresent() || !index.onlyCovered())) {
             warnings.clear();
         }
     }
@@ -154,8 +154,15 @@ final class TextMatch implements TextClause {
     }
 
     private Division withoutIndex() {
-        warnIfMany("Column " + index.column().dotted()
-                + " has no full-text index, so the rows were scanned; make one with CREATE INDEX ... USING INVERTED");
+        String warning = "Column %s has no full-text index, so %s; make one with CREATE INDEX ... USING INVERTED"
+                .formatted(
+                        index.column().dotted(),
+                        index.onlyCovered() ? "fast_search skipped every row" : "the rows were scanned");
+        if (index.onlyCovered()) {
+            warnings.add(warning);
+        } else {
+            warnIfMany(warning);
+        }
         return allScanned();
     }
 

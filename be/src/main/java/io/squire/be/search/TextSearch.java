@@ -4,6 +4,7 @@ import io.squire.be.error.BackendException;
 import io.squire.be.exec.QueryContext;
 import io.squire.be.lance.Snapshot;
 import io.squire.common.index.FieldPath;
+import io.squire.common.index.TextOptions;
 import io.squire.thrift.TColumnRef;
 import io.squire.thrift.TTextClause;
 import io.squire.thrift.TTextMatch;
@@ -46,14 +47,16 @@ record TextSearch(Snapshot snapshot, TTextSearch asked, Function<TColumnRef, Fie
 
     private TextClause match(TTextMatch match) throws IOException {
         if (match.getPhrase_slop() < 0
-                || match.getEdits() > 2
+                || match.getEdits() > TextOptions.MAX_TYPOS
                 || match.getFixed_letters() < 0
                 || !(match.getBoost() >= 0)) {
-            throw BackendException.invalid("A search takes at most two typos in a word, and no negative slop or boost");
+            throw BackendException.invalid("A search takes at most " + TextOptions.MAX_TYPOS
+                    + " typos in a word, and no negative slop or boost");
         }
         List<TextClause> each = new ArrayList<>();
         for (FieldPath column :
                 match.isSetColumn() ? List.of(columns.apply(match.getColumn())) : TextIndex.columns(snapshot)) {
+            context.check();
             each.add(new TextMatch(snapshot, match, TextIndex.of(snapshot, column, asked), context));
         }
         return each.size() == 1 ? each.get(0) : new BestOf(each);

@@ -15,6 +15,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Chooses the metric and the strategy of a vector search. In order of preference, the strategies are:
@@ -40,16 +41,26 @@ final class VectorPlanner {
         String metric = asked.isMetric_of_index()
                 ? usualMetric(all, column)
                 : asked.getMetric().toLowerCase(Locale.ROOT);
-        VectorScan scan = new VectorScan(snapshot, VectorQuery.of(asked, column, metric, share), context);
-        if (!asked.isUse_index() || all.isEmpty()) {
-            return VectorSearch.exact(scan, Optional.empty());
-        }
         IndexEligibility index = all.stream()
                 .filter(each -> metric(each).equals(metric))
                 .max(Comparator.<IndexEligibility, Boolean>comparing(
                                 each -> each.ineligibility().isEmpty())
                         .thenComparingLong(each -> snapshot.layout().rowsIn(each.covered())))
                 .orElse(null);
+        RoaringBitmap skipped = asked.isIndex_only()
+                ? snapshot.layout().fragmentsBeside(index == null ? new RoaringBitmap() : index.covered())
+                : new RoaringBitmap();
+        VectorScan scan = new VectorScan(snapshot, VectorQuery.of(asked, column, metric, share), context, skipped);
+        if (index == null && asked.isIndex_only()) {
+            return VectorSearch.exact(
+                    scan,
+                    Optional.of(
+                            "Column %s has no index for the metric %s, so fast_search skipped every row; make one with CREATE INDEX"
+                                    .formatted(column.dotted(), metric)));
+        }
+        if (!asked.isUse_index() || all.isEmpty()) {
+            return VectorSearch.exact(scan, Optional.empty());
+        }
         if (index == null) {
             return VectorSearch.exact(
                     scan,

@@ -26,10 +26,16 @@ import java.util.Optional;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import org.apache.arrow.vector.UInt8Vector;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Computes exact distances from the rows' present vectors. A row whose distance is not a finite number is no hit. */
-record VectorScan(Snapshot snapshot, VectorQuery query, QueryContext context, Distances distances) {
+/**
+ * Computes exact distances from the rows' present vectors. A row whose distance is not a finite number is no hit.
+ *
+ * @param skipped the fragments that the user asked to leave out
+ */
+record VectorScan(
+        Snapshot snapshot, VectorQuery query, QueryContext context, Distances distances, RoaringBitmap skipped) {
     /** So many rows are fetched about as soon as an index has answered. */
     private static final int FEW_ROWS = 512;
 
@@ -38,23 +44,28 @@ record VectorScan(Snapshot snapshot, VectorQuery query, QueryContext context, Di
 
     private static final int MAX_BATCH_ROWS = 8192;
 
-    VectorScan(Snapshot snapshot, VectorQuery query, QueryContext context) {
+    VectorScan(Snapshot snapshot, VectorQuery query, QueryContext context, RoaringBitmap skipped) {
         this(
                 snapshot,
                 query,
                 context,
-                new Distances(query.metric(), query.key(), query.column().dimension()));
+                new Distances(query.metric(), query.key(), query.column().dimension()),
+                skipped);
     }
 
-    boolean isInShare(long address) {
-        return query.share().holds(RowAddress.fragment(address));
+    boolean searchesRow(long address) {
+        return searchesFragment(RowAddress.fragment(address));
+    }
+
+    private boolean searchesFragment(int id) {
+        return query.share().holds(id) && !skipped.contains(id);
     }
 
     /** Offers the rows of the query's share that pass the filter, leaving out the fragments that are answered already. */
     void fragmentsBeside(IntPredicate answered, Prefilter filter, TopK best) throws IOException {
         RoaringBitmap fragments = new RoaringBitmap();
         for (int id : snapshot.layout().fragmentIds()) {
-            if (!answered.test(id) && query.share().holds(id)) {
+            if (!answered.test(id) && searchesFragment(id)) {
                 fragments.add(id);
             }
         }
@@ -74,7 +85,7 @@ record VectorScan(Snapshot snapshot, VectorQuery query, QueryContext context, Di
     boolean fetchIfFew(Prefilter filter, double most, TopK best) throws IOException {
         Optional<RowMask> few = filter.few().filter(rows -> rows.size() <= Math.max(FEW_ROWS, most));
         if (few.isPresent()) {
-            rows(few.get().addresses().filter(this::isInShare).toArray(), best::offer);
+            rows(few.get().addresses().filter(this::searchesRow).toArray(), best::offer);
         }
         return few.isPresent();
     }
@@ -87,12 +98,18 @@ record VectorScan(Snapshot snapshot, VectorQuery query, QueryContext context, Di
         }
     }
 
+    /** Those of a fragment that are in the mask and not skipped; null for all. */
+    @Nullable
+    BitSet searchedIn(int fragment, RowMask rows) {
+        return skipped.contains(fragment) ? new BitSet() : rows.in(fragment);
+    }
+
     /** The rows of a mask in the fragments whose vectors are resident. */
     void resident(Map<Integer, ResidentColumn> fragments, RowMask rows, TopK best) {
         Predicate<float[]> ruledOut = screen(best, rows.size());
         float[] vector = new float[query.key().length];
         fragments.forEach((id, vectors) -> {
-            BitSet passing = rows.in(id);
+            BitSet passing = searchedIn(id, rows);
             context.check();
             for (int row = passing == null ? 0 : passing.nextSetBit(0);
                     row >= 0 && row < vectors.rows();

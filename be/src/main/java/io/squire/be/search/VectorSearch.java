@@ -87,6 +87,10 @@ final class VectorSearch implements Ranking {
 
     @Override
     public List<String> describe() {
+        if (!scan.skipped().isEmpty()) {
+            return List.of(strategy.describe() + ", skipped_fragments="
+                    + scan.skipped().getCardinality());
+        }
         int scanned = strategy.usedIndex()
                 .map(index -> scan.snapshot()
                         .layout()

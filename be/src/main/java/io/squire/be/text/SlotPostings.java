@@ -57,7 +57,10 @@ sealed interface SlotPostings {
         } else {
             TermsEnum near = variants.terms().getTermsEnum(Terms.getTerms(reader, LuceneFields.TERMS));
             for (BytesRef term = near.next(); term != null; term = near.next()) {
-                if (!term.equals(own) && Analyzer.isIndexed(term.utf8ToString())) {
+                String text = term.utf8ToString();
+                if (!term.equals(own)
+                        && Analyzer.isIndexed(text)
+                        && variants.isMeant().test(text)) {
                     merger.add(near);
                 }
             }

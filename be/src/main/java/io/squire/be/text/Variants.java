@@ -3,11 +3,11 @@ package io.squire.be.text;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.lucene.util.automaton.Automata;
 import org.apache.lucene.util.automaton.Automaton;
 import org.apache.lucene.util.automaton.CompiledAutomaton;
-import org.apache.lucene.util.automaton.LevenshteinAutomata;
 import org.apache.lucene.util.automaton.Operations;
 
 /**
@@ -15,15 +15,21 @@ import org.apache.lucene.util.automaton.Operations;
  *
  * @param terms accepts every term under which an index may hold one of them
  * @param prefix what they begin with, before they are stemmed; without it, they are just those terms
+ * @param isMeant tells which of the accepted terms count, where the automaton accepts too many
  */
-public record Variants(CompiledAutomaton terms, Optional<String> prefix) {
+public record Variants(CompiledAutomaton terms, Optional<String> prefix, Predicate<String> isMeant) {
     /** An index holds only stems, so typos are counted against those: from the word's own stem, or from the word. */
     static Variants ofTypos(String plain, String term, int edits, int fixedLetters) {
-        Automaton near = union(Stream.of(plain, term).distinct().map(word -> {
-            int fixed = word.offsetByCodePoints(0, Math.min(fixedLetters, word.codePointCount(0, word.length())));
-            return new LevenshteinAutomata(word.substring(fixed), false).toAutomaton(edits, word.substring(0, fixed));
-        }));
-        return new Variants(compile(near, true), Optional.empty());
+        List<Typos> near = Stream.of(plain, term)
+                .distinct()
+                .map(word -> Typos.of(word, edits, fixedLetters))
+                .toList();
+        return new Variants(
+                compile(union(near.stream().map(Typos::candidates)), true),
+                Optional.empty(),
+                near.get(0).hasExactAutomaton()
+                        ? any -> true
+                        : found -> near.stream().anyMatch(typos -> typos.includes(found)));
     }
 
     static Variants ofPrefix(String plain, TextSettings settings) {
@@ -36,7 +42,7 @@ public record Variants(CompiledAutomaton terms, Optional<String> prefix) {
                     Operations.repeat(Automata.makeAnyChar(), 0, ownLetters), Automata.makeString("ie"));
             terms.add(Operations.concatenate(Automata.makeString(plain.substring(0, end)), ending));
         }
-        return new Variants(compile(union(terms.build()), false), Optional.of(plain));
+        return new Variants(compile(union(terms.build()), false), Optional.of(plain), any -> true);
     }
 
     /** A variant that an index may lack never counts, so that a scan finds what the index does. */
@@ -48,7 +54,7 @@ public record Variants(CompiledAutomaton terms, Optional<String> prefix) {
             return word.plain().startsWith(prefix.get());
         }
         byte[] term = word.term().getBytes(StandardCharsets.UTF_8);
-        return terms.runAutomaton.run(term, 0, term.length);
+        return terms.runAutomaton.run(term, 0, term.length) && isMeant.test(word.term());
     }
 
     static CompiledAutomaton compile(Automaton terms, boolean finite) {

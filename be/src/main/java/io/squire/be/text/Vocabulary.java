@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.IntPredicate;
+import java.util.function.Predicate;
 import java.util.zip.CRC32C;
 import org.apache.lucene.util.automaton.ByteRunAutomaton;
 
@@ -68,8 +69,8 @@ public final class Vocabulary {
         return bytes.length;
     }
 
-    /** Adds the terms that an automaton accepts, until the set holds more than so many. */
-    public void collect(ByteRunAutomaton wanted, int most, Set<String> into) {
+    /** Adds the terms that an automaton accepts and that pass a test, until the set holds more than so many. */
+    public void collect(ByteRunAutomaton wanted, Predicate<String> test, int most, Set<String> into) {
         Deque<Step> open = new ArrayDeque<>(List.of(new Step(root, 0, 0, 0)));
         byte[] term = new byte[0];
         while (!open.isEmpty() && into.size() <= most) {
@@ -77,7 +78,10 @@ public final class Vocabulary {
             term = Bytes.ensureCapacity(term, step.depth() + 1, Long.SIZE);
             term[step.depth()] = (byte) step.letter();
             if (endsTerm(step.node()) && wanted.isAccept(step.state())) {
-                into.add(new String(term, 1, step.depth(), StandardCharsets.UTF_8));
+                String found = new String(term, 1, step.depth(), StandardCharsets.UTF_8);
+                if (test.test(found)) {
+                    into.add(found);
+                }
             }
             for (Edge edge : edges(step.node(), letter -> wanted.step(step.state(), letter) >= 0)) {
                 // Every edge leads backwards, which also ends the walk through a damaged file.

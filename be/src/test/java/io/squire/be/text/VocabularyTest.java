@@ -121,7 +121,8 @@ class VocabularyTest extends BackendTestBase {
     private static Set<String> startingWith(String start, Vocabulary vocabulary) {
         Set<String> terms = new HashSet<>();
         Automaton wanted = PrefixQuery.toAutomaton(new BytesRef(start));
-        vocabulary.collect(new ByteRunAutomaton(wanted, true, Integer.MAX_VALUE), Integer.MAX_VALUE, terms);
+        vocabulary.collect(
+                new ByteRunAutomaton(wanted, true, Integer.MAX_VALUE), any -> true, Integer.MAX_VALUE, terms);
         return terms;
     }
 }

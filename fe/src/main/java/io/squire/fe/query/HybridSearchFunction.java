@@ -26,6 +26,7 @@ final class HybridSearchFunction implements SearchFunction {
     public List<String> keys() {
         return SearchOptions.keysWith(
                 Stream.concat(VectorSearchFunction.KEYS.stream(), TextSearchFunction.KEYS.stream())
+                        .distinct()
                         .toList(),
                 "vector_column",
                 "text_column",

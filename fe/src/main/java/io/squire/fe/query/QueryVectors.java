@@ -120,8 +120,10 @@ final class QueryVectors {
             }
         }
         if (count != column.dimension()) {
-            throw SqlException.generic("it has " + count + " numbers, but "
-                    + column.path().dotted() + " has dimension " + column.dimension());
+            // Programs that were written for LanceDB look for its words.
+            throw SqlException.generic(
+                    "query dim(%d) doesn't match the column %s vector dim(%d); give a vector of %3$d numbers, or name another column"
+                            .formatted(count, column.path().dotted(), column.dimension()));
         }
     }
 

@@ -25,6 +25,11 @@ record SearchOptions(long topK, long offset, Optional<Filter> filter, boolean pr
                 .build();
     }
 
+    /** Whether the rows that no index covers are to be skipped. */
+    static boolean isFast(Arguments arguments) {
+        return arguments.get("fast_search", ValueType.bool()).orElse(false);
+    }
+
     static SearchOptions of(Arguments arguments, Optional<Filter> filter) {
         long topK = arguments.get("top_k", TOP_K).orElse(LimitPushdown.DEFAULT_TOP_K);
         long offset = arguments.get("offset", OFFSET).orElse(0L);

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.squire.common.index.TextOptions;
 import io.squire.fe.error.SqlException;
 import io.squire.thrift.TTextClause;
 import io.squire.thrift.TTextMatch;
@@ -63,8 +64,8 @@ record StructuredQuery(TextClauses clauses) {
     }
 
     private TTextClause match(JsonNode body) {
-        if (count(body, "fuzziness") > 2) {
-            throw SqlException.generic("fuzziness is at most 2");
+        if (count(body, "fuzziness") > TextOptions.MAX_TYPOS) {
+            throw SqlException.generic("fuzziness is at most " + TextOptions.MAX_TYPOS + "; allow fewer typos");
         }
         return clauses.inAny(
                 column(body),

@@ -3,6 +3,7 @@ package io.squire.fe.query;
 import com.google.common.collect.ImmutableList;
 import io.squire.common.config.ValueType;
 import io.squire.common.index.FieldPath;
+import io.squire.common.index.TextOptions;
 import io.squire.fe.expr.TableScope;
 import io.squire.thrift.TScanRequest;
 import io.squire.thrift.TTextClause;
@@ -17,10 +18,21 @@ import java.util.regex.Pattern;
 /** Checks the arguments of {@code full_text_search} against a table. The backend finds the indexes. */
 final class TextSearchFunction implements SearchFunction {
     static final ImmutableList<String> KEYS = ImmutableList.of(
-            "query", "query_type", "operator", "slop", "max_fuzzy_distance", "must", "must_not", "coverage_mode");
+            "query",
+            "query_type",
+            "operator",
+            "slop",
+            "max_fuzzy_distance",
+            "must",
+            "must_not",
+            "coverage_mode",
+            "fast_search");
 
-    private static final ValueType<Integer> EDITS =
-            ValueType.oneOf("0", "1", "2", "auto").map(word -> word.equals("auto") ? -1 : Integer.parseInt(word));
+    private static final ValueType<Integer> EDITS = new ValueType<>(
+            "auto, or a whole number from 0 to " + TextOptions.MAX_TYPOS,
+            text -> text.equalsIgnoreCase("auto")
+                    ? Optional.of(-1)
+                    : ValueType.integer(0, TextOptions.MAX_TYPOS).parse(text));
     private static final Pattern BOOSTED = Pattern.compile("(?s)(.*)\\^\\s*(\\d{1,6}(?:\\.\\d{1,6})?)");
     private static final Pattern LISTED = Pattern.compile("(?:`[^`]*+`|[^,`])++");
     private static final Pattern WORD_OR_PHRASE = Pattern.compile("\"([^\"]++)\"|\\S++");
@@ -49,12 +61,16 @@ final class TextSearchFunction implements SearchFunction {
         String coverage = arguments
                 .get("coverage_mode", ValueType.oneOf("all", "strict", "index_only", "index-only"))
                 .orElse("all");
+        if (coverage.equals("strict") && SearchOptions.isFast(arguments)) {
+            throw arguments.refusal(
+                    "fast_search skips the rows for which the coverage_mode strict fails; leave one out");
+        }
         TTextSearch search = new TTextSearch(
                         options.topK(),
                         options.offset(),
                         options.prefilter(),
                         clause(arguments, columnKey, new TextClauses(table)))
-                .setIndex_only(coverage.startsWith("index"))
+                .setIndex_only(coverage.startsWith("index") || SearchOptions.isFast(arguments))
                 .setScan_unindexed(coverage.equals("all"));
         options.filter().ifPresent(filter -> search.setFilter(filter.sql()).setPredicate(filter.wirePredicate()));
         return search;

@@ -23,6 +23,7 @@ final class VectorSearchFunction implements SearchFunction {
             "query_vector",
             "metric",
             "use_index",
+            "fast_search",
             "nprobes",
             "max_nprobes",
             "refine_factor",
@@ -84,6 +85,9 @@ final class VectorSearchFunction implements SearchFunction {
                 .setUse_index(arguments.get("use_index", ValueType.bool()).orElse(true));
         if (batch) {
             search.setBatch(true);
+        }
+        if (SearchOptions.isFast(arguments)) {
+            search.setIndex_only(true);
         }
         options.filter().ifPresent(filter -> search.setFilter(filter.sql()).setPredicate(filter.wirePredicate()));
         arguments.get("nprobes", ValueType.positive()).ifPresent(search::setNprobes);

@@ -37,7 +37,7 @@ class QueryVectorsTest {
         for (String bad : List.of("[]", "[1, 2]", "[[1, 2]", "[[1, null]]", "[" + "[1,2],".repeat(128) + "[1,2]]")) {
             assertThatThrownBy(() -> parse(bad, column)).hasMessageContaining("1 to 128 arrays");
         }
-        assertThatThrownBy(() -> parse("[[1, 2], [3]]", column)).hasMessageContaining("dimension 2");
+        assertThatThrownBy(() -> parse("[[1, 2], [3]]", column)).hasMessageContaining("vector dim(2)");
     }
 
     @CanIgnoreReturnValue

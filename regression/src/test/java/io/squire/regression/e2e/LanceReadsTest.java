@@ -85,6 +85,35 @@ class LanceReadsTest extends BesideLanceDbTest {
     }
 
     @Test
+    void aFastSearchSkipsTheRowsThatTheFolderSkips() throws Exception {
+        List<Answers> all = ask("fast.mjs", "");
+
+        assertThat(all).hasSizeGreaterThan(30).allMatch(Answers::agree);
+        assertThat(apart(all, "a cold plan")).contains("skipped_fragments=1").doesNotContain("resident");
+        assertThat(apart(all, "a warm plan")).contains("skipped_fragments=1", "resident");
+        assertThat(apart(all, "a wrong dimension"))
+                .contains("query dim(3) doesn't match the column v vector dim(2); give a vector of 2 numbers");
+        for (String search : List.of(
+                "vector_search('column'='bare', 'query_vector'='[1, 1]'",
+                "full_text_search('column'='plain', 'query'='copper'")) {
+            assertThat(sql.rows("SELECT id FROM " + search + ", 'table'='" + table + "', 'fast_search'='true')"))
+                    .isEmpty();
+            assertThat(warnings()).singleElement().asString().contains("fast_search skipped every row");
+        }
+    }
+
+    @Test
+    void typosFindTheRowsThatTheFolderFinds() throws Exception {
+        List<Answers> all = ask("typos.mjs", "");
+
+        assertThat(all).hasSizeGreaterThan(100).allMatch(Answers::agree);
+        assertThat(all).filteredOn(answers -> !answers.squire().equals("[]")).hasSizeGreaterThan(all.size() / 2);
+        assertThat(apart(all, "a cold plan")).contains("index=text_idx").doesNotContain("resident");
+        assertThat(apart(all, "a warm plan")).contains("resident");
+        assertThat(apart(all, "too many")).startsWith(REFUSED).contains("fuzziness is at most 8");
+    }
+
+    @Test
     void aCancelledJobIsNoFailedOne() throws Exception {
         Table.numbers().create(dataset, 100);
         String key = key();

@@ -281,7 +281,7 @@ class TextAnalysisTest extends BesideLanceDbTest {
                         batch -> Vocabulary.of((byte[])
                                         batch.getVector("_token_fst_bytes").getObject(0))
                                 .orElseThrow()
-                                .collect(any, Integer.MAX_VALUE, terms));
+                                .collect(any, term -> true, Integer.MAX_VALUE, terms));
             }
         }
         return terms;

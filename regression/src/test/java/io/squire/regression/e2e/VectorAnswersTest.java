@@ -93,7 +93,7 @@ class VectorAnswersTest extends BesideLanceDbTest {
                     .containsExactly("4", "4", "4");
         }
         assertThat(sql.attempt(batch("id", List.of("[1, 2]"), "top_k=1")).message())
-                .contains("has dimension 16");
+                .contains("query dim(2)", "vector dim(16)");
         assertThat(sql.attempt(batch("id", Collections.nCopies(1025, queries.get(0)), "top_k=1"))
                         .message())
                 .contains("1 to 1024 arrays");

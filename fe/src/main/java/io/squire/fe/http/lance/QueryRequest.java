@@ -101,6 +101,7 @@ final class QueryRequest {
         arguments.addAll(List.of(
                 Query.Argument.of("top_k", Math.max(1, limit.orElse(LimitPushdown.MAX_ROWS - offset))),
                 Query.Argument.of("offset", offset),
+                Query.Argument.of("fast_search", body.flag("fast_search", false)),
                 Query.Argument.of("prefilter", body.flag("prefilter", true))));
         text.ifPresent(json -> arguments.addAll(List.of(
                 Query.Argument.of("query_type", "json"), new Query.Argument("query", new Expression.Json(json)))));
