@@ -3,6 +3,7 @@ package io.squire.be.build;
 import io.squire.be.lance.Snapshot;
 import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexSpec;
+import io.squire.common.index.VectorColumn;
 
 /**
  * An index on a whole table, whichever part of it is built.
@@ -11,6 +12,6 @@ import io.squire.common.index.IndexSpec;
  */
 record BuildTarget(Snapshot snapshot, FieldPath column, IndexSpec spec, long rows) {
     int dimension() {
-        return column.leaf().getDimension();
+        return VectorColumn.dimensionOf(column);
     }
 }

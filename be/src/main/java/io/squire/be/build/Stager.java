@@ -229,7 +229,8 @@ public final class Stager {
                         .setFiles(new TreeMap<>(
                                 Maps.filterKeys(home.sizes(directory), file -> !file.startsWith(DRAFT + "/"))));
                 earlier.rowsRead().ifPresent(segment::setRead_rows);
-                return target.spec().kind().isVector()
+                // Of several vectors in a row, each is an entry.
+                return target.spec().kind().isVector() && target.column().leaf().isSetDimension()
                         ? segment.setLeft_out_rows(Math.max(0, rows - new VectorFiles(home, segment.getUuid()).rows()))
                         : segment;
             }

@@ -5,6 +5,7 @@ import io.squire.be.train.Metric;
 import io.squire.be.train.Training;
 import io.squire.common.index.IndexProperty;
 import io.squire.common.index.IndexSpec;
+import io.squire.common.index.VectorColumn;
 import io.squire.common.index.VectorSizing;
 import java.io.IOException;
 import java.util.Optional;
@@ -40,7 +41,7 @@ final class VectorBuilder implements IndexBuilder {
     public Index build(BuildOrder order) throws IOException {
         IndexSpec spec = order.spec();
         double nanos =
-                estimate(spec, (double) order.rows(), order.column().leaf().getDimension(), training.isPresent());
+                estimate(spec, (double) order.rows(), VectorColumn.dimensionOf(order.column()), training.isPresent());
         order.progress()
                 .whileComputing(
                         training.isPresent() ? "encoding" : "building",

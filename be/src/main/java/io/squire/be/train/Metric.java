@@ -9,7 +9,7 @@ public enum Metric {
     L2,
     COSINE,
     DOT,
-    /** Only exact searches use it, since Squire neither trains nor caches an index of bytes. */
+    /** Only exact searches use it, since Squire neither trains nor searches an index of bytes. */
     HAMMING;
 
     public static Metric named(String name) {

@@ -13,7 +13,9 @@ enum ColumnRule {
     TEXT("a text column"),
     TEXTS("a text column, or a list of texts"),
     LABELS("a list of booleans, integers, text or dates"),
-    VECTOR("a fixed-size list of float16, float32 or float64");
+    VECTOR("a fixed-size list of float16, float32 or float64"),
+    BITS("a fixed-size list of uint8"),
+    VECTORS("a list of fixed-size lists of float32");
 
     private final String needs;
 
@@ -67,7 +69,17 @@ enum ColumnRule {
                         && field.isSetDimension()
                         && Set.of("float16", "float32", "float64")
                                 .contains(field.getChildren().get(0).getNative_type());
+            case BITS -> isVectorOf("uint<8>", field);
+            case VECTORS ->
+                kind == TTypeKind.ARRAY
+                        && !field.isSetDimension()
+                        && isVectorOf("float32", field.getChildren().get(0));
         };
+    }
+
+    private static boolean isVectorOf(String element, TField field) {
+        return field.isSetDimension()
+                && field.getChildren().get(0).getNative_type().equals(element);
     }
 
     private static boolean isCountable(TTypeKind kind) {

@@ -33,6 +33,7 @@ import com.google.common.collect.Maps;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The index types that Squire builds. A constant's name is the {@code index_type} of a mutation request. */
@@ -203,16 +204,34 @@ public enum IndexKind {
 
     /** Throws {@link InvalidIndexException} unless this type can index the column. */
     public void checkColumn(FieldPath column) {
-        if (!columns.accepts(column.leaf())) {
+        if (rules().stream().noneMatch(rule -> rule.accepts(column.leaf()))) {
             throw new InvalidIndexException(
-                    "%s cannot index column %s of type %s; it needs %s. Choose another type of index, or copy its values to such a column"
-                            .formatted(this, column.dotted(), ColumnRule.typeOf(column.leaf()), columns.needs()));
+                    "%s cannot index column %s of type %s; it needs %s. Choose %s, or copy its values to such a column"
+                            .formatted(
+                                    this,
+                                    column.dotted(),
+                                    ColumnRule.typeOf(column.leaf()),
+                                    rules().stream().map(ColumnRule::needs).collect(Collectors.joining(", or ")),
+                                    isVector()
+                                                    && IVF_FLAT.rules().stream()
+                                                            .anyMatch(rule -> rule.accepts(column.leaf()))
+                                            ? IVF_FLAT
+                                            : "another type of index"));
         }
         if (column.fields().size() > depth) {
             throw new InvalidIndexException(
                     "Lance would never use a %s index on %s, which is too deep in a struct; copy it to a column of its own"
                             .formatted(this, column.dotted()));
         }
+    }
+
+    /** The further columns are those on which the tests have shown Lance 7 to build the type rightly. */
+    private List<ColumnRule> rules() {
+        return switch (this) {
+            case IVF_FLAT -> List.of(columns, ColumnRule.BITS, ColumnRule.VECTORS);
+            case IVF_PQ -> List.of(columns, ColumnRule.VECTORS);
+            default -> List.of(columns);
+        };
     }
 
     /** The type of an index without USING. Where none can index the column, one that will say so. */

@@ -7,7 +7,7 @@ import java.util.Optional;
 /** One key of an index's PROPERTIES clause. */
 public record IndexProperty<T>(String key, ValueType<T> type) {
     public static final IndexProperty<String> METRIC =
-            new IndexProperty<>("metric", ValueType.oneOf("l2", "cosine", "dot"));
+            new IndexProperty<>("metric", ValueType.oneOf("l2", "cosine", "dot", "hamming"));
     public static final IndexProperty<Integer> NUM_PARTITIONS =
             new IndexProperty<>("num_partitions", ValueType.positive());
     public static final IndexProperty<Integer> NUM_SUB_VECTORS =

@@ -44,6 +44,16 @@ public record VectorColumn(FieldPath path, String element, int dimension, boolea
                 : field.getDimension();
     }
 
+    /** Whether each row holds one vector of floats. Squire searches and tunes the indexes of no other column. */
+    public static boolean isPlain(FieldPath column) {
+        return ColumnRule.VECTOR.accepts(column.leaf());
+    }
+
+    /** Whether its vectors are of uint8, whose only metric is hamming. */
+    public static boolean holdsBits(FieldPath column) {
+        return ColumnRule.BITS.accepts(column.leaf());
+    }
+
     public boolean holdsFloats() {
         return FLOATS.contains(element);
     }

@@ -1,11 +1,15 @@
 package io.squire.common.index;
 
+import java.util.Optional;
+
 /** Refuses the vector indexes that Lance cannot build, or builds without complaint and then searches wrongly. */
 final class VectorLimits {
     private VectorLimits() {}
 
     /** Takes a definition whose metric, bits and graph settings are filled in. */
     static void check(IndexSpec spec, FieldPath column) {
+        checkMetric(spec.get(IndexProperty.METRIC), column);
+        spec.find(IndexProperty.QUERY_TABLE).ifPresent(any -> checkTunable(column, IndexProperty.QUERY_TABLE.key()));
         IndexKind kind = spec.kind();
         boolean dot = spec.get(IndexProperty.METRIC).equals("dot");
         int bits = spec.find(IndexProperty.NUM_BITS).orElse(0);
@@ -44,6 +48,32 @@ final class VectorLimits {
                         spec.get(IndexProperty.EF_CONSTRUCTION) >= links,
                         "ef_construction must be at least m (" + links
                                 + "), since a node's links are chosen among so many candidates"));
+    }
+
+    /** Empty for a column of single vectors of floats, which has a choice. */
+    static Optional<String> onlyMetric(FieldPath column) {
+        return VectorColumn.isPlain(column)
+                ? Optional.empty()
+                : Optional.of(VectorColumn.holdsBits(column) ? "hamming" : "cosine");
+    }
+
+    static void checkTunable(FieldPath column, String key) {
+        require(
+                VectorColumn.isPlain(column),
+                "Squire searches %s exactly, so it cannot measure the recall of an index there; leave out %s"
+                        .formatted(column.dotted(), key));
+    }
+
+    private static void checkMetric(String metric, FieldPath column) {
+        Optional<String> only = onlyMetric(column);
+        only.ifPresent(needed -> require(
+                metric.equals(needed),
+                "Lance indexes the vectors of %s only for the metric %s; state that one"
+                        .formatted(column.dotted(), needed)));
+        require(
+                only.isPresent() || !metric.equals("hamming"),
+                "The metric hamming is for vectors of uint8, but %s holds floats; use l2, cosine or dot"
+                        .formatted(column.dotted()));
     }
 
     private static void require(boolean condition, String complaint) {

@@ -39,7 +39,7 @@ public final class VectorSizing {
 
     static IndexSpec resolve(IndexSpec stated, FieldPath column, long rows) {
         IndexSpec spec = withTrainer(stated, column)
-                .withDefault(METRIC, "l2")
+                .withDefault(METRIC, VectorLimits.onlyMetric(column).orElse("l2"))
                 .withDefault(NUM_PARTITIONS, defaultPartitions(stated.kind(), rows))
                 .withDefault(NUM_BITS, defaultBits(stated.kind()))
                 .withDefault(HNSW_M, 20)
@@ -53,10 +53,11 @@ public final class VectorSizing {
 
     /** Above a high recall, finer codes and a denser graph cost a search less than the refining that they save. */
     static IndexSpec suitedTo(double targetRecall, IndexSpec stated, FieldPath column) {
+        VectorLimits.checkTunable(column, "target_recall");
         if (targetRecall < HIGH_RECALL) {
             return stated;
         }
-        int dimension = column.leaf().getDimension();
+        int dimension = VectorColumn.dimensionOf(column);
         int codesPerByte = Byte.SIZE / stated.find(NUM_BITS).orElse(defaultBits(stated.kind()));
         IndexSpec denser = stated.find(EF_CONSTRUCTION).isPresent() ? stated : stated.withDefault(HNSW_M, 32);
         return fittingSubVectors(dimension, codesPerByte, Math.max(1, usualLength(dimension, codesPerByte) / 2))
@@ -114,7 +115,7 @@ public final class VectorSizing {
         if (trainedBySquire(spec)) {
             throw new InvalidIndexException(
                     "Lance takes no outside training for the %s vectors of %s; leave out the property 'trainer'"
-                            .formatted(element, column.dotted()));
+                            .formatted(column.leaf().isSetDimension() ? element : "lists of", column.dotted()));
         }
         return spec;
     }
@@ -128,7 +129,7 @@ public final class VectorSizing {
     }
 
     private static IndexSpec withSubVectors(IndexSpec spec, FieldPath column) {
-        int dimension = column.leaf().getDimension();
+        int dimension = VectorColumn.dimensionOf(column);
         int codesPerByte = Byte.SIZE / spec.get(NUM_BITS);
         Optional<Integer> fitting = fittingSubVectors(dimension, codesPerByte, usualLength(dimension, codesPerByte));
         int subVectors = spec.find(NUM_SUB_VECTORS)

@@ -1,5 +1,6 @@
 package io.squire.fe.index;
 
+import io.squire.common.index.VectorColumn;
 import io.squire.fe.job.JobRun;
 import io.squire.fe.state.Built;
 import io.squire.fe.state.ResultCode;
@@ -23,8 +24,10 @@ public final class IndexBuilds {
                 .map(earlier ->
                         () -> start(run, decision.with(build.with(earlier)), Optional.of(earlier.segment()), next));
         new Staging(run, decision, untrainable, staged -> {
-                    // An extension keeps the settings of the index that it extends.
-                    if (!build.spec().kind().isVector() || build.extension().isPresent()) {
+                    // An extension keeps the settings of the index that it extends. Exact searches need none.
+                    if (!build.spec().kind().isVector()
+                            || build.extension().isPresent()
+                            || !VectorColumn.isPlain(build.column())) {
                         next.accept(staged, staged.built(decision, null));
                     } else {
                         RecallGate.measure(run, decision, staged, next);

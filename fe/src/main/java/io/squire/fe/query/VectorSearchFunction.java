@@ -62,7 +62,8 @@ final class VectorSearchFunction implements SearchFunction {
     static TVectorSearch search(
             Arguments arguments, String columnKey, TableScope table, SearchOptions options, boolean batch) {
         FieldPath path = VectorColumns.meant(arguments, columnKey, table);
-        String metric = arguments.get("metric", METRIC).orElse("l2");
+        boolean bits = VectorColumn.holdsBits(path);
+        String metric = arguments.get("metric", METRIC).orElse(bits ? "hamming" : "l2");
         VectorColumn column;
         try {
             column = VectorColumn.of(path, metric);
@@ -81,7 +82,7 @@ final class VectorSearchFunction implements SearchFunction {
                 .setOffset(options.offset())
                 .setPrefilter(options.prefilter())
                 .setMetric(metric)
-                .setMetric_of_index(!arguments.has("metric"))
+                .setMetric_of_index(!arguments.has("metric") && !bits)
                 .setUse_index(arguments.get("use_index", ValueType.bool()).orElse(true));
         if (batch) {
             search.setBatch(true);
