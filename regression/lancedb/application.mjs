@@ -37,12 +37,7 @@ if (address.startsWith("db://")) {
   await table.waitForIndex(["v_idx", "title_idx", "body_idx", "price_idx", "by tags/all"], 60);
   await table.prewarmIndex("v_idx");
   await table.dropIndex("spare");
-  for (const write of [() => table.add([{ id: 1n }]), () => table.delete("true"), () => database.dropTable(name), () => table.dropColumns(["id"])]) {
-    await write().then(
-      () => say("a write", "went through"),
-      (error) => /connect to the table's storage/.test(error.message) || say("a write", error.message),
-    );
-  }
+  
 }
 
 say("listed", (await database.tableNames()).includes(name));

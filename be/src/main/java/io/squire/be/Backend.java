@@ -143,7 +143,7 @@ public final class Backend implements AutoCloseable {
                 new Spool.Factory(spool),
                 clock,
                 points));
-        MutationService mutations = new MutationService(rules, workers, clock, points, writes::yieldToJob);
+        MutationService mutations = new MutationService(rules, workers, clock, points, writes);
         Activity activity = new Activity(
                 scans::openCount,
                 () -> Map.of(

@@ -53,7 +53,7 @@ public final class Committer {
             return Optional.empty();
         }
         pacing.points().reach("be.write.written");
-        return Optional.of(confirm(dataset, change));
+        return Optional.of(confirm(dataset, change, result instanceof WriteResult.WrittenLatest));
     }
 
     /** Whether a version is the latest, of the same dataset. Without one, whether there is no dataset. */
@@ -90,10 +90,10 @@ public final class Committer {
     }
 
     /** After a long stall, the number may have been one that a clean-up had freed, or one of another dataset. */
-    private static CommitOutcome confirm(VersionedDataset dataset, WriteChange change) {
+    private static CommitOutcome confirm(VersionedDataset dataset, WriteChange change, boolean seenAsLatest) {
         long version = change.onto() + 1;
         try {
-            long latest = dataset.latestVersion();
+            long latest = seenAsLatest ? version : dataset.latestVersion();
             if (change.base().isPresent()
                     && dataset.read(change.onto())
                             .filter(base -> !base.stamp().equals(change.base().get()))

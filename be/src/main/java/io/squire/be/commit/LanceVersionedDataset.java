@@ -99,7 +99,9 @@ public final class LanceVersionedDataset implements VersionedDataset {
         if (result instanceof WriteResult.Written) {
             points.reach("worker.commit.published");
             try {
-                hint.advance(change.onto() + 1);
+                if (hint.advance(change.onto() + 1) && change instanceof WriteChange) {
+                    return new WriteResult.WrittenLatest();
+                }
             } catch (IOException | RuntimeException e) {
                 // The hint is missing, which is safe, and this must not change the outcome.
                 LOG.warn("Cannot write the version hint: {}", Failures.scrub(Failures.explain(e), storage.options()));

@@ -4,6 +4,9 @@ package io.squire.be.commit;
 public sealed interface WriteResult {
     record Written() implements WriteResult {}
 
+    /** Written, and the latest version when storage was asked afterwards. */
+    record WrittenLatest() implements WriteResult {}
+
     /** Another writer was first. Nothing was written. */
     record Taken() implements WriteResult {}
 

@@ -2,6 +2,7 @@ package io.squire.be.manifest;
 
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.be.storage.Storage;
 import java.io.IOException;
 import java.util.Map;
@@ -38,15 +39,18 @@ public final class VersionHint {
         advance(dataset.listsInOrder() ? 0 : new Versions(dataset).latestNumber());
     }
 
-    /** The same, for whoever has just published a version. */
-    public void advance(long latest) throws IOException {
+    /** The same, for whoever has just published a version. True if it has then seen that to be the latest. */
+    @CanIgnoreReturnValue
+    public boolean advance(long latest) throws IOException {
         if (latest > 0 && !dataset.listsInOrder()) {
             dataset.replace(PATH, JSON.writeValueAsBytes(Map.of(KEY, latest)));
             // This write may have replaced the newer hint of a writer that committed meanwhile.
-            if (new Versions(dataset).latestNumber() != latest) {
-                remove();
+            if (new Versions(dataset).latestNumber() == latest) {
+                return true;
             }
+            remove();
         }
+        return false;
     }
 
     /** Advances the hint if it is behind a version that is known to exist. */

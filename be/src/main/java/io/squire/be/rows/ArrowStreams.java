@@ -6,7 +6,6 @@ import io.squire.common.arrow.Span;
 import java.io.IOException;
 import java.nio.channels.ReadableByteChannel;
 import java.util.List;
-import org.apache.arrow.compression.CommonsCompressionFactory;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.arrow.vector.BaseFixedWidthVector;
@@ -68,8 +67,7 @@ public final class ArrowStreams {
     public void each(Sink sink) throws IOException {
         try (ReadableByteChannel channel = bytes.channel()) {
             for (int i = 0; i < outline.streams(); i++) {
-                ArrowStreamReader reader =
-                        new ArrowStreamReader(channel, allocator, CommonsCompressionFactory.INSTANCE);
+                ArrowStreamReader reader = new ArrowStreamReader(channel, allocator, new Codecs());
                 try {
                     while (load(reader)) {
                         if (reader.getVectorSchemaRoot().getRowCount() > 0) {
@@ -88,6 +86,8 @@ public final class ArrowStreams {
     private static void validate(FieldVector vector) {
         List<FieldVector> children = vector.getChildrenFromFields();
         int rows = vector.getValueCount();
+        // The format requires it, and Lance ends the process otherwise.
+        checkArgument(vector.getFieldBuffers().stream().allMatch(buffer -> buffer.memoryAddress() % Long.BYTES == 0));
         if (children.isEmpty() && !(vector instanceof FloatingPointVector)) {
             ValueVectorUtility.validateFull(vector);
             return;

@@ -6,6 +6,7 @@ import io.squire.be.error.Failures;
 import io.squire.be.storage.Storage;
 import io.squire.be.worker.Task;
 import io.squire.be.worker.WorkerPool;
+import io.squire.be.write.Writes;
 import io.squire.common.DebugPoints;
 import io.squire.common.LanceErrorCode;
 import io.squire.common.Messages;
@@ -35,7 +36,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -53,16 +53,11 @@ public final class MutationService {
     private final InstantSource clock;
     private final DebugPoints points;
     private final Invocations invocations;
-    private final Consumer<String> beforeCommit;
+    private final Writes writes;
 
-    /** @param beforeCommit is told the URI of a dataset to which a worker is about to commit */
     public MutationService(
-            RequestRules rules,
-            WorkerPool workers,
-            InstantSource clock,
-            DebugPoints points,
-            Consumer<String> beforeCommit) {
-        this.beforeCommit = beforeCommit;
+            RequestRules rules, WorkerPool workers, InstantSource clock, DebugPoints points, Writes writes) {
+        this.writes = writes;
         this.rules = rules;
         this.workers = workers;
         this.clock = clock;
@@ -118,8 +113,8 @@ public final class MutationService {
         TLanceIndexMutationResult result = task.map(admitted -> run(
                         admitted,
                         secrets,
-                        () -> workers.step(
-                                announcing(admitted, request.getDataset().getUri()), request)))
+                        () -> aheadOfWrites(
+                                admitted, request.getDataset().getUri(), () -> workers.step(admitted, request))))
                 .orElseGet(() -> indeterminate(LanceErrorCode.INTERNAL, REPEATED));
         if (request.getStep().isSetRewrite() && task.filter(Task::panicked).isPresent()) {
             result = new TLanceIndexMutationResult(Statuses.ok())
@@ -143,11 +138,8 @@ public final class MutationService {
     TLanceIndexSettleResult settle(TLanceIndexSettleRequest request) {
         RequestRules.checkId("invocation id", request.getInvocation_id());
         rules.storage(request.getDataset());
-        return workers.settle(
-                announcing(
-                        new Task(request.getInvocation_id(), rules.deadline(request.getDeadline_ms())),
-                        request.getDataset().getUri()),
-                request);
+        Task task = new Task(request.getInvocation_id(), rules.deadline(request.getDeadline_ms()));
+        return aheadOfWrites(task, request.getDataset().getUri(), () -> workers.settle(task, request));
     }
 
     TIndexCheckResult check(TIndexCheckRequest request) {
@@ -185,8 +177,16 @@ public final class MutationService {
                         rules.deadline(request.getDeadline_ms()));
     }
 
-    private Task announcing(Task task, String uri) {
-        return task.beforeWrite(() -> beforeCommit.accept(uri));
+    /** From the moment that the worker is ready to commit, the dataset's writes wait for it. */
+    private <T> T aheadOfWrites(Task task, String uri, Supplier<T> work) {
+        task.beforeWrite(() -> writes.yieldToJob(uri));
+        try {
+            return work.get();
+        } finally {
+            if (task.mayHaveWritten()) {
+                writes.resume(uri);
+            }
+        }
     }
 
     private static void log(TLanceIndexMutationRequest request, String step, Object ending) {
@@ -212,7 +212,7 @@ public final class MutationService {
         TLanceIndexMutationResult result = run(
                 task.get(),
                 order.getStorage_options(),
-                () -> workers.mutate(announcing(task.get(), order.getDataset_uri()), order));
+                () -> aheadOfWrites(task.get(), order.getDataset_uri(), () -> workers.mutate(task.get(), order)));
         boolean provenNotCommitted = !Statuses.isOk(result.getStatus())
                 || result.getLance_error_code() == LanceErrorCode.COMMIT_CONFLICT.number();
         if (provenNotCommitted && !order.equals(request)) {

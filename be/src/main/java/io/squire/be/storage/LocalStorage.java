@@ -153,6 +153,11 @@ public final class LocalStorage implements Storage {
 
     @Override
     public List<String> list(String directory) throws IOException {
+        // This makes no path of each name, which counts for thousands of versions. It does not tell why it fails.
+        String[] names = root.resolve(directory).toFile().list();
+        if (names != null) {
+            return List.of(names);
+        }
         try (Stream<Path> entries = Files.list(root.resolve(directory))) {
             return entries.map(entry -> entry.getFileName().toString()).toList();
         } catch (NoSuchFileException | NotDirectoryException e) {
@@ -273,10 +278,27 @@ public final class LocalStorage implements Storage {
 
     @Override
     public void write(String path, byte[] content) throws IOException {
-        Path file = root.resolve(path);
-        createDurably(requireNonNull(file.getParent()));
-        force(Files.write(file, content, StandardOpenOption.CREATE_NEW));
-        force(requireNonNull(file.getParent()));
+        write(Map.of(path, content));
+    }
+
+    /** Several files at once, so that each directory is flushed only once. */
+    public void write(Map<String, byte[]> files) throws IOException {
+        Set<Path> directories = new HashSet<>();
+        for (Map.Entry<String, byte[]> entry : files.entrySet()) {
+            Path file = root.resolve(entry.getKey());
+            if (directories.add(requireNonNull(file.getParent()))) {
+                createDurably(file.getParent());
+            }
+            Files.write(
+                    file,
+                    entry.getValue(),
+                    StandardOpenOption.CREATE_NEW,
+                    StandardOpenOption.WRITE,
+                    StandardOpenOption.DSYNC);
+        }
+        for (Path directory : directories) {
+            force(directory);
+        }
     }
 
     @Override

@@ -73,9 +73,8 @@ public final class Task {
     }
 
     /** @param listener is told whenever the worker is about to write a manifest */
-    public synchronized Task beforeWrite(Runnable listener) {
+    public synchronized void beforeWrite(Runnable listener) {
         beforeWrite = listener;
-        return this;
     }
 
     synchronized boolean permitWrite() {

@@ -30,18 +30,19 @@ final class GroupCommitter {
     private static final Duration HEAD_TRUSTED_FOR = Duration.ofSeconds(1);
 
     private static final int LONGEST_BACKOFF_MS = 20;
-    private static final Duration POLL = Duration.ofMillis(2);
 
     private final Storage dataset;
     private final WriteServices services;
     private final VersionedDataset versions;
     private final Committer committer;
+    private final JobYield jobs;
     private final RequestLog log = new RequestLog();
     private SoftReference<@Nullable TableVersion> head = new SoftReference<>(null);
     private Instant headSeenAt = Instant.EPOCH;
     private boolean publishingChecked;
 
-    GroupCommitter(Storage dataset, WriteServices services) {
+    GroupCommitter(Storage dataset, WriteServices services, JobYield jobs) {
+        this.jobs = jobs;
         this.dataset = dataset;
         this.services = services;
         this.versions = new LanceVersionedDataset(dataset, services.allocator(), services.clock(), DebugPoints.NONE);
@@ -83,25 +84,21 @@ final class GroupCommitter {
         }
     }
 
-    /** Waits until somebody else has committed. */
-    void awaitOtherCommit(Instant limit) {
-        try {
-            long known = head().map(TableVersion::number).orElse(0L);
-            while (services.clock().instant().isBefore(limit) && versions.latestVersion() == known) {
-                Uninterruptibles.sleepUninterruptibly(POLL);
-            }
-        } catch (IOException e) {
-            // The next commit reports it.
-        }
-        headSeenAt = Instant.EPOCH;
-    }
-
     private Optional<TableVersion> base(boolean mayBeStale) throws IOException {
         Optional<TableVersion> known = head();
-        if (mayBeStale && known.isPresent() && services.clock().instant().isBefore(headSeenAt.plus(HEAD_TRUSTED_FOR))) {
+        boolean waited = mayBeStale
+                && known.isPresent()
+                && jobs.await(versions, known.get().number());
+        if (mayBeStale
+                && !waited
+                && known.isPresent()
+                && services.clock().instant().isBefore(headSeenAt.plus(HEAD_TRUSTED_FOR))) {
             return known;
         }
         Optional<TableVersion> latest = TableVersion.latest(dataset);
+        if (!latest.map(TableVersion::stamp).equals(known.map(TableVersion::stamp))) {
+            jobs.end();
+        }
         head = new SoftReference<>(latest.orElse(null));
         return latest;
     }

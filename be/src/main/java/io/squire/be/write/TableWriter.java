@@ -10,28 +10,24 @@ import io.squire.thrift.TTableAddress;
 import io.squire.thrift.TWrite;
 import io.squire.thrift.TWriteResult;
 import java.io.IOException;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
 
 /** Runs the writes of one table, or of one of its branches. Thread-safe. */
 final class TableWriter {
-    /** How long writes wait at most for a job of this backend's to commit. */
-    static final Duration LONGEST_YIELD = Duration.ofSeconds(3);
 
     private final WriteServices services;
     private final TableDirectories directories;
     private final GroupCommitter committer;
     private final WriteQueue queue;
-    private final AtomicReference<Instant> yieldUntil = new AtomicReference<>(Instant.EPOCH);
+    private final JobYield jobs;
     private volatile long smallFragments;
 
     TableWriter(Storage dataset, WriteServices services, TableDirectories directories) {
         this.services = services;
         this.directories = directories;
-        this.committer = new GroupCommitter(dataset, services);
+        this.jobs = new JobYield(services.clock());
+        this.committer = new GroupCommitter(dataset, services, jobs);
         this.queue = new WriteQueue(this::run, services.clock());
     }
 
@@ -39,9 +35,8 @@ final class TableWriter {
         return queue.submit(write);
     }
 
-    /** A job takes longer to prepare its commit than a busy table's writes, and so would never get a version. */
-    void yieldToJob() {
-        yieldUntil.set(services.clock().instant().plus(LONGEST_YIELD));
+    JobYield jobs() {
+        return jobs;
     }
 
     /** Of the table's newest fragments, those that are far from full, as of the last group. */
@@ -50,10 +45,7 @@ final class TableWriter {
     }
 
     private void run(List<Write> group) {
-        Instant limit = yieldUntil.getAndSet(Instant.EPOCH);
-        if (limit.isAfter(services.clock().instant())) {
-            committer.awaitOtherCommit(limit);
-        }
+
         Write first = group.get(0);
         switch (first.change().getSetField()) {
             case TAG, BRANCH, DROP_TABLE, RENAME_TABLE, CLONE_TABLE -> first.answer(runStep(first));

@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -110,9 +111,18 @@ public final class Writes {
 
     /** Has a table's writes wait briefly, so that a job can commit. */
     public void yieldToJob(String uri) {
+        eachYield(uri, JobYield::begin);
+    }
+
+    /** For when the job's worker has answered. */
+    public void resume(String uri) {
+        eachYield(uri, JobYield::end);
+    }
+
+    private void eachYield(String uri, Consumer<JobYield> action) {
         writers.asMap().forEach((key, writer) -> {
             if (key.uri().equals(uri)) {
-                writer.yieldToJob();
+                action.accept(writer.jobs());
             }
         });
     }

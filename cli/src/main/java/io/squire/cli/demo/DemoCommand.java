@@ -1,6 +1,7 @@
 package io.squire.cli.demo;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import io.squire.cli.local.LocalCluster;
 import io.squire.cli.shell.Client;
 import io.squire.cli.shell.Format;
@@ -11,12 +12,14 @@ import io.squire.cli.shell.Server;
 import io.squire.common.Messages;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 
 /** {@code squire demo}. */
-@Command(name = "demo", description = "Indexes and searches a sample dataset on a temporary cluster.")
+@Command(name = "demo", description = "Fills, indexes and searches a sample table on a temporary cluster.")
 public final class DemoCommand implements Callable<Integer> {
+    private static final int SHOWN_LINES = 6;
     private static final String SEARCH = """
             SELECT id, name, price, _distance FROM vector_search(
                 "table"="lance.default.products", "column"="embedding", "query_vector"="%s",
@@ -24,6 +27,8 @@ public final class DemoCommand implements Callable<Integer> {
             ORDER BY _distance;""".formatted(SampleProducts.OAK_CHAIR);
 
     private static final ImmutableList<String> TOUR = ImmutableList.of(
+            SampleProducts.CREATE,
+            SampleProducts.insert(),
             "SHOW TABLES;",
             "DESC products;",
             "CREATE INDEX by_price ON products (price) USING BTREE;",
@@ -56,14 +61,18 @@ SELECT id, name, _relevance_score, _distance, _score FROM hybrid_search(
     public Integer call() throws IOException {
         Screen screen = Screen.standard(Format.TABLE);
         PrintWriter out = screen.out();
-        out.println("Writing " + SampleProducts.ROWS + " sample products and starting a cluster ...");
+        out.println("Starting a cluster ...");
         out.flush();
         try (Scratch scratch = new Scratch()) {
             Runtime.getRuntime().addShutdownHook(new Thread(() -> abandon(scratch), "stop-demo"));
             try (Client client =
                     Client.connect(new Server(LocalCluster.HOST, scratch.start(), Login.ROOT, ""), screen)) {
                 for (String step : TOUR) {
-                    out.println("\nsql> " + step.replace("\n", "\n     "));
+                    List<String> lines = step.lines().toList();
+                    out.println("\nsql> " + String.join("\n     ", Iterables.limit(lines, SHOWN_LINES))
+                            + (lines.size() > SHOWN_LINES
+                                    ? "\n       ... " + (lines.size() - SHOWN_LINES) + " more rows"
+                                    : ""));
                     out.flush();
                     if (!client.run(Script.of(step), "")) {
                         throw new IOException("the demo stopped at this error; the logs are in " + scratch.keepLogs());

@@ -10,7 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/** A temporary folder with the sample and a cluster on it. Closing it, also from a shutdown hook, leaves nothing. */
+/** A temporary folder with a cluster on it. Closing it, also from a shutdown hook, leaves nothing. */
 final class Scratch implements Closeable {
     private final Path dir;
     private @Nullable LocalCluster cluster;
@@ -23,7 +23,7 @@ final class Scratch implements Closeable {
     /** Returns the SQL port. */
     synchronized int start() throws IOException {
         Path warehouse = Files.createDirectories(dir.resolve("warehouse"));
-        SampleProducts.write(warehouse.resolve("products.lance"));
+
         try {
             cluster = LocalCluster.start(LocalOptions.in(dir.resolve("cluster")).warehouse(warehouse.toString()));
         } catch (IOException e) {

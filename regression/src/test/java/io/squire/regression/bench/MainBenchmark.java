@@ -26,7 +26,7 @@ class MainBenchmark {
     private static final List<String> SHORT = List.of("reads", "restart", "builds", "upkeep");
 
     /** The first is an option, and the others have test classes of their own. */
-    private static final List<String> HANDLED_APART = List.of("tenfold", "requests", "vacuum", "scale");
+    private static final List<String> HANDLED_APART = List.of("tenfold", "requests", "vacuum", "s3writes", "scale");
 
     private final List<String> words = Splitter.on(',').splitToList(System.getProperty("bench", ""));
     private final Optional<Path> other = words.stream()
@@ -47,7 +47,7 @@ class MainBenchmark {
                 .flatMap(word -> word.equals("short") ? SHORT.stream() : Stream.of(word))
                 .toList();
         assertThat(chosen)
-                .as("Give short, requests, vacuum, scale or some of %s", cases.keySet())
+                .as("Give short, requests, vacuum, s3writes, scale or some of %s", cases.keySet())
                 .isSubsetOf(cases.keySet());
         try {
             for (String name : chosen) {
@@ -88,6 +88,11 @@ class MainBenchmark {
                 .put("soak", scratch -> withPolicies(scratch, policies -> policies.soak(Duration.ofMinutes(15))))
                 .put("peace", scratch -> withPolicies(scratch, policies -> policies.peace(40)))
                 .put("tables", Fleet::run)
+                .put("writes", scratch -> WriteTimes.run(table(), results, scratch))
+                .put(
+                        "writesoak",
+                        scratch ->
+                                WriteTimes.soak(scratch, Duration.ofMinutes(Integer.getInteger("squire.minutes", 15))))
                 .put("memory", scratch -> MemoryPressure.run(scratch, 250_000))
                 .put("stream", MainBenchmark::stream)
                 .buildOrThrow();

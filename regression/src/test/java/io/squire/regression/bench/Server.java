@@ -7,6 +7,7 @@ import io.squire.regression.cluster.LocalProcess;
 import io.squire.regression.cluster.Sql;
 import io.squire.regression.lancedb.LanceDbDriver;
 import io.squire.regression.lancedb.Timed;
+import io.squire.regression.lancedb.Writers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,6 +40,10 @@ final class Server implements AutoCloseable {
         String key = sql.row("CREATE API KEY k" + nodes.process().pid() + " FOR root")
                 .get("ApiKey");
         remote = Map.of("address", "db://lance", "options", Map.of("hostOverride", nodes.http(), "apiKey", key));
+    }
+
+    Writers writers() {
+        return new Writers(remote);
     }
 
     /** Through LanceDB's remote client. */

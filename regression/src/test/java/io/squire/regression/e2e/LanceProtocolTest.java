@@ -150,8 +150,8 @@ class LanceProtocolTest extends BesideLanceDbTest {
                     .contains("13", "16");
             assertThatThrownBy(() -> client.describeTable(new DescribeTableRequest().id(List.of("nowhere"))))
                     .hasMessageContaining("nowhere");
-            assertThatThrownBy(() -> client.dropTable(new DropTableRequest().id(id)))
-                    .hasMessageContaining("storage");
+            client.dropTable(new DropTableRequest().id(id));
+            assertThat(dataset).doesNotExist();
         }
     }
 

@@ -125,6 +125,22 @@ class PrivilegesTest extends SharedClusterTest {
             new Case("EXECUTE p USING 1", "SELECT", TABLE, 0),
             new Case("DEALLOCATE PREPARE p", "", TABLE, 0),
             new Case("COMMIT", "", TABLE, 0),
+            new Case(";", "", TABLE, 0),
+            new Case("INSERT INTO {c}.db.t (absent) VALUES (1)", "LOAD", TABLE, 1105),
+            new Case("REPLACE INTO {c}.db.t (absent) VALUES (1)", "LOAD", TABLE, 1105),
+            new Case("RESTORE {c}.db.t TO VERSION AS OF 99", "LOAD", TABLE, 1105),
+            new Case("ALTER TABLE {c}.db.t DROP TAG absent", "LOAD", TABLE, 1105),
+            new Case("CREATE TABLE {c}.db.t (id INT)", "CREATE", TABLE, 1050),
+            new Case("CREATE DATABASE {c}.db", "CREATE", DATABASE, 1007),
+            new Case("DROP TABLE {c}.db.absent", "DROP", DATABASE, 1051),
+            new Case("DROP DATABASE {c}.db", "DROP", DATABASE, 1105),
+            // Each of these needs two privileges, so no single one but ADMIN allows it.
+            new Case("DELETE FROM {c}.db.t WHERE id < 0", "ADMIN", TABLE, 0),
+            new Case("UPDATE {c}.db.t SET x = 1 WHERE id < 0", "ADMIN", TABLE, 0),
+            new Case("INSERT INTO {c}.db.t SELECT * FROM {c}.db.t WHERE id < 0", "ADMIN", TABLE, 0),
+            new Case("ALTER TABLE {c}.db.t DROP COLUMN absent", "ADMIN", TABLE, 1105),
+            new Case("CREATE OR REPLACE TABLE {c}.db.t (_rowid INT)", "ADMIN", TABLE, 1105),
+            new Case("RENAME TABLE {c}.db.t TO {c}.db.t2", "ADMIN", DATABASE, 1050),
             new Case("SELECT 1", "", TABLE, 0),
             new Case("SELECT x FROM {c}.db.t", "SELECT", TABLE, 0),
             new Case("SELECT x FROM {c}.db.t FOR VERSION AS OF 1", "SELECT", TABLE, 0),
@@ -172,7 +188,7 @@ class PrivilegesTest extends SharedClusterTest {
                 .contains(Statement.class.getPermittedSubclasses());
         try (Sql session = cluster.connect(user, "")) {
             check(session, "", GLOBAL);
-            for (String privilege : List.of("SHOW", "SELECT", "ALTER", "ADMIN")) {
+            for (String privilege : List.of("SHOW", "SELECT", "ALTER", "LOAD", "CREATE", "DROP", "ADMIN")) {
                 for (int level = GLOBAL; level <= TABLE; level++) {
                     String grant = privilege + "_PRIV ON " + fill(LEVELS.get(level));
                     sql.run("GRANT " + grant + " TO " + user);
