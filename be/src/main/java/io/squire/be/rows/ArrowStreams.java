@@ -1,24 +1,12 @@
 package io.squire.be.rows;
 
-import static com.google.common.base.Preconditions.checkArgument;
-
-import io.squire.common.arrow.Span;
 import java.io.IOException;
 import java.nio.channels.ReadableByteChannel;
-import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.memory.OutOfMemoryException;
-import org.apache.arrow.vector.BaseFixedWidthVector;
-import org.apache.arrow.vector.FieldVector;
-import org.apache.arrow.vector.FloatingPointVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.complex.FixedSizeListVector;
-import org.apache.arrow.vector.complex.StructVector;
-import org.apache.arrow.vector.dictionary.Dictionary;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.ipc.ArrowStreamReader;
 import org.apache.arrow.vector.types.pojo.Schema;
-import org.apache.arrow.vector.util.ValueVectorUtility;
 
 /** Rows as they arrive: one Arrow IPC stream from a client, or one for each page of a query. */
 public final class ArrowStreams {
@@ -67,9 +55,11 @@ public final class ArrowStreams {
     public void each(Sink sink) throws IOException {
         try (ReadableByteChannel channel = bytes.channel()) {
             for (int i = 0; i < outline.streams(); i++) {
-                ArrowStreamReader reader = new ArrowStreamReader(channel, allocator, new Codecs());
+                ArrowStreamReader reader = validated
+                        ? new ArrowStreamReader(channel, allocator, new Codecs())
+                        : new ValidatingReader(channel, allocator);
                 try {
-                    while (load(reader)) {
+                    while (reader.loadNextBatch()) {
                         if (reader.getVectorSchemaRoot().getRowCount() > 0) {
                             sink.accept(reader.getVectorSchemaRoot(), reader);
                         }
@@ -80,58 +70,5 @@ public final class ArrowStreams {
             }
         }
         validated = true;
-    }
-
-    /** Arrow's own check refuses every fixed-size list and float16, so it gets only the other innermost vectors. */
-    private static void validate(FieldVector vector) {
-        List<FieldVector> children = vector.getChildrenFromFields();
-        int rows = vector.getValueCount();
-        // The format requires it, and Lance ends the process otherwise.
-        checkArgument(vector.getFieldBuffers().stream().allMatch(buffer -> buffer.memoryAddress() % Long.BYTES == 0));
-        if (children.isEmpty() && !(vector instanceof FloatingPointVector)) {
-            ValueVectorUtility.validateFull(vector);
-            return;
-        }
-        checkArgument(rows >= 0 && vector.getValidityBuffer().capacity() * Byte.SIZE >= rows);
-        long needed = rows;
-        if (vector instanceof BaseFixedWidthVector floats) {
-            checkArgument(floats.getDataBuffer().capacity() >= needed * floats.getTypeWidth());
-        } else if (vector instanceof FixedSizeListVector fixed) {
-            needed *= fixed.getListSize();
-        } else if (!(vector instanceof StructVector)) {
-            needed = 0;
-            for (int row = 0; row < rows; row++) {
-                Span span = Span.of(vector, row);
-                checkArgument(span.start() >= needed && span.size() >= 0);
-                needed = span.end();
-            }
-        }
-        for (FieldVector child : children) {
-            checkArgument(child.getValueCount() >= needed);
-            validate(child);
-        }
-    }
-
-    /** Lance trusts the offsets and the UTF-8 of what it is given. */
-    private boolean load(ArrowStreamReader reader) {
-        try {
-            boolean more = reader.loadNextBatch();
-            if (more && !validated) {
-                for (FieldVector column : reader.getVectorSchemaRoot().getFieldVectors()) {
-                    checkArgument(column.getValueCount()
-                            == reader.getVectorSchemaRoot().getRowCount());
-                    validate(column);
-                }
-                for (Dictionary dictionary : reader.getDictionaryVectors().values()) {
-                    validate(dictionary.getVector());
-                }
-            }
-            return more;
-        } catch (OutOfMemoryException e) {
-            throw e;
-        } catch (IOException | RuntimeException e) {
-            // Arrow's message may quote values.
-            throw StreamOutline.malformed("the buffers of a batch do not fit its schema, or its text is not UTF-8");
-        }
     }
 }

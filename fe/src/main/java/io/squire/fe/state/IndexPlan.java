@@ -46,7 +46,9 @@ public record IndexPlan(
 
     @Override
     public int level() {
-        return followsRule() ? 3 : 1;
+        // Earlier releases know no such metric.
+        boolean ofBits = definition != null && definition.spec().properties().containsValue("hamming");
+        return followsRule() || ofBits ? 3 : 1;
     }
     /** The column in its stored spelling, and the properties that the user stated. */
     public record Definition(List<String> column, IndexSpec spec, Policy policy) {

@@ -156,6 +156,27 @@ class GuideTest {
                 .allMatch(name -> metrics.contains("\n" + name + " ") || metrics.contains("\n" + name + "{"));
     }
 
+    @Test
+    @Order(5)
+    void theLanceDbProgramWrites() throws Exception {
+        try (Sql sql = cluster.connect()) {
+            ProcessBuilder node = new ProcessBuilder(
+                            "node",
+                            "--input-type=module",
+                            "-e",
+                            blocks("docs/guide.md", "js").toList().get(1))
+                    .directory(Path.of("lancedb").toFile())
+                    .redirectErrorStream(true);
+            node.environment()
+                    .put("SQUIRE_KEY", sql.row("CREATE API KEY second FOR app").get("ApiKey"));
+            node.environment().put("SQUIRE_URL", cluster.console().replaceFirst("/$", ""));
+
+            assertThat(node.start().getInputStream()).hasContent("1");
+            assertThat(sql.column("title", "SELECT title FROM items WHERE id = 9001"))
+                    .containsExactly("garden gnome");
+        }
+    }
+
     private static String metrics() throws IOException {
         return Resources.toString(URI.create(cluster.console() + "metrics").toURL(), StandardCharsets.UTF_8);
     }

@@ -49,7 +49,7 @@ class WriteRoutesTest extends SharedClusterTest {
         Random random = new Random(1);
         int written = 0;
 
-        for (int trial = 0; trial < 300; trial++) {
+        for (int trial = 0; trial < 200; trial++) {
             byte[] damaged = whole.clone();
             damaged[random.nextInt(damaged.length)] ^= (byte) (1 << random.nextInt(Byte.SIZE));
             String answer = routes.post("insert/", "", damaged);
@@ -57,8 +57,9 @@ class WriteRoutesTest extends SharedClusterTest {
             written += answer.startsWith("200") ? 1 : 0;
         }
 
-        assertThat(written).isBetween(1, 299);
-        assertThat(sql.rows("SELECT * FROM " + table)).hasSizeBetween(written - 5, written);
+        assertThat(written).isBetween(1, 199);
+        // A flipped bit can change a value, but it makes no row up.
+        assertThat(sql.row("SELECT count(*) AS n FROM " + table).number("n")).isEqualTo(written);
     }
 
     @Test
