@@ -333,6 +333,11 @@ public final class LocalStorage implements Storage {
         force(requireNonNull(top.getParent()));
     }
 
+    /** Leaves the directories that hold anything. */
+    public void deleteIfEmpty(List<String> directories) {
+        directories.forEach(directory -> root.resolve(directory).toFile().delete());
+    }
+
     /** Durably, with those above it. */
     public void createDirectory(String path) throws IOException {
         createDurably(root.resolve(path));

@@ -1,5 +1,7 @@
 package io.squire.be.write;
 
+import io.squire.be.storage.LocalStorage;
+import io.squire.be.manifest.Versions;
 import com.google.common.collect.Lists;
 import com.google.common.io.Closer;
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -61,6 +63,14 @@ final class GroupCommitter {
 
     /** Answers each write, but for those that must wait for the next group.  */
     void commit(List<Write> group) {
+        attemptAll(group);
+        // LanceDB would list the directory of a table that could not be created.
+        if (head().isEmpty() && dataset instanceof LocalStorage disk && group.get(0).change().isSetCreate_table()) {
+            disk.deleteIfEmpty(List.of("data", "_transactions", Versions.DIRECTORY, ""));
+        }
+    }
+
+    private void attemptAll(List<Write> group) {
         try (DataFiles files = new DataFiles(dataset, services.scratch(), services.allocator())) {
             for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
                 if (attempt(group, base(attempt == 0), files)) {
@@ -82,6 +92,7 @@ final class GroupCommitter {
                 group.get(0).answer(Results.refused(e, dataset.options()));
             }
         }
+
     }
 
     private Optional<TableVersion> base(boolean mayBeStale) throws IOException {
@@ -92,7 +103,9 @@ final class GroupCommitter {
         if (mayBeStale
                 && !waited
                 && known.isPresent()
-                && services.clock().instant().isBefore(headSeenAt.plus(HEAD_TRUSTED_FOR))) {
+                && services.clock().instant().isBefore(headSeenAt.plus(HEAD_TRUSTED_FOR))
+                // On a disk, staging would make the directory of a dropped table again.
+                && (!(dataset instanceof LocalStorage) || dataset.exists(known.get().path()))) {
             return known;
         }
         Optional<TableVersion> latest = TableVersion.latest(dataset);

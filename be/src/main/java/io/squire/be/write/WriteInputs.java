@@ -175,7 +175,7 @@ final class WriteInputs {
         }
     }
 
-    private static List<TScanRequest> scans(TRead query) {
+    static List<TScanRequest> scans(TRead query) {
         return query.isSetScan() ? List.of(query.getScan()) : query.getEngine().getScans();
     }
 

@@ -1,5 +1,8 @@
 package io.squire.be.write;
 
+import io.squire.be.query.Scans;
+import io.squire.common.Statuses;
+import io.squire.thrift.TStatus;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.io.Closer;
@@ -168,7 +171,11 @@ public final class Writes {
             written.put(line.uri(), write.request().getName().setUri(line.uri()));
         }
         services.points().reach("be.write.reply");
-        return result;
+        TStatus status = result.getStatus();
+        // A query may read other catalogs, with keys of their own.
+        return Statuses.isOk(status) || !write.request().isSetQuery()
+                ? result
+                : Results.of(status.getStatus_code(), Failures.scrub(Statuses.message(status), Failures.secretsOf(Scans.datasets(WriteInputs.scans(write.request().getQuery())))));
     }
 
     private static TWriteResult changeDatabase(

@@ -23,7 +23,7 @@ import java.util.concurrent.CompletableFuture;
 /** Sends a write to its table's backend, at most once, and says only what the answer proves. Thread-safe. */
 public final class WriteSender {
     private static final int FIRST_BYTES = 1 << 20;
-    private static final int PART_BYTES = 4 << 20;
+    private static final int PART_BYTES = 2 << 20;
 
     /** The backend stops a little before the frontend gives up, so that a timeout is mostly a known outcome. */
     private static final long MARGIN_MS = 500;

@@ -84,8 +84,8 @@ class SqlTextTest {
             SELECT cast(a)                 | CAST(value AS type)
             SELECT sum(a FROM b)           | only EXTRACT, SUBSTRING and TRIM
             SELECT a LIKE b ESCAPE '!'     | a quoted pattern
-            INSERT INTO t VALUES (1)       | Lance client
-            DROP TABLE t                   | Lance client
+            LOAD DATA INFILE x             | LanceDB client
+            INSERT INTO t VALUES (1) ON x  | REPLACE INTO
             """)
     void aRefusalSaysWhereAndWhatToDo(String sql, String message) {
         assertThat(refusal(sql))

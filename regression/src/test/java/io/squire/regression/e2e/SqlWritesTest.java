@@ -202,12 +202,13 @@ class SqlWritesTest extends SharedClusterTest {
 
         run("DROP TABLE {t}.b");
 
-        assertThat(attempt("INSERT INTO {t}.b VALUES (1)").code()).isEqualTo(1051);
-        assertThat(new LocalStorage(cluster.warehouse()).list(table)).containsExactly(".squire-database");
         run("CREATE TABLE {t}.b (id INT)");
         assertThat(sql.rows(named("SELECT * FROM information_schema.lance_indexes WHERE TABLE_SCHEMA = '{t}'")))
                 .isEmpty();
         run("DROP TABLE {t}.b");
+        assertThat(attempt("INSERT INTO {t}.b VALUES (1)").code()).isEqualTo(1051);
+        assertThat(attempt("CREATE TABLE {t}.c (id INT NOT NULL) AS SELECT NULL").code()).isEqualTo(1105);
+        assertThat(new LocalStorage(cluster.warehouse()).list(table)).containsExactly(".squire-database");
         run("DROP TABLE IF EXISTS {t}.b");
         run("DROP DATABASE {t}");
         assertThat(sql.column("Database", "SHOW DATABASES")).doesNotContain(table);
