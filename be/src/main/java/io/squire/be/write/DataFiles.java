@@ -3,6 +3,7 @@ package io.squire.be.write;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
+import com.google.common.base.Strings;
 import com.google.common.collect.Iterables;
 import com.google.common.io.Closer;
 import com.google.common.primitives.Longs;
@@ -12,6 +13,8 @@ import io.squire.be.error.Failures;
 import io.squire.be.manifest.FragmentEntry;
 import io.squire.be.proto.DataFilePb;
 import io.squire.be.rows.RowSource;
+import io.squire.be.rows.SparseLists;
+import io.squire.be.segment.DataPages;
 import io.squire.be.storage.LocalStorage;
 import io.squire.be.storage.Lookups;
 import io.squire.be.storage.Storage;
@@ -22,12 +25,14 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
@@ -35,6 +40,7 @@ import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 import org.lance.file.LanceFileReader;
 import org.lance.file.LanceFileWriter;
@@ -49,6 +55,7 @@ final class DataFiles implements Closeable {
     static final Ends FULL = (file, rows) -> rows >= FRAGMENT_ROWS;
 
     private static final Logger LOG = LoggerFactory.getLogger(DataFiles.class);
+    private static final String LANCE_FAULT = "Encountered internal error";
     private static final long PROOF_BATCH_BYTES = 8 << 20;
     private static final int MAX_PROOF_BATCH_ROWS = 8192;
 
@@ -91,8 +98,23 @@ final class DataFiles implements Closeable {
             return last;
         }
         close();
+        next.requireFormatHolds(next.columns());
+        try {
+            last = make(rows, next, ends);
+        } catch (IOException | RuntimeException e) {
+            // A client would take it for a failure of the storage, and try again. Lance's words may quote values.
+            if (Strings.nullToEmpty(e.getMessage()).contains(LANCE_FAULT)) {
+                throw BackendException.invalid(
+                        "Lance 7 cannot store these rows, perhaps because a column's vectors have only NULL elements; make such a vector NULL as a whole, or write to the table's storage directly");
+            }
+            throw e;
+        }
+        lastContent = Optional.of(whole);
+        return last;
+    }
+
+    private List<Written> make(RowSource rows, NextVersion next, Ends ends) throws IOException {
         List<Draft> drafts = encode(rows, next.fileFormat(), ends);
-        prove(rows, drafts);
         List<Integer> format = Splitter.on('.')
                 .splitToStream(next.fileFormat())
                 .map(Integer::valueOf)
@@ -112,8 +134,8 @@ final class DataFiles implements Closeable {
                             .build(),
                     draft.rows));
         }
-        lastContent = Optional.of(whole);
-        last = written;
+        requireDecodable(written, next);
+        prove(rows, drafts);
         return written;
     }
 
@@ -168,20 +190,22 @@ final class DataFiles implements Closeable {
         return !(dataset instanceof LocalStorage);
     }
 
-    /** For an object store the file is made and proven here, which saves several requests. */
+    /** For an object store the files are made and proven on this machine, which saves several requests. */
+    private LocalStorage home() {
+        return dataset instanceof LocalStorage disk ? disk : new LocalStorage(scratch);
+    }
+
     private Path local(Draft draft) {
-        return isRemote()
-                ? scratch.resolve(FragmentEntry.fileName(draft.uuid))
-                : Path.of(dataset.uri(), FragmentEntry.path(draft.uuid));
+        return Path.of(home().uri(), FragmentEntry.path(draft.uuid));
     }
 
     private List<Draft> encode(RowSource rows, String format, Ends ends) throws IOException {
-        if (dataset instanceof LocalStorage disk) {
-            disk.createDirectory("data");
-        }
+        home().createDirectory("data");
+        List<Field> fields = SparseLists.withSafeLayouts(rows);
         List<Draft> drafts = new ArrayList<>();
         Deque<LanceFileWriter> open = new ArrayDeque<>();
-        try {
+        // A failure to finish the last file must not hide an earlier one.
+        try (Closeable lastFile = () -> finish(open)) {
             rows.each(batch -> {
                 if (open.isEmpty()) {
                     Draft draft = new Draft();
@@ -196,21 +220,40 @@ final class DataFiles implements Closeable {
                             Map.of()));
                 }
                 Draft draft = Iterables.getLast(drafts);
-                open.element().write(new VectorSchemaRoot(rows.fields(), batch.getFieldVectors(), batch.getRowCount()));
+                open.element().write(new VectorSchemaRoot(fields, batch.getFieldVectors(), batch.getRowCount()));
                 draft.rows += batch.getRowCount();
                 draft.bytes += batch.getFieldVectors().stream()
                         .mapToLong(FieldVector::getBufferSize)
                         .sum();
                 if (ends.after(drafts.size() - 1, draft.rows)) {
-                    finish(open.remove());
+                    finish(open);
                 }
             });
-        } finally {
-            if (!open.isEmpty()) {
-                finish(open.remove());
-            }
         }
         return drafts;
+    }
+
+    private static void finish(Deque<LanceFileWriter> open) throws IOException {
+        if (!open.isEmpty()) {
+            finish(open.remove());
+        }
+    }
+
+    /** Lance 7 can panic when it reads such a page, and Squire could not serve its rows. */
+    private void requireDecodable(List<Written> written, NextVersion next) throws IOException {
+        if (!next.columns().hasListInStruct()) {
+            return;
+        }
+        for (Written file : written) {
+            Set<Integer> misdecoded =
+                    new DataPages().of(home(), next.outline(), file.entry()).misdecoded();
+            if (!misdecoded.isEmpty()) {
+                throw BackendException.invalid(
+                        "Lance 7 would misread column " + next.columns().columnAround(Collections.min(misdecoded))
+                                + ", which has a list of long or sparse values in a struct that is NULL in some rows;"
+                                + " give those rows a struct of NULLs, or write to the table's storage directly");
+            }
+        }
     }
 
     private static void finish(AutoCloseable file) throws IOException {

@@ -111,15 +111,32 @@ final class NextVersion {
 
     /** Leaves out the indexes of fields that are gone. */
     void setColumns(TableColumns changed) {
-        if (hasMap(changed) && !fileFormat().equals("2.2")) {
-            throw BackendException.invalid("A map needs file format 2.2, and the table has " + fileFormat()
-                    + "; use a list of structs, or a new table");
-        }
+        requireFormatHolds(changed);
         columns = changed;
         Set<Integer> ids = Set.copyOf(Lists.transform(changed.entries(), ColumnPb::getId));
         indexes = indexes.stream()
                 .filter(index -> ids.containsAll(index.fieldIds()))
                 .toList();
+    }
+
+    /** LanceDB lets a table of any format have a map until it gets rows, at which Lance 7 panics. */
+    void requireFormatHolds(TableColumns wanted) {
+        if (hasMap(wanted) && !fileFormat().equals("2.2")) {
+            throw BackendException.invalid("A map needs file format 2.2, and the table has " + fileFormat()
+                    + "; use a list of structs, or a new table");
+        }
+    }
+
+    /** The version without its rows. */
+    Manifest outline() throws IOException {
+        return Manifest.of(Rewrites.version(
+                        ByteString.EMPTY,
+                        body.clone().clearColumns().addAllColumns(columns.entries()),
+                        TransactionPb.getDefaultInstance(),
+                        List.of(),
+                        List.of(),
+                        Instant.EPOCH)
+                .toByteArray());
     }
 
     void clear() {

@@ -124,6 +124,23 @@ final class TableColumns {
                 .toList();
     }
 
+    boolean hasListInStruct() {
+        return entries.stream()
+                .anyMatch(entry -> entry.getType().equals("struct") && hasList(byParent.get(entry.getId())));
+    }
+
+    /** The name of the column that a field is, or is part of. */
+    String columnAround(int id) {
+        ColumnPb entry = requireNonNull(byId.get(id));
+        return entry.getParentId() == ColumnDeclarations.NO_PARENT
+                ? entry.getName()
+                : columnAround(entry.getParentId());
+    }
+
+    private static boolean hasList(List<ColumnPb> members) {
+        return members.stream().anyMatch(member -> member.getType().matches("(large_)?list.*|map"));
+    }
+
     private Field field(TField type, boolean nullable, boolean asStored) {
         if (type.getKind() == TTypeKind.UNSUPPORTED) {
             throw unwritable("column " + type.getName() + " holds blobs or an unknown type");
@@ -132,6 +149,7 @@ final class TableColumns {
         Optional.ofNullable(byId.get(type.getId()))
                 .ifPresent(entry ->
                         entry.getMetadataMap().forEach((key, value) -> metadata.put(key, value.toStringUtf8())));
+        metadata.entrySet().removeIf(entry -> isUnprovenHint(entry.getKey(), entry.getValue()));
         boolean json = type.getKind() == TTypeKind.JSON;
         if (json) {
             metadata.put(JsonColumns.EXTENSION, JsonColumns.STORED);
@@ -143,6 +161,12 @@ final class TableColumns {
                 ArrowTypes.children(type).stream()
                         .map(child -> field(child, relaxed || child.isNullable(), asStored))
                         .toList());
+    }
+
+    /** Such hints change only how values are laid out, and Lance 7 panics at some. So its writer gets just those on compression. */
+    private static boolean isUnprovenHint(String key, String value) {
+        return key.startsWith("lance-encoding:")
+                && !(key + "=" + value).matches("lance-encoding:compression(=(none|lz4|zstd)|-level=(1?\\d|2[012]))");
     }
 
     private void requireWritable(ColumnPb column) {
