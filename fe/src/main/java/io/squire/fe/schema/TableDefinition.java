@@ -4,6 +4,7 @@ import io.squire.common.Spelling;
 import io.squire.fe.catalog.TableSnapshot;
 import io.squire.fe.query.IndexListings;
 import io.squire.fe.result.Listing;
+import io.squire.thrift.TField;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -15,8 +16,8 @@ public final class TableDefinition {
 
     public static Listing of(TableSnapshot table) {
         Stream<String> columns = table.fields().stream()
-                .map(field -> Spelling.quoted(field.getName()) + " " + field.getSql_type()
-                        + (field.isNullable() ? "" : " NOT NULL"));
+                .map(field ->
+                        Spelling.quoted(field.getName()) + " " + type(field) + (field.isNullable() ? "" : " NOT NULL"));
         Stream<String> indexes = IndexListings.keys(table).stream()
                 .collect(Collectors.groupingBy(key -> key.index().getName(), LinkedHashMap::new, Collectors.toList()))
                 .values()
@@ -29,6 +30,11 @@ public final class TableDefinition {
                         "\n) ENGINE=lance"));
         return Listing.ofText(
                 List.of("Table", "Create Table"), List.of(List.of(table.name().table(), text)));
+    }
+
+    /** SQLAlchemy fails at a type that it does not know if a size follows. CREATE TABLE takes both names for the same type. */
+    private static String type(TField field) {
+        return field.getSql_type().replaceFirst("^timestamptz", "timestamp");
     }
 
     private static String index(List<IndexListings.Key> keys) {
