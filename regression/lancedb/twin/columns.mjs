@@ -1,5 +1,6 @@
 // Random nested columns, their values, and both as Arrow.
-// A column is { name, kind, nullable, members (struct), item (list, map), size (vector), long (text), metadata }.
+// A column is { name, kind, nullable, members (struct), item (list, map), size (vector), long (text), type, metadata }.
+// A scalar, a text and the elements of a vector may have a type: the name of its class in Arrow, and the arguments for that.
 // A value is null, a number, a boolean, a string, an array (also of a map's [key, value] pairs) or an object.
 
 const LEAVES = ["int32", "int64", "float64", "bool", "text", "text", "vector"];
@@ -8,6 +9,23 @@ const ENCODINGS = [
   ["lance-encoding:compression", "zstd"],
   ["lance-encoding:compression", "none"],
 ];
+
+const typed = (kind, types) => types.map((type) => ({ kind, type: [type].flat() }));
+const UNITS = ["Second", "Millisecond", "Microsecond", "Nanosecond"];
+export const OTHER_TYPES = [
+  ...typed("scalar", ["Int8", "Int16", "Uint8", "Uint16", "Uint32", "Uint64", "Float16", "Float32", "DateDay", "DateMillisecond"]),
+  ...typed("scalar", ["Time", "Timestamp", "Duration"].flatMap((family) => UNITS.map((unit) => family + unit))),
+  ...typed("scalar", [["TimestampMicrosecond", "UTC"], ["TimestampNanosecond", "Asia/Tokyo"], ["Decimal", 2, 20, 128], ["Decimal", 2, 50, 256], ["FixedSizeBinary", 3]]),
+  ...typed("text", ["LargeUtf8", "Binary", "LargeBinary"]),
+  ...typed("vector", ["Float16", "Float64", "Uint8"]).map((vector) => ({ ...vector, size: 3 })),
+];
+
+/** The same column, with other types for some of its innermost parts. */
+export function withOtherTypes(random, column) {
+  if (column.members) return { ...column, members: column.members.map((member) => withOtherTypes(random, member)) };
+  if (column.item) return { ...column, item: withOtherTypes(random, column.item) };
+  return random.chance(0.5) ? column : { name: column.name, nullable: column.nullable, ...random.pick(OTHER_TYPES) };
+}
 
 /** The oldest format has no NULL and no list of lists or structs, format 2.0 has no NULL struct, and only 2.2 has maps. */
 export function randomColumn(random, name, format, depth = 0) {
@@ -49,6 +67,8 @@ export function randomValues(random, column, count) {
         return `t${random.between(0, 99)}`.repeat(part.long && random.chance(0.2) ? 120 : length());
       case "bool":
         return random.chance(0.5);
+      case "scalar":
+        return random.between(0, 120) * (part.type[0] === "DateMillisecond" ? 86_400_000 : 1);
       default:
         return random.between(-50, 50) / (part.kind === "float64" ? 4 : 1);
     }
@@ -62,13 +82,15 @@ function entries(column) {
 }
 
 export function fieldOf(arrow, column) {
+  const given = ([name, ...details] = []) => name && new arrow[name](...details);
   const types = {
+    scalar: () => given(column.type),
     int32: () => new arrow.Int32(),
     int64: () => new arrow.Int64(),
     float64: () => new arrow.Float64(),
     bool: () => new arrow.Bool(),
-    text: () => new arrow.Utf8(),
-    vector: () => new arrow.FixedSizeList(column.size, new arrow.Field("item", new arrow.Float32(), true)),
+    text: () => given(column.type) ?? new arrow.Utf8(),
+    vector: () => new arrow.FixedSizeList(column.size, new arrow.Field("item", given(column.type) ?? new arrow.Float32(), true)),
     struct: () => new arrow.Struct(column.members.map((member) => fieldOf(arrow, member))),
     list: () => new arrow.List(fieldOf(arrow, column.item)),
     map: () => new arrow.Map_(fieldOf(arrow, entries(column))),
@@ -112,17 +134,22 @@ function dataOf(arrow, column, values) {
     case "map":
       return listed(entries(column), values.flatMap((pairs) => (pairs ?? []).map(([key, value]) => ({ key, value }))));
     case "vector": {
-      const data = Float32Array.from(values.flatMap((vector) => vector ?? Array(column.size).fill(0)));
-      return made({ child: arrow.makeData({ type: new arrow.Float32(), length: data.length, data }) });
+      const element = { name: "item", kind: "scalar", type: column.type ?? ["Float32"] };
+      return made({ child: dataOf(arrow, element, values.flatMap((vector) => vector ?? Array(column.size).fill(0))) });
     }
     case "text": {
       const texts = values.map((text) => Buffer.from(text ?? ""));
-      return made({ valueOffsets: offsets(texts.map(({ length }) => length)), data: Uint8Array.from(Buffer.concat(texts)) });
+      const ends = offsets(texts.map(({ length }) => length));
+      return made({ valueOffsets: column.type?.[0].startsWith("Large") ? BigInt64Array.from(ends, BigInt) : ends, data: Uint8Array.from(Buffer.concat(texts)) });
     }
     case "bool":
       return made({ data: bits(values) });
-    default:
-      return made({ data: type.ArrayType.from(values, (number) => (column.kind === "int64" ? BigInt(number ?? 0) : (number ?? 0))) });
+    default: {
+      const { stride } = arrow.makeData({ type });
+      const data = new type.ArrayType(values.length * stride);
+      values.forEach((number, place) => (data[place * stride] = type.ArrayType.name.startsWith("Big") ? BigInt(number ?? 0) : (number ?? 0)));
+      return made({ data });
+    }
   }
 }
 
@@ -154,6 +181,6 @@ export function spelled(column, value) {
 /** For a report. */
 export function typeText(column) {
   const parts = column.members?.map((member) => `${member.name} ${typeText(member)}`) ?? (column.item ? [typeText(column.item)] : []);
-  const marks = [column.long && "long", !column.nullable && "not null", column.metadata?.[0][1]].filter(Boolean);
+  const marks = [column.type?.join(":"), column.long && "long", !column.nullable && "not null", column.metadata?.[0][1]].filter(Boolean);
   return [column.kind + (column.size ?? "") + (parts.length ? `<${parts.join(", ")}>` : ""), ...marks].join(" ");
 }

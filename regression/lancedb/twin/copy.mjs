@@ -18,10 +18,11 @@ export class Copy {
   refused = 0;
   kept = new Map();
 
-  static async create(folder, name, storageOptions, data, handles) {
+  /** @param creator the connection that makes the table, if not a direct one */
+  static async create(folder, name, storageOptions, data, handles, creator) {
     const copy = new Copy();
     Object.assign(copy, { folder, name });
-    (await (await lancedb.connect(folder, { storageOptions })).createTable(name, data)).close();
+    (await (creator ?? (await lancedb.connect(folder, { storageOptions }))).createTable(name, data)).close();
     copy.handles = await Promise.all(Array.from({ length: handles }, () => copy.open()));
     return copy;
   }

@@ -8,7 +8,7 @@ import { arrow } from "./lancedb.mjs";
 const short = (text) => String(text).slice(0, 240);
 
 /** How a list differs from the right one, or an error's text. Empty if it is right. */
-function difference(answer, right) {
+export function difference(answer, right) {
   if (typeof answer === "string") return [short(answer)];
   const counts = new Map();
   answer.forEach((each) => counts.set(each, (counts.get(each) ?? 0) + 1));
@@ -38,11 +38,15 @@ export class Judge {
     return typeof rows === "string" ? rows : rows.flatMap((row) => columns.map((column) => `${row.id} ${column.name}=${spelled(column, row[column.name])}`));
   }
 
+  checkRows() {
+    return this.compare("rows", "all rows", async (copy) => this.cells(await copy.rows()), this.cells([...this.model.rows.values()]));
+  }
+
   async check() {
     const { model, random } = this;
     const rows = [...model.rows.values()];
     [this.copy, this.twin].forEach((copy) => copy.forget());
-    await this.compare("rows", "all rows", async (copy) => this.cells(await copy.rows()), this.cells(rows));
+    await this.checkRows();
     await this.compare("indexes", "their names", (copy) => copy.indexNames(), [...model.indexes.keys()]);
     for (const [where, passes] of randomFilters(random, [...model.rows.keys()])) {
       await this.compare("filter", where, (copy) => copy.filter(where), rows.filter(passes).map(({ id }) => id));

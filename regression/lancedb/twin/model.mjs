@@ -3,8 +3,8 @@ import { fieldOf, randomColumn, randomValues, tableOf } from "./columns.mjs";
 import { LABELS, WORDS, randomIndex } from "./indexes.mjs";
 import { arrow, lancedb } from "./lancedb.mjs";
 
-const leaf = (name, kind, more) => ({ name, kind, nullable: true, ...more });
-const FIXED = [
+export const leaf = (name, kind, more) => ({ name, kind, nullable: true, ...more });
+export const FIXED = [
   leaf("id", "int32", { nullable: false }),
   leaf("x", "int32"),
   leaf("k", "text"),
