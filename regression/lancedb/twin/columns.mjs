@@ -62,7 +62,7 @@ export function randomValues(random, column, count) {
       case "map":
         return random.list(length(), (place) => [`k${place}`, value(part.item)]);
       case "vector":
-        return random.list(part.size, () => random.between(-8, 8) / 4);
+        return random.list(part.size, () => (part.type ? random.between(0, 120) : random.between(-8, 8) / 4));
       case "text":
         return `t${random.between(0, 99)}`.repeat(part.long && random.chance(0.2) ? 120 : length());
       case "bool":

@@ -290,7 +290,8 @@ final class DataFiles implements Closeable {
     }
 
     private static BackendException differs(String column) {
-        return TableColumns.unwritable("Lance 7 does not read back the values that it was given for column " + column);
+        return TableColumns.unwritable("Lance 7 does not read back the values that it was given for column " + column
+                + ", as happens to a NULL struct in file format 2.0, and in 2.2 to thousands of lists that are all NULL or empty");
     }
 
     /** The rows of several files, one batch at a time. */
