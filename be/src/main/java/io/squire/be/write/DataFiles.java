@@ -12,6 +12,7 @@ import io.squire.be.error.BackendException;
 import io.squire.be.error.Failures;
 import io.squire.be.manifest.FragmentEntry;
 import io.squire.be.proto.DataFilePb;
+import io.squire.be.rows.AlignedRows;
 import io.squire.be.rows.RowSource;
 import io.squire.be.rows.SparseLists;
 import io.squire.be.segment.DataPages;
@@ -206,7 +207,7 @@ final class DataFiles implements Closeable {
         Deque<LanceFileWriter> open = new ArrayDeque<>();
         // A failure to finish the last file must not hide an earlier one.
         try (Closeable lastFile = () -> finish(open)) {
-            rows.each(batch -> {
+            new AlignedRows(rows, allocator).each(batch -> {
                 if (open.isEmpty()) {
                     Draft draft = new Draft();
                     drafts.add(draft);
@@ -290,8 +291,9 @@ final class DataFiles implements Closeable {
     }
 
     private static BackendException differs(String column) {
-        return TableColumns.unwritable("Lance 7 does not read back the values that it was given for column " + column
-                + ", as happens to a NULL struct in file format 2.0, and in 2.2 to thousands of lists that are all NULL or empty");
+        return TableColumns.unwritable(
+                "Lance 7 does not read back the values that it was given for column " + column
+                        + ", as happens to a NULL struct in file format 2.0, and in 2.2 to thousands of lists that are all NULL or empty");
     }
 
     /** The rows of several files, one batch at a time. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.squire.common.arrow.Span;
 import java.io.ByteArrayOutputStream;
+import java.math.BigDecimal;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -13,11 +14,13 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.DecimalVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.IntVector;
 import org.apache.arrow.vector.VarCharVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.complex.ListVector;
+import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.dictionary.Dictionary;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.ipc.ArrowStreamWriter;
@@ -68,6 +71,26 @@ class ArrowInputTest extends SharedClusterTest {
                 }))
                 .contains("version");
         assertValues("[1]", "NULL", "[4, 5]");
+    }
+
+    /** Only a bitmap of 8 bytes lies between the values of the two members, so one of them is not aligned in the stream. */
+    @Test
+    void decimalsAtAnyPlaceInTheStream() throws Exception {
+        Field column = new Field(
+                "c",
+                FieldType.nullable(ArrowType.Struct.INSTANCE),
+                List.of(
+                        Field.nullable("a", new ArrowType.Decimal(5, 2, 128)),
+                        Field.nullable("b", new ArrowType.Decimal(5, 2, 128))));
+        Consumer<FieldVector> fill = structs -> {
+            ((StructVector) structs).setIndexDefined(0);
+            structs.getChildrenFromFields()
+                    .forEach(member -> ((DecimalVector) member).setSafe(0, new BigDecimal("1.25")));
+        };
+        assertThat(send("create", column, fill)).contains("version");
+        assertThat(send("insert", column, fill)).contains("version");
+        String both = "{\"a\":1.25, \"b\":1.25}";
+        assertValues(both, "NULL", "NULL", both, "NULL", "NULL");
     }
 
     @Test

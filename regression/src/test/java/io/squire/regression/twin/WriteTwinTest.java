@@ -44,7 +44,9 @@ class WriteTwinTest {
 
     /** By a pattern for the names of cases, a part of the reason. All other cases must be written. */
     private static final ImmutableMap<String, String> REFUSED = ImmutableMap.<String, String>builder()
-            .put(".*(NULL structs.*|in a struct) in 2.0|runs of NULL and empty lists in 2.2", "does not read back the values")
+            .put(
+                    ".*(NULL structs.*|in a struct) in 2.0|runs of NULL and empty lists in 2.2",
+                    "does not read back the values")
             .put(".* in a list in a struct in 2.[12]", "Lance 7 would misread column c")
             .put(".*vectors of only NULL elements in 2.[12]", "vectors have only NULL elements")
             .put(".*maps in 2.[01]", "A map needs file format 2.2")
