@@ -206,7 +206,7 @@ final class DataFiles implements Closeable {
         List<Draft> drafts = new ArrayList<>();
         Deque<LanceFileWriter> open = new ArrayDeque<>();
         // A failure to finish the last file must not hide an earlier one.
-        try (Closeable lastFile = () -> finish(open)) {
+        try (Closeable unused = () -> finish(open)) {
             new AlignedRows(rows, allocator).each(batch -> {
                 if (open.isEmpty()) {
                     Draft draft = new Draft();
