@@ -14,7 +14,7 @@ const connection = await mysql.createConnection({
 const time = new Date("2024-02-29T23:59:58.123Z");
 const values = [
   1, -128, 65535, -2147483648, "9223372036854775807", "18446744073709551615", 1.5, 0.1, "-12345678.90", `${"9".repeat(45)}.5`,
-  "it's \\ 😀", Buffer.from("\0é'"), Buffer.from("é"), { a: [1, null] }, new Date("2024-02-29Z"), "23:59:58.123000", time, time,
+  "it's \\ 😀", Buffer.from("\0é'"), Buffer.from([0xff, 0x27]), { a: [1, null] }, new Date("2024-02-29Z"), "23:59:58.123000", time, time,
   "[0.5, -2]", '["a", null]', '{"a":1, "b":"x"}', '{"k":2}',
 ];
 // Without a prepared statement, mysql2 would spell an object as assignments.

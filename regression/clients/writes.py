@@ -16,7 +16,7 @@ engine = sa.create_engine(
 )
 time = dt.datetime(2024, 2, 29, 23, 59, 58, 123000)
 plain = [True, -128, 65535, -(2**31), 2**63 - 1, 2**64 - 1, 1.5, 0.1, Decimal("-12345678.90"), Decimal("9" * 45 + ".5")]
-plain += ["it's \\ 😀", "\0é'".encode(), "é".encode(), {"a": [1, None]}, time.date(), time.time(), time, time]
+plain += ["it's \\ 😀", "\0é'".encode(), b"\xff'", {"a": [1, None]}, time.date(), time.time(), time, time]
 nested = [[0.5, -2], ["a", None], {"a": 1, "b": "x"}, {"k": 2}]
 
 with engine.begin() as connection:
@@ -55,7 +55,7 @@ class Note(Base):
 
 Base.metadata.create_all(engine)
 with orm.Session(engine) as session:
-    fields = dict(title="a", body="b", done=False, price=Decimal("1.25"), score=0.5, seen=time, data=b"\0", more={"a": 1})
+    fields = dict(title="a", body="b", done=False, price=Decimal("1.25"), score=0.5, seen=time, data=b"\0\xff'", more={"a": 1})
     session.add_all([Note(id=1, **fields), Note(id=2, **fields)])
     session.commit()
     session.get(Note, 1).title = "changed"

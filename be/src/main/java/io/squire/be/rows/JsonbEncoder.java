@@ -40,6 +40,7 @@ final class JsonbEncoder {
     private static final int ARRAY = 1 << 31;
     private static final int KIND_SHIFT = 28;
 
+    @SuppressWarnings("ArrayRecordComponent") // Compared only by its bytes.
     private record Item(int kind, byte[] bytes) {}
 
     private JsonbEncoder() {}

@@ -14,6 +14,7 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoField;
 import java.util.Locale;
 import org.apache.arrow.vector.types.DateUnit;
 import org.apache.arrow.vector.types.TimeUnit;
@@ -44,7 +45,7 @@ final class Times {
             }
             if (type instanceof ArrowType.Time day) {
                 LocalTime time = value instanceof String text ? LocalTime.parse(text) : as(LocalTime.class, value);
-                return ticks(time.toSecondOfDay(), time.getNano(), day.getUnit());
+                return ticks(time.toSecondOfDay(), time.get(ChronoField.NANO_OF_SECOND), day.getUnit());
             }
             if (type instanceof ArrowType.Timestamp stamp) {
                 Instant time = instant(value, stamp.getTimezone() == null ? ZoneOffset.UTC : zone);

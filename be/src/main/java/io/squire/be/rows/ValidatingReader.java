@@ -2,18 +2,22 @@ package io.squire.be.rows;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.base.Utf8;
 import io.squire.common.arrow.Span;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.ReadableByteChannel;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.arrow.vector.BaseFixedWidthVector;
+import org.apache.arrow.vector.BaseVariableWidthViewVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.FloatingPointVector;
 import org.apache.arrow.vector.VectorLoader;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.ViewVarCharVector;
 import org.apache.arrow.vector.complex.FixedSizeListVector;
 import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.ipc.ArrowStreamReader;
@@ -60,12 +64,20 @@ final class ValidatingReader extends ArrowStreamReader {
         }
     }
 
-    /** Arrow's own check refuses every fixed-size list and float16, so it gets only the other innermost vectors. */
+    /** Arrow's own check refuses every fixed-size list, view and float16, so it gets only the other innermost vectors. */
     private static void validate(FieldVector vector) {
         List<FieldVector> children = vector.getChildrenFromFields();
         int rows = vector.getValueCount();
         // The format requires it, and Lance ends the process otherwise.
         checkArgument(vector.getFieldBuffers().stream().allMatch(buffer -> buffer.memoryAddress() % Long.BYTES == 0));
+        if (vector instanceof BaseVariableWidthViewVector views) {
+            // Reading a view checks its bounds. Lance never gets one, since they are copied.
+            IntStream.range(0, rows)
+                    .filter(row -> !views.isNull(row))
+                    .mapToObj(views::get)
+                    .forEach(value -> checkArgument(!(views instanceof ViewVarCharVector) || Utf8.isWellFormed(value)));
+            return;
+        }
         if (children.isEmpty() && !(vector instanceof FloatingPointVector)) {
             ValueVectorUtility.validateFull(vector);
             return;

@@ -53,7 +53,7 @@ public final class DataPages {
 
     /** Files before format 2.1 have neither NULL structs nor such pages. */
     public Facts of(Storage dataset, Manifest version, DataFilePb file) throws IOException {
-        if (file.getMajorVersion() < 2 || (file.getMajorVersion() == 2 && file.getMinorVersion() == 0)) {
+        if (isBeforeChunks(file)) {
             return Facts.NONE;
         }
         Key key = new Key(dataset.uri(), file);
@@ -63,6 +63,15 @@ public final class DataPages {
             known.put(key, facts);
         }
         return facts;
+    }
+
+    /** Of a file that no version names yet. */
+    public static Facts ofNew(Storage dataset, DataFilePb file) throws IOException {
+        return isBeforeChunks(file) ? Facts.NONE : read(dataset.child("data"), file);
+    }
+
+    private static boolean isBeforeChunks(DataFilePb file) {
+        return file.getMajorVersion() < 2 || (file.getMajorVersion() == 2 && file.getMinorVersion() == 0);
     }
 
     /** What the pages of each field take, by its id. */

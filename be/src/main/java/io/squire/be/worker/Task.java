@@ -72,7 +72,7 @@ public final class Task {
         return cancelled;
     }
 
-    /** @param listener is told whenever the worker is about to write a manifest */
+    /** Has a listener told whenever the worker is about to write a manifest. */
     public synchronized void beforeWrite(Runnable listener) {
         beforeWrite = listener;
     }

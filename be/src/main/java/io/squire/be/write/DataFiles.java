@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
-import com.google.common.collect.Iterables;
 import com.google.common.io.Closer;
 import com.google.common.primitives.Longs;
 import io.squire.be.arrow.Ranges;
@@ -152,10 +151,14 @@ final class DataFiles implements Closeable {
             }
             return true;
         }));
-        small.forEach((path, content) -> steps.add(storage -> {
-            storage.write(path, content);
-            return true;
-        }));
+        if (dataset instanceof LocalStorage disk) {
+            disk.write(small);
+        } else {
+            small.forEach((path, content) -> steps.add(storage -> {
+                storage.write(path, content);
+                return true;
+            }));
+        }
         Lookups.all(dataset, steps, step -> step.of(dataset));
         toUpload.clear();
     }
@@ -220,7 +223,7 @@ final class DataFiles implements Closeable {
                             Optional.of(format),
                             Map.of()));
                 }
-                Draft draft = Iterables.getLast(drafts);
+                Draft draft = drafts.get(drafts.size() - 1);
                 open.element().write(new VectorSchemaRoot(fields, batch.getFieldVectors(), batch.getRowCount()));
                 draft.rows += batch.getRowCount();
                 draft.bytes += batch.getFieldVectors().stream()
@@ -246,8 +249,7 @@ final class DataFiles implements Closeable {
             return;
         }
         for (Written file : written) {
-            Set<Integer> misdecoded =
-                    new DataPages().of(home(), next.outline(), file.entry()).misdecoded();
+            Set<Integer> misdecoded = DataPages.ofNew(home(), file.entry()).misdecoded();
             if (!misdecoded.isEmpty()) {
                 throw BackendException.invalid(
                         "Lance 7 would misread column " + next.columns().columnAround(Collections.min(misdecoded))

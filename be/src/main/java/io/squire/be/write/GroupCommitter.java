@@ -1,7 +1,5 @@
 package io.squire.be.write;
 
-import io.squire.be.storage.LocalStorage;
-import io.squire.be.manifest.Versions;
 import com.google.common.collect.Lists;
 import com.google.common.io.Closer;
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -12,6 +10,8 @@ import io.squire.be.commit.Pacing;
 import io.squire.be.commit.VersionedDataset;
 import io.squire.be.commit.WriteChange;
 import io.squire.be.error.Failures;
+import io.squire.be.manifest.Versions;
+import io.squire.be.storage.LocalStorage;
 import io.squire.be.storage.Storage;
 import io.squire.common.DebugPoints;
 import io.squire.thrift.TStatusCode;
@@ -65,7 +65,9 @@ final class GroupCommitter {
     void commit(List<Write> group) {
         attemptAll(group);
         // LanceDB would list the directory of a table that could not be created.
-        if (head().isEmpty() && dataset instanceof LocalStorage disk && group.get(0).change().isSetCreate_table()) {
+        if (head().isEmpty()
+                && dataset instanceof LocalStorage disk
+                && group.get(0).change().isSetCreate_table()) {
             disk.deleteIfEmpty(List.of("data", "_transactions", Versions.DIRECTORY, ""));
         }
     }
@@ -92,7 +94,6 @@ final class GroupCommitter {
                 group.get(0).answer(Results.refused(e, dataset.options()));
             }
         }
-
     }
 
     private Optional<TableVersion> base(boolean mayBeStale) throws IOException {
@@ -105,7 +106,8 @@ final class GroupCommitter {
                 && known.isPresent()
                 && services.clock().instant().isBefore(headSeenAt.plus(HEAD_TRUSTED_FOR))
                 // On a disk, staging would make the directory of a dropped table again.
-                && (!(dataset instanceof LocalStorage) || dataset.exists(known.get().path()))) {
+                && (!(dataset instanceof LocalStorage)
+                        || dataset.exists(known.get().path()))) {
             return known;
         }
         Optional<TableVersion> latest = TableVersion.latest(dataset);

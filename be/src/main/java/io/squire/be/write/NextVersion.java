@@ -127,18 +127,6 @@ final class NextVersion {
         }
     }
 
-    /** The version without its rows. */
-    Manifest outline() throws IOException {
-        return Manifest.of(Rewrites.version(
-                        ByteString.EMPTY,
-                        body.clone().clearColumns().addAllColumns(columns.entries()),
-                        TransactionPb.getDefaultInstance(),
-                        List.of(),
-                        List.of(),
-                        Instant.EPOCH)
-                .toByteArray());
-    }
-
     void clear() {
         fragments.clear();
         indexes = List.of();

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
+import com.google.common.io.Closer;
 import com.google.protobuf.ByteString;
 import io.squire.be.manifest.FragmentEntry;
 import io.squire.be.manifest.RowAddress;
 import io.squire.be.proto.ColumnPb;
 import io.squire.be.proto.FragmentPb;
+import io.squire.be.rows.CoalescedRows;
 import io.squire.be.rows.HeldRows;
 import io.squire.be.rows.Keys;
 import io.squire.be.rows.RowSource;
@@ -176,9 +178,26 @@ final class PendingRows {
             origins.add(kept.get().mapToLong(row -> origin(RowAddress.of(fragment, row))));
         }
         RowSource all = RowSource.concat(fields, sources);
-        List<DataFiles.Written> written = files.write(content, all, next, DataFiles.FULL);
+        boolean held = additions.stream().allMatch(addition -> addition.rows() instanceof HeldRows);
+        try (Closer copy = Closer.create()) {
+            if (held && sources.size() > 1) {
+                all = copy.register(HeldRows.of(new CoalescedRows(all, allocator), allocator));
+            }
+            return addFragments(
+                    next,
+                    files.write(content, all, next, DataFiles.FULL),
+                    origins.build(),
+                    Optional.of(all).filter(rows -> held));
+        }
+    }
+
+    /** @param held the rows of the files, if reading them again is cheap */
+    private List<ByteString> addFragments(
+            NextVersion next, List<DataFiles.Written> written, Stream<LongStream> origins, Optional<RowSource> held)
+            throws IOException {
+
         PrimitiveIterator.OfLong replaced =
-                Streams.concat(origins.build().toArray(LongStream[]::new)).iterator();
+                Streams.concat(origins.toArray(LongStream[]::new)).iterator();
         List<ByteString> added = new ArrayList<>();
         for (DataFiles.Written file : written) {
             FragmentPb fragment = next.add(file, () -> {
@@ -187,9 +206,9 @@ final class PendingRows {
             });
             added.add(fragment.toByteString());
             // The next group will most likely ask for the same keys.
-            if (written.size() == 1 && additions.stream().allMatch(addition -> addition.rows() instanceof HeldRows)) {
+            if (written.size() == 1 && held.isPresent()) {
                 for (List<String> columns : keysInUse) {
-                    stored.rememberKeys(fragment, columns, Keys.of(all, columns));
+                    stored.rememberKeys(fragment, columns, Keys.of(held.get(), columns));
                 }
             }
         }

@@ -144,8 +144,8 @@ final class RowChanges {
                 Optional.of(picks.build()),
                 keepsOld,
                 !Set.copyOf(key).equals(Set.copyOf(columns.primaryKey())));
-        return Optional.of(
-                Results.changed(inserted, updated.cardinality() + (replaces ? repeated.cardinality() : 0), deleted));
+        return Optional.of(Results.changed(
+                inserted, updated.cardinality() + (merge.isUpdate_matched() ? repeated.cardinality() : 0), deleted));
     }
 
     /** In the table's spelling and order, so that equal keys share their caches. */

@@ -42,6 +42,7 @@ final class WriteInputs {
     record Given(RowSource rows, Object content) {}
 
     /** Rows that each belong to a stored one. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
     record Addressed(Given given, long[] addresses) {}
 
     /** @param resources closed after the attempt */

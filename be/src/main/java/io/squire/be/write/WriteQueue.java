@@ -2,6 +2,7 @@ package io.squire.be.write;
 
 import com.google.common.collect.Lists;
 import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.thrift.TStatusCode;
 import io.squire.thrift.TWriteResult;
 import java.time.Duration;
@@ -110,7 +111,9 @@ final class WriteQueue {
         }
     }
 
-    private static void await(Condition condition, long nanos) {
-        Uninterruptibles.awaitUninterruptibly(condition, Math.max(0, nanos), TimeUnit.NANOSECONDS);
+    /** False if the time ran out. */
+    @CanIgnoreReturnValue
+    private static boolean await(Condition condition, long nanos) {
+        return Uninterruptibles.awaitUninterruptibly(condition, Math.max(0, nanos), TimeUnit.NANOSECONDS);
     }
 }

@@ -1,18 +1,18 @@
 package io.squire.be.write;
 
-import io.squire.be.query.Scans;
-import io.squire.common.Statuses;
-import io.squire.thrift.TStatus;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.io.Closer;
 import io.squire.be.dataset.Warehouse;
 import io.squire.be.error.Failures;
 import io.squire.be.manifest.Versions;
+import io.squire.be.query.Scans;
 import io.squire.be.rows.ArrowStreams;
 import io.squire.be.rows.Spool;
 import io.squire.be.storage.Storage;
 import io.squire.common.Messages;
+import io.squire.common.Statuses;
+import io.squire.thrift.TStatus;
 import io.squire.thrift.TStatusCode;
 import io.squire.thrift.TUploadRequest;
 import io.squire.thrift.TWrite;
@@ -175,7 +175,12 @@ public final class Writes {
         // A query may read other catalogs, with keys of their own.
         return Statuses.isOk(status) || !write.request().isSetQuery()
                 ? result
-                : Results.of(status.getStatus_code(), Failures.scrub(Statuses.message(status), Failures.secretsOf(Scans.datasets(WriteInputs.scans(write.request().getQuery())))));
+                : Results.of(
+                        status.getStatus_code(),
+                        Failures.scrub(
+                                Statuses.message(status),
+                                Failures.secretsOf(Scans.datasets(
+                                        WriteInputs.scans(write.request().getQuery())))));
     }
 
     private static TWriteResult changeDatabase(

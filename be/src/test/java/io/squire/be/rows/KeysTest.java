@@ -1,5 +1,24 @@
 package io.squire.be.rows;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.Lists;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.BigIntVector;
+import org.apache.arrow.vector.VarCharVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class KeysTest {
@@ -16,7 +35,8 @@ class KeysTest {
                 Set<List<Integer>> expected = new HashSet<>();
                 for (int i = 0; i < left.getRowCount(); i++) {
                     for (int j = 0; j < right.getRowCount(); j++) {
-                        if (!key(left, columns, i).contains(null) && key(left, columns, i).equals(key(right, columns, j))) {
+                        if (!key(left, columns, i).contains(null)
+                                && key(left, columns, i).equals(key(right, columns, j))) {
                             expected.add(List.of(i, j));
                         }
                     }
@@ -25,7 +45,10 @@ class KeysTest {
 
                 keys(left, columns).join(keys(right, columns), (own, other) -> found.add(List.of(own, other)));
 
-                assertThat(found).hasSameSizeAs(expected).allMatch(expected::contains).doesNotHaveDuplicates();
+                assertThat(found)
+                        .hasSameSizeAs(expected)
+                        .allMatch(expected::contains)
+                        .doesNotHaveDuplicates();
             }
         }
     }
@@ -36,7 +59,8 @@ class KeysTest {
 
     private static Keys keys(VectorSchemaRoot rows, List<String> columns) {
         Keys keys = new Keys(rows.getRowCount());
-        IntStream.range(0, rows.getRowCount()).forEach(row -> keys.set(row, Lists.transform(columns, rows::getVector), row));
+        IntStream.range(0, rows.getRowCount())
+                .forEach(row -> keys.set(row, Lists.transform(columns, rows::getVector), row));
         return keys;
     }
 

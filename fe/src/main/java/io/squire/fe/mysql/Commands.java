@@ -79,7 +79,7 @@ final class Commands {
         Reply reply = new Reply(writer, client, session);
         int command = in.isReadable() ? in.readUnsignedByte() : 0;
         switch (command) {
-            case QUERY -> query(Wire.readRest(in), reply);
+            case QUERY -> query(Wire.readRest(RawLiterals.spelledOut(in)), reply);
             case PROCESS_INFO -> query("SHOW PROCESSLIST", reply);
             case PROCESS_KILL -> query("KILL " + (in.isReadable(Integer.BYTES) ? in.readUnsignedIntLE() : 0), reply);
             case INIT_DB -> {

@@ -13,6 +13,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.antlr.v4.runtime.BailErrorStrategy;
 import org.antlr.v4.runtime.CharStreams;
+import org.antlr.v4.runtime.CommonToken;
 import org.antlr.v4.runtime.CommonTokenStream;
 import org.antlr.v4.runtime.ListTokenSource;
 import org.antlr.v4.runtime.Token;
@@ -67,6 +68,11 @@ public final class SqlText {
     /** Text as a literal that reads back as that text. */
     public static String quoteString(String text) {
         return '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
+    }
+
+    /** The text that a literal in quotes stands for. */
+    public static String unquoteString(String literal) {
+        return Tokens.string(new CommonToken(SqlLexer.STRING, literal));
     }
 
     @CanIgnoreReturnValue

@@ -43,7 +43,9 @@ final class SyntaxHints {
             .put(
                     words("^CREATE INDEX CONCURRENTLY \\S+"),
                     "No build blocks writers, so leave the word out: CREATE INDEX name ON t (column)")
-            .put(words("^ALTER TABLE .* CREATE INDEX"), "An index is made by CREATE INDEX name ON t (column) USING type")
+            .put(
+                    words("^ALTER TABLE .* CREATE INDEX"),
+                    "An index is made by CREATE INDEX name ON t (column) USING type")
             .put(
                     words("^SET (LOCAL )?(HNSW|IVFFLAT) \\."),
                     "Searches are tuned already; to overrule that, state \"nprobes\" or \"ef\" in SELECT * FROM vector_search(\"table\"=\"t\", \"query_vector\"=[0.1, 0.2], \"nprobes\"=\"20\")")

@@ -52,7 +52,7 @@ public sealed interface Write {
     /** Its name is that of a database. */
     sealed interface OfDatabase extends OfListing {}
 
-    /** @param columns none to take those of the rows */
+    /** Without columns, it takes those of the rows. */
     record CreateTable(TCreateMode mode, List<Field> columns, List<String> primaryKey, Optional<Rows> rows)
             implements OfListing {
         @Override
@@ -70,7 +70,7 @@ public sealed interface Write {
         }
     }
 
-    /** @param columns none for all of the table's in their order, or for those that a stream names */
+    /** Without columns, its rows are for all of them in their order, or for those that a stream names. */
     record Insert(List<String> columns, Rows rows, Insert.Mode mode) implements Write {
         /** What becomes of the table's rows: REPLACE and IGNORE go by the primary key. */
         public enum Mode {
@@ -116,14 +116,14 @@ public sealed interface Write {
 
     record AddColumns(List<NewColumn> columns) implements OfColumns {}
 
-    /** @param declared empty if the value's type is to be the column's */
+    /** Unless it is declared, it has the type of its value. */
     record NewColumn(String name, Optional<Field> declared, Expression value) {}
 
     record AlterColumns(List<TAlteration> alterations) implements OfColumns {}
 
     record DropColumns(List<Name> columns) implements OfColumns {}
 
-    /** @param version zero for the latest */
+    /** Version zero is the latest. */
     record Restore(long version) implements Write {
         @Override
         public String verb() {

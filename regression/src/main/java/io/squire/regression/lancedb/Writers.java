@@ -41,7 +41,7 @@ public record Writers(Map<String, ?> connection) {
                 .median();
     }
 
-    /** @param task append, upsert, or mixed for half of the clients each */
+    /** The task is append, upsert, or mixed for half of the clients each. */
     public Outcome write(String table, String task, int clients, Duration length) throws IOException {
         return run(Map.of(
                 "table", table, "task", task, "clients", clients, "seconds", length.toSeconds(), "rows", FIRST_ROWS));

@@ -18,6 +18,7 @@ import org.apache.arrow.vector.DecimalVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.IntVector;
 import org.apache.arrow.vector.VarCharVector;
+import org.apache.arrow.vector.VariableWidthFieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.complex.ListVector;
 import org.apache.arrow.vector.complex.StructVector;
@@ -44,6 +45,16 @@ class ArrowInputTest extends SharedClusterTest {
     @BeforeEach
     void makeKey() throws Exception {
         key = sql.row("CREATE API KEY " + table + " FOR root").get("ApiKey");
+    }
+
+    @Test
+    void viewsOfText() throws Exception {
+        assertThat(send("create", Field.nullable("c", ArrowType.Utf8View.INSTANCE), texts -> {
+                    ((VariableWidthFieldVector) texts).setSafe(0, "too long to be inline".getBytes(UTF_8));
+                    ((VariableWidthFieldVector) texts).setSafe(2, "short".getBytes(UTF_8));
+                }))
+                .contains("version");
+        assertValues("too long to be inline", "NULL", "short");
     }
 
     @Test

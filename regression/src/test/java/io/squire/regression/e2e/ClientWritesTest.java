@@ -51,7 +51,7 @@ class ClientWritesTest extends SharedClusterTest {
             new Typed("vast", "DECIMAL(50, 1)", NINES, new BigDecimal(NINES), "1e49"),
             new Typed("words", "STRING", "'it''s \\\\ 😀'", "it's \\ 😀", "x'ff'"),
             new Typed("bytes", "VARBINARY", "x'00c3a927'", "\0é'".getBytes(StandardCharsets.UTF_8), ""),
-            new Typed("pair", "BINARY(2)", "x'c3a9'", "é".getBytes(StandardCharsets.UTF_8), "x'01'"),
+            new Typed("pair", "BINARY(2)", "x'ff27'", new byte[] {-1, '\''}, "x'01'"),
             new Typed("doc", "JSON", "'{\"a\": [1, null]}'", "{\"a\":[1,null]}", "'{'"),
             new Typed("born", "DATE", "'2024-02-29'", LocalDate.from(TIME), "'2023-02-29'"),
             new Typed("clock", "TIME", "'23:59:58.123'", LocalTime.from(TIME), "'24:00:01'"),

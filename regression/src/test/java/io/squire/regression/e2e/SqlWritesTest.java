@@ -207,7 +207,9 @@ class SqlWritesTest extends SharedClusterTest {
                 .isEmpty();
         run("DROP TABLE {t}.b");
         assertThat(attempt("INSERT INTO {t}.b VALUES (1)").code()).isEqualTo(1051);
-        assertThat(attempt("CREATE TABLE {t}.c (id INT NOT NULL) AS SELECT NULL").code()).isEqualTo(1105);
+        assertThat(attempt("CREATE TABLE {t}.c (id INT NOT NULL) AS SELECT NULL")
+                        .code())
+                .isEqualTo(1105);
         assertThat(new LocalStorage(cluster.warehouse()).list(table)).containsExactly(".squire-database");
         run("DROP TABLE IF EXISTS {t}.b");
         run("DROP DATABASE {t}");

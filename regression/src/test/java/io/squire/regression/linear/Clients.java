@@ -1,6 +1,7 @@
 package io.squire.regression.linear;
 
 import com.google.common.collect.ConcurrentHashMultiset;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.squire.cli.local.LocalCluster;
@@ -26,6 +27,7 @@ final class Clients implements AutoCloseable {
     private static final int KEYS = 12;
     private static final int CLIENTS = 6;
     private static final int DUPLICATE = 1062;
+    private static final List<Call.Kind> MIX = Lists.asList(Call.Kind.READ, Call.Kind.values());
     /** The errors that promise that nothing was written. */
     private static final Set<Integer> REFUSED = Set.of(1105, 3024, 5111);
 
@@ -84,7 +86,7 @@ final class Clients implements AutoCloseable {
                 sql.run("SET query_timeout = 3");
                 for (int step = 0; step < 50 && !stopped; step++) {
                     int key = random.nextInt(KEYS);
-                    Call.Kind kind = Call.Kind.values()[Math.max(0, random.nextInt(-1, Call.Kind.values().length))];
+                    Call.Kind kind = MIX.get(random.nextInt(MIX.size()));
                     Call call =
                             kind == Call.Kind.READ ? read(sql, key) : write(sql, kind, key, Math.max(1, lastSeen[key]));
                     calls.get(key).add(call);

@@ -1,8 +1,16 @@
 package io.squire.regression.s3;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.squire.be.storage.Storage;
 import io.squire.regression.s3.S3Gateway.Treatment;
+import java.io.IOException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import io.squire.regression.cluster.Answer;
 
 /** Writes to a store that loses, refuses and mishandles requests. */
 class S3WritesTest extends S3ClusterTest {
@@ -56,7 +64,9 @@ class S3WritesTest extends S3ClusterTest {
 
         assertRefused(sql.attempt("CREATE TABLE other AS SELECT 1 AS id"), 1105, "conditional writes");
 
-        assertThat(dataset.sibling(dataset.uri().replace("/t.lance", "/other.lance")).files("")).isEmpty();
+        assertThat(dataset.sibling(dataset.uri().replace("/t.lance", "/other.lance"))
+                        .files(""))
+                .isEmpty();
     }
 
     @Test

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Iterables;
 import io.squire.fe.catalog.DatabaseNames;
 import io.squire.fe.sql.ColumnTypes;
 import io.squire.fe.sql.DataFusionText;
@@ -176,7 +175,7 @@ final class TableWrites {
         change(
                 call,
                 call.table(),
-                new Write.CloneTable(Name.of(call.catalog().name(), database, Iterables.getLast(parts)), version));
+                new Write.CloneTable(Name.of(call.catalog().name(), database, parts.get(parts.size() - 1)), version));
     }
 
     private static <T> List<T> some(Fields body, String key, Function<Fields, T> entry) {
