@@ -9,6 +9,7 @@ import io.squire.be.manifest.Manifest;
 import io.squire.be.manifest.TransactionEntry;
 import io.squire.be.manifest.VersionHint;
 import io.squire.be.manifest.Versions;
+import io.squire.be.storage.LocalStorage;
 import io.squire.be.storage.Storage;
 import io.squire.common.DebugPoints;
 import io.squire.thrift.TIndexSegment;
@@ -150,7 +151,14 @@ public final class LanceVersionedDataset implements VersionedDataset {
             return storage.create(change.path(), change.file().toByteArray())
                     ? new WriteResult.Written()
                     : new WriteResult.Taken();
-        } catch (RuntimeException e) {
+        } catch (IOException | RuntimeException e) {
+            // An object that can be read is durable. On a disk, the failure may have been that of the flush.
+            if (!(storage instanceof LocalStorage)
+                    && versions.read(change.onto() + 1)
+                            .filter(found -> found.transaction().uuid().equals(change.transactionId()))
+                            .isPresent()) {
+                return new WriteResult.Written();
+            }
             throw new IOException(Failures.explain(e), e);
         }
     }

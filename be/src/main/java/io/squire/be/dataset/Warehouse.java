@@ -153,6 +153,13 @@ public final class Warehouse {
         }
     }
 
+    /** Makes a database outlast its last table. The root needs that only where there are no empty directories. */
+    public void keepDatabase(List<String> levels) throws IOException {
+        if ((!levels.isEmpty() || ObjectStore.holds(root.uri())) && !root.exists(pathOf(levels, DATABASE_MARKER))) {
+            root.replace(pathOf(levels, DATABASE_MARKER), new byte[0]);
+        }
+    }
+
     /** Deletes nothing but its marker, so a table that is created meanwhile is not lost. */
     public void dropDatabase(List<String> levels) throws IOException {
         if (!hasDatabase(levels)) {
@@ -166,7 +173,7 @@ public final class Warehouse {
                                 && other.subList(0, levels.size()).equals(levels))
                 || !root.exists(pathOf(levels, DATABASE_MARKER))) {
             throw BackendException.invalid(
-                    "Only an empty database that Squire created can be dropped; drop its tables and the databases within it first");
+                    "Only an empty database can be dropped, and neither the root nor one in Lance's list of namespaces; drop its tables and the databases within it first");
         }
         root.delete(pathOf(levels, DATABASE_MARKER));
         root.flushNames(String.join("/", levels));

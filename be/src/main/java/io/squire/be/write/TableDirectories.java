@@ -105,6 +105,7 @@ final class TableDirectories {
                     + clone.substring(write.warehouse().uri().length()).replaceFirst("^/", "")
                     + " uses the table's files; drop that first");
         });
+        new Warehouse(write.warehouse(), datasets).keepDatabase(address.getLevels());
         return Warehouse.ownPath(address.getLevels(), address.getTable());
     }
 

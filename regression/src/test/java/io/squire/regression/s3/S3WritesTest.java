@@ -80,7 +80,7 @@ class S3WritesTest extends S3ClusterTest {
         sql.run("DROP TABLE t");
 
         assertThat(dataset.files("")).isEmpty();
-        assertThat(sql.attempt("SELECT * FROM t").code()).isEqualTo(1051);
+        assertRefused(sql.attempt("SELECT * FROM t"), 1051, "Unknown table");
         sql.run("CREATE TABLE t (other INT)");
     }
 }
