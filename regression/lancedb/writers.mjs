@@ -37,19 +37,20 @@ async function load() {
   const append = (table) => table.add(batch(next++, 1));
   const upsert = (table) =>
     table.mergeInsert("id").whenMatchedUpdateAll().whenNotMatchedInsertAll().execute(batch(rows - 500 + Math.floor(Math.random() * 1000), 1));
-  const millis = [];
+  const ended = [];
   const errors = [];
   const begun = performance.now();
   await Promise.all(
     handles.map(async (table, client) => {
       const write = task === "append" || (task === "mixed" && client % 2 === 0) ? append : upsert;
       for (let start; (start = performance.now()) < begun + 1000 * seconds; ) {
-        await write(table).then(() => millis.push(performance.now() - start), (error) => errors.push(error.message));
+        await write(table).then(() => ended.push([start, performance.now()]), (error) => errors.push(error.message));
       }
     }),
   );
-  const perSecond = (1000 * millis.length) / (performance.now() - begun);
-  millis.sort((a, b) => a - b);
+  // Only the agreed time counts, or one stalled write at its end would lower the rate.
+  const perSecond = ended.filter(([, end]) => end <= begun + 1000 * seconds).length / seconds;
+  const millis = ended.map(([start, end]) => end - start).sort((a, b) => a - b);
   const ids = (await (await (await connect()).openTable(name)).query().select(["id"]).toArrow()).getChild("id").toArray();
   return { perSecond, median: millis[millis.length >> 1], longest: millis.at(-1), failed: errors.length, doubled: ids.length - new Set(ids).size, error: errors[0] };
 }
