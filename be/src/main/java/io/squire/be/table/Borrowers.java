@@ -26,13 +26,13 @@ public final class Borrowers {
 
     private final Storage warehouse;
     private final Storage dataset;
-    private final KnownNeighbours neighbours;
+    private final CloneCache clones;
 
     /** What one directory holds. */
     private record Found(Storage place, boolean borrows, List<String> below) {}
 
-    public Borrowers(Storage warehouse, Storage dataset, KnownNeighbours neighbours) {
-        this.neighbours = neighbours;
+    public Borrowers(Storage warehouse, Storage dataset, CloneCache clones) {
+        this.clones = clones;
         this.warehouse = warehouse;
         this.dataset = dataset;
     }
@@ -105,7 +105,7 @@ public final class Borrowers {
         boolean isDataset = names.contains(Versions.DIRECTORY);
         return new Found(
                 place,
-                isDataset && !place.uri().equals(dataset.uri()) && neighbours.borrows(place),
+                isDataset && !place.uri().equals(dataset.uri()) && clones.borrows(place),
                 names.stream()
                         .filter(name -> !(isDataset && LANCES_OWN.contains(name)))
                         .map(name -> path.isEmpty() ? name : path + "/" + name)

@@ -82,12 +82,12 @@ public final class Vacuum {
     public Vacuum(
             Storage dataset,
             Storage warehouse,
-            KnownNeighbours neighbours,
+            CloneCache clones,
             TTableRequest request,
             InstantSource clock,
             DebugPoints points) {
         this.dataset = dataset;
-        this.borrowers = new Borrowers(warehouse, dataset, neighbours);
+        this.borrowers = new Borrowers(warehouse, dataset, clones);
         this.versions = new Versions(dataset);
         this.request = request;
         this.order = request.getStep().getVacuum();

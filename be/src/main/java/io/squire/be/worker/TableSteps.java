@@ -15,9 +15,9 @@ import io.squire.be.manifest.Versions;
 import io.squire.be.storage.Storage;
 import io.squire.be.storage.Storages;
 import io.squire.be.table.CatchUp;
+import io.squire.be.table.CloneCache;
 import io.squire.be.table.Compactor;
 import io.squire.be.table.Guards;
-import io.squire.be.table.KnownNeighbours;
 import io.squire.be.table.NotRewritableException;
 import io.squire.be.table.Vacuum;
 import io.squire.common.DebugPoints;
@@ -43,7 +43,7 @@ final class TableSteps {
 
     private final BufferAllocator allocator;
     private final Storages storages;
-    private final KnownNeighbours neighbours;
+    private final CloneCache clones;
     private final Pacing pacing;
     private final BooleanSupplier permission;
     private final TTableRequest request;
@@ -54,14 +54,14 @@ final class TableSteps {
     TableSteps(
             BufferAllocator allocator,
             Storages storages,
-            KnownNeighbours neighbours,
+            CloneCache clones,
             Pacing pacing,
             BooleanSupplier permission,
             TTableRequest request,
             Progress progress) {
         this.allocator = allocator;
         this.storages = storages;
-        this.neighbours = neighbours;
+        this.clones = clones;
         this.pacing = pacing;
         this.permission = permission;
         this.request = request;
@@ -178,7 +178,7 @@ final class TableSteps {
     private TLanceIndexMutationResult vacuum(Map<String, String> secrets) throws IOException {
         progress.at("cleaning", 0);
         Storage warehouse = storages.at(request.getStep().getVacuum().getWarehouse());
-        TVacuumReport report = new Vacuum(dataset, warehouse, neighbours, request, pacing.clock(), pacing.points())
+        TVacuumReport report = new Vacuum(dataset, warehouse, clones, request, pacing.clock(), pacing.points())
                 .run(
                         () -> {
                             changing = permission.getAsBoolean();

@@ -20,7 +20,7 @@ import io.squire.be.manifest.Manifest;
 import io.squire.be.manifest.Versions;
 import io.squire.be.storage.Storage;
 import io.squire.be.storage.Storages;
-import io.squire.be.table.KnownNeighbours;
+import io.squire.be.table.CloneCache;
 import io.squire.be.train.Share;
 import io.squire.common.DebugPoints;
 import io.squire.common.Statuses;
@@ -62,7 +62,7 @@ final class WorkerTasks {
 
     private final BufferAllocator allocator = new RootAllocator();
     private final Storages storages = new Storages();
-    private final KnownNeighbours neighbours = new KnownNeighbours(new LatestVersions(Ticker.systemTicker()));
+    private final CloneCache clones = new CloneCache(new LatestVersions(Ticker.systemTicker()));
     private final InstantSource clock;
 
     private final DebugPoints points;
@@ -144,7 +144,7 @@ final class WorkerTasks {
     }
 
     TLanceIndexMutationResult step(TTableRequest request, Progress progress) {
-        return new TableSteps(allocator, storages, neighbours, pacing, permission, request, progress).run();
+        return new TableSteps(allocator, storages, clones, pacing, permission, request, progress).run();
     }
 
     TLanceIndexMutationResult mutate(TLanceIndexMutationRequest request, Progress progress) {

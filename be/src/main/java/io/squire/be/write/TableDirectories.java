@@ -9,7 +9,7 @@ import io.squire.be.manifest.Versions;
 import io.squire.be.storage.LocalStorage;
 import io.squire.be.storage.Storage;
 import io.squire.be.table.Borrowers;
-import io.squire.be.table.KnownNeighbours;
+import io.squire.be.table.CloneCache;
 import io.squire.thrift.TStatusCode;
 import io.squire.thrift.TTableAddress;
 import java.io.IOException;
@@ -25,11 +25,11 @@ final class TableDirectories {
     private static final int MAX_ROUNDS = 16;
 
     private final Datasets datasets;
-    private final KnownNeighbours neighbours;
+    private final CloneCache clones;
 
     TableDirectories(Datasets datasets) {
         this.datasets = datasets;
-        this.neighbours = new KnownNeighbours(datasets.latest());
+        this.clones = new CloneCache(datasets.latest());
     }
 
     /** Checks a drop, and returns what makes it. */
@@ -100,7 +100,7 @@ final class TableDirectories {
             throw BackendException.invalid(
                     "The table's name is a link, or is in Lance's list of namespaces; drop or rename it with the program that made it");
         }
-        new Borrowers(write.warehouse(), write.table(), neighbours).anyClone().ifPresent(clone -> {
+        new Borrowers(write.warehouse(), write.table(), clones).anyClone().ifPresent(clone -> {
             throw BackendException.invalid("The clone "
                     + clone.substring(write.warehouse().uri().length()).replaceFirst("^/", "")
                     + " uses the table's files; drop that first");

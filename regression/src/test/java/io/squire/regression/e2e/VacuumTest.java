@@ -11,7 +11,7 @@ import io.squire.be.manifest.LatestVersions;
 import io.squire.be.manifest.Versions;
 import io.squire.be.storage.LocalStorage;
 import io.squire.be.storage.Storage;
-import io.squire.be.table.KnownNeighbours;
+import io.squire.be.table.CloneCache;
 import io.squire.be.table.Vacuum;
 import io.squire.common.DebugPoints;
 import io.squire.regression.cluster.Answer;
@@ -356,7 +356,7 @@ class VacuumTest extends UpkeepTest {
         assertThatThrownBy(() -> new Vacuum(
                                 source,
                                 around,
-                                new KnownNeighbours(new LatestVersions(Ticker.systemTicker())),
+                                new CloneCache(new LatestVersions(Ticker.systemTicker())),
                                 request,
                                 InstantSource.fixed(Instant.EPOCH),
                                 DebugPoints.NONE)

@@ -105,6 +105,17 @@ class WriteRoutesTest extends SharedClusterTest {
                 .contains("\"num_deleted_rows\":1");
     }
 
+    @Test
+    void whatSquireLacksIsRefusedByName() throws Exception {
+        assertThat(routes.post("query/", "", "{\"use_lsm\": true}".getBytes(UTF_8)))
+                .startsWith("406")
+                .contains("MemWAL");
+        assertThat(routes.post("add_columns/", "", "{\"new_columns\": [{\"name\": \"c\"}]}".getBytes(UTF_8)))
+                .startsWith("406")
+                .contains("computed later");
+        assertNothingWritten();
+    }
+
     private String statusAfterPart(long length, byte[] part, boolean hangUp) throws IOException {
         URI address = URI.create(cluster.console());
         try (Socket socket = new Socket(address.getHost(), address.getPort())) {

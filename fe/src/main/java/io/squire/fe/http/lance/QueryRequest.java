@@ -58,6 +58,9 @@ final class QueryRequest {
 
     /** Several vectors are a batch of searches, unless each row holds several too. */
     Query query() {
+        if (body.flag("use_lsm", false)) {
+            throw Refusal.unsupported("Squire reads no write-ahead log (MemWAL); leave use_lsm out");
+        }
         JsonNode vector = vector();
         if (!vector.path(0).isArray() || holdsMultiVectors(vector.get(0).size())) {
             return query(vector, false);

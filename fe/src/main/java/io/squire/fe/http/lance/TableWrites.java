@@ -76,6 +76,10 @@ final class TableWrites {
     }
 
     private static Write addColumns(Fields body) {
+        if (body.list("new_columns").stream().anyMatch(column -> !column.hasNonNull("expression"))) {
+            throw Refusal.unsupported(
+                    "Squire has no columns that are computed later; give each new column an expression for its values");
+        }
         return new Write.AddColumns(some(
                 body,
                 "new_columns",

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Tells whether a dataset may use the files of another. One that has not changed since the last question is not read again. Thread-safe. */
-public final class KnownNeighbours {
+public final class CloneCache {
     private static final int MAX_REMEMBERED = 100_000;
 
     private final LatestVersions latest;
@@ -22,7 +22,7 @@ public final class KnownNeighbours {
     private final Cache<String, TVersionStamp> selfContained =
             CacheBuilder.newBuilder().maximumSize(MAX_REMEMBERED).build();
 
-    public KnownNeighbours(LatestVersions latest) {
+    public CloneCache(LatestVersions latest) {
         this.latest = latest;
     }
 
