@@ -59,6 +59,7 @@ final class MaintenanceScheduler {
 
     private static final class Table {
         private final Map<String, Turn> turns = new HashMap<>();
+        private final TaskOrder order = new TaskOrder();
         private final Target target;
         private List<MaintenanceTask> tasks = List.of();
         private boolean busy;
@@ -148,6 +149,7 @@ final class MaintenanceScheduler {
                             .filter(task -> isDue(table, task)
                                     && (longOnes || task.rows() <= SHORT_ROWS)
                                     && mayStart(table, task))
+                            .sorted(Comparator.comparing(MaintenanceTask::name, table.order.starvedFirst()))
                             .limit(1)
                             .map(task -> Map.entry(table, task)))
                     .min(Comparator.comparingLong(
@@ -206,6 +208,10 @@ final class MaintenanceScheduler {
                 shares.test(first) && journalHoldsTableJobs() && isFree(new Claim(table.target.uri(), Optional.empty()))
                         ? table.tasks.stream().filter(shares).toList()
                         : List.of(first);
+        table.order.passOver(table.tasks.stream()
+                .filter(task -> isDue(table, task) && !tasks.contains(task))
+                .map(MaintenanceTask::name)
+                .toList());
         int isLong = first.rows() > SHORT_ROWS ? 1 : 0;
         long startMs = services.now();
         table.tasks = List.of();
