@@ -9,6 +9,7 @@ import io.squire.common.config.ConfigKey;
 import io.squire.common.secret.ClusterSecret;
 import io.squire.fe.audit.AuditFile;
 import io.squire.fe.audit.AuditLog;
+import io.squire.fe.audit.QueryLog;
 import io.squire.fe.backend.Backends;
 import io.squire.fe.catalog.Metadata;
 import io.squire.fe.cluster.Frontends;
@@ -74,8 +75,10 @@ public final class Frontend implements AutoCloseable {
             resources.register(backends::close);
             RaftJournal journal = RaftJournal.open(config, secret, state);
             resources.register(journal::close);
-            AuditFile auditFile = new AuditFile(config.get(FeConfig.AUDIT_LOG_DIR));
+            AuditFile auditFile = new AuditFile(config.get(FeConfig.AUDIT_LOG_DIR), "fe.audit.log");
             resources.register(auditFile::close);
+            AuditFile slowFile = new AuditFile(config.get(FeConfig.AUDIT_LOG_DIR), "fe.slow.log");
+            resources.register(slowFile::close);
             ThreadJobLoop loop = new ThreadJobLoop(DebugPoints.in(config.get(FeConfig.DEBUG_POINT_DIR)));
             resources.register(loop::close);
             Services services = new Services(
@@ -101,7 +104,8 @@ public final class Frontend implements AutoCloseable {
             Frontends frontends = new Frontends(journal, leadership, leader, levels, services);
             RootPassword.ensure(services, leader);
 
-            Sessions sessions = new Sessions(services, leader, frontends, observations, metrics);
+            QueryLog queries = new QueryLog(() -> config.get(FeConfig.SLOW_QUERY), slowFile);
+            Sessions sessions = new Sessions(services, leader, frontends, observations, metrics, queries);
             Logins logins = new Logins(services, leader);
             MysqlServer mysql = listen(
                     config,

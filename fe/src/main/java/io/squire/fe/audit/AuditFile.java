@@ -14,21 +14,21 @@ import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Appends lines to {@code fe.audit.log}, and keeps ten full files beside it. Thread-safe. */
+/** Appends lines to a log file, and keeps ten full files beside it. Thread-safe. */
 public final class AuditFile implements Consumer<String>, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(AuditFile.class);
-    private static final String NAME = "fe.audit.log";
+
     private static final int OLD_FILES = 10;
     private static final long FILE_BYTES = 100L << 20;
 
     private final RollingFileAppender<String> appender = new RollingFileAppender<>();
 
-    public AuditFile(Path directory) throws IOException {
-        Path file = directory.resolve(NAME).toAbsolutePath();
+    public AuditFile(Path directory, String name) throws IOException {
+        Path file = directory.resolve(name).toAbsolutePath();
         ContextBase context = new ContextBase();
         context.getStatusManager().add(status -> {
             if (status.getLevel() == Status.ERROR) {
-                LOG.error("Audit log {}: {}", file, status.getMessage(), status.getThrowable());
+                LOG.error("Log file {}: {}", file, status.getMessage(), status.getThrowable());
             }
         });
         appender.setContext(context);
@@ -52,7 +52,7 @@ public final class AuditFile implements Consumer<String>, AutoCloseable {
 
         appender.start();
         if (!appender.isStarted()) {
-            throw new IOException("Cannot write the audit log " + file + "; check audit_log_dir");
+            throw new IOException("Cannot write the log file " + file + "; check audit_log_dir");
         }
     }
 

@@ -56,7 +56,13 @@ public final class FeConfig {
             "For other frontends. It stays on loopback while frontends is empty.");
     public static final ConfigKey<Path> META_DIR = fixed("meta_dir", ValueType.path(), "data/fe", "Holds the journal.");
     public static final ConfigKey<Path> AUDIT_LOG_DIR =
-            fixed("audit_log_dir", ValueType.path(), "log", "Holds fe.audit.log.");
+            fixed("audit_log_dir", ValueType.path(), "log", "Holds fe.audit.log and fe.slow.log.");
+
+    public static final ConfigKey<Duration> SLOW_QUERY = live(
+            "qe_slow_log_ms",
+            ValueType.millis(),
+            "1000",
+            "A statement that takes this long counts as slow, and is written to fe.slow.log.");
     public static final ConfigKey<List<HostAndPort>> BACKENDS = fixed(
             "backends",
             addresses(),
@@ -220,6 +226,7 @@ public final class FeConfig {
             EDIT_LOG_PORT,
             META_DIR,
             AUDIT_LOG_DIR,
+            SLOW_QUERY,
             BACKENDS,
             DEBUG_POINT_DIR,
             MAX_CONNECTIONS,

@@ -24,6 +24,7 @@ public enum ErrorCode {
     UNKNOWN_SYSTEM_VARIABLE(1193, "HY000"),
     NOT_ROLLED_BACK(1196, "HY000"),
     WRONG_ARGUMENTS(1210, "HY000"),
+    USER_LIMIT_REACHED(1226, "42000"),
     PRIVILEGE_NEEDED(1227, "42000"),
     WRONG_VALUE_FOR_VARIABLE(1231, "42000"),
     UNKNOWN_PREPARED_STATEMENT(1243, "HY000"),
@@ -77,7 +78,8 @@ public enum ErrorCode {
     /** Unless the failure itself knows better. */
     Blame blame() {
         return switch (this) {
-            case TOO_MANY_CONNECTIONS, TOO_MANY_PREPARED_STATEMENTS, QUERY_TIMEOUT, MUTATION_BUSY -> Blame.LIMIT;
+            case TOO_MANY_CONNECTIONS, USER_LIMIT_REACHED, TOO_MANY_PREPARED_STATEMENTS, QUERY_TIMEOUT, MUTATION_BUSY ->
+                Blame.LIMIT;
             case MUTATION_REJECTED -> Blame.JOB;
             case MUTATION_INDETERMINATE,
                     MUTATION_COMMITTED_REFRESH_INCOMPLETE,

@@ -1,5 +1,7 @@
 package io.squire.fe.http;
 
+import io.squire.fe.audit.QueryRecord;
+import io.squire.fe.error.SqlException;
 import io.squire.fe.session.ClientSession;
 import io.squire.fe.state.Account;
 import java.net.InetAddress;
@@ -16,8 +18,22 @@ public final class WebSessions {
         this.sessions = sessions;
     }
 
+    /** The request counts as one of the user's connections, and is refused if there are too many. */
     public ClientSession open(Account user, InetAddress address) {
-        return sessions.open(new ClientSession.Client(
-                lastId.incrementAndGet(), user.name(), user.id(), address.getHostAddress(), false, () -> {}));
+        ClientSession session = sessions.open(new ClientSession.Client(
+                lastId.incrementAndGet(),
+                user.name(),
+                user.id(),
+                QueryRecord.Protocol.HTTP,
+                address.getHostAddress(),
+                false,
+                () -> {}));
+        try {
+            session.admit();
+            return session;
+        } catch (SqlException e) {
+            session.close();
+            throw e;
+        }
     }
 }

@@ -5,6 +5,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
+import io.squire.fe.audit.QueryRecord;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.session.ClientSession;
@@ -155,7 +156,13 @@ final class ClientHandler extends SimpleChannelInboundHandler<Packet> {
                 HostAndPort.fromParts(peer.getHostString(), peer.getPort()).toString();
         ClientSession session = server.sessions()
                 .open(new ClientSession.Client(
-                        id, request.user(), accepted.account(), address, accepted.secure(), this::disconnect));
+                        id,
+                        request.user(),
+                        accepted.account(),
+                        QueryRecord.Protocol.MYSQL,
+                        address,
+                        accepted.secure(),
+                        this::disconnect));
         Commands opened = new Commands(server, session, request);
         commands = opened;
         decoder.raiseLimit(server.limits().packetBytes());

@@ -52,6 +52,7 @@ final class Commands {
     /** Ends the login, and tells whether the connection stays open. */
     boolean welcome(String database, PacketWriter writer) {
         return answer(writer, () -> {
+            session.admit();
             if (!database.isEmpty()) {
                 session.useDatabase(database);
             }

@@ -39,6 +39,7 @@ final class Scan implements AutoCloseable {
     private boolean ended;
 
     Scan(Services services, StatementContext context, Planned query, BufferAllocator allocator) {
+        context.admit();
         this.allocator = allocator;
         this.services = services;
         this.rpc = new BackendRpc(services.link());

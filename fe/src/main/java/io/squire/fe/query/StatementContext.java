@@ -34,4 +34,7 @@ public interface StatementContext {
     Optional<Listing> systemTable(Name name, Optional<Expression> where);
 
     void warn(String message);
+
+    /** Counts the statement among its user's running queries, or refuses it. Comes before a backend is asked for rows. */
+    void admit();
 }

@@ -63,7 +63,7 @@ public final class ResultColumns {
                 : new Column(label, Column.Type.DECIMAL, digits + scale + 2, Math.min(scale, FLOATING - 1), true);
     }
 
-    private static Column real(String label, boolean nullable) {
+    public static Column real(String label, boolean nullable) {
         return new Column(label, Column.Type.DOUBLE, 22, FLOATING, nullable);
     }
 }

@@ -1,6 +1,7 @@
 package io.squire.fe.schema;
 
 import com.google.common.collect.Streams;
+import io.squire.fe.audit.QueryLog;
 import io.squire.fe.catalog.Metadata;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.error.UnknownTableException;
@@ -41,10 +42,16 @@ public final class InformationSchema {
     private final Metadata metadata;
 
     private final IndexSurvey survey;
+    private final QueryLog queries;
     private final Supplier<TableSurvey> tableSurveys;
 
     public InformationSchema(
-            Catalogs catalogs, Metadata metadata, IndexSurvey survey, Supplier<TableSurvey> tableSurveys) {
+            Catalogs catalogs,
+            Metadata metadata,
+            IndexSurvey survey,
+            Supplier<TableSurvey> tableSurveys,
+            QueryLog queries) {
+        this.queries = queries;
         this.tableSurveys = tableSurveys;
         this.survey = survey;
         this.catalogs = catalogs;
@@ -76,6 +83,7 @@ public final class InformationSchema {
                                     .setSql_type("decimal(4,3)")
                                     .setPrecision(4)
                                     .setScale(3);
+                        case DOUBLE -> field.setKind(TTypeKind.DOUBLE).setSql_type("double");
                         default -> field.setKind(TTypeKind.BIGINT).setSql_type("bigint");
                     };
                 })
@@ -143,6 +151,10 @@ public final class InformationSchema {
                 tables.rules().entrySet().stream()
                         .filter(rule -> user.has(Privilege.SHOW, rule.getKey().scope()))
                         .map(rule -> SchemaRows.rule(rule.getKey(), rule.getValue()))
+                        .toList();
+            case LANCE_QUERIES ->
+                queries.visibleTo(user).stream()
+                        .map(entry -> QueryRows.of(entry, context.environment().zone()))
                         .toList();
             case COLLATIONS -> SchemaRows.collations();
             case LANCE_INDEXES -> health(user, where, context);

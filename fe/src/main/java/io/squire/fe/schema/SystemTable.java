@@ -6,11 +6,12 @@ import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.result.Column;
 import io.squire.fe.result.Listing;
+import io.squire.fe.result.ResultColumns;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 
-/** The tables of information_schema, with MySQL's columns. A trailing # marks a column of whole numbers, and % one of shares. */
+/** The tables of information_schema, with MySQL's columns. A trailing # marks a column of whole numbers, % one of shares, and ~ one of doubles. */
 enum SystemTable {
     SCHEMATA("CATALOG_NAME SCHEMA_NAME DEFAULT_CHARACTER_SET_NAME DEFAULT_COLLATION_NAME SQL_PATH DEFAULT_ENCRYPTION"),
     COLLATIONS("COLLATION_NAME CHARACTER_SET_NAME ID# IS_DEFAULT IS_COMPILED SORTLEN# PAD_ATTRIBUTE"),
@@ -35,6 +36,9 @@ enum SystemTable {
     LANCE_TABLES(
             "TABLE_CATALOG TABLE_SCHEMA TABLE_NAME STATUS ADVICE VERSION# FRAGMENTS# ROWS# DELETED_ROWS# VERSIONS# SIZE_BYTES# DATA_BYTES#"
                     + " COMPACT RETAIN_SECONDS# MAX_LAG_SECONDS# LAST_JOB# DETAIL"),
+    LANCE_QUERIES(
+            "QUERY_ID# USER STATEMENT STATE START_TIME DURATION_MS~ ROWS_RETURNED# ROWS_AFFECTED# ERROR_CODE# IS_SLOW#"
+                    + " TABLE_CATALOG TABLE_SCHEMA TABLE_NAME TABLES STATEMENT_TYPE PROTOCOL CONNECTION_ID# CLIENT TIME_MS#"),
     LANCE_TABLE_HISTORY("TABLE_CATALOG TABLE_SCHEMA TABLE_NAME TIME_MS# FRAGMENTS# ROWS# DATA_BYTES#"),
     LANCE_VERSIONS("TABLE_CATALOG TABLE_SCHEMA TABLE_NAME VERSION# TIME_MS# OPERATION ROWS# TAGS"),
     // Lance has none of these things, but drivers and schema browsers ask.
@@ -80,10 +84,13 @@ enum SystemTable {
     }
 
     private static Column column(String marked) {
-        String name = marked.replaceAll("[#%]", "");
-        return marked.endsWith("#")
-                ? Column.bigint(name)
-                : marked.endsWith("%") ? Column.share(name) : Column.text(name);
+        String name = marked.substring(0, marked.length() - 1);
+        return switch (marked.charAt(name.length())) {
+            case '#' -> Column.bigint(name);
+            case '%' -> Column.share(name);
+            case '~' -> ResultColumns.real(name, true);
+            default -> Column.text(marked);
+        };
     }
 
     /** A column that a row leaves out is NULL. */

@@ -7,18 +7,23 @@ import io.squire.fe.config.FeConfig;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.job.Services;
+import io.squire.fe.sql.Property;
 import io.squire.fe.state.Account;
 import io.squire.fe.state.Change;
 import io.squire.fe.state.Grant;
 import io.squire.fe.state.Password;
 import io.squire.fe.state.Privilege;
 import io.squire.fe.state.Scope;
+import io.squire.fe.state.UserLimit;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Changes users and grants. Whether the caller may do so has been checked before. Thread-safe. */
@@ -64,7 +69,7 @@ public final class Accounts {
             if (list().size() >= MAX_USERS) {
                 throw failed("There are already " + MAX_USERS + " users, which is the limit; drop one");
             }
-            return saved(new Account(services.state().users().lastId() + 1, name, password, List.of()));
+            return saved(new Account(services.state().users().lastId() + 1, name, password, List.of(), null));
         });
     }
 
@@ -78,6 +83,30 @@ public final class Accounts {
             return ifExists && find(name).isEmpty()
                     ? Optional.empty()
                     : saved(get(name).with(password));
+        });
+    }
+
+    /** Sets all of them, or none if one is refused. */
+    public void setLimits(Caller caller, String name, List<Property> properties) {
+        Map<UserLimit, Optional<Integer>> limits = new EnumMap<>(UserLimit.class);
+        for (Property property : properties) {
+            UserLimit limit = UserLimit.named(property.key());
+            if (limits.put(limit, limit.parse(property.value())) != null) {
+                throw SqlException.generic("Property '" + limit.key() + "' is given twice; keep one");
+            }
+        }
+        String audited = limits.entrySet().stream()
+                .map(limit -> limit.getKey().key() + "=" + limit.getValue().orElse(UserLimit.NONE))
+                .collect(Collectors.joining(", "));
+        editor.edit(caller, "SET PROPERTY FOR " + name + " " + audited, "SHOW PROPERTY", () -> {
+            if (isRoot(name)) {
+                throw failed("root cannot be limited; create a user for the application, and limit that one");
+            }
+            Account account = get(name);
+            for (Map.Entry<UserLimit, Optional<Integer>> limit : limits.entrySet()) {
+                account = account.with(limit.getKey(), limit.getValue());
+            }
+            return saved(account);
         });
     }
 

@@ -10,6 +10,7 @@ import io.squire.fe.sql.Statement;
 import io.squire.fe.state.Account;
 import io.squire.fe.state.Grant;
 import io.squire.fe.state.Password;
+import io.squire.fe.state.UserLimit;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -43,6 +44,11 @@ final class AccountExecutor implements Handlers.Family {
                         statement.ifExists()));
         handlers.on(Statement.DropUser.class, this::drop);
         handlers.on(
+                Statement.SetProperty.class,
+                (statement, run) -> accounts.setLimits(
+                        run.caller(), statement.user().orElse(run.user().name()), statement.properties()));
+        handlers.on(Statement.ShowProperty.class, this::showLimits);
+        handlers.on(
                 Statement.Grant.class,
                 (statement, run) -> accounts.grant(
                         run.caller(),
@@ -61,6 +67,21 @@ final class AccountExecutor implements Handlers.Family {
                 (statement, run) -> run.show(
                         listing(List.of(statement.user().map(accounts::get).orElse(run.user())))));
         handlers.on(Statement.ShowAllGrants.class, (statement, run) -> run.show(listing(accounts.list())));
+    }
+
+    private void showLimits(Statement.ShowProperty statement, Execution run) {
+        Account user = statement.user().map(accounts::get).orElse(run.user());
+        run.show(
+                Listing.of(
+                        List.of(UserLimit.values()),
+                        List.of(
+                                Field.text("Key", UserLimit::key),
+                                Field.text(
+                                        "Value",
+                                        limit -> user.limit(limit)
+                                                .orElse(UserLimit.NONE)
+                                                .toString()))),
+                statement.filter());
     }
 
     private void drop(Statement.DropUser statement, Execution run) {

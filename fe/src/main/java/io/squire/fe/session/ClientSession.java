@@ -1,6 +1,8 @@
 package io.squire.fe.session;
 
+import io.squire.fe.audit.QueryRecord;
 import io.squire.fe.catalog.TableSnapshot;
+import io.squire.fe.error.ErrorCode;
 import io.squire.fe.result.Column;
 import io.squire.fe.result.RowSink;
 import io.squire.fe.sql.Name;
@@ -21,11 +23,17 @@ public interface ClientSession {
 
     int PACKET_BYTES = 32 << 20;
     Duration IDLE_TIMEOUT = Duration.ofHours(8);
+    /** Counts the connection towards its user's max_user_connections until it is closed, or refuses it. It comes first. */
+    void admit();
+
     /** There is one parameter for each {@code ?}. */
     void execute(String sql, List<Parameter> parameters, RowSink rows);
 
-    /** Runs a statement that a protocol has put together. The text is for SHOW PROCESSLIST. */
+    /** Runs a statement that a protocol has put together. The text is shown and logged, so it must hold no value. */
     void execute(Statement statement, String text, RowSink rows);
+
+    /** Logs a request that has failed outside its statements, unless one of those has failed too. */
+    void noteFailure(String text, ErrorCode error);
 
     /** What storage says of a table, for a user who may describe it. */
     TableSnapshot describe(Name table, UnaryOperator<TDescribeRequest> options);
@@ -52,7 +60,14 @@ public interface ClientSession {
     void close();
 
     /** A client that has logged in, and the means to end its connection. */
-    record Client(long id, String user, long account, String address, boolean secure, Runnable disconnect) {}
+    record Client(
+            long id,
+            String user,
+            long account,
+            QueryRecord.Protocol protocol,
+            String address,
+            boolean secure,
+            Runnable disconnect) {}
 
     /** Makes sessions. Must not block. */
     @FunctionalInterface

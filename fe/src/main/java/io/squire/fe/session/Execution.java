@@ -33,6 +33,8 @@ record Execution(
         Account user,
         Supplier<Account> confirmedUser,
         InformationSchema system,
+        StatementTrace trace,
+        QuerySlot slot,
         RowSink rows)
         implements StatementContext {
 
@@ -48,13 +50,25 @@ record Execution(
 
     @Override
     public StatementContext sendingTo(RowSink other) {
-        return new Execution(state, warnings, caller, user, confirmedUser, system, other);
+        return new Execution(state, warnings, caller, user, confirmedUser, system, trace, slot, other);
+    }
+
+    @Override
+    public void admit() {
+        slot.take(user);
+    }
+
+    /** Checks a privilege on a table that the statement works on, and notes the table for the query log. */
+    void require(Privilege privilege, TableName table) {
+        trace.noteTable(table);
+        user.require(privilege, Scope.of(table));
     }
 
     @Override
     public TableName table(Name name) {
         Account reader = confirmedUser.get();
         TableName table = state.table(name);
+        trace.noteTable(table);
         reader.require(Privilege.SELECT, Scope.of(table));
         return table;
     }

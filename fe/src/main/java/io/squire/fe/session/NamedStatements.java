@@ -9,6 +9,7 @@ import io.squire.fe.result.Value;
 import io.squire.fe.sql.Parameter;
 import io.squire.fe.sql.SqlText;
 import io.squire.fe.sql.Statement;
+import io.squire.fe.sql.Template;
 
 /** PREPARE, EXECUTE and DEALLOCATE in SQL, for shells, which cannot use the binary protocol. One for each session. */
 final class NamedStatements {
@@ -23,7 +24,7 @@ final class NamedStatements {
     }
 
     /** The statement that an EXECUTE stands for, which is then checked and run like any other. */
-    Statement resolve(Statement.Execute statement, Environment environment) {
+    Statement resolve(Statement.Execute statement, Environment environment, StatementTrace trace) {
         String text = text(statement.name());
         int needed = SqlText.prepare(text);
         if (needed != statement.arguments().size()) {
@@ -35,8 +36,8 @@ final class NamedStatements {
                                     needed,
                                     statement.arguments().size()));
         }
-        return SqlText.statement(
-                text,
+        return trace.parse(
+                new Template(text),
                 statement.arguments().stream()
                         .map(argument -> parameter(Evaluator.constant(argument, environment)))
                         .toList());

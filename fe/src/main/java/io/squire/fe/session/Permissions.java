@@ -44,6 +44,7 @@ final class Permissions implements Handlers.Family {
                         Statement.ShowConfig.class,
                         Statement.CreateUser.class,
                         Statement.DropUser.class,
+                        Statement.SetProperty.class,
                         Statement.ShowAllGrants.class)
                 .forEach(type -> rules.on(type, (statement, run) -> run.user().require(ADMIN, Scope.GLOBAL)));
 
@@ -77,9 +78,13 @@ final class Permissions implements Handlers.Family {
     private static void requireWrite(Statement.Modify statement, Execution run) {
         Write write = statement.write();
         TableName target = WriteExecutor.target(statement, run);
-        Scope scope =
-                write instanceof Write.OfDatabase ? Scope.of(target.catalog(), target.database()) : Scope.of(target);
-        write.privileges().forEach(privilege -> run.user().require(privilege, scope));
+        for (Privilege privilege : write.privileges()) {
+            if (write instanceof Write.OfDatabase) {
+                run.user().require(privilege, Scope.of(target.catalog(), target.database()));
+            } else {
+                run.require(privilege, target);
+            }
+        }
         if (write instanceof Write.RenameTable rename) {
             require(Privilege.CREATE, rename.to(), run);
         } else if (write instanceof Write.CloneTable clone) {
@@ -177,6 +182,7 @@ final class Permissions implements Handlers.Family {
         rules.on(
                 Statement.Revoke.class,
                 (statement, run) -> run.user().require(ADMIN, run.state().scope(statement.target())));
+        rules.on(Statement.ShowProperty.class, (statement, run) -> requireAdminForOthers(statement.user(), run));
         rules.on(Statement.ShowGrants.class, (statement, run) -> requireAdminForOthers(statement.user(), run));
         rules.on(
                 Statement.SetPassword.class,
@@ -194,7 +200,7 @@ final class Permissions implements Handlers.Family {
     }
 
     private static void require(Privilege privilege, Name table, Execution run) {
-        run.user().require(privilege, Scope.of(run.state().table(table)));
+        run.require(privilege, run.state().table(table));
     }
 
     private static void requireAlter(int depth, Name target, Execution run) {

@@ -19,8 +19,10 @@ final class QueryExecutor implements Handlers.Family {
     public void register(Handlers handlers) {
         handlers.on(
                 Statement.Select.class, (statement, run) -> queries.run(limited(statement.query(), run), run, false));
-        handlers.on(
-                Statement.WarmUp.class, (statement, run) -> queries.warmUp(statement.table(), statement.index(), run));
+        handlers.on(Statement.WarmUp.class, (statement, run) -> {
+            run.admit();
+            queries.warmUp(statement.table(), statement.index(), run);
+        });
         handlers.on(
                 Statement.Explain.class, (statement, run) -> queries.run(limited(statement.query(), run), run, true));
     }

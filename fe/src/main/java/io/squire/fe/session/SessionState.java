@@ -2,6 +2,7 @@ package io.squire.fe.session;
 
 import com.google.common.net.HostAndPort;
 import com.google.common.net.InetAddresses;
+import io.squire.common.Spelling;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.expr.Environment;
@@ -45,6 +46,7 @@ final class SessionState implements Environment {
     private volatile @Nullable Database current;
 
     private boolean wrote;
+    private Optional<Integer> timeoutLimit = Optional.empty();
 
     /** A database's full name. */
     record Database(String catalog, String name) {
@@ -149,7 +151,35 @@ final class SessionState implements Environment {
     }
 
     Value get(Variable variable) {
-        return changed.getOrDefault(variable, variable.initial());
+        return variable == Variable.QUERY_TIMEOUT && isTimeoutLimited()
+                ? Value.of(timeoutLimit.orElseThrow())
+                : changed.getOrDefault(variable, variable.initial());
+    }
+
+    /** The user's query_timeout, which is the session's default and also its ceiling. */
+    void limitTimeout(Optional<Integer> seconds) {
+        timeoutLimit = seconds;
+    }
+
+    /** Whether the user's limit decides the timeout, since the session has not asked for less. */
+    boolean isTimeoutLimited() {
+        Value asked = changed.get(Variable.QUERY_TIMEOUT);
+        return timeoutLimit
+                .filter(limit -> asked == null || asked.toNumber().longValue() >= limit)
+                .isPresent();
+    }
+
+    /** Says why a longer timeout has no effect. */
+    String timeoutAdvice() {
+        return "User '%s' is limited to a query_timeout of %d s, which only an administrator can raise, with SET PROPERTY FOR %s"
+                .formatted(client.user(), timeoutLimit.orElseThrow(), Spelling.quoted(client.user()));
+    }
+
+    /** Whether the session has asked for a longer timeout than the user's limit allows. */
+    boolean exceedsTimeoutLimit() {
+        return isTimeoutLimited()
+                && !get(Variable.QUERY_TIMEOUT)
+                        .equals(changed.getOrDefault(Variable.QUERY_TIMEOUT, get(Variable.QUERY_TIMEOUT)));
     }
 
     /** Sets all of them, or none if one is refused. */
@@ -166,17 +196,19 @@ final class SessionState implements Environment {
                                 .orElse(Value.none()));
                 continue;
             }
+            Variable variable = Variable.named(assignment.variable());
             if (assignment.global()) {
                 throw SqlException.generic(
-                        "SET GLOBAL is not supported; set the variable in each session, or use ADMIN SET FRONTEND CONFIG");
+                        "SET GLOBAL is not supported; run SET " + variable.sqlName() + " = ... in each session"
+                                + (variable == Variable.QUERY_TIMEOUT
+                                        ? ", or limit all sessions of a user with SET PROPERTY FOR 'user' 'query_timeout' = 'seconds'"
+                                        : ""));
             }
-            Variable variable = Variable.named(assignment.variable());
-            next.put(
-                    variable,
-                    assignment
-                            .value()
-                            .map(value -> variable.checked(Evaluator.constant(value, this)))
-                            .orElse(variable.initial()));
+            assignment
+                    .value()
+                    .ifPresentOrElse(
+                            value -> next.put(variable, variable.checked(Evaluator.constant(value, this))),
+                            () -> next.remove(variable));
         }
         changed = next;
         own = nextOwn;

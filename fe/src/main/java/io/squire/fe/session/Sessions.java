@@ -1,5 +1,6 @@
 package io.squire.fe.session;
 
+import io.squire.fe.audit.QueryLog;
 import io.squire.fe.cluster.Editor;
 import io.squire.fe.cluster.Frontends;
 import io.squire.fe.cluster.LeaderLink;
@@ -28,14 +29,20 @@ import io.squire.fe.time.Budget;
 import io.squire.fe.upkeep.IndexSurvey;
 import io.squire.fe.upkeep.Observations;
 import io.squire.fe.upkeep.TableSurvey;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.BiConsumer;
 
 /** All sessions of a frontend, and the executors that they share. Thread-safe. */
 public final class Sessions implements ClientSession.Factory {
+    private static final Duration QUOTA_GRACE = Duration.ofMillis(250);
+
+    private final UserQuotas quotas = new UserQuotas(QUOTA_GRACE);
+    private final QueryLog log;
     private final Services services;
     private final LeaderLink leader;
     private final Metrics metrics;
@@ -48,7 +55,13 @@ public final class Sessions implements ClientSession.Factory {
     private final InformationSchema system;
 
     public Sessions(
-            Services services, LeaderLink leader, Frontends frontends, Observations observations, Metrics metrics) {
+            Services services,
+            LeaderLink leader,
+            Frontends frontends,
+            Observations observations,
+            Metrics metrics,
+            QueryLog log) {
+        this.log = log;
         Editor editor = new Editor(services, leader);
         this.services = services;
         this.leader = leader;
@@ -59,7 +72,8 @@ public final class Sessions implements ClientSession.Factory {
                 catalogs,
                 services.metadata(),
                 new IndexSurvey(services, observations),
-                () -> new TableSurvey(services, observations));
+                () -> new TableSurvey(services, observations),
+                log);
         metrics.countConnections(open);
         JobStatements jobs = new JobStatements(services, leader);
         JobAccess jobAccess = new JobAccess(jobs, catalogs);
@@ -119,11 +133,12 @@ public final class Sessions implements ClientSession.Factory {
     }
 
     /** Read anew for each statement, so that a changed grant holds at once. */
+    Optional<Account> findAccount(ClientSession.Client client) {
+        return services.state().users().find(client.user()).filter(account -> account.id() == client.account());
+    }
+
     Account accountOf(ClientSession.Client client) {
-        return services.state()
-                .users()
-                .find(client.user())
-                .filter(account -> account.id() == client.account())
+        return findAccount(client)
                 .orElseThrow(() -> new SqlException(
                         ErrorCode.ACCESS_DENIED, "User '" + client.user() + "' has been dropped; log in again"));
     }
@@ -147,6 +162,14 @@ public final class Sessions implements ClientSession.Factory {
 
     void execute(Statement statement, Execution run) {
         handlers.execute(statement, run);
+    }
+
+    QueryLog log() {
+        return log;
+    }
+
+    UserQuotas quotas() {
+        return quotas;
     }
 
     Metrics metrics() {

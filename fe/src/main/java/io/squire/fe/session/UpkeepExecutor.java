@@ -34,6 +34,7 @@ final class UpkeepExecutor implements Handlers.Family {
     }
 
     private void check(Statement.CheckIndex statement, Execution run) {
+        run.admit();
         IndexChecks.Finding finding =
                 checks.check(run.state().table(statement.table()), statement.index(), run.budget());
         run.show(Listing.of(

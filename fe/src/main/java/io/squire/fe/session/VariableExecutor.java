@@ -12,8 +12,7 @@ import java.util.stream.Stream;
 final class VariableExecutor implements Handlers.Family {
     @Override
     public void register(Handlers handlers) {
-        handlers.on(
-                Statement.SetVariables.class, (statement, run) -> run.state().set(statement.assignments()));
+        handlers.on(Statement.SetVariables.class, VariableExecutor::set);
         handlers.on(Statement.ShowVariables.class, VariableExecutor::showVariables);
         handlers.on(
                 Statement.ShowCollation.class,
@@ -30,6 +29,14 @@ final class VariableExecutor implements Handlers.Family {
             throw SqlException.generic("A prepared statement cannot itself be an EXECUTE; execute the other directly");
         });
         handlers.on(Statement.NoOp.class, (statement, run) -> {});
+    }
+
+    /** A timeout beyond the user's limit is no error, since clients set their own without knowing the limit. */
+    private static void set(Statement.SetVariables statement, Execution run) {
+        run.state().set(statement.assignments());
+        if (run.state().exceedsTimeoutLimit()) {
+            run.warn(run.state().timeoutAdvice());
+        }
     }
 
     private static void showVariables(Statement.ShowVariables statement, Execution run) {

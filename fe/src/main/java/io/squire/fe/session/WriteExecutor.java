@@ -72,6 +72,7 @@ final class WriteExecutor implements Handlers.Family {
             throw new SqlException(
                     ErrorCode.READ_ONLY_TRANSACTION, "The session is read-only; run SET TRANSACTION READ WRITE");
         }
+        run.admit();
         TableName table = target(statement, run);
         String name = statement.write() instanceof Write.OfDatabase
                 ? table.catalog() + "." + table.database()

@@ -42,6 +42,20 @@ final class AccountBuilder extends SqlBaseVisitor<Statement> {
     }
 
     @Override
+    public Statement visitSetProperty(SqlParser.SetPropertyContext context) {
+        return new Statement.SetProperty(
+                Optional.ofNullable(context.user()).map(AccountBuilder::user),
+                context.property().stream().map(Tokens::property).toList());
+    }
+
+    @Override
+    public Statement visitShowProperty(SqlParser.ShowPropertyContext context) {
+        return new Statement.ShowProperty(
+                Optional.ofNullable(context.user()).map(AccountBuilder::user),
+                new QueryBuilder().filter(context.rowFilter()));
+    }
+
+    @Override
     public Statement visitDropUser(SqlParser.DropUserContext context) {
         return new Statement.DropUser(user(context.user()), context.ifExists() != null);
     }

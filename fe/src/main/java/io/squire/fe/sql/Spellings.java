@@ -49,7 +49,9 @@ final class Spellings {
 
     /** Strings in a row are one, and a word such as _binary before them names their character set. */
     static List<Token> joined(List<Token> tokens) {
-        if (WITHOUT_EXPRESSIONS.contains(tokens.get(0).getType())) {
+        // In SET PROPERTY, the first key follows the user's name directly.
+        if (WITHOUT_EXPRESSIONS.contains(tokens.get(0).getType())
+                || (tokens.get(0).getType() == SqlLexer.SET && tokens.get(1).getType() == SqlLexer.PROPERTY)) {
             return withNestedTypes(tokens);
         }
         List<Token> joined = new ArrayList<>(tokens.size());

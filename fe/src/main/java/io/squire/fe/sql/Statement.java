@@ -126,6 +126,12 @@ public sealed interface Statement {
     record SetPassword(Optional<String> user, Password password, boolean ifExists)
             implements Statement, Lasting, Secret {}
 
+    /** No user means the session's own. */
+    record SetProperty(Optional<String> user, List<Property> properties) implements Statement, Lasting {}
+
+    /** No user means the session's own. */
+    record ShowProperty(Optional<String> user, RowFilter filter) implements Statement {}
+
     record DropUser(String user, boolean ifExists) implements Statement, Lasting {}
 
     record Grant(Set<Privilege> privileges, Target target, String user) implements Statement, Lasting {}

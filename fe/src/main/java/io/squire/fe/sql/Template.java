@@ -15,6 +15,8 @@ public final class Template {
     private List<Token> parsed = List.of();
     private SqlParser.@Nullable SingleStatementContext tree;
 
+    private @Nullable String redacted;
+
     public Template(String sql) {
         this.tokens = SqlText.tokens(sql);
     }
@@ -33,6 +35,14 @@ public final class Template {
             // A value may be large, or a secret.
             setValues(i -> "");
         }
+    }
+
+    /** The text without its values. Ask only once {@link #bind} has succeeded. */
+    public String redacted() {
+        if (redacted == null) {
+            redacted = Redaction.of(tokens);
+        }
+        return redacted;
     }
 
     private void setValues(IntFunction<String> texts) {

@@ -71,7 +71,7 @@ final class Tokens {
                 : context.property().stream().map(Tokens::property).toList();
     }
 
-    private static Property property(SqlParser.PropertyContext context) {
+    static Property property(SqlParser.PropertyContext context) {
         SqlParser.PropertyValueContext value = context.propertyValue();
         return new Property(
                 context.STRING() == null ? identifier(context.identifier()) : string(context.STRING()),

@@ -1,21 +1,38 @@
 package io.squire.fe.state;
 
+import com.google.common.collect.Maps;
 import io.squire.common.Spelling;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A user, as journalled, and what the user may do.
  *
  * @param id never given out twice, so that a session of a dropped user gains nothing from a namesake
+ * @param limits absent without a limit, and so always below format level 3
  */
-public record Account(long id, String name, Password password, List<Grant> grants) {
+public record Account(
+        long id,
+        String name,
+        Password password,
+        List<Grant> grants,
+        @Nullable Map<UserLimit, Integer> limits) {
     public static final Account ROOT =
-            new Account(0, "root", Password.NONE, List.of(new Grant(Privilege.ADMIN, Scope.GLOBAL)));
+            new Account(0, "root", Password.NONE, List.of(new Grant(Privilege.ADMIN, Scope.GLOBAL)), null);
 
     public Account {
         grants = List.copyOf(grants);
+        limits = limits == null || limits.isEmpty() ? null : Maps.immutableEnumMap(limits);
+    }
+
+    public Optional<Integer> limit(UserLimit kind) {
+        return Optional.ofNullable(limits).map(all -> all.get(kind));
     }
 
     public boolean has(Privilege privilege, Scope scope) {
@@ -54,11 +71,18 @@ public record Account(long id, String name, Password password, List<Grant> grant
     }
 
     public Account with(Password changed) {
-        return new Account(id, name, changed, grants);
+        return new Account(id, name, changed, grants, limits);
     }
 
     public Account with(List<Grant> changed) {
-        return new Account(id, name, password, changed);
+        return new Account(id, name, password, changed, limits);
+    }
+
+    /** An empty value removes the limit. */
+    public Account with(UserLimit kind, Optional<Integer> value) {
+        Map<UserLimit, Integer> changed = new HashMap<>(Objects.requireNonNullElse(limits, Map.of()));
+        changed.compute(kind, (key, old) -> value.orElse(null));
+        return new Account(id, name, password, grants, changed);
     }
 
     private SqlException denial(Privilege privilege, Scope scope) {

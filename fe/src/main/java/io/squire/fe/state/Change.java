@@ -121,7 +121,7 @@ public sealed interface Change extends Levelled {
         public int level() {
             return user.grants().stream()
                     .mapToInt(grant -> grant.privilege().level())
-                    .reduce(1, Math::max);
+                    .reduce(user.limits() == null ? 1 : 3, Math::max);
         }
     }
 

@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.squire.common.config.Config;
 import io.squire.fe.backend.BackendRole;
 import io.squire.fe.config.FeConfig;
+import io.squire.fe.state.Account;
 import io.squire.fe.state.Change;
 import io.squire.fe.state.ClusterState;
 import io.squire.fe.state.Image;
 import io.squire.fe.state.IndexRule;
 import io.squire.fe.state.KeptIndex;
 import io.squire.fe.state.TableName;
+import io.squire.fe.state.UserLimit;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -103,6 +105,23 @@ class JournalFormatTest {
                 .isFalse();
         assertThat(restored.rules().asksFor(new TableName("c", "d", "u"), "VEC"))
                 .isTrue();
+    }
+
+    @Test
+    void aUsersLimitsNeedLevel3OnlyWhileThereAreSome() throws IOException {
+        String stored = "squire 3\n{\"type\":\"user\",\"user\":"
+                + USER.replaceFirst(
+                        "}$", ",\"limits\":{\"MAX_QUERY_INSTANCES\":2,\"MAX_USER_CONNECTIONS\":8,\"QUERY_TIMEOUT\":5}}")
+                + "}";
+        Change.UserSaved saved = (Change.UserSaved)
+                JournalFormat.read(new ByteArrayInputStream(stored.getBytes(StandardCharsets.UTF_8)), Change.class);
+        assertThat(text(saved)).isEqualTo(stored);
+
+        Account user = saved.user();
+        for (UserLimit limit : UserLimit.values()) {
+            user = user.with(limit, Optional.empty());
+        }
+        assertThat(text(new Change.UserSaved(user))).isEqualTo("squire 1\n{\"type\":\"user\",\"user\":" + USER + "}");
     }
 
     @Test

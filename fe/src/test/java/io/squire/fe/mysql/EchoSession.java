@@ -140,6 +140,14 @@ final class EchoSession implements ClientSession {
     }
 
     @Override
+    public void admit() {}
+
+    @Override
+    public void noteFailure(String text, ErrorCode error) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
     public void reset() {
         resets.incrementAndGet();
     }

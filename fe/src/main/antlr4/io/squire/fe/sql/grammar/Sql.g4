@@ -77,6 +77,8 @@ account
     : CREATE USER ifNotExists? user (IDENTIFIED BY STRING)?                              # createUser
     | ALTER USER ifExists? user IDENTIFIED BY STRING                                     # alterUser
     | SET PASSWORD (FOR user)? '=' (PASSWORD '(' STRING ')' | STRING)                    # setPassword
+    | SET PROPERTY (FOR user)? property (',' property)*                                  # setProperty
+    | SHOW PROPERTY (FOR user)? rowFilter?                                               # showProperty
     | DROP USER ifExists? user                                                           # dropUser
     | GRANT privileges TO user                                                           # grant
     | REVOKE privileges FROM user                                                        # revoke
@@ -117,6 +119,7 @@ statementWord
     : BACKEND | BACKUP | DEALLOCATE | DECOMMISSION | EXECUTE | FOLLOWER | JOURNAL | PREPARE | SYSTEM
     | BUILD | CHECK | GRANT | GRANTS | IDENTIFIED | PASSWORD | PRIVILEGES | REVOKE | TO | USER
     | DRY | FORCE | OPTIMIZE | RETAIN | RUN | UNSET | UPKEEP | VACUUM | API | UP | WARM | COLLATION
+    | PROPERTY
   | writeWord ;
 
 API: 'API'; BACKEND: 'BACKEND'; BACKUP: 'BACKUP'; JOURNAL: 'JOURNAL'; DECOMMISSION: 'DECOMMISSION'; FOLLOWER: 'FOLLOWER'; SYSTEM: 'SYSTEM';
@@ -134,3 +137,4 @@ VACUUM: 'VACUUM';
 UP: 'UP';
 COLLATION: 'COLLATION';
 WARM: 'WARM';
+PROPERTY: 'PROPERTY';

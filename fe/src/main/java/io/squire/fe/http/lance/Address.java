@@ -22,6 +22,11 @@ record Address(String route, String id, String index) {
         return new Address(String.join("/", parts), id, index);
     }
 
+    /** How SHOW PROCESSLIST and the query log name the request. */
+    String label() {
+        return "HTTP " + route + " " + id;
+    }
+
     /** Of a namespace that is written as the path of a URL. */
     static List<String> levels(String path) {
         return Splitter.on('/')

@@ -97,7 +97,7 @@ record ApiRequest(
     }
 
     void run(Statement statement, RowSink rows) {
-        session.execute(statement, "HTTP " + address.route() + " " + address.id(), rows);
+        session.execute(statement, address.label(), rows);
     }
 
     /** Of the table that the path names, on the branch that the request names. */

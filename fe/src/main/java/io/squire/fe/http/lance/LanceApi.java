@@ -110,6 +110,12 @@ public final class LanceApi implements Exchange.Handler {
         ClientSession session = sessions.open(user, exchange.address());
         try {
             route.serve(new ApiRequest(exchange, address, new Fields(body), user, catalog(exchange, user), session));
+        } catch (Refusal e) {
+            session.noteFailure(address.label(), e.error());
+            throw e;
+        } catch (SqlException e) {
+            session.noteFailure(address.label(), e.code());
+            throw e;
         } finally {
             session.close();
         }

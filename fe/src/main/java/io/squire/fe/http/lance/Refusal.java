@@ -18,7 +18,7 @@ final class Refusal extends RuntimeException {
     private static final long serialVersionUID = 1;
 
     private final Kind kind;
-    private final int number;
+    private final ErrorCode error;
 
     private enum Kind {
         UNSUPPORTED(406, 0),
@@ -47,10 +47,14 @@ final class Refusal extends RuntimeException {
         }
     }
 
-    private Refusal(Kind kind, ErrorCode number, String message) {
+    private Refusal(Kind kind, ErrorCode error, String message) {
         super(Messages.clean(message));
         this.kind = kind;
-        this.number = number.number();
+        this.error = error;
+    }
+
+    ErrorCode error() {
+        return error;
     }
 
     static Refusal of(SqlException e) {
@@ -61,6 +65,7 @@ final class Refusal extends RuntimeException {
             case UNKNOWN_TABLE -> Kind.NO_TABLE;
             case PACKET_TOO_LARGE -> Kind.TOO_LARGE;
             case MUTATION_BUSY -> Kind.CONFLICT;
+            case USER_LIMIT_REACHED -> Kind.BUSY;
             case TABLE_EXISTS -> Kind.TABLE_EXISTS;
             case DATABASE_EXISTS -> Kind.NAMESPACE_EXISTS;
             case WRITE_UNAVAILABLE -> Kind.UNAVAILABLE;
@@ -101,7 +106,7 @@ final class Refusal extends RuntimeException {
 
     /** Whether the client has shown a key, and did not send too much. Only then does a thread wait for the rest of its body. */
     boolean followsLogin() {
-        return kind != Kind.NO_KEY && kind != Kind.TOO_LARGE && number != ErrorCode.TLS_REQUIRED.number();
+        return kind != Kind.NO_KEY && kind != Kind.TOO_LARGE && error != ErrorCode.TLS_REQUIRED;
     }
 
     void send(Exchange exchange) throws IOException {
@@ -111,6 +116,6 @@ final class Refusal extends RuntimeException {
                         .objectNode()
                         .put("error", getMessage())
                         .put("code", kind.code)
-                        .put("detail", "Squire's error " + number));
+                        .put("detail", "Squire's error " + error.number()));
     }
 }
