@@ -11,24 +11,13 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.ArrowType;
-import org.apache.arrow.vector.types.pojo.Field;
 
 /**
  * The same rows, in memory that is aligned as Rust demands, where Lance would otherwise panic. A decimal needs 16 bytes, and an
  * Arrow stream promises only 8. Just the columns that are not aligned are copied.
  */
-public record AlignedRows(RowSource source, BufferAllocator allocator) implements RowSource {
+public record AlignedRows(RowSource source, BufferAllocator allocator) implements RowSource.Forwarding {
     private static final int DECIMAL_ALIGNMENT = 16;
-
-    @Override
-    public List<Field> fields() {
-        return source.fields();
-    }
-
-    @Override
-    public int rows() {
-        return source.rows();
-    }
 
     @Override
     public void each(Sink sink) throws IOException {

@@ -4,27 +4,15 @@ import io.squire.common.arrow.Page;
 import io.squire.common.arrow.ValueCopier;
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of several sources, in which runs of small batches have become one. Each batch costs Lance's writer a hand-over between threads. */
-public record CoalescedRows(RowSource source, BufferAllocator allocator) implements RowSource {
+public record CoalescedRows(RowSource source, BufferAllocator allocator) implements RowSource.Forwarding {
     private static final int SMALL_ROWS = 64;
     private static final long FULL_BYTES = 8 << 20;
-
-    @Override
-    public List<Field> fields() {
-        return source.fields();
-    }
-
-    @Override
-    public int rows() {
-        return source.rows();
-    }
 
     @Override
     public void each(Sink sink) throws IOException {

@@ -13,17 +13,7 @@ import org.apache.arrow.vector.types.pojo.Field;
  *
  * @param declared the table's, one for each field of the source
  */
-public record NullChecks(RowSource source, List<Field> declared) implements RowSource {
-
-    @Override
-    public List<Field> fields() {
-        return source.fields();
-    }
-
-    @Override
-    public int rows() {
-        return source.rows();
-    }
+public record NullChecks(RowSource source, List<Field> declared) implements RowSource.Forwarding {
 
     @Override
     public void each(Sink sink) throws IOException {

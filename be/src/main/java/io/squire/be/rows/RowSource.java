@@ -12,6 +12,21 @@ public interface RowSource {
         void accept(VectorSchemaRoot batch) throws IOException;
     }
 
+    /** The rows of another source, with the same fields. */
+    interface Forwarding extends RowSource {
+        RowSource source();
+
+        @Override
+        default List<Field> fields() {
+            return source().fields();
+        }
+
+        @Override
+        default int rows() {
+            return source().rows();
+        }
+    }
+
     List<Field> fields();
 
     int rows();
