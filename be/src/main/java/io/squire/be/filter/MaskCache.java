@@ -19,10 +19,20 @@ import java.util.Optional;
 
 /** Finds the live rows of a version that pass a filter, or all live rows. It reads only the fragments that have changed since it was last asked. */
 record MaskCache(Snapshot snapshot, Optional<FilteredRead> filter, QueryContext context) {
-    private record OfVersion(String uri, TVersionStamp stamp, String filter) implements DerivedCache.Key<RowMask> {}
+    private record OfVersion(String uri, TVersionStamp stamp, String filter) implements DerivedCache.Key<RowMask> {
+        @Override
+        public Object subject() {
+            return List.of(getClass(), uri, filter);
+        }
+    }
 
     private record OfFragment(String uri, FragmentPb fragment, String schema, String filter)
-            implements DerivedCache.Key<BitSet> {}
+            implements DerivedCache.Key<BitSet> {
+        @Override
+        public Object subject() {
+            return List.of(getClass(), uri, fragment.getId(), filter);
+        }
+    }
 
     /** Empty if it would take a read. */
     Optional<RowMask> find() {

@@ -16,25 +16,33 @@ public final class DerivedCache {
     private static final int ENTRY_BYTES = 256;
 
     private final long maxBytes;
-    private final Cache<Key<?>, Held> held;
+    private final Cache<Object, Held> held;
 
     /** A record that holds all that its value depends on. */
     @SuppressWarnings("UnusedTypeParameter") // It ties the key to the type of its value.
-    public interface Key<T> {}
+    public interface Key<T> {
+        /**
+         * Of the keys with equal subjects, only the last that was stored is kept. Without that, a table that is written all
+         * the time would fill the cache with values for versions that nobody reads again.
+         */
+        default Object subject() {
+            return this;
+        }
+    }
 
     /** Computes a value. */
     public interface Work<T> {
         T run() throws IOException;
     }
 
-    private record Held(Object value, long bytes) {}
+    private record Held(Key<?> key, Object value, long bytes) {}
 
     DerivedCache(long maxBytes) {
         this.maxBytes = maxBytes;
         this.held = CacheBuilder.newBuilder()
                 .concurrencyLevel(1)
                 .maximumWeight(maxBytes)
-                .<Key<?>, Held>weigher((key, value) -> Ints.saturatedCast(value.bytes() + ENTRY_BYTES))
+                .<Object, Held>weigher((key, value) -> Ints.saturatedCast(value.bytes() + ENTRY_BYTES))
                 .build();
     }
 
@@ -45,19 +53,21 @@ public final class DerivedCache {
 
     @SuppressWarnings("unchecked") // A key's values are all of its type.
     public <T> Optional<T> find(Key<T> key) {
-        return Optional.ofNullable(held.getIfPresent(key)).map(found -> (T) found.value());
+        return Optional.ofNullable(held.getIfPresent(key.subject()))
+                .filter(found -> found.key().equals(key))
+                .map(found -> (T) found.value());
     }
 
     public <T> void put(Key<T> key, T value, long bytes) {
-        held.put(key, new Held(value, bytes));
+        held.put(key.subject(), new Held(key, value, bytes));
     }
 
     /** Stores a value, or in one step what it makes together with the stored one, and returns what is now stored. */
     @SuppressWarnings("unchecked") // A key's values are all of its type.
     public <T> T merge(Key<T> key, T value, BinaryOperator<T> merger, ToLongFunction<T> bytes) {
-        Held now = held.asMap().compute(key, (same, old) -> {
-            T merged = old == null ? value : merger.apply((T) old.value(), value);
-            return new Held(merged, bytes.applyAsLong(merged));
+        Held now = held.asMap().compute(key.subject(), (same, old) -> {
+            T merged = old == null || !old.key().equals(key) ? value : merger.apply((T) old.value(), value);
+            return new Held(key, merged, bytes.applyAsLong(merged));
         });
         return (T) now.value();
     }

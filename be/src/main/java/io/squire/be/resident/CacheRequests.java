@@ -31,16 +31,36 @@ final class CacheRequests {
     record OfIndex(CacheRequest request, Space space) {}
 
     private record ColumnKey(String uri, TVersionStamp stamp, List<String> column, Share share)
-            implements DerivedCache.Key<Optional<CacheRequest>> {}
+            implements DerivedCache.Key<Optional<CacheRequest>> {
+        @Override
+        public Object subject() {
+            return List.of(getClass(), uri, column, share);
+        }
+    }
 
     private record FilterKey(String uri, TVersionStamp stamp, List<String> column)
-            implements DerivedCache.Key<Optional<CacheRequest>> {}
+            implements DerivedCache.Key<Optional<CacheRequest>> {
+        @Override
+        public Object subject() {
+            return List.of(getClass(), uri, column);
+        }
+    }
 
     private record IndexKey(String uri, TVersionStamp stamp, String index, Share share)
-            implements DerivedCache.Key<Optional<OfIndex>> {}
+            implements DerivedCache.Key<Optional<OfIndex>> {
+        @Override
+        public Object subject() {
+            return List.of(getClass(), uri, index, share);
+        }
+    }
 
     private record TextKey(String uri, TVersionStamp stamp, List<String> column, String index, TextSettings settings)
-            implements DerivedCache.Key<Optional<CacheRequest>> {}
+            implements DerivedCache.Key<Optional<CacheRequest>> {
+        @Override
+        public Object subject() {
+            return List.of(getClass(), uri, column, index, settings);
+        }
+    }
 
     private record SpaceKey(String uri, String segment) implements DerivedCache.Key<Space> {}
 

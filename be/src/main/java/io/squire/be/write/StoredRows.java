@@ -69,7 +69,12 @@ final class StoredRows implements Closeable {
         void accept(int fragment, Keys keys) throws IOException;
     }
 
-    private record DeletedRows(String uri, String file) implements DerivedCache.Key<RoaringBitmap> {}
+    private record DeletedRows(String uri, int fragment, String file) implements DerivedCache.Key<RoaringBitmap> {
+        @Override
+        public Object subject() {
+            return List.of(getClass(), uri, fragment);
+        }
+    }
 
     private record FragmentKeys(List<DataFilePb> files, List<Integer> fieldIds) implements DerivedCache.Key<Keys> {}
 
@@ -92,7 +97,7 @@ final class StoredRows implements Closeable {
             offsets = file.isEmpty()
                     ? new RoaringBitmap()
                     : cache.get(
-                            new DeletedRows(dataset.uri(), file.get()),
+                            new DeletedRows(dataset.uri(), fragment.id(), file.get()),
                             () -> read(fragment, file.get()),
                             RoaringBitmap::getLongSizeInBytes);
             deleted.put(fragment.id(), offsets);
@@ -103,7 +108,8 @@ final class StoredRows implements Closeable {
     /** Saves the next write a read of what this one writes. */
     void rememberDeleted(FragmentEntry fragment, RoaringBitmap offsets) {
         cache.put(
-                new DeletedRows(dataset.uri(), fragment.deletionFile().orElseThrow()),
+                new DeletedRows(
+                        dataset.uri(), fragment.id(), fragment.deletionFile().orElseThrow()),
                 offsets,
                 offsets.getLongSizeInBytes());
     }
