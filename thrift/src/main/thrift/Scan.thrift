@@ -205,6 +205,10 @@ struct TScanRequest {
   23: optional TPredicate predicate
   // Send pages in Arrow's form. A frontend of 0.2.0 does not ask for that.
   24: optional bool arrow
+  // Whose query it is. A backend shares its time fairly between users.
+  60: optional string user
+  // With explain: also run the query, and add what each step took to the plan.
+  61: optional bool analyze
 }
 
 // What a clock shows, counted from 1970-01-01 00:00:00.
@@ -309,6 +313,8 @@ struct TEngineRequest {
   // As in a scan.
   10: optional bool suspect
   11: optional bool arrow
+  60: optional string user
+  61: optional bool analyze
 }
 
 // What a backend has a worker try first, if it may end the process.
