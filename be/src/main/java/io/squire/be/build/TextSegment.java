@@ -66,6 +66,7 @@ final class TextSegment {
     private final boolean withPositions;
     private final BufferAllocator allocator;
     private final List<Integer> parts = new ArrayList<>();
+    private boolean regular = true;
 
     /** A part of a committed segment. */
     record Stored(SegmentFiles files, int number, int rows) {
@@ -104,6 +105,7 @@ final class TextSegment {
 
     /** Reuses a part as it is, or with the new ids of its rows. */
     void adopt(Stored part, Optional<LongUnaryOperator> newIds) throws IOException {
+        regular = regular && part.files().hasOnlyRegularWords();
         int number = next();
         for (String kind : newIds.isEmpty() ? List.of(ROWS, TERMS, POSTINGS) : List.of(TERMS, POSTINGS)) {
             dataset.link(part.files().path(name(part.number(), kind)), path(name(number, kind)));
@@ -124,6 +126,7 @@ final class TextSegment {
     }
 
     void add(TextPart part) throws IOException {
+        regular &= part.isRegular();
         if (part.rows() > 0) {
             int number = next();
             writeRows(number, part);
@@ -142,6 +145,9 @@ final class TextSegment {
                 "fst",
                 SIGNATURE,
                 segment));
+        if (regular) {
+            metadata.put(SegmentFiles.ONLY_REGULAR_WORDS, segment);
+        }
         file(METADATA)
                 .write(
                         List.of(Field.notNullable("deleted_fragments", ArrowType.Binary.INSTANCE)),

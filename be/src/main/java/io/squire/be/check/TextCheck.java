@@ -8,7 +8,6 @@ import io.squire.be.lance.Snapshot;
 import io.squire.be.search.IndexReach;
 import io.squire.be.search.TextScan;
 import io.squire.be.text.Analyzer;
-import io.squire.be.text.Cjk;
 import io.squire.be.text.Documents;
 import io.squire.be.text.TextQuery;
 import io.squire.be.text.TextSettings;
@@ -45,7 +44,7 @@ final class TextCheck {
         this.snapshot = snapshot;
         this.column = column;
         this.index = index;
-        this.analyzer = new Analyzer(settings);
+        this.analyzer = Analyzer.ofIndexedTerms(settings);
     }
 
     TIndexCheckResult run() throws IOException {
@@ -123,10 +122,7 @@ final class TextCheck {
                 MemberBatch texts = new MemberBatch(batches.column(0));
                 for (int row = 0; row < batches.rows() && chars < MAX_CHARS; row++) {
                     List<String> own = texts.texts(row);
-                    // An index does not answer for these.
-                    if (own.stream().noneMatch(Cjk::occursIn)) {
-                        sample.put(batches.addresses().get(row), own);
-                    }
+                    sample.put(batches.addresses().get(row), own);
                     chars += own.stream().mapToLong(String::length).sum();
                 }
             }

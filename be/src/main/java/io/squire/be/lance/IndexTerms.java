@@ -5,7 +5,6 @@ import io.squire.be.manifest.IndexEntry;
 import io.squire.be.segment.SegmentFiles;
 import io.squire.be.segment.SegmentFormats;
 import io.squire.be.text.Bm25;
-import io.squire.be.text.Cjk;
 import io.squire.be.text.Vocabulary;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -38,19 +37,35 @@ public final class IndexTerms {
         }
     }
 
-    private record HoldsCjk(List<IndexEntry> segments) implements DerivedCache.Key<Boolean> {}
+    private record Regular(IndexEntry segment) implements DerivedCache.Key<Boolean> {}
 
     public IndexTerms(Snapshot snapshot, IndexEligibility index) {
         this.snapshot = snapshot;
         this.index = index;
     }
 
-    public boolean mayHoldCjk() throws IOException {
-        return snapshot.derived()
-                .get(
-                        new HoldsCjk(index.segments()),
-                        () -> accepted(Cjk.terms(), any -> true, 0).isEmpty(),
-                        known -> 0);
+    /** Whether Squire has built every segment, and found no {@link io.squire.be.text.IrregularWords} in its rows. */
+    public boolean isRegular() {
+        try {
+            for (IndexEntry segment : index.segments()) {
+                if (!snapshot.derived()
+                        .get(new Regular(segment), () -> files(segment).hasOnlyRegularWords(), any -> 0)) {
+                    return false;
+                }
+            }
+            return true;
+        } catch (IOException | RuntimeException e) {
+            return false;
+        }
+    }
+
+    /** True also if the terms cannot be read. */
+    boolean mayHold(String term) {
+        try {
+            return parts().stream().anyMatch(part -> part.holdersOf(term) > 0);
+        } catch (IOException | RuntimeException e) {
+            return true;
+        }
     }
 
     /** Empty if there are more, or the index keeps its terms in a form that cannot be read. */
@@ -103,11 +118,15 @@ public final class IndexTerms {
         return all;
     }
 
-    private List<Part> read(IndexEntry segment) throws IOException {
-        SegmentFiles files = new SegmentFiles(
+    private SegmentFiles files(IndexEntry segment) throws IOException {
+        return new SegmentFiles(
                 SegmentFormats.home(snapshot.storage(), snapshot.manifest(), segment)
                         .orElseThrow(),
                 segment.uuid());
+    }
+
+    private List<Part> read(IndexEntry segment) throws IOException {
+        SegmentFiles files = files(segment);
         List<Part> parts = new ArrayList<>();
         for (String file : new TreeSet<>(files.sizes().keySet())) {
             if (file.endsWith(TERMS)) {

@@ -3,7 +3,6 @@ package io.squire.be.lance;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import io.squire.be.text.Analyzer;
-import io.squire.be.text.Cjk;
 import io.squire.be.text.TextQuery;
 import io.squire.be.text.TextSettings;
 import io.squire.common.index.FieldPath;
@@ -24,6 +23,8 @@ import org.lance.ipc.FullTextQuery;
  * @param terms for each slot, those that the index may have for it
  * @param withEarlierTerms whether further terms are looked up, which the index then scores too
  * @param phrase what to ask for, if the index knows where these words stand
+ * @param otherSpellings whole texts to ask for as well, under a tokenizer that does not cut at spaces
+ * @param withAliases whether the index has an alias of a word, which it scores as a word of its own
  */
 public record TextLookup(
         TextQuery query,
@@ -33,6 +34,8 @@ public record TextLookup(
         List<String> spellings,
         List<Set<String>> terms,
         Optional<String> phrase,
+        List<String> otherSpellings,
+        boolean withAliases,
         boolean withEarlierTerms) {
     /** Each further one costs a pass over its rows, and narrows little. */
     private static final int MAX_REQUIRED_WORDS = 16;
@@ -51,47 +54,103 @@ public record TextLookup(
                 && analyzer.settings().cutsAtSpaces()
                 && query.words().stream().anyMatch(TextQuery.Word::hasEarlierTerm);
         List<String> spellings = new ArrayList<>();
-        List<Set<String>> all = new ArrayList<>();
+        List<Set<String>> counted = new ArrayList<>();
+        List<Set<String>> further = new ArrayList<>();
+        boolean withAliases = false;
         for (TextQuery.Slot slot : query.slots()) {
-            Optional<Set<String>> terms = slot.variants().isEmpty()
+            Optional<Set<String>> variants = slot.variants().isEmpty()
                     ? Optional.of(Set.of())
                     : index.accepted(
-                                    slot.variants().get().terms(),
-                                    slot.variants().get().isMeant(),
+                                    slot.variants().get().candidates(),
+                                    slot.variants().get()::admitsTerm,
                                     MAX_VARIANTS)
                             .filter(any -> analyzer.settings().cutsAtSpaces());
-            List<String> words = terms.orElse(Set.of()).stream()
-                    .flatMap(term -> analyzer.spelling(term).stream())
-                    .toList();
-            if (terms.isEmpty() || words.size() < terms.get().size()) {
+            if (variants.isEmpty()) {
                 return Optional.empty();
             }
-            spellings.add(String.join(
-                    " ",
-                    Iterables.concat(
-                            List.of(slot.word().lookup()),
-                            earlier ? List.of(slot.word().typed()) : List.of(),
-                            words)));
-            all.add(Sets.union(Set.of(slot.word().term()), terms.get()));
+            String own = slot.word().term();
+            Set<String> aliases =
+                    Set.copyOf(Sets.filter(slot.terms(), term -> !term.equals(own) && index.mayHold(term)));
+            withAliases |= !aliases.isEmpty();
+            spellings.add(slot.word().lookup() + (earlier ? " " + slot.word().typed() : ""));
+            counted.add(Set.of(own));
+            further.add(Sets.union(variants.get(), aliases));
         }
         boolean asPhrase = query.mode() == TextQuery.Mode.PHRASE
                 && query.slop() == 0
                 && !earlier
+                && !withAliases
                 && analyzer.settings().findsWords()
                 && analyzer.settings().withPositions()
                 && query.words().stream().allMatch(TextQuery.Word::isIndexed)
                 && query.slots().size() == query.words().size()
-                && !Cjk.occursIn(text)
-                && !index.mayHoldCjk();
+                && query.isCutAlike();
+        boolean ngrams = analyzer.settings().cutsNgrams();
+        return new TextLookup(
+                        query,
+                        text,
+                        analyzer.settings(),
+                        column,
+                        spellings,
+                        counted,
+                        asPhrase ? phrase(query, analyzer) : Optional.empty(),
+                        ngrams && (withAliases || !query.isCutAlike()) ? analyzer.spellingsOfText(text) : List.of(),
+                        withAliases,
+                        earlier)
+                .with(further, analyzer);
+    }
+
+    /**
+     * Also looks up further terms. Empty if there are too many, or some cannot be looked up.
+     *
+     * @param further for each slot
+     */
+    public Optional<TextLookup> with(List<Set<String>> further, Analyzer analyzer) {
+        List<String> allSpellings = new ArrayList<>(spellings);
+        List<Set<String>> allTerms = new ArrayList<>(terms);
+        List<String> others = new ArrayList<>(otherSpellings);
+        for (int slot = 0; slot < further.size(); slot++) {
+            Set<String> added =
+                    Sets.difference(further.get(slot), terms.get(slot)).immutableCopy();
+            allTerms.set(slot, Sets.union(terms.get(slot), added).immutableCopy());
+            if (allTerms.get(slot).size() > MAX_VARIANTS + 1) {
+                return Optional.empty();
+            }
+            if (added.isEmpty() || settings.cutsNgrams()) {
+                continue;
+            }
+            List<String> words = added.stream()
+                    .flatMap(term -> analyzer.spelling(term).stream())
+                    .toList();
+            if (words.size() < added.size()) {
+                return Optional.empty();
+            }
+            if (settings.cutsAtSpaces()) {
+                allSpellings.set(slot, spellings.get(slot) + " " + String.join(" ", words));
+            } else {
+                others.addAll(words);
+                others.add(spellings.get(slot));
+            }
+        }
         return Optional.of(new TextLookup(
+                query, text, settings, column, allSpellings, allTerms, phrase, others, withAliases, withEarlierTerms));
+    }
+
+    /** For rows in which the index counts other positions, a phrase with a stop word in it is asked for as its words. */
+    public TextLookup withoutGaps() {
+        List<TextQuery.Word> words = query.words();
+        boolean gaps = Iterables.getLast(words).position() - words.get(0).position() >= words.size();
+        return new TextLookup(
                 query,
                 text,
-                analyzer.settings(),
+                settings,
                 column,
                 spellings,
-                all,
-                asPhrase ? phrase(query, analyzer) : Optional.empty(),
-                earlier));
+                terms,
+                phrase.filter(any -> !gaps),
+                otherSpellings,
+                withAliases,
+                withEarlierTerms);
     }
 
     /** From its first word on, since Lance 7 finds no phrase that begins with a stop word. */
@@ -118,16 +177,24 @@ public record TextLookup(
     /** Whether the index's scores are over all of the query's terms. */
     public boolean scoresAll() {
         return !query.hasVariants()
+                && !withAliases
+                && query.isCutAlike()
                 && query.words().stream().allMatch(TextQuery.Word::isIndexed)
                 && (query.mode() == TextQuery.Mode.ANY || query.slots().size() <= MAX_REQUIRED_WORDS);
     }
 
     private FullTextQuery lookUp() {
+        if (!otherSpellings.isEmpty()) {
+            return FullTextQuery.booleanQuery(otherSpellings.stream()
+                    .map(words -> new FullTextQuery.BooleanClause(
+                            FullTextQuery.Occur.SHOULD, match(words, FullTextQuery.Operator.OR)))
+                    .toList());
+        }
         List<String> indexed = IntStream.range(0, query.termSlots().size())
                 .filter(slot -> query.slots().get(slot).word().isIndexed())
                 .mapToObj(spellings::get)
                 .toList();
-        if (query.mode() == TextQuery.Mode.ANY || query.words().size() == 1) {
+        if (!query.needsEveryTerm() || query.words().size() == 1) {
             return match(settings.cutsNgrams() ? text : String.join(" ", indexed), FullTextQuery.Operator.OR);
         }
         if (settings.cutsNgrams()) {

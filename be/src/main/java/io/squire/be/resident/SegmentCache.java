@@ -34,7 +34,7 @@ public final class SegmentCache {
     /** A segment that no search has used for so long is deleted. */
     static final Duration EXPIRY = Duration.ofDays(7);
     /** Raise it when the content of a segment changes between releases. Each release has segments of its own anyway. */
-    private static final int FORMAT = 2;
+    private static final int FORMAT = 3;
     /** The tables may be on the same disk, so one part in so many stays free for their writers. */
     private static final int FREE_SHARE = 10;
 

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongPredicate;
+import java.util.stream.LongStream;
 
 /**
  * Takes rows from a text index, best first, until no further one can be among the best by Squire's own scores. So the
@@ -79,9 +80,9 @@ final class TextCandidates {
     /**
      * Offers the rows that match. Returns false if a scan would be as quick.
      *
-     * @param open which rows have not been offered yet
+     * @param others answers for some of the rows
      */
-    boolean offer(int wanted, Prefilter filter, LongPredicate open) throws IOException, CandidateSource.Failure {
+    boolean offer(int wanted, Prefilter filter, TextSupplement others) throws IOException, CandidateSource.Failure {
         CandidateSource candidateSource = new CandidateSource(snapshot, index);
         // Several clauses cost the same whatever the limit.
         double first = Double.isInfinite(mostTimes)
@@ -94,8 +95,10 @@ final class TextCandidates {
             CandidateSource.Proposal proposal = candidateSource.ask(lookup.rows(limit));
             Hits rows = proposal.rows();
             if (!check(
-                    filter.passing(rows.where(i -> mayPass(rows.ranks()[i]) && open.test(rows.addresses()[i]))),
-                    wanted)) {
+                    filter.passing(
+                            rows.where(i -> mayPass(rows.ranks()[i]) && others.isLeftToIndex(rows.addresses()[i]))),
+                    wanted,
+                    others::isCutAlike)) {
                 return false;
             }
             if (proposal.entries() < limit || !mayPass(proposal.lastRank() * spread(limit))) {
@@ -119,13 +122,17 @@ final class TextCandidates {
                 .reduce(1, Math::max);
     }
 
-    private boolean check(Hits proposed, int wanted) throws IOException {
+    private boolean check(Hits proposed, int wanted, LongPredicate cutAlike) throws IOException {
         int step = Math.min(MAX_CHECKED_AT_ONCE, wanted + 2);
         for (int start = 0, end; start < proposed.size() && mayPass(proposed.ranks()[start]); start = end) {
             int most = Math.min(proposed.size(), start + step);
             end = endOfTie(proposed, start);
             if (keepsTies && end > most) {
-                checkTie(proposed.slice(start, end - start).addresses(), step);
+                long[] tied = proposed.slice(start, end - start).addresses();
+                long[] longer = LongStream.of(tied).filter(cutAlike.negate()).toArray();
+                checkTie(LongStream.of(tied).filter(cutAlike).toArray(), step);
+                checker.check(longer, best::offer);
+                checked += longer.length;
             } else {
                 for (end = start + 1; end < most && mayPass(proposed.ranks()[end]); ) {
                     end++;

@@ -8,6 +8,7 @@ import io.squire.be.lance.Snapshot;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.segment.SegmentFormat;
 import io.squire.be.segment.SegmentFormats;
+import io.squire.be.text.Scripts;
 import io.squire.be.text.TextSettings;
 import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexKind;
@@ -88,6 +89,16 @@ record TextIndex(
                 analysis.signed(),
                 asked.isIndex_only() ? eligibility.covered() : RoaringBitmap.or(eligibility.covered(), unindexed),
                 asked.isIndex_only());
+    }
+
+    /** LanceDB's ICU finds other words than Squire's wherever a dictionary decides, so Squire could miss rows. */
+    void requireReadable(String query) {
+        if (settings.usesIcu() && Scripts.needsDictionary(query)) {
+            throw BackendException.invalid(
+                    ("Index '%s' uses the tokenizer %s, whose words in Chinese, Japanese, Thai and other scripts without spaces Squire cannot reproduce;"
+                                    + " define it anew with CREATE OR REPLACE INDEX, after which Squire finds such words, or search with the program that built it")
+                            .formatted(eligibility.orElseThrow().name(), settings.tokenizer()));
+        }
     }
 
     /** All that have one. */

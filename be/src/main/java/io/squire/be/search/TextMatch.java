@@ -13,7 +13,6 @@ import io.squire.be.lance.TextLookup;
 import io.squire.be.manifest.RowAddress;
 import io.squire.be.text.Analyzer;
 import io.squire.be.text.Bm25;
-import io.squire.be.text.Cjk;
 import io.squire.be.text.Documents;
 import io.squire.be.text.TextQuery;
 import io.squire.thrift.TTextMatch;
@@ -30,11 +29,11 @@ import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
-import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /**
  * The rows whose text in one column matches some words, by BM25. The column's index says how text is cut into terms and
- * proposes some of the rows that it covers; all others are scanned. Resident terms answer in place of both.
+ * proposes some of the rows that it covers, and a {@link TextSupplement} those that it would miss. All others are
+ * scanned. Resident terms answer in place of all three.
  */
 final class TextMatch implements TextClause {
     /** The terms of so many rows are usually kept, and a scan of them is not worth a warning. */
@@ -43,6 +42,7 @@ final class TextMatch implements TextClause {
     private final Snapshot snapshot;
     private final TTextMatch asked;
     private final TextIndex index;
+    private final Analyzer analyzer;
     private final TextQuery query;
     private final TextScan scan;
     private final float boost;
@@ -58,17 +58,13 @@ final class TextMatch implements TextClause {
      * Who answers for which fragments.
      *
      * @param parts the statistics of each part of the index
-     * @param cjkScanned those of the indexed whose rows with Chinese, Japanese or Korean are scanned too
+     *
      */
-    record Division(
-            Optional<TextLookup> lookup,
-            List<Bm25> parts,
-            RoaringBitmap indexed,
-            RoaringBitmap cjkScanned,
-            RoaringBitmap scanned) {}
+    record Division(Optional<TextLookup> lookup, List<Bm25> parts, RoaringBitmap indexed, RoaringBitmap scanned) {}
 
     TextMatch(Snapshot snapshot, TTextMatch asked, TextIndex index, QueryContext context) throws IOException {
-        Analyzer analyzer = new Analyzer(index.settings());
+        index.requireReadable(asked.getWords());
+        this.analyzer = new Analyzer(index.settings());
         this.snapshot = snapshot;
         this.asked = asked;
         this.index = index;
@@ -82,7 +78,7 @@ final class TextMatch implements TextClause {
         this.scan = new TextScan(snapshot, index.column(), analyzer, context::check);
         this.boost = asked.isSetBoost() ? (float) asked.getBoost() : 1;
         this.whenNotResident =
-                index.eligibility().isPresent() ? divide(index.eligibility().get(), analyzer) : withoutIndex();
+                index.eligibility().isPresent() ? divide(index.eligibility().get()) : withoutIndex();
         this.rows = resident ? allScanned() : whenNotResident;
         if (resident && (index.eligibility().isPresent() || !index.onlyCovered())) {
             warnings.clear();
@@ -119,9 +115,7 @@ final class TextMatch implements TextClause {
         long[] others = LongStream.of(addresses)
                 .filter(address -> !held.fragments().contains(RowAddress.fragment(address)))
                 .toArray();
-        for (int start = 0, step = TextCandidates.MAX_CHECKED_AT_ONCE; start < others.length; start += step) {
-            check(Arrays.copyOfRange(others, start, Math.min(others.length, start + step)), scores::put);
-        }
+        check(others, scores::put);
         return Floats.toArray(LongStream.of(addresses)
                 .mapToObj(address -> scores.getOrDefault(address, Float.NaN))
                 .toList());
@@ -166,7 +160,7 @@ final class TextMatch implements TextClause {
         return allScanned();
     }
 
-    private Division divide(IndexEligibility eligibility, Analyzer analyzer) throws IOException {
+    private Division divide(IndexEligibility eligibility) throws IOException {
         Optional<String> reason = eligibility.warning().or(() -> lackedWord(eligibility));
         reason.ifPresent(warnings::add);
         // An index has a list's texts as one, so its whole values and n-grams are not those of each text.
@@ -188,19 +182,16 @@ final class TextMatch implements TextClause {
             warnings.add(eligibility.failureWarning());
             return allScanned();
         }
-        boolean cjk = index.settings().cutsAtSpaces()
-                && !eligibility.covered().isEmpty()
-                && (Cjk.occursIn(asked.getWords()) || terms.mayHoldCjk());
+
         return new Division(
                 lookup,
                 parts.get(),
                 eligibility.covered(),
-                cjk ? eligibility.covered() : new RoaringBitmap(),
                 RoaringBitmap.andNot(index.searched(), eligibility.covered()));
     }
 
     private Division allScanned() {
-        return new Division(Optional.empty(), List.of(), new RoaringBitmap(), new RoaringBitmap(), index.searched());
+        return new Division(Optional.empty(), List.of(), new RoaringBitmap(), index.searched());
     }
 
     private void warnIfMany(String warning) {
@@ -222,9 +213,8 @@ final class TextMatch implements TextClause {
     /** It goes by the index's statistics wherever the search could use the index, so that a score is the same on every path. */
     private Bm25 scorer() throws IOException {
         if (scorer == null) {
-            // An index has not counted the pieces of these scripts.
-            Division counted =
-                    index.settings().cutsAtSpaces() && Cjk.occursIn(asked.getWords()) ? allScanned() : whenNotResident;
+            // An index has not counted the words that Lance cuts otherwise.
+            Division counted = query.isCutAlike() ? whenNotResident : allScanned();
             scorer = new TextStatistics(snapshot, query, scan, held, context)
                     .addTo(Bm25.sum(query, counted.parts()), counted.scanned());
         }
@@ -233,37 +223,41 @@ final class TextMatch implements TextClause {
 
     /** False if the index would have to propose too many rows. */
     private boolean find(int wanted, Prefilter filter, TopK best) throws IOException, CandidateSource.Failure {
-        Roaring64NavigableMap answered = new Roaring64NavigableMap();
-        scan(scan.ofCjk(), rows.cjkScanned(), filter, (address, score) -> {
-            answered.addLong(address);
-            best.offer(address, score);
-        });
-        scan(scan, RoaringBitmap.andNot(rows.scanned(), held.fragments()), filter, best::offer);
+        scan(RoaringBitmap.andNot(rows.scanned(), held.fragments()), filter, best::offer);
         if (resident) {
             RowMask passing = filter.all();
             held.offer(scorer(), boost, id -> index.searched().contains(id) ? passing.in(id) : new BitSet(), best);
         }
-        return rows.indexed().isEmpty()
-                || new TextCandidates(
-                                snapshot,
-                                index.eligibility().orElseThrow(),
-                                rows.lookup().orElseThrow(),
-                                rows.parts(),
-                                scorer(),
-                                boost,
-                                this::check,
-                                best)
-                        .offer(wanted, filter, address -> !answered.contains(address));
+        return rows.indexed().isEmpty() || findIndexed(wanted, filter, best);
     }
 
-    private void scan(TextScan texts, RoaringBitmap fragments, Prefilter filter, Hits.Sink sink) throws IOException {
+    private boolean findIndexed(int wanted, Prefilter filter, TopK best) throws IOException, CandidateSource.Failure {
+        IndexEligibility eligibility = index.eligibility().orElseThrow();
+        TextSupplement supplement = new TextSupplement(snapshot, index.column(), analyzer, query, context::check);
+        supplement.cover(rows.indexed(), new IndexTerms(snapshot, eligibility).isRegular());
+        Optional<TextLookup> lookup = supplement.widen(rows.lookup().orElseThrow());
+        if (lookup.isEmpty()) {
+            return false;
+        }
+        scan(supplement.scanned(), filter, best::offer);
+        long[] holders = supplement.holders();
+        if (holders.length > 0) {
+            check(filter.passing(new Hits(holders, new float[holders.length])).addresses(), best::offer);
+        }
+        return supplement.scanned().equals(rows.indexed())
+                || new TextCandidates(
+                                snapshot, eligibility, lookup.get(), rows.parts(), scorer(), boost, this::check, best)
+                        .offer(wanted, filter, supplement);
+    }
+
+    private void scan(RoaringBitmap fragments, Prefilter filter, Hits.Sink sink) throws IOException {
         if (fragments.isEmpty()) {
             return;
         }
         Bm25 own = scorer();
 
         LongPredicate passes = filter.within(fragments);
-        texts.fragments(fragments, some -> {
+        scan.fragments(fragments, some -> {
             score(some, own, (address, score) -> {
                 if (passes.test(address)) {
                     sink.accept(address, score);
@@ -282,6 +276,9 @@ final class TextMatch implements TextClause {
     }
 
     private void check(long[] addresses, Hits.Sink matches) throws IOException {
-        score(scan.rows(addresses), scorer(), matches);
+        for (int start = 0, step = TextCandidates.MAX_CHECKED_AT_ONCE; start < addresses.length; start += step) {
+            long[] some = Arrays.copyOfRange(addresses, start, Math.min(addresses.length, start + step));
+            score(scan.rows(some), scorer(), matches);
+        }
     }
 }

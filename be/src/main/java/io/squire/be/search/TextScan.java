@@ -9,7 +9,6 @@ import io.squire.be.manifest.FragmentEntry;
 import io.squire.be.manifest.RowAddress;
 import io.squire.be.proto.DeletionsPb;
 import io.squire.be.text.Analyzer;
-import io.squire.be.text.Cjk;
 import io.squire.be.text.Documents;
 import io.squire.be.text.TextSettings;
 import io.squire.common.index.FieldPath;
@@ -29,7 +28,6 @@ public final class TextScan {
     private final FieldPath column;
     private final Analyzer analyzer;
     private final Runnable check;
-    private final boolean onlyCjk;
 
     /** Is given some rows after the other, and returns whether it wants more. */
     interface Sink {
@@ -37,30 +35,16 @@ public final class TextScan {
     }
 
     private record Analysed(
-            int id,
-            List<FragmentEntry.DataFile> files,
-            DeletionsPb deletions,
-            int field,
-            TextSettings settings,
-            boolean onlyCjk)
+            int id, List<FragmentEntry.DataFile> files, DeletionsPb deletions, int field, TextSettings settings)
             implements DerivedCache.Key<List<Documents>> {}
 
     /** @param check throws if the query is no longer wanted */
     public TextScan(Snapshot snapshot, FieldPath column, Analyzer analyzer, Runnable check) {
-        this(snapshot, column, analyzer, check, false);
-    }
 
-    private TextScan(Snapshot snapshot, FieldPath column, Analyzer analyzer, Runnable check, boolean onlyCjk) {
-        this.onlyCjk = onlyCjk;
         this.snapshot = snapshot;
         this.column = column;
         this.analyzer = analyzer;
         this.check = check;
-    }
-
-    /** The same, but passing over the rows without Chinese, Japanese or Korean. */
-    TextScan ofCjk() {
-        return new TextScan(snapshot, column, analyzer, check, true);
     }
 
     /** The live ones among at least one row, in the given order. */
@@ -127,10 +111,7 @@ public final class TextScan {
         MemberBatch texts = new MemberBatch(batch.column(0));
         UInt8Vector addresses = batch.addresses();
         for (int row = from; row < to; row++) {
-            List<String> own = texts.texts(row);
-            if (!onlyCjk || own.stream().anyMatch(Cjk::occursIn)) {
-                into.add(addresses.get(row), own);
-            }
+            into.add(addresses.get(row), texts.texts(row));
         }
     }
 
@@ -141,8 +122,7 @@ public final class TextScan {
                 fragment.files(),
                 fragment.message().getDeletions(),
                 column.leaf().getId(),
-                analyzer.settings(),
-                onlyCjk);
+                analyzer.settings());
     }
 
     /** Gathers one fragment after the other, and keeps each that is whole and small enough. */

@@ -28,6 +28,12 @@ import org.lance.util.Range;
  */
 public final class SegmentFiles {
 
+    /**
+     * In an INVERTED segment whose terms are all that a search needs, this key holds the segment's UUID. So it is wrong or
+     * gone once another program has rewritten the segment.
+     */
+    public static final String ONLY_REGULAR_WORDS = "squire_regular_words";
+
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final String MAGIC = "LANC";
 
@@ -156,6 +162,10 @@ public final class SegmentFiles {
     /** Of an INVERTED index, in Lance's spelling. Unlike the manifest's details, it has the custom stop words. */
     public JsonNode tokenizer() throws IOException {
         return JSON.readTree(tail("metadata.lance").metadata("params"));
+    }
+
+    public boolean hasOnlyRegularWords() throws IOException {
+        return segment.equals(metadata("metadata.lance").get(ONLY_REGULAR_WORDS));
     }
 
     FileTail tail(String file) throws IOException {

@@ -3,26 +3,17 @@ package io.squire.be.text;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Utf8;
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.ImmutableMap;
-import com.ibm.icu.lang.UCharacter;
-import com.ibm.icu.text.Normalizer2;
-import java.util.Locale;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Turns a word into the term that LanceDB gives it under these settings. It defines what an index holds, and what a text
- * search matches with or without the index. Used by one thread.
+ * Turns a word into the term that LanceDB gives it under these settings, which is what an index holds, and into the term
+ * of its plain spelling. A search matches a word by either, with or without the index. Used by one thread.
  */
 public final class Analyzer {
-    /** The letters that Unicode does not decompose, each before its plain spelling. */
-    private static final ImmutableMap<Integer, String> PLAIN = Stream.of(
-                    "ßss", "ẞSS", "ÆAE", "æae", "ŒOE", "œoe", "ÞTH", "þth", "ØO", "øo", "ŁL", "łl", "ĐD", "đd", "ÐD",
-                    "ðd", "ĦH", "ħh", "ŦT", "ŧt", "ŊN", "ŋn", "ıi", "ĸk", "ſs")
-            .collect(ImmutableMap.toImmutableMap(pair -> pair.codePointAt(0), pair -> pair.substring(1)));
 
     /** Behind one of these, most stems pass Lance 7's stemmer whole. */
     private static final ImmutableList<String> ENDINGS = ImmutableList.of("", "e", "s", "ed", "ement", "a");
@@ -36,6 +27,7 @@ public final class Analyzer {
     private final UnaryOperator<String> stemmer;
     private final UnaryOperator<String> stemmerOfLance7;
     private final Set<String> stopWords;
+    private final boolean onlyIndexed;
 
     /** Whether an index can be asked for a word. */
     public enum Presence {
@@ -47,11 +39,69 @@ public final class Analyzer {
     }
 
     public Analyzer(TextSettings settings) {
+        this(settings, false);
+    }
+
+    private Analyzer(TextSettings settings, boolean onlyIndexed) {
+        this.onlyIndexed = onlyIndexed;
         this.settings = settings;
         this.stemmerOfLance7 = settings.stem() ? Stemmers.ofLance7(settings.language()) : UnaryOperator.identity();
         this.stemmer =
                 settings.stem() && !settings.cutsNgrams() ? Stemmers.ofLanceDb(settings.language()) : stemmerOfLance7;
         this.stopWords = Set.copyOf(settings.droppedWords());
+    }
+
+    /** One that knows only Lance's words and terms, for checking an index. */
+    public static Analyzer ofIndexedTerms(TextSettings settings) {
+        return new Analyzer(settings, true);
+    }
+
+    /** Spellings of a text under which Lance finds the terms of its n-grams. */
+    public List<String> spellingsOfText(String text) {
+        return Stream.of(text, Folding.composed(text), plain(text))
+                .filter(spelling -> !spelling.isEmpty())
+                .distinct()
+                .toList();
+    }
+
+    void cut(String text, Words.Pieces pieces, Words.Sink each) {
+        if (onlyIndexed) {
+            Words.ofLance(text, settings, each);
+        } else {
+            Words.of(text, settings, pieces, each);
+        }
+    }
+
+    /** Empty for a word that matches nothing. */
+    Optional<Documents.Word> word(String written, Words.Cut cut) {
+        Optional<String> term = term(cut == Words.Cut.UNICODE ? Folding.composed(written) : written);
+        if (term.isEmpty()) {
+            return Optional.empty();
+        }
+        String plain = plain(written);
+        if (onlyIndexed || cut == Words.Cut.LANCE || plain.isEmpty() || plain.equals(lowered(written))) {
+            return Optional.of(new Documents.Word(plain, term.get(), term.get(), cut));
+        }
+        // Lance stems before it folds, so "résumé" and "resume" have different terms.
+        String alias = term(plain).orElse(plain);
+        return Optional.of(new Documents.Word(plain, term.get(), isIndexed(alias) ? alias : term.get(), cut));
+    }
+
+    /** Whether an index holds every term of every word of the text. */
+    boolean isRegular(String text) {
+        boolean[] regular = {true};
+        if (!CharMatcher.ascii().matchesAllOf(text)) {
+            cut(
+                    text,
+                    Words.Pieces.OF_A_ROW,
+                    (word, start, position, cut) -> regular[0] = regular[0]
+                            && cut == Words.Cut.BOTH
+                            && (CharMatcher.ascii().matchesAllOf(word)
+                                    || word(word, cut)
+                                            .map(Documents.Word::isRegular)
+                                            .orElse(true)));
+        }
+        return regular[0];
     }
 
     public TextSettings settings() {
@@ -99,7 +149,7 @@ public final class Analyzer {
 
     /** A word as it is compared, but whole. */
     String plain(String word) {
-        return folded(lowered(word));
+        return Folding.plain(word, settings);
     }
 
     private boolean knowsLance7(String word) {
@@ -125,31 +175,11 @@ public final class Analyzer {
         return last > 'z' || last <= ' ' ? term : term.substring(0, term.length() - 1) + (char) (last + TO_FULL_WIDTH);
     }
 
-    /** Letter by letter, as Lance does, so a final sigma is not special. ICU knows more letters than Java 17. */
     private String lowered(String word) {
-        if (!settings.lowerCase()) {
-            return word;
-        }
-        return CharMatcher.ascii().matchesAllOf(word)
-                ? word.toLowerCase(Locale.ROOT)
-                : UCharacter.toLowerCase(Locale.ROOT, word.replace('Σ', 'σ'));
+        return settings.lowerCase() ? Folding.lowered(word) : word;
     }
 
-    /** A letter that has no plain part stays as it is. */
     private String folded(String word) {
-        if (!settings.asciiFolding() || CharMatcher.ascii().matchesAllOf(word)) {
-            return word;
-        }
-        StringBuilder out = new StringBuilder();
-        word.codePoints().forEach(point -> {
-            String letter = Character.toString(point);
-            String plain = Normalizer2.getNFKDInstance()
-                    .normalize(letter)
-                    .codePoints()
-                    .mapToObj(part -> part < 128 ? Character.toString(part) : PLAIN.getOrDefault(part, ""))
-                    .collect(Collectors.joining());
-            out.append(plain.isEmpty() ? letter : plain);
-        });
-        return out.toString();
+        return settings.asciiFolding() ? Folding.toAscii(word) : word;
     }
 }

@@ -1,14 +1,16 @@
 package io.squire.be.text;
 
 import com.google.common.collect.ImmutableListMultimap;
-import com.google.common.collect.Multimaps;
 import com.google.common.primitives.ImmutableIntArray;
 import com.google.common.primitives.ImmutableLongArray;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntPredicate;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** Some rows' texts as words, row by row. Immutable. */
@@ -34,15 +36,36 @@ public final class Documents {
 
     final int[] positions;
 
-    /** @param plain the word without its case and accents, but with its ending */
-    record Word(String plain, String term) {}
+    /**
+     * One way in which a word is written.
+     *
+     * @param plain the word without its case and accents, but with its ending
+     * @param term what Lance makes of the word
+     * @param alias what Lance makes of the plain word, which is usually the same
+     */
+    record Word(String plain, String term, String alias, Words.Cut cut) {
+        boolean hasAlias() {
+            return !alias.equals(term);
+        }
+
+        /** Whether an index that covers its row has all that a search needs to find it. */
+        boolean isRegular() {
+            return cut == Words.Cut.BOTH && !hasAlias();
+        }
+    }
 
     private Documents(Builder built) {
 
         words = List.copyOf(built.words);
-        byTerm = Multimaps.index(
-                IntStream.range(0, words.size()).iterator(),
-                number -> words.get(number).term());
+        ImmutableListMultimap.Builder<String, Integer> numbers = ImmutableListMultimap.builder();
+        for (int number = 0; number < words.size(); number++) {
+            Word word = words.get(number);
+            numbers.put(word.term(), number);
+            if (word.hasAlias()) {
+                numbers.put(word.alias(), number);
+            }
+        }
+        byTerm = numbers.build();
 
         addresses = built.addresses.build().toArray();
         starts = built.starts.build().toArray();
@@ -65,14 +88,20 @@ public final class Documents {
                 + (long) (Long.BYTES + Integer.BYTES) * addresses.length;
     }
 
+    /** Of the words that have it as their term or alias. */
     List<Integer> numbers(String term) {
         return byTerm.get(term);
     }
 
-    int[] positions(int row, String term) {
-        List<Integer> wanted = numbers(term);
+    /** Whether any word of a row passes a test. */
+    boolean holds(int row, Predicate<Word> test) {
+        return IntStream.range(starts[row], starts[row + 1]).anyMatch(at -> test.test(words.get(tokens[at])));
+    }
+
+    /** Of the words whose numbers are wanted. */
+    int[] positions(int row, IntPredicate wanted) {
         return IntStream.range(starts[row], starts[row + 1])
-                .filter(at -> wanted.contains(tokens[at]))
+                .filter(at -> wanted.test(tokens[at]))
                 .map(at -> positions[at])
                 .toArray();
     }
@@ -80,7 +109,7 @@ public final class Documents {
     /** Collects rows. A row without a term can match nothing, and is left out. */
     public static final class Builder {
         private final Analyzer analyzer;
-        private final Map<String, Integer> numbers = new HashMap<>();
+        private final Map<Words.Cut, Map<String, Integer>> numbers = new EnumMap<>(Words.Cut.class);
         private final List<Word> words = new ArrayList<>();
         private final ImmutableLongArray.Builder addresses = ImmutableLongArray.builder();
         private final ImmutableIntArray.Builder starts =
@@ -100,8 +129,8 @@ public final class Documents {
             lastPosition = -GAP;
             for (String text : texts) {
                 int first = lastPosition + GAP;
-                Words.of(text, analyzer.settings(), Cjk.Pieces.OF_A_ROW, (word, position) -> {
-                    int number = numbers.computeIfAbsent(word, this::number);
+                analyzer.cut(text, Words.Pieces.OF_A_ROW, (word, start, position, cut) -> {
+                    int number = number(word, cut);
                     if (number != NO_TERM) {
                         lastPosition = first + position;
                         tokens.add(number);
@@ -124,10 +153,16 @@ public final class Documents {
             return new Documents(this);
         }
 
-        private int number(String word) {
-            Optional<String> term = analyzer.term(word);
-            term.ifPresent(known -> words.add(new Word(analyzer.plain(word), known)));
-            return term.isPresent() ? words.size() - 1 : NO_TERM;
+        private int number(String written, Words.Cut cut) {
+            Map<String, Integer> known = numbers.computeIfAbsent(cut, first -> new HashMap<>());
+            Integer number = known.get(written);
+            if (number == null) {
+                Optional<Word> word = analyzer.word(written, cut);
+                number = word.isPresent() ? words.size() : NO_TERM;
+                word.ifPresent(words::add);
+                known.put(written, number);
+            }
+            return number;
         }
     }
 }

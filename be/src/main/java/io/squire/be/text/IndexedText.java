@@ -23,11 +23,14 @@ public final class IndexedText {
 
     /** Takes a row's one text, or those of its list. */
     public void add(long rowId, List<String> texts) {
+        if (part.isRegular() && !texts.stream().allMatch(analyzer::isRegular)) {
+            part.noteIrregular();
+        }
         // As LanceDB joins them.
         String text = texts.size() == 1
                 ? texts.get(0)
                 : String.join(" ", texts.stream().dropWhile(String::isEmpty).toList());
-        Words.ofLance(text, settings, (word, position) -> {
+        Words.ofLance(text, settings, (word, start, position, cut) -> {
             Optional<TextPart.Term> term = term(word);
             if (term.isPresent()) {
                 part.add(term.get(), position);

@@ -6,6 +6,7 @@ import com.google.common.collect.Lists;
 import com.google.common.primitives.Ints;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
@@ -96,7 +97,7 @@ public final class LuceneSearch {
     /** Offers hits among the passing rows, or among all for null. */
     public void offer(Bm25 scorer, @Nullable BitSet passing, Best best) throws IOException {
         int terms = query.termSlots().size();
-        boolean any = query.mode() == TextQuery.Mode.ANY;
+        boolean any = !query.needsEveryTerm();
         if (slots.isEmpty() || (!any && !IntStream.range(0, terms).allMatch(slots::containsKey))) {
             return;
         }
@@ -114,6 +115,18 @@ public final class LuceneSearch {
                     0,
                     DocIdSetIterator.NO_MORE_DOCS);
         }
+    }
+
+    /** The rows that hold a word which counts for the query, whether or not they match. */
+    BitSet holders() throws IOException {
+        BitSet rows = new BitSet();
+        for (SlotPostings slot : slots.values()) {
+            PostingsEnum postings = slot.open(PostingsEnum.NONE);
+            for (int row = postings.nextDoc(); row != DocIdSetIterator.NO_MORE_DOCS; row = postings.nextDoc()) {
+                rows.set(row);
+            }
+        }
+        return rows;
     }
 
     public RowScorer rows(Bm25 scorer) throws IOException {
@@ -150,6 +163,7 @@ public final class LuceneSearch {
         private final boolean phrase = query.mode() == TextQuery.Mode.PHRASE;
 
         private RowScorer(Bm25 scorer) throws IOException {
+            Arrays.fill(positions, new int[0]);
             this.scorer = scorer;
             for (int i = 0; i < held.length; i++) {
                 postings[i] =

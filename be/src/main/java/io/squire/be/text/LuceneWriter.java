@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.apache.lucene.analysis.TokenStream;
 import org.apache.lucene.analysis.tokenattributes.BytesTermAttribute;
 import org.apache.lucene.analysis.tokenattributes.PositionIncrementAttribute;
@@ -23,6 +24,7 @@ import org.apache.lucene.store.Directory;
 import org.apache.lucene.store.IOContext;
 import org.apache.lucene.store.IndexInput;
 import org.apache.lucene.util.BytesRef;
+import org.jspecify.annotations.Nullable;
 
 /** Builds one Lucene segment on the heap, as {@link LuceneFields} describes. It holds nothing but heap. Used by one thread. */
 public final class LuceneWriter {
@@ -30,6 +32,7 @@ public final class LuceneWriter {
     private final IndexWriter writer;
     private final Tokens terms = new Tokens();
     private final Tokens words = new Tokens();
+    private final Tokens aliases = new Tokens();
     private final List<Field> document;
     private int rows;
 
@@ -47,25 +50,47 @@ public final class LuceneWriter {
         FieldType counted = new FieldType();
         counted.setIndexOptions(IndexOptions.DOCS_AND_FREQS);
         counted.setOmitNorms(true);
+        FieldType located = new FieldType(withPositions);
+        located.setOmitNorms(true);
         document = List.of(
-                new Field(LuceneFields.TERMS, terms, withPositions), new Field(LuceneFields.WORDS, words, counted));
+                new Field(LuceneFields.TERMS, terms, withPositions),
+                new Field(LuceneFields.WORDS, words, counted),
+                new Field(LuceneFields.ALIASES, aliases, located));
     }
 
     /** Appends so many rows. The address of each of the documents is its place among them. */
     public void add(Documents some, int count) throws IOException {
-        terms.use(some, word -> LuceneFields.term(word.term()));
-        // No prefix finds a word that an index would lack.
-        words.use(some, word -> LuceneFields.word(Analyzer.isIndexed(word.term()) ? word.plain() : "", word.term()));
+        use(some, word -> true, word -> true);
         for (int row = 0, next = 0; row < count; row++) {
             if (next < some.size() && some.address(next) == row) {
-                terms.select(next);
-                words.select(next++);
-                writer.addDocument(document);
+                append(next++);
             } else {
                 writer.addDocument(List.of());
+                rows++;
             }
         }
-        rows += count;
+    }
+
+    /** Appends the chosen ones of the documents, with only what an index of Lance's lacks of them. */
+    void addIrregular(Documents some, int[] chosen) throws IOException {
+        use(some, word -> word.cut() != Words.Cut.BOTH, word -> !word.isRegular());
+        for (int row : chosen) {
+            append(row);
+        }
+    }
+
+    private void use(Documents some, Predicate<Documents.Word> withTerm, Predicate<Documents.Word> withWord) {
+        terms.use(some, withTerm, word -> LuceneFields.term(word.term()));
+        words.use(some, withWord, LuceneFields::word);
+        aliases.use(some, Documents.Word::hasAlias, LuceneFields::alias);
+    }
+
+    private void append(int row) throws IOException {
+        terms.select(row);
+        words.select(row);
+        aliases.select(row);
+        writer.addDocument(document);
+        rows++;
     }
 
     public int rows() {
@@ -94,7 +119,9 @@ public final class LuceneWriter {
     private static final class Tokens extends TokenStream {
         private final BytesTermAttribute term = addAttribute(BytesTermAttribute.class);
         private final PositionIncrementAttribute step = addAttribute(PositionIncrementAttribute.class);
-        private BytesRef[] spellings = {};
+        /** By the number of each word; null for one that is left out. */
+        private @Nullable BytesRef[] spellings = {};
+
         private int[] starts = {};
         private int[] tokens = {};
         private int[] positions = {};
@@ -102,8 +129,13 @@ public final class LuceneWriter {
         private int end;
         private int position;
 
-        void use(Documents rows, Function<Documents.Word, BytesRef> spelling) {
-            spellings = rows.words.stream().map(spelling).toArray(BytesRef[]::new);
+        void use(Documents rows, Predicate<Documents.Word> wanted, Function<Documents.Word, BytesRef> spelling) {
+            spellings = new BytesRef[rows.words.size()];
+            for (int number = 0; number < spellings.length; number++) {
+                if (wanted.test(rows.words.get(number))) {
+                    spellings[number] = spelling.apply(rows.words.get(number));
+                }
+            }
             starts = rows.starts;
             tokens = rows.tokens;
             positions = rows.positions;
@@ -117,6 +149,9 @@ public final class LuceneWriter {
 
         @Override
         public boolean incrementToken() {
+            while (at < end && spellings[tokens[at]] == null) {
+                at++;
+            }
             if (at == end) {
                 return false;
             }

@@ -1,8 +1,16 @@
 package io.squire.be.text;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterables;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.lucene.index.ImpactsEnum;
 import org.apache.lucene.index.LeafReader;
 import org.apache.lucene.index.PostingsEnum;
@@ -11,6 +19,7 @@ import org.apache.lucene.index.TermState;
 import org.apache.lucene.index.Terms;
 import org.apache.lucene.index.TermsEnum;
 import org.apache.lucene.search.DocIdSetIterator;
+import org.apache.lucene.search.MultiPhraseQuery;
 import org.apache.lucene.util.BytesRef;
 import org.apache.lucene.util.IntsRefBuilder;
 import org.apache.lucene.util.LSBRadixSorter;
@@ -34,47 +43,55 @@ sealed interface SlotPostings {
      * @param terms over {@link LuceneFields#TERMS}; the slots of one search share it
      */
     static Optional<SlotPostings> of(TextQuery.Slot slot, LeafReader reader, TermsEnum terms) throws IOException {
-        BytesRef own = LuceneFields.term(slot.word().term());
-        boolean occurs = terms.seekExact(own);
-        Optional<SlotPostings> alone =
-                occurs ? Optional.of(new OfTerm(terms, own, terms.termState(), terms.docFreq())) : Optional.empty();
-        if (slot.variants().isEmpty()) {
-            return alone;
-        }
-        Variants variants = slot.variants().get();
+        // A word counts once: by its term, or else by its alias, or else by the way it is written.
+        Set<BytesRef> own = slot.terms().stream().map(LuceneFields::term).collect(Collectors.toSet());
         Merger merger = new Merger();
-        if (variants.prefix().isPresent()) {
-            BytesRef prefix = new BytesRef(variants.prefix().get());
-            BytesRef ofOwnTerm = LuceneFields.word("", slot.word().term());
-            TermsEnum words = Terms.getTerms(reader, LuceneFields.WORDS).iterator();
-            for (BytesRef word = words.seekCeil(prefix) == TermsEnum.SeekStatus.END ? null : words.term();
-                    word != null && StringHelper.startsWith(word, prefix);
-                    word = words.next()) {
-                if (!StringHelper.endsWith(word, ofOwnTerm)) {
-                    merger.add(words);
-                }
-            }
-        } else {
-            TermsEnum near = variants.terms().getTermsEnum(Terms.getTerms(reader, LuceneFields.TERMS));
-            for (BytesRef term = near.next(); term != null; term = near.next()) {
-                String text = term.utf8ToString();
-                if (!term.equals(own)
-                        && Analyzer.isIndexed(text)
-                        && variants.isMeant().test(text)) {
-                    merger.add(near);
-                }
+        Set<BytesRef> nearTerms = Set.of();
+        if (slot.variants().isPresent()) {
+            Variants variants = slot.variants().get();
+            if (variants.prefix().isPresent()) {
+                merger.addPrefixed(new BytesRef(variants.prefix().get()), own, reader);
+            } else {
+                nearTerms = merger.addNearTerms(variants, own, reader);
+                merger.addNearWords(variants, own, nearTerms, reader);
             }
         }
-        if (merger.tokens.length() == 0) {
-            return alone;
+        List<OfTerm> exact = new ArrayList<>();
+        TermsEnum aliases = Terms.getTerms(reader, LuceneFields.ALIASES).iterator();
+        for (BytesRef term : own) {
+            if (terms.seekExact(term)) {
+                exact.add(OfTerm.at(terms));
+            }
+            BytesRef start = LuceneFields.joined(term, new BytesRef());
+            for (BytesRef entry = first(aliases, start); startsWith(entry, start); entry = aliases.next()) {
+                BytesRef ofWord = LuceneFields.parts(requireNonNull(entry)).get(1);
+                if (!own.contains(ofWord) && !nearTerms.contains(ofWord)) {
+                    exact.add(OfTerm.at(aliases));
+                }
+            }
         }
-        if (occurs) {
-            merger.add(terms);
+        if (merger.tokens.length() == 0 && exact.size() <= 1) {
+            return exact.stream().findFirst().map(SlotPostings.class::cast);
         }
-        return Optional.of(merger.finish(reader.maxDoc()));
+        for (OfTerm term : exact) {
+            merger.add(term.open(PostingsEnum.FREQS));
+        }
+        return Optional.of(merger.finish(reader.maxDoc(), exact));
+    }
+
+    private static @Nullable BytesRef first(TermsEnum entries, BytesRef least) throws IOException {
+        return entries.seekCeil(least) == TermsEnum.SeekStatus.END ? null : entries.term();
+    }
+
+    private static boolean startsWith(@Nullable BytesRef entry, BytesRef start) {
+        return entry != null && StringHelper.startsWith(entry, start);
     }
 
     record OfTerm(TermsEnum terms, BytesRef term, TermState state, int rows) implements SlotPostings {
+        static OfTerm at(TermsEnum terms) throws IOException {
+            return new OfTerm(terms, BytesRef.deepCopyOf(terms.term()), terms.termState(), terms.docFreq());
+        }
+
         @Override
         public PostingsEnum open(int flags) throws IOException {
             terms.seekExact(term, state);
@@ -88,11 +105,22 @@ sealed interface SlotPostings {
         }
     }
 
-    /** The postings of several terms, added up. They have no positions. */
+    /**
+     * The postings of several terms, added up.
+     *
+     * @param exact those that give the positions. A phrase has no variants, so they are then all
+     */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    record Merged(int[] documents, int[] counts, int rows) implements SlotPostings {
+    record Merged(int[] documents, int[] counts, int rows, List<OfTerm> exact) implements SlotPostings {
         @Override
-        public PostingsEnum open(int flags) {
+        public PostingsEnum open(int flags) throws IOException {
+            if (PostingsEnum.featureRequested(flags, PostingsEnum.POSITIONS)) {
+                List<PostingsEnum> each = new ArrayList<>();
+                for (OfTerm term : exact) {
+                    each.add(term.open(flags));
+                }
+                return new MultiPhraseQuery.UnionPostingsEnum(each);
+            }
             return new PostingsEnum() {
                 private int at = -1;
 
@@ -147,7 +175,7 @@ sealed interface SlotPostings {
         }
 
         @Override
-        public ImpactsEnum openWithImpacts() {
+        public ImpactsEnum openWithImpacts() throws IOException {
             return new SlowImpactsEnum(open(PostingsEnum.FREQS));
         }
     }
@@ -159,9 +187,53 @@ sealed interface SlotPostings {
 
         private @Nullable PostingsEnum reused;
 
+        /** Adds the words that begin so, unless one of their terms counts already. */
+        private void addPrefixed(BytesRef start, Set<BytesRef> own, LeafReader reader) throws IOException {
+            TermsEnum words = Terms.getTerms(reader, LuceneFields.WORDS).iterator();
+            for (BytesRef entry = first(words, start); startsWith(entry, start); entry = words.next()) {
+                List<BytesRef> parts = LuceneFields.parts(requireNonNull(entry));
+                if (!own.contains(parts.get(1)) && !own.contains(Iterables.getLast(parts))) {
+                    add(words);
+                }
+            }
+        }
+
+        /** Adds the terms that are near, and returns them. */
+        private Set<BytesRef> addNearTerms(Variants variants, Set<BytesRef> own, LeafReader reader) throws IOException {
+            Set<BytesRef> added = new HashSet<>();
+            TermsEnum near = variants.candidates().getTermsEnum(Terms.getTerms(reader, LuceneFields.TERMS));
+            for (BytesRef term = near.next(); term != null; term = near.next()) {
+                String text = term.utf8ToString();
+                if (!own.contains(term) && Analyzer.isIndexed(text) && variants.admitsTerm(text)) {
+                    added.add(BytesRef.deepCopyOf(term));
+                    add(near);
+                }
+            }
+            return added;
+        }
+
+        /** Adds the words that are near as written, unless one of their terms counts already. */
+        private void addNearWords(Variants variants, Set<BytesRef> own, Set<BytesRef> nearTerms, LeafReader reader)
+                throws IOException {
+            TermsEnum words = variants.candidates().getTermsEnum(Terms.getTerms(reader, LuceneFields.WORDS));
+            for (BytesRef entry = words.next(); entry != null; entry = words.next()) {
+                List<BytesRef> parts = LuceneFields.parts(entry);
+                if (parts.get(0).length > 0
+                        && !own.contains(parts.get(1))
+                        && !own.contains(Iterables.getLast(parts))
+                        && !nearTerms.contains(parts.get(1))
+                        && variants.admitsWritten(parts.get(0).utf8ToString())) {
+                    add(words);
+                }
+            }
+        }
+
         private void add(TermsEnum term) throws IOException {
-            PostingsEnum postings = term.postings(reused, PostingsEnum.FREQS);
-            reused = postings;
+            reused = term.postings(reused, PostingsEnum.FREQS);
+            add(reused);
+        }
+
+        private void add(PostingsEnum postings) throws IOException {
             for (int row = postings.nextDoc(); row != DocIdSetIterator.NO_MORE_DOCS; row = postings.nextDoc()) {
                 for (int count = postings.freq(); count > 0; count--) {
                     tokens.append(row);
@@ -169,7 +241,7 @@ sealed interface SlotPostings {
             }
         }
 
-        private Merged finish(int segmentRows) {
+        private Merged finish(int segmentRows, List<OfTerm> exact) {
             int[] documents = tokens.ints();
             new LSBRadixSorter().sort(PackedInts.bitsRequired(segmentRows), documents, tokens.length());
             int[] counts = new int[tokens.length()];
@@ -180,7 +252,7 @@ sealed interface SlotPostings {
                 }
                 counts[rows - 1]++;
             }
-            return new Merged(documents, counts, rows);
+            return new Merged(documents, counts, rows, exact);
         }
     }
 }

@@ -25,6 +25,7 @@ public final class TextPart {
     private int length;
     private long tokens;
     private long heapBytes;
+    private boolean regular = true;
 
     /** Each occurrence is the step from the row of the one before, and then its position, as variable-length integers. */
     static final class Term {
@@ -83,6 +84,15 @@ public final class TextPart {
 
     long heapBytes() {
         return heapBytes;
+    }
+
+    /** Whether it was given no row with {@link IrregularWords}. */
+    public boolean isRegular() {
+        return regular;
+    }
+
+    void noteIrregular() {
+        regular = false;
     }
 
     public int rows() {

@@ -2,7 +2,13 @@ package io.squire.be.text;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Streams;
+import com.google.common.collect.HashMultimap;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimaps;
+import com.google.common.collect.SetMultimap;
 import com.google.common.primitives.Ints;
 import io.squire.be.error.BackendException;
 import io.squire.thrift.TTextMatch;
@@ -11,9 +17,13 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * What a row must hold to be a hit of a text search. Each distinct term has a slot, in which its occurrences are counted. A
@@ -28,9 +38,14 @@ public final class TextQuery {
     private final Analyzer analyzer;
     private final Mode mode;
     private final int slop;
+    private final List<Typed> typed;
+    private final boolean cutAlike;
     private final List<Word> words;
     private final List<Slot> slots = new ArrayList<>();
     private final Map<String, Integer> slotOfTerm = new HashMap<>();
+
+    /** The words by Unicode's boundaries, and by Lance's if those differ. A row must satisfy one of the lists. */
+    private final List<List<Word>> readings;
 
     public enum Mode {
         ANY,
@@ -54,7 +69,19 @@ public final class TextQuery {
         }
     }
 
-    public record Slot(Word word, Optional<Variants> variants) {}
+    /** @param terms the word's own, and its aliases */
+    public record Slot(Word word, Set<String> terms, Optional<Variants> variants) {
+        boolean counts(Documents.Word found) {
+            return terms.contains(found.term())
+                    || terms.contains(found.alias())
+                    || (variants.isPresent() && variants.get().includes(found));
+        }
+    }
+
+    /** A word of a text that counts for a term of the query. */
+    record Occurrence(int start, int end, int position, String term) {}
+
+    private record Typed(Word word, String alias, Words.Cut cut) {}
 
     /** Is shown each row that holds a term. */
     public interface Visitor {
@@ -70,20 +97,36 @@ public final class TextQuery {
         this.analyzer = analyzer;
         this.mode = asked.isSetPhrase_slop() ? Mode.PHRASE : asked.isAll_words() ? Mode.ALL : Mode.ANY;
         this.slop = asked.getPhrase_slop();
-        this.words = words(asked);
-        Optional<Word> prefix = Streams.findLast(words.stream()).filter(last -> asked.isPrefix());
-        if (asked.getEdits() != 0 && words.size() > MAX_VARIED_WORDS) {
+        this.typed = typed(asked);
+        this.words = typed.stream().map(Typed::word).toList();
+        this.readings = Stream.of(Words.Cut.LANCE, Words.Cut.UNICODE)
+                .map(other -> typed.stream()
+                        .filter(word -> word.cut() != other)
+                        .map(Typed::word)
+                        .toList())
+                .limit(asked.isPrefix() ? 1 : 2)
+                .filter(reading -> !reading.isEmpty())
+                .distinct()
+                .toList();
+        this.cutAlike = typed.stream().allMatch(word -> word.cut() == Words.Cut.BOTH)
+                && !(analyzer.settings().findsWords() && Scripts.hasUnspaced(asked.getWords()));
+        if (asked.getEdits() != 0 && readings.stream().anyMatch(reading -> reading.size() > MAX_VARIED_WORDS)) {
             throw BackendException.invalid(
                     "A search with typos takes at most " + MAX_VARIED_WORDS + " words; shorten the query");
         }
-        for (Word word : words) {
-            if (slotOfTerm.putIfAbsent(word.term(), slots.size()) == null) {
-                slots.add(new Slot(word, variants(word, prefix.equals(Optional.of(word)), asked)));
+        SetMultimap<String, String> terms = LinkedHashMultimap.create();
+        typed.forEach(
+                word -> terms.putAll(word.word().term(), List.of(word.word().term(), word.alias())));
+        for (Typed word : typed) {
+            String term = word.word().term();
+            if (slotOfTerm.putIfAbsent(term, slots.size()) == null) {
+                boolean isPrefix = asked.isPrefix() && word.equals(Iterables.getLast(typed));
+                slots.add(new Slot(word.word(), ImmutableSet.copyOf(terms.get(term)), variants(word, isPrefix, asked)));
             }
         }
         List.copyOf(slots).stream()
                 .filter(slot -> slot.variants().isPresent())
-                .forEach(slot -> slots.add(new Slot(slot.word(), Optional.empty())));
+                .forEach(slot -> slots.add(new Slot(slot.word(), slot.terms(), Optional.empty())));
     }
 
     public Mode mode() {
@@ -111,11 +154,23 @@ public final class TextQuery {
         return slots.size() > slotOfTerm.size();
     }
 
-    /** Whether every row that matches can be found by the indexed words. */
+    /** Whether its words and their positions are just those that Lance would make of it. */
+    public boolean isCutAlike() {
+        return cutAlike;
+    }
+
+    /** Whether a row must hold a word for each of the {@link #termSlots}. */
+    public boolean needsEveryTerm() {
+        return mode != Mode.ANY && cutAlike;
+    }
+
+    /** Whether every row that matches can be found by the indexed words, or else holds one of the {@link IrregularWords}. */
     public boolean isServedByIndex() {
-        return mode == Mode.ANY
-                ? words.stream().allMatch(Word::isIndexed)
-                : words.stream().anyMatch(Word::isIndexed);
+        return (words.isEmpty() || words.stream().anyMatch(Word::isIndexed))
+                && (needsEveryTerm()
+                        || typed.stream()
+                                .allMatch(word -> word.word().isIndexed()
+                                        || (word.cut() != Words.Cut.BOTH && !Analyzer.isIndexed(word.alias()))));
     }
 
     public void visit(Documents rows, Visitor visitor) {
@@ -133,8 +188,8 @@ public final class TextQuery {
             if (count(rows, row, slotsOfWord, counts)) {
                 int own = row;
                 boolean matches = holdsWords(counts)
-                        && inOrder(slot ->
-                                rows.positions(own, slots.get(slot).word().term()));
+                        && inOrder(slot -> rows.positions(
+                                own, word -> slotsOfWord[word] != null && Ints.contains(slotsOfWord[word], slot)));
                 visitor.visit(row, counts, rows.starts[row + 1] - rows.starts[row], matches);
                 Arrays.fill(counts, 0);
             }
@@ -147,37 +202,106 @@ public final class TextQuery {
         for (int slot = 0; slot < slotOfTerm.size(); slot++) {
             held += Integer.signum(counts[slot]);
         }
-        return held >= (mode == Mode.ANY ? 1 : slotOfTerm.size());
+        if (mode == Mode.ANY || readings.size() == 1) {
+            return held >= (mode == Mode.ANY ? 1 : slotOfTerm.size());
+        }
+        return readings.stream().anyMatch(reading -> reading.stream().allMatch(word -> counts[slot(word)] > 0));
     }
 
     /**
-     * Whether the words stand as the query asks. It follows, word by word, every place at which a phrase could have begun.
+     * Whether the words stand as the query asks.
      *
-     * @param positions of a slot's term in the row, ascending
+     * @param positions of a slot's words in the row, ascending
      */
     boolean inOrder(IntFunction<int[]> positions) {
+        if (mode != Mode.PHRASE) {
+            return true;
+        }
+        for (List<Word> reading : readings) {
+            if (!phraseStarts(reading, positions).isEmpty()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** In the order of the text. The words of a phrase count only where they stand in it. */
+    List<Occurrence> occurrences(String text) {
+        List<Occurrence> found = new ArrayList<>();
+        Map<Map.Entry<String, Words.Cut>, List<Slot>> known = new HashMap<>();
+        analyzer.cut(text, Words.Pieces.OF_A_ROW, (written, start, position, cut) -> {
+            for (Slot slot : known.computeIfAbsent(Map.entry(written, cut), first -> slotsOf(written, cut))) {
+                found.add(new Occurrence(
+                        start, start + written.length(), position, slot.word().term()));
+            }
+        });
+        return mode == Mode.PHRASE ? inPhrases(found) : found;
+    }
+
+    private List<Slot> slotsOf(String written, Words.Cut cut) {
+        return analyzer.word(written, cut)
+                .map(word ->
+                        termSlots().stream().filter(slot -> slot.counts(word)).toList())
+                .orElse(List.of());
+    }
+
+    /** Goes back from the last word of each phrase, and keeps the words that lead to it. */
+    private List<Occurrence> inPhrases(List<Occurrence> found) {
+        ListMultimap<String, Occurrence> byTerm = Multimaps.index(found, Occurrence::term);
+        SetMultimap<String, Integer> kept = HashMultimap.create();
+        for (List<Word> reading : readings) {
+            List<int[]> starts = phraseStarts(
+                    reading,
+                    slot -> byTerm.get(slots.get(slot).word().term()).stream()
+                            .mapToInt(Occurrence::position)
+                            .toArray());
+            NavigableSet<Integer> later = new TreeSet<>();
+            for (int i = starts.size() - 1; i >= 0; i--) {
+                NavigableSet<Integer> own = new TreeSet<>();
+                for (int start : starts.get(i)) {
+                    Integer next = later.ceiling(start);
+                    if (later.isEmpty() || (next != null && (long) next - start <= slop)) {
+                        own.add(start);
+                        kept.put(reading.get(i).term(), start + reading.get(i).position());
+                    }
+                }
+                later = own;
+            }
+        }
+        return found.stream()
+                .filter(word -> kept.containsEntry(word.term(), word.position()))
+                .toList();
+    }
+
+    /** For each word, the places at which a phrase that reaches it could have begun. Empty if none reaches the last. */
+    private List<int[]> phraseStarts(List<Word> reading, IntFunction<int[]> positions) {
+        List<int[]> all = new ArrayList<>();
         int[] shifts = {};
-        for (int i = 0; mode == Mode.PHRASE && i < words.size(); i++) {
-            int[] own =
-                    positions.apply(requireNonNull(slotOfTerm.get(words.get(i).term())));
+        for (Word word : reading) {
+            int[] own = positions.apply(slot(word));
             int[] next = new int[own.length];
             int kept = 0;
             int earlier = -1;
             for (int position : own) {
-                int shift = position - words.get(i).position();
+                int shift = position - word.position();
                 while (earlier + 1 < shifts.length && shifts[earlier + 1] <= shift) {
                     earlier++;
                 }
-                if (i == 0 || (earlier >= 0 && (long) shift - shifts[earlier] <= slop)) {
+                if (all.isEmpty() || (earlier >= 0 && (long) shift - shifts[earlier] <= slop)) {
                     next[kept++] = shift;
                 }
             }
             if (kept == 0) {
-                return false;
+                return List.of();
             }
             shifts = Arrays.copyOf(next, kept);
+            all.add(shifts);
         }
-        return true;
+        return all;
+    }
+
+    private int slot(Word word) {
+        return requireNonNull(slotOfTerm.get(word.term()));
     }
 
     /** Returns whether the row holds any of the terms. */
@@ -195,23 +319,28 @@ public final class TextQuery {
         return any;
     }
 
-    private List<Word> words(TTextMatch asked) {
-        List<Map.Entry<String, Integer>> typed = new ArrayList<>();
-        Words.of(
-                asked.getWords(),
-                analyzer.settings(),
-                Cjk.Pieces.OF_A_QUERY,
-                (word, position) -> typed.add(Map.entry(word, position)));
-        List<Word> all = new ArrayList<>();
-        for (int i = 0; i < typed.size(); i++) {
-            String word = typed.get(i).getKey();
-            int position = typed.get(i).getValue();
-            Optional<String> term = analyzer.term(word);
-            if (asked.isPrefix() && i == typed.size() - 1 && term.isEmpty()) {
+    private List<Typed> typed(TTextMatch asked) {
+        record Piece(String written, int position, Words.Cut cut) {}
+        List<Piece> pieces = new ArrayList<>();
+        analyzer.cut(asked.getWords(), Words.Pieces.OF_A_QUERY, (written, start, position, cut) -> {
+            // LanceDB has no search by prefix, so none of its rows is lost.
+            if (!asked.isPrefix() || cut != Words.Cut.LANCE) {
+                pieces.add(new Piece(cut == Words.Cut.UNICODE ? Folding.composed(written) : written, position, cut));
+            }
+        });
+        List<Typed> all = new ArrayList<>();
+        for (Piece piece : pieces) {
+            String written = piece.written();
+            Optional<Documents.Word> known = analyzer.word(written, piece.cut());
+            if (known.isPresent()) {
+                all.add(new Typed(
+                        word(written, known.get().term(), piece.position()),
+                        known.get().alias(),
+                        piece.cut()));
+            } else if (asked.isPrefix() && piece.equals(Iterables.getLast(pieces))) {
                 // A stop word is the beginning of other words too. No term is empty.
-                all.add(new Word(word, "", word, position, Analyzer.Presence.INDEXED));
-            } else {
-                term.ifPresent(known -> all.add(word(word, known, position)));
+                all.add(new Typed(
+                        new Word(written, "", written, piece.position(), Analyzer.Presence.INDEXED), "", piece.cut()));
             }
         }
         return all;
@@ -230,11 +359,14 @@ public final class TextQuery {
                 lookup.isPresent() ? Analyzer.Presence.INDEXED : Analyzer.Presence.UNREACHABLE);
     }
 
-    private Optional<Variants> variants(Word word, boolean isPrefix, TTextMatch asked) {
+    private Optional<Variants> variants(Typed one, boolean isPrefix, TTextMatch asked) {
+        Word word = one.word();
         String plain = analyzer.plain(word.typed());
         if (mode == Mode.PHRASE
                 || plain.length() > MAX_VARIED_CHARS
-                || (analyzer.settings().cutsAtSpaces() && Cjk.occursIn(plain))) {
+                || (analyzer.settings().findsWords()
+                        && one.cut() != Words.Cut.LANCE
+                        && Scripts.CJK.containsSome(plain))) {
             return Optional.empty();
         }
         int edits = asked.getEdits() >= 0 ? asked.getEdits() : Math.min(2, plain.length() / 3);
@@ -246,13 +378,13 @@ public final class TextQuery {
     }
 
     private static List<Integer> numbers(Slot slot, Documents rows) {
-        String term = slot.word().term();
-        return slot.variants()
-                .map(variants -> IntStream.range(0, rows.words.size())
-                        .filter(number ->
-                                rows.words.get(number).term().equals(term) || variants.includes(rows.words.get(number)))
-                        .boxed()
-                        .toList())
-                .orElseGet(() -> rows.numbers(term));
+        Stream<Integer> all = slot.variants().isEmpty()
+                ? slot.terms().stream()
+                        .flatMap(term -> rows.numbers(term).stream())
+                        .distinct()
+                : IntStream.range(0, rows.words.size())
+                        .filter(number -> slot.counts(rows.words.get(number)))
+                        .boxed();
+        return all.toList();
     }
 }

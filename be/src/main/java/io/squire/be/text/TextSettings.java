@@ -131,7 +131,11 @@ public record TextSettings(
         return tokenizer.equals("ngram");
     }
 
-    /** Such a tokenizer takes a whole sentence of {@link Cjk} for one word. */
+    public boolean usesIcu() {
+        return tokenizer.startsWith("icu");
+    }
+
+    /** Such a tokenizer takes a whole sentence of one of the {@link Scripts} without spaces for one word. */
     public boolean cutsAtSpaces() {
         return tokenizer.equals("simple") || tokenizer.equals("whitespace");
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.squire.common.index.TextOptions;
 import java.util.List;
 import java.util.Random;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.lucene.util.automaton.CharacterRunAutomaton;
 import org.junit.jupiter.api.Test;
@@ -46,7 +47,7 @@ class TyposTest {
         String word = "ж".repeat(64);
         Variants variants = Variants.ofTypos(word, word, TextOptions.MAX_TYPOS, 0);
 
-        assertThat(variants.isMeant())
+        assertThat((Predicate<String>) variants::admitsTerm)
                 .accepts("a".repeat(8) + word.substring(8), word.substring(8), word + "a".repeat(8))
                 .rejects("a".repeat(9) + word.substring(9), word.substring(9), word + "a".repeat(9));
     }

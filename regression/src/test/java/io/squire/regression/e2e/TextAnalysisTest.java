@@ -4,12 +4,12 @@ import static io.squire.regression.e2e.WordSample.pick;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.CaseFormat;
+import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import io.squire.be.segment.SegmentFiles;
 import io.squire.be.storage.LocalStorage;
-import io.squire.be.text.Cjk;
 import io.squire.be.text.Vocabulary;
 import io.squire.common.index.TextOptions;
 import io.squire.regression.cluster.Row;
@@ -189,6 +189,11 @@ class TextAnalysisTest extends BesideLanceDbTest {
         for (int i = 0; i < QUERIES; i++) {
             List<Row> found = sql.rows(search(queries.get(i)));
             answers.add(Lists.transform(found, Row::toString));
+            if (!lists && "or".equals(queries.get(i).get("operator"))) {
+                assertThat(Lists.transform(found, row -> row.get("id")))
+                        .as("Squire's rows for %s with %s", queries.get(i), options)
+                        .containsAll(expected.get(i).keySet());
+            }
             if (meansTheSameToBoth(queries.get(i))) {
                 assertThat(found.stream().map(row -> row.get("id")).filter(this::isCutAlike))
                         .as("Squire's rows for %s with %s", queries.get(i), options)
@@ -207,11 +212,10 @@ class TextAnalysisTest extends BesideLanceDbTest {
         }
     }
 
-    /** Squire also finds parts of Chinese words and words of many bytes, and keeps the texts of a list apart. */
+    /** Squire also finds other spellings of a word and words of many bytes, and keeps the texts of a list apart. */
     private boolean meansTheSameToBoth(Map<String, ?> query) {
         String words = words(query);
         return !lists
-                && !Cjk.occursIn(words)
                 && words.chars().allMatch(letter -> letter < 128)
                 && words.length() < (int) options.get("maxTokenLength")
                 && !options.get("baseTokenizer").equals("ngram");
@@ -232,7 +236,7 @@ class TextAnalysisTest extends BesideLanceDbTest {
     }
 
     private boolean isCutAlike(String id) {
-        return texts.get(Integer.parseInt(id)).stream().noneMatch(Cjk::occursIn);
+        return texts.get(Integer.parseInt(id)).stream().allMatch(CharMatcher.ascii()::matchesAllOf);
     }
 
     private static String words(Map<String, ?> query) {
