@@ -93,7 +93,7 @@ CREATE INDEX angles ON items (embedding) USING ANN PROPERTIES ("index_type"="IVF
 SELECT count(*) FROM vector_search("table"="${catalog}.default.items", "column"="embedding", "query_vector"="${near}", "metric"="cosine", "top_k"="12", "filter"="id % 128 = 5") WHERE id % 128 = 5;
 -- | count(*)
 -- | 12
--- = silent
+-- = warning best 12 hits
 SELECT id, _distance FROM vector_search("table"="${catalog}.default.items", "column"="embedding", "query_vector"="${near}", "metric"="cosine", "top_k"="3", "nprobes"="2") ORDER BY _distance, id;
 -- | id | _distance
 -- | 42 | *

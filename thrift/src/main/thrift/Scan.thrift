@@ -146,6 +146,8 @@ struct TTextSearch {
   10: optional bool scan_unindexed
   11: required TTextClause clause
   12: optional TPredicate predicate
+  // All rows that match and pass the scan's filter, in the order of the table. Only the clause and field 10 count.
+  13: optional bool every_match
 }
 
 // Fuses a vector and a text search by reciprocal rank. The top_k of each is its number of candidates.
@@ -205,6 +207,14 @@ struct TScanRequest {
   23: optional TPredicate predicate
   // Send pages in Arrow's form. A frontend of 0.2.0 does not ask for that.
   24: optional bool arrow
+  // A join: the search runs once for each row of this query. Its first column is the query vector, if the search has
+  // one, and its next the words for every match that has none. A hit's _query_index is the number of its row. The
+  // engine reads those numbers and the query's other columns as one more input, directly after this one.
+  25: optional TEngineRequest for_each
+  // The query aggregates the hits, so a warning is due if top_k may have left some out.
+  26: optional bool aggregated
+  // By position in columns: give an excerpt of the text in which these words are marked.
+  27: optional map<i32, TTextClause> highlights
   // Whose query it is. A backend shares its time fairly between users.
   60: optional string user
   // With explain: also run the query, and add what each step took to the plan.

@@ -20,9 +20,10 @@ joined : relation join* ;
 join
     : NATURAL? (INNER | CROSS | side=(LEFT | RIGHT | FULL) OUTER?)? JOIN relation (ON expression | USING columnList)?
     ;
-relation : source | nestedJoin | '(' query ')' AS? alias=identifier columnList? ;
+relation : unnest | source | nestedJoin | LATERAL? '(' query ')' AS? alias=identifier columnList? ;
+unnest : LATERAL? UNNEST '(' expression ')' (WITH ORDINALITY)? (AS? alias=identifier columnList?)? ;
 nestedJoin : '(' (source | nestedJoin) join* ')' ;
-source : (table | function=identifier '(' (argument (',' argument)* ','?)? ')') (AS? alias=identifier)? ;
+source : (table | LATERAL? function=identifier '(' (argument (',' argument)* ','?)? ')') (AS? alias=identifier)? ;
 argument : (STRING | identifier) '=' expression ;
 table
     : name ('@' reference=identifier '(' (key=word '=')? value=word ')')?
@@ -43,6 +44,7 @@ test
     | NOT? BETWEEN operation AND operation                                       # between
     | NOT? LIKE operation (ESCAPE STRING)?                                       # like
     | NOT? (REGEXP | RLIKE) operation                                            # regexp
+    | NOT? kind=(MATCH | MATCH_ANY | MATCH_ALL | MATCH_PHRASE) operation         # matches
     ;
 // ExpressionBuilder applies the precedence.
 operation : factor (operators+=('<=>' | '<->' | '<#>' | '|' | '&' | '<<' | '>>' | '+' | '-' | '*' | '/' | '%' | DIV | MOD | '^') factor)* ;
@@ -61,10 +63,12 @@ primary
     | CASE subject=expression? branch+ (ELSE otherwise=expression)? END          # choice
     | CONVERT '(' expression (',' castType | USING word) ')'                     # convert
     | EXISTS? subquery                                                           # nestedQuery
+    | MATCH '(' name (',' name)* ')' AGAINST '(' operation searchMode? ')'       # against
     | functionName '(' ('*' | arguments)? ')' window?                            # call
     | name                                                                       # column
     | '(' expression ')'                                                         # parenthesized
     ;
+searchMode : IN (NATURAL identifier | identifier) identifier ;
 branch : WHEN expression THEN expression ;
 functionName : identifier | IF | LEFT | RIGHT | MOD ;
 // Also the forms of CAST, EXTRACT, SUBSTRING, TRIM and GROUP_CONCAT.
@@ -96,6 +100,7 @@ nonReserved
     ;
 queryWord
     : CURRENT | END | ESCAPE | FOLLOWING | PARTITION | PRECEDING | RANGE | RECURSIVE | ROLLUP | ROW | ROWS | UNBOUNDED
+    | AGAINST | LATERAL | MATCH | MATCH_ALL | MATCH_ANY | MATCH_PHRASE | ORDINALITY | UNNEST
     ;
 
 ADD: 'ADD'; ADMIN: 'ADMIN'; ALTER: 'ALTER'; AND: 'AND'; AS: 'AS'; ASC: 'ASC'; BACKENDS: 'BACKENDS'; BEGIN: 'BEGIN';
@@ -123,6 +128,8 @@ INTERVAL: 'INTERVAL'; LEADING: 'LEADING'; MOD: 'MOD'; NATURAL: 'NATURAL'; OUTER:
 PARTITION: 'PARTITION'; PRECEDING: 'PRECEDING'; RANGE: 'RANGE'; RECURSIVE: 'RECURSIVE'; REGEXP: 'REGEXP';
 RLIKE: 'RLIKE'; ROLLUP: 'ROLLUP'; ROW: 'ROW'; ROWS: 'ROWS'; SEPARATOR: 'SEPARATOR'; THEN: 'THEN';
 TRAILING: 'TRAILING'; UNBOUNDED: 'UNBOUNDED'; WHEN: 'WHEN'; WITH: 'WITH'; XOR: 'XOR';
+AGAINST: 'AGAINST'; LATERAL: 'LATERAL'; MATCH: 'MATCH'; MATCH_ALL: 'MATCH_ALL'; MATCH_ANY: 'MATCH_ANY';
+MATCH_PHRASE: 'MATCH_PHRASE'; ORDINALITY: 'ORDINALITY'; UNNEST: 'UNNEST';
 
 OPEN_BRACKET : '[' ;
 CLOSE_BRACKET : ']' ;

@@ -34,7 +34,7 @@ record Conversion(ArrowType type, int width, Optional<Copy> copy) {
         if (Jsonb.isStored(described, stored)) {
             // Its values differ in length, so the reader replaces the whole vector.
             return sharing(ArrowType.Utf8.INSTANCE);
-        } else if (described.getNative_type().equals("bfloat16")) {
+        } else if (described.getNative_type().equals("bfloat16") && !stored.equals(FLOAT)) {
             // A bfloat16 is the upper half of a float.
             return copying(
                     FLOAT,

@@ -25,6 +25,7 @@ public final class QueryContext implements Closeable {
     private volatile boolean cancelled;
     private volatile @Nullable String outOfMemory;
     private long reserved;
+    private long held;
     private boolean searched;
     private boolean scanned;
 
@@ -93,6 +94,15 @@ public final class QueryContext implements Closeable {
                     "Other queries hold the backend's memory for sorts; try again later, or raise memory_limit");
         }
         reserved += bytes;
+    }
+
+    /** Reserves memory that the query needs until it ends, within the limit for one query. */
+    public void hold(long bytes, String what, String remedy) {
+        if (bytes > memoryBytes() - held) {
+            throw exceeded(what, remedy);
+        }
+        reserve(bytes);
+        held += bytes;
     }
 
     /** Tells from the columns' types, before anything is read. */

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps the best of the rows that it is offered. Of equal ones the earlier in the table wins, so results are repeatable. */
 public final class TopK {
@@ -15,22 +16,34 @@ public final class TopK {
     private final float sign;
     private final PriorityQueue<Hit> kept = new PriorityQueue<>(ORDER.reversed());
 
+    private final Hits.@Nullable Sink every;
+
     private record Hit(float cost, long address) {}
 
-    private TopK(int capacity, float sign) {
+    private TopK(int capacity, float sign, Hits.@Nullable Sink every) {
+        this.every = every;
         this.capacity = capacity;
         this.sign = sign;
     }
 
     public static TopK lowest(int capacity) {
-        return new TopK(capacity, 1);
+        return new TopK(capacity, 1, null);
     }
 
     public static TopK highest(int capacity) {
-        return new TopK(capacity, -1);
+        return new TopK(capacity, -1, null);
+    }
+
+    /** One that wants every score, and passes each on in place of keeping it. */
+    public static TopK unbounded(Hits.Sink sink) {
+        return new TopK(Integer.MAX_VALUE, -1, sink);
     }
 
     public void offer(long address, float rank) {
+        if (every != null) {
+            every.accept(address, rank);
+            return;
+        }
         float cost = sign * rank;
         if (kept.size() < capacity || cost <= kept.element().cost()) {
             kept.add(new Hit(cost, address));

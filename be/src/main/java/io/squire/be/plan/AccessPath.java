@@ -7,7 +7,8 @@ import java.io.IOException;
 import java.util.List;
 
 /** How the rows of a {@link ScanSpec} are found and read. */
-public sealed interface AccessPath permits TableScan, ResidentScan, ResidualScan, SearchScan {
+public sealed interface AccessPath
+        permits TableScan, ResidentScan, ResidualScan, SearchScan, MatchScan, JoinScan, Highlighting {
     /** The size of a page for a client, and of a batch that is fetched for one. */
     int PAGE_BYTES = 2 << 20;
 

@@ -1,6 +1,7 @@
 package io.squire.be.plan;
 
 import com.google.common.collect.ImmutableList;
+import io.squire.be.error.BackendException;
 import io.squire.be.exec.QueryContext;
 import io.squire.be.filter.Prefilter;
 import io.squire.be.filter.ResidentFilter;
@@ -8,10 +9,12 @@ import io.squire.be.lance.FilteredRead;
 import io.squire.be.lance.NestedColumns;
 import io.squire.be.lance.Snapshot;
 import io.squire.be.lance.Widths;
+import io.squire.be.search.EveryMatch;
 import io.squire.be.search.Search;
 import io.squire.be.train.Share;
 import io.squire.common.Messages;
 import io.squire.common.index.FieldPath;
+import io.squire.common.plan.QueryBatch;
 import io.squire.thrift.TField;
 import io.squire.thrift.TScanRequest;
 import java.io.IOException;
@@ -19,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** How one scan request runs on one version. EXPLAIN prints the same object that a query executes. */
 public final class PhysicalPlan {
@@ -40,10 +44,11 @@ public final class PhysicalPlan {
         ENGINE
     }
 
-    private PhysicalPlan(Snapshot snapshot, ScanSpec spec, AccessPath path) {
+    private PhysicalPlan(Snapshot snapshot, ScanSpec spec, AccessPath path) throws IOException {
         this.snapshot = snapshot;
         this.spec = spec;
-        this.path = path;
+        this.path =
+                spec.highlights().isEmpty() ? path : Highlighting.of(path, spec.outputs(), spec.highlights(), snapshot);
     }
 
     /**
@@ -58,6 +63,9 @@ public final class PhysicalPlan {
             Consumer consumer,
             QueryContext context)
             throws IOException {
+        if (request.isSetText_search() && request.getText_search().isEvery_match()) {
+            return ofEveryMatch(snapshot, request, context);
+        }
         Optional<Search> search =
                 Search.of(snapshot, request, new Columns(snapshot.schema(), List.of())::resolve, residual, context);
         ScanSpec spec = ScanSpec.of(
@@ -99,12 +107,50 @@ public final class PhysicalPlan {
         return new PhysicalPlan(snapshot, spec, new TableScan(snapshot, spec, filter, fetch, context));
     }
 
+    /** For a search that runs once for each row of a join's left side. */
+    public static PhysicalPlan ofJoin(
+            Snapshot snapshot,
+            TScanRequest request,
+            Optional<Prefilter.Residual> residual,
+            OuterRows outer,
+            QueryContext context)
+            throws IOException {
+        Search template = Search.of(
+                        snapshot, request, new Columns(snapshot.schema(), List.of())::resolve, residual, context)
+                .orElseThrow(() -> BackendException.invalid("A join with the rows of a query needs a search"));
+        ScanSpec spec = ScanSpec.of(
+                request,
+                snapshot.schema(),
+                Stream.concat(template.ranks().columns().keySet().stream(), Stream.of(QueryBatch.INDEX_COLUMN))
+                        .toList());
+        return new PhysicalPlan(
+                snapshot,
+                spec,
+                new JoinScan(request, template, outer, new RowFetcher(snapshot, spec, Share.WHOLE, context)));
+    }
+
+    private static PhysicalPlan ofEveryMatch(Snapshot snapshot, TScanRequest request, QueryContext context)
+            throws IOException {
+        ScanSpec spec = ScanSpec.of(
+                request,
+                snapshot.schema(),
+                ScanSpec.isAdded(Search.SCORE, request, snapshot.schema()) ? List.of(Search.SCORE) : List.of());
+        EveryMatch search = new EveryMatch(
+                snapshot,
+                request.getText_search(),
+                new Columns(snapshot.schema(), List.of())::resolve,
+                spec.filter(),
+                context);
+        return new PhysicalPlan(
+                snapshot, spec, new MatchScan(search, new RowFetcher(snapshot, spec, Share.WHOLE, context)));
+    }
+
     public AccessPath path() {
         return path;
     }
 
     public List<Columns.Output> outputs() {
-        return spec.outputs();
+        return path instanceof Highlighting excerpts ? excerpts.ownOutputs() : spec.outputs();
     }
 
     public long limit() {

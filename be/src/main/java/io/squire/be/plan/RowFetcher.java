@@ -26,6 +26,14 @@ record RowFetcher(Snapshot snapshot, ScanSpec spec, Share share, QueryContext co
         return resident;
     }
 
+    /** The same as whole batches, in which at least the outputs are. */
+    Rows batches(long[] addresses, Map<String, float[]> ranks, Closer resources) throws IOException {
+        Cells cells = cells(addresses, ranks, resources);
+        return cells instanceof Rows rows
+                ? rows
+                : resources.register(new CopiedRows(cells, spec.outputs(), Map.of(), snapshot.allocator()));
+    }
+
     Rows rows(long[] addresses, Map<String, float[]> ranks, Closer resources) throws IOException {
         return rows(Addresses.of(addresses), ranks, resources);
     }

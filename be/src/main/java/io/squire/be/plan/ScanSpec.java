@@ -18,9 +18,11 @@ import io.squire.thrift.TField;
 import io.squire.thrift.TOrdering;
 import io.squire.thrift.TRowIds;
 import io.squire.thrift.TScanRequest;
+import io.squire.thrift.TTextClause;
 import io.squire.thrift.TTypeKind;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -42,7 +44,9 @@ record ScanSpec(
         long offset,
         long limit,
         TRowIds rowIds,
-        boolean countOnly) {
+        boolean countOnly,
+        boolean aggregated,
+        Map<Integer, TTextClause> highlights) {
 
     /** @param ranks the columns of the request's search; the first orders its hits */
     static ScanSpec of(TScanRequest request, List<TField> schema, List<String> ranks) {
@@ -60,7 +64,18 @@ record ScanSpec(
         Optional<Filter> filter = Filter.fromWire(request.getFilter(), request.getPredicate(), columns.available());
         filter.map(Filter::sql).ifPresent(FilterLimits::check);
         if (request.isCount_only()) {
-            return new ScanSpec(added, columns, List.of(), filter, List.of(), 0, Long.MAX_VALUE, TRowIds.LANCE, true);
+            return new ScanSpec(
+                    added,
+                    columns,
+                    List.of(),
+                    filter,
+                    List.of(),
+                    0,
+                    Long.MAX_VALUE,
+                    TRowIds.LANCE,
+                    true,
+                    request.isAggregated(),
+                    Map.of());
         }
         List<Columns.Output> outputs =
                 request.getColumns().stream().map(columns::read).toList();
@@ -78,7 +93,9 @@ record ScanSpec(
                 request.getOffset(),
                 request.isSetLimit() ? request.getLimit() : Long.MAX_VALUE,
                 Objects.requireNonNullElse(request.getRow_ids(), TRowIds.LANCE),
-                false);
+                false,
+                request.isAggregated(),
+                Objects.requireNonNullElse(request.getHighlights(), Map.of()));
     }
 
     boolean hasWindow() {
@@ -102,7 +119,8 @@ record ScanSpec(
         return columns.needsAddresses() ? resources.register(new WithRowColumns(snapshot, read, rowColumns())) : read;
     }
 
-    private static boolean isAdded(String name, TScanRequest request, List<TField> schema) {
+    /** Whether the request names a column that the table lacks. */
+    static boolean isAdded(String name, TScanRequest request, List<TField> schema) {
         return request.isSetColumns()
                 && request.getColumns().contains(new TColumnRef(List.of(name)))
                 && schema.stream().noneMatch(field -> field.getName().equals(name));

@@ -47,7 +47,7 @@ final class SearchScan implements AccessPath {
     @Override
     public Rows rows(Closer resources) throws IOException {
         Hits hits = hits();
-        return fetcher.rows(hits.addresses(), ranks(hits), resources);
+        return fetcher.batches(hits.addresses(), ranks(hits), resources);
     }
 
     @Override
@@ -85,6 +85,9 @@ final class SearchScan implements AccessPath {
         }
         Hits found = search.hits();
         requireFitting(found.size());
+        if (spec.aggregated()) {
+            search.cutWarning(found).ifPresent(warnings::add);
+        }
         boolean asRanked = spec.filter().isEmpty()
                 && spec.order().stream()
                         .allMatch(key -> key.ascending() == search.ranks().ascending()

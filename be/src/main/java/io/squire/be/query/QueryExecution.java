@@ -12,6 +12,7 @@ import io.squire.be.filter.Prefilter;
 import io.squire.be.filter.RowMask;
 import io.squire.be.lance.Snapshot;
 import io.squire.be.plan.Columns;
+import io.squire.be.plan.OuterRows;
 import io.squire.be.plan.PhysicalPlan;
 import io.squire.common.Messages;
 import io.squire.common.Statuses;
@@ -171,24 +172,50 @@ final class QueryExecution {
 
     private EngineQuery prepare(TEngineRequest request, Closer closer, List<String> explanation) throws IOException {
         List<Engine.Input> inputs = new ArrayList<>();
-        for (TScanRequest scan : request.getScans()) {
+        for (int i = 0; i < request.getScansSize(); i++) {
             context.check();
-            PhysicalPlan plan = plan(scan, PhysicalPlan.Consumer.ENGINE);
-            if (request.isSetExplain()) {
-                explanation.add(Messages.clean("Lance: " + request.getExplain().get(inputs.size())));
-                plan.explain().forEach(line -> explanation.add("  " + line));
+            TScanRequest scan = request.getScans().get(i);
+            try (Closer leftSide = Closer.create()) {
+                OuterRows outer = scan.isSetFor_each()
+                        ? closer.register(outerRows(scan, request.isSetExplain(), leftSide, explanation))
+                        : null;
+                PhysicalPlan plan = outer == null
+                        ? plan(scan, PhysicalPlan.Consumer.ENGINE)
+                        : PhysicalPlan.ofJoin(snapshot(scan), scan, residual(scan), outer, context);
+                if (request.isSetExplain()) {
+                    explanation.add(
+                            Messages.clean("Lance: " + request.getExplain().get(i)));
+                    plan.explain().forEach(line -> explanation.add("  " + line));
+                }
+                inputs.add(new Engine.Input(
+                        plan.path().rows(closer), types(plan), plan.path().mostRows()));
+                if (outer != null) {
+                    inputs.add(new Engine.Input(outer.again(), outer.types(), outer.count()));
+                }
+                warnings.addAll(plan.path().warnings());
             }
-            inputs.add(new Engine.Input(
-                    plan.path().rows(closer), types(plan), plan.path().mostRows()));
-            warnings.addAll(plan.path().warnings());
         }
         return closer.register(sources.engine().prepare(inputs, request.getTables(), context::check));
     }
 
+    /** Starts the left side of a join. For EXPLAIN it gives no rows, so that nothing is searched. */
+    private OuterRows outerRows(TScanRequest scan, boolean explain, Closer closer, List<String> explanation)
+            throws IOException {
+        TEngineRequest left = scan.getFor_each();
+        if (!explain) {
+            left.unsetExplain();
+        }
+        EngineQuery query = prepare(left, closer, explanation);
+        query.start(explain ? "SELECT * FROM (" + left.getSql() + ") LIMIT 0" : left.getSql());
+        return new OuterRows(query, scan, sources.datasets().allocator(), context);
+    }
+
     private PhysicalPlan plan(TScanRequest scan, PhysicalPlan.Consumer consumer) throws IOException {
-        Optional<Prefilter.Residual> residual =
-                Optional.ofNullable(scan.getSearch_filter()).map(filter -> () -> passing(filter, snapshot(scan)));
-        return PhysicalPlan.of(snapshot(scan), scan, residual, consumer, context);
+        return PhysicalPlan.of(snapshot(scan), scan, residual(scan), consumer, context);
+    }
+
+    private Optional<Prefilter.Residual> residual(TScanRequest scan) {
+        return Optional.ofNullable(scan.getSearch_filter()).map(filter -> () -> passing(filter, snapshot(scan)));
     }
 
     private RowMask passing(TEngineRequest filter, Snapshot table) throws IOException {

@@ -27,6 +27,7 @@ import java.time.InstantSource;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -35,6 +36,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** The open queries of a backend. Thread-safe. */
 public final class Scans implements Closeable {
@@ -75,11 +77,14 @@ public final class Scans implements Closeable {
         return Lists.transform(withThoseOfFilters(scans), TScanRequest::getDataset);
     }
 
-    /** The scans, each before those that its search's filter needs. */
+    /** The scans, each before those that its search's filter and the left side of its join need. */
     public static List<TScanRequest> withThoseOfFilters(List<TScanRequest> scans) {
-        return ImmutableList.copyOf(Traverser.<TScanRequest>forTree(scan ->
-                        scan.isSetSearch_filter() ? scan.getSearch_filter().getScans() : List.of())
-                .depthFirstPreOrder(scans));
+        return ImmutableList.copyOf(
+                Traverser.<TScanRequest>forTree(scan -> Stream.of(scan.getSearch_filter(), scan.getFor_each())
+                                .filter(Objects::nonNull)
+                                .flatMap(query -> query.getScans().stream())
+                                .toList())
+                        .depthFirstPreOrder(scans));
     }
 
     public TScanPage open(TScanRequest request) throws IOException {

@@ -25,6 +25,13 @@ record BestOf(List<TextClause> clauses) implements TextClause {
     }
 
     @Override
+    public void each(Prefilter filter, Hits.Sink sink) throws IOException {
+        for (TextClause clause : clauses) {
+            clause.each(filter, sink);
+        }
+    }
+
+    @Override
     public float[] scores(long[] addresses) throws IOException {
         float[] highest = new float[addresses.length];
         Arrays.fill(highest, Float.NaN);

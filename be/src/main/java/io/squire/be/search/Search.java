@@ -184,9 +184,30 @@ public final class Search {
 
     /** Best first. */
     public Hits hits() throws IOException {
-        Prefilter passing = residual.isPresent()
+        return hits(prefilter());
+    }
+
+    /** Searches with the same filter on the same version may share it. */
+    public Prefilter prefilter() throws IOException {
+        return residual.isPresent()
                 ? Prefilter.of(snapshot, residual.get().rows(), context)
                 : Prefilter.of(snapshot, filter, context);
+    }
+
+    /** A warning for a query that aggregates the hits, if top_k may have left rows out. */
+    public Optional<String> cutWarning(Hits hits) {
+        boolean text = ranking instanceof TextClause;
+        return hits.size() < mostHits() || window.topK() >= snapshot.rows()
+                ? Optional.empty()
+                : Optional.of("The aggregate covers only the search's best %d hits (top_k); %s"
+                        .formatted(
+                                window.topK(),
+                                text
+                                        ? "to cover every match, use WHERE MATCH (column) AGAINST ('words')"
+                                        : "raise top_k to cover more rows"));
+    }
+
+    public Hits hits(Prefilter passing) throws IOException {
         Hits hits = ranking.page(
                 (int) skipped(),
                 (int) Math.max(1, wanted()),

@@ -1,6 +1,7 @@
 package io.squire.be.search;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Iterators;
 import com.google.common.primitives.Longs;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.be.error.BackendException;
@@ -27,6 +28,7 @@ record SumOf(
         float loweringWeight)
         implements TextClause {
     private static final int FIRST_DEPTH = 64;
+    private static final int SCORED_AT_ONCE = 65_536;
 
     /** Takes ever more of each clause's best rows, until no row beyond them all could reach the worst hit. */
     @Override
@@ -61,6 +63,22 @@ record SumOf(
         }
         throw BackendException.invalid(
                 "The search would rank more than " + Search.MAX_ROWS + " rows; use rarer words, or add a filter");
+    }
+
+    @Override
+    public void each(Prefilter filter, Hits.Sink sink) throws IOException {
+        MatchSet candidates = new MatchSet(false);
+        for (TextClause clause : must.isEmpty() ? should : must.subList(0, 1)) {
+            clause.each(filter, candidates);
+        }
+        for (List<Long> some : (Iterable<List<Long>>)
+                () -> Iterators.partition(candidates.addresses().iterator(), SCORED_AT_ONCE)) {
+            long[] addresses = Longs.toArray(some);
+            float[] scores = scores(addresses);
+            IntStream.range(0, scores.length)
+                    .filter(i -> !Float.isNaN(scores[i]))
+                    .forEach(i -> sink.accept(addresses[i], scores[i]));
+        }
     }
 
     @Override

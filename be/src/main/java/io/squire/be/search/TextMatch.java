@@ -1,6 +1,7 @@
 package io.squire.be.search;
 
 import com.google.common.primitives.Floats;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.be.exec.Hits;
 import io.squire.be.exec.QueryContext;
 import io.squire.be.exec.TopK;
@@ -25,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongPredicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -92,7 +94,17 @@ final class TextMatch implements TextClause {
 
     @Override
     public Hits best(int wanted, Prefilter filter) throws IOException {
-        TopK best = TopK.highest(wanted);
+        return collect(wanted, filter, () -> TopK.highest(wanted));
+    }
+
+    @Override
+    public void each(Prefilter filter, Hits.Sink sink) throws IOException {
+        collect(Search.MAX_ROWS, filter, () -> TopK.unbounded(sink));
+    }
+
+    @CanIgnoreReturnValue
+    private Hits collect(int wanted, Prefilter filter, Supplier<TopK> collector) throws IOException {
+        TopK best = collector.get();
         if (isEmpty()) {
             return best.hits();
         }
@@ -105,7 +117,7 @@ final class TextMatch implements TextClause {
             warnings.add(index.eligibility().orElseThrow().failureWarning());
         }
         rows = allScanned();
-        return best(wanted, filter);
+        return collect(wanted, filter, collector);
     }
 
     @Override

@@ -14,12 +14,23 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the request for a text search into its clauses. */
 record TextSearch(Snapshot snapshot, TTextSearch asked, Function<TColumnRef, FieldPath> columns, QueryContext context) {
-    Ranking ranking() throws IOException {
+    TextClause ranking() throws IOException {
         return clause(asked.getClause());
+    }
+
+    /** Those whose words a hit may hold. */
+    static Stream<TTextMatch> matches(TTextClause clause) {
+        return clause.isSetMatch()
+                ? Stream.of(clause.getMatch())
+                : Stream.of(clause.getBest_of(), clause.getMust(), clause.getShould())
+                        .filter(Objects::nonNull)
+                        .flatMap(List::stream)
+                        .flatMap(TextSearch::matches);
     }
 
     private TextClause clause(TTextClause clause) throws IOException {

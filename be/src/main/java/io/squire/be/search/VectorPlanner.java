@@ -32,15 +32,23 @@ final class VectorPlanner {
 
     private VectorPlanner() {}
 
+    static List<IndexEligibility> indexes(Snapshot snapshot, FieldPath column) throws IOException {
+        return snapshot.eligibility(
+                index -> index.fieldIds().contains(column.leaf().getId())
+                        && (index.type().isEmpty() || index.type().equals("Vector")));
+    }
+
+    static String metric(TVectorSearch asked, List<IndexEligibility> indexes, FieldPath column) {
+        return asked.isMetric_of_index()
+                ? usualMetric(indexes, column)
+                : asked.getMetric().toLowerCase(Locale.ROOT);
+    }
+
     static VectorSearch plan(
             Snapshot snapshot, TVectorSearch asked, FieldPath column, Share share, QueryContext context)
             throws IOException {
-        List<IndexEligibility> all = snapshot.eligibility(
-                index -> index.fieldIds().contains(column.leaf().getId())
-                        && (index.type().isEmpty() || index.type().equals("Vector")));
-        String metric = asked.isMetric_of_index()
-                ? usualMetric(all, column)
-                : asked.getMetric().toLowerCase(Locale.ROOT);
+        List<IndexEligibility> all = indexes(snapshot, column);
+        String metric = metric(asked, all, column);
         IndexEligibility index = all.stream()
                 .filter(each -> metric(each).equals(metric))
                 .max(Comparator.<IndexEligibility, Boolean>comparing(

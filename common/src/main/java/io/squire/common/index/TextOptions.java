@@ -50,6 +50,8 @@ public final class TextOptions {
     public static final int WORD_BYTES = 161;
 
     /** The most typos that a search allows in a word. With more, nearly every word would match. */
+    public static final int MAX_QUERY_CHARS = 16_384;
+
     public static final int MAX_TYPOS = 8;
 
     private TextOptions() {}

@@ -12,6 +12,11 @@ public final class QueryBatch {
 
     private QueryBatch() {}
 
+    /** The type of a highlight. */
+    public static TField excerptColumn() {
+        return new TField(-1, "highlight", true, TTypeKind.TEXT, "text", "utf8").setLogical_type("string");
+    }
+
     /** The type of a column that any search adds to the table's. */
     public static TField addedColumn(int id, String name) {
         return name.equals(INDEX_COLUMN)

@@ -10,6 +10,7 @@ import io.squire.thrift.TEngineRequest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /**
@@ -26,6 +27,11 @@ public final class Compilation {
     private final Casts casts;
     private final List<Feed> feeds = new ArrayList<>();
     private final List<Shared> shared = new ArrayList<>();
+    /** Each use of an input so far, also through an entry of WITH. */
+    private final List<Feed> reads;
+    /** The inputs of all requests of the statement. */
+    private final List<Feed> allFeeds;
+
     private int names;
     private int depth;
 
@@ -33,9 +39,11 @@ public final class Compilation {
     static final class Shared {
         private final String name;
         private final Relation relation;
+        private final Set<Feed> feeds;
         private int reads;
 
-        private Shared(String name, Relation relation) {
+        private Shared(String name, Relation relation, Set<Feed> feeds) {
+            this.feeds = feeds;
             this.name = name;
             this.relation = relation;
         }
@@ -43,15 +51,12 @@ public final class Compilation {
         Relation relation() {
             return relation;
         }
-
-        /** Counts a use, and gives the name to use. */
-        String read(boolean repeatedly) {
-            reads += repeatedly ? 2 : 1;
-            return name;
-        }
     }
 
-    private Compilation(Input.Lookup lookup, Environment environment, Budget budget) {
+    private Compilation(
+            Input.Lookup lookup, Environment environment, Budget budget, List<Feed> reads, List<Feed> allFeeds) {
+        this.reads = reads;
+        this.allFeeds = allFeeds;
         this.lookup = lookup;
         this.environment = environment;
         this.budget = budget;
@@ -60,7 +65,43 @@ public final class Compilation {
 
     /** The request lacks ids and deadlines, and asks to explain until that is unset. */
     public static TEngineRequest compile(Query query, Input.Lookup lookup, Environment environment, Budget budget) {
-        return new Compilation(lookup, environment, budget).request(query);
+        Compilation compilation = new Compilation(lookup, environment, budget, new ArrayList<>(), new ArrayList<>());
+        return compilation.request(compilation.relation(query, Surroundings.NONE));
+    }
+
+    /** For a part of the statement that the backend runs first, as a request of its own. */
+    Compilation separate() {
+        Compilation part = new Compilation(lookup, environment, budget, reads, allFeeds);
+        part.depth = depth;
+        return part;
+    }
+
+    /** Counts a use of an entry of WITH, and gives the name to use. */
+    String read(Shared entry, boolean repeatedly) {
+        entry.reads += repeatedly ? 2 : 1;
+        reads.addAll(entry.feeds);
+        return entry.name;
+    }
+
+    List<Feed> reads() {
+        return reads;
+    }
+
+    /** Compiles entries of WITH, and adds them to what a query sees. */
+    Surroundings define(List<Query.Named> entries, Surroundings surroundings) {
+        Surroundings inner = surroundings;
+        for (Query.Named entry : entries) {
+            int before = reads.size();
+            Relation relation =
+                    relation(entry.query(), inner.within(Optional.empty())).labelled(entry.columns());
+            List<Feed> own = reads.subList(before, reads.size());
+            Shared added = new Shared(newName(), relation, Set.copyOf(own));
+            own.clear();
+            checkRoom(shared, "entries of WITH");
+            shared.add(added);
+            inner = inner.with(entry, added);
+        }
+        return inner;
     }
 
     /** An input can be read only once, so the engine stores what it may need again. */
@@ -82,15 +123,7 @@ public final class Compilation {
 
     Relation relation(Query query, Surroundings surroundings) {
         return nested(() -> {
-            Surroundings inner = surroundings;
-            for (Query.Named entry : query.with()) {
-                Relation relation = relation(entry.query(), new Surroundings(inner.named(), Optional.empty()))
-                        .labelled(entry.columns());
-                Shared added = new Shared(newName(), relation);
-                checkRoom(shared, "entries of WITH");
-                shared.add(added);
-                inner = inner.with(entry.name(), added);
-            }
+            Surroundings inner = define(query.with(), surroundings);
             return new SelectCompiler(
                             this,
                             mayBeSearch(query, inner) ? lookup.asSearch(query) : LimitPushdown.settled(query),
@@ -113,9 +146,11 @@ public final class Compilation {
     }
 
     Feed feed(Query.Source source, Optional<Expression> where, boolean stored) {
-        checkRoom(feeds, "tables");
+        checkRoom(allFeeds, "tables");
         Feed feed = new Feed(newName(), lookup.find(source, where), stored);
         feeds.add(feed);
+        allFeeds.add(feed);
+        reads.add(feed);
         return feed;
     }
 
@@ -136,8 +171,8 @@ public final class Compilation {
         return result;
     }
 
-    private TEngineRequest request(Query query) {
-        Relation result = relation(query, Surroundings.NONE);
+    /** Only once the whole statement is compiled, since any part of it may ask an input for another column. */
+    TEngineRequest request(Relation result) {
         TEngineRequest request = new TEngineRequest()
                 .setScans(new ArrayList<>())
                 .setTables(new ArrayList<>())
@@ -147,7 +182,7 @@ public final class Compilation {
                         .map(output -> output.type().field(output.label()))
                         .toList());
         List<String> entries = new ArrayList<>();
-        feeds.forEach(feed -> entries.add(feed.define(request)));
+        feeds.forEach(feed -> entries.addAll(feed.define(request, !lookup.passesOverSearches())));
         shared.forEach(named -> entries.add(entry(named.name, named.reads > 1, named.relation.sql())));
         Typed.checkLength(
                 entries.stream().mapToLong(String::length).sum() + result.sql().length());

@@ -7,6 +7,7 @@ import io.squire.common.Spelling;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.expr.Evaluator;
 import io.squire.fe.expr.Expressions;
+import io.squire.fe.expr.Highlight;
 import io.squire.fe.result.Value;
 import io.squire.fe.sql.Expression;
 import io.squire.fe.sql.Name;
@@ -126,6 +127,11 @@ final class ExpressionCompiler {
                     "(" + rows.sql() + ")",
                     rows.outputs().get(0).type(),
                     rows.outputs().get(0).collation());
+        } else if (expression instanceof Expression.Match match) {
+            return match(match);
+        } else if (Highlight.of(expression).isPresent()) {
+            Highlight call = Highlight.of(expression).get();
+            return scope.ofTable(Highlight.FUNCTION, List.of(call.column()), feed -> feed.excerpt(call));
         } else if (AggregateCompiler.takes(expression)) {
             rowClause.ifPresent(clause -> {
                 throw SqlException.generic("An aggregate or window function cannot stand in " + clause
@@ -134,6 +140,18 @@ final class ExpressionCompiler {
             return new AggregateCompiler(compilation, scope, this).of(expression);
         }
         return expression instanceof Expression.Call call ? call(call) : condition(expression);
+    }
+
+    /** As in MySQL, a row that does not match scores 0. As in Doris, an operator on NULL gives NULL. */
+    private Typed match(Expression.Match match) {
+        Typed score = scope.ofTable("MATCH", match.columns(), feed -> feed.score(match));
+        return match.givesScore()
+                ? Typed.of(SqlType.FLOAT, "coalesce($1, 0)", score)
+                : Typed.of(
+                        SqlType.BOOLEAN,
+                        "CASE WHEN $2 IS NOT NULL THEN $1 IS NOT NULL END",
+                        score,
+                        scope.column(match.columns().get(0)));
     }
 
     private Typed condition(Expression expression) {

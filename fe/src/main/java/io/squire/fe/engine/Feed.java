@@ -1,9 +1,12 @@
 package io.squire.fe.engine;
 
 import com.google.common.collect.Lists;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.common.ValueText;
 import io.squire.common.plan.Filter;
 import io.squire.fe.error.SqlException;
+import io.squire.fe.expr.Expressions;
+import io.squire.fe.expr.Highlight;
 import io.squire.fe.result.Column;
 import io.squire.fe.result.Listing;
 import io.squire.fe.sql.Expression;
@@ -18,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -30,13 +34,18 @@ final class Feed {
     private final boolean stored;
     private final Map<Integer, SqlType> used = new LinkedHashMap<>();
     private final List<Expression> conditions = new ArrayList<>();
+    private final Optional<FeedMatches> matches;
     private Optional<Filter> filter = Optional.empty();
+    private Optional<LateralSearch> lateral = Optional.empty();
+    private boolean aggregated;
 
     /** @param stored whether the engine must keep the rows, since it may read them more than once */
     Feed(String name, Input input, boolean stored) {
         this.name = name;
         this.input = input;
         this.stored = stored;
+        this.matches =
+                input instanceof Input.Scanned scanned ? Optional.of(new FeedMatches(scanned)) : Optional.empty();
     }
 
     Input input() {
@@ -56,11 +65,41 @@ final class Feed {
                 .toList();
     }
 
-    /** Hands Lance those conditions that it can apply, and returns them. */
+    /** Makes its search run for each row of a join's left side. */
+    void searchFor(LateralSearch rows) {
+        lateral = Optional.of(rows);
+    }
+
+    void markAggregated() {
+        aggregated = true;
+    }
+
+    /** NULL in a row that does not match. */
+    Typed score(Expression.Match match) {
+        return Typed.column(name + "." + matches.orElseThrow().score(match), SqlType.FLOAT, Collation.BYTES);
+    }
+
+    Typed excerpt(Highlight call) {
+        return Typed.column(name + "." + matches.orElseThrow().excerpt(call), SqlType.TEXT, Collation.BYTES);
+    }
+
+    /** Hands the backend those conditions that it can apply while it reads, and returns them. */
     List<Expression> push(List<Expression> offered) {
-        if (!(input instanceof Input.Scanned scanned)) {
+        if (!(input instanceof Input.Scanned scanned) || lateral.isPresent()) {
             return List.of();
         }
+        List<Expression> taken = new ArrayList<>(pushToLance(offered, scanned));
+        for (Expression condition : offered) {
+            if (Expressions.asMatch(condition)
+                    .filter(matches.orElseThrow()::require)
+                    .isPresent()) {
+                taken.add(condition);
+            }
+        }
+        return taken;
+    }
+
+    private List<Expression> pushToLance(List<Expression> offered, Input.Scanned scanned) {
         List<Expression> taken = offered.stream()
                 .filter(condition -> scanned.filter(condition).isPresent())
                 .toList();
@@ -83,26 +122,60 @@ final class Feed {
         }
     }
 
-    /** Adds the input to the request, and returns the entry of WITH that gives it its name and types. */
-    String define(TEngineRequest request) {
-        String stream;
-        if (input instanceof Input.Scanned scanned) {
-            stream = "scan_" + request.getScansSize();
-            TScanRequest scan = scanned.request(used.keySet().stream()
-                    .map(i -> new TColumnRef(List.of(scanned.fields().get(i).getName())))
-                    .toList());
-            filter.ifPresent(pushed -> scan.setFilter(pushed.sql()).setPredicate(pushed.wirePredicate()));
-            request.addToScans(scan);
-            request.addToExplain(scanned.title());
-        } else {
-            stream = "rows_" + request.getTablesSize();
-            request.addToTables(inline(((Input.Inline) input).listing()));
-        }
+    /**
+     * Adds the input to the request, and returns the entries of WITH that give it its name and types.
+     *
+     * @param runs false if the request only tells the result's columns
+     */
+    List<String> define(TEngineRequest request, boolean runs) {
+        String stream = input instanceof Input.Scanned ? nextScan(request) : "rows_" + request.getTablesSize();
         List<String> columns = new ArrayList<>();
         used.forEach((position, type) ->
                 columns.add("CAST(" + stream + ".c" + columns.size() + " AS " + type.sql() + ") AS f" + position));
-        return Compilation.entry(
-                name, stored, "SELECT " + (columns.isEmpty() ? "1" : String.join(", ", columns)) + " FROM " + stream);
+        List<String> entries = new ArrayList<>();
+        String joins = "";
+        if (input instanceof Input.Scanned scanned) {
+            TScanRequest scan = scanned.request(used.keySet().stream()
+                    .map(i -> new TColumnRef(List.of(scanned.fields().get(i).getName())))
+                    .collect(Collectors.toCollection(ArrayList::new)));
+            filter.ifPresent(pushed -> scan.setFilter(pushed.sql()).setPredicate(pushed.wirePredicate()));
+            if (aggregated && scanned.isSearch()) {
+                scan.setAggregated(true);
+            }
+            add(scan, scanned.title(), request);
+            lateral.ifPresent(rows -> {
+                entries.add(rows.entry(nextScan(request), stored));
+                scan.setFor_each(rows.request());
+            });
+            joins = matches.orElseThrow()
+                    .define(scan, stream, columns, other -> add(other, "MATCH on " + scanned.title(), request));
+            if (runs) {
+                Highlight.complete(scan, matches.get().searches());
+            }
+        } else {
+            request.addToTables(inline(((Input.Inline) input).listing()));
+        }
+        entries.add(Compilation.entry(
+                name,
+                stored,
+                "SELECT " + (columns.isEmpty() ? "1" : String.join(", ", columns)) + " FROM " + stream + joins));
+        return entries;
+    }
+
+    @CanIgnoreReturnValue
+    private static String add(TScanRequest scan, String title, TEngineRequest request) {
+        String stream = nextScan(request);
+        request.addToScans(scan);
+        request.addToExplain(title);
+        return stream;
+    }
+
+    /** The left side of a join counts as an input too. */
+    private static String nextScan(TEngineRequest request) {
+        return "scan_"
+                + request.getScans().stream()
+                        .mapToInt(scan -> scan.isSetFor_each() ? 2 : 1)
+                        .sum();
     }
 
     private Typed use(int position) {

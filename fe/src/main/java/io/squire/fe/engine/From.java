@@ -6,10 +6,12 @@ import io.squire.fe.expr.Expressions;
 import io.squire.fe.sql.Expression;
 import io.squire.fe.sql.Name;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -61,8 +63,7 @@ record From(String sql, List<Table> tables, List<Slot> columns, List<Feed> filte
 
     /** Hands Lance each part of an AND that concerns one of the inputs alone, and returns the other parts. */
     List<Expression> push(Expression condition, List<Feed> inputs) {
-        List<Expression> rest = new ArrayList<>();
-        split(condition, rest);
+        List<Expression> rest = new ArrayList<>(Expressions.conjuncts(condition));
         Map<Optional<Feed>, List<Expression>> byInput = rest.stream().collect(Collectors.groupingBy(this::onlyInput));
         Set<Expression> pushed = Sets.newIdentityHashSet();
         inputs.forEach(feed -> pushed.addAll(feed.push(byInput.getOrDefault(Optional.of(feed), List.of()))));
@@ -75,12 +76,19 @@ record From(String sql, List<Table> tables, List<Slot> columns, List<Feed> filte
         return rest;
     }
 
-    private static void split(Expression condition, List<Expression> parts) {
-        if (condition instanceof Expression.And and) {
-            and.conditions().forEach(part -> split(part, parts));
-        } else {
-            parts.add(condition);
-        }
+    /** The same tables, seen from beyond a query that passes their values on. */
+    From through(String name, UnaryOperator<Typed> query) {
+        Map<Slot, Slot> moved = new IdentityHashMap<>();
+        UnaryOperator<List<Slot>> move = slots -> slots.stream()
+                .map(slot -> moved.computeIfAbsent(slot, own -> own.through(query)))
+                .toList();
+        return new From(
+                name,
+                tables.stream()
+                        .map(table -> new Table(table.qualifier(), move.apply(table.columns())))
+                        .toList(),
+                move.apply(columns),
+                filterable);
     }
 
     private Optional<Feed> onlyInput(Expression condition) {

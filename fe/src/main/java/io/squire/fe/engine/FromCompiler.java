@@ -1,9 +1,12 @@
 package io.squire.fe.engine;
 
+import com.google.common.collect.Iterables;
+import io.squire.common.plan.QueryBatch;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.sql.Expression;
 import io.squire.fe.sql.Name;
 import io.squire.fe.sql.Query;
+import io.squire.thrift.TTypeKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -28,7 +31,7 @@ final class FromCompiler {
         Optional<Compilation.Shared> named = surroundings.find(source);
         if (named.isPresent()) {
             String name = source.alias().orElse(((Query.Table) source).name().last());
-            return table(named.get().read(repeated), named.get().relation(), Optional.of(name));
+            return table(compilation.read(named.get(), repeated), named.get().relation(), Optional.of(name));
         } else if (source instanceof Query.Join join) {
             return compilation.nested(() -> join(join));
         } else if (source instanceof Query.Derived derived) {
@@ -39,9 +42,52 @@ final class FromCompiler {
             Relation relation = combine(combination);
             return table("(" + relation.sql() + ")", relation, Optional.empty());
         }
-        Feed feed = compilation.feed(source, where.filter(condition -> !repeated), repeated);
-        List<Slot> slots = feed.slots();
+        if (source instanceof Query.Unnest || source instanceof Query.Lateral) {
+            return seeing(From.NOTHING, source);
+        }
+        Feed feed = compilation.feed(withStandaloneSubqueries(source), where.filter(condition -> !repeated), repeated);
+        return read(feed, feed.slots());
+    }
+
+    private static From read(Feed feed, List<Slot> slots) {
         return new From(feed.name(), List.of(new From.Table(feed.input().qualifier(), slots)), slots, List.of(feed));
+    }
+
+    /** A subquery that is a search's argument runs before the statement, and must still see the entries of WITH. */
+    private Query.Source withStandaloneSubqueries(Query.Source source) {
+        if (surroundings.definitions().isEmpty() || !(source instanceof Query.TableFunction call)) {
+            return source;
+        }
+        return new Query.TableFunction(
+                call.function(),
+                call.arguments().stream()
+                        .map(given -> given.value() instanceof Expression.Subquery subquery
+                                ? new Query.Argument(
+                                        given.key(), new Expression.Subquery(surroundings.standalone(subquery.query())))
+                                : given)
+                        .toList(),
+                call.alias());
+    }
+
+    /** UNNEST or a LATERAL subquery, which may name the columns on its left. */
+    private From seeing(From left, Query.Source source) {
+        SelectScope scope = new SelectScope(left, surroundings);
+        if (source instanceof Query.Lateral lateral) {
+            return new FromCompiler(compilation, scope.inside()).of(lateral.derived(), Optional.empty());
+        }
+        Query.Unnest unnest = (Query.Unnest) source;
+        Typed array = ExpressionCompiler.ofRows(compilation, scope, "UNNEST").of(unnest.array());
+        if (!array.type().is(TTypeKind.ARRAY)) {
+            throw SqlException.generic("UNNEST takes an array, not " + array.type());
+        }
+        List<Relation.Output> outputs = new ArrayList<>(List.of(new Relation.Output(
+                unnest.alias().orElse("unnest"), array.type().member(0), array.collation())));
+        String sql = "SELECT unnest(" + array.sql() + ") AS o0";
+        if (unnest.ordinality()) {
+            outputs.add(new Relation.Output("ordinality", SqlType.BIGINT, Collation.BYTES));
+            sql += ", generate_subscripts(" + array.sql() + ", 1) AS o1";
+        }
+        return table("(" + sql + ")", new Relation(sql, outputs).labelled(unnest.columns()), unnest.alias());
     }
 
     private From table(String sql, Relation relation, Optional<String> name) {
@@ -98,13 +144,44 @@ final class FromCompiler {
     }
 
     private From join(Query.Join join) {
-        From left = of(join.left(), Optional.empty());
-        From right = of(join.right(), Optional.empty());
+        boolean searches = LateralSearch.takes(join.right());
+        boolean correlated = join.right() instanceof Query.Unnest || join.right() instanceof Query.Lateral;
+        if ((searches || correlated) && (join.kind() == Query.Join.Kind.RIGHT || join.kind() == Query.Join.Kind.FULL)) {
+            throw SqlException.generic("A table that names the columns on its left cannot follow " + join.kind()
+                    + " JOIN; use JOIN or LEFT JOIN");
+        }
+        if (!searches) {
+            From left = of(join.left(), Optional.empty());
+            return join(
+                    join,
+                    left,
+                    correlated ? seeing(left, join.right()) : of(join.right(), Optional.empty()),
+                    Typed.bool(true),
+                    correlated);
+        }
+        LateralSearch rows =
+                new LateralSearch(compilation, surroundings, join.left(), (Query.TableFunction) join.right());
+        Feed hits = compilation.feed(
+                withStandaloneSubqueries(rows.search()),
+                Optional.empty(),
+                surroundings.outer().isPresent());
+        hits.searchFor(rows);
+        List<Slot> slots = new ArrayList<>(hits.slots());
+        Slot number = slots.remove(Iterables.indexOf(slots, slot -> slot.name().equals(QueryBatch.INDEX_COLUMN)));
+        return join(
+                join,
+                rows.from(),
+                read(hits, slots),
+                rows.condition(number.value().get()),
+                false);
+    }
+
+    private From join(Query.Join join, From left, From right, Typed paired, boolean correlated) {
         checkNamesDiffer(left, right);
         boolean padsLeft = join.kind() == Query.Join.Kind.RIGHT || join.kind() == Query.Join.Kind.FULL;
         boolean padsRight = join.kind() == Query.Join.Kind.LEFT || join.kind() == Query.Join.Kind.FULL;
 
-        List<Typed> conditions = new ArrayList<>(List.of(Typed.bool(true)));
+        List<Typed> conditions = new ArrayList<>(List.of(paired));
         List<Slot> merged = new ArrayList<>();
         List<Slot> others = new ArrayList<>(
                 padsLeft && !padsRight && !sharedNames(join, left, right).isEmpty()
@@ -129,9 +206,18 @@ final class FromCompiler {
                     ExpressionCompiler.ofRows(compilation, new SelectScope(rows, surroundings), "ON");
             rows.push(on, dropped).forEach(condition -> conditions.add(compiler.of(condition)));
         });
+        String condition = operators.junction("AND", conditions).sql();
+        String partner = right.sql() + " ON " + condition;
+        if (correlated) {
+            // DuckDB takes few conditions after a lateral outer join, and any inside it.
+            String alias = right.sql().substring(right.sql().lastIndexOf(' '));
+            partner = "LATERAL "
+                    + (padsRight
+                            ? "(SELECT * FROM " + right.sql() + " WHERE " + condition + ")" + alias + " ON true"
+                            : partner);
+        }
         return new From(
-                "(" + left.sql() + " " + join.kind() + " JOIN " + right.sql() + " ON "
-                        + operators.junction("AND", conditions).sql() + ")",
+                "(" + left.sql() + " " + join.kind() + " JOIN " + partner + ")",
                 rows.tables(),
                 rows.columns(),
                 both(padsLeft ? List.of() : left.filterable(), padsRight ? List.of() : right.filterable()));

@@ -26,6 +26,9 @@ final class SelectCompiler {
     private final Query query;
     private final SelectScope scope;
     private final Operators operators;
+    /** The inputs that its FROM reads, directly or not. */
+    private final List<Feed> read;
+
     private final List<Entry> entries = new ArrayList<>();
     private final List<String> labels = Lists.transform(entries, Entry::label);
 
@@ -40,11 +43,14 @@ final class SelectCompiler {
         this.query = query;
         this.operators = new Operators(compilation.casts());
         Optional<Expression> hint = query.selection().where().filter(where -> !Expressions.hasSubquery(where));
+        int before = compilation.reads().size();
         this.scope = new SelectScope(
                 query.source()
                         .map(source -> new FromCompiler(compilation, surroundings).of(source, hint))
                         .orElse(From.NOTHING),
                 surroundings);
+        this.read = List.copyOf(
+                compilation.reads().subList(before, compilation.reads().size()));
     }
 
     Relation relation() {
@@ -75,6 +81,9 @@ final class SelectCompiler {
                 .map(key -> sortColumn(key.value(), columns, select))
                 .toList();
         scope.checkGrouping();
+        if (scope.isAggregated()) {
+            read.forEach(Feed::markAggregated);
+        }
 
         // Without groups, HAVING is a WHERE that sees aliases.
         having.filter(condition -> !scope.isAggregated()).ifPresent(where::add);

@@ -9,6 +9,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 
 /** The names that one SELECT sees, and what it has done with them so far. */
 final class SelectScope {
@@ -32,7 +33,7 @@ final class SelectScope {
 
     /** Those of a subquery in an expression of this SELECT. */
     Surroundings inside() {
-        return new Surroundings(surroundings.named(), Optional.of(this));
+        return surroundings.within(Optional.of(this));
     }
 
     Typed column(Name name) {
@@ -54,6 +55,32 @@ final class SelectScope {
             loose.add(slot.name());
         }
         return inGroup(value);
+    }
+
+    /** A value that the backend computes from columns of one table while it reads that table. */
+    Typed ofTable(String function, List<Name> columns, Function<Feed, Typed> value) {
+        List<Slot> slots = new ArrayList<>();
+        for (Name name : columns) {
+            Optional<Slot> slot = from.find(name).map(From.Match::slot);
+            if (slot.isEmpty()) {
+                column(name);
+            }
+            slots.add(slot.filter(found -> found.feed()
+                            .filter(feed -> feed.input() instanceof Input.Scanned)
+                            .isPresent())
+                    .orElseThrow(() ->
+                            SqlException.generic(function + " needs a column of a Lance table in its own FROM, which '"
+                                    + name + "' is not; move it into the query that reads the table")));
+        }
+        Slot first = slots.get(0);
+        if (slots.stream().anyMatch(slot -> !slot.feed().equals(first.feed()))) {
+            throw SqlException.generic(
+                    "The columns of " + function + " must be of one table; write one for each table");
+        }
+        return read(new Slot(
+                first.name(),
+                () -> first.exposed().apply(value.apply(first.feed().orElseThrow())),
+                Optional.empty()));
     }
 
     /** A group's key stands for all equal values, which JSON can spell in several ways. */

@@ -9,6 +9,7 @@ import io.squire.fe.sql.Selection;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -36,6 +37,26 @@ public final class Expressions {
                         ? RowColumn.named(column.name().last()).stream()
                         : Stream.empty())
                 .collect(Sets.toImmutableEnumSet());
+    }
+
+    /** The conditions that must all hold for this one to hold. */
+    public static List<Expression> conjuncts(Expression condition) {
+        return condition instanceof Expression.And and
+                ? and.conditions().stream()
+                        .flatMap(part -> conjuncts(part).stream())
+                        .toList()
+                : List.of(condition);
+    }
+
+    /** The text search that a condition is, also in the form {@code MATCH ... > 0}. */
+    public static Optional<Expression.Match> asMatch(Expression condition) {
+        Expression tested = condition instanceof Expression.Comparison test
+                        && test.operator() == Expression.Operator.GREATER
+                        && test.right() instanceof Expression.Numeral number
+                        && number.value().signum() == 0
+                ? test.left()
+                : condition;
+        return tested instanceof Expression.Match match ? Optional.of(match) : Optional.empty();
     }
 
     public static boolean hasSubquery(Expression expression) {
@@ -126,6 +147,9 @@ public final class Expressions {
             return List.of(test.value(), test.low(), test.high());
         } else if (expression instanceof Expression.Like test) {
             return List.of(test.value(), test.pattern());
+        } else if (expression instanceof Expression.Match match) {
+            return Stream.concat(match.columns().stream().map(Expression.ColumnName::new), Stream.of(match.words()))
+                    .toList();
         } else if (expression instanceof Expression.Not not) {
             return List.of(not.condition());
         } else if (expression instanceof Expression.And and) {

@@ -22,6 +22,7 @@ import io.squire.fe.sql.Numbers;
 import io.squire.fe.sql.Property;
 import io.squire.fe.sql.Query;
 import io.squire.fe.sql.SqlText;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -74,6 +75,29 @@ final class Arguments {
             }
             values.put(keys.get(i), given.get(i).value());
         }
+    }
+
+    /** The same arguments, with the value of each subquery in its place. A filter stays a condition. */
+    Arguments resolved(Function<Query, Expression> subqueries) {
+        if (values.values().stream().noneMatch(Expression.Subquery.class::isInstance)) {
+            return this;
+        }
+        List<Query.Argument> constants = new ArrayList<>();
+        values.forEach((key, value) -> constants.add(new Query.Argument(
+                key,
+                value instanceof Expression.Subquery subquery && !key.equals("filter")
+                        ? naming(key, () -> subqueries.apply(subquery.query()))
+                        : value)));
+        return new Arguments(owner, constants, values.keySet(), environment);
+    }
+
+    /** Whether a join takes the value from each row on its left. */
+    boolean isPerRow(String key) {
+        return values.get(key) instanceof Expression.PerRow;
+    }
+
+    boolean hasPerRow() {
+        return values.containsValue(new Expression.PerRow());
     }
 
     /** Empty for anything that needs a row. */

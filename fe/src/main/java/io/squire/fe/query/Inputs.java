@@ -7,6 +7,7 @@ import io.squire.fe.engine.Compilation;
 import io.squire.fe.engine.Input;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.expr.Environment;
+import io.squire.fe.expr.Highlight;
 import io.squire.fe.expr.LanceFilter;
 import io.squire.fe.expr.TableScope;
 import io.squire.fe.result.Listing;
@@ -17,6 +18,7 @@ import io.squire.fe.time.Budget;
 import io.squire.thrift.TColumnRef;
 import io.squire.thrift.TField;
 import io.squire.thrift.TScanRequest;
+import io.squire.thrift.TTextSearch;
 import io.squire.thrift.TVersionSelector;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -82,13 +84,23 @@ final class Inputs implements Input.Lookup {
         if (purpose == Purpose.COLUMNS) {
             return request.setDataset(snapshot(source).location());
         }
-        return source.complete(request, snapshot(source), filter -> {
-            if (++filters > MAX_ENGINE_FILTERS) {
-                throw SqlException.generic(
-                        "more than " + MAX_ENGINE_FILTERS + " filters need the engine; split the query");
-            }
-            return Compilation.compile(filter, this, environment, budget);
-        });
+        return source.complete(
+                request,
+                snapshot(source),
+                filter -> {
+                    if (++filters > MAX_ENGINE_FILTERS) {
+                        throw SqlException.generic(
+                                "more than " + MAX_ENGINE_FILTERS + " filters need the engine; split the query");
+                    }
+                    return Compilation.compile(filter, this, environment, budget);
+                },
+                tables.subqueries());
+    }
+
+    /** Whether only the result's columns are wanted, so that requests lack their searches. */
+    @Override
+    public boolean passesOverSearches() {
+        return purpose == Purpose.COLUMNS;
     }
 
     /** Whether a failure may be due to a schema that is out of date. */
@@ -142,9 +154,32 @@ final class Inputs implements Input.Lookup {
 
         @Override
         public TScanRequest request(List<TColumnRef> columns) {
-            // The query has the id and the deadline.
-            return inputs.complete(
-                    new TScanRequest().setScan_id("").setDeadline_ms(0).setColumns(columns), scan);
+            return inputs.complete(unnamed(columns), scan);
+        }
+
+        @Override
+        public boolean isSearch() {
+            return source instanceof Query.TableFunction;
+        }
+
+        @Override
+        public TTextSearch search(Expression.Match match) {
+            return TextConditions.search(match, scope, inputs.environment);
+        }
+
+        @Override
+        public TColumnRef column(Highlight highlight) {
+            return highlight.resolve(scope);
+        }
+
+        @Override
+        public TScanRequest wholeTable(List<TColumnRef> columns) {
+            return scan.located(unnamed(columns), inputs.snapshot(scan));
+        }
+
+        /** The query has the id and the deadline. */
+        private static TScanRequest unnamed(List<TColumnRef> columns) {
+            return new TScanRequest().setScan_id("").setDeadline_ms(0).setColumns(columns);
         }
 
         @Override

@@ -16,6 +16,7 @@ import io.squire.fe.engine.LimitPushdown;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.expr.Expressions;
+import io.squire.fe.expr.Highlight;
 import io.squire.fe.job.Services;
 import io.squire.fe.result.Column;
 import io.squire.fe.result.Listing;
@@ -91,7 +92,7 @@ public final class Queries {
     public void run(Query given, StatementContext context, boolean explain) {
         Query query = LimitPushdown.settled(given);
         StatementTables tables =
-                new StatementTables(services.metadata(), services.state().kept(), context);
+                new StatementTables(services.metadata(), services.state().kept(), this, context);
         Optional<Listing> listing = query.isPlain() ? tables.listing(query) : Optional.empty();
         if (listing.isPresent() && ListingQuery.accepts(query)) {
             Listing result = ListingQuery.select(listing.get(), query, context.environment(), context.budget());
@@ -114,7 +115,7 @@ public final class Queries {
         }
     }
 
-    /** Of a query without a table. */
+    /** Empty if the query has no row. A second one is an error. */
     List<TValue> onlyRow(Query query, StatementContext context) {
         List<TValue> found = new ArrayList<>();
         run(
@@ -125,6 +126,10 @@ public final class Queries {
 
                     @Override
                     public void row(List<TValue> values) {
+                        if (!found.isEmpty()) {
+                            throw SqlException.generic(
+                                    "the subquery found more than one row; add LIMIT 1, or search for each row with a LATERAL join");
+                        }
                         found.addAll(values);
                     }
 
@@ -152,7 +157,7 @@ public final class Queries {
     Embedded embed(Query given, StatementContext context, boolean fresh, boolean engine) {
         Query query = LimitPushdown.settled(given);
         StatementTables tables =
-                new StatementTables(services.metadata(), services.state().kept(), context);
+                new StatementTables(services.metadata(), services.state().kept(), this, context);
         Inputs inputs = new Inputs(
                 tables, services.metadata(), context, fresh ? Inputs.Purpose.RERUN : Inputs.Purpose.FIRST_RUN);
         try {
@@ -193,7 +198,7 @@ public final class Queries {
     /** Of a query's result. It reads no rows of a table, and passes over the arguments of searches. */
     public List<Column> columns(Query query, StatementContext context) {
         StatementTables tables =
-                new StatementTables(services.metadata(), services.state().kept(), context);
+                new StatementTables(services.metadata(), services.state().kept(), this, context);
         Optional<Listing> listing = query.isPlain() ? tables.listing(query) : Optional.empty();
         Query unfiltered = query.selecting(Selection.ALL);
         if (listing.isPresent() && ListingQuery.accepts(query)) {
@@ -267,6 +272,9 @@ public final class Queries {
                 .setExplain(explain)
                 .setArrow(true)
                 .setDeadline_ms(context.budget().deadlineMs());
+        if (!inputs.passesOverSearches()) {
+            Highlight.complete(request, List.of());
+        }
         noteSearch(request);
         return new Planned(
                 TRead.scan(request),

@@ -1,13 +1,16 @@
 package io.squire.fe.query;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.squire.common.index.FieldPath;
 import io.squire.common.plan.Filter;
+import io.squire.common.plan.QueryBatch;
 import io.squire.common.plan.RowColumn;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.expr.Environment;
 import io.squire.fe.expr.Evaluator;
 import io.squire.fe.expr.Expressions;
+import io.squire.fe.expr.Highlight;
 import io.squire.fe.expr.LanceFilter;
 import io.squire.fe.expr.StoredTerms;
 import io.squire.fe.expr.TableScope;
@@ -22,10 +25,12 @@ import io.squire.thrift.TColumnRef;
 import io.squire.thrift.TField;
 import io.squire.thrift.TOrdering;
 import io.squire.thrift.TScanRequest;
+import io.squire.thrift.TTextClause;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.stream.IntStream;
 
 /**
  * A query on one table, checked against one schema.
@@ -48,8 +53,33 @@ record ScanPlan(TScanRequest request, List<Output> outputs) {
     /** Whether a plain query may be answered by one scan. The types of its columns can still rule that out. */
     static boolean accepts(Query query) {
         return Expressions.outputs(
-                        query, value -> value instanceof Expression.ColumnName || Expressions.isConstant(value))
-                && query.selection().where().map(LanceFilter::mayRender).orElse(true);
+                        query,
+                        value -> value instanceof Expression.ColumnName
+                                || Expressions.isConstant(value)
+                                || Highlight.of(value).isPresent())
+                && query.selection().order().stream()
+                        .allMatch(key -> Highlight.of(key.value()).isEmpty())
+                && Where.of(query).rest().map(LanceFilter::mayRender).orElse(true);
+    }
+
+    /** The condition of a query, cut into a text search that a scan of a table can make, and the rest. */
+    private record Where(Optional<Expression.Match> match, Optional<Expression> rest) {
+        static Where of(Query query) {
+            Optional<Expression> whole = query.selection().where();
+            if (whole.isPresent()
+                    && query.source().orElse(null) instanceof Query.Table
+                    && query.selection().order().isEmpty()) {
+                List<Expression> parts = new ArrayList<>(Expressions.conjuncts(whole.get()));
+                int at = Iterables.indexOf(
+                        parts, part -> Expressions.asMatch(part).isPresent());
+                if (at >= 0) {
+                    return new Where(
+                            Expressions.asMatch(parts.remove(at)),
+                            parts.isEmpty() ? Optional.empty() : Optional.of(new Expression.And(parts)));
+                }
+            }
+            return new Where(Optional.empty(), whole);
+        }
     }
 
     /** Takes a query that it {@link #accepts}. Empty if its filter or its order needs the engine. */
@@ -76,17 +106,22 @@ record ScanPlan(TScanRequest request, List<Output> outputs) {
                                 field -> outputs.add(scanned(field.getName(), new FieldPath(List.of(field)), request)));
             }
         }
-        Optional<Filter> filter = selection.where().flatMap(where -> LanceFilter.exact(where, scope, environment));
-        if (selection.where().isPresent() && filter.isEmpty()) {
+        Where where = Where.of(query);
+        where.match().ifPresent(match -> request.setText_search(TextConditions.search(match, scope, environment)));
+        Optional<Filter> filter = where.rest().flatMap(rest -> LanceFilter.exact(rest, scope, environment));
+        if (where.rest().isPresent() && filter.isEmpty()) {
             return Optional.empty();
         }
         filter.ifPresent(pushed -> request.setFilter(pushed.sql()).setPredicate(pushed.wirePredicate()));
         if (Expressions.counts(query)) {
-            return Optional.of(new ScanPlan(request.setCount_only(true), outputs));
+            return Optional.of(new ScanPlan(request.setCount_only(true).setAggregated(true), outputs));
         }
         for (int i = 0; i < selection.order().size(); i++) {
             Selection.SortKey key = selection.order().get(i);
             boolean last = i == selection.order().size() - 1;
+            if (isHighlight(key.value(), outputs, request)) {
+                return Optional.empty();
+            }
             Optional<TColumnRef> column = sortColumn(key.value(), outputs, scope, request);
             if (column.isPresent() && !lanceCanSort(column.get(), scope, last)) {
                 return Optional.empty();
@@ -122,18 +157,47 @@ record ScanPlan(TScanRequest request, List<Output> outputs) {
             return scanned(item.label(), scope.resolve(column.name()), request);
         }
 
+        Optional<Highlight> highlight = Highlight.of(expression);
+        if (highlight.isPresent()) {
+            int position = request.getColumnsSize();
+            request.addToColumns(highlight.get().resolve(scope));
+            request.putToHighlights(
+                    position,
+                    highlight
+                            .get()
+                            .words()
+                            .map(words -> TextConditions.search(words, scope, environment)
+                                    .getClause())
+                            .orElseGet(TTextClause::new));
+            return new Scanned(ResultColumns.of(item.label(), QueryBatch.excerptColumn()), position);
+        }
         Value value = Evaluator.constant(expression, environment);
         return new Constant(ResultColumns.computed(item.label(), List.of(value)), value);
     }
 
     private static Output scanned(String label, FieldPath path, TScanRequest request) {
         TColumnRef column = new TColumnRef(path.names());
-        if (!request.getColumns().contains(column)) {
+        int position = IntStream.range(0, request.getColumnsSize())
+                .filter(i -> request.getColumns().get(i).equals(column) && !isHighlight(i, request))
+                .findFirst()
+                .orElse(request.getColumnsSize());
+        if (position == request.getColumnsSize()) {
             request.addToColumns(column);
         }
         // A member is NULL wherever its struct is.
         TField field = path.leaf().deepCopy().setNullable(path.fields().stream().anyMatch(TField::isNullable));
-        return new Scanned(ResultColumns.of(label, field), request.getColumns().indexOf(column));
+        return new Scanned(ResultColumns.of(label, field), position);
+    }
+
+    private static boolean isHighlight(int position, TScanRequest request) {
+        return request.isSetHighlights() && request.getHighlights().containsKey(position);
+    }
+
+    private static boolean isHighlight(Expression key, List<Output> outputs, TScanRequest request) {
+        return Expressions.selected(
+                        key, Lists.transform(outputs, output -> output.column().name()))
+                .stream()
+                .anyMatch(i -> outputs.get(i) instanceof Scanned scanned && isHighlight(scanned.index(), request));
     }
 
     private static Optional<TColumnRef> sortColumn(

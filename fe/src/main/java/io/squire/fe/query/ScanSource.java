@@ -136,6 +136,9 @@ final class ScanSource {
             }
             fields.add(QueryBatch.addedColumn(ADDED_ID, rank));
         }));
+        if (arguments.hasPerRow()) {
+            fields.add(QueryBatch.addedColumn(ADDED_ID, QueryBatch.INDEX_COLUMN));
+        }
         rowColumns.stream()
                 .filter(kind -> FieldPath.matching(snapshot.fields(), List.of(kind.column()))
                         .isEmpty())
@@ -155,8 +158,13 @@ final class ScanSource {
      * Adds what names the source. The caller sets the columns, filter, order and limits; {@link Scan} the rest.
      *
      * @param engine compiles a query
+     * @param subqueries gives the value of an argument that is one
      */
-    TScanRequest complete(TScanRequest request, TableSnapshot snapshot, Function<Query, TEngineRequest> engine) {
+    TScanRequest complete(
+            TScanRequest request,
+            TableSnapshot snapshot,
+            Function<Query, TEngineRequest> engine,
+            SubqueryValues subqueries) {
         Optional<Expression> condition = arguments.condition("filter");
         Optional<Filter> filter = Optional.empty();
         if (search.isPresent()) {
@@ -164,7 +172,8 @@ final class ScanSource {
             filter = condition
                     .filter(given -> Expressions.rowColumns(List.of(given)).isEmpty())
                     .flatMap(given -> LanceFilter.exact(given, stored, context.environment()));
-            search.get().plan(arguments, stored, SearchOptions.of(arguments, filter), request);
+            Arguments constants = arguments.resolved(subqueries::of);
+            search.get().plan(constants, stored, SearchOptions.of(constants, filter), request);
         }
         if (condition.isPresent() && filter.isEmpty()) {
             // A scan needs only the first rows that pass, and a search all of them.
@@ -173,13 +182,18 @@ final class ScanSource {
                     : OptionalLong.empty();
             request.setSearch_filter(arguments.naming("filter", () -> passing(condition.get(), needed, engine)));
         }
-        version.ifPresent(request::setVersion);
+
         // An earlier version may hold another index of the name.
         if (request.isSetSearch() && version.isEmpty()) {
             kept.searchSettings(snapshot.uri()).forEach(request.getSearch()::putToTuned);
         }
-        return request.setRow_ids(rowColumns.contains(RowColumn.ID) ? TRowIds.LANCE : null)
-                .setDataset(snapshot.location())
+        return located(request.setRow_ids(rowColumns.contains(RowColumn.ID) ? TRowIds.LANCE : null), snapshot);
+    }
+
+    /** Adds only the table and its version. */
+    TScanRequest located(TScanRequest request, TableSnapshot snapshot) {
+        version.ifPresent(request::setVersion);
+        return request.setDataset(snapshot.location())
                 .setAddress(snapshot.address())
                 .setSchema_fingerprint(snapshot.schemaFingerprint());
     }

@@ -18,10 +18,12 @@ final class StatementTables {
     private final Metadata metadata;
     private final KeptIndexes kept;
     private final StatementContext context;
+    private final SubqueryValues subqueries;
     private final IdentityHashMap<Query.Source, Optional<Listing>> listings = new IdentityHashMap<>();
     private final IdentityHashMap<Query.Source, ScanSource> scans = new IdentityHashMap<>();
 
-    StatementTables(Metadata metadata, KeptIndexes kept, StatementContext context) {
+    StatementTables(Metadata metadata, KeptIndexes kept, Queries queries, StatementContext context) {
+        this.subqueries = new SubqueryValues(queries, context);
         this.kept = kept;
         this.metadata = metadata;
         this.context = context;
@@ -36,6 +38,10 @@ final class StatementTables {
 
     Optional<Listing> listing(Query.Source source, Optional<Expression> where) {
         return listings.computeIfAbsent(source, key -> read(source, where));
+    }
+
+    SubqueryValues subqueries() {
+        return subqueries;
     }
 
     /** For a source that is no listing. */

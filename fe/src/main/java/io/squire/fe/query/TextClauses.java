@@ -1,6 +1,7 @@
 package io.squire.fe.query;
 
 import io.squire.common.index.FieldPath;
+import io.squire.common.index.TextOptions;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.expr.TableScope;
 import io.squire.thrift.TColumnRef;
@@ -12,7 +13,7 @@ import java.util.List;
 
 /** Makes the matches of one text search, and keeps them within its limits. */
 final class TextClauses {
-    private static final int MAX_QUERY_CHARS = 16_384;
+
     private static final int MAX_MATCHES = 256;
 
     private final TableScope table;
@@ -42,8 +43,9 @@ final class TextClauses {
 
     /** The match in the best of the columns, with their boosts. */
     TTextClause inAny(List<TTextMatch> columns, TTextMatch match) {
-        if (match.getWords().indexOf('\0') >= 0 || match.getWords().length() > MAX_QUERY_CHARS) {
-            throw SqlException.generic("it must have at most " + MAX_QUERY_CHARS + " characters, and no NUL");
+        if (match.getWords().indexOf('\0') >= 0 || match.getWords().length() > TextOptions.MAX_QUERY_CHARS) {
+            throw SqlException.generic(
+                    "it must have at most " + TextOptions.MAX_QUERY_CHARS + " characters, and no NUL");
         }
         matches += columns.size();
         if (matches > MAX_MATCHES) {

@@ -83,12 +83,17 @@ final class TextSearchFunction implements SearchFunction {
         String type = arguments
                 .get("query_type", ValueType.oneOf("match", "phrase", "prefix", "json"))
                 .orElse("match");
+        boolean perRow = arguments.isPerRow("query");
+        if (type.equals("json") && perRow) {
+            throw arguments.refusal("a join takes the words of each row, not JSON; choose another query_type");
+        }
         if (type.equals("json")) {
             refuseKeys(arguments, type, columnKey, "operator", "max_fuzzy_distance", "slop", "must", "must_not");
             return arguments.parsedJson("query", json -> new StructuredQuery(clauses).read(json));
         }
         List<TTextMatch> columns = columns(arguments, columnKey, clauses);
-        TTextMatch match = new TTextMatch(arguments.possiblyEmpty("query").orElse(""));
+        TTextMatch match =
+                new TTextMatch(perRow ? "" : arguments.possiblyEmpty("query").orElse(""));
         if (type.equals("phrase")) {
             refuseKeys(arguments, type, "operator", "max_fuzzy_distance");
             match.setPhrase_slop(arguments

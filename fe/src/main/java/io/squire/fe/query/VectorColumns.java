@@ -28,7 +28,9 @@ final class VectorColumns {
         if (all.size() == 1) {
             return all.get(0);
         }
-        OptionalInt wanted = arguments.parsedJson("query_vector", QueryVectors::dimension);
+        OptionalInt wanted = arguments.isPerRow("query_vector")
+                ? OptionalInt.empty()
+                : arguments.parsedJson("query_vector", QueryVectors::dimension);
         List<FieldPath> fitting = all.stream()
                 .filter(path -> wanted.isEmpty() || VectorColumn.dimensionOf(path) == wanted.getAsInt())
                 .toList();

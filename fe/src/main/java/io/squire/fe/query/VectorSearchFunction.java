@@ -6,6 +6,7 @@ import io.squire.common.config.ValueType;
 import io.squire.common.index.FieldPath;
 import io.squire.common.index.InvalidIndexException;
 import io.squire.common.index.VectorColumn;
+import io.squire.common.plan.PackedFloats;
 import io.squire.common.plan.QueryBatch;
 import io.squire.fe.expr.TableScope;
 import io.squire.fe.sql.Numbers;
@@ -14,6 +15,7 @@ import io.squire.thrift.TScanRequest;
 import io.squire.thrift.TVectorSearch;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -70,11 +72,21 @@ final class VectorSearchFunction implements SearchFunction {
         } catch (InvalidIndexException e) {
             throw arguments.refusal(Messages.of(e));
         }
+        boolean perRow = arguments.isPerRow("query_vector");
+        if (batch && perRow) {
+            throw arguments.refusal("a join gives one vector for each row; use vector_search");
+        }
+        if (perRow && column.multiple()) {
+            throw arguments.refusal(path.dotted()
+                    + " has several vectors in each row, so a join cannot search it; give a constant 'query_vector'");
+        }
         if (batch && column.multiple()) {
             throw arguments.refusal(path.dotted() + " has several vectors in each row; search it with vector_search");
         }
         int most = batch ? QueryBatch.MAX_VECTORS : column.multiple() ? VectorColumn.MAX_QUERY_VECTORS : 1;
-        ByteBuffer vector = arguments.parsedJson("query_vector", json -> new QueryVectors(column, most).parse(json));
+        ByteBuffer vector = perRow
+                ? standIn(column)
+                : arguments.parsedJson("query_vector", json -> new QueryVectors(column, most).parse(json));
         TVectorSearch search = new TVectorSearch()
                 .setColumn(new TColumnRef(path.names()))
                 .setQuery_floats(vector.slice())
@@ -114,5 +126,12 @@ final class VectorSearchFunction implements SearchFunction {
             throw arguments.refusal("a vector of zeros has no cosine distance; use another vector or metric");
         }
         return search;
+    }
+
+    /** A valid vector to plan with, which the backend replaces with that of each row. */
+    private static ByteBuffer standIn(VectorColumn column) {
+        float[] ones = new float[column.dimension()];
+        Arrays.fill(ones, 1);
+        return PackedFloats.pack(ones);
     }
 }

@@ -53,6 +53,25 @@ public sealed interface Expression {
 
     record Like(Expression value, Expression pattern) implements Expression {}
 
+    /** A text search as a value. MySQL's modes give the row's score, and Doris's a truth. */
+    record Match(List<Name> columns, Expression words, Match.Mode mode) implements Expression {
+        /** How the words are read. */
+        public enum Mode {
+            NATURAL_LANGUAGE,
+            BOOLEAN,
+            ANY,
+            ALL,
+            PHRASE
+        }
+
+        public boolean givesScore() {
+            return mode == Mode.NATURAL_LANGUAGE || mode == Mode.BOOLEAN;
+        }
+    }
+
+    /** The argument of a search that a join takes from each row on its left. */
+    record PerRow() implements Expression {}
+
     record Not(Expression condition) implements Expression {}
 
     record And(List<Expression> conditions) implements Expression {}

@@ -157,6 +157,21 @@ final class ExpressionBuilder extends SqlBaseVisitor<Expression> {
     }
 
     @Override
+    public Expression visitAgainst(SqlParser.AgainstContext context) {
+        Expression.Match.Mode mode = switch (context.searchMode() == null
+                ? ""
+                : context.searchMode().getText().toUpperCase(Locale.ROOT)) {
+            case "", "INNATURALLANGUAGEMODE" -> Expression.Match.Mode.NATURAL_LANGUAGE;
+            case "INBOOLEANMODE" -> Expression.Match.Mode.BOOLEAN;
+            default ->
+                throw SyntaxErrors.at(
+                        context.searchMode().getStart(), "write IN NATURAL LANGUAGE MODE or IN BOOLEAN MODE");
+        };
+        return new Expression.Match(
+                context.name().stream().map(Tokens::name).toList(), visit(context.operation()), mode);
+    }
+
+    @Override
     public Expression visitColumn(SqlParser.ColumnContext context) {
         String typed = context.getText().toLowerCase(Locale.ROOT);
         return CALLED_BARE.contains(typed)
@@ -185,6 +200,8 @@ final class ExpressionBuilder extends SqlBaseVisitor<Expression> {
             plain = in.subquery() == null
                     ? new Expression.In(value, operands)
                     : new Expression.InQuery(value, new QueryBuilder(this).query(in.subquery()));
+        } else if (test instanceof SqlParser.MatchesContext matches) {
+            plain = match(value, matches.kind, operands.get(0));
         } else if (test instanceof SqlParser.BetweenContext) {
             plain = new Expression.Between(value, operands.get(0), operands.get(1));
         } else if (test instanceof SqlParser.LikeContext like) {
@@ -197,6 +214,20 @@ final class ExpressionBuilder extends SqlBaseVisitor<Expression> {
             plain = new Expression.Call("regexp_like", List.of(value, operands.get(0)));
         }
         return test.getToken(SqlParser.NOT, 0) == null ? plain : new Expression.Not(plain);
+    }
+
+    private static Expression match(Expression value, Token operator, Expression words) {
+        if (!(value instanceof Expression.ColumnName column)) {
+            throw SyntaxErrors.at(operator, operator.getText() + " needs a column on its left");
+        }
+        return new Expression.Match(
+                List.of(column.name()),
+                words,
+                switch (operator.getType()) {
+                    case SqlParser.MATCH_ALL -> Expression.Match.Mode.ALL;
+                    case SqlParser.MATCH_PHRASE -> Expression.Match.Mode.PHRASE;
+                    default -> Expression.Match.Mode.ANY;
+                });
     }
 
     /** The same pattern, with a backslash as its escape character. */

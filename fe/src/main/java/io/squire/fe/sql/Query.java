@@ -107,6 +107,13 @@ public record Query(
     /** A query in parentheses. */
     public record Derived(Query query, Optional<String> alias, List<String> columns) implements Source {}
 
+    /** A query in parentheses that sees the tables on its left. */
+    public record Lateral(Derived derived) implements Source {}
+
+    /** The elements of an array, and with {@code ordinality} their positions from 1. It sees the tables on its left. */
+    public record Unnest(Expression array, boolean ordinality, Optional<String> alias, List<String> columns)
+            implements Source {}
+
     /** A comma and CROSS JOIN are inner joins without a condition. */
     public record Join(
             Source left, Join.Kind kind, Source right, Optional<Expression> on, List<String> using, boolean natural)

@@ -60,13 +60,26 @@ final class SourceBuilder {
     }
 
     private Query.Source relation(SqlParser.RelationContext context) {
+        if (context.unnest() != null) {
+            return unnest(context.unnest());
+        }
         if (context.query() == null) {
             return context.source() == null ? nested(context.nestedJoin()) : source(context.source());
         }
         count(context.getStart());
-        return new Query.Derived(
+        Query.Derived derived = new Query.Derived(
                 queries.query(context.query()),
                 Optional.of(Tokens.identifier(context.alias)),
+                columns(context.columnList()));
+        return context.LATERAL() == null ? derived : new Query.Lateral(derived);
+    }
+
+    private Query.Source unnest(SqlParser.UnnestContext context) {
+        count(context.getStart());
+        return new Query.Unnest(
+                expressions.visit(context.expression()),
+                context.ORDINALITY() != null,
+                Optional.ofNullable(context.alias).map(Tokens::identifier),
                 columns(context.columnList()));
     }
 

@@ -22,11 +22,7 @@ final class SyntaxHints {
             .put(
                     words("\\) ON"),
                     "To insert or replace rows by their primary key, use REPLACE INTO; to keep those that exist, INSERT IGNORE")
-            .put(
-                    words(" (AGAINST|AGAINST \\(|MATCH|MATCH_ANY|MATCH '|MATCH_ANY '|@@)"),
-                    TEXT_SEARCH.formatted("some words", ""))
-            .put(words(" MATCH_ALL( ')?"), TEXT_SEARCH.formatted("every word", ", \"operator\"=\"and\""))
-            .put(words(" MATCH_PHRASE( ')?"), TEXT_SEARCH.formatted("a phrase", ", \"query_type\"=\"phrase\""))
+            .put(words(" @@"), TEXT_SEARCH.formatted("some words", ""))
             .put(words(" MATCH_PHRASE_PREFIX( ')?"), TEXT_SEARCH.formatted("a pref", ", \"query_type\"=\"prefix\""))
             .put(
                     words("^REINDEX|^ALTER INDEX .* REBUILD"),

@@ -8,6 +8,7 @@ import com.google.common.collect.Lists;
 import io.squire.common.plan.Filter;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.expr.FixedEnvironment;
+import io.squire.fe.expr.Highlight;
 import io.squire.fe.expr.LanceFilter;
 import io.squire.fe.expr.TableScope;
 import io.squire.fe.sql.Expression;
@@ -19,6 +20,7 @@ import io.squire.thrift.TColumnRef;
 import io.squire.thrift.TEngineRequest;
 import io.squire.thrift.TField;
 import io.squire.thrift.TScanRequest;
+import io.squire.thrift.TTextSearch;
 import io.squire.thrift.TTypeKind;
 import java.time.Clock;
 import java.time.Duration;
@@ -126,6 +128,26 @@ class CompilationTest {
         @Override
         public TScanRequest request(List<TColumnRef> columns) {
             return new TScanRequest().setColumns(columns);
+        }
+
+        @Override
+        public boolean isSearch() {
+            return false;
+        }
+
+        @Override
+        public TTextSearch search(Expression.Match match) {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public TColumnRef column(Highlight highlight) {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public TScanRequest wholeTable(List<TColumnRef> columns) {
+            return request(columns);
         }
 
         @Override

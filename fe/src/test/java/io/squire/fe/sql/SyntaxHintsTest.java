@@ -10,11 +10,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 class SyntaxHintsTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
-            SELECT * FROM t WHERE MATCH (a, b) AGAINST ('hush' IN BOOLEAN MODE) | full_text_search(
-            SELECT MATCH (a) AGAINST ('hush') FROM t                            | full_text_search(
-            SELECT * FROM t WHERE body MATCH_ANY 'hush'                         | full_text_search(
-            SELECT * FROM t WHERE body match_all 'hush'                         | "operator"="and"
-            SELECT body MATCH_PHRASE 'hush' FROM t                              | "query_type"="phrase"
             SELECT * FROM t WHERE to_tsvector(body) @@ to_tsquery('hush')       | full_text_search(
             SELECT * FROM t ORDER BY v <-> '[1, 2]'::vector LIMIT 1             | needs no cast
             REINDEX INDEX i                                                     | BUILD INDEX name ON t

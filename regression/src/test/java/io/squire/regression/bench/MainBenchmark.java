@@ -69,6 +69,7 @@ class MainBenchmark {
         return ImmutableMap.<String, Case>builder()
                 .put("reads", scratch -> new ReadTimes(table(), results, scratch, other).warm())
                 .put("restart", scratch -> new ReadTimes(table(), results, scratch, other).cold())
+                .put("application", scratch -> new ReadTimes(table(), results, scratch, Optional.empty()).application())
                 .put("builds", scratch -> BuildTimes.run(table(), results, scratch))
                 .put("upkeep", scratch -> UpkeepTimes.run(table(), results, scratch))
                 .put("large", scratch -> LargeTable.run(WordNet.cached(LargeTable.COPIES), results, scratch))

@@ -91,15 +91,7 @@ enum ReadKind {
                 yield new Read(
                         "SELECT id, _distance, _query_index FROM batch_vector_search('table'='t', 'query_vector'='%s')"
                                 .formatted(Lists.transform(vectors, Arrays::toString)),
-                        Map.of(
-                                "column",
-                                "vector",
-                                "vector",
-                                vectors.get(0),
-                                "more",
-                                vectors.subList(1, vectors.size()),
-                                "limit",
-                                10));
+                        batch(vectors));
             }
             case HYBRID ->
                 new Read(
@@ -134,6 +126,12 @@ enum ReadKind {
             case SCALARS -> all(table, List.of("id", "pos", "price", "added"));
             case VECTORS -> all(table, List.of("id", "vector"));
         };
+    }
+
+    /** LanceDB's search for several vectors at once. */
+    static Map<String, ?> batch(List<float[]> vectors) {
+        return Map.of(
+                "column", "vector", "vector", vectors.get(0), "more", vectors.subList(1, vectors.size()), "limit", 10);
     }
 
     private static Read vector(WordNet.Question question, String filter) {

@@ -64,6 +64,17 @@ final class ReadTimes {
         }
     }
 
+    /** A join that searches for each row, and counts and facets over every match. */
+    void application() throws Exception {
+        try (Sides sides = new Sides("")) {
+            sides.index();
+            ApplicationTimes times = new ApplicationTimes(table, sides.squires.get(0), results, random);
+            times.joins(vectors -> sides.ofLanceDb(ReadKind.BATCH, List.of(new Read("", ReadKind.batch(vectors))))
+                    .medianMillis());
+            times.facets();
+        }
+    }
+
     /** The first searches after a restart, and searches with nothing resident. */
     void cold() throws Exception {
         Map<String, ?> settings;
