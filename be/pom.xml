@@ -34,6 +34,12 @@
       <version>1.5.6.0</version>
     </dependency>
     <dependency>
+      <!-- Java cannot lower the priority of a thread on Linux by itself. -->
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
+      <version>5.17.0</version>
+    </dependency>
+    <dependency>
       <!-- Clients send rows in LZ4, and Lance writes lists of deleted rows in Zstandard. -->
       <groupId>org.apache.arrow</groupId>
       <artifactId>arrow-compression</artifactId>

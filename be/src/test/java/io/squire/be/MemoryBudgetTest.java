@@ -9,6 +9,7 @@ import io.squire.be.resident.Lease;
 import io.squire.common.config.Config;
 import java.time.InstantSource;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -27,8 +28,10 @@ class MemoryBudgetTest {
     @Test
     void aQueryGetsMemoryOnceAnotherHasGivenItBack() {
         MemoryPool pool = MemoryPool.of(60, 100);
-        QueryContext first = new QueryContext(InstantSource.system(), Long.MAX_VALUE, pool, Lease.none());
-        QueryContext second = new QueryContext(InstantSource.system(), Long.MAX_VALUE, pool, Lease.none());
+        QueryContext first =
+                new QueryContext(InstantSource.system(), Long.MAX_VALUE, pool, Lease.none(), Optional.empty());
+        QueryContext second =
+                new QueryContext(InstantSource.system(), Long.MAX_VALUE, pool, Lease.none(), Optional.empty());
         first.reserve(60);
 
         assertThatThrownBy(() -> second.reserve(60)).hasMessageContaining("try again later");

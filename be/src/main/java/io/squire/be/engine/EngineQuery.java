@@ -3,7 +3,6 @@ package io.squire.be.engine;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.io.Closer;
-import com.google.common.util.concurrent.Futures;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.squire.be.arrow.Rows;
 import io.squire.be.error.BackendException;
@@ -16,12 +15,15 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.c.Data;
 import org.apache.arrow.memory.BufferAllocator;
@@ -40,23 +42,36 @@ public final class EngineQuery implements Rows, Closeable {
     private final Connection connection;
     private final Map<String, InputReader> inputs;
     private final BufferAllocator allocator;
-    private final ExecutorService threads;
+    private final Database.Use database;
+    private final ExecutorService thread;
+    private final BooleanSupplier givesWay;
     private final EngineErrors errors;
     private final Runnable check;
     private final Closer resources = Closer.create();
     private @Nullable ArrowReader result;
 
+    /** The kernel's id of the query's thread, for as long as its priority can be lowered. */
+    private final AtomicReference<Optional<Integer>> lowerable = new AtomicReference<>(Optional.empty());
+
+    private boolean closed;
+
+    /** What a query gave and took. */
+    public record Analysis(long rows, List<String> operators) {}
+
     EngineQuery(
-            Connection connection,
+            Database.Use database,
             Map<String, InputReader> inputs,
             BufferAllocator allocator,
-            ExecutorService threads,
             EngineErrors errors,
-            Runnable check) {
-        this.connection = connection;
+            Runnable check,
+            BooleanSupplier givesWay) {
+        this.database = database;
+        this.connection = database.connection();
+        this.givesWay = givesWay;
         this.inputs = inputs;
         this.allocator = allocator;
-        this.threads = threads;
+        this.thread = database.threads().forQuery();
+        thread.execute(() -> lowerable.set(ThreadPriority.currentThread()));
         this.errors = errors;
         this.check = check;
     }
@@ -75,6 +90,14 @@ public final class EngineQuery implements Rows, Closeable {
         return watched(() -> {
             ResultSet plan = execute("EXPLAIN (FORMAT JSON) " + sql);
             return plan.next() ? OperatorTree.lines(plan.getString(2)) : List.of();
+        });
+    }
+
+    /** Runs the query to its end without keeping its rows, and gives its operators with their rows and time. */
+    public Analysis analyze(String sql) throws IOException {
+        return watched(() -> {
+            ResultSet plan = execute("EXPLAIN (ANALYZE, FORMAT JSON) " + sql);
+            return OperatorTree.analysis(plan.next() ? plan.getString(2) : "{}");
         });
     }
 
@@ -101,12 +124,17 @@ public final class EngineQuery implements Rows, Closeable {
     /** On return, no thread of DuckDB reads a scan any more. */
     @Override
     public void close() throws IOException {
+        if (closed) {
+            return;
+        }
+        closed = true;
         try (Closer last = Closer.create()) {
+            last.register(database.end());
             inputs.values().forEach(last::register);
+            thread.shutdown();
             interrupt();
             // Taking a plan apart recurses too.
-            Futures.getUnchecked(
-                    threads.isShutdown() ? Futures.immediateFuture(release()) : threads.submit(this::release));
+            database.threads().call(this::release);
         }
     }
 
@@ -150,7 +178,7 @@ public final class EngineQuery implements Rows, Closeable {
 
     /** Runs a call into DuckDB on a thread of the engine, and stops it once the query is no longer wanted. */
     private <T> T watched(Callable<T> call) throws IOException {
-        Future<T> running = threads.submit(call);
+        Future<T> running = thread.submit(call);
         while (true) {
             try {
                 return requireNonNull(
@@ -159,6 +187,8 @@ public final class EngineQuery implements Rows, Closeable {
                 if (!isWanted()) {
                     // Again and again, because DuckDB forgets an interruption when it starts a statement.
                     interrupt();
+                } else {
+                    giveWayIfDue();
                 }
             } catch (ExecutionException e) {
                 check.run();
@@ -167,6 +197,13 @@ public final class EngineQuery implements Rows, Closeable {
                 }
                 throw errors.of(requireNonNull(e.getCause()));
             }
+        }
+    }
+
+    private void giveWayIfDue() {
+        Optional<Integer> id = lowerable.get();
+        if (id.isPresent() && givesWay.getAsBoolean() && database.threads().lower(id.get())) {
+            lowerable.set(Optional.empty());
         }
     }
 

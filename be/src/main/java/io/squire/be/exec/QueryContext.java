@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The deadline, cancellation, memory and statistics of one query. Any thread may check or end it, and neither takes a
- * lock. The rest is for the thread that fetches a page.
+ * lock unless the query has to give way to other users. The rest is for the thread that fetches a page.
  */
 public final class QueryContext implements Closeable {
     private final InstantSource clock;
@@ -22,14 +22,19 @@ public final class QueryContext implements Closeable {
     private final MemoryPool memory;
     private final Lease resident;
 
+    private final Optional<Turns.Turn> turn;
+    private @Nullable Profile profile;
     private volatile boolean cancelled;
     private volatile @Nullable String outOfMemory;
     private long reserved;
     private long held;
     private boolean searched;
-    private boolean scanned;
+    private int searchesByScan;
 
-    public QueryContext(InstantSource clock, long deadlineMs, MemoryPool memory, Lease resident) {
+    /** @param turn empty for work that shares its process with no other user */
+    public QueryContext(
+            InstantSource clock, long deadlineMs, MemoryPool memory, Lease resident, Optional<Turns.Turn> turn) {
+        this.turn = turn;
         this.clock = clock;
         this.deadlineMs = deadlineMs;
         this.memory = memory;
@@ -42,11 +47,25 @@ public final class QueryContext implements Closeable {
                 InstantSource.fixed(Instant.EPOCH),
                 Long.MAX_VALUE,
                 MemoryPool.of(Long.MAX_VALUE, Long.MAX_VALUE),
-                resident);
+                resident,
+                Optional.empty());
     }
 
-    /** Throws once the query is no longer wanted. */
+    /** Comes between two pieces of work. It throws once the query is no longer wanted, and makes a long one pause for other users. */
     public void check() {
+        if (turn.isPresent()) {
+            turn.get().pause(() -> !cancelled);
+        }
+        requireWanted();
+    }
+
+    /** Whether work that cannot pause should run at a low priority. */
+    public boolean shouldGiveWay() {
+        return turn.isPresent() && turn.get().shouldGiveWay();
+    }
+
+    /** Throws once the query is no longer wanted, and never waits. */
+    public void requireWanted() {
         String reason = outOfMemory;
         if (reason != null) {
             throw new BackendException(TStatusCode.MEM_LIMIT_EXCEEDED, reason);
@@ -121,14 +140,29 @@ public final class QueryContext implements Closeable {
         return resident;
     }
 
+    /** Sets the profile of the scan that is finding its rows, or none. */
+    public void profileInto(@Nullable Profile scan) {
+        profile = scan;
+    }
+
+    /** Empty unless the query is being analysed. */
+    public Optional<Profile> profile() {
+        return Optional.ofNullable(profile);
+    }
+
     public void noteSearch(boolean byScan) {
         searched = true;
-        scanned |= byScan;
+        searchesByScan += byScan ? 1 : 0;
+    }
+
+    /** How many searches so far have read the table for want of a usable index. */
+    public int searchesByScan() {
+        return searchesByScan;
     }
 
     /** Whether some search read the table for want of a usable index. Empty if nothing was searched. */
     public Optional<Boolean> searchedByScan() {
-        return searched ? Optional.of(scanned) : Optional.empty();
+        return searched ? Optional.of(searchesByScan > 0) : Optional.empty();
     }
 
     @Override

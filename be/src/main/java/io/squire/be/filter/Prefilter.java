@@ -3,6 +3,7 @@ package io.squire.be.filter;
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Longs;
 import io.squire.be.exec.Hits;
+import io.squire.be.exec.Profile;
 import io.squire.be.exec.QueryContext;
 import io.squire.be.lance.Batches;
 import io.squire.be.lance.DerivedCache;
@@ -76,12 +77,14 @@ public final class Prefilter {
     public Optional<RowMask> few() throws IOException {
         if (!peeked && known.isEmpty() && read.isPresent()) {
             peeked = true;
+            long start = System.nanoTime();
             long[] first = read.get().rows(LanceScan.ofAddresses()).firstAddresses(FEW_ROWS + 1, context::check);
             if (first.length <= FEW_ROWS) {
                 RowMask.Builder rows = new RowMask.Builder(snapshot.layout().fragmentIds());
                 LongStream.of(first).forEach(rows::add);
                 known = Optional.of(rows.build());
             }
+            note(Profile.Step.FILTER_IN_LANCE, known.isPresent() ? first.length : 0, start);
         }
         return known.filter(rows -> rows.size() <= FEW_ROWS);
     }
@@ -89,7 +92,9 @@ public final class Prefilter {
     /** All live rows that pass. */
     public RowMask all() throws IOException {
         if (read.isPresent() && withoutReading().isEmpty()) {
+            long start = System.nanoTime();
             known = Optional.of(masks.get());
+            noteMask(Profile.Step.FILTER_IN_LANCE, start);
         }
         return known.isPresent() ? known.get() : live();
     }
@@ -125,6 +130,7 @@ public final class Prefilter {
         if (read.isEmpty() || known.isPresent()) {
             return hits.where(i -> mayPass(hits.addresses()[i]));
         }
+        long start = System.nanoTime();
         Set<Long> passing = new HashSet<>();
         for (List<Long> some : Lists.partition(Longs.asList(hits.addresses()), MAX_ASKED)) {
             passing.addAll(Longs.asList(LanceScan.ofAddresses()
@@ -132,6 +138,7 @@ public final class Prefilter {
                     .open(snapshot)
                     .allAddresses(context::check)));
         }
+        note(Profile.Step.FILTER_IN_LANCE, passing.size(), start);
         return hits.where(i -> passing.contains(hits.addresses()[i]));
     }
 
@@ -157,6 +164,7 @@ public final class Prefilter {
     /** From the cache of masks, or from resident columns. */
     private Optional<RowMask> withoutReading() throws IOException {
         if (known.isEmpty() && read.isPresent()) {
+            long start = System.nanoTime();
             known = masks.find();
             Optional<ResidentFilter> resident = known.isEmpty()
                     ? ResidentFilter.of(read.get().filter().predicate(), snapshot, context)
@@ -165,7 +173,16 @@ public final class Prefilter {
                 known = Optional.of(resident.get().rows());
                 masks.put(known.get());
             }
+            noteMask(Profile.Step.FILTER_IN_MEMORY, start);
         }
         return known;
+    }
+
+    private void noteMask(Profile.Step step, long start) {
+        context.profile().ifPresent(profile -> known.ifPresent(rows -> profile.add(step, rows.size(), start)));
+    }
+
+    private void note(Profile.Step step, long rows, long start) {
+        context.profile().ifPresent(profile -> profile.add(step, rows, start));
     }
 }

@@ -3,6 +3,7 @@ package io.squire.be.plan;
 import com.google.common.io.Closer;
 import io.squire.be.arrow.Cells;
 import io.squire.be.arrow.Rows;
+import io.squire.be.exec.Profile;
 import io.squire.be.exec.QueryContext;
 import io.squire.be.lance.Addresses;
 import io.squire.be.lance.Batches;
@@ -22,6 +23,7 @@ record RowFetcher(Snapshot snapshot, ScanSpec spec, Share share, QueryContext co
         if (resident == null) {
             return rows(addresses, ranks, resources);
         }
+        context.profile().ifPresent(Profile::noteResidentColumns);
         resident.addRowColumns(snapshot, spec.rowColumns());
         return resident;
     }

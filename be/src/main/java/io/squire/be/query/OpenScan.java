@@ -3,6 +3,7 @@ package io.squire.be.query;
 import com.google.common.io.Closer;
 import io.squire.be.error.BackendException;
 import io.squire.be.exec.QueryContext;
+import io.squire.be.exec.Turns;
 import io.squire.common.Messages;
 import io.squire.thrift.TEngineRequest;
 import io.squire.thrift.TScanPage;
@@ -21,6 +22,7 @@ final class OpenScan {
     private static final Logger LOG = LoggerFactory.getLogger(OpenScan.class);
 
     private final QueryContext context;
+    private final Turns.Turn turn;
     private final InstantSource clock;
     private final Closer resources;
     private final QueryExecution query;
@@ -34,7 +36,8 @@ final class OpenScan {
     }
 
     /** @param resources closed with the scan */
-    OpenScan(Sources sources, QueryContext context, Closer resources, InstantSource clock) {
+    OpenScan(Sources sources, QueryContext context, Turns.Turn turn, Closer resources, InstantSource clock) {
+        this.turn = turn;
         this.context = context;
         this.resources = resources;
         this.clock = clock;
@@ -56,6 +59,10 @@ final class OpenScan {
 
     synchronized boolean isAbandoned(Duration maxIdle) {
         return !fetching && (context.remainingMs() <= 0 || clock.instant().isAfter(usedAt.plus(maxIdle)));
+    }
+
+    Turns.Turn turn() {
+        return turn;
     }
 
     long remainingMs() {
@@ -98,12 +105,11 @@ final class OpenScan {
         }
     }
 
+    /** The caller holds the scan's turn, so no other fetch is under way. */
     private TScanPage exclusively(Fetch fetch) throws IOException {
         synchronized (this) {
-            context.check();
-            if (fetching) {
-                throw BackendException.invalid("A page of this scan is already being fetched");
-            }
+            context.requireWanted();
+
             fetching = true;
             usedAt = clock.instant();
         }

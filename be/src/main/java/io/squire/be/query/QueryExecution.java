@@ -2,11 +2,13 @@ package io.squire.be.query;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.io.Closer;
 import io.squire.be.engine.Engine;
 import io.squire.be.engine.EngineQuery;
 import io.squire.be.error.BackendException;
 import io.squire.be.error.Failures;
+import io.squire.be.exec.Profile;
 import io.squire.be.exec.QueryContext;
 import io.squire.be.filter.Prefilter;
 import io.squire.be.filter.RowMask;
@@ -29,10 +31,12 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.BigIntVector;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +47,10 @@ final class QueryExecution {
     private final QueryContext context;
     private final Map<Version, Snapshot> snapshots = new LinkedHashMap<>();
     private final Set<String> warnings = new LinkedHashSet<>();
+    private final Stopwatch elapsed = Stopwatch.createUnstarted();
     private @Nullable Pager pager;
+
+    private record Titled(String title, PlannedScan scan) {}
 
     private record Version(String uri, @Nullable TVersionSelector selector, String fingerprint) {
         Version(TScanRequest scan) {
@@ -85,6 +92,7 @@ final class QueryExecution {
 
     /** Compares every table with storage before it reads any. */
     private TScanPage confirmed(List<TScanRequest> scans, OpenScan.Fetch start) throws IOException {
+        elapsed.start();
         OpenScan.Fetch fetch = start;
         for (TScanRequest scan : Scans.withThoseOfFilters(scans)) {
             if (!snapshots.containsKey(new Version(scan))) {
@@ -101,19 +109,14 @@ final class QueryExecution {
 
     private TScanPage start(TScanRequest request) throws IOException {
         PhysicalPlan plan = plan(request, PhysicalPlan.Consumer.CLIENT);
+        PlannedScan scan = new PlannedScan(plan, context, request.isExplain() && request.isAnalyze());
         TScanPage page;
         if (request.isExplain()) {
-            page = explanation(plan.explain());
+            page = explanation(request.isAnalyze() ? analyze(plan, scan, request) : scan.explain());
         } else if (request.isCount_only()) {
-            page = count(plan.path().count(), request);
+            page = count(scan.count(), request);
         } else {
-            PageFormat format = format(types(plan), request.isArrow(), request.getTime_zone());
-            pager = new Pager(
-                    plan.path().cells(resources),
-                    plan.outputs(),
-                    format,
-                    plan.path().offsetLeft(),
-                    plan.limit());
+            pager = pager(plan, scan, request);
             page = next();
             if (request.isSetSearch()) {
                 page.setShares(plan.shares())
@@ -125,6 +128,40 @@ final class QueryExecution {
         }
         warnings.addAll(plan.path().warnings());
         return page;
+    }
+
+    private Pager pager(PhysicalPlan plan, PlannedScan scan, TScanRequest request) throws IOException {
+        PageFormat format = format(types(plan), request.isArrow(), request.getTime_zone());
+        return new Pager(
+                scan.cells(resources), plan.outputs(), format, plan.path().offsetLeft(), plan.limit());
+    }
+
+    /** Runs the scan as for a client, and drops its pages. */
+    private List<String> analyze(PhysicalPlan plan, PlannedScan scan, TScanRequest request) throws IOException {
+        long rows = 0;
+        if (request.isCount_only()) {
+            scan.count();
+            rows = 1;
+        } else {
+            Pager pages = pager(plan, scan, request);
+            long start = System.nanoTime();
+            TScanPage page;
+            do {
+                page = pages.next(context::check);
+                rows += page.getRow_count();
+            } while (!page.isLast());
+            scan.noteRead(rows, start);
+        }
+        String result = result(rows);
+        return Stream.concat(scan.explain().stream(), Stream.of(result)).toList();
+    }
+
+    private String result(long rows) {
+        return String.format(
+                Locale.ROOT,
+                "Result: rows=%d, elapsed=%.3f ms",
+                rows,
+                elapsed.elapsed().toNanos() / 1e6);
     }
 
     private TScanPage count(long rows, TScanRequest request) {
@@ -148,13 +185,10 @@ final class QueryExecution {
     }
 
     private TScanPage start(TEngineRequest request) throws IOException {
-        List<String> lines = new ArrayList<>();
-        EngineQuery query = prepare(request, resources, lines);
+        List<Titled> scans = new ArrayList<>();
+        EngineQuery query = prepare(request, request.isSetExplain() && request.isAnalyze(), resources, scans);
         if (request.isSetExplain()) {
-            request.getTables().forEach(table -> lines.add("Frontend: a listing of " + table.getRow_count() + " rows"));
-            lines.add("Engine: DuckDB");
-            query.explain(request.getSql()).forEach(line -> lines.add("  " + line));
-            return explanation(lines);
+            return explanation(explain(request, query, scans));
         }
         query.start(request.getSql());
         List<Columns.Output> outputs = IntStream.range(0, request.getColumnsSize())
@@ -170,43 +204,63 @@ final class QueryExecution {
         return next();
     }
 
-    private EngineQuery prepare(TEngineRequest request, Closer closer, List<String> explanation) throws IOException {
+    private List<String> explain(TEngineRequest request, EngineQuery query, List<Titled> scans) throws IOException {
+        Optional<EngineQuery.Analysis> analysis =
+                request.isAnalyze() ? Optional.of(query.analyze(request.getSql())) : Optional.empty();
+        Optional<String> result = analysis.map(ran -> result(ran.rows()));
+        List<String> lines = new ArrayList<>();
+        for (Titled input : scans) {
+            lines.add(Messages.clean("Lance: " + input.title()));
+            input.scan().explain().forEach(line -> lines.add("  " + line));
+        }
+        request.getTables().forEach(table -> lines.add("Frontend: a listing of " + table.getRow_count() + " rows"));
+        lines.add("Engine: DuckDB");
+        (analysis.isPresent() ? analysis.get().operators() : query.explain(request.getSql()))
+                .forEach(line -> lines.add("  " + line));
+        result.ifPresent(lines::add);
+        return lines;
+    }
+
+    /** @param explained receives the scans that feed a query which is to be explained */
+    private EngineQuery prepare(TEngineRequest request, boolean analyzed, Closer closer, List<Titled> explained)
+            throws IOException {
         List<Engine.Input> inputs = new ArrayList<>();
         for (int i = 0; i < request.getScansSize(); i++) {
             context.check();
             TScanRequest scan = request.getScans().get(i);
             try (Closer leftSide = Closer.create()) {
                 OuterRows outer = scan.isSetFor_each()
-                        ? closer.register(outerRows(scan, request.isSetExplain(), leftSide, explanation))
+                        ? closer.register(outerRows(scan, request.isSetExplain(), analyzed, leftSide, explained))
                         : null;
                 PhysicalPlan plan = outer == null
                         ? plan(scan, PhysicalPlan.Consumer.ENGINE)
                         : PhysicalPlan.ofJoin(snapshot(scan), scan, residual(scan), outer, context);
+                PlannedScan planned = new PlannedScan(plan, context, analyzed);
                 if (request.isSetExplain()) {
-                    explanation.add(
-                            Messages.clean("Lance: " + request.getExplain().get(i)));
-                    plan.explain().forEach(line -> explanation.add("  " + line));
+                    explained.add(new Titled(request.getExplain().get(i), planned));
                 }
                 inputs.add(new Engine.Input(
-                        plan.path().rows(closer), types(plan), plan.path().mostRows()));
+                        planned.rows(closer), types(plan), plan.path().mostRows()));
                 if (outer != null) {
                     inputs.add(new Engine.Input(outer.again(), outer.types(), outer.count()));
                 }
                 warnings.addAll(plan.path().warnings());
             }
         }
-        return closer.register(sources.engine().prepare(inputs, request.getTables(), context::check));
+        return closer.register(
+                sources.engine().prepare(inputs, request.getTables(), context::requireWanted, context::shouldGiveWay));
     }
 
-    /** Starts the left side of a join. For EXPLAIN it gives no rows, so that nothing is searched. */
-    private OuterRows outerRows(TScanRequest scan, boolean explain, Closer closer, List<String> explanation)
+    /** Starts the left side of a join. For EXPLAIN without ANALYZE it gives no rows, so that nothing is searched. */
+    private OuterRows outerRows(
+            TScanRequest scan, boolean explain, boolean analyzed, Closer closer, List<Titled> explained)
             throws IOException {
         TEngineRequest left = scan.getFor_each();
         if (!explain) {
             left.unsetExplain();
         }
-        EngineQuery query = prepare(left, closer, explanation);
-        query.start(explain ? "SELECT * FROM (" + left.getSql() + ") LIMIT 0" : left.getSql());
+        EngineQuery query = prepare(left, analyzed, closer, explained);
+        query.start(explain && !analyzed ? "SELECT * FROM (" + left.getSql() + ") LIMIT 0" : left.getSql());
         return new OuterRows(query, scan, sources.datasets().allocator(), context);
     }
 
@@ -219,16 +273,19 @@ final class QueryExecution {
     }
 
     private RowMask passing(TEngineRequest filter, Snapshot table) throws IOException {
+        long start = System.nanoTime();
         RowMask.Builder rows = new RowMask.Builder(table.layout().fragmentIds());
         try (Closer closer = Closer.create()) {
-            EngineQuery query = prepare(filter, closer, new ArrayList<>());
+            EngineQuery query = prepare(filter, false, closer, new ArrayList<>());
             query.start(filter.getSql());
             while (query.next()) {
                 BigIntVector column = (BigIntVector) query.column(0);
                 IntStream.range(0, query.rows()).forEach(row -> rows.add(column.get(row)));
             }
         }
-        return rows.build();
+        RowMask passing = rows.build();
+        context.profile().ifPresent(profile -> profile.add(Profile.Step.FILTER_IN_ENGINE, passing.size(), start));
+        return passing;
     }
 
     private Snapshot snapshot(TScanRequest scan) {

@@ -1,14 +1,16 @@
 package io.squire.be.query;
 
+import com.google.common.base.Strings;
+import com.google.common.base.Ticker;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import com.google.common.graph.Traverser;
 import com.google.common.io.Closer;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import com.google.common.util.concurrent.Uninterruptibles;
 import io.squire.be.error.BackendException;
 import io.squire.be.exec.QueryContext;
+import io.squire.be.exec.Turns;
 import io.squire.be.lance.Snapshot;
 import io.squire.be.resident.Lease;
 import io.squire.be.resident.Residents;
@@ -34,14 +36,14 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The open queries of a backend. Thread-safe. */
 public final class Scans implements Closeable {
     private static final int REMEMBERED_CLOSES = 4096;
-    private static final int MAX_WAITING = 1024;
+
     private static final int MAX_OPEN = 4096;
     /** A query that has fetched, or worked, for less is not to blame for a lack of memory. */
     private static final Duration BLAMELESS = Duration.ofMillis(500);
@@ -49,7 +51,7 @@ public final class Scans implements Closeable {
     private final Sources sources;
     private final InstantSource clock;
     private final ScanLimits limits;
-    private final Semaphore room;
+    private final Turns turns;
     private final Map<String, OpenScan> open = new ConcurrentHashMap<>();
     /** A close can overtake the opening of its scan. */
     private final Set<String> closedEarly = Collections.newSetFromMap(CacheBuilder.newBuilder()
@@ -68,7 +70,7 @@ public final class Scans implements Closeable {
         this.sources = sources;
         this.clock = clock;
         this.limits = limits;
-        this.room = new Semaphore(limits.open(), true);
+        this.turns = new Turns(limits.open(), Ticker.systemTicker());
         this.sweeping = sweeper.scheduleWithFixedDelay(this::sweep, 1, 1, TimeUnit.SECONDS);
     }
 
@@ -88,16 +90,17 @@ public final class Scans implements Closeable {
     }
 
     public TScanPage open(TScanRequest request) throws IOException {
-        OpenScan scan = admit(request.getScan_id(), request.getDeadline_ms());
+        OpenScan scan = admit(request.getScan_id(), request.getUser(), request.getDeadline_ms());
         return serve(request.getScan_id(), scan, () -> scan.first(request));
     }
 
     public TScanPage open(TEngineRequest request) throws IOException {
-        OpenScan scan = admit(request.getScan_id(), request.getDeadline_ms());
+        OpenScan scan = admit(request.getScan_id(), request.getUser(), request.getDeadline_ms());
         return serve(request.getScan_id(), scan, () -> scan.first(request));
     }
 
-    private OpenScan admit(String id, long deadlineMs) {
+    /** A frontend of 0.2.0 names no user, so all of its queries count as one user's. */
+    private OpenScan admit(String id, @Nullable String user, long deadlineMs) {
         if (open.size() >= MAX_OPEN) {
             throw new BackendException(
                     TStatusCode.TOO_MANY_TASKS,
@@ -105,9 +108,10 @@ public final class Scans implements Closeable {
                             + " queries open, which is its limit; have clients read their results to the end");
         }
         Closer resources = Closer.create();
+        Turns.Turn turn = turns.of(Strings.nullToEmpty(user));
         QueryContext context = resources.register(new QueryContext(
-                clock, deadlineMs, limits.memory(), sources.residents().lease()));
-        OpenScan scan = new OpenScan(sources, context, resources, clock);
+                clock, deadlineMs, limits.memory(), sources.residents().lease(), Optional.of(turn)));
+        OpenScan scan = new OpenScan(sources, context, turn, resources, clock);
         if (open.putIfAbsent(id, scan) != null) {
             scan.close();
             throw BackendException.invalid("A scan with this id is already open");
@@ -191,10 +195,8 @@ public final class Scans implements Closeable {
         open.keySet().forEach(this::close);
     }
 
-    private void awaitTurn(long remainingMs) {
-        long waitMs = Math.min(limits.queueing().toMillis(), remainingMs);
-        if (room.getQueueLength() >= MAX_WAITING
-                || !Uninterruptibles.tryAcquireUninterruptibly(room, waitMs, TimeUnit.MILLISECONDS)) {
+    private void awaitTurn(OpenScan scan) {
+        if (!scan.turn().take(Duration.ofMillis(Math.min(limits.queueing().toMillis(), scan.remainingMs())))) {
             throw new BackendException(
                     TStatusCode.TOO_MANY_TASKS,
                     "The backend works on " + limits.open()
@@ -205,13 +207,13 @@ public final class Scans implements Closeable {
     private TScanPage serve(String id, OpenScan scan, OpenScan.Fetch fetch) throws IOException {
         boolean more = false;
         try {
-            awaitTurn(scan.remainingMs());
+            awaitTurn(scan);
             try {
                 TScanPage page = fetch.page();
                 more = !page.isLast();
                 return page;
             } finally {
-                room.release();
+                scan.turn().release();
             }
         } finally {
             if (!more) {

@@ -68,7 +68,7 @@ final class MergeCondition {
                         pairs.size()));
             }
             EngineQuery result = closer.register(
-                    inputs.engine().prepare(scans, query.getTables(), () -> inputs.checkDeadline(write)));
+                    inputs.engine().prepare(scans, query.getTables(), () -> inputs.checkDeadline(write), () -> false));
             result.start(query.getSql());
             while (result.next()) {
                 for (int row = 0; row < result.rows(); row++) {

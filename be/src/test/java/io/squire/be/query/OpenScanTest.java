@@ -29,7 +29,7 @@ class OpenScanTest {
                 })
                 .orTimeout(30, TimeUnit.SECONDS)
                 .join());
-        OpenScan scan = new OpenScan(null, context, resources, InstantSource.system());
+        OpenScan scan = new OpenScan(null, context, null, resources, InstantSource.system());
 
         if (outOfMemory) {
             scan.fail("no room");

@@ -99,7 +99,13 @@ public final class Queries {
             (explain
                             ? Listing.ofText(
                                     List.of("Explain String"),
-                                    List.of(List.of("Evaluated on the frontend; reads no rows of a table")))
+                                    Stream.of(
+                                                    "Evaluated on the frontend; reads no rows of a table",
+                                                    "Result: rows="
+                                                            + result.rows().size())
+                                            .limit(context.analyzes() ? 2 : 1)
+                                            .map(List::of)
+                                            .toList())
                             : result)
                     .send(context.rows());
             return;

@@ -49,6 +49,7 @@ final class Scan implements AutoCloseable {
 
     /** Fetches the first page, and sends the client nothing yet. */
     TStatusCode open() {
+        BackendReads.attribute(query.request(), context);
         first = query.opening().apply(id);
         return note(first.value()).getStatus().getStatus_code();
     }

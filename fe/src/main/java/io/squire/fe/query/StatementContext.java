@@ -17,6 +17,12 @@ public interface StatementContext {
 
     RowSink rows();
 
+    /** The name of the user who runs it. */
+    String userName();
+
+    /** Whether an explained query is also run and measured. */
+    boolean analyzes();
+
     /** The same, for a query whose result is not the statement's. */
     StatementContext sendingTo(RowSink rows);
 

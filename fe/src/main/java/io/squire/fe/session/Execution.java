@@ -35,6 +35,7 @@ record Execution(
         InformationSchema system,
         StatementTrace trace,
         QuerySlot slot,
+        boolean analyzes,
         RowSink rows)
         implements StatementContext {
 
@@ -50,7 +51,17 @@ record Execution(
 
     @Override
     public StatementContext sendingTo(RowSink other) {
-        return new Execution(state, warnings, caller, user, confirmedUser, system, trace, slot, other);
+        return new Execution(state, warnings, caller, user, confirmedUser, system, trace, slot, analyzes, other);
+    }
+
+    /** The same, for EXPLAIN ANALYZE. */
+    Execution analyzing() {
+        return new Execution(state, warnings, caller, user, confirmedUser, system, trace, slot, true, rows);
+    }
+
+    @Override
+    public String userName() {
+        return user.name();
     }
 
     @Override

@@ -278,7 +278,7 @@ final class Session implements ClientSession {
             Caller caller = new Caller(client.user(), client.id(), budget);
             sessions.authorised(
                     statement,
-                    new Execution(state, warnings, caller, user, current, sessions.system(), trace, slot, trace),
+                    new Execution(state, warnings, caller, user, current, sessions.system(), trace, slot, false, trace),
                     work);
             error = 0;
         } catch (SqlException e) {

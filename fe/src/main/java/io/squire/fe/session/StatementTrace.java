@@ -14,6 +14,7 @@ import io.squire.fe.sql.Statement;
 import io.squire.fe.sql.Template;
 import io.squire.fe.state.TableName;
 import io.squire.thrift.TValue;
+import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -57,6 +58,10 @@ final class StatementTrace implements RowSink {
         if (tables.size() < MAX_TABLES) {
             tables.add(new TableName(bounded(table.catalog()), bounded(table.database()), bounded(table.table())));
         }
+    }
+
+    Duration elapsed() {
+        return time.elapsed();
     }
 
     QueryRecord end(QueryRecord.Origin origin, String type, int error) {

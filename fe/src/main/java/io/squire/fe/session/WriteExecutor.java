@@ -5,6 +5,7 @@ import io.squire.fe.catalog.DatabaseNames;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.job.Services;
+import io.squire.fe.query.BackendReads;
 import io.squire.fe.query.Queries;
 import io.squire.fe.query.WritePlanner;
 import io.squire.fe.result.Written;
@@ -112,6 +113,9 @@ final class WriteExecutor implements Handlers.Family {
                 // A client's stream cannot be sent twice, so a merge is never planned on a cached schema.
                 rows = new WritePlanner(queries, run, statement, request, plan > 1 || write instanceof Write.Merge)
                         .plan();
+            }
+            if (request.isSetQuery()) {
+                BackendReads.attribute(request.getQuery(), run);
             }
             TWriteResult result = sender.send(request, rows, run.budget());
             TStatusCode code = result.getStatus().getStatus_code();

@@ -189,5 +189,6 @@ public sealed interface Statement {
     /** It waits for the leader only once it names a table. */
     record Select(Query query) implements Statement, Local {}
 
-    record Explain(Query query) implements Statement {}
+    /** With {@code analyze}, the query is also run and measured. */
+    record Explain(Query query, boolean analyze) implements Statement {}
 }

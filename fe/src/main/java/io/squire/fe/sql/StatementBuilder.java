@@ -355,7 +355,9 @@ final class StatementBuilder extends SqlBaseVisitor<Statement> {
     @Override
     public Statement visitSelect(SqlParser.SelectContext context) {
         Query query = queries.query(context.query());
-        return context.EXPLAIN() == null ? new Statement.Select(query) : new Statement.Explain(query);
+        return context.EXPLAIN() == null
+                ? new Statement.Select(query)
+                : new Statement.Explain(query, context.ANALYZE() != null);
     }
 
     private static Name table(SqlParser.TableInContext context) {

@@ -68,7 +68,12 @@ public final class LocalProcess implements AutoCloseable {
 
     /** A new connection, which names tables in full. */
     public Sql connect() throws SQLException {
-        return Sql.connect(LocalCluster.HOST, port);
+        return connect("root");
+    }
+
+    /** As a user without a password. */
+    public Sql connect(String user) throws SQLException {
+        return Sql.connect(LocalCluster.HOST, port, user, "");
     }
 
     @Override

@@ -95,6 +95,7 @@ class MainBenchmark {
                         scratch ->
                                 WriteTimes.soak(scratch, Duration.ofMinutes(Integer.getInteger("squire.minutes", 15))))
                 .put("memory", scratch -> MemoryPressure.run(scratch, 250_000))
+                .put("fairness", scratch -> Fairness.run(table(), scratch))
                 .put("stream", MainBenchmark::stream)
                 .buildOrThrow();
     }

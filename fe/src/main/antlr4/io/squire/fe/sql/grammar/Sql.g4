@@ -70,7 +70,7 @@ statement
     | SHOW (WARNINGS | ERRORS) limit?                                                    # showWarnings
     | ((BEGIN | COMMIT | ROLLBACK) WORK? | START TRANSACTION transactionMode?)           # transaction
 
-    | EXPLAIN? query                                                                     # select
+    | (EXPLAIN ANALYZE?)? query                                                          # select
     ;
 
 account
@@ -119,7 +119,7 @@ statementWord
     : BACKEND | BACKUP | DEALLOCATE | DECOMMISSION | EXECUTE | FOLLOWER | JOURNAL | PREPARE | SYSTEM
     | BUILD | CHECK | GRANT | GRANTS | IDENTIFIED | PASSWORD | PRIVILEGES | REVOKE | TO | USER
     | DRY | FORCE | OPTIMIZE | RETAIN | RUN | UNSET | UPKEEP | VACUUM | API | UP | WARM | COLLATION
-    | PROPERTY
+    | ANALYZE | PROPERTY
   | writeWord ;
 
 API: 'API'; BACKEND: 'BACKEND'; BACKUP: 'BACKUP'; JOURNAL: 'JOURNAL'; DECOMMISSION: 'DECOMMISSION'; FOLLOWER: 'FOLLOWER'; SYSTEM: 'SYSTEM';
@@ -137,4 +137,4 @@ VACUUM: 'VACUUM';
 UP: 'UP';
 COLLATION: 'COLLATION';
 WARM: 'WARM';
-PROPERTY: 'PROPERTY';
+ANALYZE: 'ANALYZE'; PROPERTY: 'PROPERTY';

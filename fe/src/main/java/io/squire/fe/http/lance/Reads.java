@@ -2,16 +2,13 @@ package io.squire.fe.http.lance;
 
 import com.fasterxml.jackson.databind.node.LongNode;
 import com.fasterxml.jackson.databind.node.TextNode;
-import com.google.common.base.Stopwatch;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.primitives.Ints;
 import io.squire.fe.sql.Query;
 import io.squire.fe.sql.Statement;
 import java.io.IOException;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
@@ -53,27 +50,17 @@ final class Reads {
 
     private static void explain(ApiRequest call) throws IOException {
         Fields query = call.body().object("query").orElseThrow(() -> Fields.wrong("query", "an object"));
-        call.answer(new TextNode(plan(call, new QueryRequest(call, query).query())));
+        call.answer(new TextNode(plan(call, new QueryRequest(call, query).query(), false)));
     }
 
     /** Runs the query, and gives its plan with what came of it. */
     private static void analyze(ApiRequest call) throws IOException {
         limitTime(call);
-        QueryRequest request = new QueryRequest(call, call.body());
-        Query query = request.query();
-        // First, since running a search may change how the next one runs.
-        String plan = plan(call, query);
-        RowCounter rows = new RowCounter();
-        Stopwatch time = Stopwatch.createStarted();
-        call.run(new Statement.Select(query), rows);
-        double millis = time.elapsed(TimeUnit.MICROSECONDS) / 1000.0;
-        request.requireWhole(rows.count());
-        call.answer(new TextNode(
-                plan + String.format(Locale.ROOT, "\nResult: rows=%d, elapsed=%.3f ms", rows.count(), millis)));
+        call.answer(new TextNode(plan(call, new QueryRequest(call, call.body()).query(), true)));
     }
 
-    private static String plan(ApiRequest call, Query query) {
-        return String.join("\n", call.firstColumn(new Statement.Explain(query)));
+    private static String plan(ApiRequest call, Query query, boolean analyze) {
+        return String.join("\n", call.firstColumn(new Statement.Explain(query, analyze)));
     }
 
     private static void limitTime(ApiRequest call) {
