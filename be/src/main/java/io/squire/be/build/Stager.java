@@ -287,7 +287,7 @@ public final class Stager {
     }
 
     private static IndexBuilder trained(Training training) {
-        return new PqBuilder(training, new VectorBuilder(Optional.of(training)));
+        return new IvfBuilder(training, new VectorBuilder(Optional.of(training)));
     }
 
     private IndexSpec spec() {

@@ -6,6 +6,7 @@ import io.squire.be.proto.PartitionsPb;
 import io.squire.be.proto.TensorPb;
 import io.squire.be.proto.VectorDetailsPb;
 import io.squire.be.train.Vectors;
+import io.squire.common.index.IndexKind;
 import io.squire.common.index.IndexProperty;
 import io.squire.common.index.IndexSpec;
 import java.nio.ByteBuffer;
@@ -13,7 +14,7 @@ import java.nio.ByteOrder;
 import java.util.List;
 import java.util.Locale;
 
-/** The protobuf messages that describe an IVF_PQ index. */
+/** The protobuf messages that describe an IVF_PQ or IVF_FLAT index. */
 final class IndexMessages {
     private IndexMessages() {}
 
@@ -51,11 +52,16 @@ final class IndexMessages {
     static DetailsPb details(IndexSpec spec) {
         VectorDetailsPb.Builder details = VectorDetailsPb.newBuilder()
                 .setMetric(VectorDetailsPb.Metric.valueOf(
-                        spec.get(IndexProperty.METRIC).toUpperCase(Locale.ROOT)))
-                .setProductCodes(VectorDetailsPb.Codes.newBuilder()
-                        .setBits(spec.get(IndexProperty.NUM_BITS))
-                        .setSubVectors(spec.get(IndexProperty.NUM_SUB_VECTORS)));
-        for (String stage : List.of("lance.ivf.", "lance.pq.")) {
+                        spec.get(IndexProperty.METRIC).toUpperCase(Locale.ROOT)));
+        boolean flat = spec.kind() == IndexKind.IVF_FLAT;
+        if (flat) {
+            details.setFlat(VectorDetailsPb.Flat.getDefaultInstance());
+        } else {
+            details.setProductCodes(VectorDetailsPb.Codes.newBuilder()
+                    .setBits(spec.get(IndexProperty.NUM_BITS))
+                    .setSubVectors(spec.get(IndexProperty.NUM_SUB_VECTORS)));
+        }
+        for (String stage : flat ? List.of("lance.ivf.") : List.of("lance.ivf.", "lance.pq.")) {
             spec.find(IndexProperty.MAX_ITERATIONS)
                     .ifPresent(value -> details.putHints(stage + "max_iters", value.toString()));
             spec.find(IndexProperty.SAMPLE_RATE)

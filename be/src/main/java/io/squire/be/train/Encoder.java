@@ -2,11 +2,16 @@ package io.squire.be.train;
 
 import com.google.common.math.IntMath;
 import java.math.RoundingMode;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** Gives vectors their partitions and 8-bit product codes by Lance's rules, on all cores. */
+/**
+ * Gives vectors their partitions and codes by Lance's rules, on all cores. With a codebook the codes are 8-bit product
+ * codes, and without one the vectors' own floats.
+ */
 public final class Encoder {
     public static final int CODES = 256;
 
@@ -22,6 +27,7 @@ public final class Encoder {
     private static final int MIN_TASK_ROWS = 64;
 
     private final Vectors centroids;
+    private final int codeBytes;
     private final boolean cosine;
     private final boolean dot;
     private final CentroidSearch partitions;
@@ -31,14 +37,14 @@ public final class Encoder {
     public static final class Codes {
         public final int[] partitions;
 
-        /** For each vector, a byte for each sub-vector. */
+        /** The code of each vector in turn. */
         public final byte[] bytes;
 
         private final float[] distances;
 
-        private Codes(int count, int subVectors) {
+        private Codes(int count, int codeBytes) {
             partitions = new int[count];
-            bytes = new byte[count * subVectors];
+            bytes = new byte[count * codeBytes];
             distances = new float[count];
         }
 
@@ -55,23 +61,32 @@ public final class Encoder {
     /** @param rows about how many vectors will be encoded */
     public Encoder(Training training, String metric, long rows) {
         centroids = training.centroids();
+        codeBytes = codeBytes(training);
         cosine = metric.equals("cosine");
         dot = metric.equals("dot");
         Kernel kernel = Kernel.forWork(rows * centroids.dimension() * (centroids.count() + CODES));
         partitions = new CentroidSearch(centroids, dot, kernel);
-        Vectors codebook = training.codebook().orElseThrow();
-        subVectors = IntStream.range(0, codebook.count() / CODES)
-                .mapToObj(part -> new CentroidSearch(codebook.range(part * CODES, (part + 1) * CODES), false, kernel))
+        subVectors = training.codebook().stream()
+                .flatMap(codebook -> IntStream.range(0, codebook.count() / CODES)
+                        .mapToObj(part -> codebook.range(part * CODES, (part + 1) * CODES)))
+                .map(codes -> new CentroidSearch(codes, false, kernel))
                 .toList();
     }
 
-    public int subVectors() {
+    /** The length of one vector's code. */
+    public static int codeBytes(Training training) {
+        return training.codebook()
+                .map(codebook -> codebook.count() / CODES)
+                .orElse(Float.BYTES * training.centroids().dimension());
+    }
+
+    private int subVectors() {
         return subVectors.size();
     }
 
     /** Overwrites the first {@code count} vectors. Empty if one is too long, or for cosine too short, to be sure of. */
     public Optional<Codes> encode(Vectors vectors, int count) {
-        Codes codes = new Codes(count, subVectors());
+        Codes codes = new Codes(count, codeBytes);
         int taskRows = MIN_TASK_ROWS * Math.max(1, TASK_VALUES / MIN_TASK_ROWS / vectors.dimension());
         boolean sure = IntStream.range(0, IntMath.divide(count, taskRows, RoundingMode.CEILING))
                 .parallel()
@@ -89,6 +104,12 @@ public final class Encoder {
         partitions.find(vectors.values(), first * dimension, dimension, best, distances);
         System.arraycopy(distances, 0, codes.distances, first, count);
         place(vectors, first, best, codes);
+        if (subVectors.isEmpty()) {
+            ByteBuffer.wrap(codes.bytes, first * codeBytes, count * codeBytes)
+                    .order(ByteOrder.LITTLE_ENDIAN)
+                    .asFloatBuffer()
+                    .put(vectors.values(), first * dimension, count * dimension);
+        }
         for (int part = 0; part < subVectors(); part++) {
             int offset = first * dimension + part * (dimension / subVectors());
             subVectors.get(part).find(vectors.values(), offset, dimension, best, distances);
@@ -113,13 +134,13 @@ public final class Encoder {
         return true;
     }
 
-    /** Leaves what is to be encoded: the difference from the centroid, except for the dot product. */
+    /** Leaves what is to be encoded: for product codes the difference from the centroid, except for the dot product. */
     private void place(Vectors vectors, int first, int[] best, Codes codes) {
         for (int i = 0; i < best.length; i++) {
             if (codes.partitions[first + i] != LEFT_OUT) {
                 codes.partitions[first + i] = best[i];
             }
-            if (!dot) {
+            if (!dot && !subVectors.isEmpty()) {
                 vectors.subtract(first + i, centroids, best[i]);
             }
         }

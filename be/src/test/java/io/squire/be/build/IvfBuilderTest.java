@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Sets;
+import com.google.common.math.DoubleMath;
 import io.squire.be.lance.Batches;
 import io.squire.be.lance.Datasets;
 import io.squire.be.lance.IndexDetails;
@@ -15,7 +16,9 @@ import io.squire.be.lance.LanceScan;
 import io.squire.be.lance.Snapshot;
 import io.squire.be.manifest.IndexEntry;
 import io.squire.be.manifest.Versions;
-import io.squire.be.segment.PqSegment;
+import io.squire.be.proto.DetailsPb;
+import io.squire.be.proto.VectorDetailsPb;
+import io.squire.be.segment.IvfSegment;
 import io.squire.be.storage.LocalStorage;
 import io.squire.be.storage.Storage;
 import io.squire.be.testing.Tables;
@@ -35,7 +38,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.UUID;
@@ -60,7 +62,7 @@ import org.lance.index.Index;
 import org.lance.index.OptimizeOptions;
 
 /** Squire's encoder against Lance's, on twin tables with the same centroids and codebook. */
-class PqBuilderTest {
+class IvfBuilderTest {
     private static final int ROWS = 1500;
     private static final int DIMENSION = 24;
     private static final int SUB_VECTORS = 6;
@@ -76,12 +78,13 @@ class PqBuilderTest {
 
     private Path ours;
     private Path lances;
+    private IndexKind kind = IndexKind.IVF_PQ;
     private String metric = "l2";
     private String format = "2.1";
     private boolean stableRowIds;
     private int rows = ROWS;
     private int fragmentRows = ROWS / 3;
-    private IntFunction<float[]> vectors = PqBuilderTest::vector;
+    private IntFunction<float[]> vectors = IvfBuilderTest::vector;
 
     @BeforeEach
     void name() {
@@ -91,16 +94,20 @@ class PqBuilderTest {
 
     @ParameterizedTest
     @CsvSource({
-        "l2, 2.0, false",
-        "l2, 2.1, true",
-        "l2, 2.2, false",
-        "cosine, 2.0, true",
-        "cosine, 2.1, false",
-        "dot, 2.1, false",
-        "dot, 2.2, true"
+        "IVF_PQ, l2, 2.0, false",
+        "IVF_PQ, l2, 2.1, true",
+        "IVF_PQ, l2, 2.2, false",
+        "IVF_PQ, cosine, 2.0, true",
+        "IVF_PQ, cosine, 2.1, false",
+        "IVF_PQ, dot, 2.1, false",
+        "IVF_PQ, dot, 2.2, true",
+        "IVF_FLAT, l2, 2.0, true",
+        "IVF_FLAT, cosine, 2.1, false",
+        "IVF_FLAT, dot, 2.2, false"
     })
-    void bothIndexesAnswerAlikeThroughoutTheirLives(String metric, String format, boolean stableRowIds)
+    void bothIndexesAnswerAlikeThroughoutTheirLives(IndexKind kind, String metric, String format, boolean stableRowIds)
             throws Exception {
+        this.kind = kind;
         this.metric = metric;
         this.format = format;
         this.stableRowIds = stableRowIds;
@@ -125,8 +132,17 @@ class PqBuilderTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"l2, true", "l2, false", "cosine, true", "dot, true", "dot, false"})
-    void rangesAnswerAlikeAndLanceMergesOrRemapsThem(String metric, boolean merge) throws Exception {
+    @CsvSource({
+        "IVF_PQ, l2, true",
+        "IVF_PQ, l2, false",
+        "IVF_PQ, cosine, true",
+        "IVF_PQ, dot, true",
+        "IVF_PQ, dot, false",
+        "IVF_FLAT, cosine, true",
+        "IVF_FLAT, l2, false"
+    })
+    void rangesAnswerAlikeAndLanceMergesOrRemapsThem(IndexKind kind, String metric, boolean merge) throws Exception {
+        this.kind = kind;
         this.metric = metric;
         writeTwins();
         buildTwins(List.of(List.of(0), List.of(1, 2)));
@@ -212,7 +228,7 @@ class PqBuilderTest {
         writeTwins();
         Training training = train();
         Map<String, Long> before = Tables.files(ours);
-        assertThatThrownBy(() -> build(ours, new PqBuilder(training, NOT_LANCE), fragments))
+        assertThatThrownBy(() -> build(ours, new IvfBuilder(training, NOT_LANCE), fragments))
                 .hasMessage("left to Lance");
         assertThat(Tables.files(ours)).isEqualTo(before);
     }
@@ -222,12 +238,13 @@ class PqBuilderTest {
         List<Index> ourSegments = new ArrayList<>();
         List<Index> lanceSegments = new ArrayList<>();
         for (List<Integer> range : ranges) {
-            Index our = build(ours, new PqBuilder(training, NOT_LANCE), range);
+            Index our = build(ours, new IvfBuilder(training, NOT_LANCE), range);
             Index lance = build(lances, new VectorBuilder(Optional.of(training)), range);
             assertThat(our)
                     .extracting(Index::fields, Index::fragments, Index::indexVersion, Index::indexType)
                     .containsExactly(lance.fields(), lance.fragments(), lance.indexVersion(), lance.indexType());
             assertSameLayout(our, lance);
+            assertThat(withoutHints(our)).isEqualTo(withoutHints(lance));
             ourSegments.add(our);
             lanceSegments.add(lance);
         }
@@ -235,12 +252,21 @@ class PqBuilderTest {
         commit(lances, lanceSegments);
     }
 
+    private static VectorDetailsPb withoutHints(Index segment) throws IOException {
+        return VectorDetailsPb.parseFrom(
+                        DetailsPb.parseFrom(segment.indexDetails().orElseThrow())
+                                .getContent())
+                .toBuilder()
+                .clearHints()
+                .build();
+    }
+
     private static void commit(Path table, List<Index> segments) {
         Tables.change(table, dataset -> dataset.commitExistingIndexSegments("i", COLUMN, segments));
     }
 
     private void assertSameLayout(Index our, Index lance) throws Exception {
-        for (String file : PqSegment.FILES) {
+        for (String file : IvfSegment.FILES) {
             try (LanceFileReader ourFile = open(ours, our, file);
                     LanceFileReader lanceFile = open(lances, lance, file)) {
                 assertThat(ourFile.numRows()).isEqualTo(lanceFile.numRows());
@@ -264,7 +290,12 @@ class PqBuilderTest {
         assertThat(statistics(ours).at("/indices/0/loss").doubleValue())
                 .isCloseTo(statistics(lances).at("/indices/0/loss").doubleValue(), withinPercentage(0.01));
         for (String part : List.of(
-                "index_type", "metric_type", "centroids", "partitions", "index_file_version", "sub_index/nbits")) {
+                "index_type",
+                "metric_type",
+                "centroids",
+                "partitions",
+                "index_file_version",
+                kind == IndexKind.IVF_PQ ? "sub_index/nbits" : "sub_index")) {
             assertThat(statistics(ours).requiredAt("/indices/0/" + part))
                     .isEqualTo(statistics(lances).at("/indices/0/" + part));
         }
@@ -281,7 +312,7 @@ class PqBuilderTest {
             return List.of(
                     details.type().orElseThrow(),
                     details.json().path("metric_type").asText().toLowerCase(Locale.ROOT),
-                    details.json().required("compression"));
+                    details.json().path("compression"));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -289,6 +320,8 @@ class PqBuilderTest {
 
     /** A row's estimated distance follows from its partition and all its codes, and one probe finds one partition. */
     private void assertSameAnswers() throws IOException {
+        // Lance normalises in single precision.
+        double tolerance = kind == IndexKind.IVF_FLAT && metric.equals("cosine") ? 1e-6 : 0;
         for (int probes : List.of(1, PARTITIONS)) {
             Map<Integer, Float> expected = search(lances, probes);
             Map<Integer, Float> found = search(ours, probes);
@@ -299,7 +332,10 @@ class PqBuilderTest {
             }
             // Rounding may break a near tie either way.
             assertThat(Sets.union(found.keySet(), expected.keySet()).stream()
-                            .filter(id -> !Objects.equals(found.get(id), expected.get(id))))
+                            .filter(id -> !DoubleMath.fuzzyEquals(
+                                    found.getOrDefault(id, Float.NaN),
+                                    expected.getOrDefault(id, Float.NaN),
+                                    tolerance)))
                     .hasSizeLessThanOrEqualTo(2 + rows / 10_000);
         }
     }
@@ -359,17 +395,12 @@ class PqBuilderTest {
     private BuildTarget target(Snapshot snapshot) {
         FieldPath column = FieldPath.byId(snapshot.schema(), 2).orElseThrow();
         long rows = snapshot.dataset().countRows();
-        IndexSpec spec = new IndexSpec(
-                IndexKind.IVF_PQ,
-                Map.of(
-                        "metric",
-                        metric,
-                        "num_partitions",
-                        "" + PARTITIONS,
-                        "num_sub_vectors",
-                        "" + SUB_VECTORS,
-                        "max_iterations",
-                        "2"));
+        Map<String, String> properties =
+                new HashMap<>(Map.of("metric", metric, "num_partitions", "" + PARTITIONS, "max_iterations", "2"));
+        if (kind == IndexKind.IVF_PQ) {
+            properties.put("num_sub_vectors", "" + SUB_VECTORS);
+        }
+        IndexSpec spec = new IndexSpec(kind, properties);
         return new BuildTarget(snapshot, column, spec.resolve(column, rows), rows);
     }
 

@@ -5,7 +5,7 @@ import static com.google.common.base.Preconditions.checkState;
 import io.squire.be.arrow.VectorBatch;
 import io.squire.be.lance.Batches;
 import io.squire.be.manifest.IndexEntry;
-import io.squire.be.segment.PqSegment;
+import io.squire.be.segment.IvfSegment;
 import io.squire.be.segment.Shuffle;
 import io.squire.be.segment.VectorFiles;
 import io.squire.be.storage.LocalStorage;
@@ -15,6 +15,7 @@ import io.squire.be.train.Vectors;
 import io.squire.common.index.IndexKind;
 import io.squire.common.index.IndexProperty;
 import io.squire.common.index.VectorSizing;
+import io.squire.thrift.TField;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,8 +30,8 @@ import org.lance.Dataset;
 import org.lance.index.Index;
 import org.lance.index.IndexType;
 
-/** Encodes an 8-bit IVF_PQ index on Squire's own kernel, and writes the segment that Lance would. */
-final class PqBuilder implements IndexBuilder {
+/** Encodes an 8-bit IVF_PQ index, or an IVF_FLAT index of float32, on Squire's own kernel, and writes the segment that Lance would. */
+final class IvfBuilder implements IndexBuilder {
     private static final int RUN_BYTES = 16 << 20;
 
     /** The share of a build that is done once its vectors are encoded. */
@@ -40,29 +41,37 @@ final class PqBuilder implements IndexBuilder {
     private final IndexBuilder lance;
 
     /** @param lance builds whatever is not known to come out the same here */
-    PqBuilder(Training training, IndexBuilder lance) {
+    IvfBuilder(Training training, IndexBuilder lance) {
         this.training = training;
         this.lance = lance;
     }
 
     @Override
     public Index build(BuildOrder order) throws IOException {
-        boolean suited = order.spec().kind() == IndexKind.IVF_PQ
-                && VectorSizing.codes(order.spec()) == Encoder.CODES
-                && PqSegment.FORMATS.contains(order.snapshot().dataset().getLanceFileFormatVersion())
+        boolean suited = hasKnownCodes(order)
+                && IvfSegment.FORMATS.contains(order.snapshot().dataset().getLanceFileFormatVersion())
                 && order.rows() > 0;
         Optional<Index> built = suited ? attempt(order) : Optional.empty();
         return built.isPresent() ? built.get() : lance.build(order);
     }
 
+    private static boolean hasKnownCodes(BuildOrder order) {
+        TField column = order.column().leaf();
+        return order.spec().kind() == IndexKind.IVF_FLAT
+                ? column.isSetDimension()
+                        && column.getChildren().get(0).getNative_type().equals("float32")
+                : order.spec().kind() == IndexKind.IVF_PQ && VectorSizing.codes(order.spec()) == Encoder.CODES;
+    }
+
     /** Writes nothing to the dataset before every vector is encoded. */
     private Optional<Index> attempt(BuildOrder order) throws IOException {
         order.progress().at("encoding", ColumnTrainer.TRAINED);
-        int codeBytes = order.spec().get(IndexProperty.NUM_SUB_VECTORS);
+        int codeBytes = Encoder.codeBytes(training);
         int runRows = (int) Math.min(order.rows(), RUN_BYTES / (Long.BYTES + codeBytes));
         Path scratch = Files.createTempDirectory("segment");
         try (Shuffle shuffle = new Shuffle(scratch, training.centroids().count(), codeBytes, runRows)) {
-            List<IndexEntry> earlier = sameTraining(order);
+            // Reading a flat segment again costs as much as reading its rows.
+            List<IndexEntry> earlier = training.codebook().isEmpty() ? List.of() : sameTraining(order);
             ReplacedSegments.Moves moves = order.replaced().moves(order, earlier);
             OptionalDouble loss = encode(order, moves.pending, shuffle);
             if (loss.isEmpty()) {
@@ -133,7 +142,7 @@ final class PqBuilder implements IndexBuilder {
                 if (codes.isEmpty()) {
                     return OptionalDouble.empty();
                 }
-                add(codes.get(), ids, encoder.subVectors(), shuffle);
+                add(codes.get(), ids, Encoder.codeBytes(training), shuffle);
                 loss += codes.get().loss();
                 seen += batches.rows();
                 encoded += count;
@@ -181,11 +190,11 @@ final class PqBuilder implements IndexBuilder {
     private Index write(BuildOrder order, Shuffle shuffle, double loss, Path scratch) throws IOException {
         Dataset dataset = order.snapshot().dataset();
         order.progress().at("writing", ENCODED);
-        PqSegment segment =
-                new PqSegment(order.spec(), training, dataset.getLanceFileFormatVersion(), dataset.allocator());
+        IvfSegment segment =
+                new IvfSegment(order.spec(), training, dataset.getLanceFileFormatVersion(), dataset.allocator());
         segment.write(
                 scratch, shuffle, loss, done -> order.progress().at("writing", between(ENCODED, Progress.BUILT, done)));
-        for (String file : PqSegment.FILES) {
+        for (String file : IvfSegment.FILES) {
             order.home().upload(scratch.resolve(file), IndexEntry.directory(order.uuid()) + "/" + file);
         }
         return Index.builder()
@@ -195,7 +204,7 @@ final class PqBuilder implements IndexBuilder {
                 .fragments(order.fragmentIds().stream().sorted().toList())
                 .datasetVersion(dataset.version())
                 .indexType(IndexType.VECTOR)
-                .indexVersion(PqSegment.INDEX_VERSION)
+                .indexVersion(IvfSegment.INDEX_VERSION)
                 .indexDetails(segment.details())
                 .build();
     }

@@ -1,6 +1,7 @@
 package io.squire.be.segment;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
@@ -12,6 +13,7 @@ import io.squire.common.index.IndexSpec;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -19,13 +21,14 @@ import java.util.function.DoubleConsumer;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
 import org.lance.file.LanceFileWriter;
 
-/** Writes the two files of an 8-bit IVF_PQ segment as Lance 7 stages them. Lance's file writer lays out the columns. */
-public final class PqSegment {
+/** Writes the two files of an 8-bit IVF_PQ or an IVF_FLAT segment as Lance 7 stages them. Lance's file writer lays out the columns. */
+public final class IvfSegment {
     /** Lance gives an index's files the format of the dataset's. */
     public static final ImmutableSet<String> FORMATS = ImmutableSet.of("2.0", "2.1", "2.2");
 
@@ -41,7 +44,7 @@ public final class PqSegment {
     private final String format;
     private final BufferAllocator allocator;
 
-    public PqSegment(IndexSpec spec, Training training, String format, BufferAllocator allocator) {
+    public IvfSegment(IndexSpec spec, Training training, String format, BufferAllocator allocator) {
         this.spec = spec;
         this.training = training;
         this.format = format;
@@ -60,30 +63,33 @@ public final class PqSegment {
     }
 
     private void writeCodes(Path path, Shuffle rows, DoubleConsumer progress) throws IOException {
-        int subVectors = rows.codeBytes();
-        Field code = new Field(
-                "__pq_code",
-                FieldType.nullable(new ArrowType.FixedSizeList(subVectors)),
-                List.of(Field.nullable("item", new ArrowType.Int(Byte.SIZE, false))));
-        // Codes are stored row by row. Lance transposes a partition as it loads it, and merges only segments of this
-        // form.
-        String quantiser = JSON.createObjectNode()
-                .put("codebook_position", 2)
-                .put("nbits", Byte.SIZE)
-                .put("num_sub_vectors", subVectors)
-                .put("dimension", training.centroids().dimension())
-                .put("transposed", false)
-                .set("codebook_tensor", JSON.createArrayNode())
-                .toString();
+        int dimension = training.centroids().dimension();
+        List<Message> buffers = new ArrayList<>(List.of(IndexMessages.partitions(rows.sizes())));
+        ObjectNode quantiser = JSON.createObjectNode();
+        Field code;
+        if (training.codebook().isEmpty()) {
+            code = list("flat", false, dimension, new ArrowType.FloatingPoint(FloatingPointPrecision.SINGLE));
+            quantiser.put("dim", dimension);
+        } else {
+            code = list("__pq_code", true, rows.codeBytes(), new ArrowType.Int(Byte.SIZE, false));
+            buffers.add(IndexMessages.tensor(training.codebook().get().values(), Encoder.CODES));
+            // Codes are stored row by row. Lance transposes a partition as it loads it, and merges only segments of
+            // this form.
+            quantiser
+                    .put("codebook_position", buffers.size())
+                    .put("nbits", Byte.SIZE)
+                    .put("num_sub_vectors", rows.codeBytes())
+                    .put("dimension", dimension)
+                    .put("transposed", false)
+                    .putArray("codebook_tensor");
+        }
         writeFile(
                 path,
                 List.of(Field.nullable("_rowid", UINT64), code),
                 Map.of(
                         "distance_type", spec.get(IndexProperty.METRIC),
-                        "storage_metadata", JSON.writeValueAsString(List.of(quantiser))),
-                List.of(
-                        IndexMessages.partitions(rows.sizes()),
-                        IndexMessages.tensor(training.codebook().orElseThrow().values(), Encoder.CODES)),
+                        "storage_metadata", JSON.writeValueAsString(List.of(quantiser.toString()))),
+                buffers,
                 (writer, batch) -> {
                     CodeBatches batches = new CodeBatches(writer, batch, rows, progress);
                     rows.drain(batches);
@@ -91,12 +97,19 @@ public final class PqSegment {
                 });
     }
 
+    private static Field list(String name, boolean nullable, int size, ArrowType element) {
+        return new Field(
+                name,
+                new FieldType(nullable, new ArrowType.FixedSizeList(size), null),
+                List.of(Field.nullable("item", element)));
+    }
+
     private void writeCentroids(Path path, double loss) throws IOException {
         String index = JSON.createObjectNode()
                 .put("type", spec.kind().name())
                 .put("distance_type", spec.get(IndexProperty.METRIC))
                 .toString();
-        // The rows of this file are for a graph in each partition, which IVF_PQ does not have.
+        // The rows of this file are for a graph in each partition, which these types do not have.
         List<String> graphs = Collections.nCopies(training.centroids().count(), "");
         writeFile(
                 path,
