@@ -324,6 +324,8 @@ struct TDescribeResult {
   20: optional bool oldest_file_format
   // The table's lance.compaction settings, by the rest of their keys.
   21: optional map<string, string> compaction_config
+  // The top-level columns of the primary key, in its order.
+  60: optional list<string> primary_key
 }
 
 // Drops the warm handles of every dataset at or under a URI.
