@@ -128,6 +128,28 @@ SELECT count(*) FROM full_text_search("table"="docs", "column"="body", "query"="
 SELECT id + 1 FROM full_text_search("table"="items", "query"="widget");
 -- = silent
 
+-- Highlights are escaped HTML.
+INSERT INTO docs VALUES (6, '<b>Spade</b> & "fork"', NULL, 'en', ['hand tool', 'spade']);
+-- = ok
+SELECT highlight(title) AS h, title FROM full_text_search("table"="docs", "column"="title", "query"="spades");
+-- | h | title
+-- | &lt;b&gt;<mark>Spade</mark>&lt;/b&gt; &amp; &quot;fork&quot; | <b>Spade</b> & "fork"
+SELECT id, highlight(title) AS t, highlight(body) AS b FROM docs WHERE MATCH (title) AGAINST ('hose -reel' IN BOOLEAN MODE);
+-- | id | t | b
+-- | 1 | Garden <mark>hose</mark> | A green <mark>hose</mark> for the garden
+-- | 5 | Fire <mark>hose</mark> | NULL
+SELECT concat(id, ': ', highlight(body)) AS line FROM docs WHERE title MATCH_ANY 'kettle' OR body MATCH_ANY 'rake' ORDER BY id;
+-- | line
+-- | 3: Gardens need <mark>rakes</mark>
+-- | 4: Boils water
+SELECT highlight(tags, 'garden') AS h FROM docs WHERE id = 2;
+-- | h
+-- | <mark>garden</mark>
+SELECT highlight(body) FROM docs;
+-- = error 1105 has no words to mark
+SELECT highlight(id) FROM docs WHERE body MATCH_ANY 'a';
+-- = error 1105 needs a column of text
+
 DELETE FROM docs WHERE title MATCH_ANY 'hose' AND lang = 'en';
 -- = ok
 SELECT id FROM docs WHERE MATCH (title, body) AGAINST ('garden hose');

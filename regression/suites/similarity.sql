@@ -82,3 +82,14 @@ SELECT s.id FROM places q, LATERAL vector_search("table"="places", "query_vector
 -- = error 1105 Unknown column 'q.w'
 SELECT s.id FROM places q, LATERAL vector_search("table"="places", "query_vector"=q.v, "top_k"=q.id) s;
 -- = error 1105 must be a constant
+
+-- The left side's values come through as they are, whatever their types.
+SELECT count(*) AS differing FROM (
+  SELECT q.* FROM types q, LATERAL vector_search("table"="tiny", "query_vector"=[q.id, 1, 1, 1, 1, 1, 1, 1], "top_k"="1") s
+  EXCEPT SELECT * FROM types) d;
+-- | differing
+-- | 0
+SELECT q.id, q.pair, q.meta, q.cost, s.`Odd Name` FROM types q,
+LATERAL full_text_search("table"="types", "column"="Odd Name", "query"=q.`Odd Name`, "operator"="and") s WHERE q.id = 2;
+-- | id | pair | meta | cost | Odd Name
+-- | 2 | [2, 3] | {"rank":20} | 2.50 | 50%

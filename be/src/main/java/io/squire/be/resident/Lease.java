@@ -2,6 +2,7 @@ package io.squire.be.resident;
 
 import com.google.common.primitives.ImmutableIntArray;
 import com.google.common.primitives.Longs;
+import io.squire.be.lance.DerivedCache;
 import io.squire.be.lance.IndexEligibility;
 import io.squire.be.lance.Snapshot;
 import io.squire.be.resident.ResidentCache.Entry;
@@ -32,7 +33,12 @@ public final class Lease implements Closeable {
     private final Residents residents;
     private final List<@Nullable Entry[]> borrowed = new ArrayList<>();
     private final IdentityHashMap<CacheRequest, Map<Integer, ResidentColumn>> columns = new IdentityHashMap<>();
+    // A join searches once for each of its rows, and must not borrow the same parts each time.
+    private final Map<Loan, ResidentIndex> indexes = new HashMap<>();
+    private final Map<Loan, List<Held<ResidentText>>> texts = new HashMap<>();
     private boolean hasIndex;
+
+    private record Loan(Snapshot snapshot, FieldPath column, String index, Object variant) {}
 
     Lease(Residents residents) {
         this.residents = residents;
@@ -78,6 +84,31 @@ public final class Lease implements Closeable {
     /** Counts a search of an index. Empty unless every fragment of the share that it covers is held. */
     public Optional<ResidentIndex> index(Snapshot snapshot, IndexEligibility index, FieldPath column, Share share)
             throws IOException {
+        return Optional.ofNullable(once(
+                indexes,
+                new Loan(snapshot, column, index.name(), share),
+                () -> borrowIndex(snapshot, index, column, share)));
+    }
+
+    /** Keeps what a loan has found. One that has found too little is given back, and tried anew the next time. */
+    private <T> @Nullable T once(Map<Loan, T> loans, Loan loan, DerivedCache.Work<Optional<T>> borrow)
+            throws IOException {
+        if (!loans.containsKey(loan)) {
+            int before = borrowed.size();
+            Optional<T> found = borrow.run();
+            if (found.isPresent()) {
+                loans.put(loan, found.get());
+            } else {
+                List<@Nullable Entry[]> unused = borrowed.subList(before, borrowed.size());
+                unused.forEach(Residents::release);
+                unused.clear();
+            }
+        }
+        return loans.get(loan);
+    }
+
+    private Optional<ResidentIndex> borrowIndex(
+            Snapshot snapshot, IndexEligibility index, FieldPath column, Share share) throws IOException {
         CacheRequests.OfIndex wanted = residents.budget == 0
                 ? null
                 : CacheRequests.ofIndex(snapshot, index, column, share).orElse(null);
@@ -172,6 +203,19 @@ public final class Lease implements Closeable {
     public List<Held<ResidentText>> text(
             Snapshot snapshot, Optional<IndexEligibility> index, FieldPath column, TextSettings settings)
             throws IOException {
+        Loan loan = new Loan(snapshot, column, index.map(IndexEligibility::name).orElse(""), settings);
+        return Objects.requireNonNullElse(
+                once(
+                        texts,
+                        loan,
+                        () -> Optional.of(borrowText(snapshot, index, column, settings))
+                                .filter(terms -> !terms.isEmpty())),
+                List.of());
+    }
+
+    private List<Held<ResidentText>> borrowText(
+            Snapshot snapshot, Optional<IndexEligibility> index, FieldPath column, TextSettings settings)
+            throws IOException {
         CacheRequest request = residents.budget == 0
                 ? null
                 : CacheRequests.ofText(snapshot, index, column, settings).orElse(null);
@@ -215,6 +259,8 @@ public final class Lease implements Closeable {
     public void close() {
         borrowed.forEach(Residents::release);
         borrowed.clear();
+        indexes.clear();
+        texts.clear();
     }
 
     private @Nullable Entry[] hold(@Nullable Entry[] parts) {

@@ -89,6 +89,21 @@ class PrivilegesTest extends SharedClusterTest {
                     DATABASE,
                     5100),
             new Case("WARM UP INDEX i ON {c}.db.t", "SELECT", TABLE, 0),
+            new Case(
+                    "SELECT * FROM (SELECT [0, 0] AS v) q, LATERAL vector_search('table'='{c}.db.t', 'column'='v', 'query_vector'=q.v) s",
+                    "SELECT",
+                    TABLE,
+                    0),
+            new Case(
+                    "SELECT * FROM vector_search('table'='{c}.db.t', 'column'='v', 'query_vector'=(SELECT [0, count(*)] FROM {c}.db.t2))",
+                    "SELECT",
+                    DATABASE,
+                    0),
+            new Case(
+                    "SELECT count(*) FROM {c}.db.t2 q, LATERAL vector_search('table'='{c}.db.t', 'column'='v', 'query_vector'=[0, q.id]) s",
+                    "SELECT",
+                    DATABASE,
+                    0),
             new Case("CHECK INDEX absent ON {c}.db.t", "SELECT", TABLE, 5100),
             new Case("SHOW INDEX FROM {c}.db.t", "SHOW", TABLE, 0),
             new Case("SELECT * FROM lance_index_entries('table'='{c}.db.t')", "SHOW", TABLE, 0),
