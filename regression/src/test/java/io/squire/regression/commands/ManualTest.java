@@ -45,7 +45,8 @@ class ManualTest {
         assertThat(leftOut).isNotEmpty();
         for (Path page : pages()) {
             if (!leftOut.contains(page.getFileName().toString())) {
-                assertThat(Files.readString(page))
+                // The command that makes the package is, of course, run in a clone.
+                assertThat(Files.readString(page).replaceAll("(?m)^\\./mvnw .*-Ppackage .*$", ""))
                         .as(page.toString())
                         .doesNotContain("mvnw", "regression/")
                         .doesNotContain(leftOut);
