@@ -27,10 +27,15 @@ groups:
         annotations:
           summary: "A job's outcome stays unknown. Follow the runbook in docs/jobs.md."
       - alert: SquireIndexBroken
-        expr: max by (status) (squire_indexes{status=~"lost|failing"}) > 0
+        expr: max(squire_indexes_broken) > 0
         for: 15m
         annotations:
-          summary: "An index is {{ $labels.status }}. See information_schema.lance_indexes."
+          summary: "An index is lost or failing. See information_schema.lance_indexes."
+      - alert: SquireTableFailing
+        expr: max(squire_tables{status="failing"}) > 0
+        for: 15m
+        annotations:
+          summary: "A table cannot be read, has a broken index, or its policy's jobs fail. See information_schema.lance_tables."
       - alert: SquireIndexOverdue
         expr: max(squire_indexes_overdue) > 0
         for: 15m

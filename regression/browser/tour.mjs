@@ -1,60 +1,17 @@
 // A user's walk through the console. ConsoleBrowserTest prepares the cluster, and checks it afterwards.
 import assert from "node:assert/strict";
-import { execSync } from "node:child_process";
-import { chromium } from "playwright-core";
+import * as manage from "./manage.mjs";
+import { goOffline, loseTheBackend, loseTheLeader } from "./outages.mjs";
+import { findASlowQuery, trySearches } from "./query.mjs";
+import { browser, dialog, filter, follow, heading, lists, logIn, logOut, page, press, problems, row, sees, shoot, visit } from "./visitor.mjs";
 
-const { CONSOLE, TABLE, HTML_NAME, RUNNING_JOB, UNKNOWN_JOB, FRONTENDS, CHROMIUM } = process.env;
-const [DESK, PHONE] = [{ width: 1280, height: 640 }, { width: 390, height: 700 }];
-const browser = await chromium.launch({
-  executablePath: CHROMIUM ?? execSync("command -v chromium").toString().trim(),
-  args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"],
-});
-const page = await browser.newPage({ viewport: DESK });
-page.setDefaultTimeout(60_000);
-const problems = [];
-page.on("pageerror", (error) => problems.push(error.message));
-page.on("console", (message) => /Content Security Policy/.test(message.text()) && problems.push(message.text()));
-page.on("request", (request) => request.url().startsWith("http://127.0.0.1:") || problems.push(`fetched ${request.url()}`));
-
-const sees = (text) => page.getByText(text).first().waitFor();
-const row = (name) => page.getByRole("row", { name });
-const press = (name, within = page) => within.getByRole("button", { name, exact: true }).click();
-const follow = (name) => page.getByRole("link", { name, exact: true }).first().click();
-const dialog = page.getByRole("dialog");
-const filter = page.getByRole("searchbox");
-
-async function shoot(name) {
-  await page.screenshot({ path: `target/console/${name}.png`, fullPage: true });
-  await page.setViewportSize(PHONE);
-  await page.screenshot({ path: `target/console/${name}-phone.png`, fullPage: true });
-  const tooWide = await page.evaluate(() => [...document.querySelectorAll("html, .card")].some((box) => box.scrollWidth > box.clientWidth));
-  assert(!tooWide, `${name} does not fit a phone`);
-  await page.setViewportSize(DESK);
-}
-
-async function logIn(user, password) {
-  await page.getByLabel("User").fill(user);
-  await page.getByLabel("Password").fill(password);
-  await press("Log in");
-}
-
-async function mendATable() {
-  await row(/events.*fragmented/).waitFor();
-  assert.equal(await page.title(), "Tables - Squire");
-  await shoot("tables");
-  await press("Optimize", row(/events/));
-  await press("Optimize", dialog);
-  await sees("Committed as version");
-  await follow("lance.default.events");
-  await page.getByRole("heading", { name: "events ok" }).waitFor();
-  await sees("CREATE INDEX ON lance.default.events");
-}
+const { CONSOLE, TABLE, HTML_NAME, RUNNING_JOB, UNKNOWN_JOB } = process.env;
 
 async function browse() {
   await follow("Tables");
   await follow(TABLE);
   await page.getByRole("img", { name: "Fragments over time" }).waitFor();
-  await sees(/on 20\d\d-\d\d-\d\d .* UTC, target 0.900/);
+  await sees(/on 20\d\d-\d\d-\d\d, target 0.900/);
   assert.equal(await page.title(), `${TABLE} - Squire`);
   await shoot("table");
 
@@ -64,13 +21,13 @@ async function browse() {
   await page.waitForFunction(() => scrollY === 300);
 
   await follow(HTML_NAME);
-  await page.getByRole("img", { name: "Recall over time" }).waitFor();
+  await page.getByRole("img", { name: "Recall@10 over time" }).waitFor();
   assert.equal(await page.locator("#page h1").textContent(), `${HTML_NAME} fresh`);
   assert.equal(await page.locator("main img").count(), 0);
   await shoot("index");
 
   await follow("Indexes");
-  await row(/by_x.*behind.*BUILD INDEX catches up.*1,000\s+50/).waitFor();
+  await row(/by_x.*behind.*Searches scan the rows.*1,000\s+50/).waitFor();
   assert.equal(await page.locator("main img").count(), 0);
   await shoot("indexes");
   await filter.fill("' or 1=1 -- %");
@@ -95,7 +52,16 @@ async function listJobs() {
   await follow("Failed");
   await page.waitForFunction(() => document.querySelectorAll("tbody tr").length === 1);
   await row(/unknown/).waitFor();
-  await page.goto(`${CONSOLE}#jobs?page=1`);
+  await follow("All");
+  for (const [text, job] of [["running", RUNNING_JOB], ["Unknown", UNKNOWN_JOB], ["Create index by_id", RUNNING_JOB], [UNKNOWN_JOB, UNKNOWN_JOB]]) {
+    await filter.fill(text);
+    await lists("Job", [job]);
+  }
+  await visit(`table?catalog=lance&database=default&table=${TABLE}`);
+  await follow("All jobs of this table");
+  await heading(`Jobs of lance.default.${TABLE}`);
+  assert.deepEqual(new Set(await page.locator("td[data-label='Task'] a").allTextContents()), new Set([`lance.default.${TABLE}`]));
+  await visit("jobs?page=1");
   await sees("Page 2");
   await follow("Newer");
 }
@@ -124,60 +90,48 @@ async function steerJobs() {
   await shoot("job");
 }
 
+/** A user with SELECT alone is offered nothing that would be refused, and is told of no statement. */
 async function onlyWatch() {
   await logIn("reader", "");
   await row(/events.*fragmented/).waitFor();
-  assert.equal(await page.locator("#page button").count(), 0);
-  await page.goto(`${CONSOLE}#job?job=${RUNNING_JOB}`);
-  await sees("so far");
-  assert.equal(await page.locator("#page button").count(), 0);
+  assert.deepEqual(await page.locator("nav a:visible").allTextContents(), ["Tables", "Indexes", "Policies", "Queries", "Jobs"]);
+  const ofTable = `catalog=lance&database=default&table=${TABLE}`;
+  for (const [address, text] of [
+    ["indexes", "by_x"],
+    [`index?${ofTable}&index=by_x`, "50 unindexed"],
+    ["policies", "No policy is set"],
+    ["queries?show=recent", "No statement has run"],
+    [`job?job=${RUNNING_JOB}`, "so far"],
+    ["tables", "fragmented"],
+    [`table?${ofTable}`, "Try a search"],
+  ]) {
+    await visit(address);
+    await sees(text);
+    assert.equal(await page.locator("#page button").count(), 0, address);
+    assert.doesNotMatch(await page.locator("#page").innerText(), /\b(ALTER|BUILD|CREATE|DROP|GRANT|OPTIMIZE|VACUUM) [A-Z`]/, address);
+  }
+  await shoot("reader");
   await follow("Tables");
   await filter.fill(TABLE);
-  await press("Log out");
+  await logOut();
 }
 
 async function seeNothing() {
   await logIn("stranger", "sesame");
   await sees("You have no grants");
   assert.equal(await filter.inputValue(), "");
-  await page.goto(`${CONSOLE}#job?job=${UNKNOWN_JOB}`);
+  await visit(`job?job=${UNKNOWN_JOB}`);
   await sees(`There is no job ${UNKNOWN_JOB}`);
-  for (const [tab, text] of [["Indexes", "You have no grants"], ["Jobs", "You have no grants"], ["Nodes", "Access denied"]]) {
+  for (const [tab, text] of [["Indexes", "You have no grants"], ["Jobs", "You have no grants"], ["Policies", "You have no grants"]]) {
     await follow(tab);
-    await page.getByRole("heading", { name: tab, exact: true }).waitFor();
+    await heading(tab);
     await sees(text);
     assert.equal(await page.getByRole("row").count(), 0);
     assert(!(await page.locator("main").textContent()).includes(TABLE));
   }
-  await press("Log out");
-}
-
-/** The leader hangs. Its own console says that its figures are old, and another's shows who took over. */
-async function loseTheLeader() {
-  const leading = async () => (await row(/alive.*LEADER/).locator("[data-label='SQL port']").textContent()).trim();
-  const open = async ({ console: address }) => {
-    await page.goto(`${address}#nodes`);
-    await logIn("root", "");
-    await row(/alive.*ago/).first().waitFor();
-  };
-  const frontends = JSON.parse(FRONTENDS);
-  await open(frontends[0]);
-  const port = await leading();
-  await press("Log out");
-  await page.getByLabel("User").waitFor();
-  const leader = frontends.find((frontend) => frontend.port === port);
-  await open(leader);
-  process.kill(leader.pid, "SIGSTOP");
-  try {
-    await sees(/These figures are .* old/);
-    await shoot("stale");
-    await open(frontends.find((frontend) => frontend !== leader));
-    await row(/down.*FOLLOWER/).waitFor();
-    assert.notEqual(await leading(), port);
-    await shoot("nodes");
-  } finally {
-    process.kill(leader.pid, "SIGCONT");
-  }
+  await visit("nodes");
+  await sees("Access denied");
+  await logOut();
 }
 
 try {
@@ -191,13 +145,21 @@ try {
     await browse();
     await listJobs();
     await steerJobs();
-    await press("Log out");
+    await logOut();
     await seeNothing();
   } else {
     await logIn("root", "");
-    await mendATable();
-    await press("Log out");
-    await page.getByLabel("User").waitFor();
+    await manage.findTheWorstTable();
+    await manage.mendATable();
+    await manage.forgetTheIndexOfADeletedTable();
+    await manage.vacuumAfterAPreview();
+    await manage.indexAColumn();
+    await trySearches();
+    await findASlowQuery();
+    await loseTheBackend();
+    await goOffline();
+    await manage.setPoliciesAndARule();
+    await logOut();
     await loseTheLeader();
   }
   assert.deepEqual(problems, []);

@@ -22,6 +22,8 @@ struct TResidentIndex {
   3: required i64 bytes
   // Of a sample of real searches, once there have been enough.
   4: optional double recall
+  // The part of bytes that is in segments on disk, and not in the backend's own memory.
+  5: optional i64 segment_bytes
 }
 
 struct THeartbeatResult {

@@ -68,6 +68,9 @@ struct TVacuumReport {
   3: optional list<string> left_alone
   // Versions wait for a further call with files_only.
   4: optional bool paused
+  // The numbers of the first and the last version that go.
+  5: optional i64 oldest_version
+  6: optional i64 newest_version
 }
 
 // Ids 1 to 15 are Apache Doris's.

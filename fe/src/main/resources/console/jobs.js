@@ -1,6 +1,7 @@
 import { action } from "./actions.js";
-import { call } from "./api.js";
-import { badge, card, el, facts, link, note, seconds, since, table, whyEmpty } from "./view.js";
+import { call, callAbout } from "./api.js";
+import { seconds, since, tableName } from "./format.js";
+import { badge, card, choices, el, facts, link, note, table, whyEmpty } from "./view.js";
 
 const PER_PAGE = 50;
 const SHOWN = { notable: "Without routine work", active: "Under way", failed: "Failed", all: "All" };
@@ -27,12 +28,12 @@ const STEPS = {
   CLEANED_UP: "Staged files removed",
 };
 
-const tableLink = (row) =>
-  link("table", { catalog: row.CatalogName, database: row.DbName, table: row.TableName }, `${row.CatalogName}.${row.DbName}.${row.TableName}`);
+const keyOf = (row) => ({ catalog: row.CatalogName, database: row.DbName, table: row.TableName });
+const tableLink = (row) => link("table", keyOf(row), tableName(keyOf(row)));
 const task = (row) => `${TASKS[row.Operation] ?? row.Operation} ${row.IndexName}`.trim();
 const isActive = (row) => row.State === "PENDING" || row.State === "RUNNING";
 
-/** One word for the job's state, and what that means. */
+/** One word for the job's state, which the server's filter knows too, and what that means. */
 function outcome(row) {
   if (row.State === "PENDING") return ["waiting", "It starts when a running job ends."];
   if (row.State === "RUNNING") return ["running", ""];
@@ -65,25 +66,23 @@ export const jobList = (answer, whenEmpty) =>
     whenEmpty,
   );
 
-export async function jobs({ filter = "", show = "notable", page: text }) {
+/** With the three names of a table, only its jobs. */
+export async function jobs({ page: text, ...given }) {
   const page = Math.max(0, parseInt(text) || 0);
-  const answer = await call("jobs", { filter, show, page });
-  const choices = Object.entries(SHOWN).map(([name, label]) => {
-    const choice = link("jobs", { filter, show: name }, label);
-    choice.setAttribute("aria-current", name === show);
-    return choice;
-  });
-  const turn = (to, label) => link("jobs", { filter, show, page: to }, label);
+  const parameters = { show: "notable", ...given };
+  const answer = await (given.table ? callAbout : call)("jobs", { ...parameters, page });
+  const hasOlder = answer.total > PER_PAGE;
+  const turn = (to, label) => link("jobs", { ...parameters, page: to }, label);
   return [
-    el("h1", {}, "Jobs"),
-    el("p", { class: "choices" }, choices),
-    card(null, jobList(answer, whyEmpty(answer, filter, "No such jobs. Every change to a table or an index is one."))),
+    el("h1", {}, given.table ? `Jobs of ${tableName(given)}` : "Jobs"),
+    choices("jobs", parameters, "show", SHOWN),
+    card(null, jobList(answer, whyEmpty(given.filter, "No such jobs. Every index build, compaction and vacuum is one."))),
     el(
       "p",
       { class: "choices" },
       page > 0 && turn(page - 1, "Newer"),
-      (page > 0 || answer.rows.length > PER_PAGE) && el("span", {}, `Page ${page + 1}`),
-      answer.rows.length > PER_PAGE && turn(page + 1, "Older"),
+      (page > 0 || hasOlder) && el("span", {}, `Page ${page + 1}`),
+      hasOlder && turn(page + 1, "Older"),
     ),
   ];
 }
@@ -95,8 +94,8 @@ export async function job(key) {
   const moments = [["Created", 0]].concat(
     [...row.Timeline.matchAll(/(\w+) \+(\d+)ms/g)].map(([, step, ms]) => [STEPS[step] ?? step, Number(ms)]),
   );
-  const shownAbove = ["JobId", "CatalogName", "DbName", "TableName", "IndexName", "Operation", "Phase", "Progress", "Timeline", "mayAlter"];
-  const button = (route) => action(row, route, { job: row.JobId }, row.JobId);
+  const shownAbove = ["JobId", "CatalogName", "DbName", "TableName", "IndexName", "Operation", "Phase", "Progress", "Timeline"];
+  const button = (route) => action(route, { ...keyOf(row), job: row.JobId });
   return [
     el("h1", {}, `Job ${row.JobId} `, badge(word)),
     card(
@@ -108,7 +107,7 @@ export async function job(key) {
         ["Reason given", row.ForceNote],
       ]),
     ),
-    el("p", {}, isActive(row) && button("cancel"), word === "unknown" && button("release")),
+    el("p", {}, isActive(row) && !row.Timeline.includes("COMMIT ") && button("cancel"), word === "unknown" && button("release")),
     card("Timeline", table(moments, [["After", ([, ms]) => `${(ms / 1000).toFixed(3)} s`, "number"], ["Step", ([step]) => step]])),
     el("details", { class: "card" }, el("summary", {}, "Evidence"), facts(Object.entries(row).filter(([name]) => !shownAbove.includes(name)))),
   ];

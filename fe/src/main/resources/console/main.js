@@ -1,117 +1,162 @@
 import { perform } from "./actions.js";
-import { logIn, logOut, user } from "./api.js";
+import { logIn, logOut, rights, user } from "./api.js";
+import { closeDialogs } from "./dialog.js";
+import { moment, seconds, sentences } from "./format.js";
 import { index, indexes } from "./indexes.js";
 import { job, jobs } from "./jobs.js";
 import { nodes } from "./nodes.js";
 import { patch } from "./patch.js";
-import { oneTable, tables } from "./tables.js";
-import { seconds } from "./view.js";
+import { policies } from "./policies.js";
+import { queries } from "./queries.js";
+import { search } from "./search.js";
+import { oneTable } from "./table.js";
+import { tables } from "./tables.js";
+import { el, href, nothing } from "./view.js";
 
-// Each page has its drawing, its tab, and the least pause between two drawings in ms.
+const TABLE = ["catalog", "database", "table"];
+// A page is drawn again after at least its pause in ms, or never. Without the parameters that it needs, its tab is shown instead.
 const PAGES = new Map([
-  ["tables", [tables, "#tables", 3000]],
-  ["table", [oneTable, "#tables", 3000]],
-  ["indexes", [indexes, "#indexes", 3000]],
-  ["index", [index, "#indexes", 2000]],
-  ["jobs", [jobs, "#jobs", 1000]],
-  ["job", [job, "#jobs", 1000]],
-  ["nodes", [nodes, "#nodes", 2000]],
+  ["tables", { content: tables, tab: "tables", pause: 3000, filtered: true }],
+  ["table", { content: oneTable, tab: "tables", pause: 3000, needs: TABLE }],
+  ["search", { content: search, tab: "tables", needs: TABLE }],
+  ["indexes", { content: indexes, tab: "indexes", pause: 3000, filtered: true }],
+  ["index", { content: index, tab: "indexes", pause: 2000, needs: [...TABLE, "index"] }],
+  ["policies", { content: policies, tab: "policies", pause: 3000 }],
+  ["queries", { content: queries, tab: "queries", pause: 3000, filtered: true }],
+  ["jobs", { content: jobs, tab: "jobs", pause: 1000, filtered: true }],
+  ["job", { content: job, tab: "jobs", pause: 1000, needs: ["job"] }],
+  ["nodes", { content: nodes, tab: "nodes", pause: 2000 }],
 ]);
-const FILTERED = [tables, indexes, jobs];
 const STALE_MS = 6000;
+const RETRY_MS = 2000;
 const LONGEST_PAUSE_MS = 15_000;
+const MOST_REMEMBERED = 20;
+// After these, what the page showed is not for this user, or does not exist.
+const FINAL_STATUSES = [401, 403, 404];
 
-const [page, problem, stale, login, filter, nav] = ["#page", "#problem", "#stale", "#login", "#filter", "nav"].map((selector) =>
-  document.querySelector(selector),
+const [page, notice, problem, age, login, refusal, filter, account] = ["page", "notice", "problem", "age", "login", "refusal", "filter", "account"].map(
+  (id) => document.getElementById(id),
 );
+const nav = document.querySelector("nav");
+// The last figures of the pages that were visited, by address, to show while they cannot be read.
+const remembered = new Map();
 let turn = 0;
 let timer;
 let scrolling;
 // When the figures on the page were asked for; null while there are none.
 let askedAt = null;
-// The failure of something that the user did stays up, though the page is drawn again.
-let refusal = "";
-
-function report(message) {
-  problem.textContent = message;
-  problem.hidden = !message;
-}
-
-function showAge() {
-  const age = askedAt === null ? 0 : Date.now() - askedAt;
-  stale.hidden = age < STALE_MS;
-  stale.textContent = stale.hidden ? "" : `These figures are ${seconds(Math.round(age / 1000))} old.`;
-  page.classList.toggle("stale", !stale.hidden);
-}
 
 function address() {
   const [, name, query] = location.hash.match(/^#?(\w*)\??(.*)/);
-  return [PAGES.has(name) ? name : "tables", new URLSearchParams(query)];
+  const parameters = Object.fromEntries(new URLSearchParams(query));
+  const { needs = [], tab } = PAGES.get(name) ?? { tab: "tables" };
+  return PAGES.has(name) && needs.every((needed) => parameters[needed]) ? [name, parameters] : [tab, {}];
 }
 
-function clear() {
-  page.replaceChildren();
-  askedAt = null;
-  showAge();
+/** The notice lies over the page, so that no row moves when it comes or goes. */
+function showNotice() {
+  const waited = Date.now() - askedAt;
+  const isStale = askedAt !== null && (problem.textContent !== "" || (waited >= STALE_MS && "pause" in PAGES.get(address()[0])));
+  age.textContent = isStale ? `These figures are from ${moment(askedAt)}, ${seconds(Math.round(waited / 1000))} ago.` : "";
+  notice.hidden = !isStale && !problem.textContent;
+  page.classList.toggle("stale", isStale);
+  page.querySelectorAll("[data-action]").forEach((button) => (button.disabled = problem.textContent !== ""));
+}
+
+function show(parts, time, failure = "") {
+  const isFirst = askedAt === null;
+  patch(page, parts);
+  document.title = `${page.querySelector("h1")?.firstChild.textContent.trim() ?? "Console"} - Squire`;
+  if (isFirst) scrollTo(0, history.state?.scroll ?? 0);
+  askedAt = time;
+  problem.textContent = failure;
+  showNotice();
+}
+
+function remember(parts, time) {
+  remembered.delete(location.hash);
+  remembered.set(location.hash, [parts.map((part) => part.cloneNode(true)), time]);
+  if (remembered.size > MOST_REMEMBERED) remembered.delete(remembered.keys().next().value);
+}
+
+function showFailure(error) {
+  if (FINAL_STATUSES.includes(error.status)) {
+    remembered.delete(location.hash);
+    return show([el("h1", {}, "Not available"), nothing(error.message)], null);
+  }
+  const [parts, time] = askedAt === null ? (remembered.get(location.hash) ?? [[], null]) : [[...page.children], askedAt];
+  show(parts.map((part) => part.cloneNode(true)), time, sentences(error.message));
+}
+
+function showFrame(name, parameters) {
+  const { tab, filtered } = PAGES.get(name);
+  login.hidden = user() !== null;
+  nav.hidden = account.hidden = !login.hidden;
+  filter.hidden = nav.hidden || !filtered;
+  filter.value = parameters.filter ?? "";
+  document.getElementById("user").textContent = user();
+  nav.querySelectorAll("a").forEach((anchor) => anchor.setAttribute("aria-current", anchor.hash === `#${tab}`));
+  nav.querySelector("[href='#nodes']").hidden = !rights().admin;
 }
 
 async function draw() {
   clearTimeout(timer);
   const mine = ++turn;
   const [name, parameters] = address();
-  const [content, tab, pause] = PAGES.get(name);
-  login.hidden = user() !== null;
-  nav.hidden = !login.hidden;
-  filter.hidden = nav.hidden || !FILTERED.includes(content);
-  filter.value = parameters.get("filter") ?? "";
-  if (nav.hidden) {
+  showFrame(name, parameters);
+  if (user() === null) {
+    closeDialogs();
+    remembered.clear();
+    show([], null);
     document.title = "Log in - Squire";
-    return clear();
+    return;
   }
-  document.querySelector("#user").textContent = user();
-  nav.querySelectorAll("a").forEach((anchor) => anchor.setAttribute("aria-current", anchor.hash === tab));
-
+  let { pause } = PAGES.get(name);
   const started = Date.now();
   try {
-    const parts = await content(Object.fromEntries(parameters));
+    const parts = (await PAGES.get(name).content(parameters)).flat().filter(Boolean);
     if (mine !== turn) return;
-    const isFirst = askedAt === null;
-    patch(page, parts.flat().filter(Boolean));
-    document.title = `${page.querySelector("h1").firstChild.textContent.trim()} - Squire`;
-    if (isFirst) scrollTo(0, history.state?.scroll ?? 0);
-    askedAt = started;
-    showAge();
-    report(refusal);
+    remember(parts, started);
+    show(parts, started);
+    showFrame(name, parameters);
   } catch (error) {
     if (mine !== turn) return;
-    report(error.message);
-    if (user() === null) return draw();
+    if (user() === null) {
+      refusal.textContent = error.message;
+      return draw();
+    }
+    showFailure(error);
+    pause = RETRY_MS;
   }
   // A slow page waits longer, so that a large warehouse is not read all the time.
-  timer = setTimeout(() => document.hidden || draw(), Math.min(LONGEST_PAUSE_MS, Math.max(pause, Date.now() - started)));
+  if (pause) timer = setTimeout(() => document.hidden || draw(), Math.min(LONGEST_PAUSE_MS, Math.max(pause, Date.now() - started)));
 }
 
-async function act(request) {
-  refusal = await request.then(() => "", (error) => error.message);
-  report(refusal);
-  draw();
-}
-
-login.addEventListener("submit", (event) => {
+login.addEventListener("submit", async (event) => {
   event.preventDefault();
-  act(logIn(login.elements.user.value, login.elements.password.value));
-  login.elements.password.value = "";
+  const attempt = logIn(login.elements.user.value, login.elements.password.value);
+  login.elements.password.value = refusal.textContent = "";
+  await attempt.catch((error) => (refusal.textContent = error.message));
+  draw();
 });
-document.querySelector("#logout").addEventListener("click", () => {
+document.getElementById("logout").addEventListener("click", () => {
   history.replaceState(null, "", "#tables");
-  act(logOut());
+  clearTimeout(timer);
+  turn++;
+  // The tab forgets its token even if the frontend cannot be told.
+  logOut().then(draw, draw);
 });
-page.addEventListener("click", (event) => event.target.matches("[data-action]") && act(perform(event.target)));
+page.addEventListener("click", (event) => event.target.matches("[data-action]") && perform(event.target).then(draw));
+page.addEventListener("submit", (event) => {
+  event.preventDefault();
+  const [name, parameters] = address();
+  const before = location.hash;
+  location.hash = href(name, { ...parameters, ...Object.fromEntries(new FormData(event.target)) });
+  if (location.hash === before) draw();
+});
 filter.addEventListener("input", () => {
   const [name, parameters] = address();
-  parameters.set("filter", filter.value);
-  parameters.delete("page");
-  history.replaceState(null, "", `#${name}?${parameters}`);
+  history.replaceState(null, "", href(name, { ...parameters, filter: filter.value, page: "" }));
   clearTimeout(timer);
   turn++;
   timer = setTimeout(draw, 300);
@@ -124,9 +169,11 @@ window.addEventListener("scroll", () => {
 });
 document.addEventListener("visibilitychange", () => document.hidden || draw());
 window.addEventListener("hashchange", () => {
-  refusal = "";
-  clear();
+  closeDialogs();
+  page.replaceChildren();
+  askedAt = null;
+  showNotice();
   draw();
 });
-setInterval(showAge, 1000);
+setInterval(showNotice, 1000);
 draw();

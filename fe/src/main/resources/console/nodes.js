@@ -1,5 +1,6 @@
 import { call } from "./api.js";
-import { badge, card, el, note, nothing, seconds, since, table } from "./view.js";
+import { seconds, since } from "./format.js";
+import { badge, card, el, note, nothing, table } from "./view.js";
 
 function state(row) {
   if (row.Alive !== "true") return badge("down");
@@ -15,7 +16,7 @@ async function list(title, route, columns) {
     const all = [["State", state], ...columns, ["Started", started], ["Version", (row) => row.Version], ["Problem", (row) => row.ErrMsg]];
     return card(title, table(answer.rows, all, "None."));
   } catch (error) {
-    if (!error.status || error.status === 401) throw error;
+    if (!error.status || [401, 403].includes(error.status)) throw error;
     return card(title, nothing(error.message));
   }
 }

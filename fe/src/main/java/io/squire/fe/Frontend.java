@@ -121,7 +121,7 @@ public final class Frontend implements AutoCloseable {
             WebSessions web = new WebSessions(sessions);
             List<Exchange.Handler> handlers = List.of(
                     new LanceApi(services, logins, web),
-                    new Console(new Visitors(logins, services), new Statements(web, clock), config),
+                    new Console(new Visitors(logins, services), new Statements(web, clock, config), config),
                     new Monitoring(services, leader, metrics));
             // Last, so that a healthy answer means that statements work.
             HttpService http = listen(

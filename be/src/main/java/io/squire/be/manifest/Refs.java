@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Sets;
 import io.squire.be.storage.Storage;
 import io.squire.thrift.TBranchEntry;
 import io.squire.thrift.TTagEntry;
@@ -11,6 +12,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** The tags and branches of a dataset. */
@@ -28,6 +30,11 @@ public final class Refs {
     /** The names of the branches that start on the main line, by version. */
     public static ListMultimap<Long, String> branches(Storage dataset) throws IOException {
         return read(dataset, "_refs/branches", "parentVersion", "parentBranch");
+    }
+
+    /** The versions of the main line that a tag or a branch keeps. */
+    public static Set<Long> pinned(Storage dataset) throws IOException {
+        return Sets.union(tags(dataset).keySet(), branches(dataset).keySet());
     }
 
     /** Those of every branch. */

@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -232,11 +233,15 @@ final class ResidentCache {
     }
 
     /** Of the subjects that hold any, in memory or in segments. */
-    synchronized Map<CacheRequest.Subject, Long> bytes() {
+    Map<CacheRequest.Subject, Long> bytes() {
+        return bytes(Part::bytes);
+    }
+
+    synchronized Map<CacheRequest.Subject, Long> bytes(ToLongFunction<Part> counted) {
         return ImmutableMap.copyOf(Maps.transformValues(
                 Maps.filterValues(demands, demand -> !demand.parts.isEmpty()),
                 demand -> demand.parts.stream()
-                        .mapToLong(entry -> entry.part.bytes())
+                        .mapToLong(entry -> counted.applyAsLong(entry.part))
                         .sum()));
     }
 

@@ -189,11 +189,13 @@ public final class Residents implements Closeable {
     }
 
     public List<TResidentIndex> indexes() {
+        Map<CacheRequest.Subject, Long> mapped = cache.bytes(part -> part.bytes() - part.memoryBytes());
         return cache.bytes().entrySet().stream()
                 .filter(held -> !held.getKey().index().isEmpty())
                 .map(held -> {
                     TResidentIndex index = new TResidentIndex(
-                            held.getKey().uri(), held.getKey().index(), held.getValue());
+                                    held.getKey().uri(), held.getKey().index(), held.getValue())
+                            .setSegment_bytes(Math.min(held.getValue(), mapped.getOrDefault(held.getKey(), 0L)));
                     recalls.recall(held.getKey()).ifPresent(index::setRecall);
                     return index;
                 })

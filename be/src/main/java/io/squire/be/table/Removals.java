@@ -26,6 +26,12 @@ final class Removals {
         report.getCounts().merge(column, 1L, Long::sum);
     }
 
+    void countVersion(long version) {
+        count("old_versions");
+        report.setOldest_version(report.isSetOldest_version() ? Math.min(version, report.getOldest_version()) : version)
+                .setNewest_version(Math.max(version, report.getNewest_version()));
+    }
+
     /** A sentence about something that stays, with the reason. */
     void note(String sentence) {
         report.addToLeft_alone(sentence);

@@ -107,7 +107,7 @@ public final class Vacuum {
         points.reach("worker.commit.begin");
         TVersionStamp latest = versions.latest().stamp();
         Survey survey = survey(latest);
-        SortedSet<Long> expired = Retention.expired(survey.committedMs, order, pinned());
+        SortedSet<Long> expired = Retention.expired(survey.committedMs, order, Refs.pinned(dataset));
         Optional<Long> needed = survey.breakingChange.kept(survey.committedMs, clock.instant());
         if (needed.isPresent() && expired.remove(needed.get())) {
             removals.note(
@@ -219,7 +219,7 @@ public final class Vacuum {
             if (!isSameDataset(latest)) {
                 return;
             }
-            Set<Long> pinned = pinned();
+            Set<Long> pinned = Refs.pinned(dataset);
             dataset.move(
                     batch.stream()
                             .filter(path -> !pinned.contains(Versions.numberOf(path)))
@@ -245,7 +245,7 @@ public final class Vacuum {
             return;
         }
         List<String> renamed = setAside();
-        Set<Long> used = Sets.union(pinned(), Set.copyOf(order.getOpen_versions()));
+        Set<Long> used = Sets.union(Refs.pinned(dataset), Set.copyOf(order.getOpen_versions()));
         NamedFiles released = new NamedFiles();
         Map<String, Long> manifests = new TreeMap<>();
         Map<Boolean, List<String>> byUse = Stream.concat(pretended.stream(), renamed.stream())
@@ -274,17 +274,13 @@ public final class Vacuum {
                 removals.count("failed_deletes");
             } else {
                 removals.add(file, bytes);
-                removals.count("old_versions");
+                removals.countVersion(Versions.numberOf(file.endsWith(REMOVED) ? formerPath(file) : file));
             }
         });
     }
 
     private static String formerPath(String renamed) {
         return renamed.substring(0, renamed.length() - REMOVED.length());
-    }
-
-    private Set<Long> pinned() throws IOException {
-        return Sets.union(Refs.tags(dataset).keySet(), Refs.branches(dataset).keySet());
     }
 
     /** Whether the path still holds the dataset that was admitted, and that this run began with. */

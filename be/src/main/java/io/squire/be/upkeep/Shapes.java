@@ -93,7 +93,7 @@ public final class Shapes {
         TTableShape shape = new TTableShape(
                         numbers.size(), others.compacted(), Others.with(others.refreshed(), others.reservedMs()))
                 .setObstacle(Compactability.obstacle(table.manifest()).orElse(null));
-        supersededMs(versions, Lists.reverse(numbers)).ifPresent(shape::setSuperseded_ms);
+        supersededMs(table.storage(), Lists.reverse(numbers), withSizes).ifPresent(shape::setSuperseded_ms);
         if (withSizes) {
             shape.setStored_bytes(0);
             table.storage().eachFile("", (path, file) -> shape.setStored_bytes(shape.getStored_bytes() + file.size()));
@@ -151,13 +151,29 @@ public final class Shapes {
         return shares;
     }
 
-    /** When the oldest version that is no guard stopped being the latest. Guards stay until later ones replace them. */
-    private static Optional<Long> supersededMs(Versions versions, List<Long> oldestFirst) throws IOException {
+    /**
+     * When the oldest version that a vacuum could remove stopped being the latest. Guards stay until later ones replace
+     * them, and a version with a tag or a branch stays as long as that.
+     *
+     * @param thorough if false, tags and branches are read only for a version that a vacuum has passed over, which saves
+     *     two requests in each check of a watched table
+     */
+    private static Optional<Long> supersededMs(Storage dataset, List<Long> oldestFirst, boolean thorough)
+            throws IOException {
+        Versions versions = new Versions(dataset);
+        Set<Long> pinned = null;
         for (int i = 0; i + 1 < oldestFirst.size(); i++) {
-            if (versions.read(oldestFirst.get(i))
+            long number = oldestFirst.get(i);
+            long next = oldestFirst.get(i + 1);
+            if (versions.read(number)
                     .filter(version -> !version.transaction().isGuard())
                     .isPresent()) {
-                return versions.read(oldestFirst.get(i + 1)).map(Manifest::millis);
+                if (pinned == null && (thorough || next > number + 1)) {
+                    pinned = Refs.pinned(dataset);
+                }
+                if (pinned == null || !pinned.contains(number)) {
+                    return versions.read(next).map(Manifest::millis);
+                }
             }
         }
         return Optional.empty();

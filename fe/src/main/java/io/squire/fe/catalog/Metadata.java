@@ -163,6 +163,22 @@ public final class Metadata {
                 .filter(snapshot -> state.catalogs().find(name.catalog()).equals(Optional.of(snapshot.catalog())));
     }
 
+    /** Throws unless some backend answers. After a failed read, it tells an outage from a fault of one table. */
+    public void requireBackend(Budget budget) {
+        try {
+            Boolean unused = read("", budget, backend -> {
+                backend.ping();
+                return true;
+            });
+        } catch (SqlException e) {
+            budget.check();
+            throw new SqlException(
+                    ErrorCode.GENERIC,
+                    "No backend answers, so no table can be read; an administrator can see why in SHOW BACKENDS",
+                    e);
+        }
+    }
+
     public long cachedSchemas() {
         return schemas.size();
     }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.ImmutableMap;
 import io.squire.common.config.Config;
+import io.squire.fe.error.Blame;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import java.io.IOException;
@@ -25,7 +26,7 @@ public final class Console implements Exchange.Handler {
     private static final String API = FILES + "api/";
 
     private static final String LOGIN = "login";
-    private static final int MAX_BODY_BYTES = 16 << 10;
+    private static final int MAX_BODY_BYTES = 64 << 10;
     private static final Pattern FILE = Pattern.compile("[a-z]+\\.(html|css|js|svg)");
     private static final ImmutableMap<String, String> TYPES =
             ImmutableMap.of("html", "text/html", "css", "text/css", "js", "text/javascript", "svg", "image/svg+xml");
@@ -89,7 +90,7 @@ public final class Console implements Exchange.Handler {
             try {
                 exchange.send(HttpURLConnection.HTTP_OK, answer(exchange, path.substring(API.length())));
             } catch (SqlException e) {
-                refuse(exchange, statusOf(e.code()), e);
+                refuse(exchange, statusOf(e), e);
             } catch (RuntimeException e) {
                 LOG.error("A console request failed unexpectedly", e);
                 refuse(
@@ -121,7 +122,7 @@ public final class Console implements Exchange.Handler {
             return mapper.createObjectNode();
         }
         return statements.run(
-                visitors.holderOf(token), address, Routes.statement(route, exchange.body(MAX_BODY_BYTES)));
+                visitors.holderOf(token), address, Routes.statement(route, new Form(exchange.body(MAX_BODY_BYTES))));
     }
 
     private static boolean isJsonPost(Exchange exchange) {
@@ -129,7 +130,11 @@ public final class Console implements Exchange.Handler {
                 && exchange.header("Content-Type").startsWith(Exchange.JSON_TYPE);
     }
 
-    private static int statusOf(ErrorCode code) {
+    private static int statusOf(SqlException failure) {
+        ErrorCode code = failure.code();
+        if (failure.blame() == Blame.SERVER || failure.blame() == Blame.LIMIT) {
+            return HttpURLConnection.HTTP_UNAVAILABLE;
+        }
         return switch (code) {
             case ACCESS_DENIED, ACCOUNT_LOCKED -> HttpURLConnection.HTTP_UNAUTHORIZED;
             case JOB_NOT_FOUND -> HttpURLConnection.HTTP_NOT_FOUND;

@@ -4,17 +4,15 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.collect.Lists;
+import io.squire.common.config.Config;
+import io.squire.fe.config.FeConfig;
 import io.squire.fe.result.RowSink;
 import io.squire.fe.session.ClientSession;
 import io.squire.fe.state.Account;
 import io.squire.fe.state.Privilege;
-import io.squire.fe.state.Scope;
 import java.net.InetAddress;
 import java.time.Clock;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Runs a statement in a short session of its own, and gives its rows and warnings as JSON. Thread-safe. */
 public final class Statements {
@@ -22,8 +20,10 @@ public final class Statements {
 
     private final WebSessions sessions;
     private final Clock clock;
+    private final Config config;
 
-    public Statements(WebSessions sessions, Clock clock) {
+    public Statements(WebSessions sessions, Clock clock, Config config) {
+        this.config = config;
         this.clock = clock;
         this.sessions = sessions;
     }
@@ -36,11 +36,10 @@ public final class Statements {
                     List.of(),
                     RowSink.NONE);
             ObjectNode answer = JsonNodeFactory.instance.objectNode();
-            session.execute(sql, List.of(), new JsonRows(answer.putArray("rows")));
-            answer.put("now", clock.millis()).put("granted", !user.grants().isEmpty());
-            answer.path("rows")
-                    .forEach(row -> tableOf(row)
-                            .ifPresent(table -> ((ObjectNode) row).put("mayAlter", user.has(Privilege.ALTER, table))));
+            FirstRows rows = new FirstRows(new JsonRows(answer.putArray("rows")));
+            session.execute(sql, List.of(), rows);
+            rows.addCounts(answer.put("now", clock.millis()));
+            addRights(answer.putObject("rights"), user);
             ArrayNode warnings = answer.putArray("warnings");
             if (session.warningCount() > 0) {
                 session.execute("SHOW WARNINGS", List.of(), new JsonRows(warnings));
@@ -52,13 +51,13 @@ public final class Statements {
     }
 
     /** So that a page offers only the actions that would be allowed. */
-    private static Optional<Scope> tableOf(JsonNode row) {
-        return Stream.of(
-                        List.of("TABLE_CATALOG", "TABLE_SCHEMA", "TABLE_NAME"),
-                        List.of("CatalogName", "DbName", "TableName"))
-                .filter(columns -> columns.stream().allMatch(row::has))
-                .map(columns -> new Scope(
-                        Lists.transform(columns, column -> row.path(column).asText())))
-                .findFirst();
+    private void addRights(ObjectNode rights, Account user) {
+        rights.put("admin", user.administersAll()).put("mutable", config.get(FeConfig.MUTATION_ENABLED));
+        for (Privilege privilege : List.of(Privilege.SHOW, Privilege.SELECT, Privilege.ALTER)) {
+            ArrayNode scopes = rights.putArray(privilege.name());
+            user.grants().stream()
+                    .filter(grant -> user.has(privilege, grant.scope()))
+                    .forEach(grant -> grant.scope().path().forEach(scopes.addArray()::add));
+        }
     }
 }

@@ -156,6 +156,11 @@ public final class InformationSchema {
                 queries.visibleTo(user).stream()
                         .map(entry -> QueryRows.of(entry, context.environment().zone()))
                         .toList();
+            case LANCE_POLICIES ->
+                tables.policies().stream()
+                        .filter(policy -> user.sees(policy.scope()))
+                        .map(policy -> SchemaRows.policy(policy.scope(), policy.upkeep()))
+                        .toList();
             case COLLATIONS -> SchemaRows.collations();
             case LANCE_INDEXES -> health(user, where, context);
             case LANCE_INDEX_HISTORY -> history(user, new Narrowing(where, context));
@@ -164,9 +169,13 @@ public final class InformationSchema {
     }
 
     private List<Row> history(Account user, Narrowing narrowing) {
-        List<Row> rows = survey.kept().stream()
-                .filter(index -> isWanted(index.table(), user, narrowing))
-                .flatMap(index -> SchemaRows.history(index, survey.lag(index)))
+        List<Row> rows = Stream.concat(
+                        survey.kept().stream()
+                                .filter(index -> isWanted(index.table(), user, narrowing))
+                                .flatMap(SchemaRows::readings),
+                        survey.lags().stream()
+                                .filter(index -> isWanted(index.table(), user, narrowing))
+                                .flatMap(SchemaRows::lags))
                 .limit(MAX_ROWS + 1)
                 .toList();
         requireFew(rows);
@@ -304,7 +313,7 @@ public final class InformationSchema {
             return Stream.concat(listed.stream(), newer).toList();
         }
 
-        /** One broken dataset must not hide the rest. */
+        /** One broken dataset must not hide the rest. Without a backend, though, an empty list would be a wrong answer. */
         private List<Row> unlessUnreadable(String what, Supplier<List<Row>> rows) {
             try {
                 return rows.get();
@@ -312,6 +321,7 @@ public final class InformationSchema {
                 return List.of();
             } catch (SqlException e) {
                 context.budget().check();
+                metadata.requireBackend(context.budget());
                 context.warn(what + " is left out: " + e.getMessage());
                 return List.of();
             }

@@ -2,6 +2,7 @@ package io.squire.fe.schema;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.Multiset;
+import com.google.common.collect.Streams;
 import io.squire.fe.catalog.TableSnapshot;
 import io.squire.fe.query.IndexListings;
 import io.squire.fe.result.Column;
@@ -10,9 +11,11 @@ import io.squire.fe.result.Value;
 import io.squire.fe.state.IndexRule;
 import io.squire.fe.state.KeptIndex;
 import io.squire.fe.state.Policy;
+import io.squire.fe.state.Scope;
 import io.squire.fe.state.TableName;
+import io.squire.fe.state.Upkeep;
 import io.squire.fe.upkeep.IndexReport;
-import io.squire.fe.upkeep.Observations;
+import io.squire.fe.upkeep.LagHistory;
 import io.squire.fe.upkeep.RuleFinding;
 import io.squire.fe.upkeep.TableHistory;
 import io.squire.fe.upkeep.TableSurvey;
@@ -23,9 +26,9 @@ import io.squire.thrift.TResidentIndex;
 import io.squire.thrift.TTypeKind;
 import io.squire.thrift.TVersionEntry;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import java.util.function.LongFunction;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -84,12 +87,11 @@ final class SchemaRows {
 
     static Row health(Place place, IndexReport index) {
         Optional<Policy> policy = index.kept().map(KeptIndex::policy);
-        return about(place, index.table().table())
+        Row row = about(place, index.table().table())
                 .set("INDEX_NAME", index.name())
                 .set("COLUMN_NAME", index.column())
                 .set("INDEX_TYPE", index.type())
                 .set("STATUS", index.condition().status().toString())
-                .set("INDEXED_ROWS", index.indexedRows())
                 .set("UNINDEXED_ROWS", index.condition().health().map(health -> Value.of(health.getUnindexed_rows())))
                 .set(
                         "LAG_SECONDS",
@@ -97,8 +99,6 @@ final class SchemaRows {
                                 .health()
                                 .map(health -> Value.of(index.condition().lagMs() / 1000)))
                 .set("MAX_LAG_SECONDS", index.maxLag().map(time -> Value.of(time.toSeconds())))
-                .set("SEGMENTS", index.segments())
-                .set("SIZE_BYTES", index.sizeBytes())
                 .set("LAST_RECALL", index.lastRecall().map(Value::ofShare))
                 .set("TARGET_RECALL", policy.map(Policy::targetRecall).map(Value::ofShare))
                 .set(
@@ -119,37 +119,56 @@ final class SchemaRows {
                 .set(
                         "RESIDENT_BYTES",
                         index.resident().stream()
-                                .mapToLong(TResidentIndex::getBytes)
+                                .mapToLong(held -> held.getBytes() - held.getSegment_bytes())
                                 .sum())
-                .set("RESIDENT_BACKENDS", index.resident().size());
+                .set(
+                        "RESIDENT_SEGMENT_BYTES",
+                        index.resident().stream()
+                                .mapToLong(TResidentIndex::getSegment_bytes)
+                                .sum())
+                .set("RESIDENT_BACKENDS", index.resident().size())
+                .set("ADVICE", index.condition().advice(index.table(), index.name()));
+        return index.condition().isMeasured()
+                ? row.set("INDEXED_ROWS", index.indexedRows())
+                        .set("SEGMENTS", index.segments())
+                        .set("SIZE_BYTES", index.sizeBytes())
+                : row;
     }
 
+    /** The figures of a table that cannot be read are NULL. */
     static Row upkeep(Place place, TableSurvey.Finding found) {
-        TDescribeResult table = found.table();
-        ToLongFunction<ToLongFunction<TFragmentEntry>> sum =
-                of -> table.getFragments().stream().mapToLong(of).sum();
-        return about(place, found.report().table().table())
+        Row row = about(place, found.report().table().table())
                 .set("STATUS", found.report().status().toString())
                 .set("ADVICE", found.report().advice())
-                .set("VERSION", table.getStamp().getVersion())
-                .set("FRAGMENTS", table.getFragmentsSize())
-                .set("ROWS", sum.applyAsLong(TFragmentEntry::getRows))
-                .set("DELETED_ROWS", sum.applyAsLong(TFragmentEntry::getDeleted_rows))
-                .set("VERSIONS", table.getShape().getVersions())
-                .set("SIZE_BYTES", table.getShape().getStored_bytes())
-                .set("DATA_BYTES", sum.applyAsLong(TFragmentEntry::getBytes))
                 .set("COMPACT", found.upkeep().compacts() ? "YES" : "NO")
                 .set("RETAIN_SECONDS", found.upkeep().retain().map(time -> Value.of(time.toSeconds())))
                 .set("MAX_LAG_SECONDS", found.upkeep().maxLag().map(time -> Value.of(time.toSeconds())))
                 .set("LAST_JOB", found.lastJob().map(job -> Value.of(job.id())))
                 .set("DETAIL", found.report().detail());
+        return found.table().map(table -> figures(row, table)).orElse(row);
+    }
+
+    private static Row figures(Row row, TDescribeResult table) {
+        ToLongFunction<ToLongFunction<TFragmentEntry>> sum =
+                of -> table.getFragments().stream().mapToLong(of).sum();
+        return row.set("VERSION", table.getStamp().getVersion())
+                .set("FRAGMENTS", table.getFragmentsSize())
+                .set("ROWS", sum.applyAsLong(TFragmentEntry::getRows))
+                .set("DELETED_ROWS", sum.applyAsLong(TFragmentEntry::getDeleted_rows))
+                .set("VERSIONS", table.getShape().getVersions())
+                .set("SIZE_BYTES", table.getShape().getStored_bytes())
+                .set("DATA_BYTES", sum.applyAsLong(TFragmentEntry::getBytes));
+    }
+
+    /** A key that the scope leaves to wider ones is NULL. */
+    static Row policy(Scope scope, Upkeep upkeep) {
+        Row row = about(scope);
+        upkeep.spelled().forEach((key, value) -> row.set(key.toUpperCase(Locale.ROOT), value));
+        return row;
     }
 
     static Row rule(IndexRule rule, Multiset<RuleFinding.Status> tables) {
-        List<String> scope = rule.scope().path();
-        return new Row()
-                .set("TABLE_CATALOG", scope.get(0))
-                .set("TABLE_SCHEMA", scope.stream().skip(1).findFirst().map(Value::of))
+        return about(rule.scope())
                 .set("INDEX_NAME", rule.name())
                 .set("COLUMN_NAME", String.join(".", rule.column()))
                 .set("INDEX_TYPE", Optional.ofNullable(rule.using()).map(Value::of))
@@ -163,8 +182,7 @@ final class SchemaRows {
     }
 
     static Row shape(TableHistory.Point point) {
-        TableName table = point.table();
-        return about(new Place(table.catalog(), table.database(), table.database()), table.table())
+        return about(Scope.of(point.table()))
                 .set("TIME_MS", point.timeMs())
                 .set("FRAGMENTS", point.fragments())
                 .set("ROWS", point.rows())
@@ -180,20 +198,27 @@ final class SchemaRows {
                 .set("TAGS", String.join(", ", version.getTags()));
     }
 
-    static Stream<Row> history(KeptIndex index, List<Observations.Sample> lag) {
-        TableName table = index.table();
-        LongFunction<Row> at =
-                timeMs -> about(new Place(table.catalog(), table.database(), table.database()), table.table())
-                        .set("INDEX_NAME", index.name())
-                        .set("TIME_MS", timeMs);
-        return Stream.concat(
-                index.readings().stream()
-                        .map(reading -> at.apply(reading.timeMs())
-                                .set(
-                                        "RECALL",
-                                        Optional.ofNullable(reading.recall()).map(Value::ofShare))
-                                .set("VERDICT", reading.verdict().toString())),
-                lag.stream().map(sample -> at.apply(sample.timeMs()).set("LAG_MS", sample.lagMs())));
+    static Stream<Row> readings(KeptIndex index) {
+        return index.readings().stream()
+                .map(reading -> point(index.table(), index.name(), reading.timeMs())
+                        .set("RECALL", Optional.ofNullable(reading.recall()).map(Value::ofShare))
+                        .set("VERDICT", reading.verdict().toString()));
+    }
+
+    static Stream<Row> lags(LagHistory.Series index) {
+        return index.samples().stream()
+                .map(sample ->
+                        point(index.table(), index.name(), sample.timeMs()).set("LAG_MS", sample.lagMs()));
+    }
+
+    private static Row point(TableName table, String index, long timeMs) {
+        return about(Scope.of(table)).set("INDEX_NAME", index).set("TIME_MS", timeMs);
+    }
+
+    private static Row about(Scope scope) {
+        Row row = new Row();
+        Streams.forEachPair(Stream.of("TABLE_CATALOG", "TABLE_SCHEMA", "TABLE_NAME"), scope.path().stream(), row::set);
+        return row;
     }
 
     private static Row about(Place place, String table) {

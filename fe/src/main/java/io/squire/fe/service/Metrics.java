@@ -46,6 +46,7 @@ public final class Metrics {
     private final Map<String, MultiGauge> perBackend = new HashMap<>();
     private final Services services;
     private final Observations observations;
+    private final MultiGauge tables;
     private final MultiGauge troubled;
 
     public Metrics(Services services, Group group, Observations indexes) {
@@ -61,6 +62,7 @@ public final class Metrics {
                         .merge(config);
             }
         });
+        tables = MultiGauge.builder("squire.tables").register(registry);
         troubled = MultiGauge.builder("squire.table.trouble").register(registry);
         new JvmMemoryMetrics().bindTo(registry);
         // Prometheus sees no rise in a counter that it meets first at 1.
@@ -91,15 +93,9 @@ public final class Metrics {
                     .tag("status", status.toString())
                     .register(registry);
         }
-        for (TableReport.Status status : TableReport.Status.values()) {
-            Gauge.builder(
-                            "squire.tables",
-                            () -> indexes.tables().stream()
-                                    .filter(table -> table.status() == status)
-                                    .count())
-                    .tag("status", status.toString())
-                    .register(registry);
-        }
+        gauge(
+                "squire.indexes.broken",
+                () -> conditions.get().filter(Condition::isBroken).count());
         gauge("squire.indexes.overdue", indexes::overdue);
         gauge(
                 "squire.index.unindexed.rows",
@@ -178,8 +174,18 @@ public final class Metrics {
                         name,
                         first -> MultiGauge.builder("squire.backend." + name).register(registry)));
         perBackend.forEach((name, gauge) -> gauge.register(rows.getOrDefault(name, List.of()), true));
+        List<TableReport> reports = observations.tables();
+        tables.register(
+                Stream.of(TableReport.Status.values())
+                        .<MultiGauge.Row<?>>map(status -> MultiGauge.Row.of(
+                                Tags.of("status", status.toString()),
+                                reports.stream()
+                                        .filter(table -> table.status() == status)
+                                        .count()))
+                        .toList(),
+                true);
         troubled.register(
-                observations.tables().stream()
+                reports.stream()
                         .filter(table -> table.status() != TableReport.Status.OK)
                         .sorted(Comparator.comparing(TableReport::status)
                                 .thenComparing(table -> table.table().toString()))

@@ -44,15 +44,9 @@ public final class TablePolicies {
                                 .orElse(" UNSET UPKEEP"),
                 "information_schema.lance_tables",
                 () -> {
-                    Admission.requireChangeable(
-                            services.state().catalogs().get(scope.path().get(0)));
                     UpkeepRules rules = services.state().upkeep();
                     Upkeep before = rules.stated(scope);
-                    Upkeep after =
-                            properties.map(typed -> before.with(typed, force)).orElse(Upkeep.NONE);
-                    if (properties.isPresent()) {
-                        requireExisting(scope.path(), caller.budget());
-                    }
+                    Upkeep after = checked(scope, properties, force, caller.budget());
                     if (after.equals(before)) {
                         return Optional.empty();
                     }
@@ -61,13 +55,44 @@ public final class TablePolicies {
                         throw SqlException.generic("There are " + UpkeepRules.MAX_RULES
                                 + " policies, which is the limit; set one on the database or the catalog instead");
                     }
-                    after.retain()
-                            .filter(retention -> !before.retain().equals(after.retain()))
-                            .map(retention -> new RetentionWarning(services, scope, retention).text(caller.budget()))
+                    newRetention(scope, after)
+                            .map(preview -> preview.warning(caller.budget()))
                             .ifPresent(warnings::add);
                     return Optional.of(new Change.UpkeepSet(scope, after));
                 });
         warnings.forEach(warn);
+    }
+
+    /** What the policy would delete at once. Empty if it brings no new retention into force. */
+    public Optional<Deletion> dryRun(
+            Caller caller,
+            Scope scope,
+            List<Map.Entry<String, String>> properties,
+            boolean force,
+            Consumer<String> warn) {
+        return newRetention(scope, checked(scope, Optional.of(properties), force, caller.budget()))
+                .map(preview -> preview.dryRun(caller.budget(), warn));
+    }
+
+    /** What the scope would state after the statement. */
+    private Upkeep checked(
+            Scope scope, Optional<List<Map.Entry<String, String>>> properties, boolean force, Budget budget) {
+        Admission.requireChangeable(services.state().catalogs().get(scope.path().get(0)));
+        if (properties.isEmpty()) {
+            return Upkeep.NONE;
+        }
+        Upkeep after = services.state().upkeep().stated(scope).with(properties.get(), force);
+        requireExisting(scope.path(), budget);
+        return after;
+    }
+
+    /** Clearing a retention can start deletions too, by letting that of a wider scope through. */
+    private Optional<RetentionPreview> newRetention(Scope scope, Upkeep after) {
+        UpkeepRules rules = services.state().upkeep();
+        return rules.retention(scope, after)
+                .filter(retention ->
+                        !rules.retention(scope, rules.stated(scope)).equals(Optional.of(retention)))
+                .map(retention -> new RetentionPreview(services, scope, retention));
     }
 
     private void requireExisting(List<String> path, Budget budget) {

@@ -1,8 +1,6 @@
 package io.squire.fe.service;
 
 import io.squire.fe.audit.Caller;
-import io.squire.fe.backend.Delivery;
-import io.squire.fe.backend.Replies;
 import io.squire.fe.catalog.TableSnapshot;
 import io.squire.fe.cluster.LeaderLink;
 import io.squire.fe.error.ErrorCode;
@@ -14,9 +12,7 @@ import io.squire.fe.state.Job;
 import io.squire.fe.state.TableWork;
 import io.squire.fe.state.Target;
 import io.squire.fe.table.TableCommand;
-import io.squire.fe.table.VacuumRun;
 import io.squire.fe.time.Budget;
-import io.squire.thrift.TLanceIndexMutationResult;
 import io.squire.thrift.TRemoval;
 import io.squire.thrift.TVacuumReport;
 import java.util.List;
@@ -63,24 +59,26 @@ public final class TableStatements {
                 .statement(caller, command.describe(), () -> begin(caller, command, jobs.asyncDeadline()));
     }
 
-    /** What would go. It is no job, since it changes nothing. */
+    /** What would go, in figures. */
+    public Deletion summary(Caller caller, TableCommand.Vacuum command, Consumer<String> warn) {
+        DryRuns.Result found = tryOut(caller, command, warn);
+        return Deletion.of(found.retention(), found.report());
+    }
+
+    /** The files that would go. */
     public List<TRemoval> dryRun(Caller caller, TableCommand.Vacuum command, Consumer<String> warn) {
-        Budget budget = jobs.capped(caller);
-        TableSnapshot table = read(command, budget);
-        Delivery<TLanceIndexMutationResult> delivery = budget.await(
-                new VacuumRun(command.plan(target(table), table.described(), services.state(), services.now()))
-                        .dryRun(services, table.described().getStamp(), budget.deadlineMs()));
-        TVacuumReport report = Replies.accepted(delivery, TLanceIndexMutationResult::getStatus)
-                .map(TLanceIndexMutationResult::getVacuum)
-                .orElseThrow(() -> SqlException.generic("Cannot tell what would go from " + table.name() + ": "
-                        + Replies.problem(delivery, TLanceIndexMutationResult::getStatus)));
-        Objects.requireNonNullElse(report.getLeft_alone(), List.<String>of()).forEach(warn);
+        TVacuumReport report = tryOut(caller, command, warn).report();
         List<TRemoval> removals = Objects.requireNonNullElse(report.getRemovals(), List.of());
         long bytes = report.getCounts().getOrDefault("bytes_removed", 0L);
         if (removals.stream().mapToLong(TRemoval::getBytes).sum() < bytes) {
             warn.accept("Only the first " + removals.size() + " files are listed; " + bytes + " bytes would go in all");
         }
         return removals;
+    }
+
+    private DryRuns.Result tryOut(Caller caller, TableCommand.Vacuum command, Consumer<String> warn) {
+        Budget budget = jobs.capped(caller);
+        return new DryRuns(services).of(command, read(command, budget), budget, warn);
     }
 
     private long begin(Caller caller, TableCommand command, long jobDeadlineMs) {
@@ -110,7 +108,7 @@ public final class TableStatements {
         return services.metadata().describe(command.table(), request -> request.setManifest_only(true), budget);
     }
 
-    private static Target target(TableSnapshot table) {
+    static Target target(TableSnapshot table) {
         return new Target(table.name(), table.catalog().location(), table.uri());
     }
 }

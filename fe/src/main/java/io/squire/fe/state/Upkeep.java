@@ -95,6 +95,22 @@ public record Upkeep(Map<String, String> properties) {
         return compacts() || retain().isPresent() || maxLag().isPresent();
     }
 
+    /** The properties as SET UPKEEP takes them. */
+    public Map<String, String> spelled() {
+        return Maps.transformEntries(
+                properties, (key, value) -> seconds(key).map(Upkeep::spelled).orElse(value));
+    }
+
+    /** In the largest unit that holds it exactly. */
+    public static String spelled(Duration time) {
+        long seconds = time.toSeconds();
+        return ImmutableMap.of("d", 86_400, "h", 3600, "m", 60).entrySet().stream()
+                .filter(unit -> seconds > 0 && seconds % unit.getValue() == 0)
+                .findFirst()
+                .map(unit -> seconds / unit.getValue() + unit.getKey())
+                .orElse(seconds + "s");
+    }
+
     private Optional<Duration> seconds(String key) {
         return Optional.ofNullable(properties.get(key)).map(Longs::tryParse).map(Duration::ofSeconds);
     }

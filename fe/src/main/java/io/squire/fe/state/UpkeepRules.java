@@ -1,12 +1,15 @@
 package io.squire.fe.state;
 
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The journalled policies of catalogs, databases and tables. Only the journal changes them; any thread may read. */
@@ -27,6 +30,15 @@ public final class UpkeepRules {
                 .overruledBy(stated(Scope.of(table)));
     }
 
+    /** The retention that would hold in a scope if it stated this, given what the wider scopes state. */
+    public Optional<Duration> retention(Scope scope, Upkeep stated) {
+        return IntStream.range(1, scope.path().size())
+                .mapToObj(depth -> stated(new Scope(scope.path().subList(0, depth))))
+                .reduce(Upkeep.NONE, Upkeep::overruledBy)
+                .overruledBy(stated)
+                .retain();
+    }
+
     /** Whether a table is in a scope, and no nearer one states a retention. */
     public boolean retentionFollows(TableName table, Scope scope) {
         return scope.contains(Scope.of(table))
@@ -45,7 +57,7 @@ public final class UpkeepRules {
         return byScope.size();
     }
 
-    List<Change.UpkeepSet> list() {
+    public List<Change.UpkeepSet> list() {
         return byScope.entrySet().stream()
                 .map(rule -> new Change.UpkeepSet(rule.getKey(), rule.getValue()))
                 .sorted(Comparator.comparing(rule -> rule.scope().toString()))

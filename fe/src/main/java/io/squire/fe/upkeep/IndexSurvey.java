@@ -38,9 +38,9 @@ public final class IndexSurvey {
         return services.state().kept().list();
     }
 
-    /** As this frontend has seen it, oldest first. */
-    public List<Observations.Sample> lag(KeptIndex index) {
-        return observations.lag(index);
+    /** Of the indexes of watched tables, as this frontend has seen them. */
+    public List<LagHistory.Series> lags() {
+        return observations.lags();
     }
 
     /** As {@link #of}, but a table that is gone or cannot be read has a report for each of these kept indexes. */
@@ -49,12 +49,13 @@ public final class IndexSurvey {
             return of(name, budget);
         } catch (SqlException e) {
             budget.check();
+            services.metadata().requireBackend(budget);
             Condition condition =
                     Admission.meansNoTable(e) ? Condition.tableGone() : Condition.unreadable(Messages.of(e));
             List<Observations.Sighting> sightings = indexes.stream()
                     .map(index -> new Observations.Sighting(index, condition))
                     .toList();
-            sightings.forEach(sighting -> observations.record(sighting, services.now()));
+            sightings.forEach(observations::record);
             return sightings.stream()
                     .map(sighting -> IndexReport.fromJournal(name, sighting, services.state()))
                     .toList();
@@ -95,7 +96,7 @@ public final class IndexSurvey {
                     new MaxLag(services.state(), name, table.uri()).of(health),
                     resident(table.uri(), health.getName()));
         });
-        Stream<IndexReport> lost = observations.record(kept.in(table.uri()), described, now).stream()
+        Stream<IndexReport> lost = observations.record(name, table.uri(), kept.in(table.uri()), described, now).stream()
                 .filter(sighting -> sighting.condition().status() == Condition.Status.LOST)
                 .map(sighting -> IndexReport.fromJournal(name, sighting, services.state()));
         return Stream.concat(present, lost).toList();

@@ -1,19 +1,17 @@
 package io.squire.fe.upkeep;
 
 import com.google.common.cache.CacheBuilder;
-import com.google.common.collect.EvictingQueue;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.common.index.IndexKind;
 import io.squire.common.index.IndexName;
-import io.squire.fe.index.Decider;
 import io.squire.fe.state.ClusterState;
 import io.squire.fe.state.IndexRule;
+import io.squire.fe.state.Job;
 import io.squire.fe.state.KeptIndex;
 import io.squire.fe.state.KeptIndexes;
 import io.squire.fe.state.TableName;
-import io.squire.thrift.TAbsence;
 import io.squire.thrift.TDescribeResult;
 import io.squire.thrift.TIndexHealth;
 import java.util.ArrayList;
@@ -23,7 +21,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -31,11 +28,10 @@ import java.util.stream.Collectors;
 /** What this frontend last saw of each watched table and kept index, and the lag over time. None of it is durable. Thread-safe. */
 public final class Observations {
     private static final int MAX_SEARCHED = 10_000;
-    private static final int MAX_SAMPLES = 240;
-    private static final long SAMPLE_SPACING_MS = 1000;
 
     private final ClusterState state;
-    private final Map<KeptIndexes.Key, Trace> traces = new HashMap<>();
+    private final Map<KeptIndexes.Key, Sighting> indexes = new HashMap<>();
+    private final Map<String, LagHistory> lags = new HashMap<>();
     private final Map<String, TableReport> tables = new HashMap<>();
 
     private final Map<String, TableHistory> histories = new HashMap<>();
@@ -50,20 +46,8 @@ public final class Observations {
     /** A column that a search has named, and the type of index that would serve it. */
     public record SearchedColumn(String uri, List<String> path, IndexKind kind) {}
 
-    public record Sample(long timeMs, long lagMs) {}
-
     /** An index as it was kept when the look at it began. */
     public record Sighting(KeptIndex index, Condition condition) {}
-
-    private static final class Trace {
-        private final Queue<Sample> samples = EvictingQueue.create(MAX_SAMPLES);
-        private Sighting latest;
-        private long sampledMs;
-
-        Trace(Sighting first) {
-            latest = first;
-        }
-    }
 
     public Observations(ClusterState state) {
         this.state = state;
@@ -71,45 +55,53 @@ public final class Observations {
 
     /** Takes an answer with health and absences. Leaves out the indexes that somebody has dropped. */
     @CanIgnoreReturnValue
-    List<Sighting> record(Collection<KeptIndex> indexes, TDescribeResult table, long nowMs) {
+    List<Sighting> record(TableName name, String uri, Collection<KeptIndex> kept, TDescribeResult table, long nowMs) {
         List<Sighting> sightings = new ArrayList<>();
-        for (KeptIndex index : indexes) {
+        for (KeptIndex index : kept) {
             Optional<TIndexHealth> health = table.getHealth().stream()
                     .filter(found -> IndexName.normalise(found.getName()).equals(IndexName.normalise(index.name())))
                     .findFirst();
             health.ifPresent(found -> state.kept().saw(index, table.getStamp().getVersion()));
             health.map(found -> Condition.of(found, Optional.of(index), nowMs))
-                    .or(() -> Decider.absence(index.name(), table)
-                            .filter(absence -> absence != TAbsence.DROPPED)
-                            .map(absence -> Condition.lost(index, absence, table)))
+                    .or(() -> Condition.ifLost(index, table))
                     .ifPresent(condition -> sightings.add(new Sighting(index, condition)));
         }
-        sightings.forEach(sighting -> record(sighting, nowMs));
+        sightings.forEach(this::record);
+        recordLags(name, uri, kept, table, nowMs);
         return sightings;
     }
 
-    synchronized void record(Sighting sighting, long nowMs) {
-        Trace trace = traces.computeIfAbsent(KeptIndexes.Key.of(sighting.index()), key -> new Trace(sighting));
-        trace.latest = sighting;
-        if (sighting.condition().health().isPresent() && nowMs - trace.sampledMs >= SAMPLE_SPACING_MS) {
-            trace.samples.add(new Sample(nowMs, sighting.condition().lagMs()));
-            trace.sampledMs = nowMs;
+    synchronized void record(Sighting sighting) {
+        indexes.put(KeptIndexes.Key.of(sighting.index()), sighting);
+    }
+
+    /** Only for a watched table, since nothing would remove the samples of another. */
+    private synchronized void recordLags(
+            TableName name, String uri, Collection<KeptIndex> kept, TDescribeResult table, long nowMs) {
+        if (!kept.isEmpty() || tables.containsKey(uri)) {
+            TableName known = kept.stream().map(KeptIndex::table).findFirst().orElse(name);
+            lags.computeIfAbsent(uri, first -> new LagHistory(known)).add(table.getHealth(), kept, nowMs);
         }
     }
 
     public synchronized List<Sighting> latest() {
         dropForgotten();
-        return traces.values().stream().map(trace -> trace.latest).toList();
+        return List.copyOf(indexes.values());
     }
 
-    /** Oldest first. */
-    public synchronized List<Sample> lag(KeptIndex index) {
-        Trace trace = traces.get(KeptIndexes.Key.of(index));
-        return trace == null ? List.of() : List.copyOf(trace.samples);
+    synchronized List<LagHistory.Series> lags() {
+        return lags.values().stream().flatMap(LagHistory::series).toList();
     }
 
     synchronized void dropForgotten() {
-        traces.keySet().removeIf(key -> state.kept().find(key.uri(), key.name()).isEmpty());
+        indexes.keySet()
+                .removeIf(key -> state.kept().find(key.uri(), key.name()).isEmpty());
+    }
+
+    /** The report is empty for a table that is gone. */
+    synchronized void recordMissed(String uri, Optional<TableReport> report) {
+        tables.compute(uri, (same, old) -> report.orElse(null));
+        overdue.remove(uri);
     }
 
     synchronized void recordTable(String uri, TableReport report, TDescribeResult table, long nowMs) {
@@ -165,11 +157,19 @@ public final class Observations {
     synchronized void keepOnlyTables(Set<String> uris) {
         tables.keySet().retainAll(uris);
         histories.keySet().retainAll(uris);
+        lags.keySet().retainAll(uris);
         overdue.keySet().retainAll(uris);
         rules.keySet().retainAll(uris);
     }
 
+    /** Each as it was last seen, but with what has become of its policy's last job since. */
     public synchronized List<TableReport> tables() {
-        return List.copyOf(tables.values());
+        Map<String, Job> lastTasks = TableSurvey.lastTasks(state.jobs());
+        return tables.entrySet().stream()
+                .map(seen -> seen.getValue()
+                        .after(
+                                Optional.ofNullable(lastTasks.get(seen.getKey())),
+                                state.upkeepOf(seen.getValue().table(), seen.getKey())))
+                .toList();
     }
 }

@@ -2,7 +2,6 @@ package io.squire.fe.upkeep;
 
 import static java.util.Objects.requireNonNull;
 
-import io.squire.common.Spelling;
 import io.squire.fe.state.Job;
 import io.squire.fe.state.JobState;
 import io.squire.fe.state.KeptIndex;
@@ -19,10 +18,13 @@ import io.squire.thrift.TDescribeResult;
 import io.squire.thrift.TFragmentEntry;
 import io.squire.thrift.TIndexHealth;
 import io.squire.thrift.TTableShape;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * What is wrong with a table, and which statement mends it.
@@ -48,45 +50,24 @@ public record TableReport(TableName table, Status status, String detail, String 
         }
     }
 
-    /**
-     * @param lastJob the latest that a policy started on the table or on one of its indexes
-     * @param lastCompaction whoever started it
-     */
+    static TableReport unreadable(TableName name, String problem) {
+        return new TableReport(name, Status.FAILING, problem, "");
+    }
+
+    /** @param lastCompaction whoever started it */
     static TableReport of(
             TableName name,
             Upkeep upkeep,
             Collection<KeptIndex> kept,
             TDescribeResult table,
-            Optional<Job> lastJob,
             Optional<Job> lastCompaction,
             long nowMs) {
-        String quoted = Scope.of(name).toString();
+
         TTableShape shape = table.getShape();
-        Optional<TIndexHealth> corrupt =
-                table.getHealth().stream().filter(TIndexHealth::isSetFlaw).findFirst();
-        if (corrupt.isPresent()) {
-            return new TableReport(
-                    name,
-                    Status.FAILING,
-                    "Index '" + corrupt.get().getName() + "' must be built again, because "
-                            + corrupt.get().getFlaw(),
-                    "BUILD INDEX " + Spelling.quoted(corrupt.get().getName()) + " ON " + quoted);
+        Optional<TableReport> broken = brokenIndex(name, kept, table, nowMs);
+        if (broken.isPresent()) {
+            return broken.get();
         }
-        for (TIndexHealth index : table.getHealth()) {
-            Condition condition = Condition.of(index, MaintenanceTasks.keptAs(index, kept), nowMs);
-            if (condition.status() == Condition.Status.FAILING) {
-                return new TableReport(
-                        name,
-                        Status.FAILING,
-                        "Index '" + index.getName() + "' is failing. " + condition.detail(),
-                        "BUILD INDEX " + Spelling.quoted(index.getName()) + " ON " + quoted);
-            }
-        }
-        Optional<Job> failed = lastJob.filter(job -> upkeep.asksForWork()
-                && job.result() != null
-                && job.state() != JobState.COMMITTED
-                && job.result().code() != ResultCode.IF_CONDITION_NOOP
-                && job.result().code() != ResultCode.CANCELLED);
         Sizing sizing = Sizing.forPolicy(table, upkeep, kept);
         int rewritable = MaintenanceTasks.groups(table, sizing).stream()
                 .mapToInt(List::size)
@@ -127,42 +108,105 @@ public record TableReport(TableName table, Status status, String detail, String 
                     "Another program compacts it or refreshes its indexes. The policy takes over when that stops",
                     "");
         }
-        long behind = table.getHealth().stream()
-                .filter(index -> index.getUnindexed_rows() > 0
-                        && TableIndexes.evidentObstacle(index).isEmpty())
-                .count();
-        TableReport found = new TableReport(name, Status.OK, "", "");
         if (rewritable > 0) {
-            found = new TableReport(
-                    name,
-                    Status.FRAGMENTED,
-                    rewritable + " fragments are small, or hold many deleted rows or dropped columns",
-                    "OPTIMIZE " + quoted);
-        } else if (behind > 0) {
-            found = new TableReport(
-                    name,
-                    Status.BEHIND,
-                    behind + " of its indexes " + (behind == 1 ? "lacks" : "lack") + " rows",
-                    "OPTIMIZE " + quoted);
-        } else if (shape.isSetSuperseded_ms()
-                && nowMs - shape.getSuperseded_ms()
-                        > 2
-                                * upkeep.retain()
-                                        .orElse(TableCommand.Vacuum.DEFAULT_RETENTION)
-                                        .toMillis()) {
-            found = new TableReport(
-                    name,
-                    Status.OLD_VERSIONS,
-                    "Its oldest version is far past the retention; a tag, a branch or a recent change of columns may be keeping it",
-                    "VACUUM " + quoted);
+            String detail = rewritable == 1
+                    ? "1 fragment holds many deleted rows or dropped columns"
+                    : rewritable + " fragments are small, or hold many deleted rows or dropped columns";
+            return upkeep.compacts()
+                    ? new TableReport(name, Status.FRAGMENTED, detail + ". Its policy will compact it", "")
+                    : advised(name, Status.FRAGMENTED, detail);
         }
-        return failed.isEmpty() || found.status() == Status.OK
-                ? found
-                : new TableReport(
+        return behind(name, upkeep, kept, table, nowMs)
+                .or(() -> oldVersions(name, upkeep, shape, nowMs))
+                .orElseGet(() -> new TableReport(name, Status.OK, "", ""));
+    }
+
+    /**
+     * A table that needs work is failing if its policy's last attempt at that failed.
+     *
+     * @param lastTask the latest job on the whole table, or that a policy started on one of its indexes
+     */
+    TableReport after(Optional<Job> lastTask, Upkeep upkeep) {
+        return lastTask.filter(job -> !statementFor(status).isEmpty()
+                        && upkeep.asksForWork()
+                        && job.plan().isAutomatic()
+                        && job.result() != null
+                        && job.state() != JobState.COMMITTED
+                        && job.result().code() != ResultCode.IF_CONDITION_NOOP
+                        && job.result().code() != ResultCode.CANCELLED)
+                .map(job -> new TableReport(
+                        table,
+                        Status.FAILING,
+                        "Job " + job.id() + ": " + requireNonNull(job.result()).message(),
+                        advised(table, status, detail).advice()))
+                .orElse(this);
+    }
+
+    private static Optional<TableReport> brokenIndex(
+            TableName name, Collection<KeptIndex> kept, TDescribeResult table, long nowMs) {
+        Stream<Map.Entry<String, Condition>> present = table.getHealth().stream()
+                .map(index ->
+                        Map.entry(index.getName(), Condition.of(index, MaintenanceTasks.keptAs(index, kept), nowMs)));
+        Stream<Map.Entry<String, Condition>> lost = kept.stream()
+                .flatMap(index -> Condition.ifLost(index, table).map(found -> Map.entry(index.name(), found)).stream());
+        return Stream.concat(present, lost)
+                .filter(index -> index.getValue().isBroken())
+                .findFirst()
+                .map(index -> new TableReport(
                         name,
                         Status.FAILING,
-                        "Job " + failed.get().id() + ": "
-                                + requireNonNull(failed.get().result()).message(),
-                        found.advice());
+                        "Index '%s' is %s. %s"
+                                .formatted(
+                                        index.getKey(),
+                                        index.getValue().status(),
+                                        index.getValue().detail()),
+                        index.getValue().advice(name, index.getKey())));
+    }
+
+    private static Optional<TableReport> behind(
+            TableName name, Upkeep upkeep, Collection<KeptIndex> kept, TDescribeResult table, long nowMs) {
+        List<TIndexHealth> behind = table.getHealth().stream()
+                .filter(index -> index.getUnindexed_rows() > 0
+                        && TableIndexes.evidentObstacle(index).isEmpty())
+                .toList();
+        if (behind.isEmpty()) {
+            return Optional.empty();
+        }
+        long rows =
+                behind.stream().mapToLong(TIndexHealth::getUnindexed_rows).max().orElseThrow();
+        String detail = (behind.size() == 1 ? "1 index lacks " : behind.size() + " indexes lack up to ")
+                + (rows == 1 ? "1 row" : rows + " rows");
+        boolean onTime = behind.stream()
+                .allMatch(index -> MaintenanceTasks.keptAs(index, kept)
+                        .flatMap(own -> own.policy().maxLag())
+                        .or(upkeep::maxLag)
+                        .filter(limit -> Condition.lagMs(index, nowMs) <= limit.toMillis())
+                        .isPresent());
+        return Optional.of(
+                onTime
+                        ? new TableReport(name, Status.BEHIND, detail + ". It will catch up by itself", "")
+                        : advised(name, Status.BEHIND, detail));
+    }
+
+    private static Optional<TableReport> oldVersions(TableName name, Upkeep upkeep, TTableShape shape, long nowMs) {
+        Duration retention = upkeep.retain().orElse(TableCommand.Vacuum.DEFAULT_RETENTION);
+        return shape.isSetSuperseded_ms() && nowMs - shape.getSuperseded_ms() > 2 * retention.toMillis()
+                ? Optional.of(advised(
+                        name,
+                        Status.OLD_VERSIONS,
+                        "It has versions that were replaced more than twice the retention ago"))
+                : Optional.empty();
+    }
+
+    private static TableReport advised(TableName name, Status status, String detail) {
+        return new TableReport(name, status, detail, statementFor(status) + " " + Scope.of(name));
+    }
+
+    private static String statementFor(Status status) {
+        return switch (status) {
+            case FRAGMENTED, BEHIND -> "OPTIMIZE";
+            case OLD_VERSIONS -> "VACUUM";
+            default -> "";
+        };
     }
 }

@@ -9,9 +9,12 @@ import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexKind;
 import io.squire.fe.catalog.TableSnapshot;
 import io.squire.fe.error.SqlException;
+import io.squire.fe.index.Admission;
 import io.squire.fe.job.Services;
+import io.squire.fe.state.Change;
 import io.squire.fe.state.IndexRule;
 import io.squire.fe.state.Job;
+import io.squire.fe.state.JobTable;
 import io.squire.fe.state.Plan;
 import io.squire.fe.state.Scope;
 import io.squire.fe.state.TableName;
@@ -40,46 +43,75 @@ public final class TableSurvey {
     /** Also the refreshes of single indexes. */
     private final Supplier<Map<String, Job>> lastTasks;
 
-    /** A row of {@code information_schema.lance_tables}. */
-    public record Finding(TDescribeResult table, Upkeep upkeep, Optional<Job> lastJob, TableReport report) {}
+    /**
+     * A row of {@code information_schema.lance_tables}.
+     *
+     * @param table empty if it cannot be read
+     */
+    public record Finding(Optional<TDescribeResult> table, Upkeep upkeep, Optional<Job> lastJob, TableReport report) {}
 
     public TableSurvey(Services services, Observations observations) {
         this.observations = observations;
         this.services = services;
-        this.lastCompactions = latestByTable(services, plan -> plan instanceof TablePlan.Optimize);
-        this.lastJobs = latestByTable(services, plan -> plan instanceof TablePlan);
-        this.lastTasks = latestByTable(services, plan -> plan instanceof TablePlan || plan.isAutomatic());
+        this.lastCompactions =
+                Suppliers.memoize(() -> latestByTable(services.jobs(), plan -> plan instanceof TablePlan.Optimize));
+        this.lastJobs = Suppliers.memoize(() -> latestByTable(services.jobs(), plan -> plan instanceof TablePlan));
+        this.lastTasks = Suppliers.memoize(() -> lastTasks(services.jobs()));
     }
 
-    private static Supplier<Map<String, Job>> latestByTable(Services services, Predicate<Plan> counted) {
-        return Suppliers.memoize(() -> services.jobs().list().stream()
+    /** By dataset, for {@link TableReport#after}. */
+    static Map<String, Job> lastTasks(JobTable jobs) {
+        return latestByTable(jobs, plan -> plan instanceof TablePlan || plan.isAutomatic());
+    }
+
+    private static Map<String, Job> latestByTable(JobTable jobs, Predicate<Plan> counted) {
+        return jobs.list().stream()
                 .filter(job -> counted.test(job.plan()))
-                .collect(Collectors.toMap(job -> job.plan().uri(), job -> job, (earlier, later) -> later)));
+                .collect(Collectors.toMap(job -> job.plan().uri(), job -> job, (earlier, later) -> later));
     }
 
+    /** A table that cannot be read is failing. Throws if there is no such table, or no backend to ask. */
     public Finding of(TableName name, Budget budget) {
+        try {
+            return read(name, budget);
+        } catch (SqlException e) {
+            budget.check();
+            if (Admission.meansNoTable(e)) {
+                throw e;
+            }
+            services.metadata().requireBackend(budget);
+            return new Finding(
+                    Optional.empty(),
+                    services.state().upkeep().of(name),
+                    Optional.empty(),
+                    TableReport.unreadable(name, e.getMessage()));
+        }
+    }
+
+    private Finding read(TableName name, Budget budget) {
         TableSnapshot table = services.metadata()
                 .describe(
                         name,
-                        request -> request.setManifest_only(true)
-                                .setWith_health(true)
-                                .setWith_shape(true)
-                                .setWith_fields(true)
-                                .setWith_sizes(true),
+                        request -> services.state()
+                                .kept()
+                                .expecting(request.setManifest_only(true)
+                                        .setWith_health(true)
+                                        .setWith_shape(true)
+                                        .setWith_fields(true)
+                                        .setWith_sizes(true)),
                         budget);
         Upkeep upkeep = services.state().upkeepOf(name, table.uri());
         Optional<Job> lastJob = Optional.ofNullable(lastJobs.get().get(table.uri()));
         TableReport report = TableReport.of(
-                name,
-                upkeep,
-                services.state().kept().in(table.uri()),
-                table.described(),
-                Optional.ofNullable(lastTasks.get().get(table.uri()))
-                        .filter(job -> job.plan().isAutomatic()),
-                Optional.ofNullable(lastCompactions.get().get(table.uri())),
-                services.now());
+                        name,
+                        upkeep,
+                        services.state().kept().in(table.uri()),
+                        table.described(),
+                        Optional.ofNullable(lastCompactions.get().get(table.uri())),
+                        services.now())
+                .after(Optional.ofNullable(lastTasks.get().get(table.uri())), upkeep);
         return new Finding(
-                table.described(),
+                Optional.of(table.described()),
                 upkeep,
                 lastJob,
                 report.status() == TableReport.Status.OK ? missingIndex(table).orElse(report) : report);
@@ -109,6 +141,11 @@ public final class TableSurvey {
     public Map<IndexRule, Multiset<RuleFinding.Status>> rules() {
         Map<IndexRule, Multiset<RuleFinding.Status>> counts = observations.ruleCounts();
         return Maps.toMap(services.state().rules().list(), rule -> counts.getOrDefault(rule, ImmutableMultiset.of()));
+    }
+
+    /** As each catalog, database and table states its own. */
+    public List<Change.UpkeepSet> policies() {
+        return services.state().upkeep().list();
     }
 
     /** Newest first. */

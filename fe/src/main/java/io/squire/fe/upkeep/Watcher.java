@@ -283,11 +283,16 @@ public final class Watcher {
             indexes.forEach(index -> forget(new Change.IndexForgotten(
                     index, services.state().rules().covers(index.table(), index.name()) ? Boolean.TRUE : null)));
         }
-        observations.recordOverdue(watch.target.uri(), 0);
-        Condition unreadable = gone
-                ? Condition.tableGone()
-                : Condition.unreadable(Replies.problem(delivery, TDescribeResult::getStatus));
-        indexes.forEach(index -> observations.record(new Observations.Sighting(index, unreadable), now));
+        // An outage of the backends says nothing about the table, so what was last seen stays.
+        if (delivery instanceof Delivery.NotSent || services.link().alive().isEmpty()) {
+            return;
+        }
+        String problem = Replies.problem(delivery, TDescribeResult::getStatus);
+        observations.recordMissed(
+                watch.target.uri(),
+                gone ? Optional.empty() : Optional.of(TableReport.unreadable(watch.target.table(), problem)));
+        Condition condition = gone ? Condition.tableGone() : Condition.unreadable(problem);
+        indexes.forEach(index -> observations.record(new Observations.Sighting(index, condition)));
     }
 
     private void seen(List<KeptIndex> indexes, Watch watch, TDescribeResult table) {
@@ -297,7 +302,7 @@ public final class Watcher {
             watch.latest = Optional.of(table.getStamp());
             watch.changedMs = now;
         }
-        observations.record(indexes, table, now);
+
         // A rule may have come while the look was under way.
         boolean judged = table.isSetFields() || watch.rules.isEmpty();
         List<RuleFinding> rules = watch.rules.stream()
@@ -308,10 +313,10 @@ public final class Watcher {
         MaintenanceTasks tasks = new MaintenanceTasks(watch.target, watch.upkeep, indexes, rules, table, now);
         observations.recordTable(
                 watch.target.uri(),
-                TableReport.of(
-                        watch.target.table(), watch.upkeep, indexes, table, Optional.empty(), Optional.empty(), now),
+                TableReport.of(watch.target.table(), watch.upkeep, indexes, table, Optional.empty(), now),
                 table,
                 now);
+        observations.record(watch.target.table(), watch.target.uri(), indexes, table, now);
         List<MaxLag.Lag> lags = new MaxLag(services.state(), watch.target.table(), watch.target.uri()).lags(table, now);
         observations.recordOverdue(
                 watch.target.uri(), lags.stream().filter(MaxLag.Lag::isOverdue).count());

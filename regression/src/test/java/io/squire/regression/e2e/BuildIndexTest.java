@@ -183,7 +183,7 @@ class BuildIndexTest extends UpkeepTest {
     void aBtreeInSeveralSegmentsIsReportedAndMendedThoughItCoversEveryRow(boolean byMaxLag) throws Exception {
         Table.numbers().inFragmentsOf(500).create(dataset, 1000).createIndexInSegments("i", "x", IndexType.BTREE);
         assertThat(health().cells()).containsEntry("STATUS", "failing").containsEntry("UNINDEXED_ROWS", "0");
-        assertThat(health().get("DETAIL")).contains("several segments", "BUILD INDEX");
+        assertThat(health().get("DETAIL")).contains("several segments", "must be built again");
 
         sql.run(byMaxLag ? alter("'max_lag'='1s'") : build());
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import io.squire.regression.cluster.Cluster;
 import io.squire.regression.cluster.Row;
 import io.squire.regression.cluster.Waiting;
 import io.squire.regression.data.Column;
@@ -13,9 +14,11 @@ import io.squire.regression.data.Table;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.lance.Dataset;
@@ -49,6 +52,10 @@ class IndexReportTest extends UpkeepTest {
                 assertThat(warnings()).anyMatch(warning -> warning.contains(table + "_unkept"));
             }
             assertThat(health().get("DETAIL")).contains("Cannot read table");
+            assertThat(health().cells()).containsEntry("INDEXED_ROWS", "NULL").containsEntry("ADVICE", "");
+            Row unreadable = tableRow(table + "_unkept");
+            assertThat(unreadable.cells()).containsEntry("STATUS", "failing").containsEntry("ROWS", "NULL");
+            assertThat(unreadable.get("DETAIL")).contains("Cannot read table");
         } finally {
             delete(dataset);
             delete(cluster.dataset(table + "_unkept"));
@@ -67,12 +74,67 @@ class IndexReportTest extends UpkeepTest {
         assertThat(listed()).extracting(row -> row.get("STATUS")).containsExactly("lost", "lost");
         assertMetricsAgree();
         assertThat(sql.attempt("DROP INDEX j ON " + table).code()).isEqualTo(1051);
-        sql.run("DROP INDEX IF EXISTS j ON " + table);
+        sql.run(listed().get(1).get("ADVICE"));
         assertThat(health().get("INDEX_NAME")).isEqualTo("i");
         sql.run("DROP INDEX i ON " + table);
         assertThat(listed()).isEmpty();
         assertMetricsAgree();
         assertThat(sql.attempt("DROP INDEX IF EXISTS i ON " + table).code()).isEqualTo(1051);
+    }
+
+    @Test
+    void aLostIndexMakesItsTableFailingUntilTheAdviceIsFollowed() throws Exception {
+        OutsideWriter outside = Table.numbers().create(dataset, ROWS);
+        sql.run(btree("CREATE"));
+        outside.overwrite(0, 10);
+
+        Row failing = tableRow(table);
+
+        assertThat(failing.get("STATUS")).isEqualTo("failing");
+        assertThat(failing.get("ADVICE")).isEqualTo(health().get("ADVICE"));
+        sql.run(failing.get("ADVICE"));
+        assertThat(tableRow(table).get("STATUS")).isEqualTo("ok");
+    }
+
+    @Test
+    void anotherProgramsIndexUnderAPolicyHasALimitALagHistoryAndNoAdviceForItsTable() throws Exception {
+        OutsideWriter outside = Table.numbers().create(dataset, ROWS);
+        outside.createIndex("theirs", "x");
+        outside.append(ROWS, ROWS + 1);
+        sql.run("ALTER TABLE " + table + " SET UPKEEP ('max_lag'='1h')");
+        try {
+            assertThat(health().get("MAX_LAG_SECONDS")).isEqualTo("3600");
+            assertThat(tableRow(table).cells())
+                    .containsEntry("DETAIL", "1 index lacks 1 row. It will catch up by itself")
+                    .containsEntry("ADVICE", "");
+            Waiting.forThe("first lag")
+                    .until(() -> !sql.rows(
+                                    "SELECT 1 FROM information_schema.lance_index_history WHERE LAG_MS > 0 AND TABLE_NAME = '"
+                                            + table + "'")
+                            .isEmpty());
+        } finally {
+            sql.run("ALTER TABLE " + table + " UNSET UPKEEP");
+        }
+    }
+
+    /** The counts are of the whole cluster, so it has one of its own. */
+    @Test
+    void anUnreadableTableIsCountedForAlertsAndADroppedOneIsNot(@TempDir Path root) throws Exception {
+        try (Cluster own = Cluster.inProcess(root)) {
+            cluster = own;
+            reconnect();
+            Table.numbers().create(own.dataset(table), ROWS);
+            create("(x) USING BTREE PROPERTIES ('max_lag'='1s')");
+
+            damageManifests(own.dataset(table));
+            awaitMetrics("squire_tables{status=\"failing\"} 1.0", "squire_indexes_broken 1.0");
+
+            delete(own.dataset(table));
+            awaitMetrics(
+                    "squire_tables{status=\"failing\"} 0.0",
+                    "squire_indexes_broken 0.0",
+                    "squire_indexes{status=\"lost\"} 1.0");
+        }
     }
 
     @Test
@@ -157,6 +219,15 @@ class IndexReportTest extends UpkeepTest {
                     .size();
             assertThat(metrics()).contains("squire_indexes{status=\"lost\"} " + lost + ".0");
         });
+    }
+
+    private void awaitMetrics(String... lines) {
+        Waiting.forThe("metrics").untilAsserted(() -> assertThat(metrics()).contains(lines));
+    }
+
+    private Row tableRow(String name) throws SQLException {
+        return sql.row("SELECT * FROM information_schema.lance_tables WHERE TABLE_CATALOG = 'lance' AND TABLE_NAME = '"
+                + name + "'");
     }
 
     private static void damageManifests(Path dataset) throws IOException {

@@ -2,6 +2,7 @@ package io.squire.regression.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.io.Resources;
 import io.squire.cli.local.LocalNode;
 import io.squire.regression.cluster.Cluster;
 import io.squire.regression.cluster.Row;
@@ -11,8 +12,10 @@ import io.squire.regression.data.Column;
 import io.squire.regression.data.OutsideWriter;
 import io.squire.regression.data.Table;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -52,6 +55,12 @@ class SegmentsTest {
             List<List<Row>> exact = search(sql, "'use_index'='false'");
             sql.run("WARM UP INDEX i ON t");
             assertResidentAnswers(sql, exact);
+            Waiting.forThe("heartbeat").untilAsserted(() -> {
+                Row index = sql.row("SELECT * FROM information_schema.lance_indexes");
+                assertThat(index.number("RESIDENT_BYTES")).isLessThanOrEqualTo(gauge(cluster, "resident_bytes"));
+                assertThat(index.number("RESIDENT_SEGMENT_BYTES"))
+                        .isBetween(3L * FRAGMENT_ROWS * DIMENSION * Float.BYTES, gauge(cluster, "segment_bytes"));
+            });
             Map<Path, Object> first = segments();
             // Each fragment has vectors and codes. Columns follow as far as memory is short.
             assertThat(first).hasSizeGreaterThanOrEqualTo(6);
@@ -93,6 +102,16 @@ class SegmentsTest {
             assertThat(sql.rows("SHOW WARNINGS").toString()).contains("not resident", "cache_disk_limit");
             assertThat(search(sql, "'nprobes'='8'")).isEqualTo(search(sql, "'use_index'='false'"));
         }
+    }
+
+    private static long gauge(Cluster cluster, String name) throws IOException {
+        String line = Resources.toString(
+                        URI.create(cluster.console() + "metrics").toURL(), StandardCharsets.UTF_8)
+                .lines()
+                .filter(found -> found.startsWith("squire_backend_" + name + "{"))
+                .findFirst()
+                .orElseThrow();
+        return (long) Double.parseDouble(line.substring(line.indexOf(' ')));
     }
 
     private static void assertResidentAnswers(Sql sql, List<List<Row>> expected) throws SQLException {

@@ -296,7 +296,7 @@ class TextAnswersTest extends BesideLanceDbTest {
         assertThat(foundBy(writer, "university")).isEmpty();
         assertThat(hits("query=university")).containsExactly("0");
         assertThat(health().get("STATUS")).isEqualTo("failing");
-        assertThat(health().get("DETAIL")).contains("BUILD INDEX", "LanceDB");
+        assertThat(health().get("DETAIL")).contains("must be built again", "LanceDB");
 
         sql.run(extended ? alter("'max_lag'='1s'") : build());
         awaitStatus("fresh");

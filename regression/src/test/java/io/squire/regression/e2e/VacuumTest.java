@@ -380,10 +380,84 @@ class VacuumTest extends UpkeepTest {
                     .contains("deletes for good", "for 7d", "Now that is 0 versions", "DRY RUN");
             sql.run(alter + "('compact'='false')");
             assertThat(warnings()).isEmpty();
+            Row preview = sql.row(alter + "('retain'='0s', 'dry_run'='true') FORCE");
+            assertThat(preview.number("old_versions")).isEqualTo(2);
+            assertThat(stated()).containsExactly("false 7d");
             sql.run(alter + "('retain'='0s') FORCE");
-            assertThat(warnings()).singleElement().asString().contains("Now that is 2 versions", "in 1 table.");
+            assertThat(warnings())
+                    .singleElement()
+                    .asString()
+                    .contains("Now that is 2 versions and " + preview.get("bytes_removed") + " bytes, in 1 table.");
         } finally {
             sql.run("ALTER TABLE " + table + " UNSET UPKEEP");
         }
+    }
+
+    @Test
+    void clearingARetentionThatOverrulesAWiderOneSaysWhatWillBeDeleted() throws Exception {
+        Path warehouse = Files.createDirectories(cluster.warehouse().resolveSibling(table));
+        Table.numbers().create(warehouse.resolve("kept.lance"), 10).overwrite(10, 30);
+        sql.run("CREATE CATALOG %s PROPERTIES ('type'='lance', 'warehouse'='%s')".formatted(table, warehouse));
+        try {
+            String kept = "ALTER TABLE " + table + ".`default`.kept ";
+            sql.run(kept + "SET UPKEEP ('retain'='off')");
+            sql.run("ALTER CATALOG " + table + " SET UPKEEP ('retain'='0s') FORCE");
+            assertThat(warnings()).singleElement().asString().contains("0 versions and 0 bytes, in 0 tables");
+            assertThat(sql.rows(kept + "SET UPKEEP ('compact'='true', 'dry_run'='true')"))
+                    .isEmpty();
+            assertThat(sql.row(kept + "SET UPKEEP ('retain'='', 'dry_run'='true')")
+                            .cells())
+                    .containsEntry("retain_seconds", "0")
+                    .containsEntry("old_versions", "1");
+            sql.run(kept + "UNSET UPKEEP");
+            assertThat(warnings()).singleElement().asString().contains("for 0s", "Now that is 1 version and");
+        } finally {
+            Waiting.forThe("end of its jobs")
+                    .until(() -> sql.attempt("DROP CATALOG " + table).code() == Answer.OK);
+        }
+    }
+
+    @Test
+    void aSummaryGivesTheVersionsAndBytesThatThenGo() throws Exception {
+        OutsideWriter outside = overwritten();
+        outside.append(30, 40);
+        outside.append(40, 50);
+        tag(3);
+        assertThat(sql.row("VACUUM " + table + " WITH (summary = true) DRY RUN").cells())
+                .containsEntry("retain_seconds", "604800")
+                .containsEntry("old_versions", "0")
+                .containsEntry("newest_version", "NULL");
+        assertThat(sql.attempt(vacuum() + " WITH (summary = true)").message()).contains("add DRY RUN");
+
+        Row summary = sql.row(vacuum() + " WITH (summary = true) DRY RUN");
+
+        assertThat(summary.cells()).containsEntry("oldest_version", "1").containsEntry("newest_version", "2");
+        assertThat(sql.row(vacuum()).cells())
+                .containsEntry("old_versions", summary.get("old_versions"))
+                .containsEntry("bytes_removed", summary.get("bytes_removed"));
+    }
+
+    @Test
+    void noVacuumIsAdvisedForAVersionThatATagKeeps() throws Exception {
+        overwritten();
+        tag(1);
+        sql.run("ALTER TABLE " + table + " SET UPKEEP ('retain'='0s') FORCE");
+        try {
+            assertThat(sql.row(
+                                    "SELECT * FROM information_schema.lance_tables WHERE TABLE_CATALOG = 'lance' AND TABLE_NAME = '"
+                                            + table + "'")
+                            .cells())
+                    .containsEntry("STATUS", "ok")
+                    .containsEntry("ADVICE", "");
+        } finally {
+            sql.run("ALTER TABLE " + table + " UNSET UPKEEP");
+        }
+    }
+
+    private List<String> stated() throws SQLException {
+        return sql.column(
+                "p",
+                "SELECT concat(COMPACT, ' ', RETAIN) p FROM information_schema.lance_policies WHERE TABLE_NAME = '"
+                        + table + "'");
     }
 }

@@ -56,7 +56,7 @@ class VectorRecallTest extends BesideLanceDbTest {
                 .containsEntry("STATUS", "behind")
                 .containsEntry("UNINDEXED_ROWS", "0")
                 .containsEntry("LAST_RECALL", "NULL");
-        assertThat(grown.get("DETAIL")).contains("BUILD INDEX", "300 rows", "10000");
+        assertThat(grown.get("DETAIL")).contains("must be built again", "300 rows", "10000");
         if (byMaxLag) {
             sql.run(alter("'max_lag'='1s'"));
         } else {
