@@ -59,4 +59,4 @@ groups:
         expr: histogram_quantile(0.95, sum by (le) (rate(squire_statements_seconds_bucket{kind="Select"}[5m]))) > 1
         for: 15m
         annotations:
-          summary: "One query in twenty takes over a second. See SHOW PROCESSLIST."
+          summary: "One query in twenty takes over a second. See the console's Queries page."

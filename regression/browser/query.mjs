@@ -12,7 +12,10 @@ export async function trySearches() {
   await lists("id", ["7"]);
   const found = page.locator("td[data-label='body']");
   assert.equal(await found.textContent(), HTML_TEXT);
-  assert.equal(await page.locator("main img").count(), 0);
+  assert.deepEqual(await found.locator("*").evaluateAll((nodes) => nodes.map((node) => [node.localName, node.textContent])), [
+    ["mark", "garden"],
+    ["mark", "re\u0301sume\u0301"],
+  ]);
   await shoot("search");
 
   await page.getByLabel("Column").selectOption("v");

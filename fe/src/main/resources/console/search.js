@@ -4,6 +4,7 @@ import { card, el, field, link, menu, nothing, table, warnings } from "./view.js
 
 const MOST_COLUMNS = 6;
 const MOST_CHARACTERS = 200;
+const ENTITIES = { "&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&#39;": "'" };
 
 const isText = (column) => /^(array<)?text>?$/.test(column.Type);
 const isVector = (column) => /^array<(float|double)>$/.test(column.Type);
@@ -16,12 +17,23 @@ function shortened(text) {
   return characters.length > MOST_CHARACTERS ? `${characters.slice(0, MOST_CHARACTERS).join("")}…` : text;
 }
 
+/** An excerpt is escaped HTML whose only tag is mark. It is taken apart as text, so that nothing in it is ever parsed as markup. */
+function marked(excerpt) {
+  const unescaped = (html) => html.replace(/&[#\w]+;/g, (entity) => ENTITIES[entity] ?? entity);
+  return excerpt.split(/<\/?mark>/).map((piece, at) => (at % 2 === 1 ? el("mark", {}, unescaped(piece)) : unescaped(piece)));
+}
+
 async function hits(key, columns, column, { query, where }) {
-  const shown = columns.filter(isShort).slice(0, MOST_COLUMNS).map(({ Field }) => Field);
+  const shown = columns.filter((other) => other !== column && isShort(other)).slice(0, MOST_COLUMNS).map(({ Field }) => Field);
   const started = performance.now();
   const answer = await call("search", { ...key, column: column.Field, [isVector(column) ? "vector" : "query"]: query, where, shown });
   const rank = (title, name) => [title, (row) => row[name] && Number(row[name]).toPrecision(4), "number"];
-  const cells = [rank("Score", "_score"), rank("Distance", "_distance"), ...shown.map((name) => [name, (row) => shortened(row[name] ?? "NULL")])];
+  const cells = [
+    rank("Score", "_score"),
+    rank("Distance", "_distance"),
+    [column.Field, (row) => row._excerpt && marked(row._excerpt), "wide"],
+    ...shown.map((name) => [name, (row) => shortened(row[name] ?? "NULL")]),
+  ];
   const title = `${counted(answer.rows.length, "hit")} in ${Math.round(performance.now() - started)} ms`;
   return [warnings(answer), card(title, table(answer.rows, cells, "No row matches."))];
 }

@@ -112,7 +112,9 @@ final class Routes {
 
     private static String search(Form form) {
         boolean byVector = form.has("vector");
-        Stream<String> computed = byVector ? Stream.of("_distance") : Stream.of("_score");
+        Stream<String> computed = byVector
+                ? Stream.of("_distance")
+                : Stream.of("_score", "highlight(" + form.name("column") + ") AS _excerpt");
         return "SELECT %s FROM %s('table'=%s, 'column'=%s, %s, 'filter'=%s)"
                 .formatted(
                         Stream.concat(computed, form.names("shown").stream()).collect(Collectors.joining(", ")),

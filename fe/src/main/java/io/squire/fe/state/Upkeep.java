@@ -1,5 +1,7 @@
 package io.squire.fe.state;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSortedMap;
@@ -97,8 +99,9 @@ public record Upkeep(Map<String, String> properties) {
 
     /** The properties as SET UPKEEP takes them. */
     public Map<String, String> spelled() {
-        return Maps.transformEntries(
-                properties, (key, value) -> seconds(key).map(Upkeep::spelled).orElse(value));
+        return Maps.toMap(
+                properties.keySet(),
+                key -> seconds(key).map(Upkeep::spelled).orElseGet(() -> requireNonNull(properties.get(key))));
     }
 
     /** In the largest unit that holds it exactly. */

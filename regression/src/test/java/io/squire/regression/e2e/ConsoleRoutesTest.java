@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.io.Closer;
 import io.squire.regression.cluster.Waiting;
+import io.squire.regression.data.Column;
 import io.squire.regression.data.Table;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -55,6 +56,22 @@ class ConsoleRoutesTest extends UpkeepTest {
         // One more than a page tells the browser that there is another.
         assertThat(jobIds(token, 0)).isEqualTo(newestFirst.subList(0, 51));
         assertThat(jobIds(token, 1)).isEqualTo(newestFirst.subList(50, 53));
+    }
+
+    @Test
+    void namesAndValuesWithQuotesStayText() throws Exception {
+        String odd = table + "`'s";
+        Table.of(Column.text("a'^2, b", row -> "word")).create(cluster.dataset(odd), 3);
+        String key = "{\"catalog\":\"lance\",\"database\":\"default\",\"table\":\"" + odd + "\",";
+        String token = logIn("root", "");
+
+        assertThat(post("search", token, key + "\"column\":\"a'^2, b\",\"query\":\"word') -- \"}"))
+                .contains("<mark>word</mark>", "\"total\":3");
+        assertThat(post("setPolicy", token, key + "\"properties\":{\"retain\":\"0s') FORCE -- \"}}"))
+                .startsWith("HTTP/1.1 400")
+                .contains("Option 'retain' must be");
+        assertThat(post("vacuum", token, key + "\"hours\":\"0 HOURS FORCE -- \",\"before\":9}"))
+                .contains("Give the hours as a whole number");
     }
 
     @Test

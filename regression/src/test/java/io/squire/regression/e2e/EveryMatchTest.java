@@ -1,23 +1,24 @@
 package io.squire.regression.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.ImmutableList;
+import io.squire.regression.cluster.Row;
+import io.squire.regression.lancedb.LanceDbTable;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
-import com.google.common.collect.ImmutableList;
-import io.squire.regression.lancedb.LanceDbTable;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.sql.PreparedStatement;
 import java.util.Random;
-import java.sql.ResultSet;
-import io.squire.regression.cluster.Row;
-import java.sql.SQLException;
+import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import java.util.TreeMap;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.util.function.Predicate;
 
 /** MATCH and joins against a model, on a table that LanceDB writes, in each state that its index can be in. */
 class EveryMatchTest extends BesideLanceDbTest {
