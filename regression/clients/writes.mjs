@@ -32,8 +32,7 @@ for (const way of ["query", "execute"]) {
   const [rows] = await connection[way]({ sql: `SELECT * FROM ${TABLE} ORDER BY id`, rowsAsArray: true });
   assert.deepEqual(rows.at(-1), batch.at(-1));
   const plain = (row) => row.map((value) => (/^[[{]/.test(value) && typeof value === "string" ? JSON.parse(value) : value));
-  // A time with a zone comes as text.
-  const expected = plain(values).with(17, "2024-02-29 23:59:58.123000");
+  const expected = plain(values);
   for (const [, ...row] of rows.slice(0, -1)) assert.deepEqual(plain(row).with(15, row[15].padEnd(15, "0")), expected);
 }
 console.log(await connection.execute(`INSERT INTO ${TABLE} (id, tiny) VALUES (?, ?)`, [6, 128]).catch((error) => error.message));

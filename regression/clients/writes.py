@@ -31,8 +31,8 @@ with engine.begin() as connection:
     connection.execute(table.insert(), {"id": 5})
     *rows, nulls = connection.execute(table.select().order_by(table.c.id)).all()
     for row in rows:
-        # SQLAlchemy gives a reflected DOUBLE as a Decimal, and a time with a zone comes as text.
-        assert dict(row._mapping) == {**values, "id": row.id, "wide": Decimal("0.1"), "zoned": str(time)}, row
+        # SQLAlchemy gives a reflected DOUBLE as a Decimal.
+        assert dict(row._mapping) == {**values, "id": row.id, "wide": Decimal("0.1")}, row
     assert set(nulls[1:]) == {None}
 
 

@@ -21,9 +21,9 @@ PROPERTIES ("INDEX_TYPE"="Ivf_Pq", "Metric"="L2", "num_partitions"="2", "num_sub
 -- = ok
 SHOW KEYS FROM `${catalog}`.default.items;
 -- | Table | Non_unique | Key_name | Seq_in_index | Column_name | Collation | Cardinality | Sub_part | Packed | Null | Index_type | Comment | Properties
--- | items | | Cheap | 1 | price     | | | | | | BTree  | | {}
--- | items | | kinds | 1 | category  | | | | | | Bitmap | | {}
--- | items | | looks | 1 | embedding | | | | | | IVF_PQ | | *
+-- | items | 1 | Cheap | 1 | price     | | | | | | BTree  | | {}
+-- | items | 1 | kinds | 1 | category  | | | | | | Bitmap | | {}
+-- | items | 1 | looks | 1 | embedding | | | | | | IVF_PQ | | *
 SELECT e.IndexName, TableName FROM lance_index_entries("table"="${catalog}.default.items") e WHERE IndexName != 'kinds' ORDER BY DatasetVersion DESC LIMIT 5;
 -- | IndexName | TableName
 -- | looks     | items

@@ -25,7 +25,9 @@ SET query_timeuot = 1;
 SET query_timeout = 0;
 -- = error 1231
 SET GLOBAL query_timeout = 1;
--- = error 1105
+-- = error 1105 SET PROPERTY FOR
+SET GLOBAL time_zone = 'UTC';
+-- = error 1105 run SET time_zone = ... in each session
 SET sql_mode = 'NO_BACKSLASH_ESCAPES';
 -- = error 1231
 

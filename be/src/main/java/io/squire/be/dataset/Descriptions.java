@@ -4,12 +4,14 @@ import com.google.common.base.Strings;
 import io.squire.be.lance.IndexDetails;
 import io.squire.be.lance.Snapshot;
 import io.squire.be.manifest.IndexEntry;
+import io.squire.be.proto.ColumnPb;
 import io.squire.common.Statuses;
 import io.squire.thrift.TDescribeResult;
 import io.squire.thrift.TFragmentEntry;
 import io.squire.thrift.TIndexEntry;
 import io.squire.thrift.TSegmentEntry;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 
 /** Answers {@code lance_describe}. */
@@ -20,6 +22,11 @@ public final class Descriptions {
         TDescribeResult result = new TDescribeResult(Statuses.ok())
                 .setStamp(snapshot.manifest().stamp())
                 .setFields(snapshot.schema())
+                .setPrimary_key(snapshot.manifest().body().getColumnsList().stream()
+                        .filter(column -> column.getPrimaryKey() && column.getParentId() < 0)
+                        .sorted(Comparator.comparingInt(ColumnPb::getPrimaryKeyPosition))
+                        .map(ColumnPb::getName)
+                        .toList())
                 .setSchema_fingerprint(snapshot.fingerprint());
         if (withIndexes) {
             List<TFragmentEntry> fragments = snapshot.layout().fragments().stream()

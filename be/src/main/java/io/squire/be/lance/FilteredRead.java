@@ -6,6 +6,7 @@ import io.squire.be.segment.SegmentFormat;
 import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexKind;
 import io.squire.common.plan.Filter;
+import io.squire.thrift.TTypeKind;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -116,8 +117,34 @@ public final class FilteredRead {
                 .map(index -> "index=" + index.name())
                 .collect(Collectors.joining(", "));
         return used.isEmpty()
-                ? "no index" + obstacle.map(reason -> "; " + reason).orElse("")
+                ? "no index"
+                        + obstacle.or(this::textIndexOnly)
+                                .map(reason -> "; " + reason)
+                                .orElse("")
                 : used;
+    }
+
+    /** It is easy to take a column's text index for one that filters use. */
+    private Optional<String> textIndexOnly() {
+        for (FieldPath column : columns()) {
+            List<String> names = snapshot.layout().indexes().stream()
+                    .map(segments -> segments.get(0))
+                    .filter(index -> index.fieldIds().contains(column.leaf().getId()))
+                    .map(IndexEntry::name)
+                    .toList();
+            if (!names.isEmpty()
+                    && names.stream()
+                            .allMatch(name -> snapshot.index(name)
+                                    .type()
+                                    .flatMap(IndexKind::named)
+                                    .equals(Optional.of(IndexKind.INVERTED)))) {
+                return Optional.of("'%s' serves only text searches; for this filter add an index USING %s"
+                        .formatted(
+                                names.get(0),
+                                column.leaf().getKind() == TTypeKind.ARRAY ? IndexKind.LABEL_LIST : IndexKind.BTREE));
+            }
+        }
+        return Optional.empty();
     }
 
     /** Only Lance's SQL shows its plan. There, an index appears as {@code [predicate]@name(Type)}. */

@@ -237,8 +237,13 @@ public enum IndexKind {
     /** The type of an index without USING. Where none can index the column, one that will say so. */
     public static IndexKind usualFor(FieldPath column) {
         return Stream.of(IVF_PQ, INVERTED, BTREE, BITMAP, LABEL_LIST)
-                .filter(kind -> kind.columns.accepts(column.leaf()))
+                .filter(kind -> kind.takes(column))
                 .findFirst()
                 .orElse(BTREE);
+    }
+
+    /** Whether the column is of the type that this kind is mainly for. */
+    public boolean takes(FieldPath column) {
+        return columns.accepts(column.leaf());
     }
 }

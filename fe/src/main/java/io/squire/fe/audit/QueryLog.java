@@ -29,6 +29,7 @@ public final class QueryLog {
     private final Queue<Entry> slow = EvictingQueue.create(SLOW);
     private final Queue<Entry> failed = EvictingQueue.create(FAILED);
     private long lastId;
+    private long slowCount;
 
     /** Ids rise in the order in which statements end. */
     public record Entry(long id, QueryRecord query, boolean slow) {}
@@ -64,11 +65,17 @@ public final class QueryLog {
                 .toList();
     }
 
+    /** Of all slow statements so far, including those that are no longer kept. */
+    public synchronized long slowCount() {
+        return slowCount;
+    }
+
     private synchronized Entry keep(QueryRecord query, boolean isSlow) {
         Entry entry = new Entry(++lastId, query, isSlow);
         recent.add(entry);
         if (isSlow) {
             slow.add(entry);
+            slowCount++;
         } else if (query.error() != 0) {
             failed.add(entry);
         }

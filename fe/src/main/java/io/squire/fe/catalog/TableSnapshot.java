@@ -10,6 +10,7 @@ import io.squire.thrift.TIndexEntry;
 import io.squire.thrift.TLocation;
 import io.squire.thrift.TTableAddress;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A table as one read of storage found it. A statement carries this to each of its later steps. */
@@ -36,6 +37,11 @@ public record TableSnapshot(TableName name, Catalog catalog, TLocation location,
 
     public List<TField> fields() {
         return described.getFields();
+    }
+
+    /** The names of its columns. Empty if there is none. */
+    public List<String> primaryKey() {
+        return Objects.requireNonNullElse(described.getPrimary_key(), List.of());
     }
 
     public String schemaFingerprint() {

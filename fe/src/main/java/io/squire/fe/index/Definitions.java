@@ -37,7 +37,11 @@ public record Definitions(Config config) {
             Map<String, String> properties) {
         Optional<IndexKind> stated = using.map(name -> kind(name, properties));
         FieldPath column = Decider.column(table, schema, only(columns));
-        IndexKind usual = IndexKind.usualFor(column);
+        // A list of text usually holds tags, which are filtered and not searched. Only a text index has properties to
+        // state.
+        IndexKind usual = IndexKind.LABEL_LIST.takes(column) && Policy.KEYS.containsAll(properties.keySet())
+                ? IndexKind.LABEL_LIST
+                : IndexKind.usualFor(column);
         IndexKind kind = stated.orElseGet(() -> usual.isVector() ? kind(ANN, properties) : usual);
         kind.checkColumn(column);
         return of(column.names(), kind, properties);

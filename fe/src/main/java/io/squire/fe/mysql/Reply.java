@@ -178,7 +178,7 @@ final class Reply implements RowSink {
                             case LONGLONG -> 8;
                             case DATE -> 10;
                             case TIME -> 11;
-                            case DATETIME -> 12;
+                            case DATETIME -> column.isZoned() ? 7 : 12;
                             case DECIMAL -> 246;
                             case BLOB -> 252;
                             case STRING -> 253;

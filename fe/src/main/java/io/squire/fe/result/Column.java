@@ -45,6 +45,11 @@ public record Column(String name, Type type, int length, int decimals, boolean n
         return new Column(name, Type.DECIMAL, 6, 3, true);
     }
 
+    /** Whether it holds instants, shown in the session's time zone. MySQL calls such a DATETIME a TIMESTAMP. */
+    public boolean isZoned() {
+        return field.filter(stored -> stored.getKind() == TTypeKind.TIMESTAMPTZ).isPresent();
+    }
+
     public Column named(String label) {
         return new Column(label, type, length, decimals, nullable, field);
     }

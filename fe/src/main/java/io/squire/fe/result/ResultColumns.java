@@ -38,9 +38,9 @@ public final class ResultColumns {
                 new Column(label, Column.Type.DECIMAL, field.getPrecision() + (scale == 0 ? 1 : 2), scale, nullable);
             case DATE -> new Column(label, Column.Type.DATE, 10, 0, nullable);
             case TIME -> new Column(label, Column.Type.TIME, 10 + fraction, scale, nullable);
-            case DATETIME -> new Column(label, Column.Type.DATETIME, 19 + fraction, scale, nullable);
+            case DATETIME, TIMESTAMPTZ -> new Column(label, Column.Type.DATETIME, 19 + fraction, scale, nullable);
             case VARBINARY -> new Column(label, Column.Type.BLOB, Integer.MAX_VALUE, 0, nullable);
-            case TEXT, TIMESTAMPTZ, JSON, ARRAY, STRUCT, MAP, NULL_TYPE, UNSUPPORTED -> Column.text(label);
+            case TEXT, JSON, ARRAY, STRUCT, MAP, NULL_TYPE, UNSUPPORTED -> Column.text(label);
         };
     }
 

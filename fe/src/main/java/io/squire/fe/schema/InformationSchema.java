@@ -1,16 +1,16 @@
 package io.squire.fe.schema;
 
-import com.google.common.collect.Streams;
 import io.squire.fe.audit.QueryLog;
 import io.squire.fe.catalog.Metadata;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.error.UnknownTableException;
+import io.squire.fe.expr.LikePattern;
 import io.squire.fe.query.StatementContext;
-import io.squire.fe.result.Column;
 import io.squire.fe.result.Listing;
 import io.squire.fe.schema.SchemaRows.Place;
 import io.squire.fe.service.Catalogs;
 import io.squire.fe.sql.Expression;
+import io.squire.fe.sql.RowFilter;
 import io.squire.fe.state.Account;
 import io.squire.fe.state.Catalog;
 import io.squire.fe.state.KeptIndex;
@@ -23,6 +23,7 @@ import io.squire.fe.upkeep.IndexSurvey;
 import io.squire.fe.upkeep.TableSurvey;
 import io.squire.thrift.TField;
 import io.squire.thrift.TTypeKind;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -56,16 +57,6 @@ public final class InformationSchema {
         this.survey = survey;
         this.catalogs = catalogs;
         this.metadata = metadata;
-    }
-
-    /** SHOW COLLATION. */
-    public static Listing collations() {
-        Listing all = SystemTable.COLLATIONS.listing(SchemaRows.collations());
-        List<String> labels = List.of("Collation", "Charset", "Id", "Default", "Compiled", "Sortlen", "Pad_attribute");
-        return new Listing(
-                Streams.zip(all.columns().stream(), labels.stream(), Column::named)
-                        .toList(),
-                all.rows());
     }
 
     public static List<String> tableNames() {
@@ -108,6 +99,36 @@ public final class InformationSchema {
                 .toList();
     }
 
+    /** SHOW TABLE STATUS. It reads only the tables whose names may pass the filter, which the caller still has to apply. */
+    public Listing tableStatus(
+            String catalog, String database, Account user, RowFilter filter, StatementContext context) {
+        Narrowing narrowing = new Narrowing(filter.selection().where(), context);
+        Optional<LikePattern> like = filter.like().map(LikePattern::new);
+        Reading reading = new Reading(catalog, user, narrowing, context);
+        ZoneId zone = context.environment().zone();
+        List<String> names =
+                database.equalsIgnoreCase(NAME) ? List.of() : tables(catalog, database, user, context.budget());
+        return TableListings.statuses(names.stream()
+                .filter(table ->
+                        like.map(pattern -> pattern.matchesIgnoringCase(table)).orElse(true)
+                                && narrowing.allows(List.of("Name"), List.of(table)))
+                .map(table -> new TableName(catalog, database, table))
+                .flatMap(table -> reading
+                        .unlessUnreadable(
+                                table.toString(),
+                                () -> List.of(TableListings.status(
+                                        table,
+                                        metadata.describe(
+                                                        table,
+                                                        request -> request.setManifest_only(true)
+                                                                .setWith_shape(true),
+                                                        context.budget())
+                                                .described(),
+                                        zone)))
+                        .stream())
+                .toList());
+    }
+
     /** The caller still has to apply {@code where}. */
     public Listing read(
             String catalog, String name, Account user, Optional<Expression> where, StatementContext context) {
@@ -119,10 +140,14 @@ public final class InformationSchema {
                     case SCHEMATA -> reading.places().map(SchemaRows::schema).toList();
                     case TABLES -> reading.perTable((place, found) -> List.of(SchemaRows.table(place, found.table())));
                     case COLUMNS ->
-                        reading.perTable((place, found) -> SchemaRows.columns(place, metadata.latest(found, budget)));
+                        reading.perTable((place, found) -> KeyRows.columns(place, metadata.latest(found, budget)));
+                    case KEY_COLUMN_USAGE ->
+                        reading.perTable((place, found) -> KeyRows.usage(place, metadata.latest(found, budget)));
+                    case TABLE_CONSTRAINTS ->
+                        reading.perTable((place, found) -> KeyRows.constraints(place, metadata.latest(found, budget)));
                     case STATISTICS ->
                         reading.perTable(
-                                (place, found) -> SchemaRows.statistics(place, metadata.withIndexes(found, budget)));
+                                (place, found) -> KeyRows.statistics(place, metadata.withIndexes(found, budget)));
                     default -> acrossCatalogs(table, user, where, context);
                 });
     }
@@ -162,6 +187,8 @@ public final class InformationSchema {
                         .map(policy -> SchemaRows.policy(policy.scope(), policy.upkeep()))
                         .toList();
             case COLLATIONS -> SchemaRows.collations();
+            case CHARACTER_SETS -> ServerListings.characterSets();
+            case ENGINES -> ServerListings.engines();
             case LANCE_INDEXES -> health(user, where, context);
             case LANCE_INDEX_HISTORY -> history(user, new Narrowing(where, context));
             default -> List.of();

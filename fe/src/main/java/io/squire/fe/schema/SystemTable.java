@@ -1,6 +1,7 @@
 package io.squire.fe.schema;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Streams;
 import io.squire.common.Spelling;
 import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
@@ -15,6 +16,8 @@ import java.util.stream.Stream;
 enum SystemTable {
     SCHEMATA("CATALOG_NAME SCHEMA_NAME DEFAULT_CHARACTER_SET_NAME DEFAULT_COLLATION_NAME SQL_PATH DEFAULT_ENCRYPTION"),
     COLLATIONS("COLLATION_NAME CHARACTER_SET_NAME ID# IS_DEFAULT IS_COMPILED SORTLEN# PAD_ATTRIBUTE"),
+    CHARACTER_SETS("CHARACTER_SET_NAME DEFAULT_COLLATE_NAME DESCRIPTION MAXLEN#"),
+    ENGINES("ENGINE SUPPORT COMMENT TRANSACTIONS XA SAVEPOINTS"),
     TABLES("TABLE_CATALOG TABLE_SCHEMA TABLE_NAME TABLE_TYPE ENGINE VERSION# ROW_FORMAT TABLE_ROWS# AVG_ROW_LENGTH#"
             + " DATA_LENGTH# MAX_DATA_LENGTH# INDEX_LENGTH# DATA_FREE# AUTO_INCREMENT# CREATE_TIME UPDATE_TIME CHECK_TIME"
             + " TABLE_COLLATION CHECKSUM# CREATE_OPTIONS TABLE_COMMENT"),
@@ -42,12 +45,13 @@ enum SystemTable {
                     + " TABLE_CATALOG TABLE_SCHEMA TABLE_NAME TABLES STATEMENT_TYPE PROTOCOL CONNECTION_ID# CLIENT TIME_MS#"),
     LANCE_TABLE_HISTORY("TABLE_CATALOG TABLE_SCHEMA TABLE_NAME TIME_MS# FRAGMENTS# ROWS# DATA_BYTES#"),
     LANCE_VERSIONS("TABLE_CATALOG TABLE_SCHEMA TABLE_NAME VERSION# TIME_MS# OPERATION ROWS# TAGS"),
-    // Lance has none of these things, but drivers and schema browsers ask.
+
     KEY_COLUMN_USAGE("CONSTRAINT_CATALOG CONSTRAINT_SCHEMA CONSTRAINT_NAME TABLE_CATALOG TABLE_SCHEMA TABLE_NAME"
             + " COLUMN_NAME ORDINAL_POSITION# POSITION_IN_UNIQUE_CONSTRAINT# REFERENCED_TABLE_SCHEMA REFERENCED_TABLE_NAME"
             + " REFERENCED_COLUMN_NAME"),
     TABLE_CONSTRAINTS(
             "CONSTRAINT_CATALOG CONSTRAINT_SCHEMA CONSTRAINT_NAME TABLE_SCHEMA TABLE_NAME CONSTRAINT_TYPE ENFORCED"),
+    // Lance has none of these things, but drivers and schema browsers ask.
     REFERENTIAL_CONSTRAINTS("CONSTRAINT_CATALOG CONSTRAINT_SCHEMA CONSTRAINT_NAME UNIQUE_CONSTRAINT_CATALOG"
             + " UNIQUE_CONSTRAINT_SCHEMA UNIQUE_CONSTRAINT_NAME MATCH_OPTION UPDATE_RULE DELETE_RULE TABLE_NAME"
             + " REFERENCED_TABLE_NAME"),
@@ -92,6 +96,27 @@ enum SystemTable {
             case '~' -> ResultColumns.real(name, true);
             default -> Column.text(marked);
         };
+    }
+
+    /** Labels are separated by spaces, so a + stands for a space within one. */
+    static List<String> labels(String text) {
+        return Splitter.on(' ')
+                .splitToStream(text)
+                .map(label -> label.replace('+', ' '))
+                .toList();
+    }
+
+    /** As a SHOW statement gives it: with one of the {@link #labels} for each column, of which - leaves the column out. */
+    Listing shownAs(List<Row> rows, String labels) {
+        return Listing.of(
+                rows,
+                Streams.zip(
+                                columns().stream(),
+                                labels(labels).stream(),
+                                (column, label) ->
+                                        new Listing.Field<Row>(column.named(label), row -> row.get(column.name())))
+                        .filter(field -> !field.column().name().equals("-"))
+                        .toList());
     }
 
     /** A column that a row leaves out is NULL. */

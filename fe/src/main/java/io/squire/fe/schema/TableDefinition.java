@@ -1,5 +1,6 @@
 package io.squire.fe.schema;
 
+import com.google.common.collect.Streams;
 import io.squire.common.Spelling;
 import io.squire.fe.catalog.TableSnapshot;
 import io.squire.fe.query.IndexListings;
@@ -23,7 +24,10 @@ public final class TableDefinition {
                 .values()
                 .stream()
                 .map(TableDefinition::index);
-        String text = Stream.concat(columns, indexes)
+        Stream<String> primaryKey = Stream.of(table.primaryKey())
+                .filter(key -> !key.isEmpty())
+                .map(key -> key.stream().map(Spelling::quoted).collect(Collectors.joining(",", "PRIMARY KEY (", ")")));
+        String text = Streams.concat(columns, primaryKey, indexes)
                 .collect(Collectors.joining(
                         ",\n  ",
                         "CREATE TABLE " + Spelling.quoted(table.name().table()) + " (\n  ",

@@ -1,5 +1,6 @@
 package io.squire.fe.service;
 
+import com.google.common.base.CharMatcher;
 import io.squire.common.Spelling;
 import io.squire.fe.audit.Caller;
 import io.squire.fe.cluster.Editor;
@@ -15,6 +16,7 @@ import io.squire.fe.state.Password;
 import io.squire.fe.state.Privilege;
 import io.squire.fe.state.Scope;
 import io.squire.fe.state.UserLimit;
+import io.squire.fe.time.Budget;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -28,6 +30,7 @@ import java.util.stream.Stream;
 
 /** Changes users and grants. Whether the caller may do so has been checked before. Thread-safe. */
 public final class Accounts {
+    private static final CharMatcher WILDCARD = CharMatcher.anyOf("%*\\");
     private static final int MAX_USERS = 10_000;
     private static final int MAX_GRANTS = 1024;
     private static final int MAX_NAME_CHARS = 1024;
@@ -128,6 +131,7 @@ public final class Accounts {
             if (scope.path().stream().anyMatch(part -> part.length() > MAX_NAME_CHARS)) {
                 throw SqlException.generic("A name in a grant has at most " + MAX_NAME_CHARS + " characters");
             }
+            requireNoPattern(scope, caller.budget());
             Account account = get(name);
             List<Grant> grants = Stream.concat(account.grants().stream(), grants(privileges, scope).stream())
                     .distinct()
@@ -156,6 +160,21 @@ public final class Accounts {
             }
             return saved(account.with(kept));
         });
+    }
+
+    /** Names in a grant are compared exactly, so one with MySQL's wildcards or their escapes would cover nothing. */
+    private void requireNoPattern(Scope scope, Budget budget) {
+        List<String> path = scope.path();
+        if (path.stream().noneMatch(WILDCARD::matchesAnyOf)
+                || (services.metadata().databases(path.get(0), budget).contains(path.get(1))
+                        && (path.size() == 2
+                                || services.metadata()
+                                        .tables(path.get(0), path.get(1), budget)
+                                        .contains(path.get(2))))) {
+            return;
+        }
+        throw SqlException.generic("A name in a grant is not a pattern, and nothing is named " + scope
+                + "; grant on each table by its exact name, or put the tables in one database and grant on database.*");
     }
 
     private void edit(Caller caller, String statement, Supplier<Optional<Change>> decide) {

@@ -1,5 +1,6 @@
 package io.squire.fe.session;
 
+import io.squire.common.Spelling;
 import io.squire.fe.catalog.Metadata;
 import io.squire.fe.catalog.TableSnapshot;
 import io.squire.fe.error.ErrorCode;
@@ -11,6 +12,7 @@ import io.squire.fe.result.ResultColumns;
 import io.squire.fe.result.Value;
 import io.squire.fe.schema.InformationSchema;
 import io.squire.fe.schema.TableDefinition;
+import io.squire.fe.schema.TableListings;
 import io.squire.fe.service.Catalogs;
 import io.squire.fe.session.SessionState.Database;
 import io.squire.fe.sql.Name;
@@ -21,7 +23,9 @@ import io.squire.fe.state.Scope;
 import io.squire.fe.state.TableName;
 import io.squire.fe.time.Budget;
 import io.squire.thrift.TDescribeRequest;
+import io.squire.thrift.TDescribeResult;
 import io.squire.thrift.TField;
+import io.squire.thrift.TLocation;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
@@ -46,6 +50,14 @@ final class BrowseExecutor implements Handlers.Family {
         handlers.on(Statement.ShowDatabases.class, this::showDatabases);
         handlers.on(Statement.ShowTables.class, this::showTables);
         handlers.on(Statement.Describe.class, this::describe);
+        handlers.on(Statement.ShowTableStatus.class, this::showTableStatus);
+        handlers.on(Statement.ShowCreateDatabase.class, (statement, run) -> {
+            String name = existing(run.state().database(statement.database()), run.budget())
+                    .name();
+            run.show(Listing.ofText(
+                    List.of("Database", "Create Database"),
+                    List.of(List.of(name, "CREATE DATABASE " + Spelling.quoted(name)))));
+        });
         handlers.on(Statement.RefreshCatalog.class, (statement, run) -> refresh(statement.catalog(), run));
         handlers.on(
                 Statement.RefreshDatabase.class,
@@ -80,8 +92,14 @@ final class BrowseExecutor implements Handlers.Family {
                 : catalogs.qualified(text).orElse(Name.of(text));
     }
 
+    /** Whether the cached listing has it. */
+    boolean isListed(Database database, Budget budget) {
+        return catalogs.find(database.catalog()).isPresent()
+                && metadata.databases(database.catalog(), budget).contains(database.name());
+    }
+
     List<Column> columns(Name table, Execution run) {
-        return fields(table, run).stream()
+        return latest(table, run).fields().stream()
                 .map(field -> ResultColumns.of(field.getName(), field))
                 .toList();
     }
@@ -90,11 +108,15 @@ final class BrowseExecutor implements Handlers.Family {
         return metadata.describe(run.state().table(table), options, run.budget());
     }
 
-    private List<TField> fields(Name name, Execution run) {
+    private TableSnapshot latest(Name name, Execution run) {
         TableName table = run.state().table(name);
         return Database.of(table).isSystem()
-                ? InformationSchema.fields(table.table())
-                : metadata.latest(table, run.budget()).fields();
+                ? new TableSnapshot(
+                        table,
+                        catalogs.get(table.catalog()),
+                        new TLocation(""),
+                        new TDescribeResult().setFields(InformationSchema.fields(table.table())))
+                : metadata.latest(table, run.budget());
     }
 
     private void use(Name name, Execution run) {
@@ -150,17 +172,30 @@ final class BrowseExecutor implements Handlers.Family {
                 statement.filter());
     }
 
-    private void describe(Statement.Describe statement, Execution run) {
+    private void showTableStatus(Statement.ShowTableStatus statement, Execution run) {
+        Database database = run.state().databaseOrCurrent(statement.database());
         run.show(
-                Listing.of(
-                        fields(statement.table(), run),
-                        List.of(
-                                Field.text("Field", TField::getName),
-                                Field.text("Type", TField::getSql_type),
-                                Field.text("Null", field -> field.isNullable() ? "Yes" : "No"),
-                                Field.text("Key", field -> "false"),
-                                new Field<>(Column.text("Default"), field -> Value.none()),
-                                Field.text("Extra", field -> ""))),
+                run.system().tableStatus(database.catalog(), database.name(), run.user(), statement.filter(), run),
+                statement.filter());
+    }
+
+    private void describe(Statement.Describe statement, Execution run) {
+        TableSnapshot table = latest(statement.table(), run);
+        run.show(
+                statement.full()
+                        ? TableListings.fullColumns(table)
+                        : Listing.of(
+                                table.fields(),
+                                List.of(
+                                        Field.text("Field", TField::getName),
+                                        Field.text("Type", TField::getSql_type),
+                                        Field.text("Null", field -> field.isNullable() ? "Yes" : "No"),
+                                        Field.text(
+                                                "Key",
+                                                field -> String.valueOf(
+                                                        table.primaryKey().contains(field.getName()))),
+                                        new Field<>(Column.text("Default"), field -> Value.none()),
+                                        Field.text("Extra", field -> ""))),
                 statement.filter());
     }
 }

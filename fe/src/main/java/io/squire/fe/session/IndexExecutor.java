@@ -2,9 +2,9 @@ package io.squire.fe.session;
 
 import io.squire.fe.catalog.Metadata;
 import io.squire.fe.index.IndexCommand;
-import io.squire.fe.query.IndexListings;
 import io.squire.fe.result.Listing;
 import io.squire.fe.result.Listing.Field;
+import io.squire.fe.schema.TableListings;
 import io.squire.fe.service.IndexStatements;
 import io.squire.fe.sql.Name;
 import io.squire.fe.sql.Property;
@@ -48,7 +48,7 @@ final class IndexExecutor implements Handlers.Family {
         handlers.on(
                 Statement.ShowIndex.class,
                 (statement, run) -> run.show(
-                        IndexListings.showIndex(
+                        TableListings.indexes(
                                 metadata.forIndexListing(run.state().table(statement.table()), run.budget())),
                         statement.filter()));
     }

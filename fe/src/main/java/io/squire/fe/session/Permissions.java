@@ -61,6 +61,8 @@ final class Permissions implements Handlers.Family {
                         Statement.ShowCatalogs.class,
                         Statement.ShowApiKeys.class,
                         Statement.ShowCollation.class,
+                        Statement.ShowStatus.class,
+                        Statement.ShowTopic.class,
                         Statement.DropApiKey.class,
                         Statement.ShowJobs.class,
                         Statement.ShowProcesslist.class,
@@ -110,12 +112,11 @@ final class Permissions implements Handlers.Family {
                         .catalog()
                         .or(() -> run.state().current().map(SessionState.Database::catalog))
                         .ifPresent(catalog -> run.user().requireSight(Scope.of(catalog))));
+        rules.on(Statement.ShowTables.class, (statement, run) -> requireSight(statement.database(), run));
+        rules.on(Statement.ShowTableStatus.class, (statement, run) -> requireSight(statement.database(), run));
         rules.on(
-                Statement.ShowTables.class,
-                (statement, run) -> run.user()
-                        .requireSight(run.state()
-                                .databaseOrCurrent(statement.database())
-                                .scope()));
+                Statement.ShowCreateDatabase.class,
+                (statement, run) -> requireSight(Optional.of(statement.database()), run));
         rules.on(Statement.Describe.class, (statement, run) -> {
             SessionState.Database database =
                     SessionState.Database.of(run.state().table(statement.table()));
@@ -201,6 +202,10 @@ final class Permissions implements Handlers.Family {
 
     private static void require(Privilege privilege, Name table, Execution run) {
         run.require(privilege, run.state().table(table));
+    }
+
+    private static void requireSight(Optional<Name> database, Execution run) {
+        run.user().requireSight(run.state().databaseOrCurrent(database).scope());
     }
 
     private static void requireAlter(int depth, Name target, Execution run) {

@@ -174,7 +174,7 @@ final class Session implements ClientSession {
 
     @Override
     public List<Column> columnsOf(String table) {
-        Statement.Describe statement = new Statement.Describe(Name.of(table), RowFilter.NONE);
+        Statement.Describe statement = new Statement.Describe(Name.of(table), false, RowFilter.NONE);
         List<Column> columns = new ArrayList<>();
         run(
                 statement,
@@ -275,6 +275,8 @@ final class Session implements ClientSession {
                 return arrive();
             });
             Account user = statement instanceof Statement.Local ? arrive() : current.get();
+            state.lookUpWith(database ->
+                    user.sees(database.scope()) && sessions.browser().isListed(database, budget));
             Caller caller = new Caller(client.user(), client.id(), budget);
             sessions.authorised(
                     statement,
@@ -296,6 +298,7 @@ final class Session implements ClientSession {
         } finally {
             QueryRecord ended = trace.end(
                     origin, parsed.map(kind -> kind.getClass().getSimpleName()).orElse(UNPARSED), error);
+            sessions.countStatement();
             sessions.metrics().statement(ended.type(), error, ended.duration());
             lastFailed = error != 0;
             if (lastFailed) {

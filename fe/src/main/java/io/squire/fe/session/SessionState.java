@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +47,7 @@ final class SessionState implements Environment {
     private volatile @Nullable Database current;
 
     private boolean wrote;
+    private Predicate<Database> visible = database -> false;
     private Optional<Integer> timeoutLimit = Optional.empty();
 
     /** A database's full name. */
@@ -127,7 +129,22 @@ final class SessionState implements Environment {
             throw SqlException.generic(
                     "'" + name + "' has too many parts; put a database name that holds dots in backticks");
         }
-        return new Database(name.size() == 2 ? name.parts().get(0) : database().catalog(), name.last());
+        if (name.size() == 2) {
+            return new Database(name.parts().get(0), name.last());
+        }
+        // A driver that connected to catalog.database quotes that as one name. A nested database may be spelt the same.
+        return catalogs.qualified(name.last())
+                .filter(full -> current()
+                        .map(here -> new Database(here.catalog(), name.last()))
+                        .filter(visible)
+                        .isEmpty())
+                .map(this::database)
+                .orElseGet(() -> new Database(database().catalog(), name.last()));
+    }
+
+    /** Says for the statement that is starting which databases exist, as far as its user may know. */
+    void lookUpWith(Predicate<Database> exists) {
+        visible = exists;
     }
 
     Database databaseOrCurrent(Optional<Name> name) {
@@ -136,6 +153,13 @@ final class SessionState implements Environment {
 
     /** As in Doris, {@code *.*} is the current catalog; everything is {@code *.*.*}. */
     Scope scope(Statement.Target target) {
+        if (target.names().size() + target.stars() == 2 && !target.names().isEmpty()) {
+            Database database = database(Name.of(target.names().get(0)));
+            return new Scope(Stream.concat(
+                            Stream.of(database.catalog(), database.name()),
+                            target.names().stream().skip(1))
+                    .toList());
+        }
         List<String> start = switch (target.names().size() + target.stars()) {
             case 1 -> List.of(database().catalog(), database().name());
             case 2 -> List.of(database().catalog());

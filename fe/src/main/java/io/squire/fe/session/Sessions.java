@@ -35,6 +35,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BiConsumer;
 
 /** All sessions of a frontend, and the executors that they share. Thread-safe. */
@@ -43,6 +44,8 @@ public final class Sessions implements ClientSession.Factory {
 
     private final UserQuotas quotas = new UserQuotas(QUOTA_GRACE);
     private final QueryLog log;
+    private final LongAdder statements = new LongAdder();
+    private final LongAdder connections = new LongAdder();
     private final Services services;
     private final LeaderLink leader;
     private final Metrics metrics;
@@ -95,6 +98,12 @@ public final class Sessions implements ClientSession.Factory {
                 new JobExecutor(jobs, catalogs, jobAccess),
                 new AdminExecutor(services, frontends, new BackendRoles(services.link(), editor)),
                 new ProcessExecutor(Collections.unmodifiableMap(open), services.clock()),
+                new StatusExecutor(
+                        Collections.unmodifiableCollection(open.values()),
+                        connections::sum,
+                        statements::sum,
+                        log,
+                        services.clock()),
                 new VariableExecutor(),
                 new WriteExecutor(services, queries, new TableNames(services, leader)),
                 new QueryExecutor(queries)));
@@ -106,6 +115,7 @@ public final class Sessions implements ClientSession.Factory {
         services.state().users().find(client.user()).ifPresent(state::findHome);
         Session session = new Session(client, this, state, services.clock());
         open.put(client.id(), session);
+        connections.increment();
         return session;
     }
 
@@ -162,6 +172,10 @@ public final class Sessions implements ClientSession.Factory {
 
     void execute(Statement statement, Execution run) {
         handlers.execute(statement, run);
+    }
+
+    void countStatement() {
+        statements.increment();
     }
 
     QueryLog log() {

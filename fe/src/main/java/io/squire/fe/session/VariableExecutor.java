@@ -3,7 +3,7 @@ package io.squire.fe.session;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.result.Listing;
 import io.squire.fe.result.Listing.Field;
-import io.squire.fe.schema.InformationSchema;
+import io.squire.fe.schema.ServerListings;
 import io.squire.fe.sql.Statement;
 import java.util.List;
 import java.util.stream.Stream;
@@ -16,7 +16,10 @@ final class VariableExecutor implements Handlers.Family {
         handlers.on(Statement.ShowVariables.class, VariableExecutor::showVariables);
         handlers.on(
                 Statement.ShowCollation.class,
-                (statement, run) -> run.show(InformationSchema.collations(), statement.filter()));
+                (statement, run) -> run.show(ServerListings.collations(), statement.filter()));
+        handlers.on(
+                Statement.ShowTopic.class,
+                (statement, run) -> run.show(ServerListings.of(statement.topic()), statement.filter()));
         handlers.on(Statement.ShowWarnings.class, VariableExecutor::showWarnings);
         handlers.on(
                 Statement.Prepare.class,

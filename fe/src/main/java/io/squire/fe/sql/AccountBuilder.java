@@ -76,7 +76,9 @@ final class AccountBuilder extends SqlBaseVisitor<Statement> {
     public Statement visitShowGrants(SqlParser.ShowGrantsContext context) {
         return context.ALL() != null
                 ? new Statement.ShowAllGrants()
-                : new Statement.ShowGrants(Optional.ofNullable(context.user()).map(AccountBuilder::user));
+                : new Statement.ShowGrants(Optional.ofNullable(context.user())
+                        .filter(user -> !user.getText().equalsIgnoreCase("current_user"))
+                        .map(AccountBuilder::user));
     }
 
     @Override

@@ -39,7 +39,12 @@ public sealed interface Statement {
 
     record ShowTables(Optional<Name> database, boolean full, RowFilter filter) implements Statement {}
 
-    record Describe(Name table, RowFilter filter) implements Statement {}
+    record ShowTableStatus(Optional<Name> database, RowFilter filter) implements Statement {}
+
+    record ShowCreateDatabase(Name database) implements Statement {}
+
+    /** With {@code full}, in MySQL's layout and types instead of Doris's. */
+    record Describe(Name table, boolean full, RowFilter filter) implements Statement {}
 
     record ShowCreateTable(Name table) implements Statement {}
 
@@ -85,6 +90,21 @@ public sealed interface Statement {
     record CheckIndex(String index, Name table) implements Statement {}
 
     record ShowCollation(RowFilter filter) implements Statement, Local {}
+
+    record ShowStatus(RowFilter filter) implements Statement, Local {}
+
+    record ShowTopic(Topic topic, RowFilter filter) implements Statement, Local {}
+
+    /** A list that MySQL's tools ask for, and that never changes here. */
+    enum Topic {
+        ENGINES,
+        CHARACTER_SETS,
+        PRIVILEGES,
+        PLUGINS,
+        ROUTINES,
+        TRIGGERS,
+        EVENTS
+    }
 
     record WarmUp(String index, Name table) implements Statement {}
 

@@ -72,7 +72,37 @@ final class StatementBuilder extends SqlBaseVisitor<Statement> {
 
     @Override
     public Statement visitDescribe(SqlParser.DescribeContext context) {
-        return new Statement.Describe(Tokens.name(context.name()), RowFilter.NONE);
+        return new Statement.Describe(Tokens.name(context.name()), false, RowFilter.NONE);
+    }
+
+    @Override
+    public Statement visitShowTableStatus(SqlParser.ShowTableStatusContext context) {
+        return new Statement.ShowTableStatus(
+                Optional.ofNullable(context.name()).map(Tokens::name), queries.filter(context.rowFilter()));
+    }
+
+    @Override
+    public Statement visitShowCreateDatabase(SqlParser.ShowCreateDatabaseContext context) {
+        return new Statement.ShowCreateDatabase(Tokens.name(context.name()));
+    }
+
+    @Override
+    public Statement visitShowStatus(SqlParser.ShowStatusContext context) {
+        return new Statement.ShowStatus(queries.filter(context.rowFilter()));
+    }
+
+    @Override
+    public Statement visitShowTopic(SqlParser.ShowTopicContext context) {
+        Statement.Topic topic = switch (context.topic().getStart().getType()) {
+            case SqlParser.STORAGE, SqlParser.ENGINES -> Statement.Topic.ENGINES;
+            case SqlParser.CHARSET, SqlParser.CHARACTER -> Statement.Topic.CHARACTER_SETS;
+            case SqlParser.PRIVILEGES -> Statement.Topic.PRIVILEGES;
+            case SqlParser.PLUGINS -> Statement.Topic.PLUGINS;
+            case SqlParser.PROCEDURE, SqlParser.FUNCTION -> Statement.Topic.ROUTINES;
+            case SqlParser.EVENTS -> Statement.Topic.EVENTS;
+            default -> Statement.Topic.TRIGGERS;
+        };
+        return new Statement.ShowTopic(topic, queries.filter(context.rowFilter()));
     }
 
     @Override
@@ -87,7 +117,8 @@ final class StatementBuilder extends SqlBaseVisitor<Statement> {
 
     @Override
     public Statement visitShowColumns(SqlParser.ShowColumnsContext context) {
-        return new Statement.Describe(table(context.tableIn()), queries.filter(context.rowFilter()));
+        return new Statement.Describe(
+                table(context.tableIn()), context.FULL() != null, queries.filter(context.rowFilter()));
     }
 
     @Override

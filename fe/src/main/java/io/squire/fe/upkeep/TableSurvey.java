@@ -129,7 +129,7 @@ public final class TableSurvey {
                         table.name(),
                         TableReport.Status.UNINDEXED,
                         "Column " + column.dotted() + " is searched, and has no index for that",
-                        "CREATE INDEX ON %s (%s)"
+                        ("CREATE INDEX ON %s (%s)" + (IndexKind.LABEL_LIST.takes(column) ? " USING INVERTED" : ""))
                                 .formatted(
                                         Scope.of(table.name()),
                                         column.names().stream()

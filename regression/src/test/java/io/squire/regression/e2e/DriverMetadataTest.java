@@ -6,24 +6,26 @@ import io.squire.regression.data.Table;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.DriverManager;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
+import java.sql.Types;
+import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The drivers answer these with long queries of their own on information_schema, most of which need the engine. */
 class DriverMetadataTest extends SharedClusterTest {
     @ParameterizedTest
-    @ValueSource(strings = {"mysql", "mariadb"})
-    void aSchemaBrowserSeesTablesColumnsAndIndexes(String driver) throws Exception {
+    @CsvSource({"mysql, true", "mysql, false", "mariadb, true"})
+    void aSchemaBrowserSeesTablesColumnsAndIndexes(String driver, boolean informationSchema) throws Exception {
         Table.items().create(dataset, 10);
         sql.run("REFRESH CATALOG lance");
         sql.run("CREATE INDEX i ON " + table + " (price) USING BTREE");
-        String url = "jdbc:%s://127.0.0.1:%d/lance.default?user=root&useInformationSchema=true"
-                .formatted(driver, cluster.port());
-        try (Connection connection = DriverManager.getConnection(url)) {
+        try (Connection connection = connect(driver, "useInformationSchema=" + informationSchema)) {
             DatabaseMetaData about = connection.getMetaData();
             String database = connection.getCatalog();
             assertThat(rows(
@@ -49,6 +51,40 @@ class DriverMetadataTest extends SharedClusterTest {
                             about.getProcedures(database, null, "%")))
                     .allSatisfy(result -> assertThat(result.next()).isFalse());
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "mysql, useInformationSchema=true",
+        "mysql, useInformationSchema=false&useServerPrepStmts=true",
+        "mariadb, useServerPrepStmts=true"
+    })
+    void aPrimaryKeyAndATimestampWithAZoneAreKnownAsSuch(String driver, String options) throws Exception {
+        sql.run("CREATE TABLE " + table
+                + " (at TIMESTAMP(6), id BIGINT PRIMARY KEY, parts STRUCT<a: DECIMAL(5,2), b: INT>)");
+        sql.run("INSERT INTO " + table + " (at, id) VALUES ('2024-02-29 23:59:58.123456+00:00', 1)");
+
+        try (Connection connection = connect(driver, options);
+                Statement statement = connection.createStatement();
+                PreparedStatement query = connection.prepareStatement("SELECT at FROM " + table)) {
+            DatabaseMetaData about = connection.getMetaData();
+            assertThat(rows(about.getPrimaryKeys(connection.getCatalog(), null, table), "COLUMN_NAME"))
+                    .containsExactly("id");
+            assertThat(rows(about.getColumns(connection.getCatalog(), null, table, "%"), "DATA_TYPE"))
+                    .map(Integer::valueOf)
+                    .containsExactly(Types.TIMESTAMP, Types.BIGINT, Types.LONGVARCHAR);
+
+            statement.execute("SET time_zone = '+02:00'");
+            ResultSet row = query.executeQuery();
+            assertThat(row.next()).isTrue();
+            assertThat(row.getMetaData().getColumnTypeName(1)).isEqualTo("TIMESTAMP");
+            assertThat(row.getObject(1, LocalDateTime.class)).isEqualTo("2024-03-01T01:59:58.123456");
+        }
+    }
+
+    private Connection connect(String driver, String options) throws SQLException {
+        return DriverManager.getConnection(
+                "jdbc:%s://127.0.0.1:%d/lance.default?user=root&%s".formatted(driver, cluster.port(), options));
     }
 
     private static List<String> rows(ResultSet result, String... labels) throws SQLException {

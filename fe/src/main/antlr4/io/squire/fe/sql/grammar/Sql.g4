@@ -22,6 +22,8 @@ statement
     | USE name                                                                           # use
     | SHOW (DATABASES | SCHEMAS) ((FROM | IN) identifier)? rowFilter?                    # showDatabases
     | SHOW FULL? TABLES ((FROM | IN) name)? rowFilter?                                   # showTables
+    | SHOW TABLE STATUS ((FROM | IN) name)? rowFilter?                                   # showTableStatus
+    | SHOW CREATE DATABASE ifNotExists? name                                             # showCreateDatabase
     | SHOW CREATE TABLE name                                                             # showCreateTable
     | (DESC | DESCRIBE) name                                                             # describe
     | SHOW FULL? (COLUMNS | FIELDS) tableIn rowFilter?                                   # showColumns
@@ -66,6 +68,8 @@ statement
     | EXECUTE identifier (USING expression (',' expression)*)?                           # execute
     | (DEALLOCATE | DROP) PREPARE identifier                                             # deallocate
     | SHOW COLLATION rowFilter?                                                          # showCollation
+    | SHOW scope? STATUS rowFilter?                                                      # showStatus
+    | SHOW topic rowFilter?                                                              # showTopic
     | SHOW scope? VARIABLES rowFilter?                                                   # showVariables
     | SHOW (WARNINGS | ERRORS) limit?                                                    # showWarnings
     | ((BEGIN | COMMIT | ROLLBACK) WORK? | START TRANSACTION transactionMode?)           # transaction
@@ -82,7 +86,7 @@ account
     | DROP USER ifExists? user                                                           # dropUser
     | GRANT privileges TO user                                                           # grant
     | REVOKE privileges FROM user                                                        # revoke
-    | SHOW (ALL GRANTS | GRANTS (FOR user)?)                                             # showGrants
+    | SHOW (ALL GRANTS | GRANTS (FOR user ('(' ')')?)?)                                  # showGrants
     | CREATE API KEY key=word (FOR user)?                                        # createApiKey
     | DROP API KEY ifExists? key=word                                            # dropApiKey
     | SHOW API KEYS                                                              # showApiKeys
@@ -91,6 +95,11 @@ user : who=word ('@' host=word)? ;
 privileges : privilege (',' privilege)* ON level ('.' level)* ;
 privilege : SELECT | ALL PRIVILEGES? | identifier ;
 level : '*' | identifier ;
+
+topic
+    : STORAGE? ENGINES | CHARSET | CHARACTER SET | PRIVILEGES | PLUGINS | (PROCEDURE | FUNCTION) STATUS
+    | (FULL? TRIGGERS | EVENTS) ((FROM | IN) name)?
+    ;
 
 indexColumns : '(' name operators=identifier? (',' name)* ')' ;
 retention : RETAIN INTEGER unit=identifier FORCE? ;
@@ -119,7 +128,7 @@ statementWord
     : BACKEND | BACKUP | DEALLOCATE | DECOMMISSION | EXECUTE | FOLLOWER | JOURNAL | PREPARE | SYSTEM
     | BUILD | CHECK | GRANT | GRANTS | IDENTIFIED | PASSWORD | PRIVILEGES | REVOKE | TO | USER
     | DRY | FORCE | OPTIMIZE | RETAIN | RUN | UNSET | UPKEEP | VACUUM | API | UP | WARM | COLLATION
-    | ANALYZE | PROPERTY
+    | ANALYZE | ENGINES | EVENTS | FUNCTION | PLUGINS | PROCEDURE | PROPERTY | STATUS | STORAGE | TRIGGERS
   | writeWord ;
 
 API: 'API'; BACKEND: 'BACKEND'; BACKUP: 'BACKUP'; JOURNAL: 'JOURNAL'; DECOMMISSION: 'DECOMMISSION'; FOLLOWER: 'FOLLOWER'; SYSTEM: 'SYSTEM';
@@ -137,4 +146,5 @@ VACUUM: 'VACUUM';
 UP: 'UP';
 COLLATION: 'COLLATION';
 WARM: 'WARM';
-ANALYZE: 'ANALYZE'; PROPERTY: 'PROPERTY';
+ANALYZE: 'ANALYZE'; ENGINES: 'ENGINES'; EVENTS: 'EVENTS'; FUNCTION: 'FUNCTION'; PLUGINS: 'PLUGINS'; PROCEDURE: 'PROCEDURE';
+PROPERTY: 'PROPERTY'; STATUS: 'STATUS'; STORAGE: 'STORAGE'; TRIGGERS: 'TRIGGERS';
