@@ -18,7 +18,7 @@ WITH v AS (SELECT id, json_extract(concat('{"n":', n + 8, '}'), '$.n') j FROM ty
 -- | 8 | 11 | 38 | 3 | 11,10,9,8 | 8,9,10,11 | 11
 SELECT group_concat(j ORDER BY j SEPARATOR ' ') sorted FROM (SELECT json_extract('[true, [1,2], 10, "a", -2, {"a":1}, null, 9, [1], false, "B", -10, 0.5, "", [], 1e30, -2.5, [1,10], 0, "ab", 0.05]', concat('$[', id, ']')) j FROM tiny) s;
 -- | sorted
--- | null -10 -2.5 -2 0 0.05 0.5 9 10 1e30 "" "B" "a" "ab" {"a":1} [] [1] [1,2] [1,10] false true
+-- | null -10 -2.5 -2 0 0.05 0.5 9 10 1e30 "" "B" "a" "ab" {"a": 1} [] [1] [1, 2] [1, 10] false true
 SELECT id, rank() OVER (ORDER BY CAST(n + 8 AS JSON)) place FROM types ORDER BY CAST(n + 8 AS JSON) DESC LIMIT 2;
 -- | id | place
 -- | 3  | 5

@@ -38,19 +38,22 @@ exclusion : conjunction (operators+=XOR conjunction)* ;
 conjunction : negation (AND negation)* ;
 negation : NOT* operation test? ;
 test
-    : operator=('=' | '!=' | '<>' | '<' | '<=' | '>' | '>=') operation   # comparison
+    : relational=('=' | '!=' | '<>' | '<' | '<=' | '>' | '>=') operation   # comparison
     | IS NOT? what=(NULL | TRUE | FALSE)                                         # is
     | NOT? IN (subquery | '(' operation (',' operation)* ')')                    # in
     | NOT? BETWEEN operation AND operation                                       # between
-    | NOT? LIKE operation (ESCAPE STRING)?                                       # like
+    | NOT? (LIKE | ILIKE) operation (ESCAPE STRING)?                             # like
+    | MEMBER OF? '(' operation ')'                                               # memberOf
     | NOT? (REGEXP | RLIKE) operation                                            # regexp
     | NOT? kind=(MATCH | MATCH_ANY | MATCH_ALL | MATCH_PHRASE) operation         # matches
     ;
 // ExpressionBuilder applies the precedence.
-operation : factor (operators+=('<=>' | '<->' | '<#>' | '|' | '&' | '<<' | '>>' | '+' | '-' | '*' | '/' | '%' | DIV | MOD | '^') factor)* ;
-factor : signed | INTERVAL signed unit=IDENTIFIER ;
+operation : factor (operator factor)* ;
+operator : '<=>' | '<->' | '<#>' | '|' | '&' | '<<' | '>>' | '+' | '-' | '*' | '/' | '%' | DIV | MOD | '^' ;
+// An amount holds no further INTERVAL, so that only parentheses deepen an expression.
+factor : signed | INTERVAL signed (operator signed)* unit=IDENTIFIER ;
 signed : (minus+='-' | '+')* BINARY? primary subscript* (COLLATE collation=IDENTIFIER)? ;
-subscript : OPEN_BRACKET expression CLOSE_BRACKET ('.' identifier)* ;
+subscript : OPEN_BRACKET expression CLOSE_BRACKET ('.' identifier)* | arrow=('->' | '->>') STRING ;
 primary
     : NULL                                                                       # nullLiteral
     | (TRUE | FALSE)                                                             # booleanLiteral
@@ -66,15 +69,15 @@ primary
     | MATCH '(' name (',' name)* ')' AGAINST '(' operation searchMode? ')'       # against
     | functionName '(' ('*' | arguments)? ')' window?                            # call
     | name                                                                       # column
-    | '(' expression ')'                                                         # parenthesized
+    | '(' expression (',' expression)* ')'                                       # parenthesized
     ;
 searchMode : IN (NATURAL identifier | identifier) identifier ;
 branch : WHEN expression THEN expression ;
 functionName : identifier | IF | LEFT | RIGHT | MOD ;
-// Also the forms of CAST, EXTRACT, SUBSTRING, TRIM and GROUP_CONCAT.
+// Also the forms of CAST, EXTRACT, SUBSTRING, TRIM, GROUP_CONCAT and JSON_VALUE.
 arguments
     : (ALL | DISTINCT | side=(BOTH | LEADING | TRAILING))? expression
-        (AS castType | FROM expression (FOR expression)? | (',' expression)* orderBy? (SEPARATOR STRING)?)
+        (AS castType | FROM expression (FOR expression)? | (',' expression)* (RETURNING returned=castType)? orderBy? (SEPARATOR STRING)?)
     ;
 castType : scalarType | array=IDENTIFIER '<' scalarType '>' ;
 scalarType : (identifier | BINARY) second=(IDENTIFIER | PRECISION)? ('(' INTEGER (',' INTEGER)? ')')? ((CHARACTER SET | CHARSET) word)?
@@ -100,7 +103,7 @@ nonReserved
     ;
 queryWord
     : CURRENT | END | ESCAPE | FOLLOWING | PARTITION | PRECEDING | RANGE | RECURSIVE | ROLLUP | ROW | ROWS | UNBOUNDED
-    | AGAINST | LATERAL | MATCH | MATCH_ALL | MATCH_ANY | MATCH_PHRASE | ORDINALITY | UNNEST
+    | ILIKE | MEMBER | RETURNING | AGAINST | LATERAL | MATCH | MATCH_ALL | MATCH_ANY | MATCH_PHRASE | ORDINALITY | UNNEST
     ;
 
 ADD: 'ADD'; ADMIN: 'ADMIN'; ALTER: 'ALTER'; AND: 'AND'; AS: 'AS'; ASC: 'ASC'; BACKENDS: 'BACKENDS'; BEGIN: 'BEGIN';
@@ -129,7 +132,7 @@ PARTITION: 'PARTITION'; PRECEDING: 'PRECEDING'; RANGE: 'RANGE'; RECURSIVE: 'RECU
 RLIKE: 'RLIKE'; ROLLUP: 'ROLLUP'; ROW: 'ROW'; ROWS: 'ROWS'; SEPARATOR: 'SEPARATOR'; THEN: 'THEN';
 TRAILING: 'TRAILING'; UNBOUNDED: 'UNBOUNDED'; WHEN: 'WHEN'; WITH: 'WITH'; XOR: 'XOR';
 AGAINST: 'AGAINST'; LATERAL: 'LATERAL'; MATCH: 'MATCH'; MATCH_ALL: 'MATCH_ALL'; MATCH_ANY: 'MATCH_ANY';
-MATCH_PHRASE: 'MATCH_PHRASE'; ORDINALITY: 'ORDINALITY'; UNNEST: 'UNNEST';
+ILIKE: 'ILIKE'; MEMBER: 'MEMBER'; RETURNING: 'RETURNING'; MATCH_PHRASE: 'MATCH_PHRASE'; ORDINALITY: 'ORDINALITY'; UNNEST: 'UNNEST';
 
 OPEN_BRACKET : '[' ;
 CLOSE_BRACKET : ']' ;

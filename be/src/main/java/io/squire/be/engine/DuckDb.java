@@ -54,6 +54,8 @@ final class DuckDb {
             RoomCheck.register(database, limits.hasRoom());
             JsonKeys.register(database);
             LanceJsonFunctions.register(database);
+            MySqlJsonFunctions.register(database);
+            MySqlTimeFunctions.register(database);
         } catch (SQLException e) {
             database.close();
             throw e;

@@ -3,6 +3,7 @@ package io.squire.be.engine;
 import io.squire.be.error.BackendException;
 import io.squire.be.error.Failures;
 import io.squire.thrift.TStatusCode;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -24,8 +25,9 @@ final class EngineErrors {
                     TStatusCode.MEM_LIMIT_EXCEEDED,
                     "A function of this query would build texts or arrays beyond the backend's memory_limit, as happens when a long value is repeated for many rows; shorten that value first, or raise the limit");
         }
-        if (message.contains(JsonKeys.REFUSAL)) {
-            return BackendException.invalid(JsonKeys.REFUSAL);
+        Optional<String> refusal = TextFunction.Refusal.in(message);
+        if (refusal.isPresent()) {
+            return BackendException.invalid(refusal.get());
         }
         Matcher kinds = KINDS.matcher(message);
         boolean prefixed = kinds.find();

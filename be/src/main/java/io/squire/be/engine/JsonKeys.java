@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.TextNode;
@@ -27,8 +28,9 @@ final class JsonKeys {
     private static final int MAX_DEPTH = 100;
 
     private static final int MAX_NUMBER_CHARS = 1000;
-    static final String REFUSAL = "A JSON value has more than " + MAX_DEPTH + " levels, or a number of more than "
-            + MAX_NUMBER_CHARS + " digits, and cannot be compared; extract a part of it";
+    private static final String REFUSAL =
+            "A JSON value has more than " + MAX_DEPTH + " levels, or a number of more than " + MAX_NUMBER_CHARS
+                    + " digits, and cannot be compared or searched; extract a part of it";
 
     private static final int MAX_PLAIN_DIGITS = 21;
     /** Added to a number's exponent, it always gives five digits. */
@@ -41,15 +43,16 @@ final class JsonKeys {
 
     /** It takes what DuckDB takes for JSON. */
     private static final ObjectMapper JSON = new ObjectMapper(JsonFactory.builder()
-            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS, JsonReadFeature.ALLOW_TRAILING_COMMA)
-            .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
-            .streamReadConstraints(StreamReadConstraints.builder()
-                    .maxNestingDepth(MAX_DEPTH)
-                    .maxNumberLength(MAX_NUMBER_CHARS)
-                    .maxStringLength(Integer.MAX_VALUE)
-                    .maxNameLength(Integer.MAX_VALUE)
+                    .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS, JsonReadFeature.ALLOW_TRAILING_COMMA)
+                    .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+                    .streamReadConstraints(StreamReadConstraints.builder()
+                            .maxNestingDepth(MAX_DEPTH)
+                            .maxNumberLength(MAX_NUMBER_CHARS)
+                            .maxStringLength(Integer.MAX_VALUE)
+                            .maxNameLength(Integer.MAX_VALUE)
+                            .build())
                     .build())
-            .build());
+            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
     /** In MySQL's order. NaN is above every number, as elsewhere in the engine. */
     private enum Rank {
@@ -84,18 +87,18 @@ final class JsonKeys {
                 database, name, 1, arguments -> parse(arguments.get(0)).map(key));
     }
 
-    private static Optional<JsonNode> parse(String text) {
+    static Optional<JsonNode> parse(String text) {
         try {
             return Optional.of(JSON.readTree(text)).filter(value -> !value.isMissingNode());
         } catch (StreamConstraintsException e) {
-            throw new IllegalArgumentException(REFUSAL, e);
+            throw new TextFunction.Refusal(REFUSAL);
         } catch (JsonProcessingException notJson) {
             return Optional.empty();
         }
     }
 
     /** No key is the start of another, so those of an array's elements can stand in a row. */
-    private static String sortKey(JsonNode value) {
+    static String sortKey(JsonNode value) {
         return switch (value.getNodeType()) {
             case NUMBER -> numberKey(value);
             case STRING -> Rank.STRING.mark() + textKey(value.textValue());

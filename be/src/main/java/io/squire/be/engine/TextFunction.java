@@ -16,6 +16,24 @@ interface TextFunction {
     /** Empty for NULL. */
     Optional<String> apply(List<String> arguments);
 
+    /** A fault in the user's arguments. DuckDB passes on only the text of an exception, so that carries a mark. */
+    final class Refusal extends IllegalArgumentException {
+        private static final long serialVersionUID = 1;
+        private static final String MARK = "Refused by a function: ";
+
+        Refusal(String reason) {
+            super(MARK + reason);
+        }
+
+        /** The reason, if DuckDB's message reports a refusal. */
+        static Optional<String> in(String message) {
+            int at = message.indexOf(MARK);
+            return at < 0
+                    ? Optional.empty()
+                    : message.substring(at + MARK.length()).lines().findFirst();
+        }
+    }
+
     static void register(Connection database, String name, int parameters, TextFunction body) throws SQLException {
         try (DuckDBScalarFunctionBuilder function = DuckDBFunctions.scalarFunction()) {
             for (int i = 0; i < parameters; i++) {

@@ -1,5 +1,6 @@
 package io.squire.fe.engine;
 
+import io.squire.fe.error.SqlException;
 import io.squire.fe.sql.Expression.Operator;
 import io.squire.thrift.TTypeKind;
 import java.util.List;
@@ -28,12 +29,19 @@ final class Functions extends FunctionTable.Builder<Typed> {
                                 List.of(Typed.NULL, call.get(0))));
         add("isnull", 1, 1, call -> Typed.condition(call.get(0).sql() + " IS NULL"));
         add("<=>", 2, 2, Functions::same);
+        add("row", 0, FunctionTable.MANY, call -> {
+            throw SqlException.generic(
+                    "Several values in parentheses can only be compared with as many others, or stand before IN");
+        });
         define("xor", SqlType.BOOLEAN, "$1 <> $2", SqlType.BOOLEAN, SqlType.BOOLEAN);
         add("greatest", 1, FunctionTable.MANY, call -> extreme("greatest", call));
         add("least", 1, FunctionTable.MANY, call -> extreme("least", call));
         TextFunctions.addTo(this);
         NumberFunctions.addTo(this);
         TimeFunctions.addTo(this);
+        TimeFormats.addTo(this);
+        Durations.addTo(this);
+        JsonFunctions.addTo(this);
         NestedFunctions.addTo(this);
         DistanceFunctions.addTo(this);
         LanceDbJsonFunctions.addTo(this);
@@ -80,7 +88,9 @@ final class Functions extends FunctionTable.Builder<Typed> {
         String chosen = json
                 ? Json.extreme(Typed.of(SqlType.array(SqlType.JSON), "[$*]", values), function.equals("least"))
                         .sql()
-                : function + "(" + Typed.join(", ", values) + ")";
+                : values.stream().anyMatch(Durations::is)
+                        ? Durations.extreme(function, values).sql()
+                        : function + "(" + Typed.join(", ", values) + ")";
         return Typed.computed(
                 values.get(0).type(),
                 "CASE WHEN " + Typed.join(" IS NOT NULL AND ", values) + " IS NOT NULL THEN " + chosen + " END",

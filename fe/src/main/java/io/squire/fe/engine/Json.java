@@ -46,8 +46,11 @@ final class Json {
         return Typed.of(SqlType.TEXT, "json_extract_string($1, '$')", json);
     }
 
-    /** Text that compares as the JSON value does. A value of another type stays. */
+    /** What to compare in place of text that stands for a JSON value or a duration. A value of another type stays. */
     static Typed sortKey(Typed value) {
+        if (Durations.is(value)) {
+            return Durations.micros(value);
+        }
         return is(value) ? Typed.of(SqlType.TEXT, "json_sort_key($1)", value).collated(Collation.STATED_BYTES) : value;
     }
 

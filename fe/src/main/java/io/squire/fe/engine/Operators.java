@@ -94,6 +94,9 @@ final class Operators {
         if (Json.isAmong(values)) {
             return values.stream().map(Json::scalar).map(Json::sortKey).toList();
         }
+        if (values.stream().anyMatch(Durations::is)) {
+            return values.stream().map(value -> Durations.micros(value, casts)).toList();
+        }
         if (values.stream().anyMatch(value -> value.type().clock().comparedInStoredZone())) {
             return onOneClock(values);
         }

@@ -3,12 +3,11 @@ package io.squire.fe.engine;
 import static io.squire.fe.engine.SqlType.BIGINT;
 import static io.squire.fe.engine.SqlType.BINARY;
 import static io.squire.fe.engine.SqlType.BOOLEAN;
-import static io.squire.fe.engine.SqlType.JSON;
 import static io.squire.fe.engine.SqlType.TEXT;
 
 import java.util.List;
 
-/** Functions of text and JSON. */
+/** Functions of text. */
 final class TextFunctions {
     /** The engine's memory limit does not count a value while it is being computed. */
     private static final int MAX_GROWTH = 65_536;
@@ -168,14 +167,6 @@ final class TextFunctions {
         table.define("sha sha1", TEXT, "sha1($1)", BINARY);
         table.define("to_base64", TEXT, "to_base64($1)", BINARY);
         table.define("from_base64", BINARY, "from_base64($1)", TEXT);
-        table.define("json_valid", BOOLEAN, "json_valid($1)", TEXT);
-        table.define("json_extract", JSON, "json_extract($1, $2)", TEXT, TEXT);
-        table.define("json_extract_string get_json_string", TEXT, "json_extract_string($1, $2)", TEXT, TEXT);
-        table.define(
-                "json_unquote",
-                TEXT,
-                "CASE WHEN starts_with($1, '\"') THEN json_extract_string($1, '$') ELSE $1 END",
-                TEXT);
     }
 
     /** Replacements are often nested, so a short one goes without the check, which repeats the argument. */

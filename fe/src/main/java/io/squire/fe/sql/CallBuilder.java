@@ -1,5 +1,7 @@
 package io.squire.fe.sql;
 
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
 import io.squire.fe.sql.grammar.SqlParser;
 import java.util.ArrayList;
@@ -10,6 +12,13 @@ import java.util.OptionalLong;
 
 /** Turns the parse tree of a call, in any of its spellings, into an {@link Expression}. */
 final class CallBuilder {
+    /** With an interval they are arithmetic, in which {@code now()} stays a constant that an index can serve. */
+    private static final ImmutableMap<String, Character> SHIFTS =
+            ImmutableMap.of("date_add", '+', "adddate", '+', "date_sub", '-', "subdate", '-');
+
+    private static final ImmutableSet<String> BEGIN_WITH_A_UNIT =
+            ImmutableSet.of("timestampdiff", "timestampadd", "get_format");
+
     private final ExpressionBuilder expressions;
 
     CallBuilder(ExpressionBuilder expressions) {
@@ -50,6 +59,14 @@ final class CallBuilder {
 
     private Expression call(String function, SqlParser.ArgumentsContext context) {
         List<Expression> arguments = expressions.all(context.expression());
+        if (context.returned != null) {
+            if (!function.equals("json_value")) {
+                throw SyntaxErrors.at(context.RETURNING().getSymbol(), "only JSON_VALUE takes RETURNING");
+            }
+            // The JSON value itself, so that a string keeps its quotes if JSON is wanted.
+            boolean json = context.returned.getText().equalsIgnoreCase("json");
+            return cast(new Expression.Call(json ? "json_extract" : function, arguments), context.returned);
+        }
         if (function.equals("cast") != (context.castType() != null)) {
             throw SyntaxErrors.at(context.getStart(), "write CAST(value AS type)");
         }
@@ -73,9 +90,10 @@ final class CallBuilder {
         if (function.equals("count") && arguments.size() == 1 && arguments.get(0) instanceof Expression.Numeral) {
             return new Expression.CountAll();
         }
-        return function.equals("timestampdiff") || function.equals("timestampadd")
-                ? withUnit(function, arguments)
-                : call;
+        if (SHIFTS.containsKey(function) && arguments.size() == 2 && arguments.get(1) instanceof Expression.Interval) {
+            return new Expression.Arithmetic(arguments.get(0), SHIFTS.get(function), arguments.get(1));
+        }
+        return BEGIN_WITH_A_UNIT.contains(function) ? withUnit(function, arguments) : call;
     }
 
     private static Expression withFrom(

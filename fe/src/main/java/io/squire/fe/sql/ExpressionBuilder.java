@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.Token;
+import org.antlr.v4.runtime.tree.Trees;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the parse tree of an expression into an {@link Expression}. */
@@ -32,6 +33,15 @@ final class ExpressionBuilder extends SqlBaseVisitor<Expression> {
     private static final ImmutableSet<String> CALLED_BARE =
             ImmutableSet.of("current_date", "current_time", "current_timestamp", "current_user");
 
+    /** MySQL reserves these, but a Lance table may well have a column of such a name. */
+    private static final ImmutableSet<String> CLOCKS =
+            ImmutableSet.of("LOCALTIME", "LOCALTIMESTAMP", "UTC_DATE", "UTC_TIME", "UTC_TIMESTAMP");
+
+    /** A comparison of rows repeats their values, and nested ones multiply. */
+    private static final int MAX_REPEATED_TOKENS = 1 << 20;
+
+    private long repeatedTokens;
+
     @Override
     public Expression visitExpression(SqlParser.ExpressionContext context) {
         List<Expression> parts = all(context.exclusion());
@@ -51,8 +61,10 @@ final class ExpressionBuilder extends SqlBaseVisitor<Expression> {
 
     @Override
     public Expression visitNegation(SqlParser.NegationContext context) {
+        long repeatedBefore = repeatedTokens;
         Expression value = visit(context.operation());
-        Expression tested = context.test() == null ? value : test(value, context.test());
+        Expression tested =
+                context.test() == null ? value : test(value, context.test(), context.operation(), repeatedBefore);
         int nots = context.NOT().size();
         if (nots == 0) {
             return tested;
@@ -62,12 +74,12 @@ final class ExpressionBuilder extends SqlBaseVisitor<Expression> {
 
     @Override
     public Expression visitOperation(SqlParser.OperationContext context) {
-        return chain(all(context.factor()), context.operators, 0);
+        return chain(all(context.factor()), symbols(context.operator()), 0);
     }
 
     @Override
     public Expression visitFactor(SqlParser.FactorContext context) {
-        Expression value = visit(context.signed());
+        Expression value = chain(all(context.signed()), symbols(context.operator()), 0);
         return context.unit == null ? value : new Expression.Interval(value, context.unit.getText());
     }
 
@@ -174,26 +186,72 @@ final class ExpressionBuilder extends SqlBaseVisitor<Expression> {
     @Override
     public Expression visitColumn(SqlParser.ColumnContext context) {
         String typed = context.getText().toLowerCase(Locale.ROOT);
-        return CALLED_BARE.contains(typed)
+        return CALLED_BARE.contains(typed) || isClock(context)
                 ? new Expression.Call(typed, List.of())
                 : new Expression.ColumnName(Tokens.name(context.name()));
     }
 
     @Override
     public Expression visitParenthesized(SqlParser.ParenthesizedContext context) {
-        return visit(context.expression());
+        List<Expression> values = all(context.expression());
+        return values.size() == 1 ? values.get(0) : new Expression.Call(RowComparison.ROW, values);
+    }
+
+    /** In capitals, or in a SELECT that has no table. */
+    private static boolean isClock(SqlParser.ColumnContext name) {
+        if (!CLOCKS.contains(name.getText().toUpperCase(Locale.ROOT))) {
+            return false;
+        }
+        List<SqlParser.SelectCoreContext> selects = Trees.getAncestors(name).stream()
+                .filter(SqlParser.SelectCoreContext.class::isInstance)
+                .map(SqlParser.SelectCoreContext.class::cast)
+                .toList();
+        return CLOCKS.contains(name.getText())
+                || (!selects.isEmpty() && selects.stream().allMatch(select -> select.FROM() == null));
     }
 
     static boolean isGlobal(SqlParser.@Nullable ScopeContext scope) {
         return scope != null && scope.GLOBAL() != null;
     }
 
-    private Expression test(Expression value, SqlParser.TestContext test) {
+    private Expression test(Expression value, SqlParser.TestContext test, ParserRuleContext left, long repeatedBefore) {
+        Expression plain = RowComparison.of(value)
+                .map(row -> testRow(row, test, left, repeatedBefore))
+                .orElseGet(() -> testValue(value, test));
+        return test.getToken(SqlParser.NOT, 0) == null ? plain : new Expression.Not(plain);
+    }
+
+    private Expression testRow(
+            RowComparison row, SqlParser.TestContext test, ParserRuleContext left, long repeatedBefore) {
+        List<Expression> operands = all(test.getRuleContexts(SqlParser.OperationContext.class));
+        if (test instanceof SqlParser.ComparisonContext comparison) {
+            noteRepeats(left.getParent(), row.values().size(), repeatedBefore);
+            return row.compare(Expression.Operator.of(comparison.relational.getText()), operands.get(0));
+        } else if (test instanceof SqlParser.InContext in && in.subquery() == null) {
+            noteRepeats(left, operands.size(), repeatedBefore);
+            return row.in(operands);
+        } else if (test instanceof SqlParser.InContext in) {
+            Query rows = new QueryBuilder(this).query(in.subquery());
+            noteRepeats(left.getParent(), RowComparison.COPIES_FOR_A_SUBQUERY, repeatedBefore);
+            return row.in(rows);
+        }
+        throw SyntaxErrors.at(test.getStart(), "a row of values takes only = != < <= > >= and IN");
+    }
+
+    private void noteRepeats(ParserRuleContext part, int times, long repeatedBefore) {
+        repeatedTokens += times * (part.getSourceInterval().length() + repeatedTokens - repeatedBefore);
+        if (repeatedTokens > MAX_REPEATED_TOKENS) {
+            throw SyntaxErrors.at(
+                    part.getStart(), "the rows of values are too many or too long; join with a table of them");
+        }
+    }
+
+    private Expression testValue(Expression value, SqlParser.TestContext test) {
         List<Expression> operands = all(test.getRuleContexts(SqlParser.OperationContext.class));
         Expression plain;
         if (test instanceof SqlParser.ComparisonContext comparison) {
             plain = new Expression.Comparison(
-                    value, Expression.Operator.of(comparison.operator.getText()), operands.get(0));
+                    value, Expression.Operator.of(comparison.relational.getText()), operands.get(0));
         } else if (test instanceof SqlParser.IsContext is) {
             plain = is.NULL() != null ? new Expression.IsNull(value) : new Expression.IsBool(value, is.TRUE() != null);
         } else if (test instanceof SqlParser.InContext in) {
@@ -205,15 +263,20 @@ final class ExpressionBuilder extends SqlBaseVisitor<Expression> {
         } else if (test instanceof SqlParser.BetweenContext) {
             plain = new Expression.Between(value, operands.get(0), operands.get(1));
         } else if (test instanceof SqlParser.LikeContext like) {
-            plain = new Expression.Like(
-                    value,
-                    like.STRING() == null
-                            ? operands.get(0)
-                            : backslashed(operands.get(0), like.STRING().getSymbol()));
+            Expression pattern = like.STRING() == null
+                    ? operands.get(0)
+                    : backslashed(operands.get(0), like.STRING().getSymbol());
+            plain = like.ILIKE() == null
+                    ? new Expression.Like(value, pattern)
+                    : new Expression.Like(
+                            new Expression.Call("lower", List.of(value)),
+                            new Expression.Call("lower", List.of(pattern)));
+        } else if (test instanceof SqlParser.MemberOfContext) {
+            plain = new Expression.Call("member_of", List.of(value, operands.get(0)));
         } else {
             plain = new Expression.Call("regexp_like", List.of(value, operands.get(0)));
         }
-        return test.getToken(SqlParser.NOT, 0) == null ? plain : new Expression.Not(plain);
+        return plain;
     }
 
     private static Expression match(Expression value, Token operator, Expression words) {
@@ -257,7 +320,15 @@ final class ExpressionBuilder extends SqlBaseVisitor<Expression> {
                 throw SyntaxErrors.at(
                         subscript.getStart(), "more than " + MAX_OPERATORS + " subscripts and members in a row");
             }
-            value = new Expression.Call("element_at", List.of(value, visit(subscript.expression())));
+            if (subscript.arrow == null) {
+                value = new Expression.Call("element_at", List.of(value, visit(subscript.expression())));
+            } else {
+                Expression path = new Expression.Text(Tokens.string(subscript.STRING()));
+                value = new Expression.Call("json_extract", List.of(value, path));
+                if (subscript.arrow.getText().equals("->>")) {
+                    value = new Expression.Call("json_unquote", List.of(value));
+                }
+            }
             for (SqlParser.IdentifierContext member : subscript.identifier()) {
                 value = new Expression.Call(
                         "struct_element", List.of(value, new Expression.Text(Tokens.identifier(member))));
@@ -296,6 +367,10 @@ final class ExpressionBuilder extends SqlBaseVisitor<Expression> {
             case "mod" -> new Expression.Arithmetic(left, '%', right);
             default -> new Expression.Call(operator, List.of(left, right));
         };
+    }
+
+    private static List<Token> symbols(List<SqlParser.OperatorContext> operators) {
+        return operators.stream().map(ParserRuleContext::getStart).toList();
     }
 
     private static String symbol(Token operator) {

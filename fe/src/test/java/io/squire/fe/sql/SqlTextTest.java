@@ -1,6 +1,7 @@
 package io.squire.fe.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import com.google.common.base.Splitter;
@@ -16,6 +17,17 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SqlTextTest {
+    @Test
+    void nestedRowsOfValuesCannotMultiplyWithoutBound() {
+        String condition = "a";
+        for (int level = 0; level < 8; level++) {
+            condition = "(" + condition + ", b) IN (" + "(1, 2), ".repeat(9) + "(1, 2))";
+        }
+        String statement = "SELECT " + condition;
+
+        assertThatThrownBy(() -> SqlText.statement(statement)).hasMessageContaining("too many or too long");
+    }
+
     @Test
     void indexDdlKeepsWhatWasTypedForAdmissionToJudge() {
         assertThat(SqlText.statement("""
