@@ -67,6 +67,14 @@ SELECT id FROM docs ORDER BY MATCH (body) AGAINST ('rake') DESC, id LIMIT 2;
 -- | id
 -- | 3
 -- | 1
+SELECT id, MATCH (body) AGAINST ('garden hose rake') AS score FROM docs WHERE MATCH (body) AGAINST ('garden hose rake') AND id > 1 ORDER BY score DESC LIMIT 1 OFFSET 1;
+-- | id | score
+-- | 2 | *
+EXPLAIN SELECT * FROM docs WHERE MATCH (body) AGAINST ('hose') ORDER BY MATCH (body) AGAINST ('hose') DESC LIMIT 3;
+-- = contains top_k=3
+SELECT * FROM docs WHERE MATCH (body) AGAINST ('rake') ORDER BY MATCH (body) AGAINST ('rake') DESC LIMIT 3;
+-- | id | title | body | lang | tags
+-- | 3 | Rake | * | de | *
 SELECT a.id, b.id FROM docs a LEFT JOIN docs b ON b.id = a.id + 1 AND b.title MATCH_ANY 'rake' WHERE a.lang = 'en' ORDER BY a.id;
 -- | id | id
 -- | 1 | NULL
@@ -89,6 +97,17 @@ SELECT tag, count(*) FROM docs, UNNEST(tags) AS u(tag) WHERE body MATCH_ANY 'gar
 -- | garden | 3
 -- | tool | 1
 -- | water | 1
+EXPLAIN SELECT tag, count(*) FROM docs, UNNEST(tags) AS u(tag) WHERE body MATCH_ANY 'garden' GROUP BY tag;
+-- = contains Facet: tags
+SELECT count(*) AS n, body FROM docs WHERE title MATCH_ANY 'hose' AND id > 1 GROUP BY 2 ORDER BY body DESC NULLS FIRST;
+-- | n | body
+-- | 1 | NULL
+-- | 1 | Keeps a garden hose tidy
+SELECT lang FROM docs WHERE title MATCH_ANY 'zeppelin' GROUP BY lang;
+-- = rows 0
+SELECT upper(lang) AS l, count(*) FROM docs WHERE title MATCH_ANY 'rake' GROUP BY l;
+-- | l | count(*)
+-- | DE | 1
 SELECT id, tag, n FROM docs LEFT JOIN UNNEST(tags) WITH ORDINALITY u(tag, n) ON tag LIKE '%o%' WHERE id > 2 ORDER BY id;
 -- | id | tag | n
 -- | 3 | tool | 2

@@ -23,6 +23,15 @@ SELECT id FROM vector_search("table"="places", "query_vector"=(SELECT v FROM pla
 -- = error 1105 more than one row
 SELECT id FROM vector_search("table"="places", "query_vector"=(SELECT id, v FROM places LIMIT 1));
 -- = error 1105 select one
+EXPLAIN SELECT id FROM places ORDER BY v <-> (SELECT v FROM places WHERE id = 3) LIMIT 2;
+-- = contains Vector search
+SELECT id FROM places ORDER BY v <-> (SELECT v FROM places WHERE id = 3) LIMIT 2;
+-- | id
+-- | 3
+-- | 4
+SELECT id FROM places p WHERE id < 5 ORDER BY v <-> (SELECT v FROM places WHERE id = 5 - p.id), id LIMIT 1;
+-- | id
+-- | 1
 
 SELECT q.id, q.name, s.id, s._distance FROM places q, LATERAL vector_search("table"="places", "query_vector"=q.v, "top_k"="2") s
 WHERE s.id != q.id AND q.id < 6 ORDER BY q.id;

@@ -168,6 +168,21 @@ enum TRowIds {
 
 // Runs in this order: search (it adds the column _distance) or text_search (it adds _score), if any; then filter,
 // order_by, offset and limit, columns.
+// A key by which a facet's rows are sorted.
+struct TFacetKey {
+  // Otherwise by the bytes of the text.
+  1: required bool by_count
+  2: required bool ascending
+  3: required bool nulls_first
+}
+
+// In place of the rows of a scan: each text of its one column, and how often it occurs. Of a list, each element counts.
+struct TFacet {
+  1: required list<TFacetKey> order
+  2: required i64 offset
+  3: required i64 limit
+}
+
 struct TScanRequest {
   // Chosen by the frontend, so that it can close a scan whose opening has not answered.
   1: required string scan_id
@@ -215,6 +230,8 @@ struct TScanRequest {
   26: optional bool aggregated
   // By position in columns: give an excerpt of the text in which these words are marked.
   27: optional map<i32, TTextClause> highlights
+  // With more different texts than the backend counts by itself, the answer is MEM_LIMIT_EXCEEDED.
+  28: optional TFacet facet
   // Whose query it is. A backend shares its time fairly between users.
   60: optional string user
   // With explain: also run the query, and add what each step took to the plan.

@@ -8,9 +8,14 @@ import java.util.List;
 
 /** How the rows of a {@link ScanSpec} are found and read. */
 public sealed interface AccessPath
-        permits TableScan, ResidentScan, ResidualScan, SearchScan, MatchScan, JoinScan, Highlighting {
+        permits TableScan, ResidentScan, ResidualScan, SearchScan, MatchScan, JoinScan, Highlighting, FacetScan {
     /** The size of a page for a client, and of a batch that is fetched for one. */
     int PAGE_BYTES = 2 << 20;
+
+    /** Where the result's columns are in its batches, given where the request's are in a plain read. */
+    default List<Columns.Output> outputs(List<Columns.Output> asked) {
+        return asked;
+    }
 
     long count() throws IOException;
 

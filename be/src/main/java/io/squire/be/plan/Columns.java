@@ -32,6 +32,13 @@ public final class Columns {
 
     /** A column in a batch: the position of its top-level column, and the path from there. */
     public record Output(int position, FieldPath path) {
+        /** For batches that have just these columns. */
+        static List<Output> inOrder(List<TField> types) {
+            return IntStream.range(0, types.size())
+                    .mapToObj(i -> new Output(i, new FieldPath(List.of(types.get(i)))))
+                    .toList();
+        }
+
         /** The vector that holds a row's value; null if a struct around it is NULL. */
         public @Nullable ValueVector in(Cells batches, int row) throws IOException {
             ValueVector vector = batches.vector(position, row);

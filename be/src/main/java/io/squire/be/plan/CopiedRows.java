@@ -53,7 +53,7 @@ final class CopiedRows implements Rows, Closeable {
                 .mapToObj(i -> ArrowTypes.field(
                         "c" + i,
                         excerpts.containsKey(i)
-                                ? QueryBatch.excerptColumn()
+                                ? QueryBatch.textColumn()
                                 : outputs.get(i).path().leaf()))
                 .toList();
         this.batch = Page.allocate(fields, 0, allocator);

@@ -4,7 +4,6 @@ import com.google.common.io.Closer;
 import io.squire.be.arrow.Rows;
 import io.squire.be.lance.Snapshot;
 import io.squire.be.search.Excerpts;
-import io.squire.common.index.FieldPath;
 import io.squire.common.plan.QueryBatch;
 import io.squire.thrift.TTextClause;
 import java.io.IOException;
@@ -39,16 +38,13 @@ record Highlighting(
         return new Highlighting(source, outputs, excerpts, snapshot.allocator());
     }
 
-    /** Where the outputs are in its own batches. */
-    List<Columns.Output> ownOutputs() {
-        return IntStream.range(0, outputs.size())
-                .mapToObj(i -> new Columns.Output(
-                        i,
-                        new FieldPath(List.of(
-                                excerpts.containsKey(i)
-                                        ? QueryBatch.excerptColumn()
-                                        : outputs.get(i).path().leaf()))))
-                .toList();
+    @Override
+    public List<Columns.Output> outputs(List<Columns.Output> asked) {
+        return Columns.Output.inOrder(IntStream.range(0, asked.size())
+                .mapToObj(i -> excerpts.containsKey(i)
+                        ? QueryBatch.textColumn()
+                        : asked.get(i).path().leaf())
+                .toList());
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.squire.be.plan;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.squire.be.arrow.HeldBatches;
 import io.squire.be.arrow.Rows;
 import io.squire.be.error.BackendException;
 import io.squire.be.exec.QueryContext;
@@ -16,7 +17,6 @@ import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.IntVector;
-import org.apache.arrow.vector.dictionary.DictionaryProvider;
 
 /**
  * The left side of a join that searches for each row. Its first columns are the search's arguments. The others are kept,
@@ -60,31 +60,7 @@ public final class OuterRows implements Closeable {
 
     /** The rows that have been read. */
     public Rows again() {
-        return new Rows() {
-            private int batch;
-
-            @Override
-            public boolean next() {
-                boolean more = batch + 1 < batches.size();
-                batch += more ? 1 : 0;
-                return more;
-            }
-
-            @Override
-            public int rows() {
-                return column(0).getValueCount();
-            }
-
-            @Override
-            public FieldVector column(int position) {
-                return batches.get(batch).get(position);
-            }
-
-            @Override
-            public DictionaryProvider dictionaries() {
-                return new DictionaryProvider.MapDictionaryProvider();
-            }
-        };
+        return new HeldBatches(batches, 1);
     }
 
     @Override

@@ -141,8 +141,13 @@ public final class PhysicalPlan {
                 new Columns(snapshot.schema(), List.of())::resolve,
                 spec.filter(),
                 context);
+        MatchScan rows = new MatchScan(search, new RowFetcher(snapshot, spec, Share.WHOLE, context));
         return new PhysicalPlan(
-                snapshot, spec, new MatchScan(search, new RowFetcher(snapshot, spec, Share.WHOLE, context)));
+                snapshot,
+                spec,
+                request.isSetFacet()
+                        ? new FacetScan(rows, spec.outputs().get(0), request.getFacet(), snapshot.allocator(), context)
+                        : rows);
     }
 
     public AccessPath path() {
@@ -150,7 +155,7 @@ public final class PhysicalPlan {
     }
 
     public List<Columns.Output> outputs() {
-        return path instanceof Highlighting excerpts ? excerpts.ownOutputs() : spec.outputs();
+        return path.outputs(spec.outputs());
     }
 
     public long limit() {

@@ -12,9 +12,9 @@ public final class QueryBatch {
 
     private QueryBatch() {}
 
-    /** The type of a highlight. */
-    public static TField excerptColumn() {
-        return new TField(-1, "highlight", true, TTypeKind.TEXT, "text", "utf8").setLogical_type("string");
+    /** The type of a highlight, and of a facet's values. */
+    public static TField textColumn() {
+        return new TField(-1, "text", true, TTypeKind.TEXT, "text", "utf8").setLogical_type("string");
     }
 
     /** The type of a column that any search adds to the table's. */

@@ -1,5 +1,6 @@
 package io.squire.fe.expr;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import io.squire.common.plan.RowColumn;
 import io.squire.fe.error.SqlException;
@@ -106,6 +107,19 @@ public final class Expressions {
                             .findFirst();
         }
         return OptionalInt.empty();
+    }
+
+    /** What a sort key stands for, which is itself unless it names an entry of the select list. A position counts only in a list without a star. */
+    public static Expression selectedValue(Query query, Expression key) {
+        List<Query.Value> values = query.items().stream()
+                .filter(Query.Value.class::isInstance)
+                .map(Query.Value.class::cast)
+                .toList();
+        if (key instanceof Expression.Numeral && values.size() < query.items().size()) {
+            return key;
+        }
+        OptionalInt place = selected(key, Lists.transform(values, Query.Value::label));
+        return place.isPresent() ? values.get(place.getAsInt()).expression() : key;
     }
 
     /** Whether the select list has count(*), and else only constants. */

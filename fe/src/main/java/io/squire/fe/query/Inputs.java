@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 
 /** The inputs of one attempt to plan a query. A table has one schema throughout. */
 final class Inputs implements Input.Lookup {
@@ -70,11 +71,20 @@ final class Inputs implements Input.Lookup {
 
     @Override
     public Query asSearch(Query query) {
+        return asSearch(query, UnaryOperator.identity());
+    }
+
+    /** For a whole statement, in which a subquery that runs by itself cannot mean anything outside. */
+    Query statementAsSearch(Query query) {
+        return asSearch(query, tables.subqueries()::constantOrSame);
+    }
+
+    private Query asSearch(Query query, UnaryOperator<Expression> known) {
         return OrderByDistance.distance(query)
                 .filter(distance -> tables.listing(query).isEmpty())
                 .map(distance -> {
                     ScanSource table = tables.scan(query.source().orElseThrow());
-                    return OrderByDistance.asSearch(query, distance, table.scope(snapshot(table)), environment);
+                    return OrderByDistance.asSearch(query, distance, known, table.scope(snapshot(table)), environment);
                 })
                 .orElse(query);
     }

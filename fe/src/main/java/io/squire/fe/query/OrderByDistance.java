@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Lists;
 import com.google.common.math.LongMath;
 import io.squire.common.index.FieldPath;
 import io.squire.fe.engine.LimitPushdown;
@@ -22,7 +21,7 @@ import io.squire.thrift.TScanRequest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalInt;
+import java.util.function.UnaryOperator;
 
 /** ORDER BY a distance from a constant, with LIMIT. It becomes a search whose {@code _distance} is that distance, and whose filter is WHERE. */
 final class OrderByDistance implements SearchFunction {
@@ -31,7 +30,7 @@ final class OrderByDistance implements SearchFunction {
 
     private static final String DISTANCE = "_distance";
     private static final double MOST_ELEMENT = 1e17;
-    private static final Expression RANK = new Expression.ColumnName(Name.of(DISTANCE));
+
     private static final ImmutableMap<String, Measure> MEASURES = ImmutableMap.of(
             "<->", new Measure("l2", TDistanceForm.ROOT),
             "l2_distance_approximate", new Measure("l2", TDistanceForm.ROOT),
@@ -51,7 +50,7 @@ final class OrderByDistance implements SearchFunction {
             return Optional.empty();
         }
         Selection.SortKey key = rows.order().get(0);
-        return selected(query, key.value()) instanceof Expression.Call call
+        return Expressions.selectedValue(query, key.value()) instanceof Expression.Call call
                         && call.arguments().size() == 2
                         && MEASURES.containsKey(call.function())
                         && key.ascending() != (MEASURES.get(call.function()).form() == TDistanceForm.PRODUCT)
@@ -59,11 +58,20 @@ final class OrderByDistance implements SearchFunction {
                 : Optional.empty();
     }
 
-    /** The query as it is, unless the distance lies between a column of vectors and a constant. */
-    static Query asSearch(Query query, Expression.Call distance, TableScope scope, Environment environment) {
+    /** The query as it is, unless the distance lies between a column of vectors and a constant.
+     *
+     * @param known gives the constant that an expression stands for, or the expression itself
+     */
+    static Query asSearch(
+            Query query,
+            Expression.Call distance,
+            UnaryOperator<Expression> known,
+            TableScope scope,
+            Environment environment) {
         int side = distance.arguments().get(0) instanceof Expression.ColumnName ? 0 : 1;
-        Optional<JsonNode> vector = Arguments.json(distance.arguments().get(1 - side), environment)
-                .filter(json -> json.isTextual() || json.isArray());
+        Expression other = known.apply(distance.arguments().get(1 - side));
+        Optional<JsonNode> vector =
+                Arguments.json(other, environment).filter(json -> json.isTextual() || json.isArray());
         if (vector.isEmpty()
                 || !(distance.arguments().get(side) instanceof Expression.ColumnName column)
                 || !isOfVectors(scope.resolve(column.name()).leaf())
@@ -77,7 +85,7 @@ final class OrderByDistance implements SearchFunction {
         List<Query.Argument> arguments = new ArrayList<>(List.of(
                 new Query.Argument("table", new Expression.ColumnName(table.name())),
                 new Query.Argument("column", column),
-                new Query.Argument("query_vector", distance.arguments().get(1 - side)),
+                new Query.Argument("query_vector", other),
                 Query.Argument.of("metric", measure.metric()),
                 Query.Argument.of("form", measure.form()),
                 Query.Argument.of("top_k", Math.max(1, rows.limit().orElseThrow())),
@@ -97,7 +105,9 @@ final class OrderByDistance implements SearchFunction {
         return new Query(
                 query.with(),
                 false,
-                query.items().stream().map(item -> withRank(item, distance)).toList(),
+                query.items().stream()
+                        .map(item -> withRank(item, distance, DISTANCE))
+                        .toList(),
                 Optional.of(new Query.TableFunction(NAME, arguments, table.alias())),
                 query.grouping(),
                 new Selection(Optional.empty(), order, 0, rows.limit()));
@@ -124,30 +134,20 @@ final class OrderByDistance implements SearchFunction {
                 .setForm(TDistanceForm.valueOf(arguments.required("form"))));
     }
 
-    /** A position counts only if no star comes before it. */
-    private static Expression selected(Query query, Expression key) {
-        List<Query.Value> values = query.items().stream()
-                .filter(Query.Value.class::isInstance)
-                .map(Query.Value.class::cast)
-                .toList();
-        if (key instanceof Expression.Numeral && values.size() < query.items().size()) {
-            return key;
-        }
-        OptionalInt place = Expressions.selected(key, Lists.transform(values, Query.Value::label));
-        return place.isPresent() ? values.get(place.getAsInt()).expression() : key;
-    }
-
-    private static Query.Item withRank(Query.Item item, Expression distance) {
+    /** The entry of a select list, once a search adds the value of an expression as a column that no star shows. */
+    static Query.Item withRank(Query.Item item, Expression rank, String column) {
         if (item instanceof Query.Star star) {
             return new Query.Star(
                     star.qualifier(),
                     ImmutableList.<String>builder()
                             .addAll(star.except())
-                            .add(DISTANCE)
+                            .add(column)
                             .build());
         }
         Query.Value value = (Query.Value) item;
-        return value.expression().equals(distance) ? new Query.Value(RANK, value.label()) : value;
+        return value.expression().equals(rank)
+                ? new Query.Value(new Expression.ColumnName(Name.of(column)), value.label())
+                : value;
     }
 
     /**

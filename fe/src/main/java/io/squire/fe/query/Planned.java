@@ -11,7 +11,7 @@ import java.util.function.Function;
  * A query that is ready for a backend.
  *
  * @param opening given the scan's id, gets the first page
- * @param sortsInLance whether the engine, which spills, can take over if the sort does not fit in memory
+ * @param sortsInLance whether the engine, which spills, can take over if the sort or the facet does not fit in memory
  * @param subject how a failure begins
  * @param warnings complete once it has run
  */

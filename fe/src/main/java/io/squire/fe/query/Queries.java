@@ -17,6 +17,7 @@ import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.expr.Expressions;
 import io.squire.fe.expr.Highlight;
+import io.squire.fe.expr.TableScope;
 import io.squire.fe.job.Services;
 import io.squire.fe.result.Column;
 import io.squire.fe.result.Listing;
@@ -114,9 +115,11 @@ public final class Queries {
                 && query.isPlain()
                 && (ScanPlan.accepts(query) || OrderByDistance.distance(query).isPresent());
         Function<Inputs, Planned> engine = inputs -> inEngine(query, inputs, context, explain);
-        Function<Inputs, Planned> cheapest = inputs ->
-                scan(inputs.asSearch(query), tables, inputs, context, explain).orElseGet(() -> engine.apply(inputs));
-        if (!stream(tables, context, mayScan ? cheapest : engine)) {
+        Function<Inputs, Planned> cheapest = inputs -> (mayScan
+                        ? scan(inputs.statementAsSearch(query), tables, inputs, context, explain)
+                        : matchInOneScan(query, tables, inputs, context, explain))
+                .orElseGet(() -> engine.apply(inputs));
+        if (!stream(tables, context, cheapest)) {
             stream(tables, context, engine);
         }
     }
@@ -222,7 +225,7 @@ public final class Queries {
     /**
      * Plans on cached schemas first, and again whenever a table turns out to have changed.
      *
-     * @return false if Lance has no memory for the sort; the client has then been sent nothing
+     * @return false if the scan has no memory for its sort or its facet; the client has then been sent nothing
      */
     @CanIgnoreReturnValue
     private boolean stream(StatementTables tables, StatementContext context, Function<Inputs, Planned> planner) {
@@ -272,6 +275,22 @@ public final class Queries {
                 .map(plan -> inLance(query, plan, source, inputs, context, explain));
     }
 
+    /** Empty unless the query is a facet or asks for the most relevant rows. */
+    private Optional<Planned> matchInOneScan(
+            Query query, StatementTables tables, Inputs inputs, StatementContext context, boolean explain) {
+        return FacetPlan.table(query)
+                .or(() -> RelevancePlan.table(query))
+                .filter(table -> tables.listing(table, Optional.empty()).isEmpty())
+                .flatMap(table -> {
+                    ScanSource source = tables.scan(table);
+                    TableScope scope = source.scope(inputs.snapshot(source));
+                    return (query.isPlain()
+                                    ? RelevancePlan.of(query, scope, context.environment())
+                                    : FacetPlan.of(query, table, scope, context.environment()))
+                            .map(plan -> inLance(query, plan, source, inputs, context, explain));
+                });
+    }
+
     private Planned inLance(
             Query query, ScanPlan plan, ScanSource source, Inputs inputs, StatementContext context, boolean explain) {
         TScanRequest request = inputs.complete(plan.request(), source)
@@ -287,7 +306,7 @@ public final class Queries {
                 id -> open(request.setScan_id(id), context.budget()),
                 plan.outputs(),
                 !request.isCount_only() || query.selection().keepsFirstRow(),
-                request.isSetOrder_by() && !isSearch(request),
+                request.isSetFacet() || (request.isSetOrder_by() && !isSearch(request)),
                 "Cannot read table " + source.table(),
                 inputs.warnings());
     }

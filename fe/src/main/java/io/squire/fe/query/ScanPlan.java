@@ -63,22 +63,24 @@ record ScanPlan(TScanRequest request, List<Output> outputs) {
     }
 
     /** The condition of a query, cut into a text search that a scan of a table can make, and the rest. */
-    private record Where(Optional<Expression.Match> match, Optional<Expression> rest) {
-        static Where of(Query query) {
+    record Where(Optional<Expression.Match> match, Optional<Expression> rest) {
+        private static Where of(Query query) {
             Optional<Expression> whole = query.selection().where();
-            if (whole.isPresent()
-                    && query.source().orElse(null) instanceof Query.Table
-                    && query.selection().order().isEmpty()) {
-                List<Expression> parts = new ArrayList<>(Expressions.conjuncts(whole.get()));
-                int at = Iterables.indexOf(
-                        parts, part -> Expressions.asMatch(part).isPresent());
-                if (at >= 0) {
-                    return new Where(
+            return query.source().orElse(null) instanceof Query.Table
+                            && query.selection().order().isEmpty()
+                    ? split(whole)
+                    : new Where(Optional.empty(), whole);
+        }
+
+        static Where split(Optional<Expression> whole) {
+            List<Expression> parts =
+                    new ArrayList<>(whole.map(Expressions::conjuncts).orElse(List.of()));
+            int at = Iterables.indexOf(parts, part -> Expressions.asMatch(part).isPresent());
+            return at < 0
+                    ? new Where(Optional.empty(), whole)
+                    : new Where(
                             Expressions.asMatch(parts.remove(at)),
                             parts.isEmpty() ? Optional.empty() : Optional.of(new Expression.And(parts)));
-                }
-            }
-            return new Where(Optional.empty(), whole);
         }
     }
 
@@ -169,7 +171,7 @@ record ScanPlan(TScanRequest request, List<Output> outputs) {
                             .map(words -> TextConditions.search(words, scope, environment)
                                     .getClause())
                             .orElseGet(TTextClause::new));
-            return new Scanned(ResultColumns.of(item.label(), QueryBatch.excerptColumn()), position);
+            return new Scanned(ResultColumns.of(item.label(), QueryBatch.textColumn()), position);
         }
         Value value = Evaluator.constant(expression, environment);
         return new Constant(ResultColumns.computed(item.label(), List.of(value)), value);

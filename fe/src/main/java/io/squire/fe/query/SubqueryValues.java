@@ -1,6 +1,7 @@
 package io.squire.fe.query;
 
 import io.squire.common.ValueText;
+import io.squire.fe.error.ErrorCode;
 import io.squire.fe.error.SqlException;
 import io.squire.fe.sql.Expression;
 import io.squire.fe.sql.Query;
@@ -32,6 +33,18 @@ final class SubqueryValues {
         } catch (SqlException e) {
             failures.put(subquery, e);
             throw e;
+        }
+    }
+
+    /** Leaves a subquery to the engine if it names outer columns or gives no single value. */
+    Expression constantOrSame(Expression value) {
+        try {
+            return value instanceof Expression.Subquery subquery ? of(subquery.query()) : value;
+        } catch (SqlException e) {
+            if (e.code() != ErrorCode.GENERIC) {
+                throw e;
+            }
+            return value;
         }
     }
 

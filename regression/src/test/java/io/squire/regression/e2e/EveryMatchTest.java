@@ -49,6 +49,20 @@ class EveryMatchTest extends BesideLanceDbTest {
     }
 
     @Test
+    void aFacetWithTooManyValuesForOneScanGoesToTheEngine() throws Exception {
+        String padding = "x".repeat(50_000);
+        lanceDb.create(
+                dataset,
+                "id int64, t utf8, long utf8",
+                false,
+                rows(0, 100, id -> Map.of("id", id, "t", "iron", "long", id + padding)));
+
+        assertThat(sql.column("n", "SELECT count(*) AS n FROM " + table + " WHERE t MATCH_ANY 'iron' GROUP BY long"))
+                .hasSize(100)
+                .containsOnly("1");
+    }
+
+    @Test
     void aJoinGivesEachRowTheHitsOfItsOwnSearch() throws Exception {
         lanceDb.create(dataset, "id int64, t utf8, x int64", false, rows(0, 300, this::row));
         create("(t) USING INVERTED");
@@ -119,6 +133,10 @@ class EveryMatchTest extends BesideLanceDbTest {
             assertThat(sql.column("n", "SELECT count(*) AS n" + from))
                     .as(from)
                     .containsExactly(String.valueOf(expected.size()));
+            // HAVING takes the same query through the engine.
+            String facet =
+                    "SELECT count(*) AS n, t" + from + " GROUP BY t %s ORDER BY n DESC, t DESC LIMIT 20 OFFSET 1";
+            assertThat(sql.rows(facet.formatted(""))).as(from).isEqualTo(sql.rows(facet.formatted("HAVING true")));
         }
     }
 
