@@ -81,12 +81,12 @@ public final class BeConfig {
             "resident_after_searches",
             ValueType.integer(0, 1_000_000),
             "8",
-            "So many searches within minutes make an index resident. With 0, only WARM UP INDEX does.");
+            "An index is loaded into memory after this many searches within a few minutes. With 0, only WARM UP INDEX loads one.");
     static final ConfigKey<Integer> MAX_OPEN_SCANS = ConfigKey.fixed(
             "lance_max_open_scans",
             ValueType.integer(1, 4096),
             "64",
-            "How many queries work at once. One that waits for its client does not count.");
+            "How many queries run at once. One that waits for its client does not count. If other users hold all of these, a user may still run an eighth as many.");
     static final ConfigKey<Duration> SCAN_WAIT = ConfigKey.fixed(
             "lance_scan_wait_second",
             ValueType.seconds(),
@@ -111,7 +111,7 @@ public final class BeConfig {
             "engine_spill_limit",
             ValueType.size(0),
             "16G",
-            "The room in work_dir for what does not fit in that memory.");
+            "The disk space in work_dir for the joins, groups and sorts that do not fit in engine_memory_limit.");
     static final ConfigKey<Optional<Path>> DEBUG_POINT_DIR = ConfigKey.fixed(
             "debug_point_dir",
             ValueType.path().orEmpty(),

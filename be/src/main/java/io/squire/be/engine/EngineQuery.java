@@ -22,7 +22,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.c.Data;
@@ -51,7 +50,7 @@ public final class EngineQuery implements Rows, Closeable {
     private @Nullable ArrowReader result;
 
     /** The kernel's id of the query's thread, for as long as its priority can be lowered. */
-    private final AtomicReference<Optional<Integer>> lowerable = new AtomicReference<>(Optional.empty());
+    private volatile Optional<Integer> lowerable = Optional.empty();
 
     private boolean closed;
 
@@ -71,7 +70,7 @@ public final class EngineQuery implements Rows, Closeable {
         this.inputs = inputs;
         this.allocator = allocator;
         this.thread = database.threads().forQuery();
-        thread.execute(() -> lowerable.set(ThreadPriority.currentThread()));
+        thread.execute(() -> lowerable = ThreadPriority.currentThread());
         this.errors = errors;
         this.check = check;
     }
@@ -201,9 +200,9 @@ public final class EngineQuery implements Rows, Closeable {
     }
 
     private void giveWayIfDue() {
-        Optional<Integer> id = lowerable.get();
+        Optional<Integer> id = lowerable;
         if (id.isPresent() && givesWay.getAsBoolean() && database.threads().lower(id.get())) {
-            lowerable.set(Optional.empty());
+            lowerable = Optional.empty();
         }
     }
 

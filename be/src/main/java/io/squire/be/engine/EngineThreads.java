@@ -105,7 +105,7 @@ final class EngineThreads {
 
     private static <T> T await(Future<T> task) throws IOException {
         try {
-            return Uninterruptibles.getUninterruptibly(task);
+            return requireNonNull(Uninterruptibles.getUninterruptibly(task));
         } catch (ExecutionException e) {
             Throwable cause = requireNonNull(e.getCause());
             Throwables.throwIfUnchecked(cause);

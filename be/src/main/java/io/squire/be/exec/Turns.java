@@ -89,7 +89,10 @@ public final class Turns {
                     return active;
                 }
             }
-            Uninterruptibles.awaitUninterruptibly(latch, wait);
+            if (Uninterruptibles.awaitUninterruptibly(latch, wait)) {
+                return true;
+            }
+            // Its turn may have come just now.
             synchronized (Turns.this) {
                 return !waiting.remove(this);
             }

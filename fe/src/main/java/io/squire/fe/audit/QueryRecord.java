@@ -53,6 +53,6 @@ public record QueryRecord(
 
     /** To the microsecond. */
     public double durationMs() {
-        return (double) (duration.toNanos() / 1000) / 1000;
+        return Math.round(duration.toNanos() / 1e3) / 1e3;
     }
 }

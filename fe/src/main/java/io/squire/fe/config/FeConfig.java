@@ -35,7 +35,7 @@ public final class FeConfig {
             "frontends",
             addresses(),
             "",
-            "host:edit_log_port of the frontends that found the cluster. Empty runs this one alone.");
+            "host:edit_log_port of each frontend that the cluster starts with. If it is empty, this frontend runs alone.");
     public static final ConfigKey<Optional<Path>> CLUSTER_SECRET = fixed(
             "cluster_secret_file",
             ValueType.path().orEmpty(),
@@ -47,13 +47,14 @@ public final class FeConfig {
             "",
             "Holds the password that root gets at a start when it has none.");
     public static final ConfigKey<Integer> QUERY_PORT =
-            fixed("query_port", ValueType.port(), "9030", "MySQL protocol.");
-    public static final ConfigKey<Integer> HTTP_PORT = fixed("http_port", ValueType.port(), "8030", "HTTP.");
+            fixed("query_port", ValueType.port(), "9030", "The port for MySQL clients.");
+    public static final ConfigKey<Integer> HTTP_PORT = fixed(
+            "http_port", ValueType.port(), "8030", "The port for the console, the metrics and LanceDB's clients.");
     public static final ConfigKey<Integer> EDIT_LOG_PORT = fixed(
             "edit_log_port",
             ValueType.port(),
             "9010",
-            "For other frontends. It stays on loopback while frontends is empty.");
+            "The port for other frontends. It stays on loopback while frontends is empty.");
     public static final ConfigKey<Path> META_DIR = fixed("meta_dir", ValueType.path(), "data/fe", "Holds the journal.");
     public static final ConfigKey<Path> AUDIT_LOG_DIR =
             fixed("audit_log_dir", ValueType.path(), "log", "Holds fe.audit.log and fe.slow.log.");
@@ -82,7 +83,7 @@ public final class FeConfig {
             "cursor_spill_limit",
             ValueType.size(0),
             "4G",
-            "The room in the temporary directory for the results of open cursors.");
+            "The disk space that the results of open cursors may take in the temporary directory.");
     public static final ConfigKey<Optional<Path>> SSL_CERTIFICATE = fixed(
             "ssl_certificate_path",
             ValueType.path().orEmpty(),
@@ -133,8 +134,11 @@ public final class FeConfig {
             "10",
             "A catalog's cached listing is compared with storage once it is this old.");
 
-    public static final ConfigKey<Boolean> MUTATION_ENABLED =
-            live("enable_lance_index_mutation", ValueType.bool(), "true", "When false, index DDL gets 5102.");
+    public static final ConfigKey<Boolean> MUTATION_ENABLED = live(
+            "enable_lance_index_mutation",
+            ValueType.bool(),
+            "true",
+            "When false, statements that change an index are refused with error 5102.");
     public static final ConfigKey<Integer> MAX_PARTITIONS =
             live("lance_index_max_num_partitions", ValueType.positive(), "4096", "Largest num_partitions.");
     public static final ConfigKey<Integer> MAX_SUB_VECTORS =
@@ -145,14 +149,17 @@ public final class FeConfig {
             "lance_index_mutation_max_queued",
             ValueType.integer(1, 65_536),
             "16",
-            "Jobs that wait for their turn; one more gets 5106.");
+            "Jobs that may wait in the queue. A further one is refused with error 5106.");
     public static final ConfigKey<Duration> BUDGET_CAP = live(
             "lance_index_mutation_budget_cap_seconds",
             deadline(),
             "3600",
-            "Longest budget of a synchronous statement, whatever its query_timeout.");
-    public static final ConfigKey<Duration> ASYNC_DEADLINE =
-            live("lance_index_job_execute_deadline_second", deadline(), "86400", "Budget of an asynchronous job.");
+            "The longest time for a statement that waits for its job, whatever its query_timeout.");
+    public static final ConfigKey<Duration> ASYNC_DEADLINE = live(
+            "lance_index_job_execute_deadline_second",
+            deadline(),
+            "86400",
+            "The longest time for an asynchronous job.");
     public static final ConfigKey<Integer> MAX_UNRESOLVED_PER_TABLE = live(
             "lance_index_job_max_unresolved_per_table", ValueType.positive(), "8", "Unresolved jobs on one table.");
     public static final ConfigKey<Integer> MAX_UNRESOLVED_PER_CATALOG = live(
@@ -171,7 +178,7 @@ public final class FeConfig {
             "lance_index_min_rows_per_backend",
             ValueType.positive(),
             "100000",
-            "A build is spread over only so many backends that each gets this many rows.");
+            "A build is spread over several backends only as far as each gets at least this many rows.");
     public static final ConfigKey<Integer> MAX_REFRESHES = live(
             "lance_index_refresh_max_concurrency",
             ValueType.integer(0, 1024),
@@ -181,12 +188,12 @@ public final class FeConfig {
             "lance_index_watch_interval_second",
             ValueType.seconds(),
             "300",
-            "Pause between looks at an index without max_lag, for the metrics.");
+            "How often an index without max_lag is inspected, for the metrics.");
     public static final ConfigKey<Integer> NAMED_TABLES = live(
             "metrics_max_named_tables",
             ValueType.integer(0, 1000),
             "0",
-            "Tables in trouble that /metrics names. That route needs no login.");
+            "How many tables with a problem /metrics may name. That route needs no login.");
     public static final ConfigKey<Boolean> AUTO_SETTLE = live(
             "lance_index_auto_settle",
             ValueType.bool(),

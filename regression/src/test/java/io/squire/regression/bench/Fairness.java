@@ -1,6 +1,7 @@
 package io.squire.regression.bench;
 
 import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Stopwatch;
 import io.squire.regression.cluster.Answer;
@@ -10,26 +11,35 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
 /** Times one user's searches alone, and beside six long self-joins of another user. Neither user has limits. */
 final class Fairness {
     private static final int JOINS = 6;
-    private static final int ROUNDS = 3;
-    private static final Duration SAMPLE = Duration.ofSeconds(1);
-    private static final List<ReadKind> KINDS = List.of(ReadKind.VECTOR, ReadKind.TEXT, ReadKind.EXACT);
+    private static final int ROUNDS = 2;
+    private static final int WARM_UPS = 3;
+    private static final Duration SAMPLE = Duration.ofMillis(750);
     private static final String JOIN =
             "SELECT sum(a.price * b.price) FROM lance.default.t a JOIN lance.default.t b ON a.pos = b.pos AND a.id <> b.id";
 
-    private final WordNet table;
+    private final Map<String, Supplier<String>> searches = new LinkedHashMap<>();
     private final Server squire;
-    private final Random random = new Random(1);
 
     private Fairness(WordNet table, Server squire) {
-        this.table = table;
+        Random random = new Random(1);
+        for (ReadKind kind : List.of(ReadKind.VECTOR, ReadKind.TEXT, ReadKind.EXACT)) {
+            searches.put(kind.label, () -> kind.next(table, random).sql());
+        }
+        searches.put(
+                "Facets, in the engine",
+                () -> "SELECT pos, count(*) FROM t WHERE MATCH (text) AGAINST ('water') GROUP BY pos");
         this.squire = squire;
     }
 
@@ -44,37 +54,37 @@ final class Fairness {
         }
     }
 
-    /** The two conditions take turns, so that a change in the machine's speed affects both. */
+    /** The joins run in the middle of each round, so that a drift in the machine's speed affects both conditions alike. */
     private void measure() throws Exception {
-        List<Timings> alone = timings();
-        List<Timings> beside = timings();
+        Map<String, Timings> alone = new HashMap<>();
+        Map<String, Timings> beside = new HashMap<>();
         try (Sql tenant = squire.nodes.connect("tenant")) {
             tenant.run("USE lance.`default`");
             // Until the indexes are resident and the code is compiled.
-            search(tenant, timings());
-            search(tenant, timings());
+            for (int i = 0; i < WARM_UPS; i++) {
+                search(tenant, new HashMap<>());
+            }
             for (int round = 0; round < ROUNDS; round++) {
                 search(tenant, alone);
                 List<CompletableFuture<Answer>> joins = startJoins();
                 search(tenant, beside);
+                search(tenant, beside);
                 stop(joins);
+                search(tenant, alone);
             }
         }
         System.out.println(Timings.header("Search", "beside " + JOINS + " joins", "alone"));
-        for (int i = 0; i < KINDS.size(); i++) {
-            System.out.println(beside.get(i).beside(KINDS.get(i).label, alone.get(i)));
+        for (String label : searches.keySet()) {
+            System.out.println(requireNonNull(beside.get(label)).beside(label, requireNonNull(alone.get(label))));
         }
     }
 
-    private static List<Timings> timings() {
-        return KINDS.stream().map(kind -> new Timings()).toList();
-    }
-
-    private void search(Sql tenant, List<Timings> timings) throws Exception {
-        for (int i = 0; i < KINDS.size(); i++) {
+    private void search(Sql tenant, Map<String, Timings> timings) throws Exception {
+        for (Map.Entry<String, Supplier<String>> kind : searches.entrySet()) {
+            Timings times = timings.computeIfAbsent(kind.getKey(), label -> new Timings());
             for (Stopwatch time = Stopwatch.createStarted(); time.elapsed().compareTo(SAMPLE) < 0; ) {
-                String search = KINDS.get(i).next(table, random).sql();
-                timings.get(i).time(() -> tenant.rows(search));
+                String search = kind.getValue().get();
+                times.time(() -> tenant.rows(search));
             }
         }
     }
