@@ -28,7 +28,7 @@ export async function nodes() {
       list("Frontends", "frontends", [
         ["Address", (row) => `${row.Host}:${row.EditLogPort}`],
         ["Role", (row) => row.Role],
-        ["SQL port", (row) => row.QueryPort],
+        ["SQL port", (row) => row.QueryPort !== "0" && row.QueryPort],
       ]),
       list("Backends", "backends", [
         ["Address", (row) => row.BackendId],
