@@ -1,6 +1,7 @@
 package io.squire.be.write;
 
 import com.google.common.collect.Lists;
+import com.google.common.primitives.Longs;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.thrift.TStatusCode;
@@ -23,8 +24,12 @@ import java.util.function.Consumer;
 final class WriteQueue {
     static final int MAX_GROUP = 256;
 
-    /** The longest that a group waits for the clients of the last one to come back. */
-    private static final Duration LONGEST_LINGER = Duration.ofMillis(10);
+    /** How long a group waits for the clients of the last one to come back, unless a commit is quicker than that. */
+    private static final Duration LINGER = Duration.ofMillis(10);
+    /** A slow commit, as to an object store, is worth a wait of this share of its own time. */
+    private static final int LINGER_SHARE = 4;
+
+    private static final Duration LONGEST_LINGER = Duration.ofMillis(100);
 
     private final Consumer<List<Write>> commit;
     private final InstantSource clock;
@@ -105,7 +110,11 @@ final class WriteQueue {
                             .filter(write -> write.answer().isPresent())
                             .count();
             long now = System.nanoTime();
-            lingerUntilNanos = now + Math.min(LONGEST_LINGER.toNanos(), now - start);
+            long took = now - start;
+            lingerUntilNanos = now
+                    + Math.min(
+                            took,
+                            Longs.constrainToRange(took / LINGER_SHARE, LINGER.toNanos(), LONGEST_LINGER.toNanos()));
             committing = false;
             turnEnded.signalAll();
         }
