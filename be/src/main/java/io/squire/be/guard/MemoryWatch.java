@@ -1,9 +1,9 @@
 package io.squire.be.guard;
 
+import com.google.common.primitives.Longs;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.squire.common.Messages;
 import java.io.Closeable;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -16,7 +16,10 @@ import org.slf4j.LoggerFactory;
 /** Holds a backend within its memory by ever harsher remedies. Thread-safe. */
 public final class MemoryWatch implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(MemoryWatch.class);
-    private static final Duration LOOK = Duration.ofMillis(100);
+    private static final long SHORTEST_PAUSE_MS = 100;
+    private static final long LONGEST_PAUSE_MS = 1000;
+    /** About as fast as a process can touch new pages on many cores. */
+    private static final long FASTEST_GROWTH_PER_MS = 8 << 20;
 
     private final long limit;
     private final LongSupplier used;
@@ -55,9 +58,20 @@ public final class MemoryWatch implements Closeable {
      *
      * @param remedies the mildest first
      */
-    @SuppressWarnings("FutureReturnValueIgnored") // A look throws nothing.
+    @SuppressWarnings("FutureReturnValueIgnored") // Only a watch that is closed refuses the next look.
     public void start(List<Remedy> remedies) {
-        thread.scheduleWithFixedDelay(() -> look(remedies), LOOK.toMillis(), LOOK.toMillis(), TimeUnit.MILLISECONDS);
+        thread.schedule(
+                () -> {
+                    look(remedies);
+                    start(remedies);
+                },
+                pauseMs(),
+                TimeUnit.MILLISECONDS);
+    }
+
+    /** Until the next look. A backend that is far below its limit cannot reach it sooner. */
+    long pauseMs() {
+        return Longs.constrainToRange((limit - used()) / FASTEST_GROWTH_PER_MS, SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS);
     }
 
     /** It stops after the first remedy that is enough. */

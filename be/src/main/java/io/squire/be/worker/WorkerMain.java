@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,10 +32,14 @@ final class WorkerMain {
     /** The time between signs of life. */
     static final Duration PULSE = Duration.ofMillis(100);
 
+    /** Well within the shortest silence that a backend allows, which is a second. */
+    private static final Duration IDLE_PULSE = Duration.ofMillis(500);
+
     static final String PRACTISES = "squire.worker.practises";
 
     private final DataOutputStream out;
     private final BlockingQueue<Frame> orders = new ArrayBlockingQueue<>(1);
+    private final Semaphore started = new Semaphore(0);
     private volatile @Nullable Progress progress;
 
     private WorkerMain(DataOutputStream out) {
@@ -105,6 +110,7 @@ final class WorkerMain {
     private Progress track(String invocationId) {
         Progress fresh = new Progress(invocationId, report -> send(Frame.of(Kind.PROGRESS, report)));
         progress = fresh;
+        started.release();
         return fresh;
     }
 
@@ -128,7 +134,9 @@ final class WorkerMain {
         while (true) {
             Progress current = progress;
             send(current == null ? Frame.of(Kind.ALIVE) : Frame.of(Kind.PROGRESS, current.report()));
-            Uninterruptibles.sleepUninterruptibly(PULSE);
+            if (Uninterruptibles.tryAcquireUninterruptibly(started, current == null ? IDLE_PULSE : PULSE)) {
+                started.drainPermits();
+            }
         }
     }
 

@@ -8,6 +8,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class MemoryWatchTest {
+    @ParameterizedTest
+    @CsvSource({"16384, 1024, 1000", "5120, 1024, 512", "1024, 512, 100", "1024, 2048, 100"})
+    void itLooksMoreOftenNearItsLimit(long limitMib, long usedMib, long pauseMs) {
+        try (MemoryWatch watch = new MemoryWatch(limitMib << 20, () -> usedMib << 20)) {
+            assertThat(watch.pauseMs()).isEqualTo(pauseMs);
+        }
+    }
+
     private final List<String> tried = new ArrayList<>();
     private long used;
 
