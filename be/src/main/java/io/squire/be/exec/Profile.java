@@ -9,6 +9,7 @@ import java.util.Optional;
 public final class Profile {
     private final Map<Step, Cost> costs = new EnumMap<>(Step.class);
     private volatile boolean residentColumns;
+    private long stepStart;
 
     /** A scan first finds its rows and then reads their columns. A search applies its filter as part of finding. */
     public enum Step {
@@ -36,6 +37,20 @@ public final class Profile {
     /** Adds work that began at a value of {@link System#nanoTime} and has just ended. */
     public synchronized void add(Step step, long rows, long startNanos) {
         costs.merge(step, new Cost(rows, System.nanoTime() - startNanos), Cost::plus);
+    }
+
+    public synchronized void beginFinding() {
+        stepStart = System.nanoTime();
+    }
+
+    /** Ends the finding, unless it has ended already. Any time since then has gone into reading. */
+    public synchronized void noteFound(long rows) {
+        if (costs.containsKey(Step.FIND)) {
+            add(Step.READ, 0, stepStart);
+        } else {
+            add(Step.FIND, rows, stepStart);
+        }
+        stepStart = System.nanoTime();
     }
 
     public void noteResidentColumns() {

@@ -16,6 +16,7 @@ import java.util.Map;
 record RowFetcher(Snapshot snapshot, ScanSpec spec, Share share, QueryContext context) {
     /** @param ranks the columns that a search adds, in the order of the addresses */
     Cells cells(long[] addresses, Map<String, float[]> ranks, Closer resources) throws IOException {
+        context.profile().ifPresent(profile -> profile.noteFound(addresses.length));
         ResidentHits resident = ResidentHits.of(
                         snapshot, addresses, ranks, spec.columns().fields(), context.resident(), share)
                 .map(resources::register)
@@ -37,6 +38,7 @@ record RowFetcher(Snapshot snapshot, ScanSpec spec, Share share, QueryContext co
     }
 
     Rows rows(long[] addresses, Map<String, float[]> ranks, Closer resources) throws IOException {
+        context.profile().ifPresent(profile -> profile.noteFound(addresses.length));
         return rows(Addresses.of(addresses), ranks, resources);
     }
 

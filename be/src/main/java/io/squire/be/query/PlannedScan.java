@@ -67,11 +67,11 @@ final class PlannedScan {
     private <T> T find(Finding<T> finding, ToLongFunction<T> rows) throws IOException {
         Optional<Profile> outer = context.profile();
         int scansBefore = context.searchesByScan();
-        long start = System.nanoTime();
+        profile.ifPresent(Profile::beginFinding);
         context.profileInto(profile.orElse(null));
         try {
             T found = finding.run();
-            profile.ifPresent(steps -> steps.add(Profile.Step.FIND, rows.applyAsLong(found), start));
+            profile.ifPresent(steps -> steps.noteFound(rows.applyAsLong(found)));
             fellBack = context.searchesByScan() > scansBefore;
             return found;
         } finally {

@@ -29,12 +29,12 @@ final class ScanSteps {
         Optional<Cost> inEngine = profile.cost(Step.FILTER_IN_ENGINE);
         Cost find = profile.cost(Step.FIND).orElse(Cost.NONE);
         Optional<Cost> read = profile.cost(Step.READ);
-        long rows = read.orElse(find).rows();
+        boolean facet = plan.stream().anyMatch(line -> line.startsWith("Facet: "));
         long filtering = Stream.of(inMemory, inLance, inEngine)
                 .flatMap(Optional::stream)
                 .mapToLong(Cost::nanos)
                 .sum();
-        Cost found = new Cost(rows, Math.max(0, find.nanos() - filtering));
+        Cost found = new Cost(find.rows(), Math.max(0, find.nanos() - filtering));
 
         List<String> lines = new ArrayList<>();
         inMemory.ifPresent(cost -> lines.add(line("Filter", cost, "resident")));
@@ -52,11 +52,14 @@ final class ScanSteps {
         } else if (inEngine.isEmpty()) {
             // Lance filters, sorts and reads in one pass.
             return List.of(line(
-                    read.isPresent() ? "Read" : "Count",
-                    new Cost(rows, find.nanos() + read.orElse(Cost.NONE).nanos()),
+                    facet ? "Facet" : read.isPresent() ? "Read" : "Count",
+                    new Cost(
+                            read.orElse(find).rows(),
+                            find.nanos() + read.orElse(Cost.NONE).nanos()),
                     filter.orElse(read.isPresent() ? "scan" : "metadata")));
         }
-        read.ifPresent(cost -> lines.add(line("Fetch", cost, profile.hasResidentColumns() ? "resident" : "scan")));
+        read.ifPresent(cost ->
+                lines.add(line(facet ? "Facet" : "Fetch", cost, profile.hasResidentColumns() ? "resident" : "scan")));
         return lines;
     }
 

@@ -38,8 +38,8 @@ final class Fairness {
             searches.put(kind.label, () -> kind.next(table, random).sql());
         }
         searches.put(
-                "Facets, in the engine",
-                () -> "SELECT pos, count(*) FROM t WHERE MATCH (text) AGAINST ('water') GROUP BY pos");
+                "Text, averaged in the engine",
+                () -> "SELECT pos, avg(price) FROM t WHERE MATCH (text) AGAINST ('water') GROUP BY pos");
         this.squire = squire;
     }
 

@@ -45,6 +45,9 @@ class ExplainAnalyzeTest extends SharedClusterTest {
         sql.run("CREATE INDEX i ON " + table + " (title) USING INVERTED");
         String text = "SELECT id FROM full_text_search('table'='%s', 'query'='widget', 'top_k'='4')";
         assertThat(steps(text)).contains("-> Search: rows=4, source=index");
+        assertThat(steps("SELECT category, count(*) FROM %s WHERE MATCH (title) AGAINST ('widget') GROUP BY 1"))
+                .startsWith("-> Search: rows=600, source=index")
+                .anyMatch(line -> line.matches("-> Facet: rows=\\d\\d?,.*"));
         sql.run("WARM UP INDEX i ON " + table);
         assertThat(steps(text)).contains("-> Search: rows=4, source=resident");
     }

@@ -6,9 +6,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.squire.regression.cluster.Answer;
 import io.squire.regression.cluster.Sql;
 import io.squire.regression.cluster.Waiting;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 
 class UserLimitsTest extends TenantTest {
     private static final int LIMIT_REACHED = 1226;
@@ -87,6 +93,38 @@ class UserLimitsTest extends TenantTest {
             assertThat(running.get().code()).isEqualTo(1317);
             assertSucceeded(second.attempt(count));
         }
+    }
+
+    /** The backend runs in this process. */
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void withoutLimitsALongJoinStillGivesWayToAnotherUser() throws Exception {
+        String id = tenant.row("SELECT connection_id() id").get("id");
+        CompletableFuture<Answer> running = CompletableFuture.supplyAsync(() -> tenant.attempt(endless()));
+
+        Waiting.forThe("low priority of the join").until(() -> ids("id = 1").size() == 1 && hasIdleQueryThread());
+
+        sql.run("KILL QUERY " + id);
+        assertThat(running.get().code()).isEqualTo(1317);
+        assertThat(tenant.row("SELECT count(DISTINCT id) n FROM " + table).get("n"))
+                .isEqualTo(String.valueOf(ROWS));
+    }
+
+    private static boolean hasIdleQueryThread() throws IOException {
+        try (Stream<Path> threads = Files.list(Path.of("/proc/self/task"))) {
+            for (Path thread : threads.toList()) {
+                try {
+                    // The 39th field after the name is the scheduling policy, and 5 is SCHED_IDLE.
+                    if (Files.readString(thread.resolve("stat"))
+                            .matches("(?s)\\d+ \\(engine-query\\)( \\S+){38} 5 .*")) {
+                        return true;
+                    }
+                } catch (IOException ended) {
+                    // It was another thread.
+                }
+            }
+        }
+        return false;
     }
 
     private void limit(String properties) throws SQLException {
