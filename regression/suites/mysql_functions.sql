@@ -143,3 +143,7 @@ SELECT (1, 2);
 -- = error 1105 can only be compared
 SELECT (n, 2) IN (1, 2) FROM v;
 -- = error 1105 A row of 2 values
+SELECT json_contains(x, x) FROM (SELECT concat('[', repeat('[],', 20000), '1]') x) s;
+-- = error 1105 pairs of values
+SELECT json_search(concat('{"', repeat('k', 60000), '": [', repeat('"",', 2000), '1]}'), 'one', 'x');
+-- = error 1105 narrow its path

@@ -5,11 +5,11 @@ import com.fasterxml.jackson.core.io.NumberOutput;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Streams;
 import com.google.common.primitives.UnsignedBytes;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.util.Comparator;
 import java.util.List;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Reads JSON, and prints it as MySQL does. */
@@ -22,6 +22,9 @@ final class MySqlJson {
 
     /** Beyond so many places on either side of the point, a double gets an exponent. */
     private static final int PLAIN_PLACES = 15;
+
+    /** Wildcards, several paths and indentation can make a result far longer than its document. */
+    private static final int MAX_RESULT_CHARS = 64 << 20;
 
     private MySqlJson() {}
 
@@ -50,26 +53,42 @@ final class MySqlJson {
     }
 
     static String print(JsonNode value) {
-        return print(value, "");
+        return print(new StringBuilder(), value, "").toString();
     }
 
     static String pretty(JsonNode value) {
-        return print(value, "\n");
+        return print(new StringBuilder(), value, "\n").toString();
+    }
+
+    /** As an array, of which only one element is held at a time. */
+    static String printAll(Stream<JsonNode> elements) {
+        StringBuilder out = new StringBuilder("[");
+        elements.forEach(element -> print(out.append(out.length() == 1 ? "" : ", "), element, ""));
+        return out.append(']').toString();
     }
 
     /** @param newLine with the indentation of the value; empty to print on one line */
-    private static String print(JsonNode value, String newLine) {
+    @CanIgnoreReturnValue
+    private static StringBuilder print(StringBuilder out, JsonNode value, String newLine) {
+        if (out.length() > MAX_RESULT_CHARS) {
+            throw new TextFunction.Refusal(
+                    "The result of a JSON function has more than " + MAX_RESULT_CHARS + " characters; narrow its path");
+        }
         if (value.isEmpty()) {
-            return value.isNumber() && !isInteger(value) ? real(value.doubleValue()) : value.toString();
+            return out.append(value.isNumber() && !isInteger(value) ? real(value.doubleValue()) : value.toString());
         }
         String inner = newLine.isEmpty() ? "" : newLine + "  ";
-        Stream<String> parts = value.isArray()
-                ? value.valueStream().map(element -> print(element, inner))
-                : keys(value).stream().map(name -> quoted(name) + ": " + print(value.get(name), inner));
-        return parts.collect(Collectors.joining(
-                inner.isEmpty() ? ", " : "," + inner,
-                (value.isArray() ? "[" : "{") + inner,
-                newLine + (value.isArray() ? "]" : "}")));
+        List<String> names = keys(value);
+        out.append(value.isArray() ? '[' : '{');
+        for (int i = 0; i < value.size(); i++) {
+            out.append(i == 0 ? "" : inner.isEmpty() ? ", " : ",").append(inner);
+            if (value.isArray()) {
+                print(out, value.get(i), inner);
+            } else {
+                print(out.append(quoted(names.get(i))).append(": "), value.get(names.get(i)), inner);
+            }
+        }
+        return out.append(newLine).append(value.isArray() ? ']' : '}');
     }
 
     private static String real(double number) {

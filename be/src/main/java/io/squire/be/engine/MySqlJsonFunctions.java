@@ -7,9 +7,8 @@ import com.google.common.primitives.Ints;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collections;
-import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
@@ -21,6 +20,9 @@ import java.util.stream.Stream;
  * paths get them as one JSON array.
  */
 final class MySqlJsonFunctions {
+    /** Each value of one document may be compared with each of the other, and a function cannot be interrupted. */
+    private static final long MAX_COMPARISONS = 100_000_000;
+
     private MySqlJsonFunctions() {}
 
     static void register(Connection database) throws SQLException {
@@ -55,7 +57,8 @@ final class MySqlJsonFunctions {
                 database,
                 "json_contains",
                 2,
-                (value, rest) -> one(value, rest.get(1)).map(found -> contains(found, MySqlJson.parse(rest.get(0)))));
+                (value, rest) ->
+                        one(value, rest.get(1)).map(found -> containsWithinLimit(found, MySqlJson.parse(rest.get(0)))));
         add(database, "json_overlaps", 1, (value, rest) -> Optional.of(overlap(value, MySqlJson.parse(rest.get(0)))));
         add(database, "json_contains_path", 2, (value, rest) -> holdsPaths(value, wantsAll(rest.get(0)), rest.get(1)));
         add(database, "json_strings", 1, (value, rest) -> paths(rest.get(0)).map(paths -> strings(value, paths)));
@@ -106,6 +109,18 @@ final class MySqlJsonFunctions {
         return path.values(value).stream().findFirst();
     }
 
+    private static boolean containsWithinLimit(JsonNode target, JsonNode wanted) {
+        if (count(target) * count(wanted) > MAX_COMPARISONS) {
+            throw new TextFunction.Refusal("json_contains would compare more than " + MAX_COMPARISONS
+                    + " pairs of values; give it a path, or a smaller value to look for");
+        }
+        return contains(target, wanted);
+    }
+
+    private static long count(JsonNode value) {
+        return 1 + value.valueStream().mapToLong(MySqlJsonFunctions::count).sum();
+    }
+
     private static boolean contains(JsonNode target, JsonNode wanted) {
         if (target.isObject()) {
             return wanted.isObject()
@@ -145,13 +160,12 @@ final class MySqlJsonFunctions {
 
     /** For {@code json_search}: an array with the path and the text of each string at or below the paths. */
     private static String strings(JsonNode value, List<MySqlJsonPath> paths) {
-        Map<String, JsonNode> starts = new LinkedHashMap<>();
-        paths.forEach(path -> starts.putAll(path.find(Map.of("$", value))));
-        return array(MySqlJsonPath.ALL_BELOW.find(starts).entrySet().stream()
-                        .filter(entry -> entry.getValue().isTextual())
-                        .map(entry -> array(List.of(TextNode.valueOf(entry.getKey()), entry.getValue())))
-                        .toList())
-                .toString();
+        Set<MySqlJsonPath.Node> root = Set.of(new MySqlJsonPath.Node(value));
+        Set<MySqlJsonPath.Node> starts = new LinkedHashSet<>();
+        paths.forEach(path -> starts.addAll(path.find(root)));
+        return MySqlJson.printAll(MySqlJsonPath.ALL_BELOW.find(starts).stream()
+                .filter(node -> node.value.isTextual())
+                .map(node -> array(List.of(TextNode.valueOf(node.path()), node.value))));
     }
 
     private static boolean wantsAll(String mode) {

@@ -4,12 +4,19 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.CharMatcher;
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Maps;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** A path into a JSON value in MySQL's syntax, which has ranges and {@code **}, unlike Lance's. */
 record MySqlJsonPath(List<Step> steps) {
@@ -33,6 +40,48 @@ record MySqlJsonPath(List<Step> steps) {
         MEMBERS,
         ELEMENTS,
         DESCENDANTS
+    }
+
+    /** A value at its place in a document. There is one object for each place, so a set of them has no duplicate. */
+    static final class Node {
+        final JsonNode value;
+        private final Supplier<String> path;
+        private final Supplier<Map<String, Node>> members = Suppliers.memoize(this::members);
+        private final Supplier<List<Node>> elements = Suppliers.memoize(this::elements);
+
+        Node(JsonNode document) {
+            this(document, () -> "$");
+        }
+
+        private Node(JsonNode value, Supplier<String> path) {
+            this.value = value;
+            this.path = path;
+        }
+
+        String path() {
+            return path.get();
+        }
+
+        private Collection<Node> children() {
+            return value.isArray() ? elements.get() : members.get().values();
+        }
+
+        private Map<String, Node> members() {
+            return Maps.toMap(
+                    MySqlJson.keys(value),
+                    name -> new Node(
+                            value.get(name),
+                            () -> path() + "." + (PLAIN_NAME.matcher(name).matches() ? name : MySqlJson.quoted(name))));
+        }
+
+        /** Any other value counts as an array of itself. */
+        private List<Node> elements() {
+            return value.isArray()
+                    ? IntStream.range(0, value.size())
+                            .mapToObj(i -> new Node(value.get(i), () -> path() + "[" + i + "]"))
+                            .toList()
+                    : List.of(this);
+        }
     }
 
     static MySqlJsonPath parse(String typed) {
@@ -60,53 +109,35 @@ record MySqlJsonPath(List<Step> steps) {
     }
 
     List<JsonNode> values(JsonNode document) {
-        return List.copyOf(find(Map.of("$", document)).values());
+        return find(Set.of(new Node(document))).stream().map(node -> node.value).toList();
     }
 
-    /** Follows the path from each of some values. Those and the results are by their own paths. */
-    Map<String, JsonNode> find(Map<String, JsonNode> starts) {
-        Map<String, JsonNode> found = starts;
+    Set<Node> find(Set<Node> starts) {
+        Set<Node> found = starts;
         for (Step step : steps) {
-            Map<String, JsonNode> next = new LinkedHashMap<>();
-            found.forEach((path, value) -> follow(step, path, value, next));
+            Set<Node> next = new LinkedHashSet<>();
+            found.forEach(node -> follow(step, node, next));
             found = next;
         }
         return found;
     }
 
-    private static void follow(Step step, String path, JsonNode value, Map<String, JsonNode> into) {
+    private static void follow(Step step, Node node, Set<Node> into) {
         if (step instanceof Member member) {
-            if (value.has(member.name())) {
-                into.put(below(path, member.name()), value.get(member.name()));
-            }
+            Optional.ofNullable(node.members.get().get(member.name())).ifPresent(into::add);
         } else if (step instanceof Elements some) {
-            // Any other value counts as an array of itself.
-            int size = value.isArray() ? value.size() : 1;
-            for (int i = Math.max(0, place(some.first(), size));
-                    i <= Math.min(size - 1, place(some.last(), size));
-                    i++) {
-                into.put(value.isArray() ? path + "[" + i + "]" : path, value.isArray() ? value.get(i) : value);
+            List<Node> all = node.elements.get();
+            int last = Math.min(all.size() - 1, place(some.last(), all.size()));
+            for (int i = Math.max(0, place(some.first(), all.size())); i <= last; i++) {
+                into.add(all.get(i));
             }
         } else if (step == Wildcard.DESCENDANTS) {
-            if (into.putIfAbsent(path, value) == null) {
-                children(path, value).forEach((own, child) -> follow(step, own, child, into));
+            if (into.add(node)) {
+                node.children().forEach(child -> follow(step, child, into));
             }
-        } else if (value.isArray() == (step == Wildcard.ELEMENTS)) {
-            into.putAll(children(path, value));
+        } else if (node.value.isArray() == (step == Wildcard.ELEMENTS)) {
+            into.addAll(node.children());
         }
-    }
-
-    private static Map<String, JsonNode> children(String path, JsonNode value) {
-        Map<String, JsonNode> all = new LinkedHashMap<>();
-        MySqlJson.keys(value).forEach(name -> all.put(below(path, name), value.get(name)));
-        for (int i = 0; value.isArray() && i < value.size(); i++) {
-            all.put(path + "[" + i + "]", value.get(i));
-        }
-        return all;
-    }
-
-    private static String below(String path, String name) {
-        return path + "." + (PLAIN_NAME.matcher(name).matches() ? name : MySqlJson.quoted(name));
     }
 
     private static int place(int stated, int size) {
