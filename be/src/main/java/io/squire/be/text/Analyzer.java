@@ -87,21 +87,12 @@ public final class Analyzer {
         return Optional.of(new Documents.Word(plain, term.get(), isIndexed(alias) ? alias : term.get(), cut));
     }
 
-    /** Whether an index holds every term of every word of the text. */
-    boolean isRegular(String text) {
-        boolean[] regular = {true};
-        if (!CharMatcher.ascii().matchesAllOf(text)) {
-            cut(
-                    text,
-                    Words.Pieces.OF_A_ROW,
-                    (word, start, position, cut) -> regular[0] = regular[0]
-                            && cut == Words.Cut.BOTH
-                            && (CharMatcher.ascii().matchesAllOf(word)
-                                    || word(word, cut)
-                                            .map(Documents.Word::isRegular)
-                                            .orElse(true)));
-        }
-        return regular[0];
+    /** Of a word that Lance and Unicode cut alike. */
+    boolean hasAlias(String written) {
+        return !CharMatcher.ascii().matchesAllOf(written)
+                && word(written, Words.Cut.BOTH)
+                        .filter(Documents.Word::hasAlias)
+                        .isPresent();
     }
 
     public TextSettings settings() {

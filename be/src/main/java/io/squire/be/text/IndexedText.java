@@ -23,7 +23,7 @@ public final class IndexedText {
 
     /** Takes a row's one text, or those of its list. */
     public void add(long rowId, List<String> texts) {
-        if (part.isRegular() && !texts.stream().allMatch(analyzer::isRegular)) {
+        if (part.isRegular() && !texts.stream().allMatch(each -> Words.areCutAlike(each, settings))) {
             part.noteIrregular();
         }
         // As LanceDB joins them.
@@ -54,6 +54,9 @@ public final class IndexedText {
     private Optional<TextPart.Term> term(String word) {
         Optional<TextPart.Term> term = byWord.get(word);
         if (term == null) {
+            if (part.isRegular() && analyzer.hasAlias(word)) {
+                part.noteIrregular();
+            }
             // Only the raw tokenizer indexes an empty text.
             term = analyzer.indexedTerm(word)
                     .filter(found -> !found.isEmpty() || word.isEmpty())

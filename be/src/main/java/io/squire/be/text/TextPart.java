@@ -86,7 +86,7 @@ public final class TextPart {
         return heapBytes;
     }
 
-    /** Whether it was given no row with {@link IrregularWords}. */
+    /** If true, it was given no row with {@link IrregularWords}. */
     public boolean isRegular() {
         return regular;
     }

@@ -17,10 +17,8 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -214,15 +212,9 @@ public final class TextQuery {
      * @param positions of a slot's words in the row, ascending
      */
     boolean inOrder(IntFunction<int[]> positions) {
-        if (mode != Mode.PHRASE) {
-            return true;
-        }
-        for (List<Word> reading : readings) {
-            if (!phraseStarts(reading, positions).isEmpty()) {
-                return true;
-            }
-        }
-        return false;
+        return mode != Mode.PHRASE
+                || readings.stream()
+                        .anyMatch(reading -> new Phrase(reading, slop).occurs(word -> positions.apply(slot(word))));
     }
 
     /** In the order of the text. The words of a phrase count only where they stand in it. */
@@ -245,59 +237,20 @@ public final class TextQuery {
                 .orElse(List.of());
     }
 
-    /** Goes back from the last word of each phrase, and keeps the words that lead to it. */
     private List<Occurrence> inPhrases(List<Occurrence> found) {
         ListMultimap<String, Occurrence> byTerm = Multimaps.index(found, Occurrence::term);
         SetMultimap<String, Integer> kept = HashMultimap.create();
         for (List<Word> reading : readings) {
-            List<int[]> starts = phraseStarts(
-                    reading,
-                    slot -> byTerm.get(slots.get(slot).word().term()).stream()
-                            .mapToInt(Occurrence::position)
-                            .toArray());
-            NavigableSet<Integer> later = new TreeSet<>();
-            for (int i = starts.size() - 1; i >= 0; i--) {
-                NavigableSet<Integer> own = new TreeSet<>();
-                for (int start : starts.get(i)) {
-                    Integer next = later.ceiling(start);
-                    if (later.isEmpty() || (next != null && (long) next - start <= slop)) {
-                        own.add(start);
-                        kept.put(reading.get(i).term(), start + reading.get(i).position());
-                    }
-                }
-                later = own;
-            }
+            new Phrase(reading, slop)
+                    .members(
+                            word -> byTerm.get(word.term()).stream()
+                                    .mapToInt(Occurrence::position)
+                                    .toArray(),
+                            (word, position) -> kept.put(word.term(), position));
         }
         return found.stream()
                 .filter(word -> kept.containsEntry(word.term(), word.position()))
                 .toList();
-    }
-
-    /** For each word, the places at which a phrase that reaches it could have begun. Empty if none reaches the last. */
-    private List<int[]> phraseStarts(List<Word> reading, IntFunction<int[]> positions) {
-        List<int[]> all = new ArrayList<>();
-        int[] shifts = {};
-        for (Word word : reading) {
-            int[] own = positions.apply(slot(word));
-            int[] next = new int[own.length];
-            int kept = 0;
-            int earlier = -1;
-            for (int position : own) {
-                int shift = position - word.position();
-                while (earlier + 1 < shifts.length && shifts[earlier + 1] <= shift) {
-                    earlier++;
-                }
-                if (all.isEmpty() || (earlier >= 0 && (long) shift - shifts[earlier] <= slop)) {
-                    next[kept++] = shift;
-                }
-            }
-            if (kept == 0) {
-                return List.of();
-            }
-            shifts = Arrays.copyOf(next, kept);
-            all.add(shifts);
-        }
-        return all;
     }
 
     private int slot(Word word) {

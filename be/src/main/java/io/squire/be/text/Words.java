@@ -77,13 +77,17 @@ final class Words {
         this.pieces = pieces;
     }
 
-    static void of(String text, TextSettings settings, Pieces pieces, Sink each) {
-        boolean alike = switch (settings.tokenizer()) {
+    /** If true, Lance's words are Unicode's. */
+    static boolean areCutAlike(String text, TextSettings settings) {
+        return switch (settings.tokenizer()) {
             case "simple", "whitespace" -> CharMatcher.ascii().matchesAllOf(text) || DISPUTED.containsNone(text);
             case "ngram" -> Normalizer2.getNFCInstance().isNormalized(text);
             default -> !settings.usesIcu();
         };
-        if (alike) {
+    }
+
+    static void of(String text, TextSettings settings, Pieces pieces, Sink each) {
+        if (areCutAlike(text, settings)) {
             ofLance(text, settings, each);
         } else {
             new Words(text, settings, pieces).ofBoth(each);

@@ -99,13 +99,14 @@ class AnyLanguageTest extends BesideLanceDbTest {
 
     /** The builder notes that an index of plain English lacks nothing, which must not outlast other rows. */
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void anIndexOfEnglishIsExtendedByOtherText(boolean byLanceDb) throws Exception {
+    @CsvSource({"false, NFC", "false, NFD", "true, NFD"})
+    void anIndexOfEnglishIsExtendedByOtherText(boolean byLanceDb, Normalizer.Form form) throws Exception {
         LanceDbTable writer = lanceDb.create(dataset, COLUMNS, false, padded(List.of("resume"), 0));
         create("(t) USING INVERTED");
         assertThat(hits("resume")).containsExactly("0");
         for (int id : List.of(ROWS, ROWS + 1)) {
-            writer.append(List.of(Map.of("id", id, "t", id == ROWS ? decomposed("résumé") : "resumes")));
+            writer.append(
+                    List.of(Map.of("id", id, "t", id == ROWS ? Normalizer.normalize("résumé", form) : "resumes")));
             if (byLanceDb) {
                 writer.optimize();
             } else {
@@ -154,11 +155,19 @@ class AnyLanguageTest extends BesideLanceDbTest {
             String form = WordSample.pick(
                     List.of("; query_type=phrase", "; query_type=prefix", "; max_fuzzy_distance=1", "; top_k=3"),
                     random);
-            assertThat(hits(query + "; top_k=1000; operator=" + operator))
-                    .as("%s with %s", query, operator)
-                    .containsAll(Lists.transform(
-                            writer.query(Map.of("column", "t", "text", query, "operator", operator)),
-                            hit -> hit.path("id").asText()));
+            assertLosesNoRow(
+                    writer,
+                    Map.of("column", "t", "text", query, "operator", operator),
+                    query + "; operator=" + operator);
+            // With typos, LanceDB cuts a query by the simple tokenizer whatever its index has.
+            if (tokenizer.equals("simple") && !Scripts.hasUnspaced(query)) {
+                assertLosesNoRow(
+                        writer, Map.of("column", "t", "text", query, "typos", 1), query + "; max_fuzzy_distance=1");
+            }
+            String phrase = WordSample.pick(texts, random);
+            if (cutsWords && !Scripts.hasUnspaced(phrase)) {
+                assertLosesNoRow(writer, Map.of("column", "t", "phrase", phrase), phrase + "; query_type=phrase");
+            }
             for (String options : List.of(query + form, query + "; top_k=1000; operator=" + operator)) {
                 ranked.put(options, ranked(options));
             }
@@ -181,6 +190,13 @@ class AnyLanguageTest extends BesideLanceDbTest {
         }
         sql.run("CREATE OR REPLACE INDEX i ON " + table + " (t) USING INVERTED");
         assertThat(hits("手机 ปลา")).containsExactly("0", "1");
+    }
+
+    private void assertLosesNoRow(LanceDbTable reader, Map<String, ?> query, String options) throws SQLException {
+        assertThat(hits(options + "; top_k=1000"))
+                .as(options)
+                .containsAll(Lists.transform(
+                        reader.query(query), hit -> hit.path("id").asText()));
     }
 
     private void assertExpected(String path, String options) throws SQLException {
