@@ -1,7 +1,6 @@
 package io.squire.be.plan;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
 import com.google.common.io.Closer;
 import io.squire.be.arrow.Cells;
 import io.squire.be.arrow.HeldBatches;
@@ -133,18 +132,20 @@ record FacetScan(
 
     /** Ties go by the text, so that pages neither repeat nor skip a group. */
     private Comparator<Group> order() {
-        Comparator<Group> order = (first, second) -> 0;
-        for (TFacetKey key : Iterables.concat(asked.getOrder(), List.of(new TFacetKey(false, true, true)))) {
-            Comparator<byte[]> bytes = key.isAscending()
-                    ? Arrays::compareUnsigned
-                    : (first, second) -> Arrays.compareUnsigned(second, first);
-            order = key.isBy_count()
-                    ? order.thenComparingLong(group -> key.isAscending() ? group.count : -group.count)
-                    : order.thenComparing(
-                            group -> group.text,
-                            key.isNulls_first() ? Comparator.nullsFirst(bytes) : Comparator.nullsLast(bytes));
+        return Stream.concat(asked.getOrder().stream(), Stream.of(new TFacetKey(false, true, true)))
+                .map(FacetScan::order)
+                .reduce(Comparator::thenComparing)
+                .orElseThrow();
+    }
+
+    private static Comparator<Group> order(TFacetKey key) {
+        if (key.isBy_count()) {
+            return Comparator.comparingLong(group -> key.isAscending() ? group.count : -group.count);
         }
-        return order;
+        Comparator<byte[]> ascending = Arrays::compareUnsigned;
+        Comparator<byte[]> bytes = key.isAscending() ? ascending : ascending.reversed();
+        return Comparator.comparing(
+                group -> group.text, key.isNulls_first() ? Comparator.nullsFirst(bytes) : Comparator.nullsLast(bytes));
     }
 
     private static final class Counts {

@@ -78,7 +78,7 @@ record From(String sql, List<Table> tables, List<Slot> columns, List<Feed> filte
 
     /** The same tables, seen from beyond a query that passes their values on. */
     From through(String name, UnaryOperator<Typed> query) {
-        Map<Slot, Slot> moved = new IdentityHashMap<>();
+        IdentityHashMap<Slot, Slot> moved = new IdentityHashMap<>();
         UnaryOperator<List<Slot>> move = slots -> slots.stream()
                 .map(slot -> moved.computeIfAbsent(slot, own -> own.through(query)))
                 .toList();

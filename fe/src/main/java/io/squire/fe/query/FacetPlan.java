@@ -1,6 +1,5 @@
 package io.squire.fe.query;
 
-import com.google.common.collect.Lists;
 import io.squire.common.index.FieldPath;
 import io.squire.common.plan.QueryBatch;
 import io.squire.fe.error.SqlException;
@@ -60,7 +59,8 @@ final class FacetPlan {
 
     /** For a query that has a {@link #table}. Empty if it needs the engine after all. */
     static Optional<ScanPlan> of(Query query, Query.Table table, TableScope scope, Environment environment) {
-        List<Query.Value> items = Lists.transform(query.items(), Query.Value.class::cast);
+        List<Query.Value> items =
+                query.items().stream().map(Query.Value.class::cast).toList();
         Expression written = query.grouping().keys().get(0);
         Expression key = written instanceof Expression.Numeral ? Expressions.selectedValue(query, written) : written;
         ToIntFunction<Expression> place =
