@@ -1,6 +1,7 @@
 package io.squire.fe.upkeep;
 
 import io.squire.common.Spelling;
+import io.squire.common.index.FieldPath;
 import io.squire.common.index.IndexName;
 import io.squire.fe.index.Decider;
 import io.squire.fe.state.KeptIndex;
@@ -42,8 +43,8 @@ public record Condition(Status status, Optional<TIndexHealth> health, long lagMs
     public enum Cause {
         /** In the index itself, or an overwrite has removed it. */
         INDEX,
-        /** The index is gone, and somebody may have meant that. */
-        UNEXPLAINED_ABSENCE,
+        /** The index is gone, and either somebody may have meant that or its column is gone too. */
+        GONE_FOR_GOOD,
         TABLE_GONE,
         TABLE_UNREADABLE
     }
@@ -83,6 +84,9 @@ public record Condition(Status status, Optional<TIndexHealth> health, long lagMs
     }
 
     private static Condition lost(KeptIndex kept, TAbsence absence, TDescribeResult table) {
+        boolean lacksColumn = table.isSetFields()
+                && FieldPath.matching(table.getFields(), kept.definition().column())
+                        .isEmpty();
         String cause = absence == TAbsence.OVERWRITTEN
                 ? Optional.ofNullable(table.getOverwrites())
                         .map(all -> all.get(IndexName.normalise(kept.name())))
@@ -95,7 +99,7 @@ public record Condition(Status status, Optional<TIndexHealth> health, long lagMs
                 Optional.empty(),
                 0,
                 cause + failure(kept).map(problem -> ". " + problem).orElse(""),
-                absence == TAbsence.OVERWRITTEN ? Cause.INDEX : Cause.UNEXPLAINED_ABSENCE);
+                absence == TAbsence.OVERWRITTEN && !lacksColumn ? Cause.INDEX : Cause.GONE_FOR_GOOD);
     }
 
     static Condition tableGone() {
@@ -125,7 +129,7 @@ public record Condition(Status status, Optional<TIndexHealth> health, long lagMs
                                 && health.map(TIndexHealth::isSetIndex_type).orElse(true)
                         ? "BUILD INDEX " + subject
                         : "";
-            case UNEXPLAINED_ABSENCE, TABLE_GONE -> "DROP INDEX IF EXISTS " + subject;
+            case GONE_FOR_GOOD, TABLE_GONE -> "DROP INDEX IF EXISTS " + subject;
             case TABLE_UNREADABLE -> "";
         };
     }

@@ -94,6 +94,11 @@ class IndexReportTest extends UpkeepTest {
         assertThat(failing.get("ADVICE")).isEqualTo(health().get("ADVICE"));
         sql.run(failing.get("ADVICE"));
         assertThat(tableRow(table).get("STATUS")).isEqualTo("ok");
+
+        outside.recreate(Table.of(Column.bigint("other", row -> row)), 0, 10);
+        assertThat(health().get("ADVICE")).startsWith("DROP INDEX");
+        sql.run(tableRow(table).get("ADVICE"));
+        assertThat(tableRow(table).get("STATUS")).isEqualTo("ok");
     }
 
     @Test

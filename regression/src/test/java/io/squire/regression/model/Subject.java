@@ -1,6 +1,7 @@
 package io.squire.regression.model;
 
 import com.google.common.io.MoreFiles;
+import io.squire.regression.cluster.Row;
 import io.squire.regression.cluster.Sql;
 import io.squire.regression.cluster.Waiting;
 import io.squire.regression.data.OutsideWriter;
@@ -119,11 +120,13 @@ final class Subject {
         run("ALTER TABLE " + name + " SET UPKEEP ('compact'='true', 'retain'='0s', 'max_lag'='1s') FORCE");
         writes.run();
         String table = MoreFiles.getNameWithoutExtension(dataset);
-        Waiting.forThe("policy")
-                .until(() -> !sql.row(
-                                "SELECT STATUS FROM information_schema.lance_tables WHERE TABLE_NAME = '" + table + "'")
-                        .get("STATUS")
-                        .matches("fragmented|failing"));
+        Waiting.forThe("policy").until(() -> {
+            Row state = sql.row(
+                    "SELECT STATUS, DETAIL FROM information_schema.lance_tables WHERE TABLE_NAME = '" + table + "'");
+            // No policy brings back an index whose column was dropped.
+            return !state.get("STATUS").matches("fragmented|failing")
+                    || state.get("DETAIL").contains("' is lost.");
+        });
         run("ALTER TABLE " + name + " UNSET UPKEEP");
         Waiting.forThe("policy's jobs")
                 .until(() -> sql.rows("SHOW LANCE INDEX JOBS WHERE TableName = '" + table
