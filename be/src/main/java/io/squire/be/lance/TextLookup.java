@@ -1,6 +1,5 @@
 package io.squire.be.lance;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import io.squire.be.text.Analyzer;
 import io.squire.be.text.TextQuery;
@@ -139,7 +138,7 @@ public record TextLookup(
     /** For rows in which the index counts other positions, a phrase with a stop word in it is asked for as its words. */
     public TextLookup withoutGaps() {
         List<TextQuery.Word> words = query.words();
-        boolean gaps = Iterables.getLast(words).position() - words.get(0).position() >= words.size();
+        boolean gaps = words.get(words.size() - 1).position() - words.get(0).position() >= words.size();
         return new TextLookup(
                 query,
                 text,

@@ -67,7 +67,11 @@ public final class TextQuery {
         }
     }
 
-    /** @param terms the word's own, and its aliases */
+    /**
+     * Where the occurrences of one word are counted.
+     *
+     * @param terms the word's own, and its aliases
+     */
     public record Slot(Word word, Set<String> terms, Optional<Variants> variants) {
         boolean counts(Documents.Word found) {
             return terms.contains(found.term())

@@ -1,6 +1,5 @@
 package io.squire.fe.engine;
 
-import com.google.common.collect.Iterables;
 import io.squire.fe.error.SqlException;
 import io.squire.thrift.TTypeKind;
 import java.util.List;
@@ -110,7 +109,7 @@ record CalendarUnit(List<Field> fields) {
 
     /** The amount of a run is text with a number for each field. If it has fewer, they are those of the last fields. */
     Typed add(Typed time, char sign, Typed amount, Casts casts) {
-        Field last = Iterables.getLast(fields);
+        Field last = fields.get(fields.size() - 1);
         if (fields.size() == 1) {
             return last.add(time, sign, amount, casts);
         }

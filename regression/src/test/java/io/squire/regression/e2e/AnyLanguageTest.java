@@ -208,6 +208,10 @@ class AnyLanguageTest extends BesideLanceDbTest {
                     .isEqualTo(expected.getValue());
         }
         assertThat(plan(query("resume"))).contains(path);
+        assertThat(sql.column(
+                        "id", "SELECT id FROM " + table + " WHERE t MATCH_ANY 'resume ปลา' AND id < 200 ORDER BY id"))
+                .as("MATCH by %s", path)
+                .containsExactly("0", "1", "4", "15");
     }
 
     private static List<Map<String, ?>> padded(List<String> texts, int first) {
