@@ -147,3 +147,8 @@ SELECT json_contains(x, x) FROM (SELECT concat('[', repeat('[],', 20000), '1]') 
 -- = error 1105 pairs of values
 SELECT json_search(concat('{"', repeat('k', 60000), '": [', repeat('"",', 2000), '1]}'), 'one', 'x');
 -- = error 1105 narrow its path
+
+-- Durations are ordered by their length, not as text.
+SELECT min(d) a, max(d) b, max_by(s, d) c, count(DISTINCT d) n FROM (SELECT s, sec_to_time(s) d FROM UNNEST([600000, 120000, -60, -7200]) s) x;
+-- | a | b | c | n
+-- | -02:00:00 | 166:40:00 | 600000 | 4

@@ -58,7 +58,7 @@ final class Aggregates {
                     name,
                     1,
                     1,
-                    call -> Json.is(call.get(0))
+                    call -> Json.is(call.get(0)) || Durations.is(call.get(0))
                             ? chosenBy(name, call.get(0), call.get(0))
                             : new Plan(name, call.get(0).type(), call.get(0)));
             table.add(name + "_by", 2, 2, call -> chosenBy(name, call.get(0), call.get(1)));

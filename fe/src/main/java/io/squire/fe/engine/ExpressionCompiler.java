@@ -1,6 +1,5 @@
 package io.squire.fe.engine;
 
-import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import io.squire.common.Spelling;
@@ -23,8 +22,6 @@ import java.util.stream.Stream;
 
 /** Compiles the expressions of one clause. */
 final class ExpressionCompiler {
-    private static final ImmutableMap<String, Character> TAKES_INTERVAL =
-            ImmutableMap.of("date_add", '+', "adddate", '+', "date_sub", '-', "subdate", '-');
 
     private final Compilation compilation;
     private final SelectScope scope;
@@ -242,10 +239,7 @@ final class ExpressionCompiler {
     private Typed call(Expression.Call call) {
         String function = call.function();
         List<Expression> arguments = call.arguments();
-        Character sign = TAKES_INTERVAL.get(function);
-        if (sign != null && arguments.size() == 2 && arguments.get(1) instanceof Expression.Interval) {
-            return arithmetic(new Expression.Arithmetic(arguments.get(0), sign, arguments.get(1)));
-        }
+
         if (Functions.SCALAR.names().contains(function)) {
             FunctionCall plain = invocation(function, arguments);
             Typed result = Functions.SCALAR.apply(plain);
