@@ -1,7 +1,6 @@
 package io.squire.be.write;
 
 import com.google.common.collect.Lists;
-import com.google.common.primitives.Longs;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.squire.thrift.TStatusCode;
@@ -24,11 +23,7 @@ import java.util.function.Consumer;
 final class WriteQueue {
     static final int MAX_GROUP = 256;
 
-    /** How long a group waits for the clients of the last one to come back, unless a commit is quicker than that. */
-    private static final Duration LINGER = Duration.ofMillis(10);
-    /** A slow commit, as to an object store, is worth a wait of this share of its own time. */
-    private static final int LINGER_SHARE = 4;
-
+    /** A group waits for the clients of the last one to come back, as long as that one's commit took, up to this limit. */
     private static final Duration LONGEST_LINGER = Duration.ofMillis(100);
 
     private final Consumer<List<Write>> commit;
@@ -110,11 +105,7 @@ final class WriteQueue {
                             .filter(write -> write.answer().isPresent())
                             .count();
             long now = System.nanoTime();
-            long took = now - start;
-            lingerUntilNanos = now
-                    + Math.min(
-                            took,
-                            Longs.constrainToRange(took / LINGER_SHARE, LINGER.toNanos(), LONGEST_LINGER.toNanos()));
+            lingerUntilNanos = now + Math.min(LONGEST_LINGER.toNanos(), now - start);
             committing = false;
             turnEnded.signalAll();
         }
