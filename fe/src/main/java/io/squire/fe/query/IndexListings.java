@@ -11,7 +11,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** SHOW INDEX and {@code lance_index_entries}, from one snapshot. */
+/** The indexed columns of one snapshot, and its {@code lance_index_entries}. */
 public final class IndexListings {
     static final String ENTRIES = "lance_index_entries";
 
@@ -37,25 +37,6 @@ public final class IndexListings {
                                 i + 1,
                                 column(table, index, index.getField_ids().get(i)))))
                 .toList();
-    }
-
-    public static Listing showIndex(TableSnapshot table) {
-        return Listing.of(
-                keys(table),
-                List.of(
-                        Field.text("Table", key -> table.name().table()),
-                        blank("Non_unique"),
-                        Field.text("Key_name", key -> key.index().getName()),
-                        Field.text("Seq_in_index", key -> String.valueOf(key.position())),
-                        Field.text("Column_name", Key::column),
-                        blank("Collation"),
-                        blank("Cardinality"),
-                        blank("Sub_part"),
-                        blank("Packed"),
-                        blank("Null"),
-                        Field.text("Index_type", Key::type),
-                        blank("Comment"),
-                        Field.text("Properties", key -> key.index().getProperties_json())));
     }
 
     static Listing entries(TableSnapshot table) {
@@ -85,9 +66,5 @@ public final class IndexListings {
                 .map(FieldPath::dotted)
                 .orElseThrow(() -> SqlException.generic("Index '" + index.getName() + "' is on a column that "
                         + table.name() + " no longer has (field " + fieldId + "); remove it with DROP INDEX"));
-    }
-
-    private static Field<Key> blank(String name) {
-        return Field.text(name, key -> "");
     }
 }
