@@ -49,9 +49,9 @@ public final class TextOptions {
     /** Lance counts bytes, and this holds forty letters of any script. */
     public static final int WORD_BYTES = 161;
 
-    /** The most typos that a search allows in a word. With more, nearly every word would match. */
     public static final int MAX_QUERY_CHARS = 16_384;
 
+    /** The most typos that a search allows in a word. With more, nearly every word would match. */
     public static final int MAX_TYPOS = 8;
 
     private TextOptions() {}
